@@ -1,0 +1,35 @@
+"""A claim: what the prover and the evaluator are each asked about."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derive.terms.build import all_of, implies, surely
+from derive.terms.term import Sort, Term, TermError
+
+
+@dataclass(frozen=True)
+class Claim:
+    """The conclusion holds for all values of the free symbols that satisfy the hypotheses, wherever it is defined.
+
+    Relations between random quantities are read as holding almost surely.
+    """
+
+    conclusion: Term
+    hypotheses: tuple[Term, ...] = ()
+
+    def __post_init__(self) -> None:
+        for part in (self.conclusion, *self.hypotheses):
+            if part.sort is not Sort.PROPOSITION:
+                raise TermError(f"a claim is made of propositions, and {part!r} is a {part.sort.value}")
+        object.__setattr__(self, "conclusion", surely(self.conclusion))
+        object.__setattr__(self, "hypotheses", tuple(dict.fromkeys(map(surely, self.hypotheses))))
+
+    @property
+    def proposition(self) -> Term:
+        return implies(all_of(*self.hypotheses), self.conclusion) if self.hypotheses else self.conclusion
+
+    @property
+    def symbols(self) -> list[Term]:
+        """The free symbols, by name."""
+        return sorted(self.proposition.free, key=lambda symbol: (symbol.name, symbol.key))

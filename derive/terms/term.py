@@ -1,0 +1,338 @@
+"""Terms: immutable, typed when they are made, and shared, so that equal terms are the same object.
+
+    n, p = size("n"), size("p")
+    X, y = matrix("X", n, p), vector("y", n)
+    (X.T * y).shape      # (p, 1)
+    X * y                # ShapeError: cannot multiply n × p by n × 1
+
+`==` compares terms as written. `eq(a, b)` states an equation, as `<`, `&`, `|` and `~` state the rest.
+"""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Iterator
+from enum import Enum
+from fractions import Fraction
+from typing import Any, NamedTuple, NoReturn, TypeAlias
+from weakref import WeakValueDictionary
+
+from derive.terms.ops import AVERAGING, Op
+
+
+class TermError(ValueError):
+    """The arguments do not suit the operator."""
+
+
+class ShapeError(TermError):
+    """Two shapes clash."""
+
+
+class Sort(Enum):
+    VALUE = "value"
+    PROPOSITION = "proposition"
+    LAW = "law"
+    FAMILY = "family or function"
+    INFINITY = "infinity"
+
+
+class Domain(Enum):
+    REAL = "real"
+    INTEGER = "integer"
+    SIZE = "size"  # an integer of at least 1, which may appear in shapes
+    EVENT = "event"  # a proposition
+
+
+Shape: TypeAlias = "tuple[Term, Term]"
+Operand: TypeAlias = "Term | int | Fraction"
+
+
+class Declaration(NamedTuple):
+    """What a symbol stands for. Symbols that differ in any field are different symbols."""
+
+    name: str  # LaTeX
+    shape: Shape
+    domain: Domain = Domain.REAL
+    random: bool = False
+    arity: int = 0  # the indices of a family, which runs over all integers, or the arguments of a function
+    smooth: bool = False  # an unspecified smooth function, whose arguments are any values
+
+
+class Term:
+    __slots__ = ("__weakref__", "args", "data", "free", "is_integer", "is_random", "key", "op", "shape", "sort")
+
+    op: Op
+    args: tuple[Term, ...]
+    data: Any
+    sort: Sort
+    shape: Shape  # 1 x 1 for what is not a value
+    free: frozenset[Term]  # free symbols, with the sizes in their shapes
+    is_random: bool
+    is_integer: bool
+    key: int  # orders terms the same way in every run
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("terms are immutable")
+
+    def __bool__(self) -> NoReturn:
+        raise TypeError("a term has no truth value; prove or evaluate it")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return (number, (self.data,)) if self.op is Op.NUMBER else (_rebuild, (self.op.name, self.args, self.data))
+
+    def __repr__(self) -> str:
+        if self.op is Op.SYMBOL:
+            return self.name
+        if self.op is Op.NUMBER:
+            return str(self.data)
+        parts = [*map(repr, self.args), *([] if self.data is None else [repr(self.data)])]
+        return f"{self.op.label}({', '.join(parts)})"
+
+    @property
+    def name(self) -> str:
+        return str(self.data.name)
+
+    @property
+    def is_scalar(self) -> bool:
+        return self.sort is Sort.VALUE and self.shape == SCALAR
+
+    @property
+    def T(self) -> Term:
+        return make(Op.TRANSPOSE, self)
+
+    def _extend(self, op: Op, other: Operand) -> Term:
+        return make(op, *(self.args if self.op is op else (self,)), other)
+
+    def __add__(self, other: Operand) -> Term:
+        return self._extend(Op.ADD, other)
+
+    def __radd__(self, other: Operand) -> Term:
+        return make(Op.ADD, other, self)
+
+    def __sub__(self, other: Operand) -> Term:
+        return self + make(Op.NEG, other)
+
+    def __rsub__(self, other: Operand) -> Term:
+        return make(Op.ADD, other, -self)
+
+    def __neg__(self) -> Term:
+        return make(Op.NEG, self)
+
+    def __mul__(self, other: Operand) -> Term:
+        return self._extend(Op.MUL, other)
+
+    __matmul__ = __mul__
+
+    def __rmul__(self, other: Operand) -> Term:
+        return make(Op.MUL, other, self)
+
+    def __truediv__(self, other: Operand) -> Term:
+        return make(Op.DIV, self, other)
+
+    def __rtruediv__(self, other: Operand) -> Term:
+        return make(Op.DIV, other, self)
+
+    def __pow__(self, other: Operand) -> Term:
+        return make(Op.POW, self, other)
+
+    def __rpow__(self, other: Operand) -> Term:
+        return make(Op.POW, other, self)
+
+    def __abs__(self) -> Term:
+        return make(Op.ABS, self)
+
+    def __lt__(self, other: Operand) -> Term:
+        return make(Op.LT, self, other)
+
+    def __le__(self, other: Operand) -> Term:
+        return make(Op.LE, self, other)
+
+    def __gt__(self, other: Operand) -> Term:
+        return make(Op.GT, self, other)
+
+    def __ge__(self, other: Operand) -> Term:
+        return make(Op.GE, self, other)
+
+    def __and__(self, other: Term) -> Term:
+        return self._extend(Op.AND, other)
+
+    def __or__(self, other: Term) -> Term:
+        return self._extend(Op.OR, other)
+
+    def __invert__(self) -> Term:
+        return make(Op.NOT, self)
+
+    def __call__(self, *arguments: Operand) -> Term:
+        return make(Op.APPLY, self, *arguments)
+
+    def __getitem__(self, index: Operand | tuple[Operand, ...]) -> Term:
+        """A member of a family, or an entry of a column or a matrix."""
+        indices = index if isinstance(index, tuple) else (index,)
+        if self.sort is Sort.FAMILY:
+            return self(*indices)
+        if len(indices) == 1 and self.shape[1] is ONE:
+            indices = (*indices, ONE)
+        return make(Op.ENTRY, self, *indices)
+
+    def __iter__(self) -> NoReturn:
+        raise TypeError("a term is not iterable; see .args and subterms()")
+
+
+_shared: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_OP_KEYS = {op: zlib.crc32(op.label.encode()) for op in Op}
+_RESULTS = {"": Sort.VALUE, "p": Sort.PROPOSITION, "l": Sort.LAW}
+_NOTHING: frozenset[Term] = frozenset()
+
+
+def _fill(term: Term, **fields: object) -> Term:
+    for name, value in fields.items():
+        object.__setattr__(term, name, value)
+    return term
+
+
+def _rebuild(name: str, args: tuple[Term, ...], data: Any) -> Term:
+    return declare(data) if name == "SYMBOL" else make(Op[name], *args, data=data)
+
+
+def number(value: int | Fraction | str) -> Term:
+    """An exact number: `number(3)`, `number("0.05")`. Floats are refused, because 0.1 is not one."""
+    if isinstance(value, float):
+        raise TermError(f"{value!r} is a float; write number({str(value)!r})")
+    exact = Fraction(value)
+    identity = (Op.NUMBER, exact.numerator, exact.denominator)
+    term = _shared.get(identity)
+    if term is None:
+        term = _shared[identity] = _fill(
+            Term(),
+            op=Op.NUMBER,
+            args=(),
+            data=exact,
+            sort=Sort.VALUE,
+            free=_NOTHING,
+            is_random=False,
+            is_integer=exact.denominator == 1,
+            key=hash((exact.numerator * 2, exact.denominator)),  # doubled, since hash(-1) == hash(-2)
+        )
+        _fill(term, shape=(term, term) if exact == 1 else SCALAR)
+    return term
+
+
+ONE = number(1)
+SCALAR: Shape = (ONE, ONE)
+ZERO = number(0)
+
+
+def as_term(operand: Operand) -> Term:
+    return operand if isinstance(operand, Term) else number(operand)
+
+
+def declare(declaration: Declaration) -> Term:
+    """The symbol with this declaration."""
+    name, shape, domain, random, arity, smooth = declaration
+    shape = (dimension(shape[0]), dimension(shape[1]))
+    declaration = declaration._replace(shape=shape)
+    term = _shared.get((Op.SYMBOL, declaration))
+    if term is not None:
+        return term
+    if domain is not Domain.REAL and shape != SCALAR:
+        raise TermError(f"{name} is not real, so it cannot be a matrix")
+    if (domain is Domain.SIZE and (random or arity)) or (domain is Domain.EVENT and arity):
+        raise TermError(f"{name} must be a single {domain.value}")
+    if smooth and (random or not arity or domain is not Domain.REAL):
+        raise TermError(f"the function {name} must be real, take an argument and not be random")
+    term = _shared[Op.SYMBOL, declaration] = Term()
+    return _fill(
+        term,
+        op=Op.SYMBOL,
+        args=(),
+        data=declaration,
+        sort=Sort.FAMILY if arity else Sort.PROPOSITION if domain is Domain.EVENT else Sort.VALUE,
+        shape=shape,
+        free=shape[0].free | shape[1].free | {term},
+        is_random=random,
+        is_integer=domain in (Domain.INTEGER, Domain.SIZE),
+        key=hash((zlib.crc32(f"{name} {domain.value}".encode()), shape[0].key, shape[1].key, random, arity)),
+    )
+
+
+def make(op: Op, *operands: Operand, data: Any = None) -> Term:
+    """Apply an operator, or raise `TermError`. Nothing is simplified, except that sizes take one form."""
+    args = tuple([operand if isinstance(operand, Term) else number(operand) for operand in operands])
+    term = _shared.get((op, args, data))
+    if term is not None:
+        return term
+    if "d" in op.letters and len(args) == len(op.letters):
+        sized = tuple(dimension(arg) if letter == "d" else arg for letter, arg in zip(op.letters, args, strict=True))
+        if sized != args:
+            return make(op, *sized, data=data)
+    shape = typing.shape_of(op, args, data)
+    free = _NOTHING.union(*[arg.free for arg in args[op.first_body if op.binds else 0 :]])
+    if op.binds:
+        variables = args[: op.binds]
+        sizes = [size.free for variable in variables for size in variable.shape]
+        free = free.difference(variables).union(*sizes, *[arg.free for arg in args[op.binds : op.first_body]])
+    meant = args[:1] if op is Op.NAMED else args[op.binds :]
+    term = _shared[op, args, data] = _fill(
+        Term(),
+        op=op,
+        args=args,
+        data=data,
+        sort=Sort.INFINITY if op is Op.INFINITY else _RESULTS[op.result],
+        shape=shape,
+        free=free,
+        is_random=op not in AVERAGING and any([arg.is_random for arg in meant]),  # noqa: C419 - quicker as a list
+        is_integer=typing.is_integer(op, args),
+        key=hash((_OP_KEYS[op], 0 if data is None else zlib.crc32(str(data).encode()), *[arg.key for arg in args])),
+    )
+    return term
+
+
+def dimension(size: Operand) -> Term:
+    """The one form of a size: a polynomial in size symbols with positive integer coefficients, so at least 1."""
+    size = as_term(size)
+    if size is ONE or (size.op is Op.SYMBOL and size.data.domain is Domain.SIZE):
+        return size
+    counts = {symbols: count for symbols, count in _size_polynomial(size).items() if count}
+    if not counts or min(counts.values()) < 0:
+        raise TermError(f"{size!r} may be less than 1, so it cannot be a size")
+    parts = []
+    for symbols in sorted(counts, key=lambda symbols: (-len(symbols), [symbol.name for symbol in symbols])):
+        factors = symbols if symbols and counts[symbols] == 1 else (number(counts[symbols]), *symbols)
+        parts.append(factors[0] if len(factors) == 1 else make(Op.MUL, *factors))
+    return parts[0] if len(parts) == 1 else make(Op.ADD, *parts)
+
+
+def _size_polynomial(size: Term) -> dict[tuple[Term, ...], int]:
+    if size.op is Op.NUMBER and size.is_integer:
+        return {(): int(size.data)}
+    if size.op is Op.SYMBOL and size.data.domain is Domain.SIZE:
+        return {(size,): 1}
+    if size.op is Op.NEG:
+        return {symbols: -count for symbols, count in _size_polynomial(size.args[0]).items()}
+    if size.op not in (Op.ADD, Op.MUL):
+        raise TermError(f"{size!r} is not a size")
+    result = _size_polynomial(size.args[0])
+    for part in map(_size_polynomial, size.args[1:]):
+        pairs = [*result.items(), *part.items()]
+        if size.op is Op.MUL:
+            pairs = [(left + right, a * b) for left, a in result.items() for right, b in part.items()]
+        result = {}
+        for symbols, count in pairs:
+            ordered = tuple(sorted(symbols, key=lambda symbol: symbol.name))
+            result[ordered] = result.get(ordered, 0) + count
+    return result
+
+
+def subterms(term: Term) -> Iterator[Term]:
+    """Each distinct subterm once, outermost and leftmost first. Bound variables are among them."""
+    seen, pending = set(), [term]
+    while pending:
+        current = pending.pop()
+        if current not in seen:
+            seen.add(current)
+            yield current
+            pending.extend(reversed(current.args))
+
+
+# The typing rules and the terms that they type need each other.
+from derive.terms import typing  # noqa: E402
