@@ -1,0 +1,1 @@
+"""Speed of `numeric` beside its peers: `python -m benchmarks`."""
