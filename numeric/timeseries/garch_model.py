@@ -1,0 +1,183 @@
+"""GARCH(1, 1) with a constant mean, by Gaussian quasi-maximum likelihood.
+
+The series is standardised first, so returns of 0.01 fit as returns of 1% do. The search runs over
+(μ, ω, α, β / (1 − α)), in which α ≥ 0, β ≥ 0 and α + β ≤ 1 form a box.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from numeric.errors import ConvergenceError, DegenerateError, NonStationaryError
+from numeric.inputs import Data, Floats, as_column, as_count, as_level
+from numeric.newton import Evaluation, Minimum, covariance_from, minimise
+from numeric.results import Summary
+from numeric.timeseries.estimates import LikelihoodFit
+from numeric.timeseries.forecast import Forecast
+from numeric.timeseries.series import centred, run_filter
+
+_LOW, _HIGH = np.array([-np.inf, 1e-14, 0, 0]), np.array([np.inf, np.inf, 1, 1])
+_STARTS = ((0.08, 0.88), (0.02, 0.975), (0.15, 0.55), (0.2, 0.05), (0.005, 0.9))  # α and β
+_PILOT_ROWS = 5000
+# Half the 99% point of a chi-square with two degrees of freedom.
+_SIGNIFICANT_GAIN = 4.6
+_CLEAR_GAIN = 25.0
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Garch(LikelihoodFit):
+    """xₜ = mean + eₜ, where eₜ has the variance hₜ = omega + alpha·eₜ₋₁² + beta·hₜ₋₁. `volatility` is √h.
+
+    `coef` is (mean, omega, alpha, beta). Its standard errors are the sandwich ones, which hold for heavy tails too.
+    """
+
+    mean: float
+    omega: float
+    alpha: float
+    beta: float
+    volatility: Floats
+
+    @property
+    def parameters(self) -> int:
+        return 4
+
+    @property
+    def persistence(self) -> float:
+        return self.alpha + self.beta
+
+    @property
+    def long_run_variance(self) -> float:
+        return self.omega / (1 - self.persistence) if self.persistence < 1 else math.inf
+
+    @property
+    def standardised_residuals(self) -> Floats:
+        return (self.series - self.mean) / self.volatility
+
+    def forecast(self, steps: int = 10, *, level: float = 0.95) -> Forecast:
+        """The mean, with the forecast volatility of each step as its `se`."""
+        inflow = np.full(as_count(steps, "steps", low=1), self.omega)
+        inflow[0] += self.alpha * (self.series[-1] - self.mean) ** 2 + self.beta * self.volatility[-1] ** 2
+        se = np.sqrt(run_filter([1.0], [1.0, -self.persistence], inflow))
+        return Forecast(self.name, self.series, np.full(steps, self.mean), se, as_level(level))
+
+    def summary(self) -> Summary:
+        facts = self._facts() | {"Persistence": self.persistence, "Long-run variance": self.long_run_variance}
+        notes = []
+        if self.alpha == 0:
+            notes.append("alpha is 0: the series shows no clustering of volatility.")
+        if np.isnan(self.se).any():
+            notes.append("A parameter at the edge of its range, or not identified, has no standard error.")
+        return Summary(f"GARCH(1, 1) of {self.name}", facts, self._tables(), notes)
+
+
+class _Likelihood:
+    def __init__(self, x: Floats) -> None:
+        from numeric.timeseries.garch_kernels import garch_likelihood
+
+        self.kernel = garch_likelihood
+        self.x, self.variances = x, np.empty(len(x))
+        # The variance before the sample is a weighted mean of the first squares, as in RiskMetrics and `arch`.
+        first = x[:75]
+        self.backcast = float(np.average(first**2, weights=0.94 ** np.arange(len(first))))
+        self.constant_value = len(x) / 2 * (1 + math.log(max(x.var(), _LOW[1])))
+
+    def run(self, point: Floats, scores: Floats) -> tuple[float, Floats, Floats]:
+        parameters, jacobian = _parameters(point)
+        value, gradient, rows = self.kernel(self.x, parameters, self.backcast, self.variances, scores)
+        hessian = jacobian.T @ np.reshape(rows, (4, 4)) @ jacobian
+        hessian[2, 3] = hessian[3, 2] = hessian[2, 3] - gradient[3]
+        return value, np.array(gradient) @ jacobian, hessian
+
+    def evaluate(self, point: Floats) -> Evaluation:
+        value, gradient, hessian = self.run(point, np.empty((0, 4)))
+        return value, gradient, lambda: hessian
+
+    def climb(self, start: Floats, tolerance: float = 1e-7) -> Minimum:
+        return minimise(self.evaluate, start, _LOW, _HIGH, tolerance=tolerance)
+
+
+def garch(x: Data, *, allow_integrated: bool = False) -> Garch:
+    """Fit a GARCH(1, 1) to returns, in any unit.
+
+    If the likelihood is greatest at alpha + beta = 1, the variance has no long-run level. That raises
+    `NonStationaryError` unless `allow_integrated` is set. A series with no sign of changing variance, whose maximum
+    is at that edge or at alpha = 0, where beta means nothing, is given the constant variance alpha = beta = 0.
+    """
+    column = as_column(x, min_rows=10)
+    series = centred(column)
+    values, n = series.varying("a model of its variance"), column.rows
+    size = math.sqrt(values @ values / n)
+    values /= size
+    likelihood, scale = _Likelihood(values), series.scale * size
+    point = _maximum(likelihood, allow_integrated)
+
+    scores = np.empty((n, 4))
+    value, _, hessian = likelihood.run(point, scores)
+    if likelihood.variances.min() < 100 * _LOW[1]:
+        raise DegenerateError(
+            f"the fitted variance falls to zero at row {np.argmin(likelihood.variances)}, where x stops varying, "
+            "so the likelihood has no maximum"
+        )
+    parameters, jacobian = _parameters(point)
+    free = (point > _LOW) & (point < _HIGH)
+    inverse, se = covariance_from(hessian, free), np.full(4, np.nan)
+    if inverse is not None:
+        bread = jacobian @ inverse @ jacobian.T
+        se[free] = np.sqrt(np.abs(np.diag(bread @ (scores.T @ scores) @ bread)))[free]
+    units = np.array([scale, scale * scale, 1, 1])
+    coef = parameters * units + [series.mean, 0, 0, 0]
+    mean, omega, alpha, beta = coef.tolist()
+    return Garch(
+        name=column.names[0] if column.named else "x",
+        series=column.values[:, 0].astype(np.float64),
+        n=n,
+        names=("mean", "omega", "alpha", "beta"),
+        coef=coef,
+        se=se * units,
+        loglik=-value - n * math.log(scale * math.sqrt(2 * math.pi)),
+        mean=mean,
+        omega=omega,
+        alpha=alpha,
+        beta=beta,
+        volatility=scale * np.sqrt(likelihood.variances),
+    )
+
+
+def _parameters(point: Floats) -> tuple[Floats, Floats]:
+    """(μ, ω, α, β), and their derivatives by the variables of the search."""
+    mu, omega, alpha, share = point
+    jacobian = np.eye(4)
+    jacobian[3, 2:] = -share, 1 - alpha
+    return np.array([mu, omega, alpha, share * (1 - alpha)]), jacobian
+
+
+def _search(likelihood: _Likelihood) -> Minimum:
+    """Weak clustering, or an outlier, leaves several maxima. Strong clustering in a long series leaves one."""
+    starts = [np.array([0, 1 - alpha - beta, alpha, beta / (1 - alpha)]) for alpha, beta in _STARTS]
+    found = []
+    if len(likelihood.x) >= 2 * _PILOT_ROWS:
+        pilot = _Likelihood(likelihood.x[:_PILOT_ROWS])
+        guess = pilot.climb(starts[0], tolerance=0.1)
+        if pilot.constant_value - guess.value > _CLEAR_GAIN:
+            found.append(likelihood.climb(guess.point))
+            if found[0].converged and np.abs(found[0].point - guess.point)[2:].max() < 0.1:
+                return found[0]
+    found += [likelihood.climb(start) for start in starts]
+    return min(found, key=lambda candidate: candidate.value)
+
+
+def _maximum(likelihood: _Likelihood, allow_integrated: bool) -> Floats:
+    best = _search(likelihood)
+    integrated = best.point[2:].max() == 1
+    at_edge = integrated or best.point[2] == 0 or best.point[1] == _LOW[1]
+    if at_edge and likelihood.constant_value - best.value < _SIGNIFICANT_GAIN:
+        return np.array([0.0, 1.0, 0.0, 0.0])
+    if integrated and not allow_integrated:
+        raise NonStationaryError(
+            "the likelihood is greatest at alpha + beta = 1, where the variance has no long-run level; pass returns "
+            "rather than prices, look for a break in the variance, or accept this fit with allow_integrated=True"
+        )
+    if not best.converged:
+        raise ConvergenceError("the GARCH likelihood did not converge; look for outliers or constant stretches in x")
+    return best.point
