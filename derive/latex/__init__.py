@@ -1,0 +1,1 @@
+"""LaTeX in (`reading`) and out (`writing`)."""

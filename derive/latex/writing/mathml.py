@@ -1,0 +1,83 @@
+"""LaTeX as MathML that is safe to put in a page, whatever the LaTeX holds.
+
+latex2mathml does the conversion. Its own serialiser lets markup through, so the tree is rebuilt here from known
+elements and attributes, and every piece of text is escaped.
+"""
+
+from __future__ import annotations
+
+import html
+import re
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from derive.latex.writing import glyphs
+from derive.latex.writing.tokens import NotPlainMathematics, Token, Tokens, strictly
+
+if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
+_ELEMENTS = re.compile(
+    r"m(i|n|o|text|space|row|frac|sqrt|root|style|padded|phantom|table|tr|td)|m(sub|under)?(sup|over)?"
+)
+_ATTRIBUTES = re.compile(
+    r"accent(under)?|column(align|span)|displaystyle|fence|form|largeop|linethickness|[lr]space|mathvariant"
+    r"|m(ax|in)size|movablelimits|scriptlevel|separator|stretchy|symmetric|width"
+)
+_PLACEHOLDER = re.compile(r"QUOD(\d+)")
+
+
+@lru_cache(maxsize=4096)
+def to_mathml(latex: str, *, display: bool = False) -> str:
+    """A `<math>` element. LaTeX that cannot be converted is shown as its source."""
+    from latex2mathml.converter import convert_to_element
+
+    texts: list[str] = []
+    try:
+        prepared = _prepared(strictly(latex), texts)
+    except NotPlainMathematics:
+        prepared, texts = latex, []
+    try:
+        body = "".join(_serialised(child, texts) for child in convert_to_element(prepared))
+    except Exception:  # latex2mathml's errors share no base class, and malformed input also raises built-in ones
+        body = f"<mtext>{html.escape(latex)}</mtext>"
+    return f'<math display="{"block" if display else "inline"}">{body}</math>'
+
+
+def _prepared(tokens: Tokens, texts: list[str]) -> str:
+    """The LaTeX with every argument in braces, and with its words set aside so that nothing interprets them."""
+    return "".join(_prepared_token(token, texts) for token in tokens)
+
+
+def _prepared_token(token: Token, texts: list[str]) -> str:
+    args = [_prepared(arg, texts) for arg in token.args]
+    match token.head:
+        case r"\text":
+            texts.append(token.detail[0])
+            return rf"\text{{QUOD{len(texts) - 1}}}"
+        case r"\left":
+            return rf"{{\left{token.detail[0]} {args[0]} \right{token.detail[1]} }}"
+        case r"\begin":
+            return rf"{{\begin{{{token.detail[0]}}} {args[0]} \end{{{token.detail[0]}}}}}"
+        case "{":
+            return "{" + args[0] + "}"
+        case r"\!":
+            return ""
+        case r"\operatorname" | r"\mathrm" if args[0].isalpha():
+            texts.append(args[0])
+            return rf"\text{{QUOD{len(texts) - 1}}}"
+    if args:
+        return token.head + "".join("{" + arg + "}" for arg in args)
+    return token.source + " " * (token.head in glyphs.GLYPHS and len(token.head) > 1)
+
+
+def _serialised(element: Element, texts: list[str]) -> str:
+    tag = element.tag if _ELEMENTS.fullmatch(element.tag) and element.tag != "m" else "mrow"
+    content = html.unescape(element.text or "")
+    if texts and tag == "mtext" and (slot := _PLACEHOLDER.fullmatch(content)):
+        content = re.sub(r"^ | $", "\u00a0", texts[int(slot[1])])
+    attributes = "".join(
+        f' {name}="{html.escape(value)}"' for name, value in element.attrib.items() if _ATTRIBUTES.fullmatch(name)
+    )
+    children = "".join(_serialised(child, texts) for child in element)
+    return f"<{tag}{attributes}>{html.escape(content)}{children}</{tag}>"

@@ -1,0 +1,166 @@
+r"""Sentences about a claim: what its symbols are, what it assumes, and what its labels stand for.
+
+Each is prose with mathematics between dollars:
+
+    Let $X$ be an $n \times p$ matrix and $y$ a vector of length $n$.
+    $X$ has full column rank
+    $H = X (X^\top X)^{-1} X^\top$
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from derive.latex.writing.notation import Level, listed
+from derive.latex.writing.propositions import Printer, chains, conjuncts, to_latex
+from derive.latex.writing.prose import as_prose
+from derive.latex.writing.values import is_impulse
+from derive.terms import Claim, Op, Term, TermError, alike, all_of, body_at, fresh, integer, substitute, subterms
+from derive.terms.term import ONE, ZERO, Domain
+
+_VOWEL_SOUND = re.compile(r"[aeiou]|\$\(?([aefhilmnorsxAEFHILMNORSX8]|1[18]\b|\\(ell|alpha|eta|omega))")
+
+
+def describe(hypothesis: Term) -> str:
+    """A proposition as a clause, with no full stop."""
+    return as_prose(to_latex(hypothesis))
+
+
+def clauses(hypotheses: Iterable[Term]) -> list[str]:
+    """The hypotheses as clauses, with chains joined up and like properties gathered: "$A$ and $B$ are symmetric"."""
+    parts = list(dict.fromkeys(part for whole in hypotheses for part in conjuncts(whole) if part.op is not Op.TRUE))
+    subjects: dict[str, list[str]] = {}
+    for links in chains(parts):
+        clause = describe(all_of(*links))
+        simple = re.fullmatch(r"(\$[^$]+\$)( (?:is|has) [a-z ]+)", clause)
+        if simple and "white" not in clause:
+            subjects.setdefault(simple[2], []).append(simple[1])
+        else:
+            subjects[f"either {clause}" if links[0].op is Op.OR else clause] = []
+    plural = {" is ": " are ", " has a finite mean": " have finite means", " has ": " have "}
+    return [
+        listed(names) + (re.sub("|".join(plural), lambda verb: plural[verb[0]], rest, count=1) if names[1:] else rest)
+        for rest, names in subjects.items()
+    ]
+
+
+def joined(parts: list[str]) -> str:
+    """Clauses as one, kept apart by semicolons where they hold commas or conjunctions of their own."""
+    words = [re.sub(r"\$[^$]*\$", "", part) for part in parts]
+    if len(parts) > 2 and any("," in part for part in words):
+        return "; ".join(parts[:-1]) + "; and " + parts[-1]
+    if len(parts) > 1 and any(re.search(r",| (and|or|for) ", part) for part in words):
+        return ", ".join(parts[:-1]) + ", and " + parts[-1]
+    return listed(parts)
+
+
+def declarations(claim: Claim | Term) -> str:
+    """One sentence that says what each symbol is, or "" if there is none."""
+    whole = claim.proposition if isinstance(claim, Claim) else claim
+    symbols = [part for part in subterms(whole) if part in whole.free]
+    in_shapes = {size for symbol in symbols for side in symbol.shape for size in side.free}
+    groups: dict[tuple[str, str], list[str]] = {}
+    for symbol in sorted(symbols, key=_rank):
+        if symbol not in in_shapes:
+            groups.setdefault(_kind(symbol), []).append(f"${_mention(symbol)}$")
+    parts = []
+    for (one, many), names in groups.items():
+        kind = many if names[1:] else ("an " if _VOWEL_SOUND.match(one) else "a ") + one
+        parts.append(f"{listed(names)} {'' if parts else 'be '}{kind}")
+    return f"Let {joined(parts)}." if parts else ""
+
+
+def _rank(symbol: Term) -> tuple[bool, int]:
+    return symbol.is_integer, -sum(side is not ONE for side in symbol.shape) - bool(symbol.data.arity)
+
+
+def _mention(symbol: Term) -> str:
+    if not symbol.data.arity or symbol.data.smooth:
+        return to_latex(symbol)
+    indices = [integer(letter) for letter in "ijklmrs"[: symbol.data.arity]]
+    return f"({to_latex(symbol(*indices))})" if len(indices) == symbol.data.arity else to_latex(symbol)
+
+
+def _kind(symbol: Term) -> tuple[str, str]:
+    """What the symbol is, in the singular and the plural."""
+    rows, columns = symbol.shape
+    domain, random = symbol.data.domain, "random " * symbol.is_random
+    if domain is Domain.EVENT:
+        return "event", "events"
+    if domain is not Domain.REAL:
+        one = "positive integer" if domain is Domain.SIZE else random + "integer"
+        many = one + "s"
+    elif columns is not ONE:
+        size = f"${Printer(symbol).dimensions(symbol)}$ {random}"
+        one, many = size + "matrix", size + "matrices"
+    elif rows is not ONE:
+        one, many = (f"{random}{noun} of length ${to_latex(rows)}$" for noun in ("vector", "vectors"))
+    else:
+        one, many = ("random variable", "random variables") if random else ("real number", "real numbers")
+    if symbol.data.smooth:
+        values = "" if symbol.shape == (ONE, ONE) else f" whose values are {many}"
+        return "smooth function" + values, "smooth functions" + values
+    if symbol.data.arity:
+        one, plural = ("sequence", "sequences") if symbol.data.arity == 1 else ("array", "arrays")
+        return f"{one} of {many}", f"{plural} of {many}"
+    return one, many
+
+
+def labelled(*terms: Term, known: Sequence[Term] = ()) -> list[Term]:
+    """The labelled subterms that need a definition, outermost first, leaving out instances of another or of `known`."""
+    found = list(dict.fromkeys(part for term in terms for part in subterms(term) if part.op is Op.NAMED))
+    kept: list[Term] = []
+    for term in sorted(found, key=lambda term: not _is_generic(term)):
+        if not any(_covers(other, term) for other in (*known, *kept)) and to_latex(term) != to_latex(term.args[0]):
+            kept.append(term)
+    return [term for term in found if term in kept]
+
+
+def _is_generic(term: Term) -> bool:
+    shown = term.args[1:]
+    return all(arg.op is Op.SYMBOL and arg.data.domain is not Domain.SIZE for arg in shown) and len(set(shown)) == len(
+        shown
+    )
+
+
+def _covers(general: Term, term: Term) -> bool:
+    if general.data != term.data or len(general.args) != len(term.args):
+        return False
+    if alike(general, term) and general.args[1:] == term.args[1:]:
+        return True
+    if not _is_generic(general):
+        return False
+    try:
+        return alike(substitute(general.args[0], dict(zip(general.args[1:], term.args[1:], strict=True))), term)
+    except TermError:
+        return False
+
+
+def definition(term: Term) -> str:
+    """A labelled term and what it stands for, as LaTeX."""
+    meant = term.args[0]
+    if meant.op is not Op.RECURRENCE or term.args[1:] != meant.args[2:3]:
+        return f"{to_latex(term)} = {to_latex(meant)}"
+    index, order, at, coefficient, forcing = meant.args
+    printer = Printer(term)
+    time = at if at.op is Op.SYMBOL and at is not index and at is not order else fresh(index, term.free | {index})
+
+    def member(place: Term) -> str:
+        return printer.label(term.data, (place,)).latex
+
+    past = (
+        rf"\sum_{{{to_latex(index)}=1}}^{{{printer.small(order)}}} {printer.factor(coefficient)} {member(time - index)}"
+    )
+    now, j = member(time), to_latex(time)
+    before = rf"{now} = 0 \text{{ for }} {j} < 0"
+    if is_impulse(forcing, index):
+        start = member(ZERO)
+        return rf"{start} = 1, \quad {now} = {past} \text{{ for }} {j} > 0, \quad \text{{and}} \quad {before}"
+    pushed = printer.value(body_at(meant, time)).at(Level.SUM)
+    return rf"{now} = {pushed} + {past} \text{{ for }} {j} \ge 0, \quad \text{{and}} \quad {before}"
+
+
+def definitions(*terms: Term) -> list[str]:
+    """The "H = ..." for each label that these terms use, as LaTeX."""
+    return list(dict.fromkeys(map(definition, labelled(*terms))))
