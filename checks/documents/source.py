@@ -20,6 +20,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
+from pathlib import Path
 from typing import Literal
 
 
@@ -194,6 +195,7 @@ class Document:
     file: str
     blocks: tuple[Block, ...]
     silenced: tuple[Span, ...] = ()  # formulas that still give context, but whose verdicts the author does not want
+    included: frozenset[Path] = frozenset()  # the other files that it reads, resolved
 
     def silences(self, span: Span) -> bool:
         return any(span.source is quiet.source and quiet.start <= span.start < quiet.end for quiet in self.silenced)
