@@ -1,0 +1,117 @@
+"""The catalog's topics, in reading order, with the modules that hold their entries."""
+
+from typing import NamedTuple
+
+
+class Topic(NamedTuple):
+    key: str  # the start of its ids
+    title: str
+    introduction: str  # plain words, with mathematics between dollars
+    modules: tuple[str, ...]
+
+
+TOPICS = (
+    Topic(
+        "algebra",
+        "Sums and matrices",
+        "Facts of algebra that the later proofs lean on.",
+        (),
+    ),
+    Topic(
+        "moments",
+        "Random vectors and their moments",
+        "Means and covariances pass through linear maps by a few rules, none of which needs normality.",
+        (),
+    ),
+    Topic(
+        "corr",
+        "Correlation",
+        "A correlation matrix is positive semidefinite, so two correlations limit the third.",
+        (),
+    ),
+    Topic(
+        "prob",
+        "Probability and the common distributions",
+        "The moments of five distributions, and worked numbers that are right to the digits shown.",
+        (),
+    ),
+    Topic(
+        "ols",
+        "Least squares",
+        "Least squares projects the response on the columns of the design. Its algebra needs only full column rank; "
+        "its exact tests need normal errors as well.",
+        (),
+    ),
+    Topic(
+        "simple",
+        "Simple regression",
+        "With one regressor and an intercept, every estimate, interval and test has a short closed form.",
+        (),
+    ),
+    Topic(
+        "ridge",
+        "Ridge regression",
+        "A quadratic penalty makes the problem solvable for every design, at the price of a bias.",
+        (),
+    ),
+    Topic(
+        "lasso",
+        "The lasso",
+        "An absolute penalty has a corner at zero, which sets coefficients to zero exactly.",
+        (),
+    ),
+    Topic(
+        "enet",
+        "The elastic net",
+        "The elastic net mixes the two penalties.",
+        (),
+    ),
+    Topic(
+        "logistic",
+        "Logistic regression",
+        "The log-odds of a binary response are linear in the regressors.",
+        (),
+    ),
+    Topic(
+        "pca",
+        "Principal components",
+        "The eigenvectors of a covariance matrix give uncorrelated combinations, in order of variance.",
+        (),
+    ),
+    Topic(
+        "factor",
+        "Factor analysis",
+        "A few common factors account for the covariances. The loadings are fixed only up to a rotation.",
+        (),
+    ),
+    Topic(
+        "ts",
+        "Time series",
+        "A series is weakly stationary when its means and covariances do not change with time.",
+        (),
+    ),
+    Topic(
+        "sharpe",
+        "The Sharpe ratio",
+        "The square-root rule for annualising holds only for uncorrelated returns.",
+        (),
+    ),
+    Topic(
+        "ar",
+        "Autoregressions",
+        "Each value is a combination of earlier values, plus new noise.",
+        (),
+    ),
+    Topic(
+        "ma",
+        "Moving averages",
+        "Each value is a combination of recent noise. The coefficients here carry a minus sign; most software uses plus.",
+        (),
+    ),
+    Topic(
+        "arma",
+        "Mixed models",
+        "An ARMA model takes its stationarity from its autoregressive part, and its invertibility from the other.",
+        (),
+    ),
+)
