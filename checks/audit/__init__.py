@@ -1,0 +1,69 @@
+"""Test a function against the exact value of the formula that it claims to compute.
+
+    >>> import numpy as np
+    >>> audit(np.var, "variance").convention
+    'divisor_n'
+    >>> print(audit(lambda x: (np.mean(x * x) - np.mean(x) ** 2), "variance").verdict)
+    unstable
+
+`import checks` imports this file, so everything heavy waits until a function is audited.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from checks.audit.errors import AuditError
+
+if TYPE_CHECKING:
+    from numpy.typing import DTypeLike
+
+    from checks.audit.report import Report
+
+__all__ = ["AuditError", "assert_correct", "audit"]
+
+
+def audit(
+    function: Callable[..., object],
+    quantity: str | None = None,
+    *,
+    formula: str | None = None,
+    assume: str | Iterable[str] = (),
+    symbols: Mapping[str, str] | None = None,
+    convention: str | None = None,
+    dtypes: DTypeLike | Iterable[DTypeLike] | None = None,
+    seed: int = 0,
+) -> Report:
+    """Call `function` on a few hundred hard inputs, and compare each result with the exact one.
+
+    Name a `quantity`, or give a LaTeX `formula` with the sentences to `assume` and, where an argument is not named
+    after its symbol, `symbols={"rate": r"\\lambda"}`. `convention` pins the one that is meant ("default" included), so
+    that any other is wrong. `dtypes` narrows the types of the arrays passed. Misuse raises `AuditError`.
+    """
+    from checks.audit import inputs, quantities, runner
+
+    if not callable(function):
+        raise AuditError(f"the first argument must be the function to audit, not {type(function).__name__}")
+    if isinstance(seed, bool) or not isinstance(seed, int):
+        raise AuditError(f"the seed must be an integer, not {seed!r}")
+    if quantity is not None and formula is None:
+        if assume or symbols:
+            raise AuditError("assumptions and symbols belong to a formula, not to a named quantity")
+        wanted = quantities.find(quantity)
+    elif formula is not None and quantity is None:
+        from checks.audit.formula import read_formula
+
+        wanted = read_formula(function, formula, [assume] if isinstance(assume, str) else [*assume], symbols or {})
+    else:
+        raise AuditError("give either a quantity, such as 'variance', or a formula")
+    return runner.run(function, wanted, convention=convention, dtypes=inputs.as_dtypes(dtypes), seed=seed)
+
+
+def assert_correct(function: Callable[..., object], quantity: str | None = None, **options: Any) -> Report:
+    """`audit` for a test suite: raise `AssertionError`, with the report, if the function is unstable or wrong."""
+    __tracebackhide__ = True
+    report = audit(function, quantity, **options)
+    if not report.passed:
+        raise AssertionError(str(report))
+    return report
