@@ -95,6 +95,8 @@ class ValuePrinter(ABC):
             exponent = self.small(args[0])
             if not re.search(r"\\(sum|prod|int|left)|\^.*\^", exponent):
                 return Piece("e^" + script(exponent), Level.POWER)
+        if op is Op.DET and args[0].op is Op.BLOCK:
+            return Piece(r"\det " + self.latex(args[0]), Level.POWER)
         if op in _ELEMENTARY:
             return Piece(call(_ELEMENTARY[op], self.latex(args[0])), Level.POWER)
         if op in _CALLS or op in _LAWS:

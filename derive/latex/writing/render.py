@@ -1,0 +1,158 @@
+"""Blocks as LaTeX that needs only amsmath and amssymb, or as HTML with MathML."""
+
+from __future__ import annotations
+
+import html
+import re
+from collections.abc import Sequence
+
+from derive.latex.writing.blocks import (
+    MARGIN,
+    Block,
+    Display,
+    Indented,
+    Lead,
+    Link,
+    Paragraph,
+    Phrase,
+    Row,
+    Tombstone,
+    fitted,
+    nests,
+    phrase_width,
+)
+from derive.latex.writing.exposition import Cite, exposition
+from derive.latex.writing.mathml import to_mathml
+from derive.latex.writing.prose import prose_to_html, prose_to_latex
+from derive.latex.writing.widths import width
+from derive.results import Judgement
+
+ARTICLE_ROOM = 32.0  # ems in a line of LaTeX's article class, at any of its sizes
+SCREEN_ROOM = 38.0
+# A long formula in the text may leave a loose line, but may not run into the margin.
+LOOSE_LINES = r"\tolerance=1500 \emergencystretch=8em \allowdisplaybreaks"
+_SQUARE = r"\unskip\nobreak\hfil\penalty50\hskip1em\null\nobreak\hfill$\square$"
+STYLE = """
+.quod p { margin: .55em 0; }
+.quod math { font-family: "Latin Modern Math", "STIX Two Math", "Cambria Math", math; font-size: 1.04em; }
+.quod mtd { padding: .15em .45em; }
+.quod .display { display: grid; grid-template-columns: max-content minmax(max-content, 1fr); align-items: baseline;
+  row-gap: .4em; margin: .6em 0; padding: .2em 0 .2em 1.5em; overflow: auto hidden; }
+.quod .display math { math-style: normal; }
+.quod .left { justify-self: end; }
+.quod .right { display: flex; justify-content: space-between; align-items: baseline; gap: 1.5em; }
+.quod .reason { font-size: .82em; opacity: .8; text-align: right; }
+.quod .reason math { math-style: compact; }
+.quod .display > .reason { grid-column: 1 / -1; margin-top: -.3em; }
+.quod .indented { position: relative; margin-left: 2.2em; }
+.quod .label { position: absolute; left: -2.2em; }
+.quod .square { float: right; margin-left: 1em; }
+"""
+
+
+def derivation(judgement: Judgement, title: str = "", cite: Cite = Link) -> str:
+    """The statement with its proof or counterexample, ready to paste into a paper that loads amsmath and amssymb."""
+    body = blocks_to_latex(exposition(judgement, title, cite), ARTICLE_ROOM)
+    return f"\\begingroup {LOOSE_LINES}\n{body}\n\\par\\endgroup\n"
+
+
+def derivation_html(judgement: Judgement, title: str = "", cite: Cite = Link) -> str:
+    """The same as a piece of HTML that brings its own style, as Jupyter wants."""
+    return f'<style>{STYLE}</style><div class="quod">{blocks_to_html(exposition(judgement, title, cite))}</div>'
+
+
+def anchor(name: str) -> str:
+    """A name that is safe both as a LaTeX label and as an HTML id."""
+    return re.sub(r"[^A-Za-z0-9._]", lambda match: f"-{ord(match[0]):x}-", name)
+
+
+def blocks_to_latex(blocks: Sequence[Block], room: float, depth: int = 0) -> str:
+    lines: list[str] = []
+    for place, block in enumerate(blocks):
+        before = blocks[place - 1] if place else None
+        match block:
+            case Paragraph(phrase):
+                opens = isinstance(phrase[0], Lead)
+                start = r"\par\smallskip\noindent " if opens else "" if isinstance(before, Display) else r"\noindent "
+                lines.append(r"\par" * (isinstance(before, Paragraph) and not opens) + start + phrase_to_latex(phrase))
+            case Display():
+                rows = [_latex_row(row, room) for row in fitted(block, room)]
+                lines += [r"\begin{align*}", " \\\\\n".join(rows), r"\end{align*}"]
+            case Indented(inner, label) if nests(depth):
+                shape = rf"\leftmargin={MARGIN}em \labelwidth={MARGIN}em \topsep=2pt \partopsep=0pt \parsep=0pt"
+                body = blocks_to_latex(inner, room - MARGIN, depth + 1).removeprefix(r"\noindent ")
+                lines += [rf"\begin{{list}}{{}}{{{shape}}}\item[{label}]", body, r"\end{list}"]
+            case Indented(inner, _):
+                lines += [r"\par", blocks_to_latex(inner, room, depth), r"\par"]
+            case Tombstone() if isinstance(before, Display):
+                lines.append(r"\par\nobreak\vspace{-\belowdisplayskip}\noindent\hfill$\square$\par")
+            case Tombstone():
+                lines.append(rf"\leavevmode{_SQUARE}\par")
+    return "\n".join(lines)
+
+
+def _latex_row(row: Row, room: float) -> str:
+    # The empty group keeps a square bracket from being taken for an option of the line break before it.
+    line = f"  {'{}' * row.left.startswith(('[', '*'))}{row.left.strip()} &{row.right}"
+    if not row.reason:
+        return line
+    reason = phrase_to_latex(row.reason)
+    if phrase_width(row.reason) > room - 2:
+        reason = rf"\parbox[t]{{0.9\linewidth}}{{\raggedleft {reason}\strut}}"
+    # amsmath moves a tag to a line of its own when the formula leaves it no room.
+    return rf"{line} \tag*{{\footnotesize {reason}}}"
+
+
+def phrase_to_latex(phrase: Phrase) -> str:
+    parts = []
+    for part in phrase:
+        if isinstance(part, Lead):
+            parts.append(rf"\text{'bf' if part.bold else 'it'}{{{prose_to_latex(part.words)}}} ")
+        elif isinstance(part, Link):
+            words = re.sub(r" (?=[\dA-Z][\d.]*$)", "~", prose_to_latex(part.words))
+            parts.append(rf"\hyperref[{anchor(part.target)}]{{{words}}}" if part.target else words)
+        else:
+            parts.append(prose_to_latex(part))
+    return re.sub(" +", " ", "".join(parts)).strip()
+
+
+def blocks_to_html(blocks: Sequence[Block], room: float = SCREEN_ROOM, depth: int = 0) -> str:
+    parts: list[str] = []
+    for block in blocks:
+        match block:
+            case Paragraph(phrase):
+                parts.append(f"<p>{phrase_to_html(phrase)}</p>")
+            case Display():
+                rows = fitted(block, room)
+                left = max(width(row.left) for row in rows)
+                parts.append(f'<div class="display">{"".join(_html_row(row, room - left) for row in rows)}</div>')
+            case Indented(inner, label) if nests(depth):
+                body = blocks_to_html(inner, room - MARGIN, depth + 1)
+                parts.append(f'<div class="indented"><span class="label">{html.escape(label)}</span>{body}</div>')
+            case Indented(inner, _):
+                parts.append(blocks_to_html(inner, room, depth))
+            case Tombstone():
+                last = parts.pop() if parts and parts[-1].endswith("</p>") else "<p>&nbsp;</p>"
+                parts.append(last.removesuffix("</p>") + '<span class="square">□</span></p>')
+    return "\n".join(parts)
+
+
+def _html_row(row: Row, room: float) -> str:
+    left = to_mathml(row.left) if row.left.strip() else ""
+    right = to_mathml("{}" + row.right if left or not row.right.startswith("-") else row.right)
+    reason = f'<span class="reason">{phrase_to_html(row.reason)}</span>' if row.reason else ""
+    beside, below = (reason, "") if width(row.right) + phrase_width(row.reason) + 1.5 <= room else ("", reason)
+    return f'<span class="left">{left}</span><span class="right">{right}{beside}</span>{below}'
+
+
+def phrase_to_html(phrase: Phrase) -> str:
+    parts = []
+    for part in phrase:
+        if isinstance(part, Lead):
+            tag = "b" if part.bold else "i"
+            parts.append(f"<{tag}>{prose_to_html(part.words)}</{tag}> ")
+        elif isinstance(part, Link) and part.target:
+            parts.append(f'<a href="#{anchor(part.target)}">{prose_to_html(part.words)}</a>')
+        else:
+            parts.append(prose_to_html(part if isinstance(part, str) else part.words))
+    return "".join(parts).strip()
