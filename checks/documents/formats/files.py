@@ -9,7 +9,6 @@ from checks.documents.source import UnreadableError
 
 MAX_BYTES = 5_000_000
 MAX_NOTEBOOK_BYTES = 200_000_000  # most of a notebook is its plots
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "utf_16_le", "utf_16_be", "gb18030", "cp1252"]
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
@@ -25,12 +24,14 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
 
 
 def decode(data: bytes, name: str) -> str:
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    match = from_bytes(data, cp_isolation=_ENCODINGS).best()
-    if match is None:
-        raise UnreadableError(f"{name}: not text in UTF-8, UTF-16, GB18030 or Windows-1252")
-    return str(match)
+    # The byte-order mark decides, or else the first encoding that fits. Statistical detectors mistake LaTeX for noise.
+    decoded = UnicodeDammit(data, user_encodings=["utf-8", "gb18030", "windows-1252"])
+    text = decoded.unicode_markup
+    if text is None or decoded.contains_replacement_characters or "\0" in text:
+        raise UnreadableError(f"{name}: not text in UTF-8, GB18030, Windows-1252, or UTF-16 with a byte-order mark")
+    return text
 
 
 def with_line_feeds(text: str) -> str:

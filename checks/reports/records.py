@@ -1,0 +1,178 @@
+"""Verdicts as plain strings: what every report is written from, and what one process hands to another.
+
+A field called LaTeX holds bare mathematics. A field called prose holds words, with mathematics between dollars.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from derive.latex.writing import clauses, declarations, definitions, to_latex
+from derive.results import Counterexample, Judgement, Shown, Step, Verdict
+from derive.terms import Op
+
+if TYPE_CHECKING:
+    from checks.documents.finding import Finding
+    from checks.documents.source import Place
+    from derive.catalog.entry import Entry
+
+ALARMS = (Verdict.REFUTED, Verdict.CONDITIONAL)
+GRAVEST_FIRST = (*ALARMS, Verdict.UNKNOWN, Verdict.PROVED, Verdict.TESTED, Verdict.GIVEN)
+_QUOTED_LINES = 5
+
+
+@dataclass(frozen=True)
+class Line:
+    """One step of a derivation."""
+
+    latex: str
+    short: str  # LaTeX, without the left side where the step before ends in it
+    reason: str  # prose
+    cites: tuple[str, ...]
+    depth: int
+
+
+@dataclass(frozen=True)
+class Instance:
+    """A counterexample."""
+
+    values: tuple[tuple[str, Shown], ...]  # each symbol in LaTeX, with its value
+    broken: str  # LaTeX
+    left: Shown | None
+    right: Shown | None
+    note: str  # prose
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Verdict
+    statement: str  # LaTeX
+    reason: str = ""  # prose
+    declarations: str = ""  # prose
+    definitions: tuple[str, ...] = ()  # LaTeX
+    assumptions: tuple[str, ...] = ()  # prose
+    axioms: tuple[str, ...] = ()
+    steps: tuple[Line, ...] = ()
+    counterexample: Instance | None = None
+
+
+@dataclass(frozen=True)
+class Quoted:
+    """A line of the user's file. Offsets count from 0."""
+
+    number: int
+    text: str
+    step: tuple[int, int]
+    sign: tuple[int, int]  # empty, on the lines that do not hold it
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A step of a document."""
+
+    place: Place
+    outcome: Outcome
+    quoted: tuple[Quoted, ...] = ()
+    fix: str = ""  # LaTeX
+    hint: str = ""  # prose
+    advice: str = ""  # prose
+
+
+@dataclass(frozen=True)
+class Proven:
+    """A catalog entry or a typed formula, whatever its verdict."""
+
+    outcome: Outcome
+    id: str | None = None
+    title: str = ""
+    remark: str = ""  # prose
+    see: str | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    """All that one `quod check` found."""
+
+    files: tuple[str, ...]
+    results: tuple[Checked, ...]
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        counts = Counter(result.outcome.verdict for result in self.results)
+        return {verdict: counts[verdict] for verdict in GRAVEST_FIRST if counts[verdict]}
+
+
+def outcome(judgement: Judgement, statement: str = "", *, derivation: bool = True) -> Outcome:
+    """`statement` is shown where the judgement has no claim, as when the formula could not be read."""
+    claim = judgement.claim
+    hypotheses = judgement.assumptions
+    if claim and not hypotheses and judgement.verdict is not Verdict.PROVED:
+        hypotheses = claim.hypotheses
+    return Outcome(
+        judgement.verdict,
+        to_latex(claim.conclusion) if claim else statement,
+        judgement.reason,
+        declarations(claim) if claim else "",
+        tuple(definitions(claim.proposition)) if claim else (),
+        tuple(clauses(hypotheses)),
+        judgement.axioms,
+        tuple(map(_line, judgement.steps)) if derivation else (),
+        _instance(judgement.counterexample) if judgement.counterexample else None,
+    )
+
+
+def checked(finding: Finding, *, derivation: bool = False) -> Checked:
+    judged = outcome(finding.judgement, derivation=derivation) if finding.judgement else Outcome(finding.verdict, "")
+    judged = replace(
+        judged,
+        verdict=finding.verdict,
+        statement=finding.statement or judged.statement,
+        reason=finding.reason or judged.reason,
+    )
+    fix, hint = (finding.fix.statement, finding.fix.hint) if finding.fix else ("", "")
+    return Checked(finding.sign.place, judged, _quoted(finding), fix, hint, finding.advice)
+
+
+def proven(entry: Entry) -> Proven:
+    return Proven(outcome(entry.judgement), entry.id, entry.title, entry.remark, entry.see or None)
+
+
+def _line(step: Step) -> Line:
+    latex = short = to_latex(step.statement)
+    if step.continues:
+        relation = step.statement.args[0] if step.statement.op is Op.ALMOST_SURELY else step.statement
+        short = latex.removeprefix(to_latex(relation.args[0])).strip()
+    return Line(latex, short, step.reason, step.cites, step.depth)
+
+
+def _instance(example: Counterexample) -> Instance:
+    values = tuple((to_latex(symbol), shown) for symbol, shown in example.values)
+    broken = "" if example.broken is None else to_latex(example.broken)
+    return Instance(values, broken, example.left, example.right, example.note)
+
+
+def _quoted(finding: Finding) -> tuple[Quoted, ...]:
+    sign = finding.sign
+    source, here = sign.source, sign.place.line
+    step = finding.step if finding.step and finding.step.source is source else sign
+    first = max(min(step.place.line, here), here - _QUOTED_LINES // 2)
+    last = min(max(step.last.line, here), first + _QUOTED_LINES - 1)
+    lines = []
+    for number in range(first, last + 1):
+        text, start = source.line(number), source.line_starts[number - 1]
+        indent, length = len(text) - len(text.lstrip()), len(text.rstrip())
+        underlined = max(step.start - start, indent), min(step.end - start, length)
+        marked = (sign.start - start, max(min(sign.end - start, length), sign.start - start + 1))
+        # A line may be a whole paragraph, or a whole file.
+        shift = max(0, (marked[0] if number == here else underlined[0]) - 400)
+        lines.append(
+            Quoted(
+                number,
+                ("…" + text[shift + 1 :][:799]) if shift else text[:800],
+                (max(underlined[0] - shift, 0), max(underlined[1] - shift, 0)),
+                (marked[0] - shift, marked[1] - shift) if number == here else (0, 0),
+            )
+        )
+    return tuple(lines)

@@ -1,0 +1,197 @@
+r"""Reports for a terminal, in the manner of a compiler.
+
+note.md:9:2: refuted: the two sides differ
+  9 | &= a^2 + ab + b^2
+    |  ^~~~~~~~~~~~~~~~
+    read as  (a + b)² = a² + ab + b²
+    when     a = 1, b = 1
+    left     4
+    right    3
+"""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from checks.reports.records import ALARMS, Checked, Instance, Outcome, Proven, Quoted, Run
+from checks.reports.terminal import Terminal, cells, counted, harmless
+from derive.latex.writing import latex_to_text, prose_to_text
+from derive.results import Verdict
+
+_BRIEF_UNKNOWNS = 10
+_Field = tuple[str, str]
+
+
+def check_report(run: Run, terminal: Terminal, *, everything: bool = False, strict: bool = False) -> str:
+    """Alarms in full and the first undecided steps in brief. `strict` puts those in full, and `everything` all."""
+    in_full = (*ALARMS, Verdict.UNKNOWN) if strict or everything else ALARMS
+    paragraphs: list[list[str]] = []
+    for result in run.results:
+        if result.outcome.verdict in in_full:
+            paragraphs += [list(_diagnostic(result, terminal)), []]
+        elif everything:
+            paragraphs = paragraphs or [[]]
+            paragraphs[-1].append(_headline(result, latex_to_text(result.outcome.statement), terminal))
+    undecided = [result for result in run.results if result.outcome.verdict is Verdict.UNKNOWN]
+    if Verdict.UNKNOWN not in in_full:
+        paragraphs.append([_headline(result, _brief(result), terminal) for result in undecided[:_BRIEF_UNKNOWNS]])
+        if rest := len(undecided[_BRIEF_UNKNOWNS:]):
+            paragraphs[-1].append(terminal.paint(f"… and {rest} more unknown; --all shows every step", "faint"))
+    paragraphs.append([summary(run, terminal)])
+    return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
+
+
+def summary(run: Run, terminal: Terminal) -> str:
+    files = counted(len(run.files), "file")
+    if not run.results:
+        return f"No equations found in {files}."
+    counts = ", ".join(terminal.paint(f"{count} {verdict}", verdict) for verdict, count in run.counts.items())
+    return f"{counted(len(run.results), 'step')} in {files}: {counts}"
+
+
+def explanation(result: Checked) -> Iterator[_Field]:
+    """What a reader needs beside the reason, as labelled lines."""
+    judged = result.outcome
+    if judged.statement and judged.verdict is not Verdict.UNKNOWN:
+        yield "read as", latex_to_text(judged.statement)
+    if judged.verdict is not Verdict.UNKNOWN:
+        yield from _context(judged)
+    if judged.counterexample:
+        yield from _counterexample(judged.counterexample, judged)
+    if result.hint:
+        yield "help", prose_to_text(result.hint)
+    if result.fix:
+        yield "mended", latex_to_text(result.fix)
+    if result.advice:
+        yield "help", f"to settle it, write: {harmless(result.advice)}"
+
+
+def proof_report(result: Proven, terminal: Terminal) -> str:
+    judged = result.outcome
+    name = ": ".join(filter(None, [result.id, prose_to_text(result.title)]))
+    lines = [terminal.paint(name, "strong"), ""] if name else []
+    setting = [judged.declarations, _sentence("Write", [f"${latex}$" for latex in judged.definitions])]
+    if words := prose_to_text(" ".join(filter(None, [*setting, _sentence("Assume that", judged.assumptions)]))):
+        lines += [*textwrap.wrap(words, terminal.width), ""]
+    lines += ["    " + terminal.paint(latex_to_text(judged.statement), "strong"), ""]
+    if judged.steps:
+        lines += ["Proof", *_derivation(judged, terminal), ""]
+    fields = list(_counterexample(judged.counterexample, judged)) if judged.counterexample else []
+    if fields:
+        lines += ["Counterexample", *_fields(fields, 4, terminal), ""]
+    if result.remark:
+        lines += [*textwrap.wrap(prose_to_text(result.remark), terminal.width), ""]
+    notes = [prose_to_text(judged.reason), "relies on " * bool(judged.axioms) + ", ".join(judged.axioms)]
+    note = "; ".join(filter(None, [*notes, f"see {result.see}" if result.see else ""]))
+    lines.append(terminal.paint(judged.verdict, judged.verdict) + (f": {note}" if note else ""))
+    return "\n".join(lines) + "\n"
+
+
+def table(rows: Sequence[tuple[str, Verdict, str]], terminal: Terminal) -> str:
+    """Catalog entries, one to a line: the id, a verdict and some prose."""
+    width = max((len(name) for name, _, _ in rows), default=0)
+    return "".join(
+        f"{name:{width}}  {terminal.paint(f'{verdict:7}', verdict)}  {prose_to_text(words)}".rstrip() + "\n"
+        for name, verdict, words in rows
+    )
+
+
+def _sentence(opening: str, clauses: Sequence[str]) -> str:
+    listed = " and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
+    return f"{opening} {listed}." if clauses else ""
+
+
+def _derivation(judged: Outcome, terminal: Terminal) -> Iterator[str]:
+    rows = [
+        ("  " * (2 + line.depth + (line.short != line.latex)) + latex_to_text(line.short), line)
+        for line in judged.steps
+    ]
+    column = max((cells(row) for row, _ in rows if cells(row) < terminal.width * 0.6), default=8) + 3
+    for row, line in rows:
+        reason = prose_to_text(line.reason) + "".join(f" [{cited}]" for cited in line.cites if cited not in line.reason)
+        wrapped = [terminal.paint(part, "faint") for part in textwrap.wrap(reason, max(30, terminal.width - column))]
+        beside = wrapped.pop(0) if wrapped and cells(row) < column else ""
+        yield (row + " " * (column - cells(row)) + beside).rstrip()
+        yield from (" " * column + part for part in wrapped)
+
+
+def _headline(result: Checked, message: str, terminal: Terminal) -> str:
+    verdict = result.outcome.verdict
+    head = f"{terminal.paint(f'{result.place}:', 'strong')} {terminal.paint(verdict, verdict)}"
+    return f"{head}: {message}" if message else head
+
+
+def _brief(result: Checked) -> str:
+    reason = prose_to_text(result.outcome.reason)
+    return f"{reason} (to settle it, write: {harmless(result.advice)})" if result.advice else reason
+
+
+def _diagnostic(result: Checked, terminal: Terminal) -> Iterator[str]:
+    yield _headline(result, prose_to_text(result.outcome.reason), terminal)
+    margin = max((len(str(quoted.number)) for quoted in result.quoted), default=0) + 2
+    for quoted in result.quoted:
+        text, underline = _underlined(quoted, terminal.width - margin - 3)
+        yield f"{terminal.paint(f'{quoted.number:{margin}} |', 'margin')} {text}".rstrip()
+        if underline:
+            yield f"{terminal.paint(' ' * margin + ' |', 'margin')} {terminal.paint(underline, result.outcome.verdict)}"
+    yield from _fields(list(explanation(result)), margin + 1, terminal)
+
+
+def _underlined(quoted: Quoted, width: int) -> tuple[str, str]:
+    """As much of a line as fits, round its sign, and the marks to print under it."""
+    text = harmless(quoted.text.rstrip()).ljust(quoted.sign[1])
+    marks = [
+        "^" if quoted.sign[0] <= at < quoted.sign[1] else "~" if quoted.step[0] <= at < quoted.step[1] else " "
+        for at in range(len(text))
+    ]
+    start, end = 0, len(text)
+    if cells(text) > width:
+        focus = quoted.sign[0] if quoted.sign[1] else quoted.step[0]
+        start = max(0, min(quoted.step[0] - 8, len(text) - width + 2), focus - width // 2)
+        start = min(start, focus)
+        end = min(end, start + width)
+        while cells(text[start:end]) > width - 2:
+            start, end = (start, end - 1) if end - focus > focus - start else (start + 1, end)
+    underline = "".join(marks[at] * cells(text[at]) for at in range(start, end))
+    before, after = "…" * (start > 0), "…" * (end < len(text))
+    return before + text[start:end] + after, (" " * len(before) + underline).rstrip()
+
+
+def _context(judged: Outcome) -> Iterator[_Field]:
+    if judged.definitions:
+        yield "where", ", ".join(map(latex_to_text, judged.definitions))
+    if judged.assumptions:
+        yield "assuming", "; ".join(map(prose_to_text, judged.assumptions))
+
+
+def _counterexample(example: Instance, judged: Outcome) -> Iterator[_Field]:
+    values = [_assignment(latex_to_text(symbol), shown.text) for symbol, shown in example.values]
+    if sum(map(len, values)) < 60 and not any("\n" in value for value in values):
+        values = [", ".join(values)] if values else []
+    if values:
+        yield "when", "\n".join(values)
+    if example.broken and latex_to_text(example.broken) != latex_to_text(judged.statement):
+        yield "it fails", latex_to_text(example.broken)
+    yield from ((side, shown.text) for side, shown in (("left", example.left), ("right", example.right)) if shown)
+    if example.note and example.note not in judged.reason:
+        yield "note", prose_to_text(example.note)
+
+
+def _assignment(symbol: str, value: str) -> str:
+    head = f"{symbol} = "
+    return head + value.replace("\n", "\n" + " " * cells(head))
+
+
+def _fields(fields: Sequence[_Field], indent: int, terminal: Terminal) -> Iterator[str]:
+    width = max((len(label) for label, _ in fields), default=0) + 2
+    for label, value in fields:
+        room = max(40, terminal.width - indent - width)
+        rows = [
+            part
+            for row in map(harmless, value.split("\n"))
+            for part in (textwrap.wrap(row, room, break_on_hyphens=False) if len(row) > room else [row])
+        ]
+        for number, row in enumerate(rows):
+            head = terminal.paint(("" if number else label).ljust(width), "help" if label == "help" else "faint")
+            yield " " * indent + head + row
