@@ -28,7 +28,7 @@ from checks.documents.formats import load
 from checks.documents.formats.search import documents
 from checks.documents.source import UnreadableError
 from checks.reports.data import check_result, json_report
-from checks.reports.github import annotations
+from checks.reports.github import github_report
 from checks.reports.records import ALARMS, Checked, Run, checked
 from checks.reports.terminal import Terminal
 from checks.reports.text import check_report, summary
@@ -138,7 +138,7 @@ def _report(found: Run, form: str, options: argparse.Namespace) -> str:
         case "json":
             return json_report(map(check_result, found.results))
         case "github":
-            return annotations(found, everything=options.all, strict=options.strict)
+            return github_report(found, everything=options.all, strict=options.strict)
         case "html":
             from checks.reports.page import page
 

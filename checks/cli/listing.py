@@ -42,7 +42,7 @@ def run(options: argparse.Namespace) -> int:
             if group
         ]
         emit("\n".join(groups))
-    else:
+    elif words:
         complain(f"no entry mentions {' '.join(options.words)}")
     return ALL_WELL
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -11,6 +12,7 @@ from checks.documents.formats.files import read_text
 from checks.documents.source import UnreadableError
 
 _KEYS = ("assume", "macros", "macro-files", "exclude")
+_EATEN_BACKSLASH = re.compile(r"[\b\f]|\t(?:imes|heta|op|ext|au|ilde)|\r(?:ho|ight)|\n(?:ewcommand|abla|eq\b)")
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def _settings(table: object, file: Path) -> Config:
         value = [value] if isinstance(value, str) else value
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise UnreadableError(f"{file}: [tool.quod] {key} must be a list of strings, not {value!r}")
-        if any(character in item for item in value for character in "\b\f"):
+        if any(_EATEN_BACKSLASH.search(item) for item in value):
             raise UnreadableError(f"{file}: [tool.quod] {key}: put LaTeX in single quotes, which keep backslashes")
         return tuple(value)
 

@@ -11,7 +11,7 @@ from derive.latex.writing import prose_to_text
 from derive.results import Verdict
 
 
-def annotations(run: Run, *, everything: bool = False, strict: bool = False) -> str:
+def github_report(run: Run, *, everything: bool = False, strict: bool = False) -> str:
     levels = {Verdict.REFUTED: "error", Verdict.CONDITIONAL: "error" if strict else "warning"}
     if strict or everything:
         levels[Verdict.UNKNOWN] = "error" if strict else "notice"

@@ -71,7 +71,8 @@ class Builder:
     def _take(self) -> tuple[Excerpt | Math, ...]:
         parts: list[Excerpt | Math] = []
         for is_words, run in groupby(self._parts, lambda part: isinstance(part, Excerpt)):
-            parts += [_tidy([part for part in run if isinstance(part, Excerpt)])] if is_words else run
+            group = list(run)
+            parts += [_tidy([part for part in group if isinstance(part, Excerpt)])] if is_words else group
         self._parts = []
         if parts and isinstance(first := parts[0], Excerpt):
             parts[0] = first.cut(len(first.text) - len(first.text.lstrip()))

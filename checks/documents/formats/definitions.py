@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 MAX_DEFINITION = 5_000
 
@@ -27,14 +28,16 @@ _PARTS = {
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 
 
-def group_end(text: str, start: int, limit: int) -> int | None:
-    """The offset after the brace that closes the one at `start`."""
-    depth = 0
-    for match in _BRACE.finditer(text, start, limit):
-        depth += {"{": 1, "}": -1}.get(match[0], 0)
-        if depth == 0:
-            return match.end()
-    return None
+@lru_cache(maxsize=8)
+def group_ends(text: str) -> dict[int, int]:
+    """For each opening brace that is closed, the offset after its partner."""
+    ends, opened = {}, []
+    for brace in _BRACE.finditer(text):
+        if brace[0] == "{":
+            opened.append(brace.start())
+        elif brace[0] == "}" and opened:
+            ends[opened.pop()] = brace.end()
+    return ends
 
 
 def definition_end(text: str, definer: re.Match[str]) -> int | None:
@@ -43,8 +46,8 @@ def definition_end(text: str, definer: re.Match[str]) -> int | None:
         match = _PARTS[part].match(text, position, limit)
         if match is None:
             return None
-        end = group_end(text, match.end() - 1, limit) if match.lastgroup == "group" else match.end()
-        if end is None:
+        end = group_ends(text).get(match.end() - 1) if match.lastgroup == "group" else match.end()
+        if end is None or end > limit:
             return None
         position = end
     return position

@@ -18,7 +18,7 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
             raise UnreadableError(f"{path}: not a regular file")
         if status.st_size > limit:
             raise UnreadableError(f"{path}: {status.st_size / 1e6:.1f} MB is over the limit of {limit / 1e6:.0f} MB")
-        return decode(path.read_bytes(), str(path))
+        return decode(path.read_bytes(), str(path)) if status.st_size else ""
     except OSError as error:
         raise UnreadableError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
 
@@ -29,7 +29,7 @@ def decode(data: bytes, name: str) -> str:
     # The byte-order mark decides, or else the first encoding that fits. Statistical detectors mistake LaTeX for noise.
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "gb18030", "windows-1252"])
     text = decoded.unicode_markup
-    if text is None or decoded.contains_replacement_characters or "\0" in text:
+    if text is None or (text and decoded.contains_replacement_characters) or "\0" in text:
         raise UnreadableError(f"{name}: not text in UTF-8, GB18030, Windows-1252, or UTF-16 with a byte-order mark")
     return text
 

@@ -36,7 +36,8 @@ _HIDDEN = re.compile(
 )
 _INCLUSION = re.compile(
     r"\\(?P<command>input|include|subfile|usepackage|RequirePackage|documentclass|(?:sub)?import)(?![A-Za-z])"
-    r"(?:\s*(?:\[[^\[\]]*\]\s*)?(?:(?<=import)\{(?P<folder>[^{}]*)\})?\{(?P<names>[^{}]*)\}|(?<=input) +(?P<name>[\w./-]+))"
+    r"(?:\s*(?:\[[^\[\]]*\]\s*)?(?:(?<=import)\{(?P<folder>[^{}]*)\})?\{(?P<names>[^{}]*)\}"
+    r"|(?<=input) +(?P<name>[\w./-]+))"
 )
 _STYLE_SUFFIXES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls"}
 _LEVELS = {

@@ -2,40 +2,52 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator, Sequence
 
 from checks.documents.source import Block, Directive, Heading, Math, Problem, Prose, Span
 
 
 def silenced(blocks: Sequence[Block]) -> Iterator[Span]:
-    lines = {
+    on_line = {
         (span.source, line): span
         for block in blocks
         for span in _spans(block)
-        for line in range(span.place.line, span.last.line + 1)
+        for line in range(span.place.line, span.source.place(span.end).line + 1)
     }
-    off = pending = after_prose = False
+    waiting: deque[Directive] = deque()  # a directive comes before the whole sentence in which it stands
+    off = ignoring = False
+    previous: Block | None = None
     for block in blocks:
-        if isinstance(block, Directive) and block.action in ("off", "on"):
-            off = block.action == "off"
-        elif isinstance(block, Directive) and block.action == "ignore":
-            source, line = block.span.source, block.span.place.line
-            beside = lines.get((source, line))
-            start = source.line_starts[line - 1]
-            if beside is None:
-                pending = True
-            elif not source.text[start : block.span.start].strip():  # on a line of its own, between two rows
-                yield Span(source, start, min(beside.end, block.span.end + 1 + len(source.line(line + 1))))
-            elif beside.start <= block.span.start < beside.end:
-                yield Span(source, start, block.span.end)
+        if isinstance(block, Directive) and block.action != "assume":
+            beside = on_line.get((block.span.source, block.span.place.line))
+            if block.action == "ignore" and beside:
+                yield _line_of(block.span, beside)
             else:
-                yield Span(source, min(start, beside.start), max(start + len(source.line(line)), beside.end))
+                waiting.append(block)
         elif spans := list(_spans(block)):
             # The words that lead into a displayed formula may hold formulas too.
-            leads_here = after_prose and isinstance(block, Math) and block.continues
-            if off or pending or leads_here:
-                yield from spans
-            after_prose, pending = pending and isinstance(block, Prose), False
+            ignoring = ignoring and isinstance(previous, Prose) and isinstance(block, Math) and block.continues
+            for span in spans:
+                while waiting and (waiting[0].span.source is not span.source or waiting[0].span.start < span.end):
+                    action = waiting.popleft().action
+                    off, ignoring = (off, True) if action == "ignore" else (action == "off", ignoring)
+                if off or ignoring:
+                    yield span
+            previous = block
+
+
+def _line_of(comment: Span, formula: Span) -> Span:
+    """What an `ignore` covers when it shares a line with a formula."""
+    source, line = comment.source, comment.place.line
+    start = source.line_starts[line - 1]
+    end = start + len(source.line(line))
+    if not formula.start <= comment.start < formula.end:
+        return Span(source, min(start, formula.start), max(end, formula.end))
+    if source.text[start : comment.start].strip():
+        return Span(source, start, end)
+    next_row_end = source.text.find("\\\\", end, formula.end)
+    return Span(source, start, formula.end if next_row_end < 0 else next_row_end)
 
 
 def _spans(block: Block) -> Iterator[Span]:

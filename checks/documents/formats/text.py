@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from checks.documents.formats.builder import Builder
-from checks.documents.formats.definitions import group_end
+from checks.documents.formats.definitions import group_ends
 from checks.documents.formats.excerpts import blanked, plain
 from checks.documents.formats.islands import CJK, DISPLAYS, MARK, Island, Scanner, Skeleton, formula
 from checks.documents.source import Block, Excerpt, Source
@@ -29,7 +29,7 @@ _NUMBERED = re.compile(r"(?P<marks>#{1,6}) +|(?P<number>\d{1,2}(?:\.\d{1,2})+)\.
 _TITLE = re.compile(rf"(?!.*[为是则故有即得设令记。])[A-Z{CJK}][\w ()'-]{{1,48}}")
 _FUNCTIONS = "Var|Cov|Corr|var|cov|corr|tr|trace|det|diag|rank|log|ln|exp|sin|cos|tanh?|sqrt|min|max"
 _SMALL_WORDS = re.compile(r"(?i:an|as|at|be|by|if|in|is|it|of|on|or|so|to|we|and|are|for|the|let|has|get|not|but)")
-_STRONG = re.compile(r"\\[A-Za-z|]|[=^<>≤≥≠≈∑∏∫∂∇√∈α-ωΑ-Ω²³ᵀ₀-₉]|(?<![A-Za-z]{3})_|\\\\")
+_STRONG = re.compile(r"\\[A-Za-z|]|[=^<>≤≥≠≈∑∏∫∂∇√∈α-ωΑ-Ω²³ᵀ₀-₉]|(?<![A-Za-z]{3})_(?![a-z]{4})|\\\\")
 _RELATION = re.compile(r"[=<>≤≥≠≈∈]|\\(?:leq?|geq?|lt|gt|neq?|sim|approx|equiv|in)(?![A-Za-z])")
 _DOTS = re.compile(r"dots|\.\.\.|…|⋯")
 _LETTER = re.compile(r"[A-Za-z]['’]?")
@@ -45,12 +45,13 @@ def read_plain_text(source: Source) -> list[Block]:
     whole = blanked(
         whole, [code.span() for code in re.finditer(r"^```.*?^```", whole.text, re.M | re.S)], keep_lines=True
     )
-    islands, inner = [], []
+    islands: list[Island] = []
+    inner: list[Island] = []
     for island in Scanner(whole).islands():
         (inner if _INNER.match(whole.text, island.start) and _is_closed(whole, island) else islands).append(island)
     skeleton = Skeleton.of(whole, islands)
     builder = Builder()
-    lines = list(_lines(skeleton.excerpt.text, _protected(skeleton.excerpt, whole, inner)))
+    lines = list(_lines(_protected(skeleton.excerpt, whole, inner)))
     for number, (start, shape) in enumerate(lines):
         if not re.search(r"[^\s=_-]", shape):
             builder.end_paragraph()
@@ -87,9 +88,10 @@ def _protected(skeleton: Excerpt, whole: Excerpt, inner: list[Island]) -> str:
     return "".join(pieces) + skeleton.text[position:]
 
 
-def _lines(text: str, shape: str) -> Iterator[tuple[int, str]]:
+def _lines(shape: str) -> Iterator[tuple[int, str]]:
     """Each line and where it starts. The rows of one formula count as a single line."""
-    start, rows, previous = 0, [], ""
+    start, previous = 0, ""
+    rows: list[str] = []
     for line in shape.split("\n"):
         if rows and not _carries_on(previous, line):
             yield start, " ".join(rows)
@@ -143,7 +145,7 @@ def _tokens(line: str) -> Iterator[tuple[bool, _Range]]:
     while edge := _TOKEN_EDGE.search(line, position):
         position = edge.end()
         if edge[0] == "{":
-            position = group_end(line, edge.start(), edge.start() + 2000) or position
+            position = group_ends(line).get(edge.start(), position)
         elif edge["gap"] or edge["words"]:
             if edge.start() > start:
                 yield False, (start, edge.start())
@@ -214,7 +216,10 @@ def _clauses(line: str, start: int, end: int) -> Iterator[_Range]:
     marks = list(_top_level(line, start, end))
     words_before, words_after = bool(line[:start].strip()), bool(line[end:].strip(" .,;。"))
     for mark, following in zip(marks, [*marks[1:], None], strict=False):
-        head, tail = line[start : mark.start()], line[mark.end() : following.start() if following else end]
+        head, tail = (
+            line[max(start, mark.start() - 500) : mark.start()],
+            line[mark.end() : following.start() if following else end],
+        )
         listed = _DOTS.search(head) and not _RELATION.search(head)
         opens = words_before and not listed and not _RELATION.search(head) and "=" in tail and mark is marks[0]
         closes = words_after and not following and _RELATION.search(head) and not re.match(r" *[\d-]", tail)
