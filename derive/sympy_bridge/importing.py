@@ -231,9 +231,9 @@ class Importer:
         if node in self.symbols:
             return self.symbols[node]
         random, smooth = isinstance(node, RandomSymbol), isinstance(node, type)
-        if not smooth and (node.is_extended_real is False or (node.is_Symbol and not node.is_commutative)):
-            if not isinstance(node, (sympy.MatrixExpr, RandomSymbol)):
-                raise NoCounterpart(f"{node} is not a real number, and Quod's symbols all are")
+        is_number = not smooth and not random and not isinstance(node, sympy.MatrixExpr)
+        if is_number and (node.is_extended_real is False or (node.is_Symbol and not node.is_commutative)):
+            raise NoCounterpart(f"{node} is not a real number, and Quod's symbols all are")
         name = str(sympy.latex(sympy.Symbol(node.name)))
         while any(symbol.name == name for symbol in self.symbols.values()):
             name += "'"

@@ -74,7 +74,7 @@ def flow(*phrase: str | Link | Lead) -> list[Block]:
             last = blocks[-1] if blocks and not pending else None
             if is_math and not is_inline(run):
                 words = "".join(part if isinstance(part, str) else "." for part in pending).strip()
-                previous = blocks[-1] if blocks and words in ("", "and") else None
+                previous = blocks[-1] if blocks and words in ("", "and", "whereas") else None
                 if isinstance(previous, Display):
                     blocks[-1] = _extended(previous, words, run)
                 else:
@@ -92,12 +92,11 @@ def flow(*phrase: str | Link | Lead) -> list[Block]:
 def _extended(display: Display, conjunction: str, latex: str) -> Display:
     """Formulas in a list share a display, and a line too if they are short."""
     *rows, last = display.rows
-    gap = r" \quad \text{and} \quad " if conjunction else r" \qquad "
+    word = rf" \quad \text{{{conjunction}}}" if conjunction else ""
+    gap = word + r" \quad "
     if not rows and width(last.left + last.right + gap + latex) <= 28:
         return Display((last._replace(right=last.right + gap + safe_math(latex)),))
-    return Display(
-        (*rows, last._replace(right=last.right + r" \quad \text{and}" * bool(conjunction)), formula_row(latex))
-    )
+    return Display((*rows, last._replace(right=last.right + word), formula_row(latex)))
 
 
 def punctuated(display: Display, mark: str) -> Display:

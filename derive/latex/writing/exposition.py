@@ -15,6 +15,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
+from derive.latex.writing import glyphs
 from derive.latex.writing.blocks import (
     Block,
     Display,
@@ -26,22 +27,26 @@ from derive.latex.writing.blocks import (
     Tombstone,
     flow,
     formula_row,
+    phrase_width,
     punctuated,
 )
 from derive.latex.writing.notation import listed
 from derive.latex.writing.propositions import chains, conjuncts, plain, sides, to_latex
 from derive.latex.writing.prose import as_prose
-from derive.latex.writing.sentences import clauses, declarations, definition, describe, joined, labelled
+from derive.latex.writing.sentences import clauses, covers, declarations, definition, describe, joined, labelled
 from derive.latex.writing.tokens import is_words, safe_math, tokenise
 from derive.latex.writing.widths import is_inline, width
 from derive.results import Counterexample, Judgement, Shown, Step, Verdict
 from derive.terms import Op, Term, alike, all_of
 
 Cite = Callable[[str], Link]
+Source = Callable[[Term], Link | None]  # where a labelled term was defined
 _Parts = list[str | Link | Lead]
 _ARROWS = {Op.IFF: r"\iff", Op.IMPLIES: r"\implies"}
 _ONE_LINE = 30  # ems
 _NUMERALS = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii")
+_LETTERS = "abcdefghijkl"
+_JOINTS = ("We have", "Now", "Next,", "Also,")
 _HEADINGS = {
     Verdict.PROVED: "Theorem",
     Verdict.TESTED: "Claim, tested but not proved",
@@ -52,25 +57,42 @@ _HEADINGS = {
 }
 
 
-def exposition(judgement: Judgement, title: str = "", cite: Cite = Link) -> list[Block]:
+def _nowhere(term: Term) -> None:
+    return None
+
+
+def exposition(judgement: Judgement, title: str = "", cite: Cite = Link, written: str = "") -> list[Block]:
     heading = _HEADINGS[judgement.verdict] + (f" ({title})" if title else "") + "."
-    return [*statement(judgement, (Lead(heading, bold=True),)), *evidence(judgement, cite)]
+    return [*statement(judgement, (Lead(heading, bold=True),), written), *evidence(judgement, cite)]
 
 
-def statement(judgement: Judgement, opening: Phrase = ()) -> list[Block]:
-    """The symbols, the assumptions, the conclusion, and what its labels stand for."""
+def statement(judgement: Judgement, opening: Phrase = (), written: str = "", source: Source = _nowhere) -> list[Block]:
+    """The symbols, the assumptions, the conclusion, and what its labels stand for.
+
+    `written` is the LaTeX to show when there is no claim, because its shapes clash or it could not be read.
+    """
     claim = judgement.claim
     if claim is None:
-        return flow(*opening)
+        if not written:
+            return flow(*opening)
+        return [*flow(*opening, " The claim is that"), punctuated(Display((formula_row(written),)), ".")]
     hypotheses = _hypotheses(judgement)
     setting = declarations(all_of(*hypotheses, claim.conclusion))
-    if assumed := clauses(hypotheses):
+    assumed, blocks = clauses(hypotheses), []
+    if len(assumed) > 2 and phrase_width(tuple(assumed)) > 2 * _ONE_LINE:
+        blocks = [*flow(*opening, f" {setting} Suppose that"), *_list(assumed, _LETTERS)]
+        opening = ()
+    elif assumed:
         setting += f" Suppose that {joined(assumed)}."
-    verb = {Verdict.GIVEN: "We write", Verdict.REFUTED: "The claim is that"}.get(judgement.verdict)
-    where = _where(labelled(claim.conclusion, *hypotheses))
-    return conclusion(
-        claim.conclusion, (*opening, f" {setting.strip()} ", verb or ("Then" if setting else "We have")), where
-    )
+    parts = conjuncts(claim.conclusion)
+    defined = [part.args[0] for part in parts if is_definition(part)]
+    verb = "Then" if setting else "We have"
+    if judgement.verdict is Verdict.GIVEN:
+        verb = "Define" if len(defined) == len(parts) else "By definition,"
+    elif judgement.verdict is Verdict.REFUTED:
+        verb = "The claim is that"
+    where = _where([claim.conclusion, *hypotheses], defined, source)
+    return blocks + conclusion(claim.conclusion, (*opening, "" if blocks else f" {setting.strip()} ", verb), where)
 
 
 def _hypotheses(judgement: Judgement) -> list[Term]:
@@ -79,33 +101,55 @@ def _hypotheses(judgement: Judgement) -> list[Term]:
     return stated + [part for part in relied_on if not any(alike(part, other) for other in stated)]
 
 
-def _where(terms: list[Term]) -> str:
-    return joined(list(dict.fromkeys(as_prose(definition(term)) for term in terms))) if terms else ""
+def _where(terms: list[Term], known: list[Term], source: Source) -> Phrase:
+    """What the labels in these terms stand for. Where that would take long, their definitions are cited."""
+
+    def unknown(found: list[Term]) -> list[Term]:
+        return [term for term in found if not any(covers(other, term) for other in known)]
+
+    needed = unknown(labelled(*terms))
+    cited: dict[Link, list[str]] = {}
+    if sum(width(definition(term)) for term in needed) > _ONE_LINE / 2:
+        needed = unknown(labelled(*terms, opaque=source))
+        for term in list(needed):
+            if link := source(term):
+                cited.setdefault(link, []).append(f"${to_latex(term)}$")
+                needed.remove(term)
+    spelled = list(dict.fromkeys(as_prose(definition(term)) for term in needed))
+    parts: _Parts = [joined(spelled)] if spelled else []
+    for place, (link, names) in enumerate(cited.items(), 1):
+        parts += [", and " if place == len(cited) else ", "] * bool(parts)
+        parts += [f"{listed(names)} {'are' if names[1:] else 'is'} as in ", link]
+    return tuple(parts)
 
 
-def conclusion(proposition: Term, opening: Phrase, where: str = "") -> list[Block]:
+def conclusion(proposition: Term, opening: Phrase, where: Phrase = ()) -> list[Block]:
     """A proposition that ends the sentence that `opening` begins: as a display, as words, or as a list of parts."""
     parts = [all_of(*links) for links in chains(conjuncts(proposition))]
     if all(map(_is_formula, parts)):
-        whole = to_latex(proposition)
-        lines = (
-            [whole]
-            if width(whole) <= _ONE_LINE
-            else [*(to_latex(part) + "," for part in parts[:-1]), to_latex(parts[-1])]
-        )
+        lines = [definition(part.args[0]) if is_definition(part) else to_latex(part) for part in parts]
+        whole = r" \quad \text{and} \quad ".join(filter(None, [r", \quad ".join(lines[:-1]), lines[-1]]))
+        lines = [whole] if width(whole) <= _ONE_LINE else [*(line + "," for line in lines[:-1]), lines[-1]]
         display = punctuated(Display(tuple(map(formula_row, lines))), "," if where else ".")
-        return [*flow(*opening), display, *flow(f"where {where}." if where else "")]
+        return [*flow(*opening), display, *(flow("where ", *where, ".") if where else ())]
     if len(parts) == 1 or (len(parts) <= 3 and sum(width(to_latex(part)) for part in parts) <= _ONE_LINE):
-        return flow(*opening, f" {joined(clauses(parts))}{', where ' + where if where else ''}.")
-    items = [
-        Indented(tuple(flow(describe(part) + (";" if place < len(parts) else "."))), f"({_numeral(place)})")
-        for place, part in enumerate(parts, 1)
+        return flow(*opening, " " + joined(clauses(parts)), *((", where ", *where) if where else ()), ".")
+    items = _list([describe(part) for part in parts], _NUMERALS)
+    return [*flow(*opening), *items, *(flow("Here ", *where, ".") if where else ())]
+
+
+def _list(items: list[str], labels: Sequence[str]) -> list[Block]:
+    return [
+        Indented(
+            tuple(flow(item + (";" if place < len(items) else "."))),
+            f"({labels[place - 1] if len(items) <= len(labels) else place})",
+        )
+        for place, item in enumerate(items, 1)
     ]
-    return [*flow(*opening), *items, *flow(f"Here {where}." if where else "")]
 
 
-def _numeral(place: int) -> str:
-    return _NUMERALS[place - 1] if place <= len(_NUMERALS) else str(place)
+def is_definition(term: Term) -> bool:
+    return term.op is Op.EQ and term.args[0].op is Op.NAMED and term.args[0].args[0] is term.args[1]
 
 
 def _is_formula(term: Term) -> bool:
@@ -119,19 +163,23 @@ def _is_formula(term: Term) -> bool:
     return sides(term) is not None or term.op in (Op.BIG_O, Op.SUMMABLE)
 
 
-def evidence(judgement: Judgement, cite: Cite = Link) -> list[Block]:
+def evidence(judgement: Judgement, cite: Cite = Link, source: Source = _nowhere) -> list[Block]:
     """The proof or the counterexample, or else the reason for the verdict."""
     claim, steps = judgement.claim, judgement.steps
-    known = labelled(claim.proposition, *judgement.assumptions) if claim else []
+    known = labelled(claim.proposition, *judgement.assumptions, opaque=source) if claim else []
     blocks: list[Block] = []
     if judgement.counterexample:
         blocks += _counterexample(judgement.counterexample, judgement)
     if steps:
         heading = {Verdict.PROVED: "Proof.", Verdict.REFUTED: "Disproof."}.get(judgement.verdict, "Derivation.")
-        new = _where(labelled(*(step.statement for step in steps), known=known))
-        opening = (Lead(heading), f" Write {new}." if new else "")
-        blocks += [*_argument(steps, min(step.depth for step in steps), opening, cite), Tombstone()]
-    if judgement.reason and (not blocks or judgement.verdict not in (Verdict.PROVED, Verdict.REFUTED)):
+        new = _where([step.statement for step in steps], known, source)
+        opening = (Lead(heading), *((" In what follows, ", *new, ".") if new else ()))
+        goal = claim.conclusion if claim and judgement.verdict is Verdict.PROVED else None
+        blocks += [*_argument(steps, min(step.depth for step in steps), opening, cite, goal), Tombstone()]
+    is_explained = judgement.verdict is Verdict.GIVEN or (
+        blocks and judgement.verdict in (Verdict.PROVED, Verdict.REFUTED)
+    )
+    if judgement.reason and not is_explained:
         is_proved = judgement.verdict is Verdict.PROVED
         blocks += flow(Lead("Proof." if is_proved else "Note."), " " + sentence(judgement.reason))
     return blocks
@@ -142,12 +190,12 @@ def sentence(prose: str) -> str:
     return prose[:1].upper() + prose[1:] + "." * (bool(prose) and not prose.endswith((".", "?", "!")))
 
 
-def _argument(steps: Sequence[Step], depth: int, opening: Phrase, cite: Cite) -> list[Block]:
+def _argument(steps: Sequence[Step], depth: int, opening: Phrase, cite: Cite, goal: Term | None = None) -> list[Block]:
     """The steps at this depth in order, with each run of deeper ones indented."""
     blocks: list[Block] = []
     pending: _Parts = list(opening)
     units = _units(steps, depth)
-    told, after = 0, ""
+    told, after = 0, "" if opening else "Then"
     for place, unit in enumerate(units):
         first = unit[0]
         if first.depth > depth:
@@ -160,9 +208,14 @@ def _argument(steps: Sequence[Step], depth: int, opening: Phrase, cite: Cite) ->
                 ".",
             ]
             after = "Then"
+        elif goal is not None and not unit[1:] and place == len(units) - 1 and plain(first.statement) is plain(goal):
+            reason = _reason(first, cite)
+            is_adverbial = bool(reason) and str(reason[0]).startswith(("by ", "from ", "since ", "because "))
+            pending += [" The claim follows" if place else " This follows"]
+            pending += [" ", *reason, "."] if is_adverbial else [*_aside(first, cite), "."]
         else:
             is_last = place == len(units) - 1
-            joint = after or ("We have" if not told else "Finally," if is_last else ("Also,", "Next,")[told % 2])
+            joint = after or (_JOINTS[min(told, 2 + told % 2)] if told < 2 or not is_last else "Finally,")
             told, after = told + 1, ""
             if unit[1:] or (_is_formula(first.statement) and not is_inline(to_latex(first.statement))):
                 blocks += [*flow(*pending, " " + joint), punctuated(_chain(unit, cite), ".")]
@@ -228,11 +281,13 @@ def _counterexample(example: Counterexample, judgement: Judgement) -> list[Block
     if example.values:
         story += f" Take {listed([_assignment(symbol, value) for symbol, value in example.values])}."
     broken = plain(example.broken) if example.broken is not None else None
-    if broken is not None and example.left and example.right:
-        left, right = (f"${safe_math(side.latex)}$" for side in (example.left, example.right))
-        whole = judgement.claim is not None and broken is plain(judgement.claim.conclusion)
-        which = "the left side" if whole else f"the left side of {describe(broken)}"
-        story += f" {'Then' if example.values else 'Here'} {which} is {left}, while the right side is {right}."
+    if broken is not None and example.left and example.right and sides(broken):
+        pairs = zip(broken.args, (example.left, example.right), strict=True)
+        found = [_assignment(side, value) for side, value in pairs if not _is_literal(side)]
+        story += f" {'Then' if example.values else 'In fact'} {', whereas '.join(found)}" if found else ""
+        if not found or judgement.claim is None or broken is not plain(judgement.claim.conclusion):
+            story += f"{', so it' if found else ' It'} is false that {describe(broken)}"
+        story += "."
     elif broken is not None:
         story += f" {'Then it' if example.values else 'It'} is false that {describe(broken)}."
     if example.note:
@@ -240,8 +295,12 @@ def _counterexample(example: Counterexample, judgement: Judgement) -> list[Block
     return flow(Lead("Counterexample." if example.values else "Why it fails."), story) if story else []
 
 
+def _is_literal(term: Term) -> bool:
+    return term.op in (Op.NUMBER, Op.ZEROS) or (term.op in (Op.NEG, Op.BLOCK) and all(map(_is_literal, term.args)))
+
+
 def _assignment(symbol: Term, value: Shown) -> str:
     latex = safe_math(value.latex)
     first = next((token for token in tokenise(latex) if token.head != " "), None)
-    is_phrase = first is not None and (first.head in (r"\sim", "=", r"\in") or is_words(first))
+    is_phrase = first is not None and (first.head in glyphs.RELATION or is_words(first))
     return as_prose(f"{to_latex(symbol)} {'' if is_phrase else '= '}{latex}")

@@ -12,7 +12,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from derive.latex.writing import glyphs
-from derive.latex.writing.tokens import NotPlainMathematics, Token, Tokens, strictly
+from derive.latex.writing.tokens import NotPlainMathematics, Token, Tokens, strictly, visible
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -24,6 +24,9 @@ _ATTRIBUTES = re.compile(
     r"accent(under)?|column(align|span)|displaystyle|fence|form|largeop|linethickness|[lr]space|mathvariant"
     r"|m(ax|in)size|movablelimits|scriptlevel|separator|stretchy|symmetric|width"
 )
+_SPACED = {*glyphs.OPENING, *glyphs.RELATION, *glyphs.BINARY, *glyphs.SPACES, ",", r"\text"}
+_LIMITS = {"msubsup": "munderover", "msub": "munder"}
+_BOLD_DIGITS = str.maketrans("0123456789", "𝟎𝟏𝟐𝟑𝟒𝟓𝟔𝟕𝟖𝟗")
 _PLACEHOLDER = re.compile(r"QUOD(\d+)")
 
 
@@ -46,7 +49,13 @@ def to_mathml(latex: str, *, display: bool = False) -> str:
 
 def _prepared(tokens: Tokens, texts: list[str]) -> str:
     """The LaTeX with every argument in braces, and with its words set aside so that nothing interprets them."""
-    return "".join(_prepared_token(token, texts) for token in tokens)
+    latex, before = "", "("
+    for token in visible(tokens):
+        # Browsers leave no gap before an operator's name.
+        is_name = token.head == r"\operatorname" or token.head in glyphs.FUNCTIONS
+        latex += r"\," * (is_name and before not in _SPACED) + _prepared_token(token, texts)
+        before = token.head
+    return latex
 
 
 def _prepared_token(token: Token, texts: list[str]) -> str:
@@ -76,8 +85,14 @@ def _serialised(element: Element, texts: list[str]) -> str:
     content = html.unescape(element.text or "")
     if texts and tag == "mtext" and (slot := _PLACEHOLDER.fullmatch(content)):
         content = re.sub(r"^ | $", "\u00a0", texts[int(slot[1])])
-    attributes = "".join(
-        f' {name}="{html.escape(value)}"' for name, value in element.attrib.items() if _ATTRIBUTES.fullmatch(name)
-    )
+    settings = {name: value for name, value in element.attrib.items() if _ATTRIBUTES.fullmatch(name)}
+    # latex2mathml writes for older MathML. These give the same look in browsers, which follow MathML Core.
+    if tag in _LIMITS and len(element) and html.unescape(element[0].text or "") in ("∑", "∏"):
+        tag = _LIMITS[tag]
+    elif tag == "mn" and settings.get("mathvariant") == "bold":
+        content = content.translate(_BOLD_DIGITS)
+    elif tag == "mo" and content in ("‖", "|", "⌊", "⌋", "^", ".", "⊤", "/") and "fence" not in settings:
+        settings |= {"stretchy": "false", "lspace": "0", "rspace": "0"}
+    attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in settings.items())
     children = "".join(_serialised(child, texts) for child in element)
     return f"<{tag}{attributes}>{html.escape(content)}{children}</{tag}>"

@@ -13,7 +13,7 @@ from itertools import pairwise
 from derive.latex.writing.notation import Level, Piece, call, decimal, fence, script
 from derive.latex.writing.tokens import text
 from derive.latex.writing.values import ValuePrinter
-from derive.terms import Op, Term, make
+from derive.terms import Op, Term, make, scalar, substitute
 from derive.terms.term import ONE, Domain, Sort
 
 _SIGNS = {Op.EQ: "=", Op.NE: r"\ne", Op.LT: "<", Op.LE: r"\le", Op.GT: ">", Op.GE: r"\ge"}
@@ -190,6 +190,12 @@ class Printer(ValuePrinter):
     def characteristic(self, index: Term, order: Term, coefficient: Term) -> str:
         k, z = self.latex(index), self.spare("z", "w", r"\zeta")
         degree = self.small(order)
+        if order.op is Op.NUMBER and 1 <= order.data <= 4:
+            root, top = scalar(z), int(order.data)
+            powers_of_z = [[], [root], *([root**power] for power in range(2, top + 1))]
+            weights = [_chosen(substitute(coefficient, {index: lag})) for lag in range(1, top + 1)]
+            lower = [-make(Op.MUL, weight, *powers_of_z[top - lag]) for lag, weight in enumerate(weights, 1)]
+            return self.latex(make(Op.ADD, *powers_of_z[top], *lower))
         powers = f"{self.factor(coefficient)} {z}^{{{degree}-{k}}}"
         return rf"{z}^{script(degree)} - \sum_{{{k}=1}}^{{{degree}}} {powers}"
 
@@ -262,6 +268,18 @@ class Printer(ValuePrinter):
         left, right = guard.args
         op, limit = (guard.op, right) if left is variable else (_MIRRORED[guard.op], left)
         return f"{self.latex(variable)} {_SIGNS[op]} {self.latex(limit)}"
+
+
+def _chosen(term: Term) -> Term:
+    """The branch or the entry that a numeral picks."""
+    args = term.args
+    if term.op is Op.IF and args[0].op is Op.EQ and all(side.op is Op.NUMBER for side in args[0].args):
+        return _chosen(args[1] if args[0].args[0] is args[0].args[1] else args[2])
+    if term.op is Op.ENTRY and args[0].op is Op.BLOCK and args[0].shape[1] is ONE and args[1].op is Op.NUMBER:
+        entries = args[0].args
+        if all(entry.is_scalar for entry in entries) and 1 <= args[1].data <= len(entries):
+            return entries[int(args[1].data) - 1]
+    return term
 
 
 def _is_set(term: Term) -> bool:

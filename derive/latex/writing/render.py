@@ -43,22 +43,24 @@ STYLE = """
 .quod .right { display: flex; justify-content: space-between; align-items: baseline; gap: 1.5em; }
 .quod .reason { font-size: .82em; opacity: .8; text-align: right; }
 .quod .reason math { math-style: compact; }
-.quod .display > .reason { grid-column: 1 / -1; margin-top: -.3em; }
+.quod .display > .reason { grid-column: 1 / -1; margin-top: -.3em; contain: inline-size; }
 .quod .indented { position: relative; margin-left: 2.2em; }
 .quod .label { position: absolute; left: -2.2em; }
 .quod .square { float: right; margin-left: 1em; }
 """
 
 
-def derivation(judgement: Judgement, title: str = "", cite: Cite = Link) -> str:
+def derivation(judgement: Judgement, title: str = "", cite: Cite = Link, written: str = "") -> str:
     """The statement with its proof or counterexample, ready to paste into a paper that loads amsmath and amssymb."""
-    body = blocks_to_latex(exposition(judgement, title, cite), ARTICLE_ROOM)
+    body = blocks_to_latex(exposition(judgement, title, cite, written), ARTICLE_ROOM)
     return f"\\begingroup {LOOSE_LINES}\n{body}\n\\par\\endgroup\n"
 
 
-def derivation_html(judgement: Judgement, title: str = "", cite: Cite = Link) -> str:
+def derivation_html(judgement: Judgement, title: str = "", cite: Cite = Link, written: str = "") -> str:
     """The same as a piece of HTML that brings its own style, as Jupyter wants."""
-    return f'<style>{STYLE}</style><div class="quod">{blocks_to_html(exposition(judgement, title, cite))}</div>'
+    return (
+        f'<style>{STYLE}</style><div class="quod">{blocks_to_html(exposition(judgement, title, cite, written))}</div>'
+    )
 
 
 def anchor(name: str) -> str:

@@ -10,7 +10,7 @@ Each is prose with mathematics between dollars:
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 
 from derive.latex.writing.notation import Level, listed
 from derive.latex.writing.propositions import Printer, chains, conjuncts, to_latex
@@ -63,7 +63,7 @@ def declarations(claim: Claim | Term) -> str:
     groups: dict[tuple[str, str], list[str]] = {}
     for symbol in sorted(symbols, key=_rank):
         if symbol not in in_shapes:
-            groups.setdefault(_kind(symbol), []).append(f"${_mention(symbol)}$")
+            groups.setdefault(_kind(symbol), []).append(f"${_mention(symbol, whole)}$")
     parts = []
     for (one, many), names in groups.items():
         kind = many if names[1:] else ("an " if _VOWEL_SOUND.match(one) else "a ") + one
@@ -75,11 +75,19 @@ def _rank(symbol: Term) -> tuple[bool, int]:
     return symbol.is_integer, -sum(side is not ONE for side in symbol.shape) - bool(symbol.data.arity)
 
 
-def _mention(symbol: Term) -> str:
+def _mention(symbol: Term, whole: Term) -> str:
+    """A family appears with the indices that the claim gives it, as in (x_t)."""
     if not symbol.data.arity or symbol.data.smooth:
         return to_latex(symbol)
-    indices = [integer(letter) for letter in "ijklmrs"[: symbol.data.arity]]
-    return f"({to_latex(symbol(*indices))})" if len(indices) == symbol.data.arity else to_latex(symbol)
+    for use in subterms(whole):
+        indices = use.args[1:]
+        if use.op is Op.APPLY and use.args[0] is symbol and all(map(_is_variable, indices)):
+            return f"({to_latex(use)})"
+    return f"({to_latex(symbol(*(integer(chr(ord('i') + place)) for place in range(symbol.data.arity))))})"
+
+
+def _is_variable(term: Term) -> bool:
+    return term.op is Op.SYMBOL and term.data.domain is not Domain.SIZE
 
 
 def _kind(symbol: Term) -> tuple[str, str]:
@@ -107,24 +115,33 @@ def _kind(symbol: Term) -> tuple[str, str]:
     return one, many
 
 
-def labelled(*terms: Term, known: Sequence[Term] = ()) -> list[Term]:
-    """The labelled subterms that need a definition, outermost first, leaving out instances of another or of `known`."""
-    found = list(dict.fromkeys(part for term in terms for part in subterms(term) if part.op is Op.NAMED))
+def labelled(*terms: Term, opaque: Callable[[Term], object] = lambda term: False) -> list[Term]:
+    """The labelled subterms, outermost first, but for those that are instances of another.
+
+    The labels inside an `opaque` one are not looked for.
+    """
+    found: list[Term] = []
+    seen, pending = set(), list(reversed(terms))
+    while pending:
+        if (term := pending.pop()) not in seen:
+            seen.add(term)
+            is_label = term.op is Op.NAMED
+            found += [term] * (is_label and to_latex(term) != to_latex(term.args[0]))
+            pending += reversed(term.args[1:] if is_label and opaque(term) else term.args)
     kept: list[Term] = []
     for term in sorted(found, key=lambda term: not _is_generic(term)):
-        if not any(_covers(other, term) for other in (*known, *kept)) and to_latex(term) != to_latex(term.args[0]):
+        if not any(covers(other, term) for other in kept):
             kept.append(term)
     return [term for term in found if term in kept]
 
 
 def _is_generic(term: Term) -> bool:
     shown = term.args[1:]
-    return all(arg.op is Op.SYMBOL and arg.data.domain is not Domain.SIZE for arg in shown) and len(set(shown)) == len(
-        shown
-    )
+    return all(map(_is_variable, shown)) and len(set(shown)) == len(shown)
 
 
-def _covers(general: Term, term: Term) -> bool:
+def covers(general: Term, term: Term) -> bool:
+    """Whether the definition of the first labelled term also says what the second is."""
     if general.data != term.data or len(general.args) != len(term.args):
         return False
     if alike(general, term) and general.args[1:] == term.args[1:]:

@@ -70,7 +70,7 @@ def visible(tokens: Tokens) -> Tokens:
 def is_words(token: Token) -> bool:
     """Whether it is part of a sentence. A text with no space at either end is a name, such as SSE."""
     words = token.detail[0] if token.head == r"\text" else ""
-    return " " in words[:1] + words[-1:] or words[:1] == "," or words in ("and", "or", "true", "false")
+    return " " in words[:1] + words[-1:] or words[:1] == "," or words in ("and", "or", "whereas", "true", "false")
 
 
 def cells(environment: Token) -> list[list[Tokens]]:

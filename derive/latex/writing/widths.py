@@ -135,7 +135,7 @@ def break_lines(latex: str, room: float) -> list[str]:
     while end:
         start = best[end][1]
         line = "".join(item.latex for item in items[start:end])
-        lines.append(re.sub(r"^(\s|\\quad\b)+|(\s|\\quad\b)+$", "", line.replace("\\ ", "~")))
+        lines.append(re.sub(r"^(\s|\\quad\b)+|((?<!\\)\s|\\quad\b)+$", "", line))
         end = start
     return lines[::-1]
 
