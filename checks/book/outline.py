@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from typing import Protocol
 
 from derive.catalog import TOPICS, Entry, Topic, catalog
-from derive.latex.writing.blocks import Block, Lead, Link, Phrase, flow
+from derive.latex.writing.blocks import Block, Lead, Link, flow
 from derive.latex.writing.exposition import evidence, is_definition, sentence, statement
 from derive.latex.writing.notation import listed
 from derive.latex.writing.propositions import conjuncts
@@ -132,7 +132,7 @@ def _census(entries: Sequence[Entry]) -> str:
     return f"The pages that follow hold {listed(parts)}." if parts else ""
 
 
-def _linked(links: Sequence[Link]) -> Phrase:
+def _linked(links: Sequence[Link]) -> list[str | Link]:
     """Such as "Theorems 2.1, 2.4 and 3.2"."""
     kinds = {link.words.partition(" ")[0] for link in links}
     parts: list[str | Link] = []
@@ -141,7 +141,7 @@ def _linked(links: Sequence[Link]) -> Phrase:
         links = [link._replace(words=link.words.partition(" ")[2]) for link in links]
     for place, link in enumerate(links):
         parts += ["" if not place else " and " if place == len(links) - 1 else ", ", link]
-    return tuple(parts)
+    return parts
 
 
 class _Editor:

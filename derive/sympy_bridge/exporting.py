@@ -103,7 +103,8 @@ class Exporter:
 
     def product(self, factors: list[Any]) -> Any:
         """Unevaluated, since SymPy would cancel the inverse of a matrix that may be singular."""
-        scalars, matrices = [], []
+        scalars: list[Any] = []
+        matrices: list[Any] = []
         for factor in factors:
             (matrices if factor.is_Matrix else scalars).append(factor)
             if matrices and (matrices[0].rows, matrices[-1].cols) == (1, 1):

@@ -77,7 +77,7 @@ def _prepared_token(token: Token, texts: list[str]) -> str:
             return rf"\text{{QUOD{len(texts) - 1}}}"
     if args:
         return token.head + "".join("{" + arg + "}" for arg in args)
-    return token.source + " " * (token.head in glyphs.GLYPHS and len(token.head) > 1)
+    return token.source + " " * (len(token.head) > 1)
 
 
 def _serialised(element: Element, texts: list[str]) -> str:

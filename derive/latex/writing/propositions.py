@@ -235,7 +235,7 @@ class Printer(ValuePrinter):
         guards: list[Term] = []
         while term.op is Op.FORALL:
             variables, term = _variables(term)
-            if term.op is Op.IMPLIES and any(variable in term.args[0].free for variable in variables):
+            while term.op is Op.IMPLIES and any(variable in term.args[0].free for variable in variables):
                 guards += conjuncts(term.args[0])
                 term = plain(term.args[1])
             for variable in variables:

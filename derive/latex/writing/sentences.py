@@ -64,7 +64,7 @@ def declarations(claim: Claim | Term) -> str:
     for symbol in sorted(symbols, key=_rank):
         if symbol not in in_shapes:
             groups.setdefault(_kind(symbol), []).append(f"${_mention(symbol, whole)}$")
-    parts = []
+    parts: list[str] = []
     for (one, many), names in groups.items():
         kind = many if names[1:] else ("an " if _VOWEL_SOUND.match(one) else "a ") + one
         parts.append(f"{listed(names)} {'' if parts else 'be '}{kind}")

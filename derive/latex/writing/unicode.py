@@ -48,7 +48,9 @@ def _run(tokens: Tokens, *, tight: bool = False) -> str:
         part = _token(token, tight)
         if token.head in _NAMED_OPERATORS and before not in _STARTS_A_TERM:
             line += " "
-        if token.head in glyphs.FRACTIONS and (scripts or after not in _ENDS_A_TERM or before not in _STARTS_A_TERM):
+        if token.head in glyphs.FRACTIONS and (
+            scripts or after not in _ENDS_A_TERM or before not in _STARTS_A_TERM or before == r"\cdot"
+        ):
             part = f"({part})"
         if token.head in (*glyphs.LARGE, r"\max", r"\min") and scripts:
             part += "[" + "..".join(scripts[kind] for kind in "_^" if kind in scripts) + "] "

@@ -154,8 +154,10 @@ def _items(tokens: Tokens) -> list[_Item]:
 
 
 def _cost(before: Token, token: Token) -> float | None:
-    if token.head in (*glyphs.CLOSING, ",", ";", ".", "!", r"\!", r"\quad") or before.head in (*glyphs.OPENING, r"\!"):
+    if token.head in (",", ";", ".", "!", r"\!", r"\quad") or before.head == r"\!":
         return None
+    if token.head in glyphs.CLOSING or before.head in glyphs.OPENING:
+        return 600
     if token.head == r"\text" and token.detail[0].startswith(","):
         return 60
     if before.head == r"\quad":
