@@ -4,11 +4,10 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy import linalg
 
-from numeric.errors import ConvergenceError, DegenerateError
+from numeric.errors import DegenerateError, NonFiniteError
 from numeric.inputs import Data, Floats, as_count
-from numeric.multivariate.spread import Spread, spread_of
+from numeric.multivariate.spread import Spread, singular_values, spread_of
 from numeric.plotting import axes
 from numeric.results import Grid, Result, Summary
 
@@ -16,8 +15,6 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _SHOWN_COMPONENTS = 6
-# Columns whose units differ by more than this would drown each other in an ordinary SVD.
-_WIDEST_UNITS = 1e3
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -90,7 +87,9 @@ def pca(X: Data, components: int | None = None, *, correlation: bool = False, dd
     elif not deviations.any():
         raise DegenerateError("every column of X is constant, so there is no variance to share out")
     units = deviations if correlation else np.ones(len(deviations))
-    left, sizes, directions = _singular_values(spread.root, deviations / units)
+    left, sizes, directions = singular_values(spread.root, deviations / units)
+    if not 1e-150 < sizes[0] < 1e150:
+        raise NonFiniteError(f"X varies by about {sizes[0]:.1g}, so its variance is beyond float64; change its unit")
     shares = (sizes / sizes[0]) ** 2
     signs = np.sign(directions[np.argmax(np.abs(directions), axis=0), np.arange(len(sizes))])
     return Pca(
@@ -103,18 +102,3 @@ def pca(X: Data, components: int | None = None, *, correlation: bool = False, dd
         _units=units,
         _spread=spread,
     )
-
-
-def _singular_values(root: Floats, deviations: Floats) -> tuple[Floats, Floats, Floats]:
-    """U, s and V of root·diag(deviations). Jacobi's method keeps each value's own digits, whatever the units."""
-    matrix = root * deviations
-    if deviations.max() / _WIDEST_UNITS <= deviations[deviations > 0].min():
-        left, sizes, right = linalg.svd(matrix, full_matrices=False, check_finite=False)
-        return left, sizes, right.T
-    wide = len(matrix) < matrix.shape[1]
-    # joba=2 pivots both rows and columns; jobr=0 and jobp=0 forbid LAPACK to flush or perturb tiny values.
-    sizes, left, right, work, _, failed = linalg.lapack.dgejsv(matrix.T if wide else matrix, joba=2, jobr=0, jobp=0)
-    if failed:
-        raise ConvergenceError("the singular values of X did not converge")
-    sizes = sizes * (work[0] / work[1])
-    return (right, sizes, left) if wide else (left, sizes, right)

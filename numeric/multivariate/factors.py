@@ -31,8 +31,9 @@ _METHODS = {
 class FactorAnalysis(Result):
     """R ≈ loadings·factor_correlation·loadings' + diag(uniquenesses), with a row for each variable.
 
-    `heywood` names the variables whose uniqueness fell to zero. `statistic` and `pvalue` test that the factors
-    suffice; they are None except for maximum likelihood with degrees of freedom to spare.
+    `heywood` names the variables whose uniqueness fell to zero. `identified` is false if other uniquenesses fit as
+    well. `statistic` and `pvalue` test that the factors suffice; they are None except for maximum likelihood with
+    degrees of freedom to spare.
     """
 
     names: tuple[str, ...]
@@ -42,6 +43,7 @@ class FactorAnalysis(Result):
     uniquenesses: Floats
     factor_correlation: Floats
     heywood: tuple[str, ...]
+    identified: bool
     df: int
     statistic: float | None
     pvalue: float | None
@@ -64,7 +66,8 @@ class FactorAnalysis(Result):
     def scores(self, X: Data) -> Floats:
         """Thomson's regression estimates of the factors, for each row of X."""
         inverse_root = np.linalg.pinv(self._spread.root, rcond=COLLINEAR / len(self.names))
-        return self._spread.centre(X) / self._spread.deviations @ (inverse_root @ (inverse_root.T @ self.structure))
+        weights: Floats = inverse_root @ (inverse_root.T @ self.structure)
+        return self._spread.centre(X) / self._spread.deviations @ weights
 
     def summary(self) -> Summary:
         facts: dict[str, object] = {} if self._spread.n is None else {"Rows": self._spread.n}
@@ -86,8 +89,12 @@ class FactorAnalysis(Result):
             ),
             *correlation_grids(self.factor_correlation),
         ]
-        note = f"Heywood case: no uniqueness is left in {', '.join(self.heywood)}. Try fewer factors, or more rows."
-        return Summary(f"Factor analysis by {_METHODS[self.method]}", facts, tables, [note] if self.heywood else [])
+        notes = []
+        if self.heywood:
+            notes.append(f"Heywood case: no uniqueness is left in {', '.join(self.heywood)}. Try fewer factors.")
+        if not self.identified:
+            notes.append("Other uniquenesses fit equally well: a factor rests on fewer than three variables.")
+        return Summary(f"Factor analysis by {_METHODS[self.method]}", facts, tables, notes)
 
 
 def factor_analysis(
@@ -111,19 +118,19 @@ def factor_analysis(
     if method == "ml" and df > 0 and spread.n is not None:
         statistic = (spread.n - 1 - (2 * p + 5) / 6 - 2 * factors / 3) * max(extraction.misfit, 0.0)
         pvalue = float(special.chdtrc(df, statistic))
-    heywood = tuple(spread.names[index] for index in np.flatnonzero(extraction.heywood))
     return FactorAnalysis(
-        spread.names,
-        method,
-        rotation,
-        loadings,
-        extraction.uniquenesses,
-        correlation,
-        heywood,
-        df,
-        statistic,
-        pvalue,
-        spread,
+        names=spread.names,
+        method=method,
+        rotation=rotation,
+        loadings=loadings,
+        uniquenesses=extraction.uniquenesses,
+        factor_correlation=correlation,
+        heywood=tuple(spread.names[index] for index in np.flatnonzero(extraction.heywood)),
+        identified=extraction.identified,
+        df=df,
+        statistic=statistic,
+        pvalue=pvalue,
+        _spread=spread,
     )
 
 
@@ -137,17 +144,13 @@ def _extract(spread: Spread, factors: int, method: str) -> Extraction:
     if method == "principal_components":
         _, sizes, directions = np.linalg.svd(spread.root, full_matrices=False)
         loadings = directions.T * sizes
-        return Extraction(
-            loadings[:, :factors], np.sum(loadings[:, factors:] ** 2, axis=1), np.zeros(p, dtype=bool), 0.0
-        )
+        uniquenesses = np.sum(loadings[:, factors:] ** 2, axis=1)
+        return Extraction(loadings[:, :factors], uniquenesses, np.zeros(p, dtype=bool), identified=True, misfit=0.0)
     if _degrees_of_freedom(p, factors) < 0:
         most = max(count for count in range(p) if _degrees_of_freedom(p, count) >= 0)
         raise InputError(
             f"{p} variables can identify at most {most} common factors, not {factors}; "
             "use fewer, or method='principal_components'"
         )
-    inverse_root = spread.inverse_root()
-    inverse = inverse_root @ inverse_root.T
-    if method == "ml":
-        return maximum_likelihood(inverse, factors)
-    return principal_factors(spread.root.T @ spread.root, inverse, factors)
+    extract = maximum_likelihood if method == "ml" else principal_factors
+    return extract(spread.root, spread.inverse_root(), factors)

@@ -155,13 +155,12 @@ def _oblimin(loadings: Floats, varimax: Floats, gamma: float) -> Floats:
         slopes -= directions * np.sum(directions * slopes, axis=0)
         return float(np.sum(squares * others)) / 4, (slopes / lengths).ravel()
 
-    options = {"ftol": 0.0, "gtol": 1e-11, "maxiter": 3000}
-    found = [
-        minimize(criterion, start.ravel(), jac=True, method="L-BFGS-B", options=options)  # type: ignore[call-overload]
-        for start in _starts(varimax)
-    ]
-    settled = [result for result in found if np.abs(criterion(result.x)[1]).max() < 1e-6]
-    if not settled:
+    def descend(start: Floats, slope: float) -> Floats:
+        return minimize(criterion, start.ravel(), jac=True, method="L-BFGS-B", options={"gtol": slope, "ftol": 0.0}).x
+
+    with np.errstate(all="ignore"):
+        rough = min((descend(start, 1e-5) for start in _starts(varimax)), key=lambda flat: criterion(flat)[0])
+        best = descend(rough, 1e-10).reshape(varimax.shape)
+    if not np.abs(criterion(best)[1]).max() < 1e-6:
         raise ConvergenceError(f"oblimin did not converge: with gamma = {gamma:g} the factors merge; lower gamma")
-    best = min(settled, key=lambda result: result.fun).x.reshape(varimax.shape)
     return np.asarray(np.linalg.inv(best / np.linalg.norm(best, axis=0)).T, dtype=np.float64)

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
-from numeric.errors import CollinearError, DegenerateError, InputError, ShapeError
+from numeric.errors import CollinearError, ConvergenceError, DegenerateError, InputError, ShapeError
 from numeric.gram import binary_scale, centred_gram, rough_centre, shifted
 from numeric.inputs import Data, Floats, Table, as_count, as_table
 
@@ -20,6 +20,8 @@ from numeric.inputs import Data, Floats, Table, as_count, as_table
 _WORST_CONDITION = 3e3
 # The share of a column's standard deviation that the earlier columns must leave unexplained.
 COLLINEAR = 1e-7
+# Columns whose units differ by more than this would drown each other in an ordinary SVD.
+_WIDEST_UNITS = 1e3
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,6 +88,21 @@ def spread_of(X: Data, *, min_columns: int = 1) -> Spread:
     return _from_products(table) or _from_rows(table)
 
 
+def singular_values(root: Floats, deviations: Floats) -> tuple[Floats, Floats, Floats]:
+    """U, s and V of root·diag(deviations). Jacobi's method keeps each value's own digits, whatever the units."""
+    matrix = root * deviations
+    if deviations.max() / _WIDEST_UNITS <= deviations[deviations > 0].min():
+        left, sizes, right = linalg.svd(matrix, full_matrices=False, check_finite=False)
+        return left, sizes, right.T
+    wide = len(matrix) < matrix.shape[1]
+    # joba=2 pivots both rows and columns; jobr=0 and jobp=0 forbid LAPACK to flush or perturb tiny values.
+    sizes, left, right, work, _, failed = linalg.lapack.dgejsv(matrix.T if wide else matrix, joba=2, jobr=0, jobp=0)
+    if failed:
+        raise ConvergenceError("the singular values of X did not converge")
+    sizes = sizes * (work[0] / work[1])
+    return (right, sizes, left) if wide else (left, sizes, right)
+
+
 def _from_products(table: Table) -> Spread | None:
     if table.rows <= table.columns:
         return None
@@ -111,7 +128,7 @@ def _from_rows(table: Table) -> Spread:
         block = np.ones((len(factor) + len(rows), width), order="F")
         block[: len(factor)] = factor
         shifted(rows, origin, block[len(factor) :, 1:], scale)
-        factor = np.linalg.qr(block, mode="r")
+        factor = np.asarray(np.linalg.qr(block, mode="r"))
     norms = np.linalg.norm(factor[1:, 1:], axis=0)
     root = np.zeros((min(table.rows, table.columns), table.columns))
     root[: len(factor) - 1] = factor[1:, 1:] / np.where(norms > 0, norms, 1)

@@ -82,7 +82,7 @@ def arima(x: Data, order: tuple[int, int, int], *, mean: bool | None = None, ma_
     By default μ is fitted when d = 0 and is zero otherwise; `mean=True` with d = 1 fits a drift. The AR part is
     stationary, and the MA part invertible or on the edge of it. `ma_sign=-1` reports MA terms that are subtracted.
     """
-    if np.shape(order) != (3,):
+    if np.array(order, dtype=object).shape != (3,):
         raise InputError(f"order must be three whole numbers (p, d, q), but is {order!r}")
     p, d, q = (as_count(count, f"{letter} in order") for count, letter in zip(order, "pdq", strict=True))
     require_choice(ma_sign, "ma_sign", (1, -1))
@@ -90,7 +90,9 @@ def arima(x: Data, order: tuple[int, int, int], *, mean: bool | None = None, ma_
     with_mean = d == 0 if mean is None else bool(mean)
     column = as_column(x, min_rows=d + p + q + with_mean + 2)
     standard, offset, scale = _standardised(differenced(column, d) if d else column.values, with_mean)
-    if not standard.any():
+    # Differences of 0.1·t are constant but for rounding, which is no noise to fit.
+    rounding = 2.0 ** (d - 54) * float(np.abs(column.values).max()) if d and column.values.dtype.kind == "f" else 0.0
+    if not standard.any() or scale < rounding:
         raise DegenerateError(f"x is constant{' once differenced' if d else ''}, so it has no noise to model")
     fit = fit_arma(standard, p, q, with_mean)
     fitted_mean, count = offset + scale * fit.mean, p + q + with_mean

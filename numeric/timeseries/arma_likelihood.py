@@ -111,9 +111,7 @@ def _search(likelihood: _Likelihood) -> Floats:
     x, p, q = likelihood.x, likelihood.p, likelihood.q
     start = _point(*_hannan_rissanen(x, p, q))
     found = [likelihood.climb(start)]
-    # On a long series, a maximum beside a consistent estimate is the one that is wanted.
-    settled = q == 0 or (len(x) >= _LONG_SERIES and likelihood.evaluate(start)[0] - found[0].value < _CLEAR_GAIN)
-    if not (settled and found[0].converged):
+    if not (found[0].converged and _has_no_rival(likelihood, start, found[0])):
         found += [likelihood.climb(_point(ar, ma)) for ar, ma in _other_starts(x, p, q)]
 
     def at_unit_root(candidate: Minimum) -> bool:
@@ -136,13 +134,30 @@ def _search(likelihood: _Likelihood) -> Floats:
     return best.point
 
 
+def _has_no_rival(likelihood: _Likelihood, start: Floats, found: Minimum) -> bool:
+    """A long series needs no more search if the fit is near its start and predicts as well as a long autoregression."""
+    x, n = likelihood.x, len(likelihood.x)
+    if likelihood.q == 0:
+        return True
+    if n < _LONG_SERIES or likelihood.evaluate(start)[0] - found.value > n / 200:
+        return False
+    order = _long_order(n, likelihood.p, likelihood.q)
+    products = lag_products(x, order)
+    variance = products[0] / n * np.prod(1 - levinson(products)[0] ** 2)
+    return bool(math.exp(2 * (found.value - order) / n) < variance)
+
+
+def _long_order(n: int, p: int, q: int) -> int:
+    return min(max(2 * (p + q), int(8 * math.log10(n))), n // 3)
+
+
 def _yule_walker(x: Floats, order: int) -> Floats:
     return np.nan_to_num(levinson(lag_products(x, order))[1], posinf=0, neginf=0)
 
 
 def _hannan_rissanen(x: Floats, p: int, q: int) -> tuple[Floats, Floats]:
     """Regress x on its own past and on the past residuals of a long autoregression."""
-    order, memory = min(max(2 * (p + q), int(8 * math.log10(len(x)))), len(x) // 3), max(p, q)
+    order, memory = _long_order(len(x), p, q), max(p, q)
     if q == 0 or order <= p or len(x) - order - memory <= 2 * (p + q):
         return _yule_walker(x, p), np.zeros(q)
     noise = np.convolve(x, np.concatenate([[1.0], -_yule_walker(x, order)]), "valid")
@@ -198,7 +213,8 @@ def _from_partials(partials: Floats) -> Floats:
 def _innovations(likelihood: _Likelihood, point: Floats, reach: int) -> Floats:
     """One-step forecast errors: the residuals when the unknowns are estimated from the earlier rows alone."""
     p, q = likelihood.p, likelihood.q
-    errors, columns = likelihood.e[-2].copy(), likelihood.e[:q, :reach].T
+    errors: Floats = likelihood.e[-2].copy()
+    columns = likelihood.e[:q, :reach].T
     if q:
         products = np.cumsum(columns[:-1, :, None] * columns[:-1, None, :], axis=0)[q - 1 :]
         overlaps = np.cumsum(columns[:-1] * errors[: reach - 1, None], axis=0)[q - 1 :]

@@ -1,5 +1,6 @@
 """Point forecasts with normal intervals."""
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -37,7 +38,11 @@ class Forecast(Result):
 
     def summary(self) -> Summary:
         percent = f"{100 * self.level:g}%"
-        rows = zip(range(1, len(self.mean) + 1), self.mean, self.se, self.lower, self.upper, strict=True)
+        # Enough digits for the interval to show beside a large level.
+        size, width = float(np.abs(self.mean).max()), float(self.se[0])
+        digits = max(6, 4 + int(math.log10(min(size / width, 1e13)))) if size > width > 0 else 6
+        mean, lower, upper = ([f"{value:.{digits}g}" for value in path] for path in (self.mean, self.lower, self.upper))
+        rows = zip(range(1, len(mean) + 1), mean, self.se, lower, upper, strict=True)
         header = ["step", "forecast", "se", f"{percent} lower", f"{percent} upper"]
         return Summary(f"Forecast of {self.name}", tables=[Grid(header, rows)])
 

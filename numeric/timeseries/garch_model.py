@@ -15,10 +15,10 @@ from numeric.newton import Evaluation, Minimum, covariance_from, minimise
 from numeric.results import Summary
 from numeric.timeseries.estimates import LikelihoodFit
 from numeric.timeseries.forecast import Forecast
-from numeric.timeseries.series import centred, run_filter
+from numeric.timeseries.series import centred, require_squarable, run_filter
 
 _LOW, _HIGH = np.array([-np.inf, 1e-14, 0, 0]), np.array([np.inf, np.inf, 1, 1])
-_STARTS = ((0.08, 0.88), (0.02, 0.975), (0.15, 0.55), (0.2, 0.05), (0.005, 0.9))  # α and β
+_STARTS = ((0.08, 0.88), (0.02, 0.975), (0.15, 0.55), (0.2, 0.05), (0.02, 0.0), (0.005, 0.9))  # α and β
 _PILOT_ROWS = 5000
 # Half the 99% point of a chi-square with two degrees of freedom.
 _SIGNIFICANT_GAIN = 4.6
@@ -110,6 +110,7 @@ def garch(x: Data, *, allow_integrated: bool = False) -> Garch:
     size = math.sqrt(values @ values / n)
     values /= size
     likelihood, scale = _Likelihood(values), series.scale * size
+    require_squarable(scale)
     point = _maximum(likelihood, allow_integrated)
 
     scores = np.empty((n, 4))
@@ -171,7 +172,7 @@ def _maximum(likelihood: _Likelihood, allow_integrated: bool) -> Floats:
     best = _search(likelihood)
     integrated = best.point[2:].max() == 1
     at_edge = integrated or best.point[2] == 0 or best.point[1] == _LOW[1]
-    if at_edge and likelihood.constant_value - best.value < _SIGNIFICANT_GAIN:
+    if likelihood.constant_value - best.value < (_SIGNIFICANT_GAIN if at_edge else 1e-6):
         return np.array([0.0, 1.0, 0.0, 0.0])
     if integrated and not allow_integrated:
         raise NonStationaryError(

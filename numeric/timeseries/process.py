@@ -111,9 +111,11 @@ def arma_pacf(phi: Data, theta: Data, nlags: int, *, ma_sign: int = 1) -> Floats
             partial = (autocovariances[lag] - _predict(predictor, autocovariances[:lag])) / variance
             predictor = [*(a - partial * b for a, b in zip(predictor, predictor[::-1], strict=True)), partial]
             variance *= 1 - partial * partial
-            # The spare digits cannot tell this from the exact zero at which an autoregression cuts off.
-            partials.append(partial if partial.adjusted() > 10 - _SPARE_DIGITS else Decimal(0))
-    return _rounded(partials, "the partial autocorrelation")
+            partials.append(partial)
+    rounded = _rounded(partials, "the partial autocorrelation")
+    if not _coefficients(theta, "theta").any():
+        rounded[len(np.trim_zeros(_coefficients(phi, "phi"), "b")) + 1 :] = 0
+    return rounded
 
 
 def simulate_arma(
@@ -130,6 +132,8 @@ def simulate_arma(
     ar, ma, n = _coefficients(phi, "phi"), _moving_average(theta, ma_sign), as_count(n, "n", low=1)
     deviation, mean = math.sqrt(as_number(sigma2, "sigma2", low=0)), as_number(mean, "mean")
     peeled, p = _require_stable(ar, "phi", "stationary"), len(ar)
+    if seed is not None and not isinstance(seed, np.random.Generator):
+        seed = as_count(seed, "seed")
     shocks = np.random.default_rng(seed).standard_normal(p + len(ma) + n)
     first: Decimals = []
     with _precision(peeled.digits):
@@ -142,7 +146,8 @@ def simulate_arma(
 
 
 def _coefficients(data: Data, argument: str) -> Floats:
-    return as_vector([data] if np.isscalar(data) or getattr(data, "ndim", 1) == 0 else data, argument, min_rows=0)
+    single = np.array(data, dtype=object).ndim == 0
+    return as_vector([as_number(data, argument)] if single else data, argument, min_rows=0)
 
 
 def _moving_average(theta: Data, ma_sign: int) -> Floats:
@@ -179,7 +184,7 @@ def _means_unit_root(ar: Floats) -> bool:
     meant = [Fraction(value).limit_denominator(10**6) for value in ar.tolist()]
     if [float(fraction) for fraction in meant] != ar.tolist():
         return False
-    return sum(meant[1::2]) + abs(sum(meant[::2])) >= 1
+    return sum(meant[1::2], Fraction()) + abs(sum(meant[::2], Fraction())) >= 1
 
 
 def _peel(ar: Floats) -> _Peeled | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.linalg import blas
 
-from numeric.errors import DegenerateError
+from numeric.errors import DegenerateError, NonFiniteError
 from numeric.gram import binary_scale, rough_centre, shifted
 from numeric.inputs import Floats, Table
 
@@ -44,6 +44,11 @@ def centred(column: Table) -> Centred:
     rest = float(values.mean())
     values -= rest
     return Centred(values, float(origin[0]) + rest * scale, scale, constant=bool(squares == 0))
+
+
+def require_squarable(deviation: float) -> None:
+    if not 1e-150 < deviation < 1e150:
+        raise NonFiniteError(f"x varies by about {deviation:.1g}, so its variance is beyond float64; change its unit")
 
 
 def lag_products(values: Floats, nlags: int) -> Floats:

@@ -215,14 +215,23 @@ def _factor_from_products(level: Floats, steps: Floats, terms: int, lags: int) -
         sums = (steps.sum() - ends.sum(axis=0))[::-1]
         lagged -= np.outer(sums, sums) / len(level)
     if terms == 2:
-        slopes = np.correlate(steps, _trend_basis(len(level), terms)[1])[::-1]
+        slopes = _against_lags(_trend_basis(len(level), terms)[1], steps)
         lagged -= np.outer(slopes, slopes)
     products = np.empty((lags + 2, lags + 2))
     products[0, 0] = level @ level
-    products[0, 1:] = products[1:, 0] = np.roll(np.correlate(steps, level)[::-1], -1)
+    products[0, 1:] = products[1:, 0] = np.roll(_against_lags(level, steps), -1)
     products[1:, 1:] = np.roll(lagged, (-1, -1), (0, 1))
     factor, failed = linalg.lapack.dpotrf(products)
     return None if failed or factor.diagonal()[1:].min() ** 2 < _LEAST_PIVOT_SHARE * padded[0] else factor
+
+
+def _against_lags(column: Floats, steps: Floats) -> Floats:
+    """The column's products with Δxₜ, Δxₜ₋₁, …, in blocks that stay in the cache from one lag to the next."""
+    lags = len(steps) - len(column)
+    total = np.zeros(lags + 1)
+    for part in row_blocks(len(column), 2):
+        total += np.correlate(steps[part.start : part.stop + lags], column[part])
+    return total[::-1]
 
 
 def _factor_from_rows(level: Floats, steps: Floats, terms: int, lags: int) -> Floats:
@@ -230,7 +239,7 @@ def _factor_from_rows(level: Floats, steps: Floats, terms: int, lags: int) -> Fl
     factor = np.empty((0, terms + lags + 2))
     for part in row_blocks(len(level), factor.shape[1]):
         block = np.column_stack([basis[part], level[part], windows[part, :-1][:, ::-1], windows[part, -1]])
-        factor = np.linalg.qr(np.vstack([factor, block]), mode="r")
+        factor = np.asarray(np.linalg.qr(np.vstack([factor, block]), mode="r"))
     return factor[terms:, terms:]
 
 
