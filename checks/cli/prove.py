@@ -77,7 +77,7 @@ def _typed(statement: str, assume: list[str], form: str) -> _Judged:
     if form == "latex":
         from derive.latex.writing import derivation
 
-        latex = derivation(judgement).rstrip() + "\n"
+        latex = derivation(judgement, written=statement).rstrip() + "\n"
     return _Judged(Proven(outcome(judgement, statement)), Verdict.PROVED, latex)
 
 

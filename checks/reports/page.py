@@ -10,6 +10,7 @@ from itertools import groupby
 from checks.reports.records import ALARMS, Checked, Instance, Outcome, Quoted, Run
 from checks.reports.terminal import counted, harmless
 from derive.latex.writing import prose_to_html, safe_math, to_mathml
+from derive.latex.writing.render import STYLE
 from derive.results import Verdict
 
 _MEANINGS = {
@@ -33,7 +34,7 @@ def page(run: Run) -> str:
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Quod: {title}</title>
 <style>
-{style}</style>
+{style}{STYLE}</style>
 </head>
 <body>
 <header><p class="brand">Quod</p><h1>{title}</h1>{"".join(_overview(run))}</header>
@@ -94,8 +95,9 @@ def _step(result: Checked) -> Iterator[str]:
     source = f"<pre>{''.join(map(_source_line, result.quoted))}</pre>"
     context = "".join(_context(judged))
     if judged.verdict in (Verdict.PROVED, Verdict.TESTED):
-        label = "Derivation" if judged.steps else "Evidence"
-        yield f"<details><summary>{label}</summary>{reason}{context}{''.join(_derivation(judged))}{source}</details>"
+        proof = f'<div class="quod">{result.proof}</div>' if result.proof else ""
+        label = "Derivation" if result.proof else "Evidence"
+        yield f"<details><summary>{label}</summary>{reason}{context}{proof}{source}</details>"
     elif judged.verdict is Verdict.GIVEN:
         yield reason
     else:
@@ -114,16 +116,6 @@ def _context(judged: Outcome) -> Iterator[str]:
     sentences += [f"Relies on: {', '.join(judged.axioms)}."] if judged.axioms else []
     if any(sentences):
         yield f'<p class="context">{prose_to_html(" ".join(sentences))}</p>'
-
-
-def _derivation(judged: Outcome) -> Iterator[str]:
-    if judged.steps:
-        yield '<ol class="derivation">'
-        for line in judged.steps:
-            indent = 1.5 * (line.depth + (line.short != line.latex))
-            yield f'<li><div class="formula" style="padding-left:{indent}em">{_math(line.short)}</div>'
-            yield f"<span>{prose_to_html(line.reason)}</span></li>"
-        yield "</ol>"
 
 
 def _counterexample(example: Instance, judged: Outcome) -> Iterator[str]:

@@ -10,8 +10,10 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 from derive.latex.writing import clauses, declarations, definitions, to_latex
+from derive.latex.writing.exposition import evidence
+from derive.latex.writing.render import blocks_to_html
 from derive.results import Counterexample, Judgement, Shown, Step, Verdict
-from derive.terms import Op
+from derive.terms import Op, all_of
 
 if TYPE_CHECKING:
     from checks.documents.finding import Finding
@@ -78,6 +80,7 @@ class Checked:
     fix: str = ""  # LaTeX
     hint: str = ""  # prose
     advice: str = ""  # prose
+    proof: str = ""  # HTML
 
 
 @dataclass(frozen=True)
@@ -104,27 +107,35 @@ class Run:
         return {verdict: counts[verdict] for verdict in GRAVEST_FIRST if counts[verdict]}
 
 
-def outcome(judgement: Judgement, statement: str = "", *, derivation: bool = True) -> Outcome:
-    """`statement` is shown where the judgement has no claim, as when the formula could not be read."""
+def outcome(judgement: Judgement, statement: str = "", *, in_full: bool = True) -> Outcome:
+    """`statement` is shown where the judgement has no claim, as when the formula could not be read.
+
+    Unless it is wanted in full, it has no derivation, and only those hypotheses that the verdict relies on.
+    """
     claim = judgement.claim
     hypotheses = judgement.assumptions
-    if claim and not hypotheses and judgement.verdict is not Verdict.PROVED:
-        hypotheses = claim.hypotheses
+    if claim and (in_full or not (hypotheses or judgement.verdict is Verdict.PROVED)):
+        hypotheses = (*claim.hypotheses, *hypotheses)
+    steps = judgement.steps if in_full else ()
+    conclusion = [claim.conclusion] if claim else []
+    written = to_latex(claim.conclusion) if claim else statement
+    labels = definitions(*conclusion, *hypotheses, *(step.statement for step in steps))
     return Outcome(
         judgement.verdict,
-        to_latex(claim.conclusion) if claim else statement,
+        written,
         judgement.reason,
-        declarations(claim) if claim else "",
-        tuple(definitions(claim.proposition)) if claim else (),
+        declarations(all_of(*hypotheses, *conclusion)) if claim else "",
+        tuple(label for label in labels if label not in written),
         tuple(clauses(hypotheses)),
         judgement.axioms,
-        tuple(map(_line, judgement.steps)) if derivation else (),
+        tuple(map(_line, steps)),
         _instance(judgement.counterexample) if judgement.counterexample else None,
     )
 
 
 def checked(finding: Finding, *, derivation: bool = False) -> Checked:
-    judged = outcome(finding.judgement, derivation=derivation) if finding.judgement else Outcome(finding.verdict, "")
+    judgement = finding.judgement
+    judged = outcome(judgement, in_full=False) if judgement else Outcome(finding.verdict, "")
     judged = replace(
         judged,
         verdict=finding.verdict,
@@ -132,7 +143,9 @@ def checked(finding: Finding, *, derivation: bool = False) -> Checked:
         reason=finding.reason or judged.reason,
     )
     fix, hint = (finding.fix.statement, finding.fix.hint) if finding.fix else ("", "")
-    return Checked(finding.sign.place, judged, _quoted(finding), fix, hint, finding.advice)
+    is_typeset = derivation and finding.verdict is Verdict.PROVED
+    proof = blocks_to_html(evidence(judgement)) if is_typeset and judgement and judgement.steps else ""
+    return Checked(finding.sign.place, judged, _quoted(finding), fix, hint, finding.advice, proof)
 
 
 def proven(entry: Entry) -> Proven:

@@ -76,7 +76,7 @@ def proof_report(result: Proven, terminal: Terminal) -> str:
         lines += [*textwrap.wrap(words, terminal.width), ""]
     lines += ["    " + terminal.paint(latex_to_text(judged.statement), "strong"), ""]
     if judged.steps:
-        lines += ["Proof", *_derivation(judged, terminal), ""]
+        lines += ["Proof" if judged.verdict is Verdict.PROVED else "Derivation", *_derivation(judged, terminal), ""]
     fields = list(_counterexample(judged.counterexample, judged)) if judged.counterexample else []
     if fields:
         lines += ["Counterexample", *_fields(fields, 4, terminal), ""]

@@ -1,0 +1,165 @@
+"""The exact text of each report, for findings made by hand."""
+
+import json
+import re
+import shutil
+import subprocess
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+
+from checks.documents.finding import Finding, Fix
+from checks.documents.source import Source, Span
+from checks.reports.data import check_result, json_report
+from checks.reports.github import github_report
+from checks.reports.page import page
+from checks.reports.records import Run, checked
+from checks.reports.terminal import Terminal
+from checks.reports.text import check_report
+from derive.results import Counterexample, Judgement, Shown, Step, Verdict
+from derive.terms import Claim, eq, scalar
+
+a, b = scalar("a"), scalar("b")
+NOTE = Source("note.md", "# Squares\n\nSo $(a + b)^2 = a^2 + b^2$, and\n$a + b = b + a$ and $a \\star b = 1$.\n")
+HOSTILE = "</pre><script>alert(1)</script><img src=x onerror=alert(1)>\x1b[2J\x9b\u202e\r::error::%0A"
+
+
+def finding(verdict, step, source=NOTE, **fields):
+    start = source.text.index(step)
+    sign = start + step.index("=")
+    return Finding(verdict, Span(source, sign, sign + 1), step, step=Span(source, start, start + len(step)), **fields)
+
+
+def number(value):
+    return Shown(str(value), str(value))
+
+
+def run_of(*findings):
+    return Run((findings[0].file,), tuple(checked(found, derivation=True) for found in findings))
+
+
+@pytest.fixture
+def run():
+    example = Counterexample(((a, number(1)), (b, number(1))), left=number(4), right=number(2))
+    wrong = Judgement(Verdict.REFUTED, Claim(eq((a + b) ** 2, a**2 + b**2)), "the sides differ", counterexample=example)
+    right = Judgement(Verdict.PROVED, Claim(eq(a + b, b + a)), steps=(Step(eq(a + b, b + a), "addition commutes"),))
+    fix = Fix("(a + b)^2 = a^2 + 2ab + b^2", "did you leave out $2ab$?")
+    return run_of(
+        finding(Verdict.REFUTED, "(a + b)^2 = a^2 + b^2", judgement=wrong, fix=fix),
+        finding(Verdict.PROVED, "a + b = b + a", judgement=right),
+        finding(Verdict.UNKNOWN, "a \\star b = 1", reason="the operator has no meaning here"),
+    )
+
+
+@pytest.fixture
+def hostile():
+    source = Source(f"a,b:{HOSTILE}.md", f"x = {HOSTILE}")
+    example = Counterexample(((a, Shown(HOSTILE, HOSTILE)),), left=Shown(HOSTILE, HOSTILE), note=HOSTILE)
+    judgement = Judgement(Verdict.REFUTED, None, counterexample=example)
+    words = f"{HOSTILE}\n$\\text{{{HOSTILE}}} \\href{{javascript:alert(1)}}{{x}}$"
+    fields = {"reason": words, "fix": Fix(HOSTILE, words), "advice": words, "judgement": judgement}
+    return run_of(*(finding(verdict, source.text, source, **fields) for verdict in Verdict))
+
+
+def test_the_text_report_reads_like_a_compilers(run):
+    assert check_report(run, Terminal()).splitlines() == [
+        "note.md:3:15: refuted: the sides differ",
+        "  3 | So $(a + b)^2 = a^2 + b^2$, and",
+        "    |     ~~~~~~~~~~^~~~~~~~~~~",
+        "    read as  (a + b)² = a² + b²",
+        "    when     a = 1, b = 1",
+        "    left     4",
+        "    right    2",
+        "    help     did you leave out 2ab?",
+        "    mended   (a + b)² = a² + 2ab + b²",
+        "",
+        "note.md:4:32: unknown: the operator has no meaning here",
+        "",
+        "3 steps in 1 file: 1 refuted, 1 unknown, 1 proved",
+    ]
+
+
+def test_right_steps_are_shown_only_on_request(run):
+    assert "note.md:4:8: proved: a + b = b + a" in check_report(run, Terminal(), everything=True)
+
+
+def test_many_unknown_steps_do_not_bury_the_rest(run):
+    report = check_report(replace(run, results=run.results[2:] * 25), Terminal())
+    assert report.count("unknown:") == 10
+    assert "15 more unknown" in report
+
+
+@pytest.mark.parametrize("padding", ["于是", "于是" * 300, "so " * 900, "\t"], ids=range(4))
+def test_the_caret_stands_under_the_sign(padding):
+    source = Source("note.md", f"{padding}$a = b${padding}")
+    _, line, marks, *_ = check_report(run_of(finding(Verdict.REFUTED, "a = b", source)), Terminal()).splitlines()
+    columns = re.sub("[于是]", "..", line)
+    assert columns.index("=") == marks.index("^")
+    assert len(columns) <= 100
+
+
+def test_json_has_the_promised_fields(run):
+    wrong, right, _ = json.loads(json_report(map(check_result, run.results)))["results"]
+    assert (wrong["file"], wrong["cell"], wrong["line"], wrong["verdict"]) == ("note.md", None, 3, "refuted")
+    assert (wrong["statement"], wrong["reason"]) == ("(a + b)^2 = a^2 + b^2", "the sides differ")
+    assert wrong["counterexample"]["values"] == {"a": "1", "b": "1"}
+    assert wrong["fix"] == "(a + b)^2 = a^2 + 2ab + b^2"
+    assert (right["assumptions"], right["counterexample"], right["fix"]) == ([], None, None)
+
+
+def test_github_gets_one_command_for_each_alarm(run):
+    command, _ = github_report(run).splitlines()
+    assert command.startswith("::error file=note.md,title=Quod%3A refuted,line=3,col=15::the sides differ%0Aread as: ")
+    assert github_report(run, strict=True).count("::error") == 2
+
+
+def test_github_is_not_given_a_cells_line_as_the_files():
+    found = finding(Verdict.CONDITIONAL, "a = b", Source("n.ipynb", "$a = b$", 4))
+    assert github_report(run_of(found)).startswith(
+        "::warning file=n.ipynb,title=Quod%3A conditional in cell 4 at line 1::"
+    )
+
+
+def test_a_document_cannot_command_the_terminal_or_the_workflow(hostile):
+    commands = github_report(hostile, everything=True)
+    data = json_report(map(check_result, hostile.results))
+    for report in (check_report(hostile, Terminal(), everything=True), commands, data):
+        assert report.replace("\n", "").isprintable()
+    assert [line.split(" ")[0] for line in commands.splitlines()] == ["::error", "::warning", "::notice", "6"]
+    assert "file=a%2Cb%3A" in commands
+    assert json.loads(data)["results"][0]["statement"] == f"x = {HOSTILE}"
+
+
+def test_a_document_cannot_add_markup_to_the_page(hostile):
+    class Tags(HTMLParser):
+        def handle_starttag(self, tag, attributes):
+            seen.add(tag)
+            seen.update(name for name, value in attributes if not (name == "href" and value.startswith("#")))
+
+    seen = set()
+    Tags().feed(page(hostile))
+    assert "math" in seen
+    assert not seen & {"script", "img", "onerror", "href", "src"}
+
+
+def test_the_page_is_typeset_and_filtered_in_a_browser(run, tmp_path):
+    browser = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
+    if browser is None:
+        pytest.skip("Chromium is not installed")
+    # The page forbids scripts, so the probe looks at it from a frame's parent.
+    (tmp_path / "report.html").write_text(page(run), encoding="utf-8")
+    (tmp_path / "probe.html").write_text(
+        """<iframe src="report.html" width="900" height="700" onload="
+            const page = this.contentDocument, box = selector => page.querySelector(selector).getBoundingClientRect();
+            const raised = box('msup > :last-child').bottom < box('msup > :first-child').bottom;
+            const fits = page.documentElement.scrollWidth <= 900, shown = box('article.proved').height > 0;
+            const proof = page.querySelector('article.proved details').textContent.includes('addition commutes');
+            page.querySelector('#show-proved').click();
+            document.body.textContent = [raised, fits, shown, proof, box('article.proved').height].join(' ');
+        "></iframe>"""
+    )
+    options = ["--headless", "--no-sandbox", "--disable-gpu", "--allow-file-access-from-files", "--dump-dom"]
+    options += ["--disable-background-networking", f"--user-data-dir={tmp_path / 'profile'}"]
+    command = [browser, *options, (tmp_path / "probe.html").as_uri()]
+    assert "true true true true 0" in subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
