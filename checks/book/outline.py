@@ -12,7 +12,8 @@ from derive.latex.writing.blocks import Block, Lead, Link, flow
 from derive.latex.writing.exposition import evidence, is_definition, sentence, statement
 from derive.latex.writing.notation import listed
 from derive.latex.writing.propositions import conjuncts
-from derive.latex.writing.sentences import covers
+from derive.latex.writing.sentences import covers, definition, labelled
+from derive.latex.writing.widths import is_inline
 from derive.results import Judgement, Verdict
 from derive.terms import Claim, Op, Term
 
@@ -175,8 +176,10 @@ class _Editor:
         discussion += flow(Lead("Remark."), *notes) if entry.remark else flow(*notes)
         said = statement(judgement, written=entry.written, source=source)
         if judgement.verdict is Verdict.GIVEN and judgement.claim:
-            parts = filter(is_definition, conjuncts(judgement.claim.conclusion))
-            self.defined += [(part.args[0], self.links[entry.id]) for part in parts]
+            named = [part.args[0] for part in conjuncts(judgement.claim.conclusion) if is_definition(part)]
+            # A short abbreviation is quicker to repeat than to look up.
+            long = [term for term in labelled(*named, opaque=source) if not is_inline(definition(term))]
+            self.defined += [(term, self.links[entry.id]) for term in (*named, *long)]
         return Item(entry.id, self.links[entry.id].words, entry.title, entry.id, said, discussion)
 
     def axiom(self, axiom: Axiom) -> Item:

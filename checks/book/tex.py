@@ -20,14 +20,15 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
 \setlength{\mathindent}{2em}
 \setlength{\parindent}{0pt}
 \setlength{\parskip}{3pt}
-\clubpenalty=10000 \widowpenalty=10000 \raggedbottom
+\clubpenalty=10000 \widowpenalty=10000 \postdisplaypenalty=500
+\raggedbottom \setlength{\topskip}{11pt plus 70pt}
 \pagestyle{myheadings}
 \renewcommand{\sectionmark}[1]{\markright{\thesection\quad #1}}
 % \entry{label}{name}{title}{id}. The id moves to a line of its own if the title leaves it no room.
 \newcommand{\entry}[4]{%
   \par\addpenalty{-200}\addvspace{14pt plus 3pt}%
   {\raggedright\parfillskip=0pt \phantomsection\label{#1}\textbf{#2}\quad\textbf{#3}%
-   \nobreak\hfill\penalty50\hskip1em\null\nobreak\hfill\mbox{\color{gray}\scriptsize\ttfamily #4}\par}\nobreak}
+   \nobreak\hfill\penalty-1\hskip1em\null\nobreak\hfill\mbox{\color{gray}\scriptsize\ttfamily #4}\par}\nobreak}
 """
 
 

@@ -115,6 +115,7 @@ def test_notation(term, latex, text):
     [
         (~invertible(A), "$A$ is not invertible"),
         (implies(symmetric(A), eq(A, A.T)), r"if $A$ is symmetric, then $A = A^\top$"),
+        (~(symmetric(A) | (a > 0)), "not ($A$ is symmetric or $a > 0$)"),
         (iff(a > 0, b > 0), "$a > 0$ if and only if $b > 0$"),
         (forall(k, implies(k > p, eq(x[k], 0))), "$x_k = 0$ for every integer $k > p$"),
         (
@@ -144,6 +145,7 @@ def test_each_label_is_defined_once_and_no_different_meaning_is_hidden():
         return named(r"\gamma_{#1}", x[lag] * named("m", a + b), lag)
 
     assert definitions(gamma(k + 1) + gamma(k)) == ["m = a + b", r"\gamma_{k} = x_k m"]
+    assert definitions(gamma(i - j) + gamma(i + 1)) == [r"\gamma_{k} = x_k m", "m = a + b"]
     assert definitions(named("m", a) + named("m", b)) == ["m = a", "m = b"]
 
 

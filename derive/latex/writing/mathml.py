@@ -80,7 +80,7 @@ def _prepared_token(token: Token, texts: list[str]) -> str:
     return token.source + " " * (len(token.head) > 1)
 
 
-def _serialised(element: Element, texts: list[str]) -> str:
+def _serialised(element: Element, texts: list[str], in_script: bool = False) -> str:
     tag = element.tag if _ELEMENTS.fullmatch(element.tag) and element.tag != "m" else "mrow"
     content = html.unescape(element.text or "")
     if texts and tag == "mtext" and (slot := _PLACEHOLDER.fullmatch(content)):
@@ -93,6 +93,15 @@ def _serialised(element: Element, texts: list[str]) -> str:
         content = content.translate(_BOLD_DIGITS)
     elif tag == "mo" and content in ("‖", "|", "⌊", "⌋", "^", ".", "⊤", "/") and "fence" not in settings:
         settings |= {"stretchy": "false", "lspace": "0", "rspace": "0"}
+    elif content == "~" and tag in ("mi", "mo") and not settings and not in_script:
+        tag, content = "mo", "∼"
+    elif tag == "mi" and re.fullmatch("[Α-Ω]", content):
+        settings["mathvariant"] = "normal"
+    elif tag == "mo" and (in_script or content == "…"):
+        settings |= {"lspace": "0", "rspace": "0"}
     attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in settings.items())
-    children = "".join(_serialised(child, texts) for child in element)
+    has_scripts = tag.startswith(("msub", "msup", "munder", "mover"))
+    children = "".join(
+        _serialised(child, texts, in_script or (has_scripts and place > 0)) for place, child in enumerate(element)
+    )
     return f"<{tag}{attributes}>{html.escape(content)}{children}</{tag}>"

@@ -13,10 +13,11 @@ from collections.abc import Iterator
 
 from derive.latex.writing import glyphs
 from derive.latex.writing.mathml import to_mathml
-from derive.latex.writing.tokens import escape, is_words, safe_math, source, tokenise
+from derive.latex.writing.tokens import Tokens, escape, is_words, safe_math, source, tokenise
 from derive.latex.writing.unicode import latex_to_text, printable
 
 _MATHEMATICS = re.compile(r"(?<!\\)\$((?:\\.|[^$\\])+)\$", re.DOTALL)
+_SPOKEN = {r"\quad": " ", r"\iff": " if and only if "}
 _TYPOGRAPHY = {"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", "\u00a0": "~", "√": r"$\surd$"}
 
 
@@ -53,18 +54,30 @@ def words_to_latex(words: str) -> str:
 
 def as_prose(latex: str) -> str:
     r"""Mathematics with its words taken out of it: `A \text{ is symmetric}` becomes `$A$ is symmetric`."""
-    prose, start, depth = "", 0, 0
-    tokens = tokenise(latex)
+    prose, run = "", ""
 
-    def mathematics(end: int) -> str:
-        run = source(tokens[start:end]).strip()
-        formula = run.removesuffix(",").strip()
-        return (f"${formula}$" if formula else "") + "," * run.endswith(",")
+    def finished() -> str:
+        formula = run.strip().removesuffix(",").strip()
+        return (f"${formula}$" if formula else "") + "," * run.strip().endswith(",")
 
-    for place, token in enumerate(tokens):
-        depth += (token.head in glyphs.OPENING) - (token.head in glyphs.CLOSING)
-        if depth == 0 and (is_words(token) or token.head in (r"\quad", r"\iff")):
-            words = {r"\quad": " ", r"\iff": " if and only if "}.get(token.head) or token.detail[0]
-            prose += mathematics(place) + words.replace("$", r"\$")
-            start = place + 1
-    return re.sub(" +", " ", prose + mathematics(len(tokens))).strip()
+    for group in _bracketed(tokenise(latex)):
+        first = group[0]
+        inside = first.args[0] if first.detail == ("(", ")") else group[1:-1] if first.head == "(" else ()
+        if not run.strip() and any(is_words(part[0]) for part in _bracketed(inside)):
+            prose += f"({as_prose(source(inside))})"
+        elif is_words(first) or first.head in _SPOKEN:
+            prose += finished() + (_SPOKEN.get(first.head) or first.detail[0]).replace("$", r"\$")
+            run = ""
+        else:
+            run += source(group)
+    return re.sub(" +", " ", prose + finished()).strip()
+
+
+def _bracketed(tokens: Tokens) -> list[Tokens]:
+    """Each token alone, except that a pair of brackets stays with all that is between them."""
+    groups: list[Tokens] = []
+    depth = 0
+    for token in tokens:
+        groups.append((*(groups.pop() if depth else ()), token))
+        depth = max(0, depth + (token.head in glyphs.OPENING) - (token.head in glyphs.CLOSING))
+    return groups

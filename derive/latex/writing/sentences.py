@@ -16,7 +16,20 @@ from derive.latex.writing.notation import Level, listed
 from derive.latex.writing.propositions import Printer, chains, conjuncts, to_latex
 from derive.latex.writing.prose import as_prose
 from derive.latex.writing.values import is_impulse
-from derive.terms import Claim, Op, Term, TermError, alike, all_of, body_at, fresh, integer, substitute, subterms
+from derive.terms import (
+    Claim,
+    Op,
+    Term,
+    TermError,
+    alike,
+    all_of,
+    body_at,
+    fresh,
+    integer,
+    rebuild,
+    substitute,
+    subterms,
+)
 from derive.terms.term import ONE, ZERO, Domain
 
 _VOWEL_SOUND = re.compile(r"[aeiou]|\$\(?([aefhilmnorsxAEFHILMNORSX8]|1[18]\b|\\(ell|alpha|eta|omega))")
@@ -126,13 +139,36 @@ def labelled(*terms: Term, opaque: Callable[[Term], object] = lambda term: False
         if (term := pending.pop()) not in seen:
             seen.add(term)
             is_label = term.op is Op.NAMED
-            found += [term] * (is_label and to_latex(term) != to_latex(term.args[0]))
+            if is_label and to_latex(term) != to_latex(term.args[0]):
+                found.append(term)
             pending += reversed(term.args[1:] if is_label and opaque(term) else term.args)
+    return _most_general([_generalised(term) for term in _most_general(found)])
+
+
+def _most_general(found: list[Term]) -> list[Term]:
     kept: list[Term] = []
     for term in sorted(found, key=lambda term: not _is_generic(term)):
         if not any(covers(other, term) for other in kept):
             kept.append(term)
-    return [term for term in found if term in kept]
+    return [term for term in dict.fromkeys(found) if term in kept]
+
+
+def _generalised(term: Term) -> Term:
+    """a_k in place of a_{i-j}, if the label's meaning depends on i and j only through i - j."""
+    shown = term.args[1:]
+    if len(set(shown)) != 1 or shown[0].op is not Op.ADD or not shown[0].is_integer:
+        return term
+    index = fresh(integer("k"), [part for part in subterms(term) if part.op is Op.SYMBOL])
+
+    def replaced(part: Term) -> Term:
+        return index if part is shown[0] else rebuild(part, [replaced(arg) for arg in part.args])
+
+    try:
+        general = replaced(term)
+    except TermError:
+        return term
+    variables = filter(_is_variable, shown[0].free)
+    return general if general.free.isdisjoint(variables) and covers(general, term) else term
 
 
 def _is_generic(term: Term) -> bool:

@@ -246,12 +246,20 @@ class ValuePrinter(ABC):
         return Piece("-" + latex, Level.NEGATIVE) if negative else Piece(latex, Level.PRODUCT, greedy)
 
     def division(self, numerator: Term, denominator: Term) -> Piece:
-        top, bottom = self.value(numerator), self.value(denominator)
         if not self.inline:
+            top, bottom = self.storey(numerator), self.storey(denominator)
             return Piece(rf"\frac{{{top.latex}}}{{{bottom.latex}}}", Level.FRACTION)
+        top, bottom = self.value(numerator), self.value(denominator)
         negative = top.level is Level.NEGATIVE and r"\sum" not in top.latex and "/" not in top.latex
         above = top.latex if negative or (top.level >= Level.PRODUCT and not top.greedy) else fence(top.latex)
         return Piece(f"{above}/{bottom.at(Level.POWER)}", Level.NEGATIVE if negative else Level.OPERATION)
+
+    def storey(self, term: Term) -> Piece:
+        """The top or the bottom of a fraction, in which a further fraction takes a slash."""
+        self.inline = term.op is Op.DIV or (term.op is Op.NUMBER and abs(term.data) < 1)
+        piece = self.value(term)
+        self.inline = False
+        return piece
 
     def cases(self, term: Term) -> Piece:
         if term.args[1:] == (ONE, ZERO):
