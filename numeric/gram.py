@@ -9,6 +9,7 @@ a better origin and with each column scaled by a power of two.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from scipy.linalg import blas
 from numeric.inputs import Floats, Table
 
 _BLOCK_ENTRIES = 1 << 15
-_MIN_BLOCK_ROWS = 256
+_MANY_ROWS = 256
 _SAMPLE_ROWS = 128
 _SAFE_SQUARES = (1e-250, 1e250)
 
@@ -54,7 +55,7 @@ def centred_gram(*tables: Table, centre: bool = True) -> Gram:
     rows = tables[0].rows
     scale = np.ones(sum(table.columns for table in tables))
     with np.errstate(all="ignore"):
-        origins = [rough_centre(table.values) if centre else np.zeros(table.columns) for table in tables]
+        origins = [_origin(table, centre) for table in tables]
         products, sums = _accumulate(tables, origins, None)
         squares = np.diag(products)
         if not np.all((squares > _SAFE_SQUARES[0]) & (squares < _SAFE_SQUARES[1])):
@@ -72,9 +73,21 @@ def centred_gram(*tables: Table, centre: bool = True) -> Gram:
     return Gram(rows, np.concatenate(origins) + sums / rows * scale, scale, products)
 
 
+def centred_copy(table: Table, centre: bool = True) -> tuple[Floats, Floats]:
+    """The deviations from the column means, as a new array, and those means."""
+    table.require_finite()
+    if not centre:
+        return table.values.astype(np.float64), np.zeros(table.columns)
+    deviations, origin = np.empty(table.values.shape), table.values[0]
+    shifted(table.values, origin, deviations)
+    rest = deviations.mean(axis=0)
+    deviations -= rest
+    return deviations, origin + rest
+
+
 def rough_centre(values: NDArray[Any]) -> NDArray[Any]:
     """A median of some rows. It is one of the column's own values, so a constant column shifts to exactly zero."""
-    sample = np.sort(values[:: max(1, len(values) // _SAMPLE_ROWS)], axis=0)
+    sample = _sorted_sample(values)
     middle: NDArray[Any] = sample[len(sample) // 2]
     return middle if _is_wide_integer(values) else middle.astype(np.float64)
 
@@ -88,7 +101,7 @@ def binary_scale(values: NDArray[Any]) -> Floats:
 
 def shifted(values: NDArray[Any], origin: NDArray[Any], out: Floats, scale: Floats | None = None) -> None:
     """Write (values − origin) / scale. 64-bit integers are subtracted before they are rounded to float64."""
-    if _is_wide_integer(values) and origin.dtype == values.dtype:
+    if _is_wide_integer(values) and _is_wide_integer(origin):
         np.subtract(values >> 32, origin >> 32, out=out, dtype=np.float64)
         out *= 2.0**32
         out += np.subtract(values & 0xFFFFFFFF, origin & 0xFFFFFFFF, dtype=np.float64)
@@ -103,7 +116,7 @@ def shifted(values: NDArray[Any], origin: NDArray[Any], out: Floats, scale: Floa
 
 def row_blocks(rows: int, columns: int) -> Iterator[slice]:
     """Slices of about a cache's worth of entries, yet of enough rows to keep BLAS efficient."""
-    step = max(_MIN_BLOCK_ROWS, _BLOCK_ENTRIES // columns)
+    step = max(_BLOCK_ENTRIES // columns // 32 * 32, min(columns // 2, _MANY_ROWS))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
@@ -117,20 +130,54 @@ def _moved(origin: NDArray[Any], move: Floats) -> NDArray[Any]:
     return origin + move
 
 
-def _accumulate(tables: tuple[Table, ...], origins: list[NDArray[Any]], scale: Floats | None) -> tuple[Floats, Floats]:
-    """Products and sums of the shifted columns. A column of ones lets one `syrk` give both."""
-    rows, width = tables[0].rows, sum(table.columns for table in tables) + 1
-    by_column = tables[0].values.flags.f_contiguous
-    total = np.zeros((width, width), order="F")
-    block = np.ones((0, width))
-    for part in row_blocks(rows, width):
+def _origin(table: Table, centre: bool) -> NDArray[Any]:
+    """Zero if that is central enough in every column, because float64 data then need no copy."""
+    if centre:
+        sample = _sorted_sample(table.values)
+        quarter = len(sample) // 4
+        straddles = np.all((sample[quarter] < 0) & (sample[-1 - quarter] > 0))
+        if table.rows < _MANY_ROWS or not straddles:
+            return rough_centre(table.values)
+    return np.zeros(table.columns)
+
+
+def _sorted_sample(values: NDArray[Any]) -> NDArray[Any]:
+    return np.sort(values[:: max(1, len(values) // _SAMPLE_ROWS)], axis=0)
+
+
+def _blocks(table: Table, parts: list[slice], origin: NDArray[Any], scale: Floats | None) -> Iterator[Floats]:
+    values, block = table.values, np.empty((0, 0))
+    if scale is None and not origin.any() and values.dtype == np.float64 and values.flags.c_contiguous:
+        yield from (values[part] for part in parts)
+        return
+    for part in parts:
         if len(block) != part.stop - part.start:
-            block = np.ones((part.stop - part.start, width), order="F" if by_column else "C")
-        left = 0
-        for table, origin in zip(tables, origins, strict=True):
-            columns = slice(left, left + table.columns)
-            shifted(table.values[part], origin, block[:, columns], None if scale is None else scale[columns])
-            left = columns.stop
-        total = blas.dsyrk(1.0, block if by_column else block.T, 1.0, total, trans=by_column, overwrite_c=True)
-    upper = total[:-1, :-1]
-    return upper + np.triu(upper, 1).T, total[:-1, -1]
+            block = np.empty((part.stop - part.start, table.columns), order="F" if values.flags.f_contiguous else "C")
+        shifted(values[part], origin, block, scale)
+        yield block
+
+
+def _accumulate(tables: tuple[Table, ...], origins: list[NDArray[Any]], scale: Floats | None) -> tuple[Floats, Floats]:
+    """Products and sums of the shifted columns."""
+    edges = np.cumsum([0, *(table.columns for table in tables)])
+    spans = [slice(left, right) for left, right in pairwise(edges)]
+    parts = list(row_blocks(tables[0].rows, edges[-1]))
+    streams = [
+        _blocks(table, parts, origin, None if scale is None else scale[span])
+        for table, origin, span in zip(tables, origins, spans, strict=True)
+    ]
+    own = [np.zeros((table.columns, table.columns), order="F") for table in tables]
+    upper, sums, ones = np.zeros((edges[-1], edges[-1])), np.zeros(edges[-1]), np.ones(parts[0].stop)
+    for blocks in zip(*streams, strict=True):
+        for i, block in enumerate(blocks):
+            # Only SciPy's BLAS is used here: with NumPy's too, two pools of threads would fight for the cores.
+            by_column = block.flags.f_contiguous
+            matrix = block if by_column else block.T
+            own[i] = blas.dsyrk(1.0, matrix, 1.0, own[i], trans=by_column, overwrite_c=True)
+            sums[spans[i]] += blas.dgemv(1.0, matrix, ones[: len(block)], trans=by_column)
+            for j in range(i + 1, len(blocks)):
+                for column, vector in enumerate(blocks[j].T, edges[j]):
+                    upper[spans[i], column] += blas.dgemv(1.0, matrix, vector, trans=by_column)
+    for span, products in zip(spans, own, strict=True):
+        upper[span, span] = products
+    return upper + np.triu(upper, 1).T, sums

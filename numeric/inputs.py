@@ -7,9 +7,9 @@ modified by accident. Rows and columns in messages count from 0.
 import math
 import numbers
 from collections.abc import Sequence
-from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, TypeAlias
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,8 +24,7 @@ _REAL_KINDS = "biuf"
 _SCAN_ENTRIES = 1 << 16
 
 
-@dataclass(frozen=True)
-class Table:
+class Table(NamedTuple):
     """A matrix in the real dtype that it came in, not yet scanned for NaN, for code that reads it block by block."""
 
     values: NDArray[Any]
@@ -35,7 +34,7 @@ class Table:
 
     @property
     def rows(self) -> int:
-        return int(self.values.shape[0])
+        return len(self.values)
 
     @property
     def columns(self) -> int:
@@ -72,8 +71,7 @@ def as_table(data: Data, argument: str = "X", *, min_rows: int = 1) -> Table:
         raise ShapeError(f"{argument} has {len(values)} rows, but needs at least {min_rows}")
     if values.shape[1] == 0:
         raise ShapeError(f"{argument} has no columns")
-    names = labels or tuple([f"x{column + 1}" for column in range(values.shape[1])])
-    return Table(_read_only(values), names, argument, named=labels is not None)
+    return Table(_read_only(values), labels or _default_names(values.shape[1]), argument, labels is not None)
 
 
 def as_column(data: Data, argument: str = "x", *, min_rows: int = 1) -> Table:
@@ -108,7 +106,7 @@ def as_number(value: object, argument: str, *, low: float = -math.inf, high: flo
     """A finite number in the closed range [low, high]."""
     if isinstance(value, np.ndarray) and value.ndim == 0:
         value = value.item()
-    if not isinstance(value, numbers.Real | Decimal):
+    if isinstance(value, bool) or not isinstance(value, numbers.Real | Decimal):
         raise InputError(f"{argument} must be a number, but is {value!r} ({type(value).__name__})")
     number = float(value)
     if not math.isfinite(number):
@@ -158,6 +156,11 @@ def require_same_rows(**arguments: Data) -> None:
             )
 
 
+@lru_cache(maxsize=16)
+def _default_names(columns: int) -> tuple[str, ...]:
+    return tuple(f"x{column + 1}" for column in range(columns))
+
+
 def _labels(data: Data) -> tuple[str, ...] | None:
     if hasattr(data, "columns"):
         return tuple(map(str, data.columns))
@@ -167,7 +170,7 @@ def _labels(data: Data) -> tuple[str, ...] | None:
 
 def _read_only(values: NDArray[Any]) -> NDArray[Any]:
     view = values.view()
-    view.flags.writeable = False
+    view.setflags(write=False)
     return view
 
 

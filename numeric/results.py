@@ -93,7 +93,7 @@ class Result(ABC):
     def __post_init__(self) -> None:
         for value in vars(self).values():
             if isinstance(value, np.ndarray):
-                value.flags.writeable = False
+                value.setflags(write=False)
 
     @abstractmethod
     def summary(self) -> Summary:

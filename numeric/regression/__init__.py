@@ -1,0 +1,1 @@
+"""Linear, penalised and logistic regression. The public names are exported by `numeric`."""
