@@ -176,7 +176,7 @@ def _quoted(finding: Finding) -> tuple[Quoted, ...]:
     for number in range(first, last + 1):
         text, start = source.line(number), source.line_starts[number - 1]
         indent, length = len(text) - len(text.lstrip()), len(text.rstrip())
-        underlined = max(step.start - start, indent), min(step.end - start, length)
+        underlined = max(min(step.start, sign.start) - start, indent), min(max(step.end, sign.end) - start, length)
         marked = (sign.start - start, max(min(sign.end - start, length), sign.start - start + 1))
         # A line may be a whole paragraph, or a whole file.
         shift = max(0, (marked[0] if number == here else underlined[0]) - 400)

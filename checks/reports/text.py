@@ -149,12 +149,12 @@ def _underlined(quoted: Quoted, width: int) -> tuple[str, str]:
     if cells(text) > width:
         focus = quoted.sign[0] if quoted.sign[1] else quoted.step[0]
         start = max(0, min(quoted.step[0] - 8, len(text) - width + 2), focus - width // 2)
-        start = min(start, focus)
+        start = min(max(start, len(text) - len(text.lstrip())), focus)
         end = min(end, start + width)
         while cells(text[start:end]) > width - 2:
             start, end = (start, end - 1) if end - focus > focus - start else (start + 1, end)
     underline = "".join(marks[at] * cells(text[at]) for at in range(start, end))
-    before, after = "…" * (start > 0), "…" * (end < len(text))
+    before, after = "…" * bool(text[:start].strip()), "…" * (end < len(text))
     return before + text[start:end] + after, (" " * len(before) + underline).rstrip()
 
 

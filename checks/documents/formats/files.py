@@ -29,8 +29,10 @@ def decode(data: bytes, name: str) -> str:
     # The byte-order mark decides, or else the first encoding that fits. Statistical detectors mistake LaTeX for noise.
     decoded = UnicodeDammit(data, user_encodings=["utf-8", "gb18030", "windows-1252"])
     text = decoded.unicode_markup
-    if text is None or (text and decoded.contains_replacement_characters) or "\0" in text:
+    if text is None or (text and decoded.contains_replacement_characters):
         raise UnreadableError(f"{name}: not text in UTF-8, GB18030, Windows-1252, or UTF-16 with a byte-order mark")
+    if "\0" in text:
+        raise UnreadableError(f"{name}: not text, since it holds NUL bytes; if it is UTF-16, save it as UTF-8")
     return text
 
 
