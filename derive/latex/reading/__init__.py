@@ -1,0 +1,61 @@
+r"""LaTeX to terms.
+
+    text --scanner, macros, tokens--> tokens --layout--> chains --grammar--> untyped trees --search--> readings
+
+`parse(text, scope)` does it all for one value or statement. A document's reader takes the stages apart:
+
+    chain = formula(r"(AB)^\top &= B^\top A^\top \\ &= BA").chains[0]     # spans, signs, side conditions
+    head(chain.sides[0]), mentions(chain.sides[0])                        # a definition, or a claim?
+    for reading in readings(chain.step(1), scope):                        # likeliest first
+        reading.term, reading.guesses
+
+What cannot be read raises `ReadError`, with the place and the cause. `ShapeClash` alone means that the formula is wrong.
+"""
+
+from derive.latex.reading.context import About, Guess
+from derive.latex.reading.declarations import membership, sizes
+from derive.latex.reading.errors import Ambiguous, LimitExceeded, ReadError, ShapeClash, Span
+from derive.latex.reading.grammar import expression, key, relation
+from derive.latex.reading.heads import Head, head, mentions
+from derive.latex.reading.layout import Chain, Formula, Link, Sign, branches, formula
+from derive.latex.reading.macros import Macros
+from derive.latex.reading.scope import Definition, Form, Hint, Operator, Scope, Signature
+from derive.latex.reading.search import Reading, parse, read, readings
+from derive.latex.reading.tree import Kind, Node
+
+__all__ = [
+    "About",
+    "Ambiguous",
+    "Chain",
+    "Definition",
+    "Form",
+    "Formula",
+    "Guess",
+    "Head",
+    "Hint",
+    "Kind",
+    "LimitExceeded",
+    "Link",
+    "Macros",
+    "Node",
+    "Operator",
+    "ReadError",
+    "Reading",
+    "Scope",
+    "ShapeClash",
+    "Sign",
+    "Signature",
+    "Span",
+    "branches",
+    "expression",
+    "formula",
+    "head",
+    "key",
+    "membership",
+    "mentions",
+    "parse",
+    "read",
+    "readings",
+    "relation",
+    "sizes",
+]

@@ -1,0 +1,149 @@
+r"""One pass over a formula: the choices that it makes, and what it learns about undeclared symbols.
+
+A pass gives each undeclared symbol its likeliest type and fresh sizes. When a use shows better, the pass notes that in
+`Learnt` and starts again. For `x^\top A x`:
+
+    1. `x` is a scalar, until it is transposed           so `x` is a column
+    2. `x` is a × 1 and `A` is b × c, until they meet    so a = b, and next time c = a
+    3. nothing more is learnt, and the term stands
+
+Where notation has several meanings the pass calls `choose`, and the search for readings later tries the others.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from enum import Enum
+
+from derive.latex.reading.errors import Span
+from derive.latex.reading.scope import Form, Scope, Signature
+from derive.latex.reading.tree import Kind, Node
+from derive.terms import Term, fresh
+
+
+class About(Enum):
+    SYMBOL = "symbol"  # the type of something undeclared
+    GROUPING = "grouping"  # how far an operator reaches
+    CONVENTION = "convention"  # a usual meaning that nobody stated
+
+
+@dataclass(frozen=True)
+class Guess:
+    about: About
+    key: str  # the symbol that it concerns, if any
+    sentence: str  # plain words, with mathematics between dollars
+    span: Span = field(compare=False)
+
+
+class Restart(Exception):
+    """Something was learnt that changes terms already made."""
+
+
+@dataclass
+class Learnt:
+    forms: dict[Signature, Form] = field(default_factory=dict)
+    sizes: dict[Term, Term] = field(default_factory=dict)  # each provisional size that is settled, with its value
+    firm: set[Term] = field(default_factory=set)  # provisional sizes that cannot be 1
+    random: set[Signature] = field(default_factory=set)
+    facts: dict[tuple[str, str], object] = field(default_factory=dict)  # such as ("family", "x")
+
+
+class Context(ABC):
+    def __init__(self, scope: Scope, roots: tuple[Node, ...], plan: dict[Hashable, int], learnt: Learnt) -> None:
+        self.scope = scope
+        self.roots = roots
+        self.plan = plan
+        self.learnt = learnt
+        self.offered: dict[Hashable, int] = {}  # each choice met, with its number of options
+        self.guesses: dict[Guess, None] = {}
+        self.made: dict[Signature, Term] = {}  # symbols that the scope did not fully declare
+        self.spans: dict[Signature, Span] = {}
+        self.shape_guessed: set[Term] = set()
+        self.asked: set[tuple[str, str]] = set()
+        self.conditions: dict[Term, None] = {}
+        self.loose = ""
+        self.locals: dict[str, Term] = {}  # bound variables and parameters
+        self.arguments: dict[str, Term] = {}  # the parameters among them, which reach into further definitions
+        self.bounds: dict[Term, tuple[Term, Term]] = {}  # of the bound indices
+        self.held: dict[str, Term] = {}
+        self.expanding: list[Signature] = []
+        self.expanded: dict[Hashable, Term] = {}
+        self.generic = False  # inside an ellipsis, where x_1 must look like x_n
+        self.implicit: Term | None = None  # the index that bare families take, as in \sum xy
+        self.sign = 0  # what \pm stands for
+        self.orders: list[tuple[Term, int]] | None = None  # the O(e^k) met in the current relation
+
+    @abstractmethod
+    def value(self, node: Node) -> Term: ...
+
+    @abstractmethod
+    def proposition(self, node: Node) -> Term: ...
+
+    def guess(self, about: About, sentence: str, node: Node, key: str = "") -> None:
+        self.guesses.setdefault(Guess(about, key, sentence, node.span))
+
+    def choose(self, about: About, topic: Hashable, node: Node, *options: str, key: str = "") -> int:
+        """Which of these sentences holds in this reading. The same topic gets the same answer throughout."""
+        self.offered[topic] = len(options)
+        chosen = min(self.plan.get(topic, 0), len(options) - 1)
+        if options[chosen]:
+            self.guess(about, options[chosen], node, key)
+        return chosen
+
+    def fact(self, kind: str, key: str = "") -> object:
+        """What is known so far. If it is learnt later in this pass, the pass starts again."""
+        self.asked.add((kind, key))
+        return self.learnt.facts.get((kind, key))
+
+    def note(self, kind: str, key: str = "", value: object = True) -> None:
+        if (kind, key) not in self.learnt.facts:
+            self.learnt.facts[kind, key] = value
+            if (kind, key) in self.asked:
+                self.restart_afresh()
+
+    def restart_afresh(self) -> None:
+        """Start again without the sizes that were settled under the old guess."""
+        self.learnt.sizes.clear()
+        self.learnt.firm.clear()
+        raise Restart
+
+    def is_free(self, key: str) -> bool:
+        """Whether nothing gives this key a meaning of its own."""
+        return key not in self.locals and not self.scope.knows(key)
+
+    def signature_of(self, symbol: Term) -> Signature | None:
+        return next((signature for signature, made in self.made.items() if made is symbol), None)
+
+    @contextmanager
+    def setting(self, **values: object) -> Iterator[None]:
+        before = {name: getattr(self, name) for name in values}
+        vars(self).update(values)
+        try:
+            yield
+        finally:
+            vars(self).update(before)
+
+    def variable(self, like: Term) -> Term:
+        """A variable to bind, which captures nothing that a parameter or an outer variable stands for."""
+        passed = [term.free for key, term in self.locals.items() if key != like.name or term is not like]
+        return fresh(like, set().union(*passed))
+
+    def with_scripts(self, scripted: Node, term: Term) -> Term:
+        """The value of `scripted` with `term` under its scripts, as when `(x)^2` follows `f`."""
+        if scripted.core is scripted:
+            return term
+        name = HELD + scripted.core.latex
+        with self.setting(held={**self.held, name: term}):
+            return self.value(_on_core(scripted, Node(Kind.GROUP, "()", (Node(Kind.NAME, name, (), scripted.span),))))
+
+
+HELD = "§"
+
+
+def _on_core(node: Node, core: Node) -> Node:
+    if node.core is node:
+        return replace(core, span=node.span)
+    return replace(node, args=(_on_core(node.args[0], core), *node.args[1:]))

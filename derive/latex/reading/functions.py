@@ -1,0 +1,172 @@
+r"""The operators that are written as words: `\log`, `\operatorname{tr}`, `\mathbb{E}`, `\operatorname{Cov}`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from derive.latex.reading import lexicon as lex
+from derive.latex.reading import shapes
+from derive.latex.reading.context import About, Context
+from derive.latex.reading.errors import ReadError
+from derive.latex.reading.matrices import is_dots, line
+from derive.latex.reading.scope import Form, Operator
+from derive.latex.reading.symbols import randomised
+from derive.latex.reading.tree import Kind, Node
+from derive.terms import Op, Term, exp, log, make, named, sqrt
+from derive.terms.term import ONE, ZERO
+
+_PRIMITIVE = {op.label: op for op in Op if op.letters == "s" and not op.result and not op.variadic}
+_DERIVED: dict[str, Callable[[Term], Term]] = {
+    "cot": lambda x: make(Op.COS, x) / make(Op.SIN, x),
+    "sec": lambda x: 1 / make(Op.COS, x),
+    "sinh": lambda x: (exp(x) - exp(-x)) / 2,
+    "cosh": lambda x: (exp(x) + exp(-x)) / 2,
+    "logit": lambda x: log(x / (1 - x)),
+    "sigmoid": lambda x: 1 / (1 + exp(-x)),
+}
+_OF_MATRICES = {"tr": Op.TRACE, "det": Op.DET, "rank": Op.RANK}
+_ROLES = {
+    Operator.EXPECTATION: "E",
+    Operator.VARIANCE: "Var",
+    Operator.COVARIANCE: "Cov",
+    Operator.PROBABILITY: "P",
+    Operator.NORMAL_CDF: "normal_cdf",
+}
+_FIXED = {lex.EXPECTATION: "E", lex.PROBABILITY: "P", lex.VARIANCE: "Var"}
+_BEFORE_BRACKETS = {"E": "E", r"\mathbf{E}": "E", r"\mathcal{E}": "E", "P": "P", r"\mathbf{P}": "P"}
+MOMENTS = ("E", "Var", "Cov", "Corr", "sd")
+
+
+def operator_word(context: Context, factor: Node, following: Node | None) -> str:
+    """The operator that a factor names, or nothing."""
+    core = factor.core
+    key = core.text
+    if core.kind is not Kind.NAME or key in context.locals:
+        return ""
+    if key.startswith(r"\operatorname"):
+        return key[14:-1].partition("}")[0]
+    if key in _FIXED or context.scope.operators.get(key) in _ROLES:
+        return _FIXED.get(key) or _ROLES[context.scope.operators[key]]
+    unsubscripted = factor.args[0] if factor.kind is Kind.SUP else factor
+    if following is None or context.scope.knows(key) or context.scope.knows(unsubscripted.latex):
+        return ""
+    bracket = following.core
+    if key in _BEFORE_BRACKETS and bracket.is_a(Kind.GROUP, "()", "[]", "{}"):
+        if _BEFORE_BRACKETS[key] == "P":
+            return "P" if bracket.args[0].kind not in (Kind.SUM, Kind.PRODUCT) and factor is core else ""
+        return "E" if unsubscripted is core or bracket.text != "()" else ""
+    if key == "E" and factor is core and bracket.is_a(Kind.NAME, "X", "Y", "Z"):
+        context.guess(About.CONVENTION, "$E$ is the expectation", factor, key)
+        return "E"
+    if key in ("V", "D") and factor is core and bracket.is_a(Kind.GROUP, "()", "[]"):
+        capitals = any(part.is_a(Kind.NAME, "X", "Y", "Z") or part.text.startswith(r"\hat") for part in bracket.walk())
+        if capitals and not context.choose(About.CONVENTION, key, factor, f"${key}$ is the variance", "", key=key):
+            return "Var"
+    return ""
+
+
+def scalar_function(word: str, argument: Term) -> Term:
+    if word in _DERIVED:
+        return named(rf"\operatorname{{{word}}}(#1)", _DERIVED[word](argument), argument)
+    return make(_PRIMITIVE[word], argument)
+
+
+def applied(context: Context, word: str, inside: Node, node: Node) -> Term:
+    """The operator on what its brackets hold."""
+    items = inside.items
+    if word == "P":
+        return _probability(context, inside)
+    if word in MOMENTS:
+        return _moment(context, word, inside, node)
+    if word == "diag" and len(items) > 1:
+        return _diagonal_of_list(context, items, node)
+    if word in ("min", "max") and len(items) > 1:
+        if any(map(is_dots, items)):
+            return _extreme_entry(word, line(context, items, node, across=False))
+        values = [shapes.scalar(context, context.value(item), item, "what is compared") for item in items]
+        return make(Op.MIN if word == "min" else Op.MAX, *values)
+    if len(items) > 1:
+        raise ReadError(f"{word} takes one argument", inside.span)
+    return on_term(context, word, context.value(inside), node)
+
+
+def on_term(context: Context, word: str, argument: Term, node: Node) -> Term:
+    if word in _PRIMITIVE or word in _DERIVED:
+        return scalar_function(word, shapes.scalar(context, argument, node, f"the argument of {word}"))
+    if word in MOMENTS:
+        return _moment_of(context, word, [argument], node)
+    if word in _OF_MATRICES or word == "diag":
+        context.note("matrices")
+        shapes.promote(context, argument, None if word == "diag" else Form.MATRIX)
+        if word == "diag" and ONE in argument.shape:
+            return make(Op.DIAG, argument if argument.shape[1] is ONE else argument.T)
+        if word != "rank":
+            shapes.square(context, argument, node, f"the argument of {word}")
+        if word != "diag":
+            return make(_OF_MATRICES[word], argument)
+        options = "diag of a matrix is the column of its diagonal", "diag of a matrix is its diagonal part"
+        diagonal = make(Op.DIAGONAL, argument)
+        return make(Op.DIAG, diagonal) if context.choose(About.CONVENTION, "diag", node, *options) else diagonal
+    if word == "lg":
+        raise ReadError("the base of lg is not clear", node.span)
+    raise ReadError(f"{'a probability' if word == 'P' else word} of this is not read", node.span)
+
+
+def _extreme_entry(word: str, column: Term) -> Term:
+    if column.op is not Op.TABLE or column.shape[1] is not ONE:
+        raise ReadError("these dots are not read in a maximum or a minimum")
+    index, _, length, _, each = column.args
+    return make(Op.LARGEST, index, 1, length, each) if word == "max" else -make(Op.LARGEST, index, 1, length, -each)
+
+
+def _diagonal_of_list(context: Context, items: Sequence[Node], node: Node) -> Term:
+    context.note("matrices")
+    if not any(map(is_dots, items)):
+        values = [context.value(item) for item in items]
+        if not all(value.is_scalar for value in values):
+            places = range(len(values))
+            return shapes.blocks(context, [[v if i == j else ZERO for j in places] for i, v in enumerate(values)], node)
+    return make(Op.DIAG, shapes.column(context, line(context, items, node, across=False), node, "a diagonal"))
+
+
+def _probability(context: Context, inside: Node) -> Term:
+    events = [context.proposition(part) for part in (inside.args if inside.is_a(Kind.GIVEN, "") else (inside,))]
+    for event in events:
+        randomised(context, inside, event)
+    return make(Op.CONDITIONAL if events[1:] else Op.PROBABILITY, *events)
+
+
+def _moment(context: Context, word: str, inside: Node, node: Node) -> Term:
+    if inside.kind is Kind.GIVEN:
+        inside, condition = inside.args
+        parts = [None if part.kind is Kind.RELATION else context.value(part) for part in condition.items]
+        stated = [part is not None and not part.is_random and not _may_be_random(context, part) for part in parts]
+        if not all(stated):
+            raise ReadError("a conditional moment is read only where the condition is declared constant", node.span)
+    return _moment_of(context, word, [context.value(item) for item in inside.items], node)
+
+
+def _may_be_random(context: Context, term: Term) -> bool:
+    hints = context.scope.hints
+    made = [
+        signature.key for signature, symbol in context.made.items() if symbol in term.free and not symbol.is_integer
+    ]
+    return any(key not in hints or hints[key].random is None for key in made)
+
+
+def _moment_of(context: Context, word: str, arguments: list[Term], node: Node) -> Term:
+    if len(arguments) not in {"Cov": (1, 2), "Corr": (2,)}.get(word, (1,)):
+        raise ReadError(f"{word} cannot take {len(arguments)} argument{'s' * (len(arguments) > 1)}", node.span)
+    for argument in arguments:
+        randomised(context, node, argument)
+    if not any(argument.is_random for argument in arguments) and any(argument.free for argument in arguments):
+        context.guess(About.SYMBOL, f"nothing in ${node.latex}$ is random", node)
+    if word == "E":
+        return make(Op.EXPECTATION, *arguments)
+    if word in ("Corr", "sd"):
+        scalars = [shapes.scalar(context, argument, node, f"the argument of {word}") for argument in arguments]
+        if word == "Corr":
+            return make(Op.CORRELATION, *scalars)
+        return named(r"\operatorname{sd}(#1)", sqrt(make(Op.VARIANCE, *scalars)), *scalars)
+    columns = [shapes.column(context, argument, node, f"the argument of {word}") for argument in arguments]
+    return make(Op.COVARIANCE if columns[1:] else Op.VARIANCE, *columns)

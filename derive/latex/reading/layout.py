@@ -1,0 +1,421 @@
+r"""A displayed formula, taken apart into chains of relations.
+
+    a &= b + c            one chain, a = b + c - d = e, with the condition i = 1, ..., n
+      &\quad - d
+      &= e, \quad i = 1, \dots, n
+    \Rightarrow f &= g    a second chain, linked to the first by IMPLIES
+
+Rows are first joined into lines, where one plainly carries on from another. Each line is then cut at commas, wide
+spaces, arrows and words, and each piece becomes a chain, a side condition, a label or a remark.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from enum import Enum
+
+from derive.latex.reading import lexicon as lex
+from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements
+from derive.latex.reading.errors import ReadError, Span
+from derive.latex.reading.grammar import relation, tree, without_displays
+from derive.latex.reading.heads import INDEX_LETTERS, mentions
+from derive.latex.reading.macros import Macros
+from derive.latex.reading.tokens import Token, Type, tokenise
+from derive.latex.reading.tree import Kind, Node, combined
+
+
+class Link(Enum):
+    """How a chain is joined to the one before."""
+
+    NONE = "none"
+    IMPLIES = "implies"
+    IMPLIED = "impliedby"
+    IFF = "iff"
+    WHERE = "where"
+    AND = "and"
+    OR = "or"
+
+
+@dataclass(frozen=True)
+class Sign:
+    text: str
+    span: Span
+    note: str = ""  # what \overset put on it
+
+
+@dataclass(frozen=True)
+class Chain:
+    sides: tuple[Node, ...]
+    signs: tuple[Sign, ...] = ()
+    link: Link = Link.NONE
+    conditions: tuple[Node, ...] = ()
+    remarks: tuple[str, ...] = ()
+    label: Node | None = None  # what stands before a colon
+    row: int = 0  # chains on one line share it
+    continues: bool = False  # it opens with a sign, so its first side is in an earlier formula
+
+    @property
+    def span(self) -> Span:
+        return self.sides[0].span.to(self.sides[-1].span)
+
+    def step(self, place: int) -> Node:
+        """The relation that one sign states."""
+        return relation(self.sides[place], self.signs[place].text, self.sides[place + 1])
+
+
+@dataclass(frozen=True)
+class Formula:
+    chains: tuple[Chain, ...] = ()
+    labels: tuple[str, ...] = ()  # from \label and \tag
+    remarks: tuple[str, ...] = ()  # all its words
+
+
+def formula(text: str, macros: Macros | None = None) -> Formula:
+    """The chains of a formula. Nothing is raised: a side that cannot be read is an UNREADABLE node."""
+    try:
+        tokens = without_displays(tokenise(text, macros))
+    except ReadError as error:
+        return Formula((Chain((_unreadable(error.cause, error.span),)),))
+    labels = tuple(token.text for token in tokens if token.type is Type.LABEL)
+    drafts: list[_Draft] = []
+    layout = _Layout(drafts)
+    for line in _lines([token for token in tokens if token.type is not Type.LABEL]):
+        layout.take(line)
+    chains = tuple(_chain(draft) for draft in drafts)
+    return Formula(chains, labels, tuple(token.text for token in tokens if token.type is Type.TEXT))
+
+
+def branches(step: Node) -> list[tuple[Span, Node]]:
+    """A relation with `cases` as one side, as one implication for each branch. Any other is returned whole."""
+    for place, side in enumerate(step.args if step.kind is Kind.RELATION else ()):
+        if side.kind is not Kind.CASES:
+            continue
+        stated = [branch.args[1] for branch in side.args if len(branch.args) > 1]
+        others = [Node(Kind.LOGIC, "not", (condition,), condition.span) for condition in stated]
+        found = []
+        for branch in side.args:
+            claim = replace(step, args=(step.args[0], branch.args[0]) if place else (branch.args[0], step.args[1]))
+            conditions = branch.args[1:] or others
+            if conditions:
+                claim = Node(Kind.LOGIC, "implies", (combined(Kind.LIST, conditions, ","), claim), step.span)
+            found.append((branch.span, claim))
+        return found
+    return [(step.span, step)]
+
+
+def _unreadable(cause: str, span: Span) -> Node:
+    return Node(Kind.UNREADABLE, cause, (), span)
+
+
+def _side(tokens: Run, span: Span) -> Node:
+    try:
+        return tree(tokens, span)
+    except ReadError as error:
+        return _unreadable(error.cause, error.span)
+
+
+# Rows to lines
+
+_SPACING = ("&", r"\quad")
+_PUNCTUATION = (",", ".", ";")
+_BINARY = lex.SIGNS | lex.TIMES
+
+
+def _solid(tokens: Run) -> list[Token]:
+    return [
+        token
+        for token in tokens
+        if token.sign not in _SPACING and (token.type is not Type.GROUP or token.text or token.inner)
+    ]
+
+
+def _lines(tokens: list[Token]) -> list[list[Token]]:
+    whole = _solid(nest(tokens))
+    if whole and whole[0].type is Type.ENVIRONMENT and all(token.sign in _PUNCTUATION for token in whole[1:]):
+        rows = cut(whole[0].inner, {r"\\"})[0]
+        if whole[0].text in ("cases", "array") and relates(nest(rows[0])):  # a system of equations
+            tokens = list(whole[0].inner)
+    lines: list[list[Token]] = []
+    depth, related = 0, False
+    for row in cut(tokens, {r"\\"})[0]:
+        solid = _solid(row)
+        if not solid or all(token.sign in (r"\dots", *_PUNCTUATION) for token in solid):
+            if solid and lines and _solid(lines[-1][-4:])[-1:] and _solid(lines[-1][-4:])[-1].sign in _BINARY:
+                lines[-1] += row
+            continue
+        verdict = _carries_on(lines[-1], row, depth, related) if lines else False
+        if verdict is None:
+            lines[-1].append(Token(Type.BAD, "it is not clear whether the next row carries this one on", solid[0].span))
+        if verdict:
+            ending = _solid(lines[-1][-4:])[-1:]
+            repeated = ending and ending[0].sign == solid[0].sign != "" and solid[0].sign != "-"
+            lines[-1] += row[row.index(solid[0]) + bool(repeated) :]
+        else:
+            lines.append(list(row))
+            depth, related = 0, False
+        depth += sum((token.sign in lex.BRACKETS) - (token.sign in lex.CLOSERS) for token in row)
+        related = related or relates(row)
+    return [nest(line) for line in lines]
+
+
+def _carries_on(line: Run, row: Run, depth: int, related: bool) -> bool | None:
+    """Whether a row carries on the last side of the line before; `None` if that cannot be told."""
+    first, last = _solid(row)[0], (_solid(line[-8:]) or line)[-1]
+    if last.sign in _BINARY or last.sign in lex.RELATIONS:
+        return first.sign not in lex.RELATIONS or first.sign == last.sign
+    if first.sign in lex.RELATIONS or first.sign in lex.ARROWS or first.type is Type.TEXT:
+        return False
+    nested = nest(row)
+    if depth > 0 and not relates(nested):
+        return True
+    if last.sign in _PUNCTUATION or last.sign in lex.ARROWS or last.type is Type.TEXT:
+        return False
+    if first.sign in ("-", r"\pm"):
+        return not relates(nested) or (
+            row[0].sign in _SPACING and line[0].sign != "&" and "&" not in _after(row, first)
+        )
+    if first.sign in _BINARY:
+        return True
+    indented = row[0].sign in _SPACING and line[0].sign != "&"
+    return None if related and indented and not relates(nested) else False
+
+
+def _after(row: Run, token: Token) -> list[str]:
+    return [part.sign for part in row[row.index(token) :]]
+
+
+# Lines to chains
+
+
+@dataclass
+class _Piece:
+    tokens: list[Token]
+    opener: str = ""  # a connective, or "comma" or "space"
+    remarks: list[str] = field(default_factory=list)
+
+
+@dataclass
+class _Draft:
+    tokens: list[Token]
+    link: Link
+    row: int
+    label: Node | None = None
+    conditions: list[Node] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+
+
+def _pieces(line: list[Token]) -> list[_Piece]:
+    pieces = [_Piece([])]
+    solid_after: list[Token | None] = [None] * (len(line) + 1)
+    for place in range(len(line) - 1, -1, -1):
+        solid_after[place] = line[place] if _solid([line[place]]) else solid_after[place + 1]
+    related = False
+    for place, token in enumerate(line):
+        current, following = pieces[-1], solid_after[place + 1]
+        last = current.tokens[-1] if current.tokens else None
+        opener = None
+        if token.sign in _SPACING:
+            joins = following is None or following.sign in lex.RELATIONS or following.sign in _BINARY - {"-"}
+            if following is not None and following.sign == "-":
+                joins = not relates(cut(line[place:][:200], {","})[0][0])
+            ended = last is not None and (is_operand(last) or last.sign in (",", r"\dots"))
+            if joins or not ended or (token.sign == "&" and not related) or _inside_list(last, following):
+                continue
+            opener = "space"
+        elif token.sign in lex.ARROWS:
+            opener = token.text[1:]
+        elif token.sign in (";", ".", r"\land"):
+            opener = "comma"
+        elif token.sign in (r"\forall", r"\lor"):
+            opener = "if" if token.sign == r"\forall" else "or"
+        elif token.sign == ":" and last is not None:
+            opener = "colon"
+        elif token.type is Type.TEXT and not _is_operand_text(token, last, following):
+            opener = lex.connective(token.text)
+            if opener in (None, "remark", "otherwise", "not"):
+                current.remarks.append(token.text)
+                opener = "remark"
+        if opener is None:
+            current.tokens += _solid([token])
+            related = related or token.sign in lex.RELATIONS
+        elif current.tokens:
+            pieces.append(_Piece([], opener))
+            related = False
+        elif opener not in ("space", "comma", "") and not (opener == "if" and current.opener == "where"):
+            current.opener = opener
+    return [part for piece in pieces for part in _at_commas(piece)]
+
+
+def _inside_list(last: Token | None, following: Token | None) -> bool:
+    dots = following is not None and following.sign == r"\dots"
+    return last is not None and last.sign == "," and dots
+
+
+def _is_operand_text(token: Token, last: Token | None, following: Token | None) -> bool:
+    r"""Whether words stand for a quantity, as in `\text{total cost} = a + \text{fixed part}`."""
+    if lex.connective(token.text) is not None:
+        return False
+    if last is not None:
+        return last.sign in lex.RELATIONS or last.sign in _BINARY
+    return following is not None and (following.sign in lex.RELATIONS or following.sign in (":", "_", "^", "+"))
+
+
+def _at_commas(piece: _Piece) -> list[_Piece]:
+    tokens = _with_thousands(piece.tokens)
+    punctuated = bool(tokens) and tokens[-1].sign == ","
+    while tokens and tokens[-1].sign == ",":
+        tokens = tokens[:-1]
+    # In `a = \dots, = b` the comma parts nothing.
+    tokens = [
+        t
+        for t, after in zip(tokens, [*tokens[1:], None], strict=False)
+        if not (t.sign == "," and after and after.sign == "=")
+    ]
+    parts = statements(tokens) if relates(tokens) else [tokens]
+    pieces = [_Piece(part, "comma" if place else piece.opener) for place, part in enumerate(parts)]
+    pieces[-1].remarks = piece.remarks
+    return [*pieces, _Piece([], "comma")] if punctuated else pieces
+
+
+def _with_thousands(tokens: list[Token]) -> list[Token]:
+    """Join `12,500`, where the comma touches digits on both sides and three follow."""
+    done: list[Token] = []
+    for token in tokens:
+        if token.type is Type.NUMBER and len(token.text.partition(".")[0]) == 3 and len(done) > 1:
+            before, comma = done[-2:]
+            touching = before.span.end == comma.span.start and comma.span.end == token.span.start
+            if comma.sign == "," and touching and before.type is Type.NUMBER and before.text.isdigit():
+                done[-2:] = [Token(Type.NUMBER, before.text + token.text, before.span.to(token.span))]
+                continue
+        done.append(token)
+    return done
+
+
+class _Layout:
+    def __init__(self, drafts: list[_Draft]) -> None:
+        self.drafts = drafts
+        self.open: list[_Draft] = []  # those that a line starting with a sign would carry on, by column
+        self.link = Link.NONE
+        self.row = -1
+
+    def take(self, line: list[Token]) -> None:
+        self.row += 1
+        own: list[_Draft] = []
+        early: list[Node] = []
+        remarks: list[str] = []
+        label, conditional, punctuated = None, False, False
+        pieces = _pieces(line)
+        for place, piece in enumerate(pieces):
+            if piece.opener in {link.value for link in Link}:
+                self.link = Link(piece.opener)
+            conditional = piece.opener == "if" or (conditional and piece.opener in ("comma", "space", "and"))
+            tokens, targets = piece.tokens, own or self.open
+            before_colon = place + 1 < len(pieces) and pieces[place + 1].opener == "colon"
+            if not tokens:
+                pass
+            elif conditional or (own and self.link is Link.NONE and _is_condition(tokens, own[-1])):
+                condition = _side(_unbracketed(tokens), tokens[0].span)
+                trailing = bool(own) or not any(later.tokens for later in pieces[place + 1 :])
+                if not condition.is_a(Kind.NAME) and (relates(_unbracketed(tokens)) or condition.kind is not Kind.LIST):
+                    for conditions in [draft.conditions for draft in targets] if trailing else [early]:
+                        conditions.append(condition)
+                # A leading condition ends with its first statement, unless more bounds follow.
+                conditional = conditional and trailing
+                self.link = Link.NONE if self.link is Link.AND else self.link
+            elif before_colon and not relates(tokens):
+                label = _side(tokens, tokens[0].span)
+            elif tokens[0].sign in lex.RELATIONS and self.open and self.link in (Link.NONE, Link.IMPLIES):
+                draft = own[-1] if len(own) >= len(self.open) else self.open[len(own)]
+                draft.tokens += tokens
+                own += [] if any(draft is other for other in own) else [draft]
+                self.link = Link.NONE
+            elif own and not relates(tokens) and piece.opener in ("space", "remark") and relates(own[-1].tokens):
+                if not punctuated and not _is_aside(tokens):
+                    own[-1].tokens.append(Token(Type.BAD, "it is not clear how this joins the formula", tokens[0].span))
+            else:
+                draft = _Draft(tokens, self.link, self.row, label, list(early), remarks)
+                if self.link in (Link.IMPLIES, Link.IFF, Link.IMPLIED):
+                    own, self.open = [], []
+                own.append(draft)
+                self.drafts.append(draft)
+                self.link, remarks = Link.NONE, []
+            punctuated = not tokens and piece.opener == "comma"
+            (own[-1].remarks if own else remarks).extend(piece.remarks)
+        if own:
+            self.open = [draft for draft in own if draft.link is not Link.WHERE] or own
+        elif self.open:
+            self.open[0].remarks += remarks
+
+
+def _unbracketed(tokens: list[Token]) -> Run:
+    return tokens[0].inner if len(tokens) == 1 and tokens[0].type is Type.GROUP and tokens[0].text == "()" else tokens
+
+
+def _is_aside(tokens: Run) -> bool:
+    """A number or words in brackets, or a lone word."""
+    if len(tokens) > 1:
+        return False
+    parts = tokens[0].inner if tokens[0].text in ("()", "[]") else tokens
+    worded = any(part.type is Type.TEXT or part.text.startswith(r"\mathrm") for part in parts)
+    numbered = tokens[0].type is Type.GROUP and all(
+        part.type is Type.NUMBER or part.sign in ("*", ".") for part in parts
+    )
+    return worded or numbered or tokens[0].sign == r"\dots" or relates(parts)
+
+
+def _is_condition(tokens: list[Token], main: _Draft) -> bool:
+    r"""Whether a piece after a statement only says where that holds: `i = 1, \dots, n`, `h > 0`, `(x \ne 0)`."""
+    inner = _unbracketed(tokens)
+    signs = {token.sign for token in inner} & lex.RELATIONS
+    if not signs or not relates(main.tokens) or any(token.type is Type.TEXT for token in inner):
+        return False
+    if inner is not tokens or (signs == {"="} and any(token.sign == "," for token in inner)):
+        return True
+    main_signs = {token.sign for token in main.tokens} & lex.RELATIONS
+    node = _side(inner, inner[0].span)
+    plain = not any(part.kind in (Kind.SUB, Kind.UNREADABLE) for part in node.walk())
+    if signs == {"="}:
+        indices = mentions(node) <= INDEX_LETTERS and _names(inner) & _names(main.tokens[1:])
+        return plain and bool(indices) and len(inner) <= 5
+    if not signs <= lex.ORDERS | {r"\in"}:
+        return False
+    if main_signs <= lex.ORDERS | {r"\in"}:  # one bound among others, unless it is on an index or a lone symbol
+        lone = len(inner) == 3 and len(main.tokens) > 5
+        return plain and (lone or mentions(node) <= INDEX_LETTERS) and bool(_names(inner) & _names(main.tokens))
+    return plain or len(inner) <= 7 and not any(token.type is Type.GROUP and token.text for token in inner)
+
+
+def _names(tokens: Run) -> set[str]:
+    found, pending = set(), list(tokens)
+    while pending:
+        token = pending.pop()
+        found |= {token.text} if token.type is Type.NAME else set()
+        pending += token.inner
+    return found
+
+
+def _chain(draft: _Draft) -> Chain:
+    pieces, separators = cut(draft.tokens, lex.RELATIONS)
+    sides, signs = [_side(pieces[0], draft.tokens[0].span)], list[Sign]()
+    for place, (sign, piece) in enumerate(zip(separators, pieces[1:], strict=True), 1):
+        inner = place < len(separators)
+        if inner and piece and all(token.sign == r"\dots" for token in piece) and sign.text == separators[place].text:
+            continue
+        side = _side(piece, sign.span)
+        if inner and (seam := _seam(piece)) is not None:
+            side = _unreadable("it is not clear whether a new equation starts here", seam)
+        sides.append(side)
+        signs.append(Sign(sign.text, sign.span, sign.note))
+    conditions, remarks = tuple(draft.conditions), tuple(draft.remarks)
+    return Chain(tuple(sides), tuple(signs), draft.link, conditions, remarks, draft.label, draft.row, not pieces[0])
+
+
+def _seam(side: Run) -> Span | None:
+    r"""Where `a = b \; c = d` may be two equations: a lone symbol after a space, just before the next sign."""
+    for place in range(len(side) - 1, max(len(side) - 6, 0), -1):
+        token = side[place]
+        if token.type is Type.NAME:
+            return token.span if token.wide and is_operand(side[place - 1]) else None
+        if token.sign not in ("_", "^") and (token.type is not Type.GROUP or token.text):
+            break
+    return None

@@ -1,0 +1,435 @@
+r"""Names and subscripts as values: constants, members of families, entries, and means.
+
+What `x_i` is depends on `x`. In order: the whole key `x_{i}` if that is declared; a use of a definition; a member of a
+declared family; an entry of the vector `x`, or of `\mathbf{x}`; otherwise a member of a new family.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.latex.reading import lexicon as lex
+from derive.latex.reading import shapes
+from derive.latex.reading.context import HELD, About, Context
+from derive.latex.reading.errors import ReadError
+from derive.latex.reading.grammar import expression
+from derive.latex.reading.heads import index_name, is_bold, is_capital, letter_of, mentions, subscripts_of
+from derive.latex.reading.lags import SHIFT
+from derive.latex.reading.scope import Form, Hint, Operator, Signature
+from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, known, size_of, whole_number
+from derive.latex.reading.tree import Kind, Node
+from derive.terms import (
+    INFINITY,
+    PI,
+    Op,
+    Sort,
+    Term,
+    eq,
+    exp,
+    identity,
+    indicator,
+    integer,
+    make,
+    named,
+    ones,
+    tabulate,
+    total,
+    zeros,
+)
+from derive.terms.term import ONE, ZERO
+
+IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\mathrm{Id}")
+ONES = (r"\mathbf{1}", r"\mathbb{1}")
+_ALL = (":", r"\cdot", ".", "*")
+
+
+def name(context: Context, node: Node) -> Term:
+    key = node.latex
+    if key.startswith(HELD):
+        return context.held[key]
+    if is_identity(context, key):
+        context.note("matrices")
+        stated = context.scope.hints.get(key, Hint()).rows
+        return identity(_own_size(context, node, "", firm=is_bold(key)) if stated is None else stated)
+    if context.implicit is not None and is_family(context, key):
+        return member(context, key, [context.implicit], node)
+    term = known(context, key, node)
+    if term is None:
+        term = _constant(context, node)
+    if term is None:
+        term = _without_its_arguments(context, node)
+    if term is None:
+        term = _mean(context, node)
+    if term is None:
+        term = _undeclared(context, node)
+    if term.sort is Sort.VALUE and not term.is_scalar:
+        context.note("whole", key)
+        if term not in context.shape_guessed or is_bold(key):
+            context.note("matrices")
+    return term
+
+
+def is_identity(context: Context, key: str) -> bool:
+    if key not in IDENTITIES or key in context.locals or key in context.scope.symbols:
+        return False
+    hint = context.scope.hints.get(key, Hint())
+    square = hint.form in (None, Form.SQUARE, Form.MATRIX) and not hint.indices and not hint.random
+    return square and not any(signature.key == key for signature in context.scope.definitions)
+
+
+def _own_size(context: Context, node: Node, axis: str, *, firm: bool = False) -> Term:
+    """A size for this one occurrence of I, 0 or 1."""
+    return shapes.open_size(context, f"{node.text} {axis} {id(node)}", firm=firm)
+
+
+def _constant(context: Context, node: Node) -> Term | None:
+    key = node.text
+    if context.scope.operators.get(key) is Operator.BACKSHIFT or (key in ("B", "L") and context.fact("shift", key)):
+        return SHIFT
+    if key in (r"\nabla", r"\Delta") and context.scope.operators.get(key) is Operator.DIFFERENCE:
+        return 1 - SHIFT
+    if key == lex.EULER or (key == "e" and context.fact("euler")):
+        return exp(1)
+    if key == lex.CONSTANT:
+        context.loose = "it holds only up to a constant"
+        return ZERO
+    if key == r"\mathbf{0}":
+        return zeros(_own_size(context, node, "rows"), _own_size(context, node, "columns"))
+    if key in ONES:
+        return ones(_own_size(context, node, "rows", firm=True))
+    if key == lex.DIFFERENTIAL:
+        raise ReadError("a differential is read only in a derivative or an integral", node.span)
+    if lex.is_operator(key) or key in context.scope.operators:
+        raise ReadError(f"${key}$ has nothing to act on", node.span)
+    if key in (r"\top", r"\emptyset") or key.startswith(r"\mathbb"):
+        raise ReadError(f"${key}$ is not a number or a matrix", node.span)
+    return {r"\pi": PI, r"\infty": INFINITY}.get(key)
+
+
+def own_arguments(context: Context, key: str) -> tuple[Node, ...]:
+    """The arguments that a function has when it is written without any: its parameters."""
+    for signature, definition in context.scope.definitions.items():
+        if signature.key == key and signature.arguments and not signature.indices:
+            names = [part if isinstance(part, str) else part.name for part in definition.parameters]
+            return tuple(map(expression, names))
+    called = context.fact("arguments", key)
+    return called if isinstance(called, tuple) else ()
+
+
+def _without_its_arguments(context: Context, node: Node) -> Term | None:
+    arguments = own_arguments(context, node.latex)
+    if not arguments or any(node.latex in mentions(argument) for argument in arguments):
+        return None
+    call = Node(Kind.GROUP, "()", (Node(Kind.LIST, ",", arguments) if arguments[1:] else arguments[0],), node.span)
+    try:
+        return context.value(Node(Kind.PRODUCT, "", (node, call), node.span))
+    except ReadError as error:
+        error.span = node.span
+        raise
+
+
+def _undeclared(context: Context, node: Node) -> Term:
+    key, scope = node.latex, context.scope
+    function = scope.symbols[key].data.smooth if key in scope.symbols else scope.hints.get(key, Hint()).function
+    if function:
+        raise ReadError(f"the function ${key}$ has no argument here", node.span)
+    family = key in scope.symbols or key in scope.hints or Signature(key, 1) in scope.definitions
+    if family and key in scope.ranges and scope.ranges[key][0] is ONE and context.fact("matrices"):
+        index, length = context.variable(integer("i")), shapes.as_size(scope.ranges[key][1])
+        each = member(context, key, [index], node)
+        if length is not None and each.is_scalar:
+            context.guess(About.CONVENTION, f"${key}$ is the column of the ${key}_i$", node, key)
+            return named(key, tabulate(index, length, each))
+    return invent(context, Signature(key), node)
+
+
+# Means
+
+
+def _mean(context: Context, node: Node) -> Term | None:
+    r"""`\bar x` and `\overline{xy}`, where there are x_i and y_i to average."""
+    if not node.latex.startswith(r"\bar{"):
+        return None
+    under = node.args[0] if node.kind is Kind.ACCENT else expression(node.text[5:-1]) if node.text[-1] == "}" else node
+    keys = sorted(mentions(under))
+    if under is node or not keys or not all(key in context.scope.means or is_family(context, key) for key in keys):
+        return None
+    index = context.variable(integer("i"))
+    with context.setting(implicit=index):
+        each = member(context, under.text, [index], node) if under.kind is Kind.NAME else context.value(under)
+    first, last = usual_range(context, index, each, node)
+    if not set(keys) <= context.scope.means:
+        context.guess(About.CONVENTION, f"${node.latex}$ is the mean over $i$", node, node.latex)
+    return named(node.latex, total(index, first, last, each) / (last if first is ONE else last - first + 1))
+
+
+def is_family(context: Context, key: str) -> bool:
+    """Whether `x_i` is known to mean something."""
+    scope = context.scope
+    if key in context.locals:
+        return False
+    if key in scope.symbols:
+        symbol = scope.symbols[key]
+        if symbol.sort is Sort.FAMILY or (symbol.shape[1] is ONE and not symbol.is_scalar and not is_bold(key)):
+            return symbol.sort is Sort.VALUE or (symbol.data.arity == 1 and not symbol.data.smooth)
+    hinted = scope.hints.get(key, Hint()).indices == 1 or key in scope.ranges or key in scope.means
+    return hinted or Signature(key, 1) in scope.definitions or bool(context.fact("indexed", key))
+
+
+def usual_range(context: Context, index: Term, body: Term, node: Node) -> tuple[Term, Term]:
+    """The range of an index that is written without one: that of the entries or families that it picks from."""
+    scope, found, seen, pending = context.scope, [], set(), [body]
+    keys = []
+    while pending:
+        term = pending.pop()
+        if term in seen or index not in term.free:
+            continue
+        seen.add(term)
+        pending += reversed(term.args)
+        if term.op in (Op.ENTRY, Op.ROW, Op.COLUMN) and index in term.args[1:]:
+            axis = 1 if term.op is Op.COLUMN or term.args[1] is not index else 0
+            found.append((ONE, term.args[0].shape[axis]))
+        elif term.op is Op.APPLY and term.args[1:] == (index,):
+            keys.append(term.args[0].name)
+    settled = [limits for limits in found if not shapes.is_open(limits[1])]
+    stated = settled + [scope.ranges[key] for key in (*keys, index.name) if key in scope.ranges]
+    elsewhere = [limits for key in keys if isinstance(limits := context.fact("range", key), tuple)]
+    if candidates := stated or elsewhere or found:
+        first, last = candidates[0]
+        for _, other in found:
+            if first is ONE and shapes.as_size(last) is not None:
+                shapes.settle(context, (last, other))
+        return first, last
+    context.guess(About.CONVENTION, f"${index.name}$ runs from 1 to $n$", node, index.name)
+    return ONE, whole_number(context, Node(Kind.NAME, "n", (), node.span), "a limit", Form.SIZE)
+
+
+# Subscripts
+
+
+def subscripted(context: Context, node: Node) -> Term:
+    base, script = node.args
+    if base.kind not in (Kind.NAME, Kind.ACCENT):
+        return entry(context, context.value(base), subscripts_of(script), node)
+    key, parts = base.latex, subscripts_of(script)
+    varies = any(index_name(part) in context.locals for part in script.walk())
+    if node.latex in context.locals or (not varies and has_value(context, node.latex)):
+        if not (context.generic and script.kind is Kind.NUMBER) or node.latex in context.locals:
+            return name(context, node)
+    if (special := _special(context, node)) is not None:
+        return special
+    if (whole := _whole(context, base, parts, node)) is not None:
+        return entry(context, whole, parts, node)
+    arities = _arities(context, key)
+    if script.kind is Kind.NUMBER and len(script.text) == 2 and 1 not in arities:
+        if 2 in arities or context.generic or context.fact("doubly indexed", key):
+            parts = _digits(script)
+    if len(parts) > 1 and script.kind is Kind.PRODUCT and (arities == {1} or parts[0].text == "2" and not arities):
+        parts = (script,)
+    if not all(could_index(context, part, expected=len(parts) in arities) for part in parts):
+        if varies or any(part.is_a(Kind.MARK, *_ALL) for part in parts):
+            raise ReadError(f"the subscript of ${node.latex}$ is not an index that can be read", script.span)
+        return name(context, node)
+    if all(part.kind is Kind.NUMBER for part in parts) and len(parts) not in arities and not context.generic:
+        if not context.fact("indexed" if len(parts) == 1 else "doubly indexed", key):
+            return _numbered(context, node)
+    if key.startswith(r"\bar") and not arities and not varies and is_family(context, key[5:-1]):
+        if not script.is_a(Kind.NAME, "n", "N"):
+            return name(context, node)
+        return name(context, base)
+    return member(context, key, [whole_number(context, part, "an index") for part in parts], node)
+
+
+def _digits(script: Node) -> tuple[Node, ...]:
+    return tuple(Node(Kind.NUMBER, digit, (), script.span) for digit in script.text)
+
+
+def _arities(context: Context, key: str) -> set[int]:
+    """The numbers of indices that the scope gives a key."""
+    scope = context.scope
+    found = {sign.indices for sign in scope.definitions if sign.key in (key, key + SQUARED) and not sign.arguments}
+    if key in scope.symbols and scope.symbols[key].sort is Sort.FAMILY and not scope.symbols[key].data.smooth:
+        found.add(scope.symbols[key].data.arity)
+    if key in scope.columns or key in scope.rows:
+        found.add(1)
+    return (found | {scope.hints.get(key, Hint()).indices or 0}) - {0}
+
+
+def _numbered(context: Context, node: Node) -> Term:
+    r"""A symbol of its own, such as `\mathbf{w}_0`. It is like `\mathbf{w}`, if that is declared."""
+    key = node.args[0].latex
+    like = known(context, key, node) if is_bold(key) and not is_capital(key) and has_value(context, key) else None
+    if like is not None:
+        return invent(context, Signature(node.latex), node, like=like)
+    return name(context, node)
+
+
+def member(context: Context, key: str, indices: Sequence[Term], node: Node) -> Term:
+    """`key` with these indices."""
+    scope = context.scope
+    if (term := defined(context, key, indices, (), node)) is not None:
+        return term
+    if len(indices) == 1 and (key in scope.columns or key in scope.rows):
+        matrix = context.value(Node(Kind.NAME, scope.columns.get(key) or scope.rows[key], (), node.span))
+        _fit_range(context, indices[0], matrix.shape[key in scope.columns])
+        line = make(Op.COLUMN, matrix, indices[0]) if key in scope.columns else make(Op.ROW, matrix, indices[0]).T
+        return named(key + "_{#1}", line, indices[0])
+    family = scope.symbols.get(key)
+    if family is None or family.sort is not Sort.FAMILY or family.data.arity != len(indices) or family.data.smooth:
+        base = Node(Kind.NAME, key, (), node.span)
+        if context.implicit is not None and (whole := _whole(context, base, (base,), node)) is not None:
+            return _entry_at(context, whole, indices, node)
+        like = known(context, key, node) if is_bold(key) and not is_capital(key) and has_value(context, key) else None
+        family = invent(context, Signature(key, len(indices)), node, like=like)
+    context.note("indexed" if len(indices) == 1 else "doubly indexed", key)
+    if len(indices) == 1 and indices[0] in context.bounds and context.bounds[indices[0]][1].sort is Sort.VALUE:
+        if not any(limit.free & context.bounds.keys() for limit in context.bounds[indices[0]]):
+            context.note("range", key, context.bounds[indices[0]])
+    _link_numbered(context, key, family, node)
+    return family(*indices)
+
+
+def _link_numbered(context: Context, key: str, family: Term, node: Node) -> None:
+    r"""Where `\psi_0` has a meaning of its own, it is still the family's member 0."""
+    if family.data.arity != 1 or ("linked", key) in context.asked:
+        return
+    context.asked.add(("linked", key))
+    scope, prefix = context.scope, key + "_{"
+    for own in (*scope.symbols, *scope.hints, *(sign.key for sign in scope.definitions if sign == Signature(sign.key))):
+        digits = own.removeprefix(prefix)[:-1]
+        if own.startswith(prefix) and digits.isdigit() and Signature(own) not in context.expanding:
+            with context.setting(locals={}, arguments={}):
+                value = known(context, own, node)
+            if value is not None and value.shape == family.shape:
+                context.conditions.setdefault(eq(family(int(digits)), value))
+
+
+def _special(context: Context, node: Node) -> Term | None:
+    r"""`I_n`, `\mathbf{0}_{n \times p}`, `1_{x > 0}` and `\delta_{ij}`."""
+    base, script = node.args
+    key = base.text
+    if key in (*ONES, *IDENTITIES) and context.is_free(key):
+        inner = script.args[0] if script.kind is Kind.GROUP else script
+        if inner.kind in (Kind.RELATION, Kind.LOGIC):
+            return indicator(context.proposition(inner))
+    if is_identity(context, key) or key in (*ONES, r"\mathbf{0}"):
+        sides = sizes_in(context, script)
+        context.note("matrices")
+        if key in IDENTITIES and len(set(sides)) == 1:
+            return identity(sides[0])
+        if key not in IDENTITIES:
+            return (ones if key in ONES else zeros)(*sides)
+        raise ReadError("an identity matrix is square", node.span)
+    parts = subscripts_of(script)
+    if key == r"\delta" and context.is_free(key) and len(parts) == 2:
+        if all(could_index(context, part, expected=False) for part in parts) and not context.choose(
+            About.CONVENTION, "delta", node, r"$\delta$ is Kronecker's delta", "", key=key
+        ):
+            first, second = (whole_number(context, part, "an index") for part in parts)
+            return named(r"\delta_{#1,#2}", indicator(eq(first, second)), first, second)
+    return None
+
+
+def sizes_in(context: Context, node: Node) -> list[Term]:
+    r"""The sizes in `n \times p`, or the one in `n`."""
+    if node.kind is Kind.SUM and any(part.is_a(Kind.MARK, r"\times") for part in node.walk()):
+        raise ReadError(r"a sum beside $\times$ needs brackets", node.span)
+    runs: list[list[Node]] = [[]]
+    for factor in node.factors:
+        if factor.is_a(Kind.MARK, r"\times", "*"):
+            runs.append([])
+        else:
+            runs[-1].append(factor)
+    if len(runs) > 2 or not all(runs):
+        raise ReadError("a shape has one or two sizes", node.span)
+    return [
+        size_of(context, run[0] if len(run) == 1 else Node(Kind.PRODUCT, "", tuple(run), node.span)) for run in runs
+    ]
+
+
+def _whole(context: Context, base: Node, parts: Sequence[Node], node: Node) -> Term | None:
+    """The vector or matrix that these subscripts pick from, if there is one."""
+    key, scope = base.latex, context.scope
+    sliced = any(part.is_a(Kind.MARK, *_ALL) for part in parts)
+    if not all(part.is_a(Kind.MARK, *_ALL) or could_index(context, part, expected=True) for part in parts):
+        return None
+    if key in scope.entries:
+        return _bare(context, scope.entries[key], node)
+    count = 2 if parts[0].kind is Kind.NUMBER and len(parts[0].text) == 2 else len(parts)
+    if count > 2 or count in _arities(context, key) or (parts[0].text == "0" and not sliced):
+        return None
+    if sliced and len(parts) == 2 and key in scope.symbols and scope.symbols[key].sort is Sort.VALUE:
+        return scope.symbols[key]
+    for candidate in _relatives(key, count):
+        if not (
+            has_value(context, candidate) or context.fact("whole", candidate) or (sliced and is_capital(candidate))
+        ):
+            continue
+        whole = _bare(context, candidate, node)
+        if sliced and candidate == key:
+            shapes.promote(context, whole, Form.MATRIX)
+        if whole.sort is not Sort.VALUE or whole.is_scalar or (count == 1) != (ONE in whole.shape):
+            continue
+        own = candidate == key
+        if own and (sliced or (count == 2 and len(parts) == 2) or (count == 1 and not is_bold(key))):
+            return whole
+        options = [f"${node.latex}$ is an entry of ${candidate}$", ""]
+        apart = own and count == 1  # a bold x_i is a vector itself
+        if context.choose(About.CONVENTION, ("entry", key), node, *options[:: -1 if apart else 1], key=key) == apart:
+            return whole
+    return None
+
+
+def _bare(context: Context, key: str, node: Node) -> Term:
+    with context.setting(implicit=None):
+        return context.value(Node(Kind.NAME, key, (), node.span))
+
+
+def _relatives(key: str, count: int) -> list[str]:
+    r"""The names of what `a_{ij}` could be an entry of: `a`, `\mathbf{a}`, `A`, `\mathbf{A}`."""
+    letter = letter_of(key)
+    if is_bold(key) or not (len(letter) == 1 or letter in lex.GREEK):
+        return [key]
+    capital = "\\" + letter[1:].capitalize() if letter[0] == "\\" else letter.upper()
+    letters = [letter, capital] if count == 2 and capital != letter else [letter]
+    styled = [(plain, rf"\boldsymbol{{{plain}}}" if plain[0] == "\\" else rf"\mathbf{{{plain}}}") for plain in letters]
+    start = key.rindex(letter, 0, len(key.partition("^")[0]))
+    return [key[:start] + spelling + key[start + len(letter) :] for pair in styled for spelling in pair]
+
+
+def entry(context: Context, whole: Term, parts: Sequence[Node], node: Node) -> Term:
+    if len(parts) == 1 and parts[0].kind is Kind.NUMBER and len(parts[0].text) == 2 and ONE not in whole.shape:
+        parts = _digits(parts[0])
+    every = [part.is_a(Kind.MARK, *_ALL) for part in parts]
+    if (
+        len(parts) > 2
+        or all(every)
+        or not all(e or could_index(context, p, expected=True) for e, p in zip(every, parts, strict=True))
+    ):
+        raise ReadError("this subscript picks no entry, row or column", node.args[-1].span)
+    if whole.is_scalar:
+        shapes.promote(context, whole, Form.VECTOR if len(parts) == 1 else Form.MATRIX)
+    indices = [whole_number(context, part, "an index") for part, skip in zip(parts, every, strict=True) if not skip]
+    if any(every):
+        _fit_range(context, indices[0], whole.shape[every[0]])
+        return make(Op.COLUMN if every[0] else Op.ROW, whole, indices[0])
+    return _entry_at(context, whole, indices, node)
+
+
+def _entry_at(context: Context, whole: Term, indices: Sequence[Term], node: Node) -> Term:
+    if len(indices) == 1:
+        if whole.shape[0] is ONE and whole.shape[1] is not ONE:
+            indices = [ONE, indices[0]]
+        else:
+            indices = [indices[0], ONE]
+            shapes.column(context, whole, node, "what has one subscript")
+    for index, side in zip(indices, whole.shape, strict=True):
+        _fit_range(context, index, side)
+    return make(Op.ENTRY, whole, *indices)
+
+
+def _fit_range(context: Context, index: Term, side: Term) -> None:
+    """An index that runs from 1 to n shows that an unknown size is n."""
+    first, last = context.bounds.get(index, (ZERO, ZERO))
+    if first is ONE and shapes.is_open(side) and (length := shapes.as_size(last)) is not None:
+        shapes.settle(context, (length, side))

@@ -1,0 +1,369 @@
+r"""A tree as a statement: relations, memberships, laws, events and their connectives."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.latex.reading import lags, laws, matrices, names, shapes
+from derive.latex.reading import lexicon as lex
+from derive.latex.reading.context import About, Context
+from derive.latex.reading.errors import ReadError
+from derive.latex.reading.grammar import relation
+from derive.latex.reading.heads import arguments_of, head, mentions
+from derive.latex.reading.ranges import scripts
+from derive.latex.reading.scope import Form, Signature
+from derive.latex.reading.symbols import has_value, invent, randomised, whole_number
+from derive.latex.reading.tree import Kind, Node, combined
+from derive.terms import (
+    FALSE,
+    TRUE,
+    E,
+    Op,
+    Sort,
+    Term,
+    all_of,
+    any_of,
+    between,
+    distributed,
+    eq,
+    for_each,
+    implies,
+    make,
+    matrix,
+    subterms,
+    var,
+    white_noise,
+    zeros,
+)
+from derive.terms.term import ONE
+
+_COMPARISONS = {"<": Op.LT, r"\le": Op.LE, ">": Op.GT, r"\ge": Op.GE}
+_LOEWNER = {r"\prec": "<", r"\preceq": r"\le", r"\succ": ">", r"\succeq": r"\ge"}
+_LOOSE = {
+    r"\approx": "it is an approximation",
+    r"\propto": "it holds only up to a factor",
+    r"\to": "it is a limit",
+    r"\gets": "it is an assignment",
+}
+_CONNECTIVES = {"and": Op.AND, "or": Op.OR, "not": Op.NOT, "implies": Op.IMPLIES, "iff": Op.IFF}
+INTEGERS = (r"\mathbb{Z}", r"\mathbb{N}", r"\mathcal{N}")
+
+
+def is_statement(node: Node) -> bool:
+    while node.is_a(Kind.GROUP, "()"):
+        node = node.args[0]
+    return node.items[0].kind in (Kind.RELATION, Kind.LOGIC)
+
+
+def proposition(context: Context, node: Node) -> Term:
+    if node.kind is Kind.RELATION:
+        return _relation(context, node)
+    if node.is_a(Kind.LOGIC, "forall", "exists"):
+        return _quantified(context, node)
+    if node.kind is Kind.LOGIC:
+        parts = [context.proposition(part) for part in node.args]
+        return make(_CONNECTIVES[node.text], *parts)
+    if node.kind is Kind.LIST:
+        return all_of(*map(context.proposition, node.args))
+    if node.is_a(Kind.GROUP, "()", "[]", "{}", ""):
+        return context.proposition(node.args[0])
+    if node.kind is Kind.UNREADABLE:
+        raise ReadError(node.text, node.span)
+    return _event(context, node)
+
+
+def _event(context: Context, node: Node) -> Term:
+    marks = {factor.text for factor in node.factors if factor.kind is Kind.MARK}
+    if node.kind is Kind.PRODUCT and len(marks) <= 1 and marks <= {r"\cap", r"\cup", r"\setminus"}:
+        parts = [context.proposition(factor) for factor in node.args if factor.kind is not Kind.MARK]
+        if marks and len(parts) != (len(node.args) + 1) // 2:
+            raise ReadError("these events need brackets", node.span)
+        if marks == {r"\setminus"}:
+            return all_of(parts[0], *(~part for part in parts[1:]))
+        return (any_of if marks == {r"\cup"} else all_of)(*parts)
+    if node.kind is Kind.SUP and (node.args[1].is_a(Kind.NAME, "c", "C") or node.args[1].is_a(Kind.MARK, "'")):
+        return ~context.proposition(node.args[0])
+    if node.is_a(Kind.ACCENT, r"\bar"):
+        return ~context.proposition(node.args[0])
+    key = node.latex
+    if node.kind is Kind.NAME and key.startswith(r"\bar{") and context.is_free(key):
+        return ~context.proposition(replace(node, text=key[5:-1]))
+    if key in (r"\Omega", r"\emptyset", r"\top") and context.is_free(key):
+        return FALSE if key == r"\emptyset" else TRUE
+    written = head(node)
+    if written is not None and not written.arguments and not any(name in context.locals for name in mentions(node)):
+        if context.is_free(key) and written.base in "ABCDEFGH":
+            invent(context, Signature(key), node, Form.EVENT)
+        term = names.name(context, node) if has_value(context, key) or Signature(key) in context.made else ONE
+        if term.sort is Sort.PROPOSITION:
+            return term
+    raise ReadError(f"${key}$ is not a statement or an event", node.span)
+
+
+def _quantified(context: Context, node: Node) -> Term:
+    variables, body = node.args
+    steps = variables.args if variables.is_a(Kind.LOGIC, "and") else (variables,)
+    subject = steps[0].args[len(steps) > 1] if steps[0].kind is Kind.RELATION else variables
+    restriction = context.proposition(variables) if subject is not variables else TRUE
+    term = context.proposition(body)
+    if restriction is not TRUE:
+        term = implies(restriction, term) if node.text == "forall" else restriction & term
+    for item in reversed(subject.items):
+        term = make(Op.FORALL if node.text == "forall" else Op.EXISTS, context.value(item), term)
+    return term
+
+
+def _relation(context: Context, node: Node) -> Term:
+    left, right = node.args
+    for side in node.args:
+        if side.kind is Kind.UNREADABLE:
+            raise ReadError(side.text, side.span)
+    if left.kind is Kind.LIST:
+        return _for_all_listed(context, node, 0)
+    if node.text in (r"\in", r"\notin"):
+        term = _membership(context, left, right, node)
+        return term if node.text == r"\in" else ~term
+    if right.kind is Kind.LIST and node.text in ("=", r"\ne"):
+        term = _among(context, left, right.args, node)
+        return term if node.text == "=" else ~term
+    if right.kind is Kind.LIST:
+        return _for_all_listed(context, node, 1)
+    if node.text == r"\sim":
+        return _distributed(context, left, right, node)
+    doubled = [any(part.is_a(Kind.SIGNED, r"\pm", r"\mp") for part in side.walk()) for side in node.args]
+    if any(doubled) and not context.sign:
+        both = []
+        for sign in (1, -1):
+            with context.setting(sign=sign):
+                both.append(_relation(context, node))
+        return any_of(*both) if node.text in ("=", r"\approx") and not all(doubled) else all_of(*both)
+    for optimum, point in (node.args, node.args[::-1]):
+        if node.text in ("=", ":=") and optimum.factors[0].core.text in map(lex.operator, ("argmin", "argmax")):
+            return _optimum(context, optimum, point)
+    orders: list[tuple[Term, int]] = []
+    with context.setting(orders=orders):
+        first, second = context.value(left), context.value(right)
+    return _to_order(context, first, second, orders, node) if orders else _compared(context, first, second, node)
+
+
+def _for_all_listed(context: Context, node: Node, side: int) -> Term:
+    r"""`a, b > 0`, and `x_1, \dots, x_n \sim N(0, 1)`."""
+
+    def about(item: Node) -> Term:
+        return context.proposition(replace(node, args=(node.args[0], item) if side else (item, node.args[1])))
+
+    items = node.args[side].args
+    if not any(map(matrices.is_dots, items)):
+        return all_of(*map(about, items))
+    before, after = matrices.around_dots(context, items, node)
+    run = matrices.run_of(context, before, after, node)
+    others = [*items[: len(before) - run.before], *items[len(items) - len(after) + run.after :]]
+    with context.setting(held={**context.held, "§each": run.body}):
+        each = about(Node(Kind.NAME, "§each", (), node.args[side].span))
+    return all_of(*map(about, others), for_each(run.index, run.first, run.last, each))
+
+
+def _compared(context: Context, first: Term, second: Term, node: Node) -> Term:
+    sign = node.text
+    if Sort.INFINITY in (first.sort, second.sort):
+        infinity, above = (
+            (second, sign in ("<", r"\le")) if second.sort is Sort.INFINITY else (first, sign in (">", r"\ge"))
+        )
+        if sign in _COMPARISONS and (infinity.data > 0) == above and first.sort is not second.sort:
+            context.loose = "it says only that a quantity is finite"
+            return TRUE
+        raise ReadError("a relation with infinity is not read", node.span)
+    if sign == r"\perp":
+        if first.is_random or second.is_random or all(part.is_scalar for part in (first, second)):
+            randomised(context, node, first)
+            randomised(context, node, second)
+            return make(Op.INDEPENDENT, first, second)
+        product = shapes.multiply(context, [first.T, second], node)
+        return eq(product, zeros(*product.shape))
+    if sign in _LOEWNER:
+        shapes.promote(context, first, Form.SQUARE)
+    first, second = shapes.same(context, [first, second], node, "compare")
+    if sign in _LOEWNER or (sign in _COMPARISONS and not first.is_scalar and _is_stated_matrix(context, first, second)):
+        if sign not in _LOEWNER:
+            context.guess(About.CONVENTION, "matrices are ordered by definiteness", node)
+        sign = _LOEWNER.get(sign, sign)
+        small, large = (first, second) if sign in ("<", r"\le") else (second, first)
+        gap = large if small.op is Op.ZEROS or shapes.is_zero(small) else make(Op.ADD, large, -small)
+        shapes.square(context, gap, node, "what is ordered", certain=False)
+        return make(Op.DEFINITE if sign in "<>" else Op.SEMIDEFINITE, gap)
+    if sign in _COMPARISONS:
+        return make(
+            _COMPARISONS[sign], *(shapes.scalar(context, part, node, "what is ordered") for part in (first, second))
+        )
+    if sign == r"\ne":
+        return make(Op.NE, first, second)
+    if sign not in ("=", ":=", "=:", r"\equiv", *_LOOSE):
+        raise ReadError(f"the relation ${sign}$ is not read", node.span)
+    if (rounded := _rounded(context, first, second, node)) is not None:
+        return rounded
+    context.loose = _LOOSE.get(sign, context.loose)
+    return eq(first, second)
+
+
+def _is_stated_matrix(context: Context, *terms: Term) -> bool:
+    matrices_ = {symbol for term in terms for symbol in term.free if not symbol.is_scalar}
+    return ONE not in terms[0].shape and bool(matrices_ - context.shape_guessed)
+
+
+def _places(node: Node) -> int | None:
+    """The decimal places of a side that is only printed numbers."""
+    plain = (Kind.NUMBER, Kind.SIGNED, Kind.MATRIX, Kind.ROW, Kind.LIST, Kind.GROUP)
+    if not all(part.kind in plain for part in node.walk()):
+        return None
+    texts = [part.text for part in node.walk() if part.kind is Kind.NUMBER]
+    if any("e" in text for text in texts):
+        return None
+    return max(len(text.removesuffix(r"\%").partition(".")[2]) + 2 * text.endswith("%") for text in texts)
+
+
+def _rounded(context: Context, first: Term, second: Term, node: Node) -> Term | None:
+    for printed, pair in ((node.args[1], (first, second)), (node.args[0], (second, first))):
+        places = _places(printed)
+        if places and node.text in ("=", r"\approx"):
+            options = "", "the decimal is rounded"
+            if node.text != "=" and pair[0].free:
+                return None
+            if node.text != "=" or context.choose(About.CONVENTION, ("rounded", printed), printed, *options):
+                return make(Op.ROUNDS_TO, *pair, data=places)
+            return None
+    return None
+
+
+def _to_order(context: Context, first: Term, second: Term, orders: list[tuple[Term, int]], node: Node) -> Term:
+    first, second = shapes.same(context, [first, second], node, "compare")
+    variable = orders[0][0]
+    gap = make(Op.ADD, first, -second)
+    divides = any(
+        term.op is Op.POW and term.args[0] is variable and term.args[1].op is not Op.NUMBER for term in subterms(gap)
+    )
+    divides = divides or any(
+        term.op is Op.DIV and variable in term.args[1].free and variable in (term.args[1], *term.args[1].args)
+        for term in subterms(gap)
+    )
+    if node.text != "=" or divides or variable.op is not Op.SYMBOL or any(other is not variable for other, _ in orders):
+        context.loose = "it holds only up to a remainder"
+        return eq(first, second)
+    return make(Op.BIG_O, variable, min(power for _, power in orders), gap)
+
+
+def _optimum(context: Context, optimum: Node, point: Node) -> Term:
+    operator, *rest = optimum.factors
+    below, _ = scripts(operator)
+    if not rest:
+        raise ReadError("this optimum has no objective", operator.span)
+    objective = combined(Kind.PRODUCT, rest)
+    if below is None:
+        unknowns = [key for key in sorted(mentions(objective)) if key.rstrip("}").endswith((r"\beta", r"\theta", "w"))]
+        if len(unknowns) != 1:
+            raise ReadError("it is not clear which variable is optimised", operator.span, "write it under the operator")
+        below = Node(Kind.NAME, unknowns[0], (), operator.span)
+        context.guess(About.CONVENTION, f"the optimum is over ${unknowns[0]}$", operator)
+    if below.is_a(Kind.RELATION, r"\in") and below.args[1].core.is_a(Kind.NAME, r"\mathbb{R}"):
+        context.proposition(below)
+        below = below.args[0]
+    written = head(below)
+    if written is None or written.arguments or below.text in ("i", "j", "k"):
+        raise ReadError("an optimum over several variables, an index or a restricted set is not read", below.span)
+    like, at = shapes.same(context, [context.value(below), context.value(point)], optimum, "compare")
+    variable = (
+        like if like.op is Op.SYMBOL and not like.is_random else context.variable(matrix(below.latex, *like.shape))
+    )
+    bound = {below.latex: variable}
+    with context.setting(locals=context.locals | bound, arguments=context.arguments | bound):
+        body = shapes.scalar(context, context.value(objective), objective, "an objective")
+    return make(Op.MINIMISES, variable, at, body if "min" in operator.core.text else -body)
+
+
+# Membership
+
+
+def _among(context: Context, subject: Node, items: tuple[Node, ...], node: Node) -> Term:
+    r"""`i = 1, \dots, n`, `h = 0, \pm 1, \dots` and `y \in \{0, 1\}`."""
+    if not any(map(matrices.is_dots, items)):
+        return any_of(*(context.proposition(relation(subject, "=", item)) for item in items))
+    term = whole_number(context, subject, "what runs over a range")
+    numbers = [item for item in items if not matrices.is_dots(item)]
+    both_ways = any(item.is_a(Kind.SIGNED, r"\pm") for item in items)
+    if matrices.is_dots(items[-1]) and (both_ways or matrices.is_dots(items[0])) and not any(map(mentions, numbers)):
+        return TRUE if "0" in {item.text for item in numbers} else make(Op.NE, term, 0)
+    place = next(place for place, item in enumerate(items) if matrices.is_dots(item))
+    before = [whole_number(context, item, "a limit") for item in items[:place]]
+    after = [whole_number(context, item, "a limit", Form.SIZE) for item in items[place + 1 :]]
+    if len(before) == 1 and len(after) == 1 and not (before[0].free and not after[0].free):
+        return between(before[0], term, after[0])
+    if len(before) == 1 and not after:
+        return before[0] <= term
+    run = matrices.run_of(context, before, after, node)
+    if run.body is not run.index or run.before != len(before) or run.after != len(after):
+        raise ReadError("only a range that rises by 1 is read", node.span)
+    return between(run.first, term, run.last)
+
+
+def _membership(context: Context, subject: Node, group: Node, node: Node) -> Term:
+    if group.is_a(Kind.GROUP, "{}") and group.args[0].kind is not Kind.GIVEN:
+        return _among(context, subject, group.args[0].items, node)
+    if group.is_a(Kind.GROUP, "()", "[]", "(]", "[)") and len(group.args[0].items) == 2:
+        term = shapes.scalar(context, context.value(subject), subject, "what lies in an interval")
+        low, high = map(context.value, group.args[0].items)
+        ends = [(low, term, group.text[0] == "("), (term, high, group.text[1] == ")")]
+        return all_of(
+            *(make(Op.LT if strict else Op.LE, a, b) for a, b, strict in ends if Op.INFINITY not in (a.op, b.op))
+        )
+    below, above = scripts(group) if group.core.kind is Kind.NAME else (None, None)
+    mark = next((part.latex for part in (below, above) if part is not None and part.kind is Kind.MARK), "")
+    if group.core.is_a(Kind.NAME, *INTEGERS) and (mark == "+" or group is group.core):
+        term = whole_number(context, subject, "a member of the integers")
+        if group.core.text != r"\mathbb{Z}" and not mark:
+            return term >= 1 - context.choose(About.CONVENTION, "naturals", group, "", "the natural numbers include 0")
+        return term >= 1 if mark else TRUE
+    if not group.core.is_a(Kind.NAME, r"\mathbb{R}", r"\mathbf{R}", "R", r"\mathcal{R}") or (below and not mark):
+        raise ReadError(f"membership of ${group.latex}$ is not read", group.span)
+    sizes = names.sizes_in(context, above) if above is not None and above.kind is not Kind.MARK else [ONE]
+    term, _ = shapes.same(
+        context, [context.value(subject), matrix("", sizes[0], sizes[1] if sizes[1:] else 1)], node, "match"
+    )
+    if not mark:
+        return TRUE
+    if mark not in ("+", "++"):
+        raise ReadError(f"membership of ${group.latex}$ is not read", group.span)
+    return shapes.scalar(context, term, subject, "what is positive") > 0
+
+
+# Laws
+
+
+def _distributed(context: Context, subject: Node, written: Node, node: Node) -> Term:
+    if subject.kind is Kind.GIVEN:
+        raise ReadError("a conditional distribution is not read", subject.span)
+    term = context.value(subject)
+    randomised(context, subject, term)
+    factors = [part for part in written.factors if not (part is written.factors[0] and part.text == r"\mathrm{IID}")]
+    group = factors.pop() if factors and factors[-1].is_a(Kind.GROUP, "()", "[]") else None
+    if group is not None and not factors and len(arguments_of(group)) == 2:
+        mean, spread = map(context.value, arguments_of(group))
+        return all_of(
+            *(eq(*shapes.same(context, pair, node, "match")) for pair in ([E(term), mean], [var(term), spread]))
+        )
+    op = laws.law_named(factors[-1]) if factors else None
+    if op is None:
+        raise ReadError(f"the distribution ${written.latex}$ is not known", written.span)
+    symbol = factors.pop()
+    below = scripts(symbol)[0]
+    arguments = arguments_of(group) if group is not None else below.items if below is not None else ()
+    if op is Op.WHITE_NOISE and len(arguments) == 2 and arguments[0].text == "0" and not factors:
+        time = lags.time_of(term)
+        if time is not None:
+            return white_noise(time, shapes.scalar(context, context.value(arguments[1]), node, "a variance"), term)
+    if factors and factors[-1].is_a(Kind.MARK, r"\cdot", r"\times"):
+        factors.pop()
+    if factors:
+        term = term / shapes.scalar(context, context.value(combined(Kind.PRODUCT, factors)), written, "a scale")
+    law = laws.law(context, symbol, arguments, term, written)
+    if op is not Op.NORMAL:
+        shapes.scalar(context, term, subject, "what has this distribution")
+    return distributed(term, law)

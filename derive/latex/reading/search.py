@@ -1,0 +1,272 @@
+"""The readings of a formula, likeliest first: one pass with every first choice, then passes that depart from it."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import count
+
+from derive.latex.reading import lags, propositions, shapes, values
+from derive.latex.reading.context import About, Context, Guess, Learnt, Restart
+from derive.latex.reading.errors import MAX_NESTING, MAX_WORK, Ambiguous, LimitExceeded, ReadError, ShapeClash, Span
+from derive.latex.reading.grammar import expression
+from derive.latex.reading.scope import Scope, Signature
+from derive.latex.reading.tokens import too_deep
+from derive.latex.reading.tree import Node
+from derive.terms import Op, Term, TermError, size, substitute, subterms
+from derive.terms.term import ONE, Domain
+from derive.terms.typing import describe
+
+MAX_PLANS = 32
+
+
+@dataclass(frozen=True)
+class Reading:
+    terms: tuple[Term, ...]
+    extra: tuple[Term | None, ...]  # of the optional nodes; None where one could not be read with the rest
+    guesses: tuple[Guess, ...]
+    undeclared: dict[str, Term]  # the symbols that this reading made
+    hinted: frozenset[str]  # those of them whose form a hint gave
+    conditions: tuple[Term, ...]  # hypotheses that the notation implies
+    loose: str  # why `terms` are no exact claims, or nothing
+
+    @property
+    def term(self) -> Term:
+        return self.terms[0]
+
+
+def readings(
+    nodes: Node | Sequence[Node], scope: Scope, limit: int = 8, *, extra: Sequence[Node] = ()
+) -> Iterator[Reading]:
+    """Each reasonable reading of these nodes together, up to a limit. Raises `ReadError` if there is none.
+
+    The `extra` nodes, such as hypotheses, share in the guesses. One that cannot be read, or is loose, is left out.
+    """
+    search = _Search((nodes,) if isinstance(nodes, Node) else tuple(nodes), scope, tuple(extra))
+    seen: set[Hashable] = set()
+    for reading in search.run():
+        if (reading.terms, reading.extra) not in seen:
+            seen.add((reading.terms, reading.extra))
+            yield reading
+            if len(seen) >= limit:
+                return
+
+
+def read(nodes: Node | Sequence[Node], scope: Scope, *, extra: Sequence[Node] = ()) -> Reading:
+    """The likeliest reading."""
+    return next(readings(nodes, scope, extra=extra))
+
+
+def parse(text: str, scope: Scope | None = None) -> Term:
+    r"""The one value or statement that a text spells. What is loose, or can be grouped in two ways, is refused.
+
+    >>> parse(r"x^\top A x")
+    mul(transpose(x), A, x)
+    """
+    scope = scope or Scope()
+    found = readings(expression(text, scope.macros), scope)
+    first = next(found)
+    if first.loose:
+        raise ReadError(f"this is not an exact statement: {first.loose}", Span(0, len(text)))
+    if any(guess.about is About.GROUPING for guess in first.guesses):
+        for other in found:
+            ours, theirs = ([g for g in a.guesses if g not in b.guesses] for a, b in ((first, other), (other, first)))
+            if ours and theirs and ours[0].about is theirs[0].about is About.GROUPING:
+                raise Ambiguous(f"either {ours[0].sentence}, or {theirs[0].sentence}", ours[0].span, "add brackets")
+    return first.term
+
+
+class Pass(Context):
+    """A context that counts its work and its depth."""
+
+    work = 0
+    depth = 0
+
+    def value(self, node: Node) -> Term:
+        return self._visit(values.value, node)
+
+    def proposition(self, node: Node) -> Term:
+        return self._visit(propositions.proposition, node)
+
+    def _visit(self, rule: Callable[[Context, Node], Term], node: Node) -> Term:
+        self.work += 1
+        self.depth += 1
+        try:
+            if self.depth > 5 * MAX_NESTING // 2:
+                raise too_deep(node.span)
+            if self.work > MAX_WORK:
+                raise LimitExceeded("the formula, with its definitions, is too much work to read", node.span)
+            return rule(self, node)
+        except TermError as error:
+            raise ReadError(str(error), node.span) from None
+        except RecursionError:  # the caller's own stack was nearly full
+            raise too_deep(node.span) from None
+        except ReadError as error:
+            error.span = error.span if error.span.end else node.span
+            raise
+        finally:
+            self.depth -= 1
+
+    def whole(self, node: Node) -> Term:
+        term = self.proposition(node) if propositions.is_statement(node) else self.value(node)
+        return lags.checked(term, node)
+
+
+class _Search:
+    def __init__(self, nodes: tuple[Node, ...], scope: Scope, extra: tuple[Node, ...]) -> None:
+        self.nodes, self.scope, self.extra = nodes, scope, extra
+        self.work = 0
+        self.offered: dict[Hashable, int] = {}
+        self.reached: int | None = None  # the extra node that was being read
+
+    def run(self) -> Iterator[Reading]:
+        plans: deque[dict[Hashable, int]] = deque([{}])
+        tried: set[frozenset[tuple[Hashable, int]]] = set()
+        errors: list[ReadError] = []
+        found = False
+        while plans and len(tried) < MAX_PLANS:
+            plan = plans.popleft()
+            if frozenset(plan.items()) in tried:
+                continue
+            tried.add(frozenset(plan.items()))
+            self.offered = {}
+            try:
+                reading = self.with_extras(plan)
+            except LimitExceeded:
+                if found:
+                    return
+                raise
+            except ReadError as error:
+                errors.append(error)
+                if not found and not plan and not _may_be_mended(error):
+                    break
+            else:
+                found = True
+                yield reading
+            for topic, options in self.offered.items():
+                plans += [{**plan, topic: option} for option in range(1, options) if topic not in plan]
+        if not found:
+            first = errors[0]
+            raise ReadError(first.cause, first.span) if isinstance(first, ShapeClash) and plans else first
+
+    def with_extras(self, plan: dict[Hashable, int]) -> Reading:
+        kept = list(range(len(self.extra)))
+        while True:
+            try:
+                return self.attempt(plan, kept)
+            except ReadError as error:
+                if not kept or isinstance(error, LimitExceeded) and self.reached is None:
+                    raise
+                if self.reached is None:
+                    break
+                kept.remove(self.reached)
+        # Some extra node led the main ones astray, so each has to earn its place.
+        best, candidates, kept = self.attempt(plan, []), kept, []
+        for place in candidates:
+            try:
+                best = self.attempt(plan, [*kept, place])
+                kept.append(place)
+            except ReadError:
+                continue
+        return best
+
+    def attempt(self, plan: dict[Hashable, int], kept: list[int]) -> Reading:
+        learnt = Learnt()
+        while True:
+            context = Pass(self.scope, (*self.nodes, *(self.extra[place] for place in kept)), plan, learnt)
+            context.work = self.work + 10
+            try:
+                self.reached = None
+                terms = [context.whole(node) for node in self.nodes]
+                loose, extra = context.loose, {}
+                for self.reached in kept:
+                    context.loose = ""
+                    extra[self.reached] = context.whole(self.extra[self.reached])
+                    if context.loose:
+                        raise ReadError(context.loose)
+                self.reached = None
+                return _finished(context, terms, [extra.get(place) for place in range(len(self.extra))], loose)
+            except Restart:
+                continue
+            finally:
+                self.work = context.work
+                self.offered |= context.offered
+
+
+def _may_be_mended(error: ReadError) -> bool:
+    """Whether a less likely reading should be tried after this failure. It should not turn a refusal into a guess."""
+    return isinstance(error, ShapeClash) or error.cause.startswith("cannot ") or " must be " in error.cause
+
+
+def _finished(context: Context, terms: list[Term], extra: list[Term | None], loose: str) -> Reading:
+    """Give the sizes that are still open their names, and say what was guessed."""
+    everything = [*terms, *(term for term in extra if term is not None), *context.conditions]
+    symbols = [part for term in everything for part in subterms(term) if part.op is Op.SYMBOL]
+    owned = dict.fromkeys(
+        part for symbol in symbols for side in symbol.shape for part in subterms(side) if shapes.is_open(part)
+    )
+    for term, node in zip(terms, context.roots, strict=False):
+        for unknown in sorted(term.free, key=lambda symbol: symbol.name):
+            if shapes.is_open(unknown) and unknown not in owned:
+                if unknown.name.startswith(shapes.PROVISIONAL + r"\mathbf{0}"):
+                    shapes.settle(context, (unknown, ONE))
+                if not unknown.name.startswith(shapes.PROVISIONAL + "I ") or len(symbols) > 1:
+                    raise ReadError("the size of a constant matrix cannot be told", node.span, "write it as in $I_n$")
+    unknowns = dict.fromkeys([*owned, *(symbol for symbol in symbols if shapes.is_open(symbol))])
+    taken = {symbol.name for symbol in symbols}
+    letters = (name for name in _size_names() if name not in taken and not context.scope.knows(name))
+    sizes = {unknown: size(next(letters)) for unknown in unknowns}
+
+    def final(term: Term) -> Term:
+        return substitute(term, sizes) if sizes else term
+
+    free = set().union(*(term.free for term in everything))
+    undeclared: dict[str, Term] = {}
+    guesses = []
+    hinted = set()
+    for signature, symbol in context.made.items():
+        if symbol in free:
+            key = signature.key + "_" * (signature.key in undeclared)
+            undeclared[key] = final(symbol)
+            hint = context.scope.hints.get(signature.key)
+            if hint is not None and hint.form is not None:
+                hinted.add(key)
+            if key not in hinted or symbol in context.shape_guessed or signature in context.learnt.random:
+                guesses.append(
+                    Guess(About.SYMBOL, key, _sentence(signature, undeclared[key]), context.spans[signature])
+                )
+    return Reading(
+        tuple(map(final, terms)),
+        tuple(None if term is None else final(term) for term in extra),
+        (*guesses, *context.guesses),
+        undeclared,
+        frozenset(hinted),
+        tuple(map(final, context.conditions)),
+        loose,
+    )
+
+
+def _size_names() -> Iterator[str]:
+    yield from "npmqrd"
+    yield from (f"d_{{{place}}}" for place in count(1))
+
+
+def _sentence(signature: Signature, symbol: Term) -> str:
+    domain, (rows, columns) = symbol.data.domain, symbol.shape
+    random = "random " * (symbol.is_random and domain is not Domain.EVENT)
+    if domain is not Domain.REAL:
+        kind = {Domain.SIZE: "positive integer", Domain.INTEGER: "integer", Domain.EVENT: "event"}[domain]
+    elif rows is ONE and columns is ONE:
+        kind = "variable" if random else "real number"
+    else:
+        kind = f"{describe(symbol.shape)} {'vector' if ONE in symbol.shape else 'matrix'}"
+    noun = random + kind
+    noun = ("an " if noun[0] in "aeiou" or noun[:2] in ("n ", "m ", "r ") else "a ") + noun
+    if signature.arguments:
+        return f"${signature.key}$ is an arbitrary smooth function whose value is {noun}"
+    return (
+        f"each ${signature.key}_{{{'ijk'[: signature.indices]}}}$ is {noun}"
+        if signature.indices
+        else f"${signature.key}$ is {noun}"
+    )

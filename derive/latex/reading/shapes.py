@@ -1,0 +1,208 @@
+"""Make shapes fit: settle provisional sizes, correct guesses, and tell a clash of declared shapes from the rest."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import NoReturn
+
+from derive.latex.reading.context import About, Context, Restart
+from derive.latex.reading.errors import ReadError, ShapeClash
+from derive.latex.reading.heads import is_capital
+from derive.latex.reading.scope import Form, Signature
+from derive.latex.reading.tree import Node
+from derive.terms import Op, Sort, Term, TermError, block, make, ones, size, substitute, unnamed, zeros
+from derive.terms.term import ONE, SCALAR, ZERO, Shape, dimension
+from derive.terms.typing import describe
+
+PROVISIONAL = "?"
+
+
+def open_size(context: Context, owner: Hashable, *, firm: bool = False) -> Term:
+    """A size that use will settle. A firm one cannot turn out to be 1."""
+    unknown = size(f"{PROVISIONAL}{owner}")
+    if firm:
+        context.learnt.firm.add(unknown)
+    return context.learnt.sizes.get(unknown, unknown)
+
+
+def is_open(term: Term) -> bool:
+    return term.op is Op.SYMBOL and term.name.startswith(PROVISIONAL)
+
+
+def can_settle(context: Context, first: Term, second: Term) -> bool:
+    return first is second or any(
+        is_open(one) and one not in other.free and not (other is ONE and one in context.learnt.firm)
+        for one, other in ((first, second), (second, first))
+    )
+
+
+def settle(context: Context, *pairs: tuple[Term, Term]) -> bool:
+    """Whether the sizes in each pair are equal. If they can be made so, the pass starts again."""
+    if not all(can_settle(context, *pair) for pair in pairs):
+        return False
+    learnt = context.learnt
+    for first, second in pairs:
+        if first is second:
+            continue
+        unknown, value = (second, first) if is_open(second) and second not in first.free else (first, second)
+        learnt.sizes = {old: dimension(substitute(new, {unknown: value})) for old, new in learnt.sizes.items()}
+        learnt.sizes[unknown] = value
+        if unknown in learnt.firm and is_open(value):
+            learnt.firm.add(value)
+        raise Restart
+    return True
+
+
+def clash(context: Context, cause: str, node: Node, *terms: Term, certain: bool = True) -> NoReturn:
+    symbols = {symbol for term in terms for symbol in term.free if not symbol.is_integer}
+    sizes = {symbol for term in terms for side in term.shape for symbol in side.free}
+    guessed = sorted(
+        symbol.name
+        for symbol in symbols | sizes
+        if symbol in context.shape_guessed or symbol.name in context.scope.guessed or is_open(symbol)
+    )
+    if certain and not guessed:
+        raise ShapeClash(cause, node.span)
+    names = ", ".join(f"${name}$" for name in guessed if not name.startswith(PROVISIONAL))
+    raise ReadError(cause, node.span, f"declare the shape of {names}" if names else "")
+
+
+def shown(shape: Shape) -> str:
+    if shape == SCALAR:
+        return "a scalar"
+    if not any(is_open(symbol) for side in shape for symbol in side.free):
+        return describe(shape)
+    return "a column" if shape[1] is ONE else "a row" if shape[0] is ONE else "a matrix"
+
+
+def guessed_scalar(context: Context, term: Term) -> Signature | None:
+    """The symbol, only guessed to be a scalar, whose shape this term would take."""
+    if term.op is Op.SYMBOL:
+        signature = context.signature_of(term) if term in context.shape_guessed and not term.is_integer else None
+        return signature if term.shape == SCALAR and signature not in context.learnt.forms else None
+    if term.op is Op.MUL and not all(factor.is_scalar for factor in term.args):
+        return None
+    parts: Sequence[Term] = ()
+    if term.op in (Op.APPLY, Op.NAMED, Op.NEG, Op.DIV, Op.EXPECTATION):
+        parts = term.args[:1]
+    elif term.op in (Op.ADD, Op.MUL, Op.SUM):
+        parts = term.args if term.op is Op.ADD else term.args[-1:]
+    return next(filter(None, (guessed_scalar(context, part) for part in parts)), None)
+
+
+def promote(context: Context, term: Term, form: Form | None = None) -> None:
+    """If a symbol was only guessed to be a scalar, start again with it as a vector or a matrix."""
+    signature = guessed_scalar(context, term)
+    if signature is not None and not context.plan.get("scalars"):
+        context.learnt.forms[signature] = form or (Form.MATRIX if is_capital(signature.key) else Form.VECTOR)
+        raise Restart
+
+
+def scalar(context: Context, term: Term, node: Node, role: str) -> Term:
+    if term.sort is not Sort.VALUE:
+        raise ReadError(f"{role} must be a number", node.span)
+    if not settle(context, (term.shape[0], ONE), (term.shape[1], ONE)):
+        clash(context, f"{role} must be a scalar, and is {shown(term.shape)}", node, term, certain=False)
+    return term
+
+
+def square(context: Context, term: Term, node: Node, role: str, *, certain: bool = True) -> Term:
+    inner = unnamed(term)
+    if inner.op is Op.BLOCK and len(inner.args) == inner.data**2 and term.shape[0] is not term.shape[1]:
+        settle(context, *(part.shape for part in inner.args[:: inner.data + 1]))
+    if not settle(context, term.shape):
+        clash(context, f"{role} must be square, and is {shown(term.shape)}", node, term, certain=certain)
+    return term
+
+
+def column(context: Context, term: Term, node: Node, role: str) -> Term:
+    if not settle(context, (term.shape[1], ONE)):
+        clash(context, f"{role} must be a column, and is {shown(term.shape)}", node, term, certain=False)
+    return term
+
+
+def is_zero(term: Term) -> bool:
+    return term is ZERO or (term.op is Op.NAMED and term.args[0] is ZERO)
+
+
+def same(context: Context, terms: Sequence[Term], node: Node, verb: str) -> list[Term]:
+    """The terms with one shape. A plain 0 takes the shape of the others."""
+    for term in terms:
+        if term.sort is not Sort.VALUE:
+            raise ReadError(f"cannot {verb} an infinity or a statement", node.span)
+    model = next((term for term in terms if not term.is_scalar), terms[0])
+    fitted = []
+    for term in terms:
+        if term.shape == model.shape:
+            fitted.append(term)
+        elif is_zero(term):
+            fitted.append(zeros(*model.shape))
+        else:
+            fitted.append(_fitted(context, term, model, node, verb, first=term is terms[0]))
+    return fitted
+
+
+def _fitted(context: Context, term: Term, model: Term, node: Node, verb: str, *, first: bool) -> Term:
+    rows, columns = model.shape
+    pairs = list(zip(model.shape, term.shape, strict=True))
+    if term.is_scalar and (columns is ONE or not all(can_settle(context, *pair) for pair in pairs)):
+        promote(context, term, Form.VECTOR if columns is ONE else Form.ROW if rows is ONE else Form.MATRIX)
+    settle(context, *pairs)
+    if term.is_scalar and verb == "add" and ONE in model.shape:
+        context.guess(About.CONVENTION, "a scalar added to a vector is added to each entry", node)
+        return make(Op.MUL, term, ones(rows, columns))
+    shapes = [shown(part.shape) for part in ((term, model) if first else (model, term))]
+    habit = term.is_scalar and verb == "add"
+    clash(context, f"cannot {verb} {shapes[0]} and {shapes[1]}", node, term, model, certain=not habit)
+
+
+def add(context: Context, terms: Sequence[Term], node: Node) -> Term:
+    return terms[0] if len(terms) == 1 else make(Op.ADD, *same(context, terms, node, "add"))
+
+
+def multiply(context: Context, factors: Sequence[Term], node: Node) -> Term:
+    r"""The product. A scalar such as `x^\top y` may stand anywhere in it."""
+    if len(factors) == 1:
+        return factors[0]
+    done: list[Term] = []
+    shape, place = SCALAR, 0
+    while place < len(factors):
+        factor = factors[place]
+        place += 1
+        if factor.sort is not Sort.VALUE:
+            raise ReadError("an infinity cannot be a factor", node.span)
+        if shape != SCALAR and not factor.is_scalar and shape[1] is not factor.shape[0]:
+            ends = [k for k in range(place, len(factors)) if factors[k].shape[1] is ONE and not factors[k].is_scalar]
+            if factor.shape[0] is ONE and ends:
+                factor, place = multiply(context, factors[place - 1 : ends[0] + 1], node), ends[0] + 1
+            elif not settle(context, (shape[1], factor.shape[0])):
+                clash(context, f"cannot multiply {shown(shape)} by {shown(factor.shape)}", node, *done, factor)
+        if not factor.is_scalar:
+            shape = factor.shape if shape == SCALAR else (shape[0], factor.shape[1])
+        done.append(factor)
+    return make(Op.MUL, *done)
+
+
+def blocks(context: Context, rows: list[list[Term]], node: Node) -> Term:
+    """The matrix of these blocks. A plain 0 takes the shape of its place."""
+    if len({len(row) for row in rows}) != 1:
+        raise ReadError("the rows of this matrix have different lengths", node.span)
+    if len(rows) == len(rows[0]) == 1:
+        return rows[0][0]
+    heights = [next((part.shape[0] for part in row if not is_zero(part)), ONE) for row in rows]
+    widths = [next((part.shape[1] for part in line if not is_zero(part)), ONE) for line in zip(*rows, strict=True)]
+    for height, row in zip(heights, rows, strict=True):
+        for place, (width, part) in enumerate(zip(widths, row, strict=True)):
+            if is_zero(part):
+                row[place] = zeros(height, width)
+            elif not settle(context, (height, part.shape[0]), (width, part.shape[1])):
+                cause = f"a block is {shown(part.shape)} where its neighbours need {shown((height, width))}"
+                clash(context, cause, node, part, certain=False)
+    return block(rows)
+
+
+def as_size(term: Term) -> Term | None:
+    try:
+        return dimension(term)
+    except TermError:
+        return None

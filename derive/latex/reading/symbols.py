@@ -1,0 +1,241 @@
+"""What a name stands for: a bound variable, a declared symbol, a definition, or something made up from its looks."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.latex.reading import shapes
+from derive.latex.reading.context import About, Context, Restart
+from derive.latex.reading.errors import LimitExceeded, ReadError
+from derive.latex.reading.heads import INDEX_LETTERS, index_name, is_bold, is_capital, letter_of
+from derive.latex.reading.scope import Definition, Form, Hint, Signature
+from derive.latex.reading.tree import Kind, Node
+from derive.terms import Op, Sort, Term, named, sqrt, substitute
+from derive.terms.term import ONE, SCALAR, Declaration, Domain, declare
+
+SQUARED = "^{2}"
+_USUALLY_MATRICES = frozenset([*"ABCDHMQUVW", r"\Sigma", r"\Lambda", r"\Omega"])
+_NEVER_MATRICES = frozenset("NT")
+_USUALLY_RANDOM = frozenset([*"xyzwueXYZWUF", r"\varepsilon", r"\eta", r"\xi"])
+_DOMAINS = {Form.INTEGER: Domain.INTEGER, Form.SIZE: Domain.SIZE, Form.EVENT: Domain.EVENT}
+_WHOLE = (Form.VECTOR, Form.ROW, Form.MATRIX, Form.SQUARE)
+
+
+def hint_for(context: Context, signature: Signature) -> Hint:
+    """The hint that applies to this use of a key. One that says nothing of indices serves a scalar family too."""
+    hint = context.scope.hints.get(signature.key, Hint())
+    if hint.indices is not None and bool(hint.indices) != bool(signature.indices):
+        return Hint(random=hint.random)
+    if signature.indices and hint.indices is None and hint.form in (Form.SIZE, Form.EVENT):
+        return Hint(Form.INTEGER if hint.form is Form.SIZE else None)
+    return hint
+
+
+def invent(
+    context: Context, signature: Signature, node: Node, want: Form | None = None, like: Term | None = None
+) -> Term:
+    """The symbol for a key that the scope does not fully declare. `want` is what this use needs it to be."""
+    hint, learnt = hint_for(context, signature), context.learnt
+    stronger = want is not None and learnt.forms.get(signature) not in (want, Form.SIZE)
+    if want is not None and stronger and (hint.form is None or (hint.form, want) == (Form.INTEGER, Form.SIZE)):
+        if learnt.forms.get(signature) in (None, Form.INTEGER):
+            learnt.forms[signature] = want
+            if signature in context.made:
+                context.restart_afresh()
+    if signature in context.made:
+        return context.made[signature]
+    key, indices, arguments = signature
+    form = learnt.forms.get(signature) or hint.form or _likeliest_form(context, signature, node)
+    shape = like.shape if like is not None and hint.form is None else _shape(context, signature, form, hint)
+    if shape == SCALAR and form in _WHOLE and hint.form is None and like is None:
+        learnt.forms[signature] = Form.SCALAR
+        context.restart_afresh()
+    random = signature in learnt.random or (like is not None and like.is_random) if hint.random is None else hint.random
+    random = (random or form is Form.EVENT) and not arguments and form is not Form.SIZE
+    domain = Domain.REAL if arguments else _DOMAINS.get(form, Domain.REAL)
+    symbol = declare(Declaration(key, shape, domain, random, indices + arguments, bool(arguments)))
+    context.made[signature], context.spans[signature] = symbol, node.span
+    if hint.form is None or (hint.form in _WHOLE and hint.rows is None and hint.columns is None):
+        context.shape_guessed.add(symbol)
+    return symbol
+
+
+def _likeliest_form(context: Context, signature: Signature, node: Node) -> Form:
+    key = signature.key
+    letter = letter_of(key)
+    if is_bold(key):
+        return Form.MATRIX if is_capital(key) and not signature.arguments else Form.VECTOR
+    if key == "n" and signature == Signature(key):
+        return Form.SIZE
+    if not is_capital(key) or signature.arguments or letter in _NEVER_MATRICES or letter.startswith(r"\mathrm"):
+        return Form.SCALAR
+    if (letter in _USUALLY_MATRICES and not signature.indices) or context.fact("matrices"):
+        return Form.SCALAR if context.choose(About.SYMBOL, "scalars", node, "", "") else Form.MATRIX
+    return Form.SCALAR
+
+
+def _shape(context: Context, signature: Signature, form: Form, hint: Hint) -> tuple[Term, Term]:
+    if form not in _WHOLE:
+        return SCALAR
+    stated, bold = hint.form is not None, is_bold(signature.key)
+
+    def side(axis: str, given: Term | None, firm: bool) -> Term:
+        return shapes.open_size(context, f"{axis} {tuple(signature)}", firm=firm) if given is None else given
+
+    if form is Form.ROW:
+        return ONE, side("columns", hint.rows if hint.columns is None else hint.columns, stated or bold)
+    rows = side("rows", hint.rows, stated or bold)
+    if form is Form.MATRIX:
+        return rows, side("columns", hint.columns, stated)
+    return rows, ONE if form is Form.VECTOR else rows
+
+
+def known(context: Context, key: str, node: Node) -> Term | None:
+    """The value that the formula or the scope gives a whole key, if either does."""
+    if key in context.locals:
+        return context.locals[key]
+    if (term := defined(context, key, (), (), node)) is not None:
+        return term
+    term = context.scope.symbols.get(key)
+    if term is not None and term.sort is not Sort.FAMILY:
+        return term
+    hint = context.scope.hints.get(key)
+    if hint is not None and not hint.indices and not hint.function:
+        return invent(context, Signature(key), node)
+    return None
+
+
+def has_value(context: Context, key: str) -> bool:
+    """Whether `known` would find the key."""
+    scope, hint = context.scope, context.scope.hints.get(key)
+    if key in context.locals or Signature(key) in scope.definitions or Signature(key + SQUARED) in scope.definitions:
+        return True
+    if key in scope.symbols:
+        return scope.symbols[key].sort is not Sort.FAMILY
+    return hint is not None and not hint.indices and not hint.function
+
+
+def defined(context: Context, key: str, indices: Sequence[Term], arguments: Sequence[Term], node: Node) -> Term | None:
+    r"""A use of a definition, as a `named` term. `\sigma` is the root of a `\sigma^2` that is defined."""
+    signature = Signature(key, len(indices), len(arguments))
+    definition = context.scope.definitions.get(signature)
+    values = (*indices, *arguments)
+    if definition is None:
+        if key in context.scope.symbols or signature._replace(key=key + SQUARED) not in context.scope.definitions:
+            return None
+        squared = defined(context, key + SQUARED, indices, arguments, node)
+        return None if squared is None else named(_label(signature), sqrt(squared), *values)
+    use = signature, values, tuple(context.arguments.items())
+    if use not in context.expanded:
+        body = _expand(context, signature, definition, values, node)
+        labelled = body.sort is not Sort.VALUE or (isinstance(definition.body, Term) and body.op is Op.NAMED)
+        context.expanded[use] = body if labelled else named(_label(signature), body, *values)
+    return context.expanded[use]
+
+
+def _label(signature: Signature) -> str:
+    places = [f"#{place}" for place in range(1, signature.indices + signature.arguments + 1)]
+    below, inside = ",".join(places[: signature.indices]), ", ".join(places[signature.indices :])
+    return signature.key + (f"_{{{below}}}" if below else "") + (f"({inside})" if inside else "")
+
+
+def _expand(context: Context, signature: Signature, definition: Definition, values: Sequence[Term], node: Node) -> Term:
+    if isinstance(definition.body, Term):
+        pairs = zip(definition.parameters, values, strict=True)
+        return substitute(definition.body, {old: new for old, new in pairs if isinstance(old, Term)})
+    if signature in context.expanding:
+        raise ReadError(f"${signature.key}$ is defined in terms of itself", node.span)
+    bound = dict(zip(map(str, definition.parameters), values, strict=True))
+    for key, value in list(bound.items()):
+        if key.endswith(SQUARED) and value.is_scalar:
+            squared = value.op is Op.POW and value.args[1].data == 2
+            bound[key.removesuffix(SQUARED)] = value.args[0] if squared else sqrt(value)
+    indices = definition.parameters[: signature.indices]
+    arguments = context.arguments | {key: value for key, value in bound.items() if key not in indices}
+    inner = {"locals": arguments | bound, "arguments": arguments, "expanding": [*context.expanding, signature]}
+    made, guesses = set(context.made), set(context.guesses)
+    try:
+        with context.setting(**inner, generic=False, implicit=None, sign=0, orders=None):
+            return context.value(definition.body)
+    except ReadError as error:
+        cause = error.cause if context.expanding else f"in the definition of ${signature.key}$, {error.cause}"
+        kind = LimitExceeded if isinstance(error, LimitExceeded) else ReadError
+        raise kind(cause, node.span, error.remedy) from None
+    finally:
+        # The body's spans belong to another formula.
+        context.spans.update(dict.fromkeys(context.made.keys() - made, node.span))
+        context.guesses = {
+            guess if guess in guesses else replace(guess, span=node.span): None for guess in context.guesses
+        }
+
+
+def whole_number(context: Context, node: Node, role: str, want: Form = Form.INTEGER) -> Term:
+    """The value of an index, a limit or a size. What is undeclared in it is an integer."""
+    pending = [node]
+    while pending:
+        part = pending.pop()
+        if key := index_name(part):
+            declared = key in context.locals or key in context.scope.symbols
+            if not declared and Signature(key) not in context.scope.definitions and key != r"\pi":
+                invent(context, Signature(key), part, want)
+        elif part.kind in (Kind.SUM, Kind.SIGNED, Kind.PRODUCT) or part.is_a(Kind.GROUP, "()", "||", ""):
+            pending += part.args
+    term = context.value(node)
+    if term.sort is Sort.VALUE and not term.is_integer:
+        for symbol in sorted(term.free, key=lambda symbol: symbol.key):
+            signature = context.signature_of(symbol)
+            if signature and symbol in context.shape_guessed and not symbol.is_integer and not signature.arguments:
+                invent(context, signature, node, Form.INTEGER if signature.indices else want)
+    if term.sort is not Sort.INFINITY and (not term.is_integer or term.is_random):
+        raise ReadError(f"{role} must be an integer, and ${node.latex}$ is not known to be one", node.span)
+    return term
+
+
+def size_of(context: Context, node: Node) -> Term:
+    found = shapes.as_size(whole_number(context, node, "a size", Form.SIZE))
+    if found is None:
+        raise ReadError(f"${node.latex}$ may be less than 1, so it cannot be a size", node.span)
+    return found
+
+
+def could_index(context: Context, node: Node, *, expected: bool) -> bool:
+    r"""Whether a subscript is an index, as in `x_{t-1}`, and not a label, as in `\sigma_x`."""
+    if key := index_name(node):
+        term = context.locals.get(key, context.scope.symbols.get(key))
+        if term is not None:
+            return term.is_integer and term.sort is Sort.VALUE
+        form = context.scope.hints.get(key, Hint()).form
+        if form is not None or Signature(key) in context.scope.definitions:
+            return form in (Form.INTEGER, Form.SIZE)
+        usual = key.rstrip("'") in INDEX_LETTERS or (expected and key not in "xyzXYZ")
+        return usual or context.learnt.forms.get(Signature(key)) in (Form.INTEGER, Form.SIZE)
+    if node.kind in (Kind.SUM, Kind.SIGNED, Kind.PRODUCT) or node.is_a(Kind.GROUP, "||"):
+        return all(could_index(context, part, expected=expected or node.kind is Kind.SUM) for part in node.args)
+    if node.kind is Kind.SUB:
+        return expected and node.args[0].text in INDEX_LETTERS
+    if node.is_a(Kind.GROUP, "()"):
+        return node.args[0].kind is Kind.SUM and could_index(context, node.args[0], expected=expected)
+    return node.kind is Kind.NUMBER and node.text.isdigit()
+
+
+def randomised(context: Context, node: Node, *terms: Term) -> None:
+    """These terms stand under an expectation or a law, so some of what is undeclared in them is random."""
+    symbols = {symbol for term in terms for symbol in term.free if not symbol.is_random and not symbol.is_integer}
+    open_ = [
+        signature
+        for signature, symbol in context.made.items()
+        if symbol in symbols and not signature.arguments and hint_for(context, signature).random is None
+    ]
+    usual = [signature for signature in open_ if _looks_random(signature.key)]
+    if open_ and not usual and not any(term.is_random for term in terms):
+        usual = [signature for signature in open_ if is_capital(signature.key)][-1:] or open_[-1:]
+    if len(open_) > len(usual) and context.choose(About.SYMBOL, "all random", node, "", ""):
+        usual = open_
+    if usual:
+        context.learnt.random.update(usual)
+        raise Restart
+
+
+def _looks_random(key: str) -> bool:
+    return letter_of(key) in _USUALLY_RANDOM or key.startswith((r"\hat", r"\bar", r"\tilde"))

@@ -1,0 +1,446 @@
+"""A tree as a value: numbers, sums, fractions, brackets, powers and transposes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+
+from derive.latex.reading import calculus, matrices, names, shapes
+from derive.latex.reading import lexicon as lex
+from derive.latex.reading.context import About, Context
+from derive.latex.reading.errors import Ambiguous, ReadError
+from derive.latex.reading.heads import BINDERS, bound_by, head, is_capital, mentions, subscripts_of, upper_index
+from derive.latex.reading.laws import quantile_of
+from derive.latex.reading.products import product, quotient, spot_backshift
+from derive.latex.reading.scope import Form, Signature
+from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, size_of, whole_number
+from derive.latex.reading.tree import Kind, Node, combined
+from derive.terms import (
+    MINUS_INFINITY,
+    Op,
+    Sort,
+    Term,
+    exp,
+    fresh,
+    if_else,
+    indicator,
+    integer,
+    make,
+    named,
+    number,
+    sqrt,
+    subterms,
+    table,
+)
+from derive.terms.term import ONE
+
+
+def value(context: Context, node: Node) -> Term:
+    match node.kind:
+        case Kind.NUMBER:
+            return decimal(node.text)
+        case Kind.NAME | Kind.ACCENT:
+            return names.name(context, node)
+        case Kind.SUB:
+            return _subscripted(context, node)
+        case Kind.SUP:
+            return _raised(context, node)
+        case Kind.PRODUCT:
+            return product(context, node)
+        case Kind.SUM:
+            return _sum(context, node)
+        case Kind.SIGNED:
+            return _signed(context, node, leading=True)
+        case Kind.GROUP:
+            return _group(context, node)
+        case Kind.FRACTION if calculus.leibniz(node):
+            return product(context, node)
+        case Kind.FRACTION:
+            spot_backshift(context, node.args[1:], node.args[0])
+            with context.setting(orders=None):
+                above, below = map(context.value, node.args)
+            return quotient(context, above, below, node)
+        case Kind.ROOT:
+            radicand = context.value(node.args[0])
+            if node.args[1:]:
+                return _scalar(context, node.args[0], "a radicand") ** (1 / _scalar(context, node.args[1], "a degree"))
+            return sqrt(shapes.scalar(context, radicand, node, "a radicand"))
+        case Kind.BINOMIAL | Kind.FACTORIAL:
+            op = Op.CHOOSE if node.kind is Kind.BINOMIAL else Op.FACTORIAL
+            for part in node.args:
+                _prefer_integers(context, part)
+            return make(op, *(_scalar(context, part, "what is counted") for part in node.args))
+        case Kind.MATRIX:
+            return matrices.matrix(context, node)
+        case Kind.CASES:
+            return _cases(context, node)
+    causes = {
+        Kind.UNREADABLE: node.text,
+        Kind.TEXT: f"the words “{node.text}” stand where a quantity should",
+        Kind.DOTS: "these dots show no pattern",
+        Kind.LIST: "a list stands where one quantity should",
+        Kind.GIVEN: "a bar or a colon is not read here",
+        Kind.MARK: f"${node.text}$ cannot stand here",
+    }
+    raise ReadError(causes.get(node.kind, "a statement stands where a quantity should"), node.span)
+
+
+def decimal(text: str) -> Term:
+    return number(Fraction(text.removesuffix(r"\%")) / (100 if text.endswith("%") else 1))
+
+
+def _scalar(context: Context, node: Node, role: str) -> Term:
+    return shapes.scalar(context, context.value(node), node, role)
+
+
+def _prefer_integers(context: Context, node: Node) -> None:
+    """The usual letters for counts are integers in a factorial or an exponent."""
+    for part in (node, *node.args) if node.kind in (Kind.SUM, Kind.SIGNED, Kind.GROUP) else (node,):
+        if part is not node:
+            _prefer_integers(context, part)
+        elif part.is_a(Kind.NAME, "j", "k", "m", "N") and context.is_free(part.text):
+            invent(context, Signature(part.text), part, Form.INTEGER)
+
+
+# Sums
+
+
+def _signed(context: Context, node: Node, *, leading: bool) -> Term:
+    term = context.value(node.args[0])
+    if node.text in (r"\pm", r"\mp") and not context.sign:
+        raise ReadError(f"${node.text}$ gives two values, so it is read only in a relation", node.span)
+    if node.text == "+" or context.sign == {r"\pm": 1, r"\mp": -1}.get(node.text):
+        return term
+    if term.sort is Sort.INFINITY:
+        return MINUS_INFINITY
+    return number(-term.data) if leading and node.args[0].kind is Kind.NUMBER else -term
+
+
+def _unsigned(node: Node) -> Node:
+    return node.args[0] if node.kind is Kind.SIGNED else node
+
+
+def _sum(context: Context, node: Node) -> Term:
+    parts = _with_stray_indices(context, list(node.args))
+    trailing = _unsigned(parts[-1]).factors
+    if len(trailing) > 1 and trailing[-1].kind is Kind.DOTS:  # a + b + c ...
+        last = combined(Kind.PRODUCT, trailing[:-1])
+        signed = parts[-1].kind is Kind.SIGNED
+        parts[-1:] = [replace(parts[-1], args=(part,)) if signed else part for part in (last, trailing[-1])]
+    segments: list[list[Node]] = [[]]
+    signs = []
+    for part in parts:
+        if not matrices.is_dots(_unsigned(part)):
+            segments[-1].append(part)
+        elif segments[-1] or len(segments) == 1:
+            segments.append([])
+            signs.append(part)
+    if not signs:
+        return shapes.add(context, [_summand(context, part, place) for place, part in enumerate(parts)], node)
+    return _sum_with_dots(context, segments, signs, node)
+
+
+def _summand(context: Context, part: Node, place: int) -> Term:
+    return _signed(context, part, leading=False) if part.kind is Kind.SIGNED and place else context.value(part)
+
+
+def _with_stray_indices(context: Context, parts: list[Node]) -> list[Node]:
+    r"""In `\sum_i a + b_i` the sum must reach `b_i`, or its index would mean nothing there."""
+    for place, part in enumerate(parts[:-1]):
+        factors = _unsigned(part).factors
+        start = next((k for k, factor in enumerate(factors[:-1]) if factor.core.is_a(Kind.NAME, *BINDERS)), None)
+        if start is None or factors[start].core.text != r"\sum":
+            continue
+        indices = set(bound_by(factors[start])) - context.locals.keys()
+        strays = [k for k in range(place + 1, len(parts)) if indices & mentions(parts[k])]
+        options = "the sum reaches the later terms that have its index", "the sum ends at the next plus or minus"
+        if strays and not context.choose(About.GROUPING, ("stray", part), part, *options):
+            body = combined(
+                Kind.SUM, [combined(Kind.PRODUCT, factors[start + 1 :]), *parts[place + 1 : strays[-1] + 1]]
+            )
+            whole = combined(Kind.PRODUCT, [*factors[: start + 1], Node(Kind.GROUP, "()", (body,), body.span)])
+            whole = replace(part, args=(whole,)) if part.kind is Kind.SIGNED else whole
+            return [*parts[:place], whole, *_with_stray_indices(context, parts[strays[-1] + 1 :])]
+    return parts
+
+
+def _sum_with_dots(context: Context, segments: list[list[Node]], signs: list[Node], node: Node) -> Term:
+    def sign(part: Node) -> str:
+        return part.text if part.kind is Kind.SIGNED else "+"
+
+    def leading(parts: Sequence[Node], wanted: str) -> int:
+        return next((place for place, part in enumerate(parts) if sign(part) != wanted), len(parts))
+
+    with context.setting(generic=True):
+        values = [[context.value(_unsigned(part)) for part in segment] for segment in segments]
+    terms: list[Term] = []
+    for place, dots in enumerate(signs):
+        (before, after), wanted = segments[place : place + 2], sign(dots)
+        earlier, later = leading(before[::-1], wanted), leading(after, wanted)
+        alternating = earlier == 1 and len(before) > 2 and sign(before[-3]) == wanted and len(before) > 3 - (not after)
+        if not earlier or (after and not later) or wanted not in "+-" or (alternating and not after):
+            raise ReadError("the signs around these dots change, so their pattern is not read", dots.span)
+        run = matrices.run_of(context, values[place][-earlier:], values[place + 1][:later], dots)
+        for part, term in zip(before[: -run.before], values[place], strict=False):
+            if sign(part) not in "+-":
+                raise ReadError("a sum with dots cannot hold two signs at once", part.span)
+            terms.append(-term if sign(part) == "-" else term)
+        whole = make(Op.SUM, run.index, run.first, run.last, run.body)
+        terms.append(-whole if wanted == "-" else whole)
+        del after[: run.after], values[place + 1][: run.after]
+    terms += [_summand(context, part, 1) for part in segments[-1]]
+    return shapes.add(context, terms, node)
+
+
+# Brackets
+
+
+def _group(context: Context, node: Node) -> Term:
+    inside = node.args[0]
+    if node.text == "[]" and inside.kind in (Kind.RELATION, Kind.LOGIC):
+        return indicator(context.proposition(inside))
+    if node.text in ("()", "[]") and inside.kind is Kind.LIST:
+        options = "", "a list in brackets is a column"
+        across = inside.text == "," and not context.choose(About.CONVENTION, ("tuple", node), node, *options)
+        return matrices.line(context, inside.args, node, across=across)
+    if node.text == "⟨⟩" and len(inside.items) == 2:
+        for item in inside.items:
+            shapes.promote(context, context.value(item))
+        left, right = shapes.same(context, [context.value(item) for item in inside.items], node, "pair")
+        inner = make(Op.MUL, left.T, right)
+        return inner if inner.is_scalar else make(Op.TRACE, inner)
+    if node.text in ("()", "[]", "{}", "") and inside.kind is not Kind.LIST:
+        return context.value(inside)
+    if node.text == "‖‖":
+        return _norm(context, node, None)
+    if node.text == "||":
+        return _bars(context, node)
+    if node.text == "⌊⌋":
+        return make(Op.FLOOR, _scalar(context, inside, "what is rounded"))
+    if node.text == "⌈⌉":
+        term = _scalar(context, inside, "what is rounded")
+        return named(r"\lceil #1 \rceil", -make(Op.FLOOR, -term), term)
+    raise ReadError("a set, an interval or these brackets cannot be a quantity", node.span)
+
+
+def _bars(context: Context, node: Node) -> Term:
+    if node.args[0].core.text.startswith(r"\mathcal"):
+        raise ReadError("the size of a set is not read", node.span)
+    term = context.value(node.args[0])
+    if term.is_scalar:
+        return make(Op.ABS, term)
+    if ONE in term.shape:
+        context.guess(About.CONVENTION, "bars around a vector are its length", node)
+        return make(Op.NORM, term)
+    return make(Op.DET, shapes.square(context, term, node, "what has a determinant", certain=False))
+
+
+def _norm(context: Context, node: Node, kind: Node | None) -> Term:
+    term = context.value(node.args[0])
+    name = "2" if kind is None else kind.latex
+    shapes.promote(context, term, Form.MATRIX if name == "F" else None)
+    if name in ("F", r"\mathrm{Fro}", r"\mathrm{fro}", r"\mathcal{F}") or (name == "2" and ONE in term.shape):
+        return make(Op.NORM, term)
+    if name == "2":
+        options = "the norm of a matrix is the Frobenius norm", "the norm of a matrix is the spectral norm"
+        if context.scope.frobenius or not context.choose(About.CONVENTION, "norm", node, *options):
+            return make(Op.NORM, term)
+        return named(r"\lVert #1 \rVert_2", sqrt(make(Op.EIGENVALUE, term.T * term, 1)), term)
+    if name not in ("1", r"\infty"):
+        raise ReadError(f"the norm with subscript ${name}$ is not read", node.span)
+    column = shapes.column(
+        context, term.T if term.shape[0] is ONE and not term.is_scalar else term, node, "what has this norm"
+    )
+    if name == "1":
+        return make(Op.NORM1, column)
+    index = fresh(integer("i"), column.free)
+    return named(r"\lVert #1 \rVert_\infty", make(Op.LARGEST, index, 1, column.shape[0], abs(column[index])), term)
+
+
+def _cases(context: Context, node: Node) -> Term:
+    values = shapes.same(context, [context.value(branch.args[0]) for branch in node.args], node, "choose between")
+    conditions = [context.proposition(branch.args[1]) for branch in node.args if branch.args[1:]]
+    if any(not branch.args[1:] for branch in node.args[:-1]):
+        raise ReadError("only the last branch can be “otherwise”", node.span)
+    # Where no branch applies there is no value, and 1/0 has none.
+    term = values.pop() if len(conditions) < len(values) else make(Op.DIV, values[-1], 0)
+    for condition, branch in zip(reversed(conditions), reversed(values), strict=True):
+        term = if_else(condition, branch, term)
+    return term
+
+
+# Scripts
+
+
+def _subscripted(context: Context, node: Node) -> Term:
+    base, script = node.args
+    if base.is_a(Kind.GROUP, "‖‖"):
+        return _norm(context, base, script)
+    if base.is_a(Kind.GROUP, ".|"):
+        return calculus.evaluated(context, context.value(base.args[0]), node)
+    if base.kind is Kind.NUMBER and base.text in ("0", "1"):
+        return context.value(replace(node, args=(Node(Kind.NAME, rf"\mathbf{{{base.text}}}", (), base.span), script)))
+    if base.is_a(Kind.GROUP, "()", "[]") and any(part.is_a(Kind.MARK, r"\times") for part in script.factors):
+        return _table(context, base, ["i", "j"], names.sizes_in(context, script))
+    if (found := quantile_of(context, node, None)) is not None:
+        return found[0]
+    return names.subscripted(context, node)
+
+
+def _table(context: Context, group: Node, letters: Sequence[str], sizes: Sequence[Term]) -> Term:
+    variables = [context.variable(integer(letter)) for letter in letters]
+    bounds = {variable: (ONE, size) for variable, size in zip(variables, sizes, strict=True)}
+    with context.setting(
+        locals=context.locals | dict(zip(letters, variables, strict=True)), bounds=context.bounds | bounds
+    ):
+        body = _scalar(context, group.args[0], "an entry")
+    if len(variables) == 1:
+        return table(variables[0], fresh(integer("j"), body.free | {variables[0]}), sizes[0], 1, body)
+    return table(*variables, *sizes, body)
+
+
+def _raised(context: Context, node: Node) -> Term:
+    base, script = node.args
+    if base.kind is Kind.SUB and base.args[0].kind is Kind.GROUP and base.args[0].text in ("()", "[]", ".|"):
+        if (term := _with_both_limits(context, node)) is not None:
+            return term
+    written = base.core.kind in (Kind.NAME, Kind.ACCENT)
+    if written and (term := _known_with_script(context, node)) is not None:
+        return term
+    if (member := upper_index(node)) is not node:
+        return context.value(member)
+    if base.is_a(Kind.NAME, "e", lex.EULER) and _is_euler(context, node):
+        return exp(_scalar(context, script, "an exponent of e"))
+    if script.is_a(Kind.NAME, r"\top") or script.is_a(Kind.MARK, "'") or script.is_a(Kind.NAME, "T"):
+        if (term := _transposed(context, node)) is not None:
+            return term
+    if script.kind is Kind.SIGNED and script.text == "-" and script.args[0].is_a(Kind.NAME, r"\top", "T"):
+        term = context.value(base)
+        if not term.is_scalar or script.args[0].text != "T":
+            return make(Op.INVERSE, shapes.square(context, term, node, "what is inverted")).T
+    if script.kind is Kind.MARK or script.core.text.startswith(r"\mathrm") or script.kind is Kind.TEXT:
+        if script.is_a(Kind.MARK, "+", "-", r"\dagger") or not written:
+            raise ReadError(f"the superscript ${script.latex}$ is not read", script.span)
+        return names.name(context, node)
+    return _power(context, node)
+
+
+def _with_both_limits(context: Context, node: Node) -> Term | None:
+    r"""`[a_{ij}]_{i,j=1}^{n,p}`, and `[F(x)]_a^b`."""
+    (group, below), above = node.args[0].args, node.args[1]
+    if group.text == ".|":
+        return calculus.evaluated(context, context.value(group.args[0]), node)
+    if below.is_a(Kind.RELATION, "=") and below.args[1].is_a(Kind.NUMBER, "1") and len(below.args[0].items) <= 2:
+        letters = [part.latex for part in below.args[0].items]
+        sizes = [size_of(context, part) for part in above.items]
+        if len(sizes) in (1, len(letters)) and len(set(letters)) == len(letters):
+            return _table(context, group, letters, sizes * (len(letters) // len(sizes)))
+    if group.text == "[]" and (term := context.value(group.args[0])).is_scalar:
+        return calculus.evaluated(context, term, node)
+    return None
+
+
+def _known_with_script(context: Context, node: Node) -> Term | None:
+    r"""A symbol whose superscript is part of its name, such as a declared `x'` or a defined `\sigma_t^2`."""
+    key = node.latex
+    if key in context.locals or key in context.scope.symbols or Signature(key) in context.scope.definitions:
+        return names.name(context, node) if has_value(context, key) else None
+    if key in context.scope.hints and not key.endswith(SQUARED) or Signature(key) in context.made:
+        return names.name(context, node)
+    written = head(node)
+    if written is not None and written.squared and written.subscripts:
+        squared = Signature(written.base + SQUARED, len(written.subscripts))
+        if squared in context.scope.definitions and all(
+            could_index(context, p, expected=True) for p in written.subscripts
+        ):
+            indices = [whole_number(context, part, "an index") for part in written.subscripts]
+            return defined(context, squared.key, indices, (), node)
+    return None
+
+
+def _is_euler(context: Context, node: Node) -> bool:
+    base, script = node.args
+    if base.text == "e" and (not context.is_free("e") or script.text in ("T", r"\top", "'")):
+        return False
+    if script.is_a(Kind.NUMBER, "2") and not context.fact("euler"):
+        return base.text != "e" or not context.choose(About.CONVENTION, "e", node, "$e$ is Euler's number", "", key="e")
+    if "i" in mentions(script) and context.is_free("i"):
+        if not any(
+            part.kind is Kind.SUB and "i" in mentions(part.args[1]) for root in context.roots for part in root.walk()
+        ):
+            raise ReadError("complex numbers are not read", script.span)
+    context.note("euler")
+    return True
+
+
+def _transposed(context: Context, node: Node) -> Term | None:
+    """A transpose, unless a prime makes a new symbol or T is a power."""
+    base, script = node.args
+    term, symbol = context.value(base), head(base) is not None
+    if term.sort is not Sort.VALUE:
+        raise ReadError("this cannot be transposed", node.span)
+    from_matrices = any(part.sort is Sort.VALUE and not part.is_scalar for part in subterms(term))
+    if script.text == "'" and term.is_scalar:
+        if symbol and not context.fact("transposed", base.latex) and not is_capital(base.latex):
+            return _primed(context, node)
+        if symbol and shapes.guessed_scalar(context, term) is None:
+            return _primed(context, node)
+        if not symbol and not from_matrices and not context.fact("matrices"):
+            return _slope(context, term, node)
+    if script.text == "T" and term.is_scalar and not from_matrices:
+        counted = not context.is_free("T") or context.learnt.forms.get(Signature("T")) is not None
+        if counted or shapes.guessed_scalar(context, term) is None:
+            return None
+    context.note("matrices")
+    if not from_matrices:
+        shapes.promote(context, term)
+    return term.T
+
+
+def _primed(context: Context, node: Node) -> Term:
+    base = node.args[0]
+    if base.kind is Kind.SUB:
+        primed = Node(Kind.NAME, base.args[0].latex + "'", (), base.span)
+        return context.value(replace(base, args=(primed, base.args[1])))
+    if names.own_arguments(context, base.latex):
+        return _slope(context, context.value(base), node)
+    return names.name(context, node)
+
+
+def _slope(context: Context, term: Term, node: Node) -> Term:
+    variables = [symbol for symbol in term.free if symbol.is_scalar and not symbol.is_integer]
+    variables = [symbol for symbol in variables if symbol.name == "x"] or variables
+    options = f"the prime is the derivative in ${variables[0].name}$" if variables else "", "the prime is a transpose"
+    paired = shapes.guessed_scalar(context, term) is not None and any(
+        part.kind is Kind.PRODUCT and node in part.args and node.args[0] in part.args
+        for root in context.roots
+        for part in root.walk()
+    )
+    if paired or (len(variables) == 1 and context.choose(About.CONVENTION, "prime", node, *options)):
+        shapes.promote(context, term)
+        return term.T
+    if len(variables) != 1:
+        raise Ambiguous("it is not clear whether this prime is a transpose or a derivative", node.span)
+    return calculus.differentiate(context, term, variables[0], node)
+
+
+def _power(context: Context, node: Node) -> Term:
+    base, script = node.args
+    term = context.value(base)
+    if term.sort is not Sort.VALUE:
+        raise ReadError("this cannot be raised to a power", node.span)
+    if term.is_scalar:
+        if base.is_a(Kind.GROUP, "()") and base.args[0].latex == "-1":
+            _prefer_integers(context, script)
+        with context.setting(orders=None):
+            return make(Op.POW, term, _scalar(context, script, "an exponent"))
+    if script.latex == "-1":
+        return make(Op.INVERSE, shapes.square(context, term, node, "what is inverted"))
+    if script.is_a(Kind.NUMBER, "11", "12", "21", "22") or len(subscripts_of(script)) > 1:
+        raise Ambiguous(f"${node.latex}$ may be a block or an entry, not a power", node.span)
+    fractional = any(part.kind is Kind.FRACTION or part.text == "/" or "." in part.text for part in script.walk())
+    if fractional:
+        return make(Op.POW, shapes.scalar(context, term, node, "what has a fractional power"), context.value(script))
+    shapes.square(context, term, node, "what is raised to a power", certain=False)
+    return make(Op.POW, term, whole_number(context, script, "the exponent of a matrix"))
