@@ -17,13 +17,13 @@ from derive.terms.term import ONE, ZERO, Domain, as_term
 
 # A power of one of these would be misread as a power of its argument.
 _ELEMENTARY = {op: "\\" + op.label for op in (Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.TAN, Op.TANH, Op.ARCTAN, Op.DET)}
+_ELEMENTARY[Op.TRACE] = r"\operatorname{tr}"
 _CALLS = {
     Op.SIGN: r"\operatorname{sign}",
     Op.GAMMA: r"\Gamma",
     Op.NORMAL_CDF: r"\Phi",
     Op.MIN: r"\min",
     Op.MAX: r"\max",
-    Op.TRACE: r"\operatorname{tr}",
     Op.RANK: r"\operatorname{rank}",
     Op.DIAG: r"\operatorname{diag}",
     Op.DIAGONAL: r"\operatorname{diag}",
@@ -96,11 +96,12 @@ class ValuePrinter(ABC):
             if not re.search(r"\\(sum|prod|int|left)|\^.*\^", exponent):
                 return Piece("e^" + script(exponent), Level.POWER)
         if op is Op.DET and args[0].op is Op.BLOCK:
-            return Piece(r"\det " + self.latex(args[0]), Level.POWER)
+            return Piece(r"\det " + self.latex(args[0]), Level.POWER, greedy=True)
         if op in _ELEMENTARY:
             return Piece(call(_ELEMENTARY[op], self.latex(args[0])), Level.POWER)
         if op in _CALLS or op in _LAWS:
-            return Piece(call((_CALLS | _LAWS)[op], *[self.beside(arg, args).latex for arg in args]), Level.INDEXED)
+            shown = [self.beside(arg, args if op is Op.NORMAL else ()).latex for arg in args]
+            return Piece(call((_CALLS | _LAWS)[op], *shown), Level.INDEXED)
         if op in _FENCES:
             kind = "_1" if op is Op.NORM1 else "_F" if op is Op.NORM and ONE not in args[0].shape else ""
             return Piece(fence(self.latex(args[0]), *_FENCES[op]) + kind, Level.INDEXED)
@@ -177,7 +178,8 @@ class ValuePrinter(ABC):
                 sign = r" \odot " if op is Op.HADAMARD else r" \otimes "
                 return Piece(sign.join(self.value(arg).at(Level.FRACTION) for arg in args), Level.OPERATION)
             case Op.EIGENVALUE:
-                return Piece(call(r"\lambda_" + script(self.small(args[1])), self.latex(args[0])), Level.INDEXED)
+                name = self.spare(r"\lambda", r"\operatorname{eig}")
+                return Piece(call(name + "_" + script(self.small(args[1])), self.latex(args[0])), Level.INDEXED)
         return Piece(call(rf"\operatorname{{{op.label.replace('_', '')}}}", *map(self.latex, args)), Level.INDEXED)
 
     def dimensions(self, term: Term) -> str:
@@ -236,7 +238,8 @@ class ValuePrinter(ABC):
             negative = _is_signed(factors[0])
         parts = []
         for place, piece in enumerate(pieces, 1):
-            trailing = piece.greedy and piece.level >= Level.PRODUCT and place == len(pieces)
+            is_last = place == len(pieces) and factors[-1].op is not Op.MUL
+            trailing = is_last and piece.greedy and piece.level >= Level.PRODUCT
             bare = trailing or (piece.level > Level.PRODUCT and not piece.greedy)
             parts.append(piece.latex if bare else fence(piece.latex))
         latex = parts[0]
@@ -323,6 +326,8 @@ class ValuePrinter(ABC):
         else:
             sign = rf"\frac{{\partial}}{{\partial {name}}}"
         operand = self.value(body)
+        if operand.latex[0].isdigit():
+            operand = Piece(fence(operand.latex))
         latex = f"{sign} {operand.latex if body.op is op else operand.at(Level.FRACTION)}"
         if point is variable and (body.op is not op or operand.level >= Level.PRODUCT):
             return Piece(latex, Level.PRODUCT, greedy=True)
