@@ -1,0 +1,145 @@
+"""Linearity of expectation.
+
+A random letter is cut out of its word, leaving unit vectors behind, and the sums over their indices join the word up
+again around the moment:
+
+    E[x'Ax] = sum_ij e_i' A e_j E[x_i x_j] = sum_ij e_i' A e_j e_i' E[xx'] e_j = tr(A E[xx'])
+
+The expectation of what is not integrable is 0, so linearity has a condition: in a product of d random factors, each has
+finite moments of order d. Hölder's inequality then makes the product integrable.
+"""
+
+from __future__ import annotations
+
+from derive.kernel.normal.matrices import is_finite_sum, is_unit, letters_of, plain
+from derive.kernel.normal.polynomials import (
+    Factors,
+    Monomial,
+    Poly,
+    Rational,
+    Word,
+    add,
+    atom,
+    atoms,
+    free_symbols,
+    scale,
+    term_of,
+)
+from derive.kernel.normal.sums import Indices, Sums
+from derive.terms import ONE, Op, Term, identity, integer, make, moments
+
+_BOUNDED = {Op.IF, Op.SIN, Op.COS, Op.TANH, Op.ARCTAN, Op.NORMAL_CDF}
+_NAMED_OUTRIGHT = {Op.SYMBOL, Op.APPLY}
+Entry = tuple[Term, Term, Term]  # a random letter, a row and a column
+
+
+class Moments(Sums):
+    def expectation(self, poly: Poly) -> Poly:
+        # A constant times one scalar needs no linearity.
+        alone = len(poly) == 1 and not any(
+            part.is_random and (is_finite_sum(part) or letters_of(part) or not part.is_scalar)
+            for part in atoms(next(iter(poly)))
+        )
+        parts = []
+        for indices, monomial, c in self._without_random_sums((), poly):
+            if not alone:
+                self._require_moments(monomial, 1)
+            parts.append(scale(self._expected(indices, monomial), c))
+        return add(*parts)
+
+    def require_finite(self, poly: Poly, order: int) -> None:
+        """Require enough for each entry to have finite moments of this order."""
+        for _, monomial, _ in self._without_random_sums((), poly):
+            self._require_moments(monomial, order)
+
+    def _without_random_sums(self, indices: Indices, poly: Poly) -> list[tuple[Indices, Monomial, Rational]]:
+        found = []
+        for monomial, c in poly.items():
+            inner = [part for part in atoms(monomial) if part.is_random and is_finite_sum(part)]
+            if inner and inner[0].args[2].free.isdisjoint(indices):
+                more, body = self.open_inner(inner[0], indices, monomial)
+                found += self._without_random_sums(more, scale(body, c))
+            else:
+                found.append((indices, monomial, c))
+        return found
+
+    def _require_moments(self, monomial: Monomial, order: int) -> None:
+        factors, word = monomial
+        parts, others = [plain(letter) for letter in word], []
+        for base, exponent in factors:
+            if letters_of(base) or base.op in _NAMED_OUTRIGHT:
+                parts += [plain(letter) for letter in letters_of(base) or [base]] * int(exponent)
+            elif base.is_random and base.op not in _BOUNDED:
+                others.append((base, exponent))
+        parts = [part for part in [*parts, term_of({(tuple(others), ()): 1})] if part.is_random]
+        for part in set(parts):
+            if part.op is Op.APPLY and not part.args[0].data.smooth:
+                members: list[Term] = []
+                for _ in part.args[1:]:
+                    members.append(self.variable(integer("t"), members))
+                part = part.args[0](*members)
+            self.require(moments(part, order * len(parts)))
+
+    def _expected(self, indices: Indices, monomial: Monomial) -> Poly:
+        factors, word = monomial
+        opened, entries = list(indices), list[Entry]()
+
+        def place(size: Term) -> tuple[Term, Word]:
+            if size is ONE:
+                return ONE, ()
+            opened.append(self.index(size, free_symbols([monomial]).union(opened)))
+            return opened[-1], (make(Op.COLUMN, identity(size), opened[-1]),)
+
+        def cut(letters: Word) -> Word:
+            kept: Word = ()
+            for letter in letters:
+                if letter.is_random:
+                    (row, left), (column, right) = map(place, letter.shape)
+                    entries.append((letter, row, column))
+                kept += left + self.flipped(right) if letter.is_random else (letter,)
+            return kept
+
+        fixed, scalars = [self.word(cut(word))], []
+        for base, exponent in factors:
+            letters = letters_of(base)
+            if not base.is_random:
+                fixed.append({(((base, exponent),), ()): 1})
+            elif not letters:
+                scalars.append((base, exponent))
+            elif entry := _as_entry(base):
+                entries += [entry] * int(exponent)
+            else:
+                fixed += [self.cycle(cut(letters)) for _ in range(int(exponent))]
+        return self.summed(tuple(opened), self.multiply(*fixed, self._moment(tuple(scalars), entries)))
+
+    def _moment(self, scalars: Factors, entries: list[Entry]) -> Poly:
+        """The expectation of random scalars times entries of random letters."""
+        entries = [(e[0], e[1], e[2]) if plain(e[0]) is e[0] else (plain(e[0]), e[2], e[1]) for e in entries]
+        entries.sort(key=lambda entry: entry[0].key)
+        if len(entries) == 2 and all(letter.shape[1] is ONE for letter, _, _ in entries):
+            (first, row, _), (second, column, _) = entries
+            word: Word = (first, second.T)
+        elif len(entries) == 1:
+            first, row, column = entries[0]
+            word = (first,)
+        else:
+            parts = [self.entry(atom(letter), letter.shape, row, column) for letter, row, column in entries]
+            inside = self.multiply({(scalars, ()): 1}, *parts)
+            return add(
+                *(scale(atom(make(Op.EXPECTATION, term_of({m: 1}))), c) if m[0] else {m: c} for m, c in inside.items())
+            )
+        shape = word[0].shape[0], word[-1].shape[1]
+        letter = make(Op.EXPECTATION, term_of({(scalars, word): 1}, shape))
+        if word == self.flipped(word):
+            self.symmetric[letter] = frozenset()
+        return self.entry(atom(letter), shape, row, column)
+
+
+def _as_entry(base: Term) -> Entry | None:
+    """The letter and the indices, where a scalar atom is already an entry of one letter."""
+    letters = base.args if base.op is Op.MUL else ()
+    others = [letter for letter in letters if not is_unit(letter)]
+    if len(others) != 1:
+        return None
+    row, column = (plain(end).args[1] if is_unit(end) else ONE for end in (letters[0], letters[-1]))
+    return others[0], row, column

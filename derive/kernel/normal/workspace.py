@@ -1,0 +1,98 @@
+"""What every layer shares: the conditions collected, the bound variables that are open, a memory and a budget.
+
+A binder is opened with a reserved variable, whose name starts with `#`. An index's name fixes its range, 1 to a count,
+so whatever is worked out for it can be remembered. A condition that mentions one is required over its whole range.
+"""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Iterable
+from functools import wraps
+from itertools import count as counting
+from typing import Any, TypeVar, cast
+
+from derive.kernel.errors import KernelError, TooMuchWork
+from derive.kernel.normal.polynomials import Poly, term_of
+from derive.terms import Term, declare, for_each, forall, integer
+
+MOST_STEPS = 300_000
+Result = TypeVar("Result")
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+def is_reserved(symbol: Term) -> bool:
+    return symbol.name.startswith("#")
+
+
+def remembered(method: Method) -> Method:
+    """Work a method out once for given arguments, and require its conditions again at each use."""
+
+    @wraps(method)
+    def recall(self: Workspace, *args: Hashable) -> Any:
+        key = (method, *args)
+        known = self.memory.get(key)
+        if known is None:
+            self.spend()
+            outer, self.conditions = self.conditions, set()
+            try:
+                known = self.memory[key] = method(self, *args), self.conditions
+            finally:
+                self.conditions = outer
+        self.conditions.update(known[1])
+        return known[0]
+
+    return cast(Method, recall)
+
+
+class Workspace(ABC):
+    def __init__(self, expand: bool) -> None:
+        self.expand = expand  # write out matrices of literal size entry by entry
+        self.conditions: set[Term] = set()
+        self.memory: dict[Hashable, tuple[Any, set[Term]]] = {}
+        self.counts: dict[Term, Term] = {}  # each reserved index runs from 1 to its count, which may be infinite
+        self.steps = 0
+
+    @abstractmethod
+    def normal(self, term: Term) -> Poly: ...
+
+    def canonical(self, term: Term) -> Term:
+        return term_of(self.normal(term), term.shape)
+
+    def spend(self, steps: int = 1) -> None:
+        self.steps += steps
+        if self.steps > MOST_STEPS:
+            raise TooMuchWork(f"the normal form takes more than {MOST_STEPS:,} steps")
+
+    def collect(self, work: Callable[[], Result]) -> tuple[Result, set[Term]]:
+        """The result of some work, and the conditions that it needs, which are not yet required."""
+        outer, self.conditions = self.conditions, set()
+        try:
+            return work(), self.conditions
+        finally:
+            self.conditions = outer
+
+    def require(self, condition: Term) -> None:
+        while open_variables := [symbol for symbol in condition.free if is_reserved(symbol)]:
+            # An index whose count mentions another is bound first.
+            last = max(open_variables, key=lambda symbol: (len(self._with_counts([symbol])), symbol.key))
+            ranged = last in self.counts
+            condition = for_each(last, 1, self.counts[last], condition) if ranged else forall(last, condition)
+        self.conditions.add(condition)
+
+    def _with_counts(self, symbols: Iterable[Term]) -> set[Term]:
+        found = {symbol for symbol in symbols if is_reserved(symbol)}
+        return found.union(*(self._with_counts(self.counts[index].free) for index in found if index in self.counts))
+
+    def index(self, count: Term, avoid: Iterable[Term]) -> Term:
+        """The first reserved index over 1..count that has nothing to do with these symbols."""
+        taken = self._with_counts(avoid)
+        index = next(found for n in counting() if (found := integer(f"#{n}.{count.key:x}")) not in taken)
+        if self.counts.setdefault(index, count) is not count:
+            raise KernelError("two ranges have the same key")
+        return index
+
+    def variable(self, like: Term, avoid: Iterable[Term]) -> Term:
+        """Likewise, a reserved variable with no range, of the same type as `like`."""
+        taken = {symbol.name for symbol in self._with_counts(avoid)}
+        return declare(like.data._replace(name=next(f"#{n}" for n in counting() if f"#{n}" not in taken)))

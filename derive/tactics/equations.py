@@ -1,0 +1,133 @@
+"""Proving an equation from the facts, by the cheapest means that works."""
+
+from __future__ import annotations
+
+from derive import kernel
+from derive.kernel import Theorem, chain, tautology
+from derive.kernel.normal.matrices import is_finite_sum, literal
+from derive.kernel.normal.polynomials import Poly, term_of
+from derive.tactics.completion import complete
+from derive.tactics.congruence import by_arguments
+from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.inequalities import by_real_arithmetic, is_arithmetic
+from derive.tactics.inference import mapped, right_side
+from derive.tactics.instances import instances
+from derive.tactics.matrices import invertibility_equations
+from derive.tactics.probability import moment_values
+from derive.tactics.rewriting import Rewriter, rewriter
+from derive.terms import Op, Term, alike, body_at, eq, integer, make, matrix, subterms, total, unnamed, zeros
+
+
+def rules_of(context: Context) -> Rewriter:
+    return rewriter(context, (moment_values,))
+
+
+def simplified(context: Context, term: Term) -> Theorem:
+    return rules_of(context).simplified(term)
+
+
+def _from_difference(goal: Term, vanishing: Theorem) -> Theorem:
+    """a = b, from a - b = 0."""
+    a, b = matrix("A", *goal.args[0].shape), matrix("B", *goal.args[0].shape)
+    zero = zeros(*a.shape)
+    moved = mapped(kernel.assume(eq(a - b, zero)), lambda side: make(Op.ADD, side, b))
+    general = chain(
+        kernel.by_algebra(eq(a, moved.conclusion.args[0])), moved, kernel.by_algebra(eq(right_side(moved), b))
+    )
+    return kernel.cut(kernel.instantiate(general, dict(zip((a, b), goal.args, strict=True))), vanishing)
+
+
+def _difference(goal: Term) -> Term:
+    return make(Op.ADD, goal.args[0], -goal.args[1])
+
+
+def _has_small_matrices(term: Term) -> bool:
+    return any(literal(size) > 1 for part in subterms(term) for size in part.shape)
+
+
+def by_algebra(context: Context, goal: Term) -> Theorem:
+    plain = attempt(context.algebra, goal)
+    if plain is None and not _has_small_matrices(goal):
+        raise NotProved(goal)
+    return plain or context.algebra(goal, expand=True)
+
+
+def by_rewriting(context: Context, goal: Term) -> Theorem:
+    reduced = simplified(context, _difference(goal))
+    rest = right_side(reduced)
+    return _from_difference(goal, chain(reduced, by_algebra(context, eq(rest, zeros(*rest.shape)))))
+
+
+def _with_instances(context: Context, goal: Term) -> Context:
+    """A context that also knows the instances of recurrences and other universal equations that the goal suggests."""
+    target = goal & eq(right_side(simplified(context, _difference(goal))), zeros(*goal.args[0].shape))
+    universal = [fact for fact in context.facts if fact.variables and fact.statement.op is Op.EQ]
+    found = [attempt(context.settled, theorem) for fact in universal for theorem in instances(context, fact, target)]
+    return context.knowing(*filter(None, found[:24]))
+
+
+def by_completion(context: Context, goal: Term) -> Theorem:
+    context = _with_instances(context, goal)
+    rules = rules_of(context)
+    if any(not part.is_scalar for side in goal.args for part in subterms(side) if part.op is Op.SYMBOL):
+        for equation in invertibility_equations(context):
+            attempt(rules.add, equation)
+    if not attempt(by_rewriting, context, goal):
+        complete(rules, goal, lambda: attempt(by_rewriting, context, goal) is not None)
+    return by_rewriting(context, goal)
+
+
+def by_arithmetic(context: Context, goal: Term) -> Theorem:
+    """A statement about scalars by z3: as it stands, or else with it and the facts simplified."""
+    if direct := attempt(by_real_arithmetic, context, goal):
+        return direct
+    if not any(fact.statement.op in (Op.EQ, Op.DISTRIBUTED) for fact in context.facts) and not any(
+        part.op is Op.INVERSE for part in subterms(goal)
+    ):
+        raise NotProved(goal)
+    same = simplified(context, goal)
+    extra = [rule.theorem for rule in rules_of(context).rules if not rule.lead[1]]
+    for fact in context.facts:
+        if fact.is_plain and fact.statement.op is not Op.EQ and is_arithmetic(fact.statement):
+            change = simplified(context, fact.statement)
+            if not alike(*change.conclusion.args):
+                extra.append(tautology(right_side(change), change, fact.theorem))
+    if alike(*same.conclusion.args) and not extra:
+        raise NotProved(goal)
+    return tautology(goal, same, by_real_arithmetic(context, right_side(same), tuple(extra)))
+
+
+def by_parts(context: Context, goal: Term) -> Theorem:
+    """Argument by argument, where that is likely to be the point."""
+    left, right = map(unnamed, goal.args)
+    differing = sum(not alike(a, b) for a, b in zip(left.args, right.args, strict=False))
+    if left.op is not right.op or (left.op in (Op.ADD, Op.MUL, Op.DIV) and differing > 1):
+        raise NotProved(goal)
+    return by_arguments(context, goal)
+
+
+def term_by_term(context: Context, goal: Term) -> Theorem:
+    """Sums over one range cancel if their terms do, which may need a fact or a common denominator."""
+    reduced = simplified(context, _difference(goal))
+    poly: Poly = context.poly(right_side(reduced))
+    sums = [base for factors, _ in poly for base, _ in factors if is_finite_sum(base)]
+    if not sums or not goal.args[0].is_scalar:
+        raise NotProved(goal)
+    count, index = sums[0].args[2], context.fresh(integer("i"), goal)
+    summands = []
+    for monomial, c in poly.items():
+        inner = next((base for base, _ in monomial[0] if is_finite_sum(base) and base.args[2] is count), None)
+        rest = term_of({(tuple((b, e - (b is inner)) for b, e in monomial[0] if e != (b is inner)), ()): c})
+        summands.append(rest / count if inner is None else rest * body_at(inner, index))
+    whole, nothing = total(index, 1, count, make(Op.ADD, *summands)), total(index, 1, count, 0)
+    steps = [context.algebra(eq(right_side(reduced), whole)), by_arguments(context, eq(whole, nothing))]
+    return _from_difference(goal, chain(reduced, *steps, context.algebra(eq(nothing, 0))))
+
+
+def by_entries(context: Context, goal: Term) -> Theorem:
+    """Entry by entry, where a fact or the goal speaks of entries."""
+    spoken = [goal, *(fact.statement for fact in context.facts if fact.variables)]
+    entrywise = (Op.ENTRY, Op.TABLE, Op.DIAG, Op.COLUMN, Op.ROW, Op.BLOCK, Op.SUM)
+    if goal.args[0].is_scalar or not any(part.op in entrywise for term in spoken for part in subterms(term)):
+        raise NotProved(goal)
+    return context.by_definition(goal)

@@ -1,0 +1,231 @@
+"""The search: for each kind of goal, the tactics to try, in order. None of this is trusted."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+
+from derive import kernel
+from derive.kernel import Theorem, assume, discharge, tautology
+from derive.tactics import equations, matrices, probability
+from derive.tactics.congruence import by_arguments
+from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.inequalities import by_real_arithmetic, is_arithmetic
+from derive.tactics.inference import right_side, unfolded
+from derive.tactics.instances import instances, known
+from derive.terms import FALSE, Op, Term, alike, body_at, eq, make, subterms
+
+MOST_DEPTH = 22
+Tactic = Callable[[Context, Term], Theorem]
+
+
+def stated(context: Context, goal: Term) -> Theorem:
+    """A fact, or an instance of one, that has the goal's normal form."""
+    form = context.canonical(goal)
+    for theorem in known(context, goal.op, goal):
+        if attempt(context.canonical, theorem.conclusion) is form and (settled := attempt(context.settled, theorem)):
+            return context.restated(settled, goal)
+    raise NotProved(goal)
+
+
+def stated_of_equals(context: Context, goal: Term) -> Theorem:
+    """A fact that says the same of things that are provably equal."""
+    for theorem in known(context, goal.op, goal):
+        if goal.free & theorem.conclusion.args[0].free and (
+            same := attempt(by_arguments, context, make(Op.IFF, theorem.conclusion, goal))
+        ):
+            if settled := attempt(context.settled, theorem):
+                return tautology(goal, same, settled)
+    raise NotProved(goal)
+
+
+def after_simplifying(context: Context, goal: Term) -> Theorem:
+    """The goal with its arguments simplified by the equations that are known."""
+    same = equations.simplified(context, goal)
+    if alike(*same.conclusion.args):
+        raise NotProved(goal)
+    return tautology(goal, same, context.prove(right_side(same)))
+
+
+def conjunction(context: Context, goal: Term) -> Theorem:
+    return tautology(goal, *map(context.prove, goal.args))
+
+
+def implication(context: Context, goal: Term) -> Theorem:
+    return discharge(goal.args[0], context.supposing(goal.args[0]).prove(goal.args[1]))
+
+
+def equivalence(context: Context, goal: Term) -> Theorem:
+    return tautology(goal, *(context.prove(make(Op.IMPLIES, *sides)) for sides in (goal.args, goal.args[::-1])))
+
+
+def universal(context: Context, goal: Term) -> Theorem:
+    variable = context.fresh(goal.args[0], goal)
+    return tautology(goal, kernel.generalise(variable, context.prove(body_at(goal, variable))))
+
+
+def almost_sure(context: Context, goal: Term) -> Theorem:
+    return kernel.almost_surely(context.prove(goal.args[0]))
+
+
+def contradiction(context: Context, goal: Term) -> Theorem:
+    denied = goal.args[0] if goal.op is Op.NOT else eq(*goal.args)
+    return tautology(goal, discharge(denied, context.supposing(denied).prove(FALSE)))
+
+
+def disjunction(context: Context, goal: Term) -> Theorem:
+    for place, wanted in enumerate(goal.args):
+        others = [~other for other in goal.args[:place] + goal.args[place + 1 :]]
+        if theorem := attempt(context.supposing(*others).prove, wanted):
+            for other in others:
+                theorem = discharge(other, theorem)
+            return tautology(goal, theorem)
+    raise NotProved(goal)
+
+
+def denied_fact(context: Context, goal: Term) -> Theorem:
+    """Anything, where the facts deny something that can be proved."""
+    for fact in reversed(context.facts):
+        statement = fact.statement
+        if fact.is_plain and statement.op in (Op.NOT, Op.NE) and not is_arithmetic(statement):
+            if proved := attempt(context.prove, statement.args[0] if statement.op is Op.NOT else eq(*statement.args)):
+                return tautology(goal, fact.theorem, proved)
+    raise NotProved(goal)
+
+
+def by_logic(context: Context, goal: Term) -> Theorem:
+    """From the theorems as they were given, and from one side of a known equivalence."""
+    if direct := attempt(tautology, goal, *list(context.stated.values())[-30:]):
+        used = [theorem for theorem in context.stated.values() if alike(theorem.conclusion, goal)]
+        return tautology(goal, used[0]) if used else direct
+    for theorem in known(context, Op.IFF, goal):
+        for side, other in (theorem.conclusion.args, theorem.conclusion.args[::-1]):
+            if (
+                side.op is goal.op
+                and context.canonical(side) is context.canonical(goal)
+                and (proved := attempt(context.prove, other))
+            ):
+                return context.restated(tautology(side, context.settled(theorem), proved), goal)
+    raise NotProved(goal)
+
+
+def by_cases(context: Context, goal: Term) -> Theorem:
+    """Split on a known disjunction, such as y = 0 or y = 1."""
+    for fact in context.facts:
+        for theorem in instances(context, fact, goal) if fact.statement.op is Op.OR else ():
+            options = theorem.conclusion.args
+            if goal.free & theorem.conclusion.free and context.base.isdisjoint(options):
+                cases = [discharge(option, context.supposing(option).prove(goal)) for option in options]
+                return tautology(goal, context.settled(theorem), *cases)
+    raise NotProved(goal)
+
+
+def arithmetic(context: Context, goal: Term) -> Theorem:
+    if (
+        goal.op in (Op.EQ, Op.NE)
+        and not goal.args[0].is_scalar
+        and goal.op is Op.EQ
+        and not any(fact.statement.op in (Op.IFF, Op.OR) or fact.guards for fact in context.facts)
+    ):
+        raise NotProved(goal)
+    return equations.by_arithmetic(context, goal)
+
+
+def pure_arithmetic(context: Context, goal: Term) -> Theorem:
+    """A compound statement about scalars, in one piece."""
+    quantified = [part for part in subterms(goal) if part.op in (Op.FORALL, Op.EXISTS)]
+    if not is_arithmetic(goal) and not (
+        quantified and all(q.args[0].is_scalar and not q.args[0].is_integer for q in quantified)
+    ):
+        raise NotProved(goal)
+    return by_real_arithmetic(context, goal)
+
+
+def evident(context: Context, goal: Term) -> Theorem:
+    return context.algebra(goal)
+
+
+def defined(context: Context, goal: Term) -> Theorem:
+    return context.by_definition(goal)
+
+
+def with_root_conditions(context: Context, goal: Term) -> Theorem:
+    """What a known condition on the roots of a low-order polynomial implies."""
+    roots = [fact.theorem for fact in context.facts if fact.is_plain and fact.statement.op is Op.ROOTS_INSIDE]
+    meanings = tuple(meaning for theorem in roots if (meaning := attempt(unfolded, theorem)))
+    if not meanings:
+        raise NotProved(goal)
+    return by_real_arithmetic(context, goal, meanings)
+
+
+def order_of_error(context: Context, goal: Term) -> Theorem:
+    return context.settled(kernel.taylor(goal))
+
+
+_ORDER: tuple[Tactic, ...] = (evident, stated, arithmetic, with_root_conditions, by_cases)
+_PROPERTY: tuple[Tactic, ...] = (stated, by_logic, stated_of_equals)
+TACTICS: dict[Op, tuple[Tactic, ...]] = {
+    Op.TRUE: (evident,),
+    Op.FALSE: (by_logic, arithmetic, denied_fact, with_root_conditions),
+    Op.AND: (evident, conjunction),
+    Op.OR: (evident, by_logic, arithmetic, disjunction),
+    Op.NOT: (evident, by_logic, contradiction),
+    Op.IMPLIES: (implication,),
+    Op.IFF: (evident, by_logic, pure_arithmetic, equivalence),
+    Op.FORALL: (universal, by_logic),
+    Op.EXISTS: (stated, by_logic, pure_arithmetic, stated_of_equals),
+    Op.ALMOST_SURELY: (almost_sure,),
+    Op.EQ: (
+        equations.by_algebra,
+        stated,
+        equations.by_rewriting,
+        equations.by_completion,
+        arithmetic,
+        equations.by_parts,
+        equations.term_by_term,
+        by_cases,
+        equations.by_entries,
+        by_logic,
+    ),
+    Op.NE: (evident, stated, arithmetic, with_root_conditions, contradiction),
+    **dict.fromkeys((Op.LT, Op.LE, Op.GT, Op.GE), _ORDER),
+    Op.BIG_O: (stated, order_of_error),
+    Op.INVERTIBLE: (stated, by_logic, matrices.is_invertible, after_simplifying),
+    Op.FULL_COLUMN_RANK: (stated, by_logic, matrices.has_full_column_rank),
+    Op.DEFINITE: (stated, by_logic, matrices.is_definite, after_simplifying),
+    Op.SEMIDEFINITE: (stated, by_logic, matrices.is_definite, after_simplifying, defined),
+    Op.MOMENTS: (probability.has_moments, after_simplifying, probability.assumed_moments),
+    Op.DISTRIBUTED: (stated, probability.normal_image, after_simplifying, stated_of_equals),
+    Op.INDEPENDENT: (stated, probability.independence, after_simplifying, stated_of_equals),
+}
+
+
+class Prover(Context):
+    def consequences(self, theorem: Theorem) -> Iterable[Theorem]:
+        return [*matrices.consequences(self, theorem), *probability.consequences(self, theorem)]
+
+    def prove(self, goal: Term) -> Theorem:
+        if goal in self.stated:
+            return self.stated[goal]
+        if goal in self.base:
+            return assume(goal)
+        context: Context | None = self
+        while context is not None:
+            if earlier := context.notes.get(goal):
+                return earlier  # type: ignore[no-any-return]
+            context = context.parent
+        search = self.search
+        # A goal may come back as its own side condition. Under a new supposition it is a new goal.
+        mark = (goal, self.base)
+        if goal in self.notes or mark in search.active or len(search.active) >= MOST_DEPTH:
+            raise NotProved(goal)
+        search.spend()
+        search.active.append(mark)
+        try:
+            for tactic in TACTICS.get(goal.op, (*_PROPERTY, defined)):
+                if theorem := attempt(tactic, self, goal):
+                    self.notes[goal] = theorem = theorem if theorem.conclusion is goal else tautology(goal, theorem)
+                    return theorem
+        finally:
+            search.active.pop()
+        self.notes[goal] = None
+        raise NotProved(goal)
