@@ -126,8 +126,8 @@ def _is_wide_integer(values: NDArray[Any]) -> bool:
 
 def _moved(origin: NDArray[Any], move: Floats) -> NDArray[Any]:
     if _is_wide_integer(origin) and np.all(np.abs(move) < 2.0**62):
-        return origin + np.rint(move).astype(np.int64).astype(origin.dtype)
-    return origin + move
+        move = np.rint(move).astype(np.int64).astype(origin.dtype)
+    return np.asarray(origin + move)
 
 
 def _origin(table: Table, centre: bool) -> NDArray[Any]:

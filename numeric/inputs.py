@@ -176,8 +176,10 @@ def _read_only(values: NDArray[Any]) -> NDArray[Any]:
 
 def _real_array(data: Data, argument: str, labels: tuple[str, ...] | None) -> NDArray[Any]:
     if isinstance(data, np.ma.MaskedArray):
-        data = data.astype(np.float64).filled(np.nan)
-    if hasattr(data, "toarray"):
+        data = np.ma.filled(data.astype(np.float64), np.nan)
+    elif hasattr(data, "iloc") and data.ndim == 2 and _has_boxed_numbers(data):
+        data = data.to_numpy(dtype=np.float64, na_value=np.nan)
+    elif hasattr(data, "toarray"):
         raise InputError(f"{argument} is sparse; pass {argument}.toarray()")
     try:
         values = np.asarray(data)
@@ -193,8 +195,15 @@ def _real_array(data: Data, argument: str, labels: tuple[str, ...] | None) -> ND
     return _from_objects(values, argument, labels)
 
 
+def _has_boxed_numbers(frame: Data) -> bool:
+    """pandas would make a Python object of every entry if a numeric frame has a Boolean or a nullable column."""
+    dtypes = set(frame.dtypes)
+    boxed = any(dtype.kind == "b" or not isinstance(dtype, np.dtype) for dtype in dtypes)
+    return boxed and all(dtype.kind in _REAL_KINDS for dtype in dtypes)
+
+
 def _from_objects(values: NDArray[Any], argument: str, labels: tuple[str, ...] | None) -> Floats:
-    """Frames of mixed or nullable dtypes arrive as Python objects."""
+    """Entries such as None, Decimal or text arrive as Python objects."""
     kinds = set(map(type, values.flat))
     missing = {kind for kind in kinds if kind.__name__ in ("NoneType", "NAType")}
     refused = {kind for kind in kinds - missing if not issubclass(kind, numbers.Real | Decimal | np.bool_)}

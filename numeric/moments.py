@@ -240,7 +240,7 @@ def _means(table: Table) -> Floats:
         high += np.ldexp(coarse.sum(axis=0), 35).astype(np.int64).astype(object)
         low += (scaled - coarse).sum(axis=0)
     sums = [Fraction(whole, 2**35) + Fraction(rest) for whole, rest in zip(high, low, strict=True)]
-    return np.array([float(total / table.rows) for total in sums]) * scale
+    return np.asarray(scale * [float(total / table.rows) for total in sums])
 
 
 def _variances(table: Table, ddof: int) -> tuple[Floats, Floats]:

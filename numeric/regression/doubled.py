@@ -166,9 +166,9 @@ def _add_product(high: float, low: float, a: float, a_low: float, b: float, b_lo
 
 
 @compiled()
-def _add_multiple(matrix: Floats, target: int, source: int, start: int, stop: int, a: float, a_low: float) -> None:
-    highs, lows = matrix[0, target, start:stop], matrix[1, target, start:stop]
-    from_highs, from_lows = matrix[0, source, start:stop], matrix[1, source, start:stop]
+def _add_multiple(matrix: Floats, target: int, source: int, part: slice, a: float, a_low: float) -> None:
+    highs, lows = matrix[0, target, part], matrix[1, target, part]
+    from_highs, from_lows = matrix[0, source, part], matrix[1, source, part]
     for k in range(len(highs)):
         highs[k], lows[k] = _add_product(highs[k], lows[k], a, a_low, from_highs[k], from_lows[k])
 
@@ -215,8 +215,8 @@ def eliminate(gram: Floats, noise: Floats, combinations: Floats, pivots: Floats)
         for i in range(k + 1, size):
             a = -gram[0, k, i] / pivot
             a_low = -(fma(a, pivot, gram[0, k, i]) + gram[1, k, i] + a * pivot_low) / pivot
-            _add_multiple(gram, i, k, i, size, a, a_low)
-            _add_multiple(combinations, i, k, np.intp(0), k + 1, a, a_low)
+            _add_multiple(gram, i, k, slice(i, size), a, a_low)
+            _add_multiple(combinations, i, k, slice(0, k + 1), a, a_low)
     return size
 
 

@@ -23,6 +23,7 @@ from numeric.regression.ridge import ridge, ridge_path
 _SOUND_PIVOT = 1e-6
 _PENALTIES_AT_ONCE = 16
 _CANDIDATES_AT_ONCE = 64
+_NEARLY_IN = 0.9
 _SLACK = 1e-13
 
 
@@ -83,7 +84,7 @@ class _Problem(ABC):
         self.beta = np.zeros(X.columns)
         self.active = np.zeros(X.columns + 1, dtype=np.intp)
         self.size = 0
-        self.lower = np.zeros((0, 0))
+        self.lower: Floats = np.zeros((0, 0))
         self.work = np.empty((5, X.columns))
         self.stalled = False
         self.refiner: Refiner | None = None
@@ -167,10 +168,12 @@ class _Wide(_Problem):
     def solve(self, lams: Floats) -> Floats:
         path = np.zeros((len(lams), self.X.columns))
         pull = np.abs(self.targets) * self.lengths
-        done = 0
+        # Penalties after a failed check are solved again, and the elastic net pays a factorisation for each.
+        done, at_once = 0, _PENALTIES_AT_ONCE if self.alpha == 1 else 2
         while done < len(lams):
-            self._admit(pull)
-            batch = lams[done : done + _PENALTIES_AT_ONCE]
+            if not done or pull.max() > _NEARLY_IN:
+                self._admit(pull)
+            batch = lams[done : done + at_once]
             betas = self._solve_members(batch)
             path[done : done + len(batch), self.members] = betas
             gradients = np.abs((self.response - betas @ self.chosen[: len(self.members)]) @ self.columns)

@@ -211,7 +211,7 @@ class LinearFit(Result):
     def robust(self, kind: str = "HC3") -> "LinearFit":
         """The same fit with heteroscedasticity-robust errors, which all its tests and confidence intervals use."""
         require_choice(kind, "kind", _ROBUST_KINDS)
-        triangle = np.empty((0, len(self.coef)))
+        triangle: Floats = np.empty((0, len(self.coef)))
         for part, basis, residuals in self._solution.observations():
             if kind in ("HC2", "HC3"):
                 leverage = row_norms(basis.T) ** 2
@@ -219,7 +219,7 @@ class LinearFit(Result):
                     row = part.start + int(leverage.argmax())
                     raise DegenerateError(f"row {row} has leverage 1, so {kind} errors are undefined; use 'HC1'")
                 residuals = residuals / (1 - leverage) ** (0.5 if kind == "HC2" else 1)
-            triangle = np.linalg.qr(np.vstack([triangle, (basis * residuals).T]), mode="r")
+            triangle = linalg.qr(np.vstack([triangle, (basis * residuals).T]), mode="r")[0][: len(basis)]
         spread = triangle.T * (math.sqrt(self.n / self.df_residual) if kind == "HC1" else 1)
         units = np.abs(self._solution.design.units * self._solution.response_unit)
         return replace(

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import lapack, solve_triangular
 
 from numeric.errors import ConvergenceError
 from numeric.inputs import Floats
@@ -48,11 +48,18 @@ class Coordinates:
 
     def directions(self) -> Floats:
         """The matrix that takes coefficients of the terms to those of the user's columns."""
-        combinations = self.combinations
-        if combinations is None:
-            identity = np.eye(len(self.design.origin))[self.design.used]
-            combinations = np.array([identity, np.zeros(identity.shape)])
-        return self.design.coefficients(combinations).T * self.design.units[:, None]
+        return self.design.coefficients(self._doubled()).T * self.design.units[:, None]
+
+    def mixed(self, matrix: Floats) -> "Coordinates":
+        """New terms, each a row of `matrix` times these."""
+        high = matrix @ self._doubled()[0]
+        return Coordinates(self.design, np.array([high, np.zeros(high.shape)]))
+
+    def _doubled(self) -> Floats:
+        if self.combinations is not None:
+            return self.combinations
+        identity = np.eye(len(self.design.origin))[self.design.used]
+        return np.array([identity, np.zeros(identity.shape)])
 
 
 @dataclass(frozen=True)
@@ -62,6 +69,7 @@ class Optimum:
     beta: Floats
     loglik: float
     root: Floats
+    well_conditioned: bool
 
 
 @dataclass(frozen=True)
@@ -96,11 +104,19 @@ def maximise(design: Design, signs: Floats) -> tuple[Coordinates, Optimum]:
             coordinates = Coordinates(design, basis.combinations[:, design.used] / sizes[:, None])
             pilot = _likelihood(coordinates, signs, _SAMPLE_SHARE if large else 1)
     full = _likelihood(coordinates, signs, 1) if large else pilot
-    start = _newton(pilot, None, _USUAL_STEPS, 1e-3) if large else None
-    optimum = _newton(full, start, _USUAL_STEPS, _TOLERANCE)
+    zero = np.zeros(coordinates.count)
+    beta, root = zero, None
+    if large and (start := _newton(pilot, zero, None, tolerance=1e-3)):
+        beta, root = start.beta, start.root / math.sqrt(_SAMPLE_SHARE)
+    optimum = _newton(full, beta, root)
     if optimum is None:
         _require_overlap(coordinates, full)
-        optimum = _newton(full, None, _MAX_STEPS, _TOLERANCE, exists=True)
+        optimum = _newton(full, zero, None, exists=True)
+    if optimum is not None and not optimum.well_conditioned:
+        # The weights made the terms nearly collinear. Finish in terms that are orthonormal under those weights.
+        coordinates = coordinates.mixed(optimum.root.T)
+        beta = solve_triangular(optimum.root, optimum.beta)
+        optimum = _newton(_likelihood(coordinates, signs, 1), beta, None, exists=True)
     if optimum is None:
         raise ConvergenceError("the logistic fit did not converge: the classes are very nearly separated")
     return coordinates, optimum
@@ -142,14 +158,15 @@ def _inverse_root(information: Floats, max_condition: float) -> Floats | None:
 
 
 def _newton(
-    likelihood: _Likelihood, start: Optimum | None, steps: int, tolerance: float, *, exists: bool = False
+    likelihood: _Likelihood, beta: Floats, root: Floats | None, *, tolerance: float = _TOLERANCE, exists: bool = False
 ) -> Optimum | None:
-    """None if the maximum was not reached. Only where it `exists` does a flat likelihood count as reaching it."""
-    beta, root = np.zeros(likelihood.terms), None
-    if start is not None:
-        beta, root = start.beta, start.root / math.sqrt(_SAMPLE_SHARE)
+    """From `beta`, and a guess at `root` if there is one. None if the maximum was not reached.
+
+    Only where it is known that the maximum `exists` are many steps taken, and a flat likelihood accepted as its top.
+    """
+    thrifty = root is not None
     step, best, previous = np.zeros(likelihood.terms), -math.inf, math.inf
-    for _ in range(steps):
+    for _ in range(_MAX_STEPS if exists else _USUAL_STEPS):
         fresh = root is None
         loglik, gradient, information = likelihood.at(beta, second_order=fresh)
         if not loglik >= best - 1e-11 * (abs(best) + len(likelihood.signs)):
@@ -165,9 +182,9 @@ def _newton(
         size = float(np.max(np.abs(step) / np.maximum(1, np.abs(beta))))
         at_noise = exists and previous <= size < 1e-4 and standardised @ standardised < 1e-20
         if fresh and (size <= tolerance or at_noise):
-            return Optimum(beta, loglik, root)
+            return Optimum(beta, loglik, root, _inverse_root(information, 10 * _MAX_CONDITION) is not None)
         # The next step will be about size². If that is not yet the last, this information matrix will do for it.
-        if not (fresh and start is not None and tolerance < size * size < 1e-5):
+        if not (fresh and thrifty and tolerance < size * size < 1e-5):
             root = None
         previous = size
     return None

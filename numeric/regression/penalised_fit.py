@@ -55,7 +55,8 @@ class Anchor:
 
     def predict(self, X: Data, coef: Floats) -> Floats:
         values, slopes = read_new_rows(X, self.columns, self.named).values, coef[..., self.intercept :].T
-        return self.level + np.concatenate([(values[part] - self.means) @ slopes for part in row_blocks(*values.shape)])
+        runs = [(values[part] - self.means) @ slopes for part in row_blocks(*values.shape)]
+        return np.asarray(self.level + np.concatenate(runs))
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -13,6 +13,7 @@ from numeric.regression.design import Design
 
 _TIE = 1e-9
 _CLEAR_MARGIN = 1e-6
+_CHIEF_SHARE = 0.05
 _CONSEQUENCE = "so the likelihood has no maximum and the coefficients would be infinite"
 
 
@@ -43,8 +44,13 @@ def separating_direction(signed: Floats) -> Floats | None:
     held = np.zeros(len(signed), dtype=bool)
     held[:: max(1, len(signed) // batch)] = True
     while True:
-        options = {"primal_feasibility_tolerance": _TIE / 10}
-        answer = linprog(objective, A_ub=-signed[held], b_ub=np.zeros(held.sum()), bounds=(-1, 1), options=options)
+        answer = linprog(
+            objective,
+            A_ub=-signed[held],
+            b_ub=np.zeros(held.sum()),
+            bounds=(-1, 1),
+            options={"primal_feasibility_tolerance": _TIE / 10},
+        )
         if answer.x is None:
             raise ConvergenceError(f"the fit did not converge, and the test for separation failed: {answer.message}")
         margins = signed @ answer.x
@@ -56,9 +62,9 @@ def separating_direction(signed: Floats) -> Floats | None:
 
 def separation_error(design: Design, shares: Floats) -> SeparationError:
     """`shares` says how much each column of X contributes to the separating direction."""
-    names = [repr(design.X.names[j]) for j in np.flatnonzero(shares > _CLEAR_MARGIN * shares.max())]
+    names = [repr(design.X.names[j]) for j in np.flatnonzero(shares >= _CHIEF_SHARE * shares.max())]
     listed = ", ".join(names[:8]) + (", …" if len(names) > 8 else "")
     return SeparationError(
-        f"a combination of the columns {listed} separates the classes, completely or except for ties "
+        f"a combination of columns, chiefly {listed}, separates the classes, completely or except for ties "
         f"(quasi-separation), {_CONSEQUENCE}"
     )

@@ -55,6 +55,13 @@ def test_a_cubic_in_the_year_is_the_cubic_in_the_centred_year(rows):
     assert_allclose(raw.coef[0], np.polyval(centred.coef[::-1], -2000), rtol=1e-10)
 
 
+def test_a_narrow_transition_far_from_zero_keeps_its_standard_errors():
+    X, y = sample(np.random.default_rng(5), 100, 1)
+    # The two far rows are fitted perfectly and carry no information, but they rule out shifting the column.
+    near, far = numeric.logistic(X, y), numeric.logistic([*(X[:, 0] + 1e6), 0, 3e6], [*y, 0, 1])
+    assert_allclose([far.coef[1], far.se[1]], [near.coef[1], near.se[1]], rtol=1e-9)
+
+
 def test_a_rare_dummy_that_a_sample_of_rows_would_miss():
     X, y = sample(np.random.default_rng(2), 20_000)
     rare = np.isin(np.arange(20_000), [np.argmax(y), np.argmin(y)])
@@ -78,8 +85,8 @@ def test_separation_is_named(rows, offset):
         (X, X[:, 1] > 0, "'x2' separates the classes completely"),
         (X, np.where(X[:, 1] == 0, noisy, X[:, 1] > 0), "'x2' separates the classes except for ties"),
         (np.column_stack([X, dummy]), noisy, "'x4' separates the classes except for ties"),
-        (X, difference > 0, "combination of the columns 'x1'.*'x3'"),
-        (X, np.where(difference == 0, noisy, difference > 0), "combination of the columns 'x1', 'x3' separates"),
+        (X, difference > 0, "chiefly 'x1'.*'x3'"),
+        (X, np.where(difference == 0, noisy, difference > 0), "chiefly 'x1', 'x3', separates"),
     ]
     for columns, y, message in cases:
         with pytest.raises(numeric.SeparationError, match=message):
