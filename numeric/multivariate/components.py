@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.linalg import blas
 
 from numeric.errors import DegenerateError, NonFiniteError
 from numeric.inputs import Data, Floats, as_count
@@ -98,7 +99,7 @@ def pca(X: Data, components: int | None = None, *, correlation: bool = False, dd
         variances=sizes[:components] ** 2,
         shares=shares[:components] / shares.sum(),
         directions=(directions * signs)[:, :components],
-        loadings=spread.root.T @ (left * signs)[:, :components],
+        loadings=blas.dgemm(1.0, spread.root, (left * signs)[:, :components], trans_a=True),
         _units=units,
         _spread=spread,
     )

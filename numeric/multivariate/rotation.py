@@ -153,7 +153,10 @@ def _oblimin(loadings: Floats, varimax: Floats, gamma: float) -> Floats:
         others -= gamma * others.mean(axis=0)
         slopes = -(pattern.T @ (pattern * others) @ inverse).T
         slopes -= directions * np.sum(directions * slopes, axis=0)
-        return float(np.sum(squares * others)) / 4, (slopes / lengths).ravel()
+        # The lengths do not matter to the criterion, but left free they drift apart and stall the search.
+        stretch = (lengths - 1) / 4
+        value = np.sum(squares * others) / 4 + 2 * stretch @ stretch
+        return float(value), (slopes / lengths + directions * stretch).ravel()
 
     def descend(start: Floats, slope: float) -> Floats:
         return minimize(criterion, start.ravel(), jac=True, method="L-BFGS-B", options={"gtol": slope, "ftol": 0.0}).x

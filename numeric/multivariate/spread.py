@@ -92,6 +92,13 @@ def singular_values(root: Floats, deviations: Floats) -> tuple[Floats, Floats, F
     """U, s and V of root·diag(deviations). Jacobi's method keeps each value's own digits, whatever the units."""
     matrix = root * deviations
     if deviations.max() / _WIDEST_UNITS <= deviations[deviations > 0].min():
+        if len(root) == len(deviations):
+            # An eigensolver takes half the time, and will do if the squares lose no more than four digits.
+            scaled = matrix / deviations.max()
+            squares, vectors = linalg.eigh(linalg.blas.dsyrk(1.0, scaled, trans=1), lower=False, driver="evd")
+            if squares[0] > 1e-4 * squares[-1]:
+                sizes, vectors = np.sqrt(squares[::-1]), vectors[:, ::-1]
+                return linalg.blas.dgemm(1.0, scaled, vectors) / sizes, sizes * deviations.max(), vectors
         left, sizes, right = linalg.svd(matrix, full_matrices=False, check_finite=False)
         return left, sizes, right.T
     wide = len(matrix) < matrix.shape[1]
@@ -113,7 +120,7 @@ def _from_products(table: Table) -> Spread | None:
     if failed:
         return None
     # The inverse's Frobenius norm is close to its 2-norm when one direction is weak, and never below it.
-    if not np.linalg.norm(linalg.lapack.dtrtri(root)[0]) < _WORST_CONDITION:
+    if not linalg.norm(linalg.lapack.dtrtri(root)[0].ravel(), check_finite=False) < _WORST_CONDITION:
         return None
     return Spread(table.names, table.named, table.rows, gram.mean, gram.deviations(), root)
 

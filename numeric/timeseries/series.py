@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.linalg import blas
 
 from numeric.errors import DegenerateError, NonFiniteError
 from numeric.gram import binary_scale, rough_centre, shifted
@@ -66,9 +65,8 @@ def lag_products(values: Floats, nlags: int) -> Floats:
     rows = len(values) // width
     if rows <= 4 * reach:
         return np.correlate(np.concatenate([values, np.zeros(nlags)]), values)
-    folded = values[: rows * width].reshape(rows, width).T
-    blocks = [blas.dsyrk(1.0, folded)]
-    blocks += [blas.dgemm(1.0, folded[:, :-gap], folded[:, gap:], trans_b=True) for gap in range(1, reach + 1)]
+    folded = values[: rows * width].reshape(rows, width)
+    blocks = [folded[: rows - gap].T @ folded[gap:] for gap in range(reach + 1)]
     within = np.arange(width)[:, None]
     products: Floats = np.hstack(blocks)[within, within + np.arange(nlags + 1)].sum(axis=0)
     if rows * width < len(values):

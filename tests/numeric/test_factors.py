@@ -157,3 +157,14 @@ def test_models_without_an_answer_are_refused():
         numeric.rotate([[1, 2], [2, 4], [3, 6]], "oblimin")
     with pytest.raises(numeric.ConvergenceError, match="lower gamma"):
         numeric.rotate(X[:9, :3], "oblimin", gamma=2)
+
+
+@seeded
+@given(seeds)
+def test_oblimin_is_stationary_even_with_a_weak_factor(seed):
+    loadings = np.random.default_rng(seed).standard_normal((10, 3)) * [1, 1, 0.1]
+    rotated = numeric.rotate(loadings, "oblimin", normalise=False)
+    squares = rotated.loadings**2
+    slopes = rotated.loadings * (squares.sum(axis=1, keepdims=True) - squares)
+    condition = rotated.loadings.T @ slopes @ np.linalg.inv(rotated.factor_correlation)
+    assert_allclose(condition, np.diag(np.diag(condition)), atol=1e-5 * np.sum(squares**2))
