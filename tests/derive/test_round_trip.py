@@ -1,0 +1,81 @@
+"""Printing a term and reading it back gives the term."""
+
+import pytest
+
+from derive.latex.reading import Operator, Scope, parse
+from derive.latex.writing import to_latex
+from derive.terms import Op, alike, integer, lag, make, number, rebuild, scalar, subterms
+from tests.derive.random_terms import RandomTerms
+
+ALGEBRA = {"arithmetic", "division", "matrices"}
+# Their notation is only a convention, which the reader does not assume: [z^n], t_a(n), lambda_k(A) and B.
+UNREAD = [Op.RECURRENCE, Op.QUANTILE, Op.EIGENVALUE, Op.LAG]
+
+
+def as_written(term):
+    """Forget what writing cannot show: where a minus sits, 1/2 against 1 over 2, matrix operators on scalars."""
+    if term.op is Op.NUMBER:
+        top, bottom = abs(term.data.numerator), term.data.denominator
+        size = number(top) if bottom == 1 else make(Op.DIV, top, bottom)
+        return -size if term.data < 0 else size
+    term = rebuild(term, [as_written(arg) for arg in term.args])
+    if term.op is Op.INVERSE and term.is_scalar:
+        return term.args[0] ** -number(1)
+    if term.op in (Op.JACOBIAN, Op.GRADIENT) and term.args[0].is_scalar:
+        return make(Op.DERIVATIVE, *term.args)
+    if term.op in (Op.MUL, Op.DIV) and term.args[0].op is Op.NEG:
+        return -as_written(make(term.op, term.args[0].args[0], *term.args[1:]))
+    return number(0) if term is -number(0) else term
+
+
+def differentiates_a_constant(term):
+    """The reader refuses this, since in a document it means that a dependence went unstated."""
+    derivatives = (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN)
+    return any(part.op in derivatives and part.args[0] not in part.args[-1].free for part in subterms(term))
+
+
+def random_term(seed, family):
+    terms = RandomTerms(seed, ALGEBRA | {family}, without=UNREAD)
+    while differentiates_a_constant(term := terms.proposition(3) if family == "relations" else terms.value(depth=3)):
+        pass
+    return term, terms
+
+
+def read_back(term, terms):
+    scope = Scope.of(*terms.symbols)
+    for label in subterms(term):
+        if label.op is Op.NAMED:
+            scope.bind(label.data, label.args[0])
+    return parse(to_latex(term), scope)
+
+
+@pytest.mark.parametrize(
+    "family",
+    [
+        "arithmetic",
+        "functions",
+        "special",
+        "cases",
+        "entries",
+        "structure",
+        "sums",
+        "ranges",
+        "calculus",
+        "moments",
+        "probability",
+        "labels",
+        "relations",
+    ],
+)
+def test_a_printed_term_reads_back(family):
+    for seed in range(60):
+        term, terms = random_term(seed, family)
+        assert alike(as_written(read_back(term, terms)), as_written(term)), to_latex(term)
+
+
+def test_a_lag_reads_back_where_the_backshift_is_declared():
+    t, x = integer("t"), scalar("x", indices=1)
+    term = lag(x[t] + x[t - 1], t, 2) - lag(x[t], t)
+    scope = Scope.of(term)
+    scope.operators["B"] = Operator.BACKSHIFT
+    assert alike(parse(to_latex(term), scope), term)
