@@ -9,7 +9,7 @@ r"""LaTeX to terms.
     for reading in readings(chain.step(1), scope):                        # likeliest first
         reading.term, reading.guesses
 
-What cannot be read raises `ReadError`, with the place and the cause. `ShapeClash` alone means that the formula is wrong.
+What cannot be read raises `ReadError`, with the place and the cause. Only `ShapeClash` means that it is wrong.
 """
 
 from derive.latex.reading.context import About, Guess

@@ -83,9 +83,15 @@ def _barred(opening: Token, inner: list[Token], closing: Token, before: list[Tok
     pair = ".|" if opening.text == r"\left." else "||" if opening.text in ("|", r"\lvert") else "‖‖"
     if pair == "||" and len(inner) == 1 and inner[0].type is Type.GROUP and inner[0].text == "||":
         return Token(Type.GROUP, "‖‖", span, inner[0].inner)
-    if opening.text == "|" and inner and inner[0].sign in lex.SIGNS and before and before[0].type is Type.NAME:
-        if is_operand(before[0]):
-            return Token(Type.BAD, r"these bars can be paired in two ways; use \left| and \right|", span)
+    if (
+        opening.text == "|"
+        and inner
+        and inner[0].sign in lex.SIGNS
+        and before
+        and before[0].type is Type.NAME
+        and is_operand(before[0])
+    ):
+        return Token(Type.BAD, r"these bars can be paired in two ways; use \left| and \right|", span)
     return Token(Type.GROUP, pair, span, tuple(inner), wide=opening.wide)
 
 

@@ -1,13 +1,15 @@
 r"""A symbol before a bracket: a function with its arguments, or a factor before a group?
 
 `f(x)` is a call if `f` is defined or declared as a function, and a product if `f` is declared as anything else. For an
-undeclared letter the looks decide, and the other reading is offered: `f(x + h)` and `a(x)` are calls, `a(x + h)` is not.
+undeclared letter the looks decide, and the other reading is offered: `f(x + h)` and `a(x)` are calls,
+but `a(x + h)` is not.
 """
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
@@ -15,7 +17,7 @@ from derive.latex.reading.calculus import of_function
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.functions import scalar_function
-from derive.latex.reading.heads import Head, arguments_of, head, is_bold, letter_of, mentions, upper_index
+from derive.latex.reading.heads import Head, arguments_of, head, is_bold, is_capital, letter_of, mentions, upper_index
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.matrices import is_dots, line
 from derive.latex.reading.scope import Hint, Operator, Signature
@@ -83,14 +85,19 @@ def callee(
     function = _stated(context, written, symbol, group, count)
     if function is not None or marked_only or group.text != "()":
         return function
-    if len(written.subscripts) == 1 and written.base == r"\lambda" and context.is_free(written.base) and count == 1:
-        if items[0].kind is not Kind.SUM and could_index(context, written.subscripts[0], expected=False):
-            matrix = context.value(items[0])
-            if not matrix.is_scalar and matrix.shape[0] is matrix.shape[1]:
-                context.guess(
-                    About.CONVENTION, r"$\lambda_k(A)$ is the $k$-th largest eigenvalue", symbol, written.base
-                )
-                return lambda points: eigenvalue(points[0], whole_number(context, written.subscripts[0], "an index"))
+    if (
+        len(written.subscripts) == 1
+        and written.base == r"\lambda"
+        and context.is_free(written.base)
+        and count == 1
+        and could_index(context, written.subscripts[0], expected=False)
+        and not context.plan.get("eigenvalue")
+    ):
+        matrix = context.value(items[0])
+        if not matrix.is_scalar and matrix.shape[0] is matrix.shape[1]:
+            sentence = r"$\lambda_k(A)$ is the $k$-th largest eigenvalue"
+            context.choose(About.CONVENTION, "eigenvalue", symbol, sentence, "", key=written.base)
+            return lambda points: eigenvalue(points[0], whole_number(context, written.subscripts[0], "an index"))
     return (
         _unspecified(context, written, symbol, group, count) if _looks_called(context, written, group, primed) else None
     )
@@ -103,9 +110,12 @@ def _stated(context: Context, written: Head, symbol: Node, group: Node, count: i
         definition = scope.definitions.get(signature) or scope.definitions.get(signature._replace(key=key + SQUARED))
         if definition is None:
             continue
-        if key in ("p", "P", "q") and [item.latex for item in arguments_of(group)] != list(definition.parameters):
-            if count > 1 or group.args[0].kind is Kind.NAME:
-                raise ReadError(f"${key}$ may be another density here than where it was defined", symbol.span)
+        if (
+            key in ("p", "P", "q")
+            and [item.latex for item in arguments_of(group)] != list(definition.parameters)
+            and (count > 1 or group.args[0].kind is Kind.NAME)
+        ):
+            raise ReadError(f"${key}$ may be another density here than where it was defined", symbol.span)
         indices = [whole_number(context, part, "an index") for part in subscripts]
 
         def use(points: list[Term], key: str = key, indices: list[Term] = indices) -> Term:
@@ -116,12 +126,16 @@ def _stated(context: Context, written: Head, symbol: Node, group: Node, count: i
 
         return use
     declared = scope.symbols.get(written.key)
-    if declared is not None and declared.sort is Sort.FAMILY and group.text == "()":
-        if declared.data.smooth or (declared.data.arity == count and not written.subscripts):
-            if not declared.data.smooth:
-                return lambda _: declared(*(whole_number(context, item, "an index") for item in arguments_of(group)))
-            _remember(context, written, group)
-            return lambda points: declared(*points)
+    if (
+        declared is not None
+        and declared.sort is Sort.FAMILY
+        and group.text == "()"
+        and (declared.data.smooth or (declared.data.arity == count and not written.subscripts))
+    ):
+        if not declared.data.smooth:
+            return lambda _: declared(*(whole_number(context, item, "an index") for item in arguments_of(group)))
+        _remember(context, written, group)
+        return lambda points: declared(*points)
     if scope.hints.get(written.key, Hint()).function and group.text == "()":
         return _unspecified(context, written, symbol, group, count)
     return None
@@ -136,13 +150,22 @@ def _remember(context: Context, written: Head, group: Node) -> None:
 def _looks_called(context: Context, written: Head, group: Node, primed: bool) -> bool:
     inside, key = group.args[0], written.key
     listed = inside.kind in (Kind.LIST, Kind.GIVEN)
-    if has_value(context, key) or key in (r"\pi", "n") and inside.kind is not Kind.NAME and inside.kind is not Kind.SUB:
+    if has_value(context, key) or (
+        key in (r"\pi", "n") and inside.kind is not Kind.NAME and inside.kind is not Kind.SUB
+    ):
         if listed and not any(map(is_dots, inside.items)) and inside.kind is Kind.GIVEN:
             raise ReadError(f"${key}$ is not a function", group.span)
         return False
+    family = context.scope.symbols.get(written.base)
+    if written.subscripts and family is not None and (family.sort is Sort.FAMILY or not family.is_scalar):
+        return False
     if written.subscripts and (context.scope.knows(written.base) and not listed and inside.kind is Kind.SUM):
         return False
-    if key in mentions(inside) or context.scope.operators.get(key) is not None or inside.kind is Kind.MATRIX:
+    if (
+        (key in mentions(inside) and not _is_applied_in(key, inside))
+        or context.scope.operators.get(key) is not None
+        or inside.kind is Kind.MATRIX
+    ):
         return False
     if key in ("I", r"\mathbf{I}") or (key in ("B", "L") and context.fact("shift", key)):
         return False
@@ -152,13 +175,24 @@ def _looks_called(context: Context, written: Head, group: Node, primed: bool) ->
     )
     if listed or context.fact("function", key) or (written.base.startswith(r"\mathrm") and inside.kind is not Kind.SUM):
         return True
-    usual = letter_of(key) in _FUNCTION_LETTERS and not is_bold(key) or (key in _USUAL and key != r"\sigma")
+    usual = (letter_of(key) in _FUNCTION_LETTERS and not is_bold(key)) or (key in _USUAL and key != r"\sigma")
+    usual = usual or (is_capital(key) and any(part.is_a(Kind.NAME, *"xyzXYZ") for part in written.subscripts))
     if inside.kind is Kind.NUMBER and not usual and not is_bold(key) and letter_of(key) not in lex.GREEK:
         lone = inside.text in ("0", "1")
     if not (lone or usual or (primed and not is_bold(key) and key in "huv")):
         return False
     options = f"${key}$ is a function", f"${key}$ is a factor, not a function"
     return not context.choose(About.SYMBOL, ("function", key), group, *options, key=key)
+
+
+def _is_applied_in(key: str, node: Node) -> bool:
+    """Whether a symbol stands before a bracket, as a function would, and is no count or probability."""
+    products = [part.args for part in node.walk() if part.kind is Kind.PRODUCT]
+    return key not in "np" and any(
+        factor.latex == key and following.core.is_a(Kind.GROUP, "()")
+        for run in products
+        for factor, following in pairwise(run)
+    )
 
 
 def _unspecified(context: Context, written: Head, symbol: Node, group: Node, count: int) -> Function:
@@ -183,7 +217,8 @@ def _unspecified(context: Context, written: Head, symbol: Node, group: Node, cou
         if any(SHIFT in point.free for point in points):
             raise ReadError(f"the polynomial ${key}$ is not defined", symbol.span, f"define ${key}(z)$")
         if key in _USUAL and count == 1 and not hinted and points[0].is_scalar:
-            if key == r"\Phi" and Operator.BACKSHIFT in context.scope.operators.values():
+            lagged = Operator.BACKSHIFT in context.scope.operators.values() or context.fact("indexed", r"\phi")
+            if key == r"\Phi" and lagged:
                 raise ReadError(f"the polynomial ${key}$ is not defined", symbol.span, f"define ${key}(z)$")
             if not context.choose(About.CONVENTION, key, symbol, f"${key}$ is {_USUAL[key][1]}", "", key=key):
                 return scalar_function(_USUAL[key][0], shapes.scalar(context, points[0], group, "its argument"))

@@ -73,6 +73,8 @@ class Context(ABC):
         self.expanded: dict[Hashable, Term] = {}
         self.generic = False  # inside an ellipsis, where x_1 must look like x_n
         self.implicit: Term | None = None  # the index that bare families take, as in \sum xy
+        self.summing = False  # whether repeated indices are summed over
+        self.place = 0  # the root that is being read
         self.sign = 0  # what \pm stands for
         self.orders: list[tuple[Term, int]] | None = None  # the O(e^k) met in the current relation
 
@@ -113,6 +115,10 @@ class Context(ABC):
     def is_free(self, key: str) -> bool:
         """Whether nothing gives this key a meaning of its own."""
         return key not in self.locals and not self.scope.knows(key)
+
+    def occurrence(self, node: Node) -> str:
+        """A name for this place in the formulas, the same in every pass."""
+        return f"{tuple(self.expanding[-1]) if self.expanding else self.place} {node.span.start}"
 
     def signature_of(self, symbol: Term) -> Signature | None:
         return next((signature for signature, made in self.made.items() if made is symbol), None)

@@ -35,7 +35,7 @@ def membership(node: Node, scope: Scope) -> list[tuple[Node, Hint]]:
     elif not group.core.is_a(Kind.NAME, *_REALS):
         return []
     else:
-        rows, columns, *_ = (*(sizes(above, scope) if above is not None else [ONE]), ONE)
+        rows, columns = (*(() if above is None else sizes(above, scope)), ONE, ONE)[:2]
         forms = (Form.SCALAR, Form.ROW) if rows is ONE else (Form.VECTOR, Form.MATRIX)
         form = forms[columns is not ONE]
         hint = Hint(form) if form is Form.SCALAR else Hint(form, rows, columns)

@@ -11,7 +11,7 @@ that has the same form must fit the pattern too; otherwise the dots are refused.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.tree import Node
@@ -21,7 +21,8 @@ from derive.terms.term import ONE
 Linear = dict[Term, int]  # a sum of multiples of integer terms; ONE carries the constant
 
 
-class Progression(NamedTuple):
+@dataclass(frozen=True)
+class Progression:
     index: Term
     first: Term
     last: Term

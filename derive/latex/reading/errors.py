@@ -38,7 +38,11 @@ class ReadError(ValueError):
         return f"{self.cause} (at character {self.span.start + 1})" + (f"; {self.remedy}" if self.remedy else "")
 
 
-class ShapeClash(ReadError):
+class Misfit(ReadError):
+    """Shapes do not fit, but some were guessed, or the notation may mean something entry by entry."""
+
+
+class ShapeClash(Misfit):
     """Shapes that were all declared do not fit, under any reading. This alone is a fault of the formula."""
 
 

@@ -257,6 +257,9 @@ class _Grammar:
         if len(inner) > 1 and inner[0].sign in ("'", *_STARS) and inner[1].sign not in ("'", ",", *_STARS):
             mark = Node(Kind.MARK, inner[0].text, (), inner[0].span)
             return combined(Kind.LIST, [mark, self.content(nest(inner[1:]), token.span)], "^")
+        dots = [part.sign in (r"\cdot", ":") for part in inner]
+        if len(inner) == 2 and sum(dots) == 1:  # A_{i\cdot} is a row
+            inner = (inner[0], Token(Type.SIGN, ",", token.span), inner[1])
         commas = [replace(part, text=",") if part.sign == r"\\" else part for part in inner]
         return self.argument(replace(token, inner=tuple(commas)))
 

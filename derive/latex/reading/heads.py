@@ -163,3 +163,11 @@ def mentions(node: Node) -> frozenset[str]:
 def _upper_limits(node: Node) -> set[str]:
     limits = [part.args[1] for part in node.walk() if part.kind is Kind.SUP and part.core.is_a(Kind.NAME, *BINDERS)]
     return {limit.text for limit in limits if limit.is_a(Kind.NAME, "n", "N")}
+
+
+def repeated_indices(node: Node) -> list[str]:
+    r"""The indices that Einstein's convention would sum a product over."""
+    if any(factor.core.is_a(Kind.NAME, *BINDERS) for factor in node.factors):
+        return []
+    indexed = [mentions(factor) for factor in node.factors if any(part.kind is Kind.SUB for part in factor.walk())]
+    return [name for name in "ijkl" if sum(name in names for names in indexed) == 2]

@@ -1,6 +1,6 @@
 r"""Backshift and difference operators.
 
-While a product is read, the backshift is the scalar `SHIFT`, so `\phi(B)` and `\nabla^2` are ordinary polynomials in it.
+While a product is read, the backshift is the scalar `SHIFT`, so `\phi(B)` and `\nabla^2` are polynomials in it.
 Once the product reaches a series, the polynomial acts on it: `(1 - \phi B) x_t` becomes `x_t - \phi\, lag(x_t)`.
 """
 

@@ -382,7 +382,7 @@ def _is_condition(tokens: list[Token], main: _Draft) -> bool:
     if main_signs <= lex.ORDERS | {r"\in"}:  # one bound among others, unless it is on an index or a lone symbol
         lone = len(inner) == 3 and len(main.tokens) > 5
         return plain and (lone or mentions(node) <= INDEX_LETTERS) and bool(_names(inner) & _names(main.tokens))
-    return plain or len(inner) <= 7 and not any(token.type is Type.GROUP and token.text for token in inner)
+    return plain or (len(inner) <= 7 and not any(token.type is Type.GROUP and token.text for token in inner))
 
 
 def _names(tokens: Run) -> set[str]:

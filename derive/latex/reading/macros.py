@@ -138,7 +138,8 @@ def _up_to_brace(pending: _Pending) -> tuple[Lexeme, ...]:
 
 
 def _until(closer: str, user: Lexeme, pending: _Pending) -> tuple[Lexeme, ...]:
-    taken, depth = [], 0
+    taken: list[Lexeme] = []
+    depth = 0
     while pending:
         lexeme = pending.take()
         if lexeme.text == closer and not depth:

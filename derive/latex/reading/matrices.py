@@ -35,11 +35,18 @@ def run_of(context: Context, before: Sequence[Term], after: Sequence[Term], node
     if before and after:
         for symbol in sorted(after[0].free - before[-1].free, key=lambda symbol: symbol.key):
             signature = context.signature_of(symbol)
-            if signature and signature == Signature(signature.key) and symbol.is_scalar:
-                if index_name(Node(Kind.NAME, signature.key)) and symbol.data.domain is not Domain.SIZE:
-                    invent(context, signature, node, Form.SIZE)
+            if (
+                signature
+                and signature == Signature(signature.key)
+                and symbol.is_scalar
+                and index_name(Node(Kind.NAME, signature.key))
+                and symbol.data.domain is not Domain.SIZE
+            ):
+                invent(context, signature, node, Form.SIZE)
     run = progression(before, after, node)
     for term in subterms(run.body):
+        if term.op is Op.APPLY and term.args[1:] == (run.index,) and run.last.sort is Sort.VALUE and not context.bounds:
+            context.note("range", term.args[0].name, (run.first, run.last))
         if term.op is Op.ENTRY and run.first is ONE and (length := shapes.as_size(run.last)) is not None:
             for index, side in zip(term.args[1:], term.args[0].shape, strict=True):
                 if index is run.index and shapes.is_open(side):
@@ -62,7 +69,7 @@ def _with_run(context: Context, before: list[Term], after: list[Term], node: Nod
     if not after or not before:
         raise ReadError("a vector needs its first and last entries around the dots", node.span)
     if len({*before, *after}) == 1 and before[0].is_scalar:
-        length = shapes.open_size(context, f"dots {id(node)}", firm=True)
+        length = shapes.open_size(context, f"dots {context.occurrence(node)}", firm=True)
         constant = ones(1, length) if across else ones(length)
         return constant if before[0] is ONE else before[0] * constant
     run = run_of(context, before, after, node)

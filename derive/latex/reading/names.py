@@ -79,7 +79,7 @@ def is_identity(context: Context, key: str) -> bool:
 
 def _own_size(context: Context, node: Node, axis: str, *, firm: bool = False) -> Term:
     """A size for this one occurrence of I, 0 or 1."""
-    return shapes.open_size(context, f"{node.text} {axis} {id(node)}", firm=firm)
+    return shapes.open_size(context, f"{node.text} {axis} {context.occurrence(node)}", firm=firm)
 
 
 def _constant(context: Context, node: Node) -> Term | None:
@@ -213,31 +213,65 @@ def subscripted(context: Context, node: Node) -> Term:
         return entry(context, context.value(base), subscripts_of(script), node)
     key, parts = base.latex, subscripts_of(script)
     varies = any(index_name(part) in context.locals for part in script.walk())
-    if node.latex in context.locals or (not varies and has_value(context, node.latex)):
-        if not (context.generic and script.kind is Kind.NUMBER) or node.latex in context.locals:
-            return name(context, node)
+    if (node.latex in context.locals or (not varies and has_value(context, node.latex))) and (
+        not (context.generic and script.kind is Kind.NUMBER) or node.latex in context.locals
+    ):
+        return name(context, node)
+    if lex.is_operator(key) or key in context.scope.operators:
+        raise ReadError(f"${key}$ has nothing to act on", node.span)
     if (special := _special(context, node)) is not None:
         return special
+    if len(parts) == 1 and _starts_at_zero(context, key, parts[0]):
+        context.note("from zero", key)
     if (whole := _whole(context, base, parts, node)) is not None:
+        if len(parts) == 1 and _counts_from_zero(context, key, whole, node):
+            parts = (Node(Kind.SUM, "", (parts[0], Node(Kind.NUMBER, "1", (), script.span)), script.span),)
+        elif script.is_a(Kind.NUMBER, "0"):
+            return _numbered(context, node)
         return entry(context, whole, parts, node)
     arities = _arities(context, key)
-    if script.kind is Kind.NUMBER and len(script.text) == 2 and 1 not in arities:
-        if 2 in arities or context.generic or context.fact("doubly indexed", key):
-            parts = _digits(script)
-    if len(parts) > 1 and script.kind is Kind.PRODUCT and (arities == {1} or parts[0].text == "2" and not arities):
+    if (
+        script.kind is Kind.NUMBER
+        and len(script.text) == 2
+        and 1 not in arities
+        and (2 in arities or context.generic or context.fact("doubly indexed", key))
+    ):
+        parts = _digits(script)
+    if len(parts) > 1 and script.kind is Kind.PRODUCT and (arities == {1} or (parts[0].text == "2" and not arities)):
         parts = (script,)
-    if not all(could_index(context, part, expected=len(parts) in arities) for part in parts):
+    if not all(could_index(context, part, expected=varies or len(parts) in arities) for part in parts):
         if varies or any(part.is_a(Kind.MARK, *_ALL) for part in parts):
             raise ReadError(f"the subscript of ${node.latex}$ is not an index that can be read", script.span)
         return name(context, node)
-    if all(part.kind is Kind.NUMBER for part in parts) and len(parts) not in arities and not context.generic:
-        if not context.fact("indexed" if len(parts) == 1 else "doubly indexed", key):
-            return _numbered(context, node)
+    if (
+        all(part.kind is Kind.NUMBER for part in parts)
+        and len(parts) not in arities
+        and not context.generic
+        and not context.fact("indexed" if len(parts) == 1 else "doubly indexed", key)
+    ):
+        return _numbered(context, node)
     if key.startswith(r"\bar") and not arities and not varies and is_family(context, key[5:-1]):
         if not script.is_a(Kind.NAME, "n", "N"):
             return name(context, node)
         return name(context, base)
     return member(context, key, [whole_number(context, part, "an index") for part in parts], node)
+
+
+def _starts_at_zero(context: Context, key: str, index: Node) -> bool:
+    variable = context.locals.get(index.text)
+    if variable is not None:
+        return variable in context.bounds and context.bounds[variable][0] is ZERO
+    return (context.generic and index.text == "0") or context.scope.ranges.get(key, (ONE,))[0] is ZERO
+
+
+def _counts_from_zero(context: Context, key: str, whole: Term, node: Node) -> bool:
+    r"""Whether the entries of a vector are `\beta_0, \dots, \beta_p`, as a length of p + 1 suggests."""
+    length = whole.shape[whole.shape[0] is ONE]
+    longer = length.op is Op.ADD and length.args[-1] is ONE
+    if not longer and not context.fact("from zero", key):
+        return False
+    options = f"the entries ${key}_j$ count from 0", f"the entries ${key}_j$ count from 1"
+    return not context.choose(About.CONVENTION, ("from zero", key), node, *options, key=key)
 
 
 def _digits(script: Node) -> tuple[Node, ...]:
@@ -282,9 +316,13 @@ def member(context: Context, key: str, indices: Sequence[Term], node: Node) -> T
         like = known(context, key, node) if is_bold(key) and not is_capital(key) and has_value(context, key) else None
         family = invent(context, Signature(key, len(indices)), node, like=like)
     context.note("indexed" if len(indices) == 1 else "doubly indexed", key)
-    if len(indices) == 1 and indices[0] in context.bounds and context.bounds[indices[0]][1].sort is Sort.VALUE:
-        if not any(limit.free & context.bounds.keys() for limit in context.bounds[indices[0]]):
-            context.note("range", key, context.bounds[indices[0]])
+    if (
+        len(indices) == 1
+        and indices[0] in context.bounds
+        and context.bounds[indices[0]][1].sort is Sort.VALUE
+        and not any(limit.free & context.bounds.keys() for limit in context.bounds[indices[0]])
+    ):
+        context.note("range", key, context.bounds[indices[0]])
     _link_numbered(context, key, family, node)
     return family(*indices)
 
@@ -321,12 +359,15 @@ def _special(context: Context, node: Node) -> Term | None:
             return (ones if key in ONES else zeros)(*sides)
         raise ReadError("an identity matrix is square", node.span)
     parts = subscripts_of(script)
-    if key == r"\delta" and context.is_free(key) and len(parts) == 2:
-        if all(could_index(context, part, expected=False) for part in parts) and not context.choose(
-            About.CONVENTION, "delta", node, r"$\delta$ is Kronecker's delta", "", key=key
-        ):
-            first, second = (whole_number(context, part, "an index") for part in parts)
-            return named(r"\delta_{#1,#2}", indicator(eq(first, second)), first, second)
+    if (
+        key == r"\delta"
+        and context.is_free(key)
+        and len(parts) == 2
+        and all(could_index(context, part, expected=False) for part in parts)
+        and not context.choose(About.CONVENTION, "delta", node, r"$\delta$ is Kronecker's delta", "", key=key)
+    ):
+        first, second = (whole_number(context, part, "an index") for part in parts)
+        return named(r"\delta_{#1,#2}", indicator(eq(first, second)), first, second)
     return None
 
 
@@ -353,10 +394,12 @@ def _whole(context: Context, base: Node, parts: Sequence[Node], node: Node) -> T
     sliced = any(part.is_a(Kind.MARK, *_ALL) for part in parts)
     if not all(part.is_a(Kind.MARK, *_ALL) or could_index(context, part, expected=True) for part in parts):
         return None
+    if sliced and is_bold(key) and is_capital(key):
+        return _bare(context, key, node)
     if key in scope.entries:
         return _bare(context, scope.entries[key], node)
     count = 2 if parts[0].kind is Kind.NUMBER and len(parts[0].text) == 2 else len(parts)
-    if count > 2 or count in _arities(context, key) or (parts[0].text == "0" and not sliced):
+    if count > 2 or count in _arities(context, key) or (parts[0].text == "0" and count == 2):
         return None
     if sliced and len(parts) == 2 and key in scope.symbols and scope.symbols[key].sort is Sort.VALUE:
         return scope.symbols[key]
@@ -368,6 +411,8 @@ def _whole(context: Context, base: Node, parts: Sequence[Node], node: Node) -> T
         whole = _bare(context, candidate, node)
         if sliced and candidate == key:
             shapes.promote(context, whole, Form.MATRIX)
+        if count == 1 and candidate != key and whole.sort is Sort.VALUE and shapes.is_open(whole.shape[1]):
+            shapes.settle(context, (whole.shape[1], ONE))
         if whole.sort is not Sort.VALUE or whole.is_scalar or (count == 1) != (ONE in whole.shape):
             continue
         own = candidate == key

@@ -9,7 +9,7 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.grammar import relation
-from derive.latex.reading.heads import arguments_of, head, mentions
+from derive.latex.reading.heads import arguments_of, head, mentions, repeated_indices
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import has_value, invent, randomised, whole_number
@@ -141,9 +141,20 @@ def _relation(context: Context, node: Node) -> Term:
         if node.text in ("=", ":=") and optimum.factors[0].core.text in map(lex.operator, ("argmin", "argmax")):
             return _optimum(context, optimum, point)
     orders: list[tuple[Term, int]] = []
-    with context.setting(orders=orders):
+    with context.setting(orders=orders, summing=context.summing or _sums_repeats(context, node)):
         first, second = context.value(left), context.value(right)
     return _to_order(context, first, second, orders, node) if orders else _compared(context, first, second, node)
+
+
+def _sums_repeats(context: Context, node: Node) -> bool:
+    """An index that is repeated on one side and absent from the other may be summed over."""
+    if node is not context.roots[0]:
+        return False
+    for side, other in (node.args, node.args[::-1]):
+        repeated = {name for part in side.walk() if part.kind is Kind.PRODUCT for name in repeated_indices(part)}
+        if (repeated & mentions(side)) - mentions(other) and mentions(other):
+            return bool(context.choose(About.CONVENTION, "einstein", side, "", "repeated indices are summed over"))
+    return False
 
 
 def _for_all_listed(context: Context, node: Node, side: int) -> Term:
@@ -153,6 +164,10 @@ def _for_all_listed(context: Context, node: Node, side: int) -> Term:
         return context.proposition(replace(node, args=(node.args[0], item) if side else (item, node.args[1])))
 
     items = node.args[side].args
+    if node.text == "=" and node.args[1 - side].kind in (Kind.LIST, Kind.GROUP):
+        raise ReadError("an equation between lists is not read", node.span)
+    if node.text == r"\sim":
+        context.guess(About.CONVENTION, "each of these has that distribution", node)
     if not any(map(matrices.is_dots, items)):
         return all_of(*map(about, items))
     before, after = matrices.around_dots(context, items, node)

@@ -34,6 +34,9 @@ def scripts(operator: Node) -> tuple[Node | None, Node | None]:
 def over_range(context: Context, op: Op, operator: Node, reach: Node, body: Callable[[], Term]) -> Term:
     """The sum, product or maximum of `body()`. `reach` is all that follows the operator."""
     below, above = scripts(operator)
+    lower: Node | None
+    first: Term | None
+    last: Term | None
     if below is not None and below.kind is Kind.NUMBER:
         names, lower, conditions = _unnamed_index(context, reach), below, list[Node]()
     else:

@@ -9,7 +9,16 @@ from itertools import count
 
 from derive.latex.reading import lags, propositions, shapes, values
 from derive.latex.reading.context import About, Context, Guess, Learnt, Restart
-from derive.latex.reading.errors import MAX_NESTING, MAX_WORK, Ambiguous, LimitExceeded, ReadError, ShapeClash, Span
+from derive.latex.reading.errors import (
+    MAX_NESTING,
+    MAX_WORK,
+    Ambiguous,
+    LimitExceeded,
+    Misfit,
+    ReadError,
+    ShapeClash,
+    Span,
+)
 from derive.latex.reading.grammar import expression
 from derive.latex.reading.scope import Scope, Signature
 from derive.latex.reading.tokens import too_deep
@@ -109,6 +118,7 @@ class Pass(Context):
             self.depth -= 1
 
     def whole(self, node: Node) -> Term:
+        self.place += 1
         term = self.proposition(node) if propositions.is_statement(node) else self.value(node)
         return lags.checked(term, node)
 
@@ -139,8 +149,8 @@ class _Search:
                 raise
             except ReadError as error:
                 errors.append(error)
-                if not found and not plan and not _may_be_mended(error):
-                    break
+                if not plan and not isinstance(error, Misfit):
+                    break  # a less likely reading must not turn a refusal into a guess
             else:
                 found = True
                 yield reading
@@ -156,7 +166,7 @@ class _Search:
             try:
                 return self.attempt(plan, kept)
             except ReadError as error:
-                if not kept or isinstance(error, LimitExceeded) and self.reached is None:
+                if not kept or (isinstance(error, LimitExceeded) and self.reached is None):
                     raise
                 if self.reached is None:
                     break
@@ -192,11 +202,6 @@ class _Search:
             finally:
                 self.work = context.work
                 self.offered |= context.offered
-
-
-def _may_be_mended(error: ReadError) -> bool:
-    """Whether a less likely reading should be tried after this failure. It should not turn a refusal into a guess."""
-    return isinstance(error, ShapeClash) or error.cause.startswith("cannot ") or " must be " in error.cause
 
 
 def _finished(context: Context, terms: list[Term], extra: list[Term | None], loose: str) -> Reading:

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from typing import NoReturn
 
 from derive.latex.reading.context import About, Context, Restart
-from derive.latex.reading.errors import ReadError, ShapeClash
+from derive.latex.reading.errors import Misfit, ReadError, ShapeClash
 from derive.latex.reading.heads import is_capital
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.tree import Node
@@ -64,7 +64,7 @@ def clash(context: Context, cause: str, node: Node, *terms: Term, certain: bool 
     if certain and not guessed:
         raise ShapeClash(cause, node.span)
     names = ", ".join(f"${name}$" for name in guessed if not name.startswith(PROVISIONAL))
-    raise ReadError(cause, node.span, f"declare the shape of {names}" if names else "")
+    raise Misfit(cause, node.span, f"declare the shape of {names}" if names else "")
 
 
 def shown(shape: Shape) -> str:
@@ -83,7 +83,7 @@ def guessed_scalar(context: Context, term: Term) -> Signature | None:
     if term.op is Op.MUL and not all(factor.is_scalar for factor in term.args):
         return None
     parts: Sequence[Term] = ()
-    if term.op in (Op.APPLY, Op.NAMED, Op.NEG, Op.DIV, Op.EXPECTATION):
+    if term.op in (Op.APPLY, Op.NAMED, Op.NEG, Op.DIV, Op.EXPECTATION, Op.VARIANCE):
         parts = term.args[:1]
     elif term.op in (Op.ADD, Op.MUL, Op.SUM):
         parts = term.args if term.op is Op.ADD else term.args[-1:]
@@ -145,7 +145,10 @@ def same(context: Context, terms: Sequence[Term], node: Node, verb: str) -> list
 def _fitted(context: Context, term: Term, model: Term, node: Node, verb: str, *, first: bool) -> Term:
     rows, columns = model.shape
     pairs = list(zip(model.shape, term.shape, strict=True))
-    if term.is_scalar and (columns is ONE or not all(can_settle(context, *pair) for pair in pairs)):
+    if term.op is Op.VARIANCE and term.is_scalar and rows is columns:
+        promote(context, term, Form.VECTOR)
+    capital = term.op is Op.SYMBOL and is_capital(term.name)
+    if term.is_scalar and (columns is ONE or capital or not all(can_settle(context, *pair) for pair in pairs)):
         promote(context, term, Form.VECTOR if columns is ONE else Form.ROW if rows is ONE else Form.MATRIX)
     settle(context, *pairs)
     if term.is_scalar and verb == "add" and ONE in model.shape:

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context, Restart
-from derive.latex.reading.errors import LimitExceeded, ReadError
+from derive.latex.reading.errors import Misfit, ReadError
 from derive.latex.reading.heads import INDEX_LETTERS, index_name, is_bold, is_capital, letter_of
 from derive.latex.reading.scope import Definition, Form, Hint, Signature
 from derive.latex.reading.tree import Kind, Node
@@ -38,11 +38,15 @@ def invent(
     """The symbol for a key that the scope does not fully declare. `want` is what this use needs it to be."""
     hint, learnt = hint_for(context, signature), context.learnt
     stronger = want is not None and learnt.forms.get(signature) not in (want, Form.SIZE)
-    if want is not None and stronger and (hint.form is None or (hint.form, want) == (Form.INTEGER, Form.SIZE)):
-        if learnt.forms.get(signature) in (None, Form.INTEGER):
-            learnt.forms[signature] = want
-            if signature in context.made:
-                context.restart_afresh()
+    if (
+        want is not None
+        and stronger
+        and (hint.form is None or (hint.form, want) == (Form.INTEGER, Form.SIZE))
+        and learnt.forms.get(signature) in (None, Form.INTEGER)
+    ):
+        learnt.forms[signature] = want
+        if signature in context.made:
+            context.restart_afresh()
     if signature in context.made:
         return context.made[signature]
     key, indices, arguments = signature
@@ -65,10 +69,12 @@ def _likeliest_form(context: Context, signature: Signature, node: Node) -> Form:
     key = signature.key
     letter = letter_of(key)
     if is_bold(key):
-        return Form.MATRIX if is_capital(key) and not signature.arguments else Form.VECTOR
+        return Form.MATRIX if is_capital(key) else Form.VECTOR
     if key == "n" and signature == Signature(key):
         return Form.SIZE
     if not is_capital(key) or signature.arguments or letter in _NEVER_MATRICES or letter.startswith(r"\mathrm"):
+        return Form.SCALAR
+    if letter in "XYZF" and (signature.indices or "_" in key):
         return Form.SCALAR
     if (letter in _USUALLY_MATRICES and not signature.indices) or context.fact("matrices"):
         return Form.SCALAR if context.choose(About.SYMBOL, "scalars", node, "", "") else Form.MATRIX
@@ -156,11 +162,11 @@ def _expand(context: Context, signature: Signature, definition: Definition, valu
     inner = {"locals": arguments | bound, "arguments": arguments, "expanding": [*context.expanding, signature]}
     made, guesses = set(context.made), set(context.guesses)
     try:
-        with context.setting(**inner, generic=False, implicit=None, sign=0, orders=None):
+        with context.setting(**inner, generic=False, implicit=None, summing=False, sign=0, orders=None):
             return context.value(definition.body)
     except ReadError as error:
         cause = error.cause if context.expanding else f"in the definition of ${signature.key}$, {error.cause}"
-        kind = LimitExceeded if isinstance(error, LimitExceeded) else ReadError
+        kind = Misfit if isinstance(error, Misfit) else type(error)
         raise kind(cause, node.span, error.remedy) from None
     finally:
         # The body's spans belong to another formula.
@@ -208,7 +214,7 @@ def could_index(context: Context, node: Node, *, expected: bool) -> bool:
         form = context.scope.hints.get(key, Hint()).form
         if form is not None or Signature(key) in context.scope.definitions:
             return form in (Form.INTEGER, Form.SIZE)
-        usual = key.rstrip("'") in INDEX_LETTERS or (expected and key not in "xyzXYZ")
+        usual = key.rstrip("'") in INDEX_LETTERS or ((expected or context.generic) and key not in "xyzXYZ")
         return usual or context.learnt.forms.get(Signature(key)) in (Form.INTEGER, Form.SIZE)
     if node.kind in (Kind.SUM, Kind.SIGNED, Kind.PRODUCT) or node.is_a(Kind.GROUP, "||"):
         return all(could_index(context, part, expected=expected or node.kind is Kind.SUM) for part in node.args)

@@ -102,7 +102,7 @@ class Node:
             case Kind.FACTORIAL:
                 return parts[0] + "!"
             case Kind.GROUP:
-                opening, closing = self.text or "{}"
+                opening, closing = self.text[:1] or "{", self.text[1:] or "}"
                 if self.text:
                     opening, closing = _BRACKETS.get(opening, opening), _BRACKETS.get(closing, closing)
                 return _joined([opening, *parts, closing])

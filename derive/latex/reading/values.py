@@ -11,6 +11,7 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import Ambiguous, ReadError
 from derive.latex.reading.heads import BINDERS, bound_by, head, is_capital, mentions, subscripts_of, upper_index
+from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.laws import quantile_of
 from derive.latex.reading.products import product, quotient, spot_backshift
 from derive.latex.reading.scope import Form, Signature
@@ -264,10 +265,17 @@ def _cases(context: Context, node: Node) -> Term:
     if any(not branch.args[1:] for branch in node.args[:-1]):
         raise ReadError("only the last branch can be “otherwise”", node.span)
     # Where no branch applies there is no value, and 1/0 has none.
+    if len(conditions) == len(values) == 2 and _are_opposite(*conditions):
+        conditions.pop()
     term = values.pop() if len(conditions) < len(values) else make(Op.DIV, values[-1], 0)
     for condition, branch in zip(reversed(conditions), reversed(values), strict=True):
         term = if_else(condition, branch, term)
     return term
+
+
+def _are_opposite(first: Term, second: Term) -> bool:
+    opposites = ({Op.LE, Op.GT}, {Op.LT, Op.GE}, {Op.EQ, Op.NE})
+    return first.args == second.args and {first.op, second.op} in opposites
 
 
 # Scripts
@@ -275,6 +283,8 @@ def _cases(context: Context, node: Node) -> Term:
 
 def _subscripted(context: Context, node: Node) -> Term:
     base, script = node.args
+    if base.is_a(Kind.NAME, r"\nabla"):
+        return product(context, node)
     if base.is_a(Kind.GROUP, "‖‖"):
         return _norm(context, base, script)
     if base.is_a(Kind.GROUP, ".|"):
@@ -302,9 +312,23 @@ def _table(context: Context, group: Node, letters: Sequence[str], sizes: Sequenc
 
 def _raised(context: Context, node: Node) -> Term:
     base, script = node.args
-    if base.kind is Kind.SUB and base.args[0].kind is Kind.GROUP and base.args[0].text in ("()", "[]", ".|"):
-        if (term := _with_both_limits(context, node)) is not None:
-            return term
+    if (
+        base.kind is Kind.SUB
+        and base.args[0].kind is Kind.GROUP
+        and base.args[0].text in ("()", "[]", ".|")
+        and (term := _with_both_limits(context, node)) is not None
+    ):
+        return term
+    if base.core.is_a(Kind.NAME, r"\nabla"):
+        return product(context, node)
+    if (
+        base.is_a(Kind.GROUP, "()", "[]")
+        and base.args[0].is_a(Kind.LIST, ",")
+        and script.text in (r"\top", "T", "'")
+        and (term := context.value(base)).shape[0] is ONE
+    ):
+        context.note("matrices")
+        return matrices.line(context, base.args[0].args, base, across=False)
     written = base.core.kind in (Kind.NAME, Kind.ACCENT)
     if written and (term := _known_with_script(context, node)) is not None:
         return term
@@ -312,9 +336,10 @@ def _raised(context: Context, node: Node) -> Term:
         return context.value(member)
     if base.is_a(Kind.NAME, "e", lex.EULER) and _is_euler(context, node):
         return exp(_scalar(context, script, "an exponent of e"))
-    if script.is_a(Kind.NAME, r"\top") or script.is_a(Kind.MARK, "'") or script.is_a(Kind.NAME, "T"):
-        if (term := _transposed(context, node)) is not None:
-            return term
+    if (script.is_a(Kind.NAME, r"\top") or script.is_a(Kind.MARK, "'") or script.is_a(Kind.NAME, "T")) and (
+        term := _transposed(context, node)
+    ) is not None:
+        return term
     if script.kind is Kind.SIGNED and script.text == "-" and script.args[0].is_a(Kind.NAME, r"\top", "T"):
         term = context.value(base)
         if not term.is_scalar or script.args[0].text != "T":
@@ -346,7 +371,7 @@ def _known_with_script(context: Context, node: Node) -> Term | None:
     key = node.latex
     if key in context.locals or key in context.scope.symbols or Signature(key) in context.scope.definitions:
         return names.name(context, node) if has_value(context, key) else None
-    if key in context.scope.hints and not key.endswith(SQUARED) or Signature(key) in context.made:
+    if (key in context.scope.hints and not key.endswith(SQUARED)) or Signature(key) in context.made:
         return names.name(context, node)
     written = head(node)
     if written is not None and written.squared and written.subscripts:
@@ -365,11 +390,14 @@ def _is_euler(context: Context, node: Node) -> bool:
         return False
     if script.is_a(Kind.NUMBER, "2") and not context.fact("euler"):
         return base.text != "e" or not context.choose(About.CONVENTION, "e", node, "$e$ is Euler's number", "", key="e")
-    if "i" in mentions(script) and context.is_free("i"):
-        if not any(
+    if (
+        "i" in mentions(script)
+        and context.is_free("i")
+        and not any(
             part.kind is Kind.SUB and "i" in mentions(part.args[1]) for root in context.roots for part in root.walk()
-        ):
-            raise ReadError("complex numbers are not read", script.span)
+        )
+    ):
+        raise ReadError("complex numbers are not read", script.span)
     context.note("euler")
     return True
 
@@ -392,6 +420,13 @@ def _transposed(context: Context, node: Node) -> Term | None:
         counted = not context.is_free("T") or context.learnt.forms.get(Signature("T")) is not None
         if counted or shapes.guessed_scalar(context, term) is None:
             return None
+    if (
+        script.text == "'"
+        and symbol
+        and term.is_scalar
+        and context.choose(About.CONVENTION, ("prime", base), node, "", f"${node.latex}$ is a symbol of its own")
+    ):
+        return _primed(context, node)
     context.note("matrices")
     if not from_matrices:
         shapes.promote(context, term)
@@ -431,13 +466,18 @@ def _power(context: Context, node: Node) -> Term:
     if term.sort is not Sort.VALUE:
         raise ReadError("this cannot be raised to a power", node.span)
     if term.is_scalar:
+        if SHIFT in term.free and script.latex != "-1":
+            return make(Op.POW, term, whole_number(context, script, "the power of an operator", Form.SIZE))
         if base.is_a(Kind.GROUP, "()") and base.args[0].latex == "-1":
             _prefer_integers(context, script)
         with context.setting(orders=None):
             return make(Op.POW, term, _scalar(context, script, "an exponent"))
     if script.latex == "-1":
         return make(Op.INVERSE, shapes.square(context, term, node, "what is inverted"))
-    if script.is_a(Kind.NUMBER, "11", "12", "21", "22") or len(subscripts_of(script)) > 1:
+    if script.is_a(Kind.NUMBER, "11", "12", "21", "22") and base.kind is Kind.NAME:
+        context.guess(About.CONVENTION, f"${node.latex}$ is a block, not a power", node, node.latex)
+        return names.name(context, node)
+    if len(subscripts_of(script)) > 1:
         raise Ambiguous(f"${node.latex}$ may be a block or an entry, not a power", node.span)
     fractional = any(part.kind is Kind.FRACTION or part.text == "/" or "." in part.text for part in script.walk())
     if fractional:

@@ -1,0 +1,182 @@
+r"""Operators that stand before their operand: `\sum`, `\int`, and those that are words. How far does each reach?"""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from derive.latex.reading import functions, shapes
+from derive.latex.reading import lexicon as lex
+from derive.latex.reading.context import About
+from derive.latex.reading.errors import ReadError
+from derive.latex.reading.factors import Factors
+from derive.latex.reading.heads import bound_by, head, is_bold, mentions
+from derive.latex.reading.ranges import over_range, scripts
+from derive.latex.reading.symbols import has_value
+from derive.latex.reading.tree import Kind, Node, combined
+from derive.terms import INFINITY, MINUS_INFINITY, Op, Term, integral, log, make, scalar
+from derive.terms.term import ONE
+
+
+def ranged(run: Factors, op: Op, operator: Node) -> Term:
+    reach = run.remaining(operator)
+    count = len(run.pending)
+    indices = set(bound_by(operator))
+    stops = [
+        place
+        for place, factor in enumerate(reach.factors)
+        if place
+        and (factor.is_a(Kind.MARK, "/", r"\cdot", r"\times") or factor.core.text in (r"\sum", r"\prod"))
+        and (not indices or indices & mentions(combined(Kind.PRODUCT, reach.factors[:place])))
+        and (factor.text == "/" or indices)
+        and indices.isdisjoint(mentions(combined(Kind.PRODUCT, reach.factors[place:])))
+        and (indices or any(later.core.text == r"\sum" for later in reach.factors[place:]))
+    ]
+    if op is Op.PRODUCT and stops and reach.factors[stops[0]].kind is Kind.MARK:
+        options = "the product ends before the factors without its index", "the product takes all that follows"
+        stops = [] if run.context.choose(About.GROUPING, ("product", reach), reach, *options) else stops
+    if stops and (op is not Op.SUM or reach.factors[stops[0]].core.text in ("/", r"\sum")):
+        count = stops[0]
+    body = run.take(count, operator)
+    return over_range(run.context, op, operator, body, lambda: run.context.value(body))
+
+
+def integrated(run: Factors, operator: Node) -> Term:
+    context = run.context
+    if (first := run.peek()) is not None and first.is_a(Kind.GROUP, ""):
+        run.pending[-1:] = reversed(first.args[0].factors)
+    factors = run.remaining(operator).factors
+    inner = 0
+    for place, factor in enumerate(factors[:-1]):
+        inner += factor.core.text == r"\int"
+        if factor.is_a(Kind.NAME, "d", lex.DIFFERENTIAL) and head(factors[place + 1]) is not None:
+            if not inner:
+                break
+            inner -= 1
+    else:
+        raise ReadError("this integral has no differential at the end of its product", operator.span)
+    below, above = scripts(operator)
+    if below is not None and above is None and below.is_a(Kind.NAME, r"\mathbb{R}"):
+        limits = [MINUS_INFINITY, INFINITY]
+    elif below is None or above is None:
+        raise ReadError("an integral without both limits is not read", operator.span)
+    else:
+        limits = [context.value(below), context.value(above)]
+    limits = [x if x.op is Op.INFINITY else shapes.scalar(context, x, operator, "a limit") for x in limits]
+    key = factors[place + 1].latex
+    if is_bold(key) or (place == 0 and len(factors) > 2):
+        raise ReadError("this form of integral is not read", operator.span)
+    variable = context.variable(scalar(key))
+    del run.pending[-place - 2 :]
+    with context.setting(locals={**context.locals, key: variable}):
+        body = context.value(combined(Kind.PRODUCT, factors[:place])) if place else ONE
+    return integral(variable, *limits, shapes.scalar(context, body, operator, "an integrand"))
+
+
+def worded(run: Factors, word: str, operator: Node) -> Term:
+    context = run.context
+    below, above = scripts(operator)
+    if word in ("min", "max", "sup", "inf", "argmin", "argmax") and (below is not None or word.startswith("arg")):
+        return _extreme(run, word, operator, below)
+    if below is not None and word in (*functions.MOMENTS, "P"):
+        if context.learnt.facts.setdefault(("averaged over", ""), below) != below:
+            raise ReadError("moments under different distributions are not read", operator.span)
+        context.guess(About.CONVENTION, f"the subscript of ${operator.latex}$ only names the distribution", operator)
+    elif below is not None and word != "log":
+        raise ReadError(f"a subscript on {word} is not read", operator.span)
+    term, scripted = _argument(run, word, operator)
+    if below is not None and word == "log" and not below.is_a(Kind.NAME, "e", lex.EULER):
+        term = term / log(shapes.scalar(context, context.value(below), below, "the base of a logarithm"))
+    if above is not None and above.latex == "-1":
+        if word != "tan":
+            raise ReadError("the inverse of a function is not read", operator.span)
+        term = make(Op.ARCTAN, *term.args)
+    elif above is not None:
+        term = context.with_scripts(replace(operator, args=(operator.core, above)), term)
+    return context.with_scripts(scripted, term)
+
+
+def _argument(run: Factors, word: str, operator: Node) -> tuple[Term, Node]:
+    """The operator's value, and the node whose scripts are still to be put on it."""
+    context, rest = run.context, run.remaining(operator)
+    first = rest.factors[0]
+    bracket = first.core
+    if bracket.is_a(Kind.GROUP, "()", "[]", "{}", ""):
+        if count := _reaches_further(run, word, rest):
+            return functions.applied(context, word, run.take(count, operator), operator), operator.core
+        inside = bracket.args[0]
+        run.pending.pop()
+        return functions.applied(context, word, inside, combined(Kind.PRODUCT, [operator, bracket])), first
+    count = _unbracketed_reach(run, word, rest)
+    return functions.applied(context, word, run.take(count, operator), operator), operator.core
+
+
+def _reaches_further(run: Factors, word: str, rest: Node) -> int:
+    r"""How many factors the operator takes, where that is more than its bracket: `E(X - \mu)^2`, `\log(1 - p)^n`."""
+    first, *others = rest.factors
+    bracket = first.core
+    inside = bracket.args[0]
+    if bracket.text != "()" or inside.kind in (Kind.LIST, Kind.GIVEN) or word not in ("E", "log", "tr"):
+        return 0
+    paired = bool(others) and others[0].core.is_a(Kind.GROUP, "()") and others[0].core.args[0].kind is Kind.SUM
+    paired = paired and inside.kind is Kind.SUM
+    paired = paired or (word == "log" and bool(others) and others[0].core.is_a(Kind.GROUP, "()"))
+    if first.kind is not Kind.SUP and not paired:
+        return 0
+    count = 2 if paired else 1
+    if word == "tr":
+        inner = paired or first.args[1].kind is not Kind.NUMBER
+    elif word == "log":
+        inner = not paired and inside.kind in (Kind.SUM, Kind.PRODUCT, Kind.FRACTION)
+    else:
+        inner = inside.kind is Kind.SUM
+    if (
+        word == "E"
+        and not paired
+        and first.args[1].kind is not Kind.NUMBER
+        and first.args[1].text in ("T", r"\top", "'")
+    ):
+        return 0  # the same either way
+    options = [f"{word} takes only its bracket", f"{word} takes what follows its bracket too"]
+    topic = ("reach", word, rest.factors[:count])
+    return count if run.context.choose(About.GROUPING, topic, first, *options[:: -1 if inner else 1]) != inner else 0
+
+
+def _unbracketed_reach(run: Factors, word: str, rest: Node) -> int:
+    r"""How many factors `\log` takes without a bracket: those up to the next operator."""
+    context, factors = run.context, rest.factors
+    ends: list[int] = []
+    for place, factor in enumerate(factors):
+        following = factors[place + 1] if place + 1 < len(factors) else None
+        operator = factor.core.text in lex.PREFIXES or bool(functions.operator_word(context, factor, following))
+        if factor.core.kind in (Kind.MARK, Kind.DOTS) or (ends and operator):
+            break
+        if factor.core.text in lex.PREFIXES:
+            return len(factors)
+        bracketed = following is not None and following.core.is_a(Kind.GROUP, "()") and head(factor) is not None
+        if not operator and not (bracketed and not has_value(context, factor.latex)):
+            ends.append(place + 1)
+    if not ends:
+        raise ReadError(f"{word} has nothing to act on", rest.span)
+    after = factors[ends[-1] : ends[-1] + 2]
+    options = (
+        [ends[-1], ends[0]] if len(ends) > 1 and not (len(ends) == 2 and factors[0].kind is Kind.NUMBER) else ends[-1:]
+    )
+    if len(after) == 2 and after[0].is_a(Kind.MARK, "/") and after[1].core.kind in (Kind.NAME, Kind.NUMBER):
+        options += [] if lex.is_operator(after[1].core.text) else [ends[-1] + 2]
+    if len(options) == 1:
+        return options[0]
+    sentences = [f"{word} takes ${combined(Kind.PRODUCT, factors[:count]).latex}$" for count in options]
+    return options[context.choose(About.GROUPING, ("reach", word, rest), rest, *sentences)]
+
+
+def _extreme(run: Factors, word: str, operator: Node, below: Node | None) -> Term:
+    letters = bound_by(operator)
+    if word.startswith("arg") or not letters or not all(name.rstrip("'") in "ijkl" or name == "t" for name in letters):
+        cause = "is read only as one side of an equation" if word.startswith("arg") else "over a continuum is not read"
+        raise ReadError(f"{word} {cause}", operator.span)
+    body = run.take(len(run.pending), operator)
+    if body.is_a(Kind.GROUP, "{}"):
+        body = body.args[0]
+    if word in ("max", "sup"):
+        return over_range(run.context, Op.LARGEST, operator, body, lambda: run.context.value(body))
+    return -over_range(run.context, Op.LARGEST, operator, body, lambda: -run.context.value(body))
