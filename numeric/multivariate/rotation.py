@@ -146,7 +146,10 @@ def _oblimin(loadings: Floats, varimax: Floats, gamma: float) -> Floats:
     def criterion(flat: Floats) -> tuple[float, Floats]:
         lengths = np.linalg.norm(flat.reshape(varimax.shape), axis=0)
         directions = flat.reshape(varimax.shape) / lengths
-        inverse = np.linalg.inv(directions)
+        try:
+            inverse = np.linalg.inv(directions)
+        except np.linalg.LinAlgError:  # two factors have merged
+            return np.inf, np.ones(flat.size)
         pattern = loadings @ inverse.T
         squares = pattern**2
         others = squares.sum(axis=1, keepdims=True) - squares
@@ -158,12 +161,13 @@ def _oblimin(loadings: Floats, varimax: Floats, gamma: float) -> Floats:
         value = np.sum(squares * others) / 4 + 2 * stretch @ stretch
         return float(value), (slopes / lengths + directions * stretch).ravel()
 
-    def descend(start: Floats, slope: float) -> Floats:
-        return minimize(criterion, start.ravel(), jac=True, method="L-BFGS-B", options={"gtol": slope, "ftol": 0.0}).x
+    def descend(start: Floats) -> Floats:
+        return minimize(criterion, start.ravel(), jac=True, method="L-BFGS-B", options={"ftol": 0.0}).x
 
     with np.errstate(all="ignore"):
-        rough = min((descend(start, 1e-5) for start in _starts(varimax)), key=lambda flat: criterion(flat)[0])
-        best = descend(rough, 1e-10).reshape(varimax.shape)
+        rough = min(map(descend, _starts(varimax)), key=lambda flat: criterion(flat)[0])
+        # L-BFGS-B opens with a step of length 1, from which its line search cannot always return this near the end.
+        best = minimize(criterion, rough, jac=True, method="BFGS", options={"gtol": 1e-10}).x.reshape(varimax.shape)
     if not np.abs(criterion(best)[1]).max() < 1e-6:
         raise ConvergenceError(f"oblimin did not converge: with gamma = {gamma:g} the factors merge; lower gamma")
     return np.asarray(np.linalg.inv(best / np.linalg.norm(best, axis=0)).T, dtype=np.float64)
