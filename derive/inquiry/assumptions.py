@@ -1,0 +1,132 @@
+"""The assumptions that authors most often leave out, as they would apply to one claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from derive.terms import (
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    Claim,
+    Domain,
+    E,
+    Op,
+    Sort,
+    Term,
+    column,
+    distributed,
+    eq,
+    forall,
+    fresh,
+    independent,
+    integer,
+    le,
+    lt,
+    mutually_independent,
+    ne,
+    normal,
+    ones,
+    orthogonal,
+    subterms,
+    symmetric,
+    var,
+    zeros,
+)
+
+_MOST_SYMBOLS = 4  # of one kind, tried one by one
+
+
+@dataclass(frozen=True)
+class Assumption:
+    name: str  # the tag by which `derive.prose` knows it
+    propositions: tuple[Term, ...]
+    sentence: str  # as a document would declare it
+    standard: bool = True  # usual enough to be reported where much else is unknown
+
+    @property
+    def symbols(self) -> frozenset[Term]:
+        return frozenset().union(*(proposition.free for proposition in self.propositions))
+
+
+def assumptions(claim: Claim) -> Iterator[Assumption]:
+    """Weaker ones come first, so the first that helps is the one to name."""
+    stated = set(claim.hypotheses)
+    for assumption in _candidates(claim.conclusion):
+        if not stated.issuperset(assumption.propositions):
+            yield assumption
+
+
+def _candidates(conclusion: Term) -> Iterator[Assumption]:
+    symbols = sorted(conclusion.free, key=lambda symbol: symbol.name)
+    fixed = [symbol for symbol in symbols if symbol.sort is Sort.VALUE and not symbol.is_random]
+    squares = [symbol for symbol in fixed if symbol.shape[0] is symbol.shape[1] is not ONE]
+    integers = [symbol for symbol in fixed if symbol.data.domain is Domain.INTEGER]
+    reals = [symbol for symbol in fixed if symbol.is_scalar and not symbol.is_integer]
+    random = [symbol for symbol in symbols if symbol.is_random and symbol.sort is not Sort.PROPOSITION]
+    index = fresh(integer("i"), conclusion.free)
+
+    def each(symbol: Term, proposition: Term) -> Term:
+        return forall(index, proposition) if symbol.data.arity else proposition
+
+    random = [symbol for symbol in random if symbol.data.arity <= 1]
+    members = {symbol: symbol(index) if symbol.data.arity else symbol for symbol in random}
+    for group in _groups(squares):
+        yield Assumption("symmetric", tuple(map(symmetric, group)), f"Let {_listed(group)} be symmetric.")
+    yield from _independence(random, index)
+    for group in _groups(random):
+        means = tuple(each(symbol, eq(E(members[symbol]), zeros(*symbol.shape))) for symbol in group)
+        yield Assumption("centred", means, f"Let {_listed(group)} have mean zero.")
+    averages = [term for term in subterms(conclusion) if term.op is Op.NAMED and term.data.startswith(r"\bar")]
+    for average in averages[:_MOST_SYMBOLS]:
+        if not average.is_random and len(average.args) == 1 and average.free <= conclusion.free:
+            yield Assumption("centred", (eq(average, zeros(*average.shape)),), f"Assume ${average.data} = 0$.")
+    for group in _groups([symbol for symbol in random if symbol.shape[1] is ONE and not symbol.data.arity]):
+        laws = tuple(distributed(symbol, normal(E(symbol), var(symbol))) for symbol in group)
+        pairs = tuple(independent(*pair) for pair in combinations(group, 2))
+        if not pairs:
+            yield Assumption("normal", laws, f"Let {_listed(group)} be Gaussian.")
+    inverted = {part for term in subterms(conclusion) if term.op is Op.INVERSE for part in term.free}
+    for design in [symbol for symbol in fixed if symbol in inverted and symbol not in squares][:_MOST_SYMBOLS]:
+        if ONE not in design.shape:
+            first = eq(column(design, 1), ones(design.shape[0]))
+            yield Assumption("intercept", (first,), rf"Assume ${design.name}_{{:,1}} = \mathbf{{1}}$, an intercept.")
+
+    for first, second in list(combinations(integers, 2))[:_MOST_SYMBOLS]:
+        yield Assumption("distinct", (ne(first, second),), rf"Assume ${first.name} \ne {second.name}$.", False)
+    for symbol in integers[:_MOST_SYMBOLS]:
+        yield Assumption("nonnegative", (le(0, symbol),), rf"Assume ${symbol.name} \ge 0$.", False)
+        yield Assumption("positive", (lt(0, symbol),), f"Assume ${symbol.name} > 0$.", False)
+    for group in _groups(reals):
+        yield Assumption(
+            "positive", tuple(lt(0, symbol) for symbol in group), f"Let {_listed(group)} be positive.", False
+        )
+    for group in _groups(squares):
+        yield Assumption("orthogonal", tuple(map(orthogonal, group)), f"Let {_listed(group)} be orthogonal.", False)
+
+
+def _independence(random: list[Term], index: Term) -> Iterator[Assumption]:
+    single = [symbol for symbol in random if not symbol.data.arity]
+    pairs = list(combinations(single[:_MOST_SYMBOLS], 2))
+    for pair in pairs:
+        yield Assumption("independent", (independent(*pair),), f"Let {_listed(list(pair))} be independent.")
+    if len(pairs) > 1:
+        every = tuple(independent(*pair) for pair in pairs)
+        yield Assumption("independent", every, f"Let {_listed(single[:_MOST_SYMBOLS])} be independent.")
+    for family in [symbol for symbol in random if symbol.data.arity][:_MOST_SYMBOLS]:
+        apart = mutually_independent(index, MINUS_INFINITY, INFINITY, family(index))
+        yield Assumption("independent", (apart,), f"Let the {_listed([family])} be independent.")
+
+
+def _groups(symbols: list[Term]) -> Iterator[list[Term]]:
+    """Each alone, and then all together."""
+    yield from ([symbol] for symbol in symbols[:_MOST_SYMBOLS])
+    if len(symbols) > 1:
+        yield symbols
+
+
+def _listed(symbols: list[Term]) -> str:
+    names = [f"${symbol.name}_i$" if symbol.data.arity else f"${symbol.name}$" for symbol in symbols]
+    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"

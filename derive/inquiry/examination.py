@@ -1,0 +1,236 @@
+"""Trying a step under each way to use its context, from the least to the most.
+
+The first setting under which the step holds confirms it, so a verdict lists no hypothesis that it can do without.
+It fails only if it fails under all of them, and under every reading of each.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from itertools import islice
+
+from derive.evaluate import Effort, Outcome, Trial, trial
+from derive.inquiry.assumptions import Assumption, assumptions
+from derive.inquiry.edits import Edit, Weight, edits
+from derive.judge import judge
+from derive.latex.reading import Kind, Node, ReadError, mentions
+from derive.prose.context import Context, Fact, Standing, variants
+from derive.prose.posing import Posed, Setting, everything, pose, scope_of
+from derive.results import Judgement, Verdict
+from derive.terms import SCALAR, Claim, TermError
+
+MAX_READINGS = 4
+MAX_EDITS = {Weight.TELLING: 90, Weight.FAIR: 40, Weight.WEAK: 70}
+HOLDS = (Verdict.PROVED, Verdict.TESTED)
+
+
+@lru_cache(maxsize=512)
+def quickly(claim: Claim) -> Trial:
+    return trial(claim, effort=Effort.QUICK)
+
+
+@lru_cache(maxsize=64)
+def thoroughly(claim: Claim) -> Trial:
+    return trial(claim)
+
+
+@dataclass
+class Examination:
+    step: Node
+    posed: Posed | None = None  # the claim that held; otherwise the fullest one that failed; otherwise the first
+    judgement: Judgement | None = None  # only if it held
+    failures: list[Posed] = field(default_factory=list)  # under all that is stated, and then under more
+    error: ReadError | None = None
+    clashing: Setting | None = None  # under which the error arose
+    undecided: Trial | None = None
+    reservations: list[str] = field(default_factory=list)  # why a failure may not be the whole story
+
+    @property
+    def held(self) -> bool:
+        return self.judgement is not None
+
+
+@dataclass(frozen=True)
+class Repair:
+    edit: Edit
+    claim: Claim
+
+    @property
+    def hint(self) -> str:
+        return f"did you mean ${self.edit.new.latex}$ for ${self.edit.old.latex}$?"
+
+
+def examine(context: Context, step: Node, asides: Sequence[Node] = ()) -> Examination:
+    found = Examination(step)
+    conditions = _related(context, step)
+    whole = everything(context, [step, *(node for fact in conditions for node in fact.nodes)], asides)
+    settings = list(dict.fromkeys(_settings(context, whole, conditions)))
+    tried: set[Claim] = set()
+    for setting in settings:
+        is_stated = setting is settings[0]
+        try:
+            candidates = pose(scope_of(context, setting), step, setting, MAX_READINGS)
+            first = next(candidates)
+        except ReadError as error:
+            if is_stated:
+                found.error, found.clashing = error, setting
+            continue
+        if first.claim in tried:
+            continue
+        tried.add(first.claim)
+        result = _try(found, first, candidates, is_stated)
+        if found.held:
+            return found
+        is_fuller = setting.meanings == settings[0].meanings and setting.declared == settings[0].declared
+        if is_stated:
+            found.posed, found.undecided = first, result
+        if result.outcome is not Outcome.REFUTED:
+            if is_fuller and not is_stated and (not result.unsatisfied or _follows(first)):
+                found.reservations.append("it could not be decided under all that the text says")
+        elif is_stated or (is_fuller and found.failures):
+            found.failures.append(first)
+            found.posed = first
+            if not first.complete:
+                found.reservations.append("something that is said of its symbols could not be read together with it")
+        elif found.failures and (_follows(first) or len(setting.meanings) > len(settings[0].meanings)):
+            found.failures.insert(0, first)
+    return found
+
+
+def _follows(posed: Posed) -> bool:
+    return any(fact.where for fact in posed.used)
+
+
+def _related(context: Context, step: Node) -> list[Fact]:
+    keys = {other for key in context.through_definitions(mentions(step)) for other in variants(key)}
+    return [fact for fact in context.conditions if fact.alive and not keys.isdisjoint(fact.keys)]
+
+
+def _settings(context: Context, whole: Setting, conditions: list[Fact]) -> Iterator[Setting]:
+    """The first is all that is stated outright."""
+    firm = tuple(meaning for meaning in whole.meanings if meaning.standing is not Standing.POSSIBLE)
+    defined = {meaning.signature.key for meaning in firm}
+    known = tuple(fact for fact in whole.facts if fact.standing is Standing.STATED)
+    # What is said of a defined symbol should follow from its definition, and may be hard to arrange if it does not.
+    stated = tuple(
+        fact for fact in known if fact.subjects.isdisjoint(defined) or (fact.build is None and not fact.name)
+    )
+    usual = tuple(fact for fact in whole.facts if fact.standing is not Standing.POSSIBLE)
+    yield replace(whole, meanings=firm, facts=stated)
+    yield replace(whole, meanings=firm, facts=usual)
+    plain = tuple(fact for fact in stated if not fact.indices or fact.name)
+    recent = [conditions[-1:], conditions[-2:-1], conditions[-2:], conditions] if conditions else []
+    for rows in filter(None, recent):
+        yield replace(whole, meanings=firm, facts=(*plain, *rows))
+    yield whole
+    if firm:
+        yield replace(whole, meanings=(), facts=usual)
+        for rows in filter(None, recent[::2]):
+            yield replace(whole, meanings=(), facts=(*plain, *rows))
+    current = {
+        key for key in whole.declared if key not in context.symbols or context.is_current(context.symbols[key].section)
+    }
+    if current != whole.declared:
+        own = tuple(meaning for meaning in firm if context.is_current(meaning.section))
+        facts = tuple(fact for fact in usual if context.is_current(fact.section))
+        yield replace(whole, meanings=own, facts=facts, declared=frozenset(current))
+
+
+def _try(found: Examination, first: Posed, others: Iterator[Posed], is_stated: bool) -> Trial:
+    """Try the readings of one setting until one holds. Gives the trial of the first."""
+    result = _confirm(found, first, insist=is_stated)
+    if result.outcome is Outcome.UNDECIDED and first.bare != first.claim and not found.held:
+        _confirm(found, replace(first, claim=first.bare, used=()))
+    for posed in () if found.held or (result.outcome is Outcome.UNDECIDED and not is_stated) else others:
+        outcome = quickly(posed.claim).outcome
+        if outcome is Outcome.HELD and _is_narrower(posed, first):
+            found.reservations.append("it holds if its symbols are scalars, and their shapes are not declared")
+        elif outcome is Outcome.HELD:
+            _confirm(found, posed)
+        elif outcome is Outcome.UNDECIDED and is_stated and result.outcome is Outcome.REFUTED:
+            found.reservations.append("another reading of it could not be decided")
+        if found.held:
+            break
+    return result
+
+
+def _confirm(found: Examination, posed: Posed, *, insist: bool = False) -> Trial:
+    """With `insist`, a claim that a quick trial cannot decide still goes to the judge, who may prove it."""
+    result = quickly(posed.claim)
+    if result.outcome is Outcome.HELD or (insist and result.outcome is Outcome.UNDECIDED):
+        judgement = judge(posed.claim)
+        if judgement.verdict in HOLDS:
+            found.posed, found.judgement = posed, judgement
+        elif judgement.verdict is Verdict.REFUTED:
+            return thoroughly(posed.claim)
+        else:
+            return replace(result, outcome=Outcome.UNDECIDED, reason=judgement.reason or result.reason)
+    return result
+
+
+def _is_narrower(posed: Posed, first: Posed) -> bool:
+    def has_matrices(one: Posed) -> bool:
+        return any(symbol.shape != SCALAR for symbol in one.claim.conclusion.free)
+
+    return has_matrices(first) and not has_matrices(posed)
+
+
+def rescue(claim: Claim, denied: Collection[str] = ()) -> Assumption | None:
+    """The first usual assumption under which a false claim holds."""
+    for assumption in assumptions(claim):
+        if assumption.name not in denied and _holds(assuming(claim, assumption)):
+            return assumption
+    return None
+
+
+def assuming(claim: Claim, assumption: Assumption) -> Claim:
+    return Claim(claim.conclusion, (*claim.hypotheses, *assumption.propositions))
+
+
+def _holds(claim: Claim) -> bool:
+    return quickly(claim).outcome is Outcome.HELD and thoroughly(claim).outcome is Outcome.HELD
+
+
+def repair(
+    context: Context, found: Examination, weights: Collection[Weight], strangers: Collection[str] = ()
+) -> Repair | None:
+    """The first edit of these weights after which the step holds and still says something."""
+    settings = list(dict.fromkeys(posed.setting for posed in reversed(found.failures)))
+    settings = settings[:1] + settings[1:][-2:] or ([found.clashing] if found.clashing else [])
+    scopes = [scope_of(context, setting) for setting in settings]
+    symbols = [] if found.posed is None else _symbols_of(found.posed)
+    for weight in sorted(weights, reverse=True):
+        offered = (edit for edit in edits(found.step, symbols, strangers, weight) if not _says_nothing(edit))
+        for edit in islice(offered, MAX_EDITS[weight]):
+            for scope, setting in zip(scopes, settings, strict=True):
+                try:
+                    posed = next(pose(scope, edit.step, setting, 1))
+                except (ReadError, TermError, StopIteration):
+                    continue
+                if not posed.reading.loose and _holds(posed.claim) and not _is_degenerate(posed, found):
+                    return Repair(edit, posed.claim)
+    return None
+
+
+def _symbols_of(posed: Posed) -> list[Node]:
+    """Those of the claim that its definitions hide from the written step."""
+    names = sorted(symbol.name for symbol in posed.claim.proposition.free if not symbol.data.arity)
+    return [Node(Kind.NAME, name) for name in names if "_" not in name]
+
+
+def _says_nothing(edit: Edit) -> bool:
+    """Any equation can be "mended" into $a = a$."""
+    step = edit.step.args[1] if edit.step.kind is Kind.LOGIC and edit.step.text == "implies" else edit.step
+    if step.kind is not Kind.RELATION:
+        return False
+    left, right = (
+        sorted(part.text for part in side.walk() if part.text and part.kind is not Kind.GROUP) for side in step.args
+    )
+    return step.args[0] == step.args[1] or (edit.weight is Weight.WEAK and left == right)
+
+
+def _is_degenerate(posed: Posed, found: Examination) -> bool:
+    """Whether the edit holds only because it made the reader guess that matrices are scalars."""
+    return found.posed is not None and _is_narrower(posed, found.posed)

@@ -1,0 +1,401 @@
+r"""What a sentence says of its symbols.
+
+    Let $x$ be a random vector of length $p$ with mean $\mu$, and $A$ a symmetric $p \times p$ matrix.
+
+        x   tags: random, vector        values: size = p, mean = \mu
+        A   tags: symmetric, matrix     values: size = p \times p
+
+A description is a run of known words before its subjects ("a fixed vector $t$"), after them, or both. One grammar
+serves English and Chinese. Words inside a description that no table has are kept in `unread`, so that a checker
+knows what it does not know.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from derive.prose import chinese, english
+from derive.prose.cues import Mood, moods
+from derive.prose.lexicon import Lexicon
+from derive.prose.sentences import Math, Sentence
+
+_SHAPE = re.compile(r"[\s(]*[\w\\{}+\-() ]{1,30}?(?:\\times|×)[\w\\{}+\-() ]{1,30}")
+_RELATION = re.compile(r"[=<>≤≥≠∈∼]|\\(?:[lg]eq?|[lg]t|neq?|in|sim|succ|succeq|equiv|approx|coloneqq)(?![a-zA-Z])")
+_MEMBERSHIP = re.compile(r"[∈∼]|\\(?:in|sim)(?![a-zA-Z])")
+
+
+@dataclass
+class Description:
+    subjects: list[Math]
+    mood: Mood = Mood.PLAIN
+    tags: set[str] = field(default_factory=set)
+    denied: set[str] = field(default_factory=set)  # "not necessarily independent"
+    values: dict[str, list[Math]] = field(default_factory=dict)  # by attribute
+    meaning: str = ""  # the attribute that the subject is: "$\mu$ is the mean of $X$"
+    of: list[Math] = field(default_factory=list)  # what it is the mean of, or independent of
+    introduces: bool = False  # "let $A$ be a matrix" starts afresh; "since $A$ is symmetric" adds
+    unread: list[str] = field(default_factory=list)
+
+
+@dataclass
+class Gist:
+    """All that was understood of a sentence."""
+
+    moods: dict[Math, Mood]
+    descriptions: list[Description]
+    stray: set[str]  # tags that found no subject: "the errors are independent"
+    loaded: list[str]  # words that tie symbols together in some way that is not modelled
+
+
+class _Token(NamedTuple):
+    kind: str  # a key of GRAMMAR, a mark, or: quality, attribute, number, loaded, math, size, word
+    value: str
+    mood: Mood
+    math: Math | None = None
+    plural: bool = False
+
+
+def _table(kind: str, *tables: dict[str, str]) -> list[dict[tuple[str, str], str]]:
+    return [{(kind or key, key): phrases for key, phrases in table.items()} for table in tables]
+
+
+_WORDS = Lexicon(
+    *_table("loaded", {"": english.LOADED}, {"": chinese.LOADED}),
+    *_table("", english.GRAMMAR, chinese.GRAMMAR),
+    *_table("number", english.NUMBERS, chinese.NUMBERS),
+    *_table("quality", english.QUALITIES, chinese.QUALITIES),
+    *_table("attribute", english.ATTRIBUTES, chinese.ATTRIBUTES),
+)
+_END = _Token("end", "", Mood.PLAIN)
+_COPULAS = ("is", "be")
+_NOUNS = {"scalar", "vector", "row", "matrix", "variable", "function", "series", "integer", "event", "sample"}
+_MODIFIERS = ("quality", "size", "filler", "'s")
+
+
+def gist(sentence: Sentence) -> Gist:
+    in_force = moods(sentence)
+    reader = _Reader(_tokens(sentence, in_force))
+    reader.read()
+    stray = [t for place, t in enumerate(reader.tokens) if place not in reader.used and reader[place - 1].kind != "not"]
+    return Gist(
+        {atom: mood for atom, mood in zip(sentence.atoms, in_force, strict=True) if isinstance(atom, Math)},
+        reader.found,
+        {tag for token in stray if token.kind in ("quality", "attribute") for tag in token.value.split()},
+        [token.value for token in reader.tokens if token.kind == "loaded"],
+    )
+
+
+def is_relation(math: Math) -> bool:
+    return _RELATION.search(re.sub(r"[_^]\{[^{}]*\}", "", math.text)) is not None
+
+
+def _tokens(sentence: Sentence, in_force: Sequence[Mood]) -> list[_Token]:
+    tokens: list[_Token] = []
+    for start, end, meaning in _WORDS.scan(sentence.atoms):
+        atom, mood = sentence.atoms[start], in_force[start]
+        if isinstance(atom, Math):
+            is_shape = _SHAPE.fullmatch(atom.text) and not is_relation(atom)
+            token = _Token("size" if is_shape else "math", atom.text, mood, atom)
+        elif meaning is None:
+            kind = "number" if atom[0].isdigit() else "word" if atom[0].isalpha() else atom
+            token = _Token(kind, atom, mood)
+        elif meaning[0] == "loaded":
+            token = _Token("loaded", (" " if atom.isascii() else "").join(map(str, sentence.atoms[start:end])), mood)
+        else:
+            token = _Token(*meaning, mood, plural=str(sentence.atoms[end - 1]).endswith("s") or not atom.isascii())
+        tokens.append(token)
+        _join_size(tokens)
+    return tokens
+
+
+def _join_size(tokens: list[_Token]) -> None:
+    """Make one token of "$n$-dimensional", "$n$ by $p$", "$n$ 阶" and the "$n$" of "an $n$-vector"."""
+
+    def counts(token: _Token) -> bool:
+        plain = token.kind == "number" or (token.kind == "word" and len(token.value) == 1 and token.value.isascii())
+        return plain or (token.math is not None and not token.math.display and not is_relation(token.math))
+
+    def size(text: str) -> _Token:
+        return _Token("size", text, tokens[-1].mood, Math(text))
+
+    third, second, last = [_END, _END, *tokens[-3:]][-3:]
+    if last.kind == "dimensional" and counts(second):
+        tokens[-2:] = [size(second.value)]
+    elif last.kind == "order" and counts(second):
+        tokens[-2:] = [size(rf"{second.value} \times {second.value}")]
+    elif second.kind == "by" and counts(third) and counts(last) and max(len(third.value), len(last.value)) < 8:
+        if len(tokens) < 4 or tokens[-4].kind in ("a", "the", "quality", "attribute", *_COPULAS):
+            tokens[-3:] = [size(rf"{third.value} \times {last.value}")]
+    elif last.value == "vector" and last.kind == "quality" and counts(second) and third.kind in ("a", "quality", "be"):
+        tokens[-2] = size(second.value)
+
+
+class _Reader:
+    def __init__(self, tokens: list[_Token]) -> None:
+        self.tokens = tokens
+        self.used: set[int] = set()
+        self.found: list[Description] = []
+        self.has_copula = False
+
+    def __getitem__(self, place: int) -> _Token:
+        return self.tokens[place] if 0 <= place < len(self.tokens) else _END
+
+    def read(self) -> None:
+        place = 0
+        while place < len(self.tokens):
+            kind = self[place].kind
+            if kind == "math":
+                place = self._subjects(place)
+            elif kind in ("its", "it"):
+                place = self._pronoun(place)
+            elif kind == "attribute":
+                place = self._attribute_of(place)
+            else:
+                place += 1
+
+    def _keep(self, description: Description, start: int, end: int) -> None:
+        if description.tags or description.denied or description.values or description.meaning or description.unread:
+            self.found.append(description)
+            self.used.update(range(start, end))
+
+    def _group(self, place: int) -> tuple[list[Math], int]:
+        """Formulas joined by commas and "and", and the place after the last."""
+        group: list[Math] = []
+        while (math := self[place].math) is not None and self[place].kind == "math":
+            group.append(math)
+            step = 3 if (self[place + 1].kind, self[place + 2].kind) == (",", "and") else 2
+            if self[place + 1].kind not in (",", "and") or self[place + step].kind != "math":
+                return group, place + 1
+            if step == 3 and len(group) == 1:
+                return group, place + 1
+            place += step
+        return group, place
+
+    def _subjects(self, place: int) -> int:
+        group, end = self._group(place)
+        start = self._prefix_start(place)
+        before = self[start - 1]
+        singular = self[end].kind in ("is", "a") or (self[end].kind == "be" and self[end + 1].kind == "a")
+        singular &= not {"sample", "iid", "series"} & {
+            tag for t in self.tokens[end : end + 5] for tag in t.value.split()
+        }
+        if len(group) > 1 and (singular or (self[start].kind == "a" and not self[place - 1].plural)):
+            group, end = group[:1], place + 1
+        elif len(group) > 1 and start == place and is_relation(group[0]) and not _MEMBERSHIP.search(group[0].text):
+            if not is_relation(group[-1]):
+                return place + 1
+        description = Description(group, self[place].mood)
+        if start < place:
+            self._describe(description, start, place)
+            description.introduces = self[start].kind == "a" and bool(description.tags & _NOUNS)
+        # In "the eigenvalues of $A$ are positive", it is not $A$ that is positive.
+        governed = before.kind in ("of", "in", "beside") or (before.kind == "by" and self[end].kind not in ("a", "the"))
+        if self._opens_predicate(end, governed):
+            end = self._describe(description, end, len(self.tokens))
+        self._keep(description, start, end)
+        return max(end, place + 1)
+
+    def _prefix_start(self, place: int) -> int:
+        """Where the words begin that stand in apposition before a subject."""
+        start = place - (self[place - 1].kind == ":" and self[place - 2].kind == "quality")
+        if self[start - 1].kind not in ("quality", "attribute", "loaded") or start - 1 in self.used:
+            return place
+        start -= 1
+        while start - 1 not in self.used and self[start - 1].kind in (*_MODIFIERS, "loaded", "not"):
+            start -= 1
+        return start - (self[start - 1].kind in ("a", "the", "its") and start - 1 not in self.used)
+
+    def _opens_predicate(self, place: int, governed: bool) -> bool:
+        kind, following = self[place].kind, self[place + 1].kind
+        if kind == "with" or (kind in ("of", "'s") and following in ("attribute", "quality")):
+            return kind != "'s" or (following == "attribute" and self[place + 2].kind in _COPULAS)
+        if governed:
+            return False
+        if kind in _COPULAS:
+            self.has_copula = True
+            return True
+        if kind in (",", ":", "(", "for", "filler"):
+            return following in ("a", "quality", "not") or (kind != "," and following in ("the", "its", "attribute"))
+        return kind in ("a", "the", "its", "quality", "not", "size", "in", "respectively")
+
+    def _describe(self, description: Description, place: int, limit: int) -> int:
+        """Read words into the description until they stop being about it. Gives the place after the last one."""
+        end = place
+        negated = having = stated = False
+        while place < limit:
+            token = self[place]
+            kind = token.kind
+            place += 1
+            if kind == "quality":
+                (description.denied if negated else description.tags).update(token.value.split())
+                description.introduces |= stated and bool(_NOUNS.intersection(token.value.split()))
+                if self[place].kind == "of" and {"independent", "uncorrelated"} & set(token.value.split()):
+                    others, after = self._group(place + 1)
+                    description.of, place = others, after if others else place
+                elif self[place].kind == "with" and token.value == "random uncorrelated" and self[place + 1].math:
+                    description.of, place = self._group(place + 1)
+                elif self[place].kind == "math" and limit == len(self.tokens):
+                    place = self._law_arguments(description, token, place)
+                negated = False
+            elif kind == "size" and token.math:
+                description.values["size"] = [token.math]
+            elif kind == "attribute":
+                place = self._attribute(description, place - 1, limit, having)
+            elif kind == "math" and token.math:
+                if self[place].kind == "'s" and self[place + 1].kind == "attribute" and stated:
+                    description.of = [token.math]
+                elif self[place - 2].kind in ("in", "filler", *_COPULAS) and not is_relation(token.math):
+                    description.values["within" if self[place - 2].kind == "in" else "law"] = [token.math]
+                else:
+                    break
+            elif kind in (",", "and", "(", ":"):
+                if place - 1 > end or (end > 0 and self[place - 2].kind != "math") or description.values:
+                    if not self._goes_on(place, having):
+                        break
+                continue
+            elif kind in ("word", "loaded", "number"):
+                if description.tags & _NOUNS and token.value.isascii() and not having:
+                    break
+                description.unread.append(token.value)
+                continue
+            elif kind == "not":
+                negated = True
+                continue
+            elif kind in ("with", "its") or (kind == "'s" and not stated and not description.tags):
+                having = having or kind != "its" or bool(description.tags)
+                continue
+            elif kind in _COPULAS:
+                if stated and not having and self[place - 2].kind not in ("and", ","):
+                    break
+                stated = True
+                continue
+            elif kind == "of":
+                if self[place].kind not in ("attribute", "quality", "the", "size"):
+                    break
+                having = True
+                continue
+            elif kind == "in" and self[place].kind == "math":
+                continue
+            elif kind in ("a", "the", "filler", "'s", "respectively") or (kind == "for" and place - 1 == end):
+                stated |= kind in ("a", "for")
+                continue
+            else:
+                break
+            end = place
+        return end
+
+    def _goes_on(self, place: int, having: bool) -> bool:
+        """Whether the words after a comma or an "and" still describe the same subjects."""
+        while self[place].kind in (",", "and"):
+            place += 1
+        if self[place].kind in ("with", "not", "its", "of", "respectively", *_COPULAS):
+            return True
+        ahead = place + (self[place].kind in ("a", "the"))
+        while self[ahead].kind in _MODIFIERS:
+            ahead += 1
+        if self[ahead].kind == "attribute":
+            return having or self[ahead + 1].kind in _COPULAS
+        if self[ahead].kind == "math":
+            return self[ahead - 1].kind == "quality" and self[ahead - 1].value.startswith("random ") and having
+        described = any(token.kind == "quality" for token in self.tokens[place:ahead])
+        return described and self[place].kind != "the" and self[ahead].kind not in _COPULAS
+
+    def _law_arguments(self, description: Description, token: _Token, place: int) -> int:
+        """The "$(n, p)$" of "binomial $(n, p)$"."""
+        math = self[place].math
+        if math and token.value.startswith("random ") and math.text.lstrip().startswith(("(", "[")):
+            description.values["success"] = [math]
+            return place + 1
+        return place
+
+    def _attribute(self, description: Description, place: int, limit: int, having: bool) -> int:
+        names = [self[place].value]
+        place += 1
+        while self[place].kind in ("and", ",") and self[place + 1].kind == "attribute":
+            names.append(self[place + 1].value)
+            place += 2
+        if place >= limit and limit < len(self.tokens):
+            description.meaning = names[0]
+            return place
+        if not having and self[place].kind in ("of", "beside"):
+            description.meaning = names[0]
+            after = self._skip(place + 1, ("the", "a", "quality"))
+            description.of, end = self._group(after)
+            if not description.of:
+                description.unread.append("of")
+            return end if description.of else place
+        after = self._skip(place, ("respectively", "filler", "of", *_COPULAS))
+        values, end = self._values(after, len(names) if len(names) > 1 else len(description.subjects))
+        if len(names) > 1 and len(values) == 1:
+            values = [Math(part) for part in values[0].text.split(",")]
+        if not values or (len(names) > 1 and len(values) != len(names)):
+            if having:
+                description.tags.update({"random"} if names[0] in ("mean", "variance", "covariance") else ())
+            else:
+                description.meaning = names[0]
+            return place
+        for number, name in enumerate(names):
+            description.values[name] = [values[number]] if len(names) > 1 else values
+        return end
+
+    def _skip(self, place: int, kinds: tuple[str, ...]) -> int:
+        while self[place].kind in kinds:
+            place += 1
+        return place
+
+    def _values(self, place: int, most: int) -> tuple[list[Math], int]:
+        token = self[place]
+        if token.kind == "number":
+            return [Math(token.value)], place + 1
+        if token.math is None:
+            return [], place
+        group, end = self._group(place)
+        listed = self[place - 1].value == "success" and len(group) == 2
+        # "means $a$ and $b$" gives a value each, but not "mean $a$ and $b$ a constant".
+        if (len(group) == most or listed) and self[end].kind not in ("a", *_COPULAS) and group:
+            return group, end
+        return [token.math], place + 1
+
+    def _pronoun(self, place: int) -> int:
+        """ "Its mean is $m$" and "it is symmetric" have no subjects of their own: the caller knows the last one."""
+        description = Description([], self[place].mood)
+        if self[place].kind == "its":
+            start = self._skip(place + 1, ("word", "number", "filler"))
+            if self[start].kind != "attribute":
+                return place + 1
+            end = self._stated_value(description, start, start + 1)
+            end = end if description.values else self._describe(description, place, len(self.tokens))
+            if description.meaning and self[end].kind != "math":
+                return place + 1
+        else:
+            end = (
+                self._describe(description, place + 1, len(self.tokens)) if self[place + 1].kind in _COPULAS else place
+            )
+            description.unread.clear()
+        self._keep(description, place, end)
+        return max(end, place + 1)
+
+    def _attribute_of(self, place: int) -> int:
+        """ "The variance of $X$ is $v$"."""
+        if self[place + 1].kind != "of":
+            return place + 1
+        subjects, end = self._group(self._skip(place + 2, ("the", "a", "quality")))
+        description = Description(subjects, self[place].mood)
+        if subjects and self[place - 1].kind not in ("word", "loaded"):
+            end = self._stated_value(description, place, end)
+            self._keep(description, place, end)
+        return end if description.values else place + 1
+
+    def _stated_value(self, description: Description, attribute: int, place: int) -> int:
+        if self[attribute].value in ("autocovariance", "autocorrelation"):
+            place = self._skip(place, ("beside", "quality", "number", "math"))
+        after = self._skip(place + 1, ("filler", "stop", ":"))
+        if self[place].kind not in _COPULAS:
+            return place
+        values, end = self._values(after, 1)
+        if values:
+            description.values[self[attribute].value] = values
+        return end

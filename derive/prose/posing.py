@@ -1,0 +1,197 @@
+"""A written step and the context that bears on it, typed together as a claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from derive.latex.reading import Node, ReadError, Reading, Scope, mentions, read, readings
+from derive.prose.context import Context, Fact, Meaning, Standing
+from derive.terms import (
+    ONE,
+    TRUE,
+    Claim,
+    Op,
+    Sort,
+    Term,
+    TermError,
+    all_of,
+    between,
+    forall,
+    implies,
+    subterms,
+    unnamed,
+)
+
+MAX_HYPOTHESES = 24
+
+
+@dataclass(frozen=True)
+class Setting:
+    """One choice of what to take from the context."""
+
+    meanings: tuple[Meaning, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    asides: tuple[Node, ...] = ()  # the step's own side conditions
+    declared: frozenset[str] = frozenset()  # the keys whose declarations count
+    near: frozenset[str] = frozenset()  # the keys that the step and its definitions mention
+    terms: tuple[Term, ...] = ()  # hypotheses that come typed
+
+
+@dataclass(frozen=True)
+class Posed:
+    claim: Claim
+    bare: Claim  # with only the step's own side conditions
+    reading: Reading
+    setting: Setting
+    used: tuple[Fact, ...]  # the facts that became hypotheses
+    complete: bool  # false if something stated of the step's symbols could not be typed together with it
+
+
+def everything(context: Context, nodes: Sequence[Node], asides: Sequence[Node] = ()) -> Setting:
+    """All the definitions and facts within reach of some formulas."""
+    keys = context.reach(frozenset().union(*map(mentions, (*nodes, *asides))))
+    ordered = sorted(keys)
+    facts = list(dict.fromkeys(fact for key in ordered for fact in context.facts(key)))
+    facts.sort(key=lambda fact: fact.paragraph)
+    meanings = tuple(meaning for key in ordered for meaning in context.meanings(key))
+    near = frozenset(context.through_definitions(mentions(nodes[0]))) if nodes else frozenset()
+    return Setting(meanings, tuple(facts[-MAX_HYPOTHESES:]), tuple(asides), frozenset(keys), near, context.hypotheses)
+
+
+def scope_of(context: Context, setting: Setting) -> Scope:
+    scope = Scope(macros=context.macros, frobenius=context.frobenius)
+    scope.declare(*context.fixed.values())
+    for key in sorted(setting.declared.intersection(context.symbols)):
+        symbol = context.symbols[key]
+        if symbol.operator is not None:
+            scope.operators[key] = symbol.operator
+            continue
+        if key not in context.fixed and any(value is not None for value in vars(symbol.hint).values()):
+            scope.hints[key] = symbol.hint
+        if symbol.part_of is not None:
+            getattr(scope, symbol.part_of[0])[key] = symbol.part_of[1]
+        if symbol.members is not None:
+            scope.ranges[key] = symbol.members
+        if "averaged" in symbol.tags:
+            scope.means.add(key)
+    for meaning in setting.meanings:
+        scope.define(meaning.left, meaning.body)
+    return scope
+
+
+def value_of(context: Context, node: Node) -> Reading:
+    """One expression, read under the definitions that are not merely possible."""
+    setting = everything(context, [node])
+    firm = tuple(meaning for meaning in setting.meanings if meaning.standing is not Standing.POSSIBLE)
+    return read(node, scope_of(context, replace(setting, meanings=firm)))
+
+
+def propositions(context: Context, facts: Sequence[Fact]) -> list[Term]:
+    """What these facts state, typed together. Raises `ReadError` if they cannot be."""
+    nodes = [node for fact in facts for node in (*fact.nodes, *fact.premises)]
+    if not nodes:
+        return []
+    terms = iter(read(nodes, scope_of(context, everything(context, nodes))).terms)
+    try:
+        return [_offer(fact, terms).term for fact in facts]
+    except TermError as error:
+        raise ReadError(str(error)) from error
+
+
+def pose(scope: Scope, step: Node, setting: Setting, limit: int) -> Iterator[Posed]:
+    """The claim under each reasonable reading, likeliest first. Raises `ReadError` if there is none."""
+    nodes = [*setting.asides, *(node for fact in setting.facts for node in (*fact.nodes, *fact.premises))]
+    for reading in readings(step, scope, limit, extra=nodes):
+        conclusion, terms = reading.term, iter(reading.extra)
+        if conclusion.sort is not Sort.PROPOSITION:
+            raise ReadError("this is a value, and not a statement that could be true or false", step.span)
+        written = list(islice(terms, len(setting.asides)))
+        asides = [term for term in written if term is not None and term.sort is Sort.PROPOSITION]
+        complete = len(asides) == len(written)
+        if conclusion.op is Op.IMPLIES and not conclusion.args[0].is_random:
+            asides.append(conclusion.args[0])
+            conclusion = conclusion.args[1]
+        offered: list[_Offer] = []
+        for fact in setting.facts:
+            try:
+                offered.append(_offer(fact, terms))
+            except TermError:
+                complete &= fact.standing is not Standing.STATED or fact.subjects.isdisjoint(setting.near)
+        offered += [_Offer(None, condition, condition.free, True) for condition in reading.conditions]
+        taken = _bearing(all_of(conclusion, *asides), offered)
+        own = (*asides, *(offer.term for offer in taken if offer.fact is None))
+        said = (*(offer.term for offer in taken if offer.fact is not None), *setting.terms)
+        used = tuple(offer.fact for offer in taken if offer.fact is not None)
+        claim, bare = (Claim(conclusion, tuple(_conjuncts(all_of(*parts)))) for parts in ((*own, *said), own))
+        yield Posed(claim, bare, reading, setting, used, complete)
+
+
+@dataclass(frozen=True)
+class _Offer:
+    fact: Fact | None
+    term: Term
+    about: frozenset[Term]
+    implied: bool = False  # by the notation of some formula, which may not be the step
+
+
+def _offer(fact: Fact, terms: Iterator[Term | None]) -> _Offer:
+    """Make the fact of the next few terms. Raises `TermError` if they do not suit it."""
+    found = [term for term in islice(terms, len(fact.nodes) + len(fact.premises)) if term is not None]
+    if len(found) < len(fact.nodes) + len(fact.premises):
+        raise TermError("a part of it could not be read")
+    values, premises = found[: len(fact.nodes)], found[len(fact.nodes) :]
+    term = fact.build(*values) if fact.build else values[0]
+    if term.sort is not Sort.PROPOSITION:
+        raise TermError("not a proposition")
+    is_law = term.op is Op.DISTRIBUTED or (term.op is Op.EQ and unnamed(term.args[0]).op in _MOMENTS)
+    about = values[0].free if fact.build else term.args[0].free if is_law and not fact.where else term.free
+    indices = sorted((s for s in term.free if s.is_integer and s.name in fact.indices), key=lambda symbol: symbol.name)
+    limits = [limit for index in indices for limit in _limits(index, term)]
+    if premises or limits:
+        term = implies(all_of(*dict.fromkeys([*limits, *premises])), term)
+    return _Offer(fact, forall(indices, term), about.difference(indices))
+
+
+_MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
+
+
+def _limits(index: Term, term: Term) -> Iterator[Term]:
+    """An index runs over all integers, unless it picks from a vector or a matrix."""
+    for part in subterms(term):
+        if part.op in (Op.ENTRY, Op.ROW, Op.COLUMN):
+            shape = part.args[0].shape[::-1] if part.op is Op.COLUMN else part.args[0].shape
+            yield from (
+                between(ONE, index, size) for at, size in zip(part.args[1:], shape, strict=False) if at is index
+            )
+
+
+def _bearing(goal: Term, offered: list[_Offer]) -> list[_Offer]:
+    """The hypotheses that are linked to the goal. A shared size or index links only those that are about nothing else."""
+    linked = set(goal.free)
+    taken: set[int] = set()
+    grown = True
+    while grown:
+        grown = False
+        for place, offer in enumerate(offered):
+            quantities = {symbol for symbol in offer.about if not symbol.is_integer or symbol.is_random}
+            wanted = quantities or offer.about
+            joint = offer.implied or offer.term.op is Op.INDEPENDENT
+            if joint and offer.term.op is Op.INDEPENDENT:
+                bears = all(not linked.isdisjoint(filter(lambda s: s.is_random, side.free)) for side in offer.term.args)
+            else:
+                bears = linked.issuperset(wanted) if joint else not linked.isdisjoint(wanted)
+            if bears and place not in taken:
+                taken.add(place)
+                linked |= offer.term.free
+                grown = True
+    return [offer for place, offer in enumerate(offered) if place in taken]
+
+
+def _conjuncts(term: Term) -> Iterator[Term]:
+    if term.op is Op.AND:
+        for part in term.args:
+            yield from _conjuncts(part)
+    elif term is not TRUE and not (term.op is Op.FORALL and term.args[1] is TRUE):
+        yield term

@@ -1,0 +1,79 @@
+r"""Which symbols a formula in a sentence names: $A$, $x_1, \ldots, x_n$, $\{w_t\}$, or the $\lambda$ of $\lambda > 0$."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from derive.latex.reading import Kind, Node, head
+
+INDEX_LETTERS = frozenset("ijklstu") | {r"\ell", r"\tau"}
+_COUNTED = re.compile(r"(\\mathbf\{)?([xyztXYZ]|\\(var)?epsilon)\}?")  # $x_n$ is a member, and $\Lambda_n$ a name
+
+
+@dataclass(frozen=True)
+class Subject:
+    node: Node  # of a family, its general member
+    key: str = ""  # empty for an expression such as $X^\top X$
+    indices: tuple[str, ...] = ()
+    members: tuple[Node, Node] | None = None  # the first and last index, where they are written out
+    squared: bool = False
+    arguments: int = 0
+
+    @property
+    def latex(self) -> str:
+        return self.node.latex
+
+    def indexed(self, letter: str) -> Subject:
+        """As a family, if it was written without an index."""
+        if self.indices or not self.key:
+            return self
+        if self.node.kind is Kind.SUB and self.node.args[1].kind is Kind.NAME:
+            return replace(self, key=self.node.args[0].latex, indices=(self.node.args[1].text,))
+        return replace(self, node=Node(Kind.SUB, "", (self.node, Node(Kind.NAME, letter))), indices=(letter,))
+
+
+def subject(node: Node) -> Subject:
+    written = head(node)
+    if written is None:
+        return Subject(node)
+    allowed = INDEX_LETTERS | ({"n"} if _COUNTED.fullmatch(written.base) else set())
+    letters = tuple(part.text for part in written.subscripts if part.kind is Kind.NAME and part.text in allowed)
+    if letters and len(letters) == len(written.subscripts):
+        return Subject(node, written.base, letters, None, written.squared, len(written.arguments))
+    return Subject(node, written.key, (), None, written.squared, len(written.arguments))
+
+
+def subjects(node: Node) -> Iterator[Subject]:
+    if node.kind is Kind.SUB and node.args[0].is_a(Kind.GROUP, "{}", "()"):
+        inner = node.args[0].args
+        if len(inner) == 1 and subject(inner[0]).indices and node.args[1].kind is not Kind.NAME:
+            node = inner[0]
+    if node.is_a(Kind.GROUP, "{}", "()") and len(node.args) == 1:
+        node = node.args[0]
+    items = node.items
+    runs = dict(_runs(items))
+    for item in items:
+        written = head(item)
+        if item.kind is Kind.DOTS:
+            continue
+        if written is None or written.base not in runs:
+            yield subject(item)
+        elif (run := runs[written.base]) is not None:
+            runs[written.base] = None
+            yield run
+
+
+def _runs(items: tuple[Node, ...]) -> Iterator[tuple[str, Subject | None]]:
+    """Each family that is listed with an ellipsis."""
+    for place, item in enumerate(items):
+        if item.kind is not Kind.DOTS or not place or items[place - 1].kind is not Kind.SUB:
+            continue
+        base = items[place - 1].args[0]
+        own = [other.args[1] for other in items if other.kind is Kind.SUB and other.args[0] == base]
+        closed = place + 1 < len(items) and items[place + 1].kind is Kind.SUB and items[place + 1].args[0] == base
+        written = head(items[place - 1])
+        if written is not None and len(written.subscripts) == 1:
+            member = Node(Kind.SUB, "", (base, Node(Kind.NAME, "j" if own[-1].text == "i" else "i")))
+            yield base.latex, Subject(member, base.latex, (member.args[1].text,), (own[0], own[-1]) if closed else None)
