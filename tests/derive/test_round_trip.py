@@ -25,7 +25,11 @@ def as_written(term):
         return make(Op.DERIVATIVE, *term.args)
     if term.op in (Op.MUL, Op.DIV) and term.args[0].op is Op.NEG:
         return -as_written(make(term.op, term.args[0].args[0], *term.args[1:]))
-    return number(0) if term is -number(0) else term
+    return term.args[0] if term.op is Op.NEG and starts_with_zero(term.args[0]) else term
+
+
+def starts_with_zero(term):
+    return term is number(0) or (term.op in (Op.MUL, Op.DIV) and starts_with_zero(term.args[0]))
 
 
 def differentiates_a_constant(term):

@@ -168,7 +168,7 @@ def evidence(judgement: Judgement, cite: Cite = Link, source: Source = _nowhere)
     claim, steps = judgement.claim, judgement.steps
     known = labelled(claim.proposition, *judgement.assumptions, opaque=source) if claim else []
     blocks: list[Block] = []
-    if judgement.counterexample:
+    if judgement.counterexample and (judgement.counterexample.values or not steps):
         blocks += _counterexample(judgement.counterexample, judgement)
     if steps:
         heading = {Verdict.PROVED: "Proof.", Verdict.REFUTED: "Disproof."}.get(judgement.verdict, "Derivation.")
