@@ -100,6 +100,7 @@ def test_an_unclosed_delimiter_loses_only_itself(broken, suffix):
 
 def test_a_lost_dollar_does_not_take_the_next_one():
     assert formulas("Let $x = 1 be given, and $y = 2$ too.") == ["y = 2"]
+    assert formulas(r"Either $x = \pi or $y = 2$, for an $n \times n $matrix $A$.") == ["y = 2", r"n \times n", "A"]
 
 
 def test_prose_is_plain_and_knows_its_neighbours():

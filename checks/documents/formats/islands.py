@@ -244,7 +244,7 @@ class Scanner:
         could_open = bool(_OPENS_FORMULA.match(following))
         loose = body[-1].isspace() and body[-2:] != "\\ "
         if could_open and loose and not body[0].isspace() and not self.latex:
-            return False
+            return "\\" in body and not re.search(rf"^\d|\s[a-z]{{2,}}\s|[,.;:]\s$|[{CJK}]", _bare(body))
         return not ((could_open or loose or body[0].isspace()) and _WORDS.search(_bare(body)))
 
     def _comment(self, opener: re.Match[str]) -> Island | None:
