@@ -14,11 +14,12 @@ from derive.terms import Claim
 
 if TYPE_CHECKING:
     from derive.catalog import catalog
+    from derive.proof import Proof, StepError
     from derive.prover import prove
 
-__all__ = ["Claim", "Counterexample", "Judgement", "Step", "Verdict", "catalog", "prove"]
+__all__ = ["Claim", "Counterexample", "Judgement", "Proof", "Step", "StepError", "Verdict", "catalog", "prove"]
 
-_HOMES = {"prove": "derive.prover"}
+_HOMES = {"prove": "derive.prover", "Proof": "derive.proof", "StepError": "derive.proof"}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,12 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from derive.results import Judgement, Verdict
-from derive.terms import Claim, Op, Sort, Term, all_of, eq
+from derive import evaluate
+from derive.evaluate import Effort, trial
+from derive.judge import certified, from_trial
+from derive.kernel import Theorem
+from derive.latex.writing import Link, derivation, derivation_html
+from derive.proof import Proof, StepError
+from derive.results import Counterexample, Judgement, Step, Verdict
+from derive.terms import Claim, Op, ShapeError, Sort, Term, all_of, eq
+
+Script = Callable[[Proof], object]
+TITLES: dict[str, str] = {}  # of the entries loaded so far, which include every one that a loaded proof cites
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,12 +27,14 @@ class Entry:
     id: str
     title: str
     declared: Verdict  # the verdict that the entry is meant to reach
-    claim: Claim | None  # None for a mistake whose shapes clash
-    remark: str = ""  # plain words, with mathematics between dollars
+    claim: Claim | None = field(repr=False)  # None for a mistake whose shapes clash
+    remark: str = field(default="", repr=False)  # plain words, with mathematics between dollars
     see: str | None = None  # for a mistake, the id of the right statement
-    terms: tuple[Term, ...] = ()  # for a definition, the quantities that it names
-    script: Callable[[Any], None] | None = field(default=None, repr=False)
-    instance: Mapping[Term, Any] | None = field(default=None, repr=False)
+    terms: tuple[Term, ...] = field(default=(), repr=False)  # for a definition, the quantities that it names
+    script: Script | None = field(default=None, repr=False)  # a theorem's proof, or that of a mistake's negation
+    instance: Mapping[Term, Any] | None = field(default=None, repr=False)  # values to try first on a mistake
+    clash: Callable[[], Term] | None = field(default=None, repr=False)  # fails to build the mistake
+    written: str = field(default="", repr=False)  # the LaTeX of a mistake that cannot be built
 
     @property
     def topic(self) -> str:
@@ -35,22 +46,72 @@ class Entry:
         return self.terms[-1]
 
     @cached_property
-    def judgement(self) -> Judgement:
-        from derive.judge import judge
+    def _proved(self) -> tuple[Claim, Theorem, tuple[Step, ...]]:
+        if self.claim is None or self.script is None:
+            raise StepError(f"{self.id} has no proof")
+        conclusion = self.claim.conclusion
+        proof = Proof(~conclusion if self.declared is Verdict.REFUTED else conclusion, self.claim.hypotheses)
+        try:
+            self.script(proof)
+            theorem = proof.theorem()
+        except StepError as error:
+            raise StepError(f"{self.id}: {error}", error.counterexample) from error
+        return proof.claim, theorem, tuple(proof.steps)
 
-        assert self.claim is not None
+    @property
+    def theorem(self) -> Theorem:
+        """The kernel's theorem, for another proof to cite."""
+        return self._proved[1]
+
+    @cached_property
+    def judgement(self) -> Judgement:
+        if self.claim is None:
+            return self._clashing()
         if self.declared is Verdict.GIVEN:
             return Judgement(Verdict.GIVEN, self.claim, "a definition", self.claim.hypotheses)
-        return judge(self.claim)
+        if self.script is None:
+            tried = (
+                evaluate.check(self.claim, self.instance)
+                if self.instance
+                else trial(self.claim, effort=Effort.THOROUGH)
+            )
+            return from_trial(self.claim, tried)
+        try:
+            proved = certified(*self._proved)
+        except StepError as error:
+            return Judgement(Verdict.UNKNOWN, self.claim, str(error), self.claim.hypotheses)
+        if self.declared is Verdict.REFUTED and proved.verdict is Verdict.PROVED:
+            note = Counterexample(note="its negation is proved")
+            return Judgement(
+                Verdict.REFUTED, self.claim, note.note, proved.assumptions, proved.axioms, proved.steps, note
+            )
+        if self.declared is Verdict.REFUTED:
+            return Judgement(Verdict.UNKNOWN, self.claim, proved.reason, self.claim.hypotheses)
+        # A catalog theorem states all its hypotheses, whichever the proof happened to use.
+        return replace(proved, assumptions=tuple(dict.fromkeys((*self.claim.hypotheses, *proved.assumptions))))
+
+    def _clashing(self) -> Judgement:
+        assert self.clash is not None
+        try:
+            self.clash()
+        except ShapeError as error:
+            note = f"the shapes clash: {error}"
+            return Judgement(Verdict.REFUTED, None, note, counterexample=Counterexample(note=note))
+        return Judgement(Verdict.UNKNOWN, None, "the shapes do not clash")
 
     @property
     def verdict(self) -> Verdict:
         return self.judgement.verdict
 
     def latex(self) -> str:
-        from derive.latex.writing import derivation
+        return derivation(self.judgement, title=self.title, cite=_link, written=self.written)
 
-        return derivation(self.judgement)
+    def _repr_html_(self) -> str:
+        return derivation_html(self.judgement, title=self.title, cite=_link, written=self.written)
+
+
+def _link(id: str) -> Link:
+    return Link(TITLES.get(id, id))
 
 
 class Entries:
@@ -64,7 +125,43 @@ class Entries:
 
     def _add(self, entry: Entry) -> Entry:
         self._entries.append(entry)
+        TITLES[entry.id] = entry.title
         return entry
+
+    def theorem(
+        self, id: str, title: str, *parts: Term, assuming: Sequence[Term] = (), remark: str = ""
+    ) -> Callable[[Script], Entry]:
+        """Decorates the proof of a theorem with one or more parts. The decorated name is the entry, to be cited."""
+        claim = Claim(all_of(*parts), tuple(assuming))
+        return lambda script: self._add(Entry(id, title, Verdict.PROVED, claim, remark, script=script))
+
+    def tested(self, id: str, title: str, *parts: Term, assuming: Sequence[Term] = (), remark: str = "") -> Entry:
+        """A statement that has no proof here, and is only tested."""
+        return self._add(Entry(id, title, Verdict.TESTED, Claim(all_of(*parts), tuple(assuming)), remark))
+
+    def mistake(
+        self,
+        id: str,
+        title: str,
+        wrong: Term,
+        *,
+        see: Entry,
+        remark: str,
+        assuming: Sequence[Term] = (),
+        instance: Mapping[Term, Any] | None = None,
+        negation: Script | None = None,
+    ) -> Entry:
+        """A false statement. The evaluator confirms `instance` or finds one, unless `negation` proves it false."""
+        claim = Claim(wrong, tuple(assuming))
+        return self._add(
+            Entry(f"mistake.{id}", title, Verdict.REFUTED, claim, remark, see.id, script=negation, instance=instance)
+        )
+
+    def clash(self, id: str, title: str, written: str, build: Callable[[], Term], *, see: Entry, remark: str) -> Entry:
+        """A statement whose shapes clash, as `build` shows by raising `ShapeError`."""
+        return self._add(
+            Entry(f"mistake.{id}", title, Verdict.REFUTED, None, remark, see.id, clash=build, written=written)
+        )
 
     def define(self, id: str, title: str, *parts: Term, assuming: Sequence[Term] = (), remark: str = "") -> Entry:
         """A definition. Each part is a `named` quantity, or a proposition such as a model's equation."""

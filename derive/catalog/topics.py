@@ -15,19 +15,19 @@ TOPICS = (
         "algebra",
         "Sums and matrices",
         "Facts of algebra that the later proofs lean on.",
-        (),
+        ("algebra",),
     ),
     Topic(
         "moments",
         "Random vectors and their moments",
         "Means and covariances pass through linear maps by a few rules, none of which needs normality.",
-        (),
+        ("moments", "covariance_matrices"),
     ),
     Topic(
         "corr",
         "Correlation",
         "A correlation matrix is positive semidefinite, so two correlations limit the third.",
-        (),
+        ("correlation",),
     ),
     Topic(
         "prob",
@@ -40,7 +40,7 @@ TOPICS = (
         "Least squares",
         "Least squares projects the response on the columns of the design. Its algebra needs only full column rank; "
         "its exact tests need normal errors as well.",
-        (),
+        ("least_squares",),
     ),
     Topic(
         "simple",
@@ -52,7 +52,7 @@ TOPICS = (
         "ridge",
         "Ridge regression",
         "A quadratic penalty makes the problem solvable for every design, at the price of a bias.",
-        (),
+        ("ridge",),
     ),
     Topic(
         "lasso",

@@ -32,7 +32,7 @@ def by_algebra(proposition: Term, facts: tuple[Term, ...] = (), expand: bool = F
 
     accepted, conditions = space.run(holds, proposition)
     if not accepted:
-        raise KernelError(f"{proposition!r} does not hold by algebra alone")
+        raise KernelError("it does not hold by algebra alone")
     return concluded(proposition, conditions)
 
 

@@ -27,7 +27,7 @@ def by_arithmetic(proposition: Term, facts: tuple[Term, ...] = (), expand: bool 
     problem = _Problem(space)
     script, conditions = space.run(lambda: problem.negating(proposition), proposition)
     if not _has_no_solution(script, QUANTIFIED_EFFORTS if problem.quantified else EFFORTS):
-        raise KernelError(f"z3 does not confirm {proposition!r}")
+        raise KernelError("z3 does not confirm it")
     return concluded(proposition, conditions, ["z3"])
 
 

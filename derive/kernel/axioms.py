@@ -113,7 +113,7 @@ _state(
     "exponential",
     "The exponential is strictly convex",
     "It lies above each of its tangents, and touches it only once.",
-    lambda: implies(T.ne(u, v), T.exp(u) > T.exp(v) * (1 + u - v)),
+    lambda: (T.exp(u) >= (tangent := T.exp(v) * (1 + u - v))) & implies(T.ne(u, v), T.exp(u) > tangent),
 )
 _state(
     "angles",

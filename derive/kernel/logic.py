@@ -126,7 +126,7 @@ def congruence(left: Term, right: Term) -> Theorem:
 def obligations(left: Term, right: Term) -> list[Term]:
     op = left.op
     if op is not right.op or left.data != right.data or len(left.args) != len(right.args) or not left.args:
-        raise KernelError(f"{left!r} and {right!r} do not have the same operator")
+        raise KernelError("the two sides do not have the same operator")
     variables: list[Term] = []
     for ours, theirs in zip(left.args[: op.binds], right.args[: op.binds], strict=True):
         if ours.data[1:] != theirs.data[1:]:
@@ -185,22 +185,23 @@ Formula: TypeAlias = "bool | int | tuple[str, tuple[Formula, ...]]"
 
 def tautology(goal: Term, *premises: Theorem) -> Theorem:
     """The goal follows from the premises by the meaning of not, and, or, ⇒ and ⇔."""
-    atoms: list[Term] = []
+    if any(premise.conclusion is goal for premise in premises):
+        return following(goal, *premises)
+    atoms: dict[Term, int] = {}
     facts = [_formula(premise.conclusion, True, atoms) for premise in premises]
-    pending: list[Formula] = [("and", (_formula(goal, False, atoms), *facts))]
+    pending = [_given(("and", (_formula(goal, False, atoms), *facts)), set())]
     for _ in range(MOST_CASES):
         if not pending:
             return following(goal, *premises)
-        case = _given(pending.pop(), 0)
+        case = pending.pop()
         if case is True:
-            raise KernelError(f"{goal!r} does not follow by logic alone")
+            raise KernelError("the goal does not follow by logic alone")
         if case is not False:
-            split = _first_literal(case)
-            pending += [_given(case, split), _given(case, -split)]
+            pending += [_given(case, literals) for literals in _ways_on(case)]
     raise TooMuchWork("there are too many cases")
 
 
-def _formula(proposition: Term, holds: bool, atoms: list[Term]) -> Formula:
+def _formula(proposition: Term, holds: bool, atoms: dict[Term, int]) -> Formula:
     """Ands and ors of literals: k says that the k-th atom holds, and -k that it does not."""
     op, args = proposition.op, proposition.args
     match op:
@@ -216,28 +217,37 @@ def _formula(proposition: Term, holds: bool, atoms: list[Term]) -> Formula:
             return "or" if holds else "and", (_formula(args[0], not holds, atoms), _formula(args[1], holds, atoms))
         case Op.IFF:
             return _formula(implies(*args) & implies(*args[::-1]), holds, atoms)
-    place = next((k for k, known in enumerate(atoms, 1) if alike(known, proposition)), 0)
-    if not place:
-        atoms.append(proposition)
-        place = len(atoms)
-    return place if holds else -place
+    if proposition not in atoms:
+        twins = (place for known, place in atoms.items() if known.op is op and alike(known, proposition))
+        atoms[proposition] = next(twins, len(atoms) + 1)
+    return atoms[proposition] if holds else -atoms[proposition]
 
 
-def _given(formula: Formula, literal: int) -> Formula:
+def _given(formula: Formula, literals: set[int]) -> Formula:
+    """What is left of a formula once these literals hold."""
     if isinstance(formula, bool):
         return formula
     if isinstance(formula, int):
-        return formula if abs(formula) != abs(literal) else formula == literal
+        return formula in literals or (-formula not in literals and formula)
     connective, parts = formula
     decisive = connective == "or"
-    values = [_given(part, literal) for part in parts]
-    if any(value is decisive for value in values):
-        return decisive
-    rest = tuple(value for value in values if not isinstance(value, bool))
-    return (connective, rest) if len(rest) > 1 else rest[0] if rest else not decisive
+    rest: list[Formula] = []
+    for part in parts:
+        value = _given(part, literals)
+        if value is decisive:
+            return decisive
+        if not isinstance(value, bool):
+            rest += value[1] if isinstance(value, tuple) and value[0] == connective else [value]
+    return (connective, tuple(rest)) if len(rest) > 1 else rest[0] if rest else not decisive
 
 
-def _first_literal(formula: Formula) -> int:
+def _ways_on(formula: Formula) -> list[set[int]]:
+    """Sets of literals, one of which holds wherever the formula does."""
     if isinstance(formula, int):
-        return formula
-    return _first_literal(next((part for part in formula[1] if isinstance(part, int)), formula[1][0]))
+        return [{formula}]
+    forced = {part for part in formula[1] if isinstance(part, int)} if formula[0] == "and" else set()
+    if forced:
+        return [forced] if all(-literal not in forced for literal in forced) else []
+    while not isinstance(formula, int):
+        formula = formula[1][0]
+    return [{-formula}, {formula}]

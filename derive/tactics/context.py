@@ -38,6 +38,7 @@ class Search:
 
     steps_left: int
     active: list[tuple[Term, frozenset[Term]]] = field(default_factory=list)
+    aside: int = 0  # how many tactics deep the current goal is a side condition or a guess
     # Moments that may be assumed finite: those of the claim's own symbols. The report lists the ones used.
     standing: frozenset[Term] = frozenset()
     assumed: set[Term] = field(default_factory=set)
@@ -88,6 +89,14 @@ class Context(ABC):
     @abstractmethod
     def consequences(self, theorem: Theorem) -> Iterable[Theorem]:
         """What a property such as "orthogonal" says. Their extra hypotheses become guards."""
+
+    def briefly(self, goal: Term) -> Theorem:
+        """Like `prove`, with the effort that a side condition gets."""
+        self.search.aside += 1
+        try:
+            return self.prove(goal)
+        finally:
+            self.search.aside -= 1
 
     def knowing(self, *theorems: Theorem) -> Self:
         return type(self)(self.search, self, theorems) if theorems else self

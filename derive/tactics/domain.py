@@ -36,7 +36,7 @@ def _own(term: Term) -> list[Term]:
             return [args[0] >= 0]
         case Op.POW if args[1].op is Op.NUMBER:
             power = args[1].data
-            return [args[0] >= 0] * (power.denominator > 1) + [_has_inverse(args[0])] * (power < 0)
+            return ([args[0] >= 0] if power.denominator > 1 else []) + ([_has_inverse(args[0])] if power < 0 else [])
         case Op.POW if args[1].op is Op.NEG and args[1].args[0].op is Op.NUMBER and args[1].is_integer:
             return [_has_inverse(args[0])]
         case Op.ENTRY | Op.ROW:

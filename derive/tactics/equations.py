@@ -101,7 +101,7 @@ def by_parts(context: Context, goal: Term) -> Theorem:
     """Argument by argument, where that is likely to be the point."""
     left, right = map(unnamed, goal.args)
     differing = sum(not alike(a, b) for a, b in zip(left.args, right.args, strict=False))
-    if left.op is not right.op or (left.op in (Op.ADD, Op.MUL, Op.DIV) and differing > 1):
+    if left.op is not right.op or left.op is Op.ENTRY or (left.op in (Op.ADD, Op.MUL, Op.DIV) and differing > 1):
         raise NotProved(goal)
     return by_arguments(context, goal)
 
@@ -128,6 +128,7 @@ def by_entries(context: Context, goal: Term) -> Theorem:
     """Entry by entry, where a fact or the goal speaks of entries."""
     spoken = [goal, *(fact.statement for fact in context.facts if fact.variables)]
     entrywise = (Op.ENTRY, Op.TABLE, Op.DIAG, Op.COLUMN, Op.ROW, Op.BLOCK, Op.SUM)
-    if goal.args[0].is_scalar or not any(part.op in entrywise for term in spoken for part in subterms(term)):
+    again = sum(active is goal for active, _ in context.search.active) > 1
+    if again or goal.args[0].is_scalar or not any(part.op in entrywise for term in spoken for part in subterms(term)):
         raise NotProved(goal)
     return context.by_definition(goal)

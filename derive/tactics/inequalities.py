@@ -35,6 +35,7 @@ from derive.terms import (
 
 Z3_COST = 12
 MOST_PREMISES = 60
+MOST_SQUARED_FACTS = 4
 _CONNECTIVES = {Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF, Op.TRUE, Op.FALSE}
 _ORDER = {Op.LT, Op.LE, Op.GT, Op.GE}
 
@@ -57,8 +58,11 @@ def _open_parts(term: Term) -> tuple[Term, ...]:
 
 
 def _premises(context: Context, target: Term) -> Iterator[Theorem]:
+    linked = {side.op for fact in context.facts if fact.statement.op is Op.IFF for side in fact.statement.args}
     for fact in context.facts:
         statement = fact.statement
+        if statement.op in linked and fact.is_plain:
+            yield fact.theorem
         if statement.op is Op.INVERTIBLE and fact.is_plain and any(part.op is Op.DET for part in subterms(target)):
             yield tautology(
                 ne(det(statement.args[0]), 0), fact.theorem, axiom_part("invertible_matrix", A=statement.args[0])
@@ -77,6 +81,16 @@ def _premises(context: Context, target: Term) -> Iterator[Theorem]:
             passed = tuple(guard for guard in guards if is_arithmetic(guard) or guard.op in (Op.EQ, Op.NE))
             if usable := attempt(context.settled, closed_over(theorem, passed)):
                 yield usable
+
+
+def _quantified_premises(context: Context) -> Iterator[Theorem]:
+    """Polynomial statements for all values of a real, which z3 can take whole."""
+    for theorem in context.stated.values():
+        body = theorem.conclusion
+        while body.op is Op.FORALL and body.args[0].is_scalar and not body.args[0].is_integer:
+            body = body.args[1]
+        if body is not theorem.conclusion and is_arithmetic(body):
+            yield theorem
 
 
 def _square_signs(context: Context, part: Term) -> Iterator[Theorem]:
@@ -145,6 +159,11 @@ def _signs(context: Context, goal: Term) -> list[Theorem]:
         elif low.op is high.op is Op.SUM and low.args[:3] == high.args[:3]:
             parts.append(make(Op.SUM, *low.args[:3], high.args[3] - low.args[3]))
     found: list[Theorem] = []
+    if goal.op in (Op.EQ, Op.NE) and not goal.args[0].is_scalar and goal.args[0].shape[1] is ONE:
+        found.append(lemmas.vanishing_square(context, u=goal.args[0] - goal.args[1]))
+    for fact in context.facts[-MOST_SQUARED_FACTS:]:
+        if fact.is_plain and is_arithmetic(fact.statement) and fact.statement.free <= goal.free:
+            parts += [part for part in _open_parts(fact.statement) if part.op is Op.NORM and part not in parts]
     for part in parts:
         for source in (_square_signs, _average_signs):
             found += attempt(list, source(context, part)) or []
@@ -192,6 +211,9 @@ def by_real_arithmetic(context: Context, goal: Term, extra: tuple[Theorem, ...] 
             tried.append(chosen)
             if theorem := attempt(_from, context, goal, chosen):
                 return theorem
+    quantified = list(_quantified_premises(context))
+    if quantified and (theorem := attempt(_from, context, goal, [*near, *quantified[-3:]])):
+        return theorem
     tangents = [th for th in _convexity(context, list(_open_parts(goal))) if attempt(context.normalised, th.conclusion)]
     if tangents and goal.op is not Op.EQ:
         return _from(context, goal, [*near, *(signs or []), *tangents])

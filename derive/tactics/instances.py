@@ -47,6 +47,9 @@ def assignments(context: Context, pattern: Term, variables: tuple[Term, ...], ta
             if subscript.free.intersection(variables) == {variable}:
                 found = (_solved(context, variable, subscript, there) for at, there in subscripts(target) if at == slot)
                 values.update((value, None) for value in found if value is not None)
+        if not variable.is_integer and not values:  # with no subscript to go by, any symbol of its type
+            likes = (symbol for symbol in target.free if symbol.data[1:] == variable.data[1:])
+            values = dict.fromkeys(sorted(likes, key=lambda symbol: symbol.key))
         choices.append(list(values))
     return [dict(zip(variables, values, strict=True)) for values in islice(product(*choices), MOST_INSTANCES)]
 

@@ -25,11 +25,13 @@ from derive.terms import (
     invertible,
     make,
     matrix,
+    moments,
     ne,
     scalar,
     semidefinite,
     size,
     tr,
+    var,
     vector,
     zeros,
 )
@@ -162,13 +164,15 @@ def definite_sum(context: Context) -> Theorem:
 
 
 @lemma
-def inverse_invertible(context: Context) -> Theorem:
-    return _from_determinant(context.supposing(invertible(A)), inv(A), A)
+def covariance_semidefinite(context: Context) -> Theorem:
+    x = vector("x", n, random=True)
+    context = context.supposing(moments(x, 2))
+    return _by_form(context, semidefinite(var(x)), u, context.prove(var(u.T * x) >= 0))
 
 
 @lemma
-def product_invertible(context: Context) -> Theorem:
-    return _from_determinant(context.supposing(invertible(A), invertible(K)), A * K, A, K)
+def inverse_invertible(context: Context) -> Theorem:
+    return _from_determinant(context.supposing(invertible(A)), inv(A), A)
 
 
 def _from_determinant(context: Context, whole: Term, *parts: Term) -> Theorem:

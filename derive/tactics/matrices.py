@@ -101,8 +101,8 @@ def has_full_column_rank(context: Context, goal: Term) -> Theorem:
     if matrix.shape[0] is matrix.shape[1] and (square := attempt(context.prove, invertible(matrix))):
         return tautology(goal, square, axiom_part("invertible_matrix", A=matrix))
     if gram := attempt(_stated, context, Op.INVERTIBLE, make(Op.MUL, matrix.T, matrix)):
-        context = context.knowing(unfolded(gram))
-    return context.by_definition(goal)
+        return context.knowing(unfolded(gram)).by_definition(goal)
+    raise NotProved(goal)
 
 
 def is_definite(context: Context, goal: Term) -> Theorem:
@@ -112,10 +112,14 @@ def is_definite(context: Context, goal: Term) -> Theorem:
     if not strict and (stronger := attempt(_stated, context, Op.DEFINITE, matrix)):
         return kernel.cut(lemmas.definite_is_semidefinite(context, A=matrix), stronger)
     poly = context.poly(matrix)
-    if not poly or matrix.is_scalar or unnamed(matrix).op is Op.VARIANCE:
+    if unnamed(matrix).op is Op.VARIANCE and not strict:
+        return context.settled(lemmas.covariance_semidefinite(context, x=unnamed(matrix).args[0]))
+    if not poly or matrix.is_scalar:
         return context.by_definition(goal)
     if (sandwich := attempt(_as_written, context, goal)) is not None:
         return sandwich
+    if any(len(word) > 1 and not _symmetric_ends(context, word) for _, word in poly):
+        raise NotProved(goal)
     if len(poly) == 1 and next(iter(poly.items())) == (((), next(iter(poly))[1]), 1):
         return context.restated(_single(context, next(iter(poly))[1], size, strict), goal)
     words = list(dict.fromkeys(word for _, word in poly))
@@ -128,6 +132,10 @@ def is_definite(context: Context, goal: Term) -> Theorem:
         if whole := attempt(context.settled, step):
             return context.restated(whole, goal)
     raise NotProved(goal)
+
+
+def _symmetric_ends(context: Context, word: Word) -> bool:
+    return not context.poly(word[0].T - word[-1]) if word[0].shape == word[-1].shape[::-1] else False
 
 
 def _as_written(context: Context, goal: Term) -> Theorem | None:

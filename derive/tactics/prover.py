@@ -12,9 +12,10 @@ from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inequalities import by_real_arithmetic, is_arithmetic
 from derive.tactics.inference import right_side, unfolded
 from derive.tactics.instances import instances, known
-from derive.terms import FALSE, Op, Term, alike, body_at, eq, make, subterms
+from derive.terms import FALSE, RELATIONS, Op, Term, alike, body_at, eq, make, subterms
 
 MOST_DEPTH = 22
+MOST_LOGICAL_PREMISES = 30
 Tactic = Callable[[Context, Term], Theorem]
 
 
@@ -24,6 +25,18 @@ def stated(context: Context, goal: Term) -> Theorem:
     for theorem in known(context, goal.op, goal):
         if attempt(context.canonical, theorem.conclusion) is form and (settled := attempt(context.settled, theorem)):
             return context.restated(settled, goal)
+    raise NotProved(goal)
+
+
+def stated_whole(context: Context, goal: Term) -> Theorem:
+    """A universal statement that was proved or supposed in one piece."""
+    for theorem in context.stated.values():
+        if (
+            theorem.conclusion.op is goal.op
+            and theorem.conclusion.free == goal.free
+            and (same := attempt(context.restated, theorem, goal))
+        ):
+            return same
     raise NotProved(goal)
 
 
@@ -92,11 +105,22 @@ def denied_fact(context: Context, goal: Term) -> Theorem:
     raise NotProved(goal)
 
 
+def propositionally(context: Context, goal: Term) -> Theorem:
+    """By logic alone, from as few of the recent theorems as will do."""
+    premises = list(dict.fromkeys(context.stated.values()))[-MOST_LOGICAL_PREMISES:]
+    theorem = tautology(goal, *premises)
+    for size in (8, 1):
+        for first in reversed(range(0, len(premises), size)):
+            fewer = premises[:first] + premises[first + size :]
+            if smaller := attempt(tautology, goal, *fewer):
+                premises, theorem = fewer, smaller
+    return theorem
+
+
 def by_logic(context: Context, goal: Term) -> Theorem:
     """From the theorems as they were given, and from one side of a known equivalence."""
-    if direct := attempt(tautology, goal, *list(context.stated.values())[-30:]):
-        used = [theorem for theorem in context.stated.values() if alike(theorem.conclusion, goal)]
-        return tautology(goal, used[0]) if used else direct
+    if direct := attempt(propositionally, context, goal):
+        return direct
     for theorem in known(context, Op.IFF, goal):
         for side, other in (theorem.conclusion.args, theorem.conclusion.args[::-1]):
             if (
@@ -119,22 +143,48 @@ def by_cases(context: Context, goal: Term) -> Theorem:
     raise NotProved(goal)
 
 
+def by_brackets(context: Context, goal: Term) -> Theorem:
+    """Split on a comparison of integers that simplifying leaves open."""
+    rest = right_side(equations.simplified(context, make(Op.ADD, goal.args[0], -goal.args[1])))
+    open_ = [part.args[0] for part in subterms(rest) if part.op is Op.IF and part.free <= rest.free]
+    for condition in sorted(open_, key=lambda condition: condition.op is not Op.EQ):
+        if (
+            condition.op in (Op.EQ, Op.LE)
+            and condition.args[1].is_integer
+            and context.base.isdisjoint({condition, ~condition})
+        ):
+            cases = [discharge(case, context.supposing(case).prove(goal)) for case in (condition, ~condition)]
+            return tautology(goal, *cases)
+    raise NotProved(goal)
+
+
+def _only_linear(context: Context, goal: Term) -> bool:
+    """Whether all that bears on a goal about integers is what the normal form has already added up."""
+    near = [fact.statement for fact in context.facts if fact.is_plain and not fact.statement.free.isdisjoint(goal.free)]
+    linear = (Op.SYMBOL, Op.NUMBER, Op.ADD, Op.NEG, Op.MUL, *RELATIONS)
+    about_integers = [term for term in (goal, *near) if all(symbol.is_integer for symbol in term.free) or term is goal]
+    return all(part.op in linear for term in about_integers for part in subterms(term))
+
+
 def arithmetic(context: Context, goal: Term) -> Theorem:
-    if (
-        goal.op in (Op.EQ, Op.NE)
-        and not goal.args[0].is_scalar
-        and goal.op is Op.EQ
-        and not any(fact.statement.op in (Op.IFF, Op.OR) or fact.guards for fact in context.facts)
-    ):
+    aside = context.search.aside > 1
+    if goal.op is Op.EQ and not goal.args[0].is_scalar and aside:
         raise NotProved(goal)
+    if aside and goal.op is not Op.FALSE and all(side.is_integer for side in goal.args) and _only_linear(context, goal):
+        raise NotProved(goal)
+    if aside and (goal.op is Op.FALSE or all(side.is_integer for side in goal.args)):
+        return by_real_arithmetic(context, goal)
     return equations.by_arithmetic(context, goal)
 
 
 def pure_arithmetic(context: Context, goal: Term) -> Theorem:
     """A compound statement about scalars, in one piece."""
     quantified = [part for part in subterms(goal) if part.op in (Op.FORALL, Op.EXISTS)]
-    if not is_arithmetic(goal) and not (
-        quantified and all(q.args[0].is_scalar and not q.args[0].is_integer for q in quantified)
+    linked = any(fact.statement.op is Op.IFF for fact in context.facts)
+    if (
+        not is_arithmetic(goal)
+        and not linked
+        and not (quantified and all(q.args[0].is_scalar and not q.args[0].is_integer for q in quantified))
     ):
         raise NotProved(goal)
     return by_real_arithmetic(context, goal)
@@ -145,6 +195,11 @@ def evident(context: Context, goal: Term) -> Theorem:
 
 
 def defined(context: Context, goal: Term) -> Theorem:
+    return context.by_definition(goal)
+
+
+def form_defined(context: Context, goal: Term) -> Theorem:
+    """Definite, semidefinite or of full rank, by way of an arbitrary vector."""
     return context.by_definition(goal)
 
 
@@ -161,17 +216,17 @@ def order_of_error(context: Context, goal: Term) -> Theorem:
     return context.settled(kernel.taylor(goal))
 
 
-_ORDER: tuple[Tactic, ...] = (evident, stated, arithmetic, with_root_conditions, by_cases)
+_ORDER: tuple[Tactic, ...] = (evident, stated, arithmetic, with_root_conditions, by_cases, by_logic)
 _PROPERTY: tuple[Tactic, ...] = (stated, by_logic, stated_of_equals)
 TACTICS: dict[Op, tuple[Tactic, ...]] = {
     Op.TRUE: (evident,),
     Op.FALSE: (by_logic, arithmetic, denied_fact, with_root_conditions),
     Op.AND: (evident, conjunction),
     Op.OR: (evident, by_logic, arithmetic, disjunction),
-    Op.NOT: (evident, by_logic, contradiction),
+    Op.NOT: (evident, by_logic, pure_arithmetic, contradiction),
     Op.IMPLIES: (implication,),
     Op.IFF: (evident, by_logic, pure_arithmetic, equivalence),
-    Op.FORALL: (universal, by_logic),
+    Op.FORALL: (stated_whole, universal, by_logic),
     Op.EXISTS: (stated, by_logic, pure_arithmetic, stated_of_equals),
     Op.ALMOST_SURELY: (almost_sure,),
     Op.EQ: (
@@ -180,6 +235,7 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
         equations.by_rewriting,
         equations.by_completion,
         arithmetic,
+        by_brackets,
         equations.by_parts,
         equations.term_by_term,
         by_cases,
@@ -190,12 +246,25 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
     **dict.fromkeys((Op.LT, Op.LE, Op.GT, Op.GE), _ORDER),
     Op.BIG_O: (stated, order_of_error),
     Op.INVERTIBLE: (stated, by_logic, matrices.is_invertible, after_simplifying),
-    Op.FULL_COLUMN_RANK: (stated, by_logic, matrices.has_full_column_rank),
-    Op.DEFINITE: (stated, by_logic, matrices.is_definite, after_simplifying),
-    Op.SEMIDEFINITE: (stated, by_logic, matrices.is_definite, after_simplifying, defined),
+    Op.FULL_COLUMN_RANK: (stated, by_logic, matrices.has_full_column_rank, stated_of_equals, form_defined),
+    **dict.fromkeys(
+        (Op.DEFINITE, Op.SEMIDEFINITE),
+        (stated, by_logic, matrices.is_definite, stated_of_equals, after_simplifying, form_defined),
+    ),
     Op.MOMENTS: (probability.has_moments, after_simplifying, probability.assumed_moments),
     Op.DISTRIBUTED: (stated, probability.normal_image, after_simplifying, stated_of_equals),
     Op.INDEPENDENT: (stated, probability.independence, after_simplifying, stated_of_equals),
+}
+# These only take a goal apart, so its parts deserve as much effort as it does.
+_MAIN_LINE = {
+    *(conjunction, implication, equivalence, universal, almost_sure, contradiction, disjunction, defined, form_defined),
+    *(by_cases, by_brackets, after_simplifying, equations.by_entries, equations.by_parts, equations.term_by_term),
+}
+# Tactics try many side conditions that are false. The dearer a tactic, the sooner it is left out for those.
+_DEEPEST_ASIDE: dict[Tactic, int] = {
+    **dict.fromkeys((contradiction, disjunction, denied_fact, by_cases, by_brackets, form_defined), 0),
+    **dict.fromkeys((equations.by_entries, equations.by_parts, equations.term_by_term, with_root_conditions), 0),
+    **dict.fromkeys((equations.by_completion, stated_of_equals), 1),
 }
 
 
@@ -216,16 +285,20 @@ class Prover(Context):
         search = self.search
         # A goal may come back as its own side condition. Under a new supposition it is a new goal.
         mark = (goal, self.base)
-        if goal in self.notes or mark in search.active or len(search.active) >= MOST_DEPTH:
+        failed_at = self.notes.get((goal, NotProved), MOST_DEPTH)
+        if failed_at <= search.aside or mark in search.active or len(search.active) >= MOST_DEPTH:
             raise NotProved(goal)
         search.spend()
         search.active.append(mark)
+        aside = search.aside
         try:
             for tactic in TACTICS.get(goal.op, (*_PROPERTY, defined)):
-                if theorem := attempt(tactic, self, goal):
+                search.aside = aside + (tactic not in _MAIN_LINE)
+                if aside <= _DEEPEST_ASIDE.get(tactic, MOST_DEPTH) and (theorem := attempt(tactic, self, goal)):
                     self.notes[goal] = theorem = theorem if theorem.conclusion is goal else tautology(goal, theorem)
                     return theorem
         finally:
+            search.aside = aside
             search.active.pop()
-        self.notes[goal] = None
+        self.notes[goal, NotProved] = aside
         raise NotProved(goal)

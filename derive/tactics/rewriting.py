@@ -272,7 +272,7 @@ class Rewriter:
     def _changed_atom(self, part: Term) -> Theorem | None:
         if part.op is Op.SYMBOL:
             return self.definitions.get(part)
-        if letters_of(part) or not self._may_change(part):
+        if letters_of(part) or part.op is Op.EIGENVALUE or not self._may_change(part):
             return None
         key = (self._changed_atom.__name__, part, len(self.rules))
         if key not in self.context.notes:

@@ -13,7 +13,7 @@ from functools import lru_cache
 from typing import Any
 
 from derive.kernel import Theorem, chain
-from derive.kernel.normal.matrices import letters_of, plain
+from derive.kernel.normal.matrices import is_finite_sum, letters_of, plain
 from derive.kernel.normal.polynomials import Factors, Monomial, Poly, Word, ordered, term_of
 from derive.tactics.context import Context, attempt
 from derive.tactics.inference import mapped
@@ -77,7 +77,9 @@ def oriented(context: Context, equation: Theorem, lead: Monomial | None = None) 
     poly = context.poly(left - right)
     if not poly or (lead is not None and lead not in poly):
         return None
-    lead = lead or max(poly, key=weight)
+    # A sum among the letters opens up inside a scalar, where a rule for it would no longer match.
+    closed = [m for m in poly if len(m[1]) == 1 and not m[0] and plain(m[1][0]).op is Op.SYMBOL]
+    lead = lead or max(closed if closed and any(map(is_finite_sum, max(poly, key=weight)[1])) else poly, key=weight)
     front: Poly = {((), ()): poly[lead]}
     # A scalar that multiplies the lead is divided out, where it is plainly not 0.
     core = (tuple(pair for pair in lead[0] if _rank(pair[0])[0] or letters_of(pair[0])) if not lead[1] else (), lead[1])

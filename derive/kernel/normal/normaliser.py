@@ -59,10 +59,9 @@ class Normaliser(Moments):
             if not fact.is_random and fact.op is Op.SYMMETRIC:
                 self.run(partial(self._learn_symmetry, fact), fact)
         self.memory.clear()
-        for fact in facts:
+        for fact in sorted(facts, key=lambda fact: fact.op is Op.NE):
             if not fact.is_random and fact.op in RELATIONS and fact.args[0].is_scalar:
                 self.run(partial(self._learn, fact), fact)
-        self.memory.clear()
 
     def run(self, work: Callable[[], Result], *inputs: Term) -> tuple[Result, frozenset[Term]]:
         """Do some work on these terms, with a new budget. Returns its result and its conditions."""
@@ -91,8 +90,10 @@ class Normaliser(Moments):
         needed = frozenset({fact, *self.conditions})
         for base, _ in factors:
             self.nonzero.setdefault(base, needed)
-        for side in () if fact.op is Op.NE else (gap, scale(gap, -1)) if fact.op is Op.EQ else (gap,):
-            self.learn_bound(Bound(side, strict, needed))
+        for side in (gap, scale(gap, -1)) if fact.op in (Op.EQ, Op.NE) else (gap,):
+            if fact.op is not Op.NE or self.nonnegative(side):
+                self.learn_bound(Bound(side, strict or fact.op is Op.NE, frozenset({fact, *self.conditions})))
+        self.memory.clear()
 
     def is_zero(self, poly: Poly, shape: Shape) -> bool:
         if poly and any(word for _, word in poly):

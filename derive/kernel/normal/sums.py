@@ -65,6 +65,10 @@ def _term(monomial: Monomial) -> Term:
     return term_of({monomial: 1}, _shape(monomial))
 
 
+def _symbolic(poly: Poly) -> Poly:
+    return {monomial: c for monomial, c in poly.items() if monomial != UNIT}
+
+
 def _without(factors: Factors, base: Term) -> Factors:
     return ordered({other: e - (other is base) for other, e in factors})
 
@@ -98,7 +102,15 @@ class Sums(Matrices):
         for inner in atoms(monomial):
             if is_finite_sum(inner) and not inner.free.isdisjoint(indices) and inner.args[2].free.isdisjoint(indices):
                 return self.summed(*self.open_inner(inner, indices, monomial))
-        for remove in (self._unused, self._at_delta, self._contracted, self._unrolled, self._narrowed, self._aligned):
+        for remove in (
+            self._unused,
+            self._at_delta,
+            self._contracted,
+            self._unrolled,
+            self._narrowed,
+            self._split_at_lag,
+            self._aligned,
+        ):
             for index in reversed(indices):
                 result = remove(index, monomial)
                 if result is not None:
@@ -187,32 +199,37 @@ class Sums(Matrices):
             return part if kept else subtract(self._between(others, index, one, count), part)
         return None
 
-    def _anchor(self, index: Term, monomial: Monomial) -> tuple[int, Poly, Term] | None:
-        """The subscript `sign * index + offset` that the sum is lined up on, and the term that it belongs to."""
+    def _subscripts(self, index: Term, monomial: Monomial) -> list[tuple[int, Poly, Term]]:
+        """Each subscript `sign * index + offset`, with the term that it belongs to. A sum lines up on the first."""
         found = []
         for part in subterms(_term(monomial)):
             is_family = part.op is Op.APPLY and not part.args[0].data.smooth
-            if index in part.free and (is_family or part.op is Op.COLUMN):
-                for subscript in part.args[1:]:
-                    outer = subscript.free <= free_symbols([monomial])
-                    if outer and (solved := self._solved(self.normal(subscript), index)):
-                        sign, offset = solved
-                        mixed = any(map(is_reserved, free_symbols(offset)))
-                        head = (part.is_random, part.args[0].key) if is_family else (False, -(2**70))
-                        rank = (
-                            mixed,
-                            head,
-                            -sign,
-                            len(offset) - (UNIT in offset),
-                            sign * offset.get(UNIT, 0),
-                            part.key,
-                        )
-                        found.append((rank, (sign, offset, part)))
-        return min(found, key=lambda pair: pair[0])[1] if found else None
+            for subscript in part.args[1:] if index in part.free and (is_family or part.op is Op.COLUMN) else ():
+                if subscript.free <= free_symbols([monomial]) and (
+                    solved := self._solved(self.normal(subscript), index)
+                ):
+                    sign, offset = solved
+                    mixed = any(map(is_reserved, free_symbols(offset)))
+                    head = (part.is_random, part.args[0].key) if is_family else (False, -(2**70))
+                    rank = (mixed, head, -sign, len(offset) - (UNIT in offset), sign * offset.get(UNIT, 0), part.key)
+                    found.append((rank, (sign, offset, part)))
+        return [subscript for _, subscript in sorted(found, key=lambda pair: pair[0])]
+
+    def _split_at_lag(self, index: Term, monomial: Monomial) -> Poly | None:
+        """Split the sum of x_k x_{k-h} after k = h, so that its tail is a sum of x_k x_{k+h}."""
+        subscripts, count = self._subscripts(index, monomial), self.normal(self.counts[index])
+        for sign, offset, holder in subscripts[1:]:
+            lag = _symbolic(scale(offset, -1))
+            same = sign == subscripts[0][0] == 1 and holder.args[0] is subscripts[0][2].args[0]
+            if same and lag and _symbolic(subtract(count, lag)) and not any(map(is_reserved, free_symbols(lag))):
+                if self.nonnegative(lag) and self.nonnegative(subtract(count, lag)):
+                    head = self._between(monomial, index, constant(1), lag)
+                    return add(head, self._between(monomial, index, shifted(lag, 1), count))
+        return None
 
     def _aligned(self, index: Term, monomial: Monomial) -> Poly | None:
         count = self.normal(self.counts[index])
-        sign, offset, holder = self._anchor(index, monomial) or (1, {}, index)
+        sign, offset, holder = next(iter(self._subscripts(index, monomial)), (1, {}, index))
         mixed = any(map(is_reserved, free_symbols(offset)))
         if sign < 0:
             if mixed:
@@ -241,7 +258,7 @@ class Sums(Matrices):
 
     def _stop(self, end: Poly, size: Poly | None) -> Poly | None:
         """A standard last index that is not negative, and is within a few steps of `end`."""
-        bare = subtract(end, constant(end.get(UNIT, 0)))
+        bare = _symbolic(end)
         for stop in [*([size] if size else []), bare, shifted(bare, 1), end]:
             gap = value_of(subtract(end, stop))
             if gap is not None and abs(gap) <= MOST_UNROLLED and self.nonnegative(stop):

@@ -1,0 +1,109 @@
+"""Proving a claim with no help, and setting the proof out in steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from derive.kernel import Theorem, cut
+from derive.results import Step
+from derive.tactics.context import Context, OutOfSteps, Search, attempt
+from derive.tactics.domain import conditions
+from derive.tactics.equations import simplified
+from derive.tactics.inference import right_side
+from derive.tactics.presentation import readable
+from derive.tactics.prover import Prover
+from derive.terms import Claim, Op, Term, alike, eq, subterms, surely
+
+SEARCH_STEPS = 900
+TIDYING_STEPS = 150
+_REASONS = {
+    Op.EXPECTATION: "linearity of expectation",
+    Op.VARIANCE: "linearity of expectation",
+    Op.COVARIANCE: "linearity of expectation",
+    Op.GRADIENT: "differentiating",
+    Op.DERIVATIVE: "differentiating",
+    Op.JACOBIAN: "differentiating",
+    Op.SUM: "summing term by term",
+    Op.TRACE: "cycling the trace",
+    Op.INVERSE: "cancelling inverses",
+    Op.LOG: "the laws of logarithms",
+}
+
+
+def starting_from(claim: Claim, steps: int, *more: Term) -> Context:
+    return Prover(Search(steps, standing=claim.proposition.free)).supposing(*claim.hypotheses, *more)
+
+
+def domain_of(claim: Claim) -> list[Term]:
+    """The conditions under which the claim's own subterms are defined."""
+    return list(
+        dict.fromkeys(surely(need) for part in (claim.conclusion, *claim.hypotheses) for need in conditions(part))
+    )
+
+
+def search(claim: Claim) -> tuple[Theorem, tuple[Step, ...]] | None:
+    """A theorem with the claim's conclusion, and its steps. It may also assume that the claim is defined."""
+    context = starting_from(claim, SEARCH_STEPS, *domain_of(claim))
+    try:
+        theorem = attempt(context.prove, claim.conclusion)
+    except (OutOfSteps, RecursionError):
+        return None
+    return (with_fewest_assumptions(claim, theorem), _steps(context, claim, theorem)) if theorem else None
+
+
+def with_fewest_assumptions(claim: Claim, theorem: Theorem) -> Theorem:
+    """Prove away what was assumed beyond the claim's hypotheses, where those or a higher moment imply it."""
+    for extra in sorted(theorem.hypotheses.difference(claim.hypotheses), key=lambda term: term.key):
+        others = [other for other in theorem.hypotheses.difference(claim.hypotheses) if other is not extra]
+        higher = sorted((other for other in others if is_moment(other) and is_moment(extra)), key=lambda term: term.key)
+        try:
+            proof = attempt(Prover(Search(TIDYING_STEPS)).supposing(*claim.hypotheses, *higher).prove, extra)
+        except OutOfSteps:
+            continue
+        theorem = cut(theorem, proof) if proof else theorem
+    return theorem
+
+
+def is_moment(term: Term) -> bool:
+    return is_moment(term.args[1]) if term.op is Op.FORALL else term.op is Op.MOMENTS
+
+
+def _reason(term: Term, theorem: Theorem, hypotheses: Iterable[Term]) -> str:
+    means = list(dict.fromkeys(_REASONS[part.op] for part in subterms(term) if part.op in _REASONS))[:2]
+    means += ["the assumptions"] * (not theorem.hypotheses.isdisjoint(hypotheses))
+    return " and ".join(means or ["expanding" if term.op is Op.EQ else "real arithmetic"])
+
+
+def _steps(context: Context, claim: Claim, theorem: Theorem) -> tuple[Step, ...]:
+    """An equation goes through the form that its two sides share, if that is short and new."""
+    whole = claim.conclusion.args[0] if claim.conclusion.op is Op.ALMOST_SURELY else claim.conclusion
+    parts = whole.args if whole.op is Op.AND else (whole,)
+    context.search.steps_left = TIDYING_STEPS
+    try:
+        chain = attempt(_through_common_form, context, claim, whole) if whole.op is Op.EQ else None
+    except OutOfSteps:
+        chain = None
+    return chain or tuple(Step(part, _reason(part, theorem, claim.hypotheses)) for part in parts)
+
+
+def _through_common_form(context: Context, claim: Claim, goal: Term) -> tuple[Step, ...] | None:
+    left, right = goal.args
+    middle = readable(right_side(simplified(context, left)), claim.proposition.free)
+    if (
+        alike(middle, left)
+        or alike(middle, right)
+        or sum(1 for _ in subterms(middle)) > 2 * sum(1 for _ in subterms(goal))
+    ):
+        return None
+    if sorted(part.key for part in subterms(middle) if not part.args) == sorted(
+        part.key for part in subterms(right) if not part.args
+    ) and len(middle.args) == len(right.args):
+        return None  # only the order differs
+    links = (eq(left, middle), eq(middle, right))
+    reasons = (
+        _reason(links[0], context.prove(links[0]), claim.hypotheses),
+        _reason(links[1], context.prove(links[1]), claim.hypotheses),
+    )
+    return Step(links[0], reasons[0]), Step(
+        links[1], reasons[1].replace("expanding", "collecting terms"), continues=True
+    )
