@@ -37,7 +37,7 @@ def ols_trial(rows: int, columns: int, target: float, glum_target: float | None 
 
     peers = [Peer("statsmodels", statsmodels, target, 1e-11)]
     if glum_target is not None:
-        # glum corrects the variance for the degrees of freedom a second time.
+        # glum's errors differ by a finite-sample factor, about 1 + p/2n.
         peers.append(Peer("glum", glum, glum_target, 1e-4))
     return Trial(ours, peers)
 

@@ -29,7 +29,7 @@ _FIRST_CALLS = {
     "`lasso_path`": "numeric.lasso_path(X, y)",
     "`logistic`": "numeric.logistic(X, y > 0)",
     "`arima`": "numeric.arima(y, order=(1, 0, 0))",
-    "`garch`": "numeric.garch(y * np.exp(np.sin(np.arange(500) / 20)))",
+    "`garch`": "numeric.garch(y * np.exp(np.sin(np.arange(500) / 20)), allow_integrated=True)",
 }
 _SCRIPT = """
 import time, numpy as np, numeric

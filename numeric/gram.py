@@ -114,9 +114,9 @@ def shifted(values: NDArray[Any], origin: NDArray[Any], out: Floats, scale: Floa
         out -= origin / scale
 
 
-def row_blocks(rows: int, columns: int) -> Iterator[slice]:
+def row_blocks(rows: int, columns: int, entries: int = _BLOCK_ENTRIES) -> Iterator[slice]:
     """Slices of about a cache's worth of entries, yet of enough rows to keep BLAS efficient."""
-    step = max(_BLOCK_ENTRIES // columns // 32 * 32, min(columns // 2, _MANY_ROWS))
+    step = max(entries // columns // 32 * 32, min(columns // 2, _MANY_ROWS))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))
 
 
@@ -161,7 +161,9 @@ def _accumulate(tables: tuple[Table, ...], origins: list[NDArray[Any]], scale: F
     """Products and sums of the shifted columns."""
     edges = np.cumsum([0, *(table.columns for table in tables)])
     spans = [slice(left, right) for left, right in pairwise(edges)]
-    parts = list(row_blocks(tables[0].rows, edges[-1]))
+    # Threads meet at the end of each BLAS call, so large tables take larger blocks.
+    entries = np.clip(tables[0].rows * edges[-1] // 64, _BLOCK_ENTRIES, 4 * _BLOCK_ENTRIES)
+    parts = list(row_blocks(tables[0].rows, edges[-1], entries))
     streams = [
         _blocks(table, parts, origin, None if scale is None else scale[span])
         for table, origin, span in zip(tables, origins, spans, strict=True)

@@ -123,7 +123,7 @@ class _Problem(ABC):
 
     def _refactor(self, ridges: Floats) -> None:
         active = self.active[: self.size]
-        matrix = self.gram[active][:, active]
+        matrix = self.gram[np.ix_(active, active)]
         np.fill_diagonal(matrix, 1 + ridges[active])
         upper, failed = lapack.dpotrf(matrix.T, overwrite_a=True)
         self.lower[: self.size, : self.size] = upper.T

@@ -47,7 +47,7 @@ def score(tile: Floats, signs: Floats, beta: Floats, work: Floats, gradient: Flo
 def curvature(tile: Floats, terms: int, work: Floats, information: Floats) -> None:
     """Add tile·diag(work[0])·tile' to the upper triangle of `information`, which has three rows and columns to spare.
 
-    BLAS does this at a third of the speed when there are few terms. `work` has five rows.
+    With few terms this is quicker than `syrk`. `work` has five rows.
     """
     rows, last = tile.shape[1], terms - 1
     for i in range(0, terms, 3):
