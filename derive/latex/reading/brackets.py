@@ -55,7 +55,7 @@ def is_operand(token: Token) -> bool:
 def _pair_bars(tokens: list[Token]) -> list[Token]:
     done: list[Token] = []
     opened: list[int] = []
-    for token in tokens:
+    for place, token in enumerate(tokens):
         sign = token.sign
         if sign in _OUTSIDE_BARS:
             opened.clear()
@@ -63,6 +63,8 @@ def _pair_bars(tokens: list[Token]) -> list[Token]:
             double = "V" in sign or sign == r"\|"
             partner = done[opened[-1]].text if opened else ""
             fits = bool(partner) and double == ("V" in partner or partner == r"\|")
+            if partner == r"\left." and not any(after.sign in ("_", "^") for after in tokens[place + 1 : place + 2]):
+                fits = False  # it only sizes a bar that means "given"
             after_operand = bool(done) and (is_operand(done[-1]) or done[-1].sign == r"\cdot")
             if fits and (sign.startswith(r"\r") or (not sign.startswith(r"\l") and after_operand)):
                 start = opened.pop()
@@ -81,7 +83,8 @@ def _pair_bars(tokens: list[Token]) -> list[Token]:
 def _barred(opening: Token, inner: list[Token], closing: Token, before: list[Token]) -> Token:
     span = opening.span.to(closing.span)
     pair = ".|" if opening.text == r"\left." else "||" if opening.text in ("|", r"\lvert") else "‖‖"
-    if pair == "||" and len(inner) == 1 and inner[0].type is Type.GROUP and inner[0].text == "||":
+    touching = bool(inner) and (opening.text == "|" or opening.span.end == inner[0].span.start)
+    if pair == "||" and touching and len(inner) == 1 and inner[0].type is Type.GROUP and inner[0].text == "||":
         return Token(Type.GROUP, "‖‖", span, inner[0].inner)
     if (
         opening.text == "|"

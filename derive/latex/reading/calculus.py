@@ -8,7 +8,7 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.tree import Kind, Node, combined
+from derive.latex.reading.tree import Kind, Node, combined, remembered
 from derive.terms import (
     Lambda,
     Op,
@@ -30,6 +30,7 @@ MAX_ORDER = 8
 _DS = (r"\partial", lex.DIFFERENTIAL, "d")
 
 
+@remembered
 def leibniz(node: Node) -> tuple[Sequence[Node], list[Node]] | None:
     r"""For `\frac{\partial^2 f}{\partial x \partial y}`, the factors of `f` and the variables, outermost first."""
     if node.kind is not Kind.FRACTION:
@@ -194,6 +195,8 @@ def evaluated(context: Context, term: Term, bar: Node) -> Term:
         if len(variables) != 1:
             raise ReadError("it is not clear which variable takes this value", bar.span, "write it as $x = a$")
         pairs = [[variables[0], context.value(below)]]
+    if any(part.is_a(Kind.NAME, r"\infty") for part in bar.args[1].walk()):
+        raise ReadError("a limit at infinity is not read", bar.span)
     at_lower = substitute(term, {pair[0]: shapes.same(context, pair, bar, "match")[1] for pair in pairs})
     if above is None:
         return at_lower

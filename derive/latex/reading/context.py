@@ -48,6 +48,7 @@ class Learnt:
     sizes: dict[Term, Term] = field(default_factory=dict)  # each provisional size that is settled, with its value
     firm: set[Term] = field(default_factory=set)  # provisional sizes that cannot be 1
     random: set[Signature] = field(default_factory=set)
+    constant: set[Signature] = field(default_factory=set)
     facts: dict[tuple[str, str], object] = field(default_factory=dict)  # such as ("family", "x")
 
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from derive.latex.reading.context import Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import mentions
-from derive.latex.reading.tree import Kind, Node, combined
+from derive.latex.reading.tree import Kind, Node, combined, remembered
 
 
 class Factors:
@@ -29,5 +29,6 @@ class Factors:
         return combined(Kind.PRODUCT, [self.pending.pop() for _ in range(max(count, 1))])
 
 
+@remembered
 def is_series(node: Node) -> bool:
     return any(part.kind is Kind.SUB and "t" in mentions(part.args[1]) for part in node.walk())

@@ -10,7 +10,7 @@ from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.matrices import is_dots, line
 from derive.latex.reading.scope import Form, Operator
-from derive.latex.reading.symbols import randomised
+from derive.latex.reading.symbols import constant, randomised
 from derive.latex.reading.tree import Kind, Node
 from derive.terms import Op, Term, exp, log, make, named, sqrt
 from derive.terms.term import ONE, ZERO
@@ -130,6 +130,7 @@ def _diagonal_of_list(context: Context, items: Sequence[Node], node: Node) -> Te
 
 
 def _probability(context: Context, inside: Node) -> Term:
+    same_law(context, "given", None, inside)
     events = [context.proposition(part) for part in (inside.args if inside.is_a(Kind.GIVEN, "") else (inside,))]
     for event in events:
         randomised(context, inside, event)
@@ -137,20 +138,31 @@ def _probability(context: Context, inside: Node) -> Term:
 
 
 def _moment(context: Context, word: str, inside: Node, node: Node) -> Term:
+    """A conditional law is a law like any other, as long as everything is conditional on the same."""
+    condition = None
     if inside.kind is Kind.GIVEN:
         inside, condition = inside.args
-        parts = [None if part.kind is Kind.RELATION else context.value(part) for part in condition.items]
-        stated = [part is not None and not part.is_random and not _may_be_random(context, part) for part in parts]
-        if not all(stated):
-            raise ReadError("a conditional moment is read only where the condition is declared constant", node.span)
+        if any(part.kind in (Kind.RELATION, Kind.LOGIC) for part in condition.items):
+            raise ReadError("a moment given an event is not read", condition.span)
+        parts = [constant(context, context.value(part), always=True) for part in condition.items]
+        if any(part.is_random or not part.free.isdisjoint(context.bounds) for part in parts):
+            raise ReadError("a conditional moment is read only where the condition is constant", condition.span)
+        if any(_may_be_random(context, part) for part in parts):
+            context.guess(About.CONVENTION, f"everything is conditional on ${condition.latex}$", condition)
+        else:
+            condition = None
+    same_law(context, "given", condition, node)
     return _moment_of(context, word, [context.value(item) for item in inside.items], node)
+
+
+def same_law(context: Context, kind: str, mark: Node | None, node: Node) -> None:
+    if context.learnt.facts.setdefault((kind, ""), mark) != mark:
+        raise ReadError("moments under different distributions are not read together", node.span)
 
 
 def _may_be_random(context: Context, term: Term) -> bool:
     hints = context.scope.hints
-    made = [
-        signature.key for signature, symbol in context.made.items() if symbol in term.free and not symbol.is_integer
-    ]
+    made = [sign.key for sign, symbol in context.made.items() if symbol in term.free and not symbol.is_integer]
     return any(key not in hints or hints[key].random is None for key in made)
 
 

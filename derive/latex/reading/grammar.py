@@ -257,9 +257,14 @@ class _Grammar:
         if len(inner) > 1 and inner[0].sign in ("'", *_STARS) and inner[1].sign not in ("'", ",", *_STARS):
             mark = Node(Kind.MARK, inner[0].text, (), inner[0].span)
             return combined(Kind.LIST, [mark, self.content(nest(inner[1:]), token.span)], "^")
-        dots = [part.sign in (r"\cdot", ":") for part in inner]
-        if len(inner) == 2 and sum(dots) == 1:  # A_{i\cdot} is a row
-            inner = (inner[0], Token(Type.SIGN, ",", token.span), inner[1])
+        dots = [part.sign in (r"\cdot", ":", ".") for part in inner]
+        plain = all(dot or part.type in (Type.NAME, Type.NUMBER) for dot, part in zip(dots, inner, strict=True))
+        if len(inner) > 1 and plain and (dots[0] or dots[-1]):  # A_{i\cdot} is A_{i,\cdot}
+            places = [
+                Node(Kind.MARK, r"\cdot", (), part.span) if dot else self.atom([part])
+                for dot, part in zip(dots, inner, strict=True)
+            ]
+            return combined(Kind.LIST, places, ",")
         commas = [replace(part, text=",") if part.sign == r"\\" else part for part in inner]
         return self.argument(replace(token, inner=tuple(commas)))
 

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.tree import Kind, Node
+from derive.latex.reading.tree import Kind, Node, combined, remembered
 
 BINDERS = (r"\sum", r"\prod")
 INDEX_LETTERS = frozenset([*"ijklmnstpqrhNTMK", r"\ell", r"\tau"])
@@ -41,6 +42,7 @@ class Head:
         return self.key, ()
 
 
+@remembered
 def head(node: Node) -> Head | None:
     symbol, *rest = node.factors
     arguments: tuple[Node, ...] = ()
@@ -49,7 +51,7 @@ def head(node: Node) -> Head | None:
             return None
         arguments = arguments_of(rest[0])
     squared = symbol.kind is Kind.SUP and symbol.args[1].is_a(Kind.NUMBER, "2")
-    plain = upper_index(symbol.args[0] if squared else symbol)
+    plain = marginal(upper_index(symbol.args[0] if squared else symbol))
     base, subscripts = (plain.args[0], subscripts_of(plain.args[1])) if plain.kind is Kind.SUB else (plain, ())
     if base.kind not in (Kind.NAME, Kind.ACCENT) or not is_symbol(base.latex):
         return None
@@ -79,6 +81,26 @@ def upper_index(node: Node) -> Node:
 _ITERATES = {(letter, step) for letter in "tkil" for step in "12"}
 
 
+def marginal(node: Node) -> Node:
+    r"""A subscript that is part label and part index, with the label moved into the name.
+
+    `\bar y_{i\cdot}`, `y_{\mathrm{new}, t}` and `\hat x_{t|s}` are members of families of their own.
+    """
+    if node.kind is not Kind.SUB or node.args[0].kind is not Kind.NAME:
+        return node
+    base, script = node.args
+    if script.is_a(Kind.GIVEN, "") and all(mentions(part) and mentions(part) <= INDEX_LETTERS for part in script.args):
+        kept, pattern = list(script.args), r"\circ|\circ"
+    else:
+        labels = [part.is_a(Kind.MARK, r"\cdot") or part.text.startswith(r"\mathrm") for part in script.items]
+        kept = [part for part, label in zip(script.items, labels, strict=True) if not label]
+        if not 0 < len(kept) < len(labels):
+            return node
+        pattern = ",".join(part.text if label else r"\circ" for part, label in zip(script.items, labels, strict=True))
+    name = replace(base, text=f"{base.text}^{{{pattern}}}")
+    return replace(node, args=(name, combined(Kind.LIST, kept, ",")))
+
+
 def arguments_of(group: Node) -> tuple[Node, ...]:
     r"""What a function is called with. A semicolon or a bar, as in `f(x; \theta)`, parts them like a comma."""
     parts = group.args[0].args if group.args[0].kind is Kind.GIVEN else group.args
@@ -92,6 +114,7 @@ def subscripts_of(script: Node) -> tuple[Node, ...]:
     return script.items
 
 
+@remembered
 def index_name(node: Node) -> str:
     """The key of a letter, perhaps primed, that could be an index; otherwise nothing."""
     primed = node.kind is Kind.SUP and node.args[1].is_a(Kind.MARK, "'", "''", "'''")
@@ -104,6 +127,7 @@ def is_symbol(name: str) -> bool:
     return not lex.is_operator(name) and name not in lex.CONSTANTS and name not in fixed
 
 
+@lru_cache(maxsize=1024)
 def letter_of(name: str) -> str:
     r"""The letter under the fonts, accents and marks of a key: `\beta` for `\hat{\boldsymbol{\beta}}_{0}`."""
     stem = re.split(r"[_^']", name)[0]
@@ -111,13 +135,16 @@ def letter_of(name: str) -> str:
 
 
 def is_bold(name: str) -> bool:
-    return any(font in name.partition("_")[0] for font in (r"\mathbf", r"\boldsymbol", r"\vec", r"\underline"))
+    return any(
+        font in name.partition("_")[0] for font in (r"\mathbf", r"\boldsymbol", r"\mathbb", r"\vec", r"\underline")
+    )
 
 
 def is_capital(name: str) -> bool:
     return letter_of(name).lstrip("\\")[:1].isupper()
 
 
+@remembered
 def bound_by(operator: Node) -> list[str]:
     r"""The indices that `\sum_{...}` names."""
     scripted = operator.args[0] if operator.kind is Kind.SUP else operator
@@ -136,6 +163,7 @@ def bound_by(operator: Node) -> list[str]:
     return list(dict.fromkeys(filter(None, names)))
 
 
+@remembered
 def mentions(node: Node) -> frozenset[str]:
     r"""The keys of the free symbols. `x_0` mentions both `x` and `x_{0}`."""
     if node.kind is Kind.NAME:
@@ -154,6 +182,8 @@ def mentions(node: Node) -> frozenset[str]:
         return mentions(node.args[0])
     node = upper_index(node)
     found = frozenset().union(*map(mentions, node.args))
+    if (margin := marginal(node)) is not node:
+        found |= {margin.args[0].text}
     whole = node.kind is Kind.ACCENT or (node.kind is Kind.SUB and head(node) is not None)
     if node.kind is Kind.SUB:
         found |= {name for name in map(index_name, subscripts_of(node.args[1])) if name.endswith("'")}
@@ -165,6 +195,7 @@ def _upper_limits(node: Node) -> set[str]:
     return {limit.text for limit in limits if limit.is_a(Kind.NAME, "n", "N")}
 
 
+@remembered
 def repeated_indices(node: Node) -> list[str]:
     r"""The indices that Einstein's convention would sum a product over."""
     if any(factor.core.is_a(Kind.NAME, *BINDERS) for factor in node.factors):

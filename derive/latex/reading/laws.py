@@ -11,7 +11,7 @@ from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import arguments_of, mentions
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form
-from derive.latex.reading.symbols import size_of, whole_number
+from derive.latex.reading.symbols import constant, size_of, whole_number
 from derive.latex.reading.tree import Kind, Node
 from derive.terms import PI, Op, Term, det, exp, inv, make, named, normal, quantile, sqrt, zeros
 from derive.terms.term import ONE
@@ -25,7 +25,7 @@ _NAMES = {
     Op.UNIFORM: "uniform unif u",
     Op.EXPONENTIAL: "exponential exp expo",
     Op.GAMMA_LAW: "gamma gam ga",
-    Op.BETA_LAW: "beta",
+    Op.BETA_LAW: "beta bet",
     Op.CHI_SQUARE: "chi",
     Op.STUDENT: "t student",
     Op.FISHER: "f",
@@ -53,7 +53,7 @@ def law(context: Context, symbol: Node, arguments: Sequence[Node], subject: Term
         whole_number(context, part, "a number of trials") if letter == "i" else context.value(part)
         for letter, part in zip(op.letters, arguments, strict=True)
     ]
-    values = [shapes.scalar(context, value, node, "a parameter") for value in values]
+    values = [shapes.scalar(context, constant(context, value), node, "a parameter") for value in values]
     options = "the last parameter is a rate", "the last parameter is a scale"
     if op in (Op.EXPONENTIAL, Op.GAMMA_LAW) and context.choose(About.CONVENTION, op, node, *options):
         values[-1] = 1 / values[-1]
@@ -79,7 +79,7 @@ def _normal(context: Context, symbol: Node, arguments: Sequence[Node], subject: 
     options = r"the second parameter of a normal law is its variance", r"$\sigma$ is the standard deviation"
     if deviation and context.choose(About.CONVENTION, "deviation", node, *options):
         spread = spread**2
-    return normal(mean, spread)
+    return normal(constant(context, mean), constant(context, spread))
 
 
 def quantile_of(context: Context, symbol: Node, group: Node | None) -> tuple[Term, bool] | None:

@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from itertools import pairwise
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements
@@ -190,7 +191,7 @@ def _after(row: Run, token: Token) -> list[str]:
 @dataclass
 class _Piece:
     tokens: list[Token]
-    opener: str = ""  # a connective, or "comma" or "space"
+    opener: str = ""  # a connective, or "comma", "colon", "space" or "remark"
     remarks: list[str] = field(default_factory=list)
 
 
@@ -324,6 +325,8 @@ class _Layout:
                 self.link = Link.NONE if self.link is Link.AND else self.link
             elif before_colon and not relates(tokens):
                 label = _side(tokens, tokens[0].span)
+            elif before_colon and not own and len(tokens) == 3 and pieces[place + 1].tokens:  # as in t = 1: ...
+                early.append(_side(tokens, tokens[0].span))
             elif tokens[0].sign in lex.RELATIONS and self.open and self.link in (Link.NONE, Link.IMPLIES):
                 draft = own[-1] if len(own) >= len(self.open) else self.open[len(own)]
                 draft.tokens += tokens
@@ -342,9 +345,19 @@ class _Layout:
             punctuated = not tokens and piece.opener == "comma"
             (own[-1].remarks if own else remarks).extend(piece.remarks)
         if own:
-            self.open = [draft for draft in own if draft.link is not Link.WHERE] or own
+            stated = [draft for draft in own if draft.link is not Link.WHERE] or own
+            aligned = _aligned_signs(line)
+            self.open = [draft for draft in stated if any(token.span in aligned for token in draft.tokens)] or stated[
+                -1:
+            ]
         elif self.open:
             self.open[0].remarks += remarks
+
+
+def _aligned_signs(line: Run) -> set[Span]:
+    """Where the relation signs stand that the next row lines up with."""
+    pairs = [pair for pair in pairwise(line) if "&" in (pair[0].sign, pair[1].sign)]
+    return {token.span for pair in pairs for token in pair if token.sign in lex.RELATIONS}
 
 
 def _unbracketed(tokens: list[Token]) -> Run:

@@ -202,6 +202,8 @@ _USUAL = {
     **dict.fromkeys(("Normal", "normal", "Gauss"), r"\mathcal{N}"),
     **dict.fromkeys(("d", "dd", "ud", "diff", "dif"), r"\mathrm{d}"),
     **dict.fromkeys(("indep", "independent", "ind"), r"\perp"),
+    **dict.fromkeys(("inprob", "indist", "pto", "dto", "asto", "convp", "convd"), r"\to"),
+    **{name: rf"\mathbb{{{name}}}" for name in "CQ"},
     **dict.fromkeys(("iid", "iidsim", "simiid"), r"\overset{iid}{\sim}"),
     "N": r"\mathcal{N}",
     "prob": r"\mathbb{P}",
@@ -232,7 +234,7 @@ _STYLED = [
         "tilde@|@tilde": r"\tilde",
         "bb([A-Z])": r"\mathbb",
         "(?:cal|c|mc)([A-Z])|([A-Z])cal": r"\mathcal",
-        "(?:bf|bm|bs|vec|b|v|m(?=[A-Z]))@": r"\mathbf",
+        "(?:bf|bm|bs|vec|b|v|m(?=[A-Z]))@|@(?:mat|vec)|([A-Za-z])": r"\mathbf",
     }.items()
 ]
 _NOT_STYLED = frozenset({r"\bf", r"\bm", r"\bar", r"\vec", r"\hat"})

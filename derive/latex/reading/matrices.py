@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.latex.reading import shapes
-from derive.latex.reading.context import Context
+from derive.latex.reading.context import About, Context
 from derive.latex.reading.ellipsis import Progression, combination, linear, progression, written
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.heads import index_name
+from derive.latex.reading.heads import mentions
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import invent
 from derive.latex.reading.tree import Kind, Node
-from derive.terms import Op, Sort, Term, body_at, fresh, integer, make, ones, subterms, table
+from derive.terms import Op, Sort, Term, body_at, fresh, identity, integer, make, ones, subterms, table
 from derive.terms.term import ONE, Domain
 
 
@@ -39,7 +39,6 @@ def run_of(context: Context, before: Sequence[Term], after: Sequence[Term], node
                 signature
                 and signature == Signature(signature.key)
                 and symbol.is_scalar
-                and index_name(Node(Kind.NAME, signature.key))
                 and symbol.data.domain is not Domain.SIZE
             ):
                 invent(context, signature, node, Form.SIZE)
@@ -100,8 +99,31 @@ def _entry(term: Term, row: Term, column: Term) -> Term:
     return body_at(term, row, column) if term.op is Op.TABLE else make(Op.ENTRY, term, row, column)
 
 
+def _diagonal_of(rows: list[tuple[Node, ...]]) -> list[Node] | None:
+    """The diagonal of a square matrix that has dots on it, and only zeros, blanks and dots off it."""
+    if len(rows) < 2 or any(not place < len(row) <= len(rows) for place, row in enumerate(rows)):
+        return None
+    diagonal = [row[place] for place, row in enumerate(rows)]
+    others = [cell for place, row in enumerate(rows) for cell in (*row[:place], *row[place + 1 :])]
+    empty = all(is_dots(cell) or cell.is_a(Kind.NUMBER, "0") or cell.is_a(Kind.TEXT, "") for cell in others)
+    return diagonal if empty and (any(map(is_dots, diagonal)) or others[-1].kind is Kind.TEXT) else None
+
+
+def _looks_binomial(rows: list[tuple[Node, ...]]) -> bool:
+    (top, *beside), (bottom, *_) = rows
+    counts = not beside and mentions(top) in ({"n"}, {"m"}, {"N"}) and mentions(bottom) <= set("ijkrxdnm")
+    return counts and bool(mentions(bottom) - mentions(top))
+
+
 def matrix(context: Context, node: Node) -> Term:
     rows = [row.args for row in node.args]
+    if (diagonal := _diagonal_of(rows)) is not None:
+        column = shapes.column(context, line(context, diagonal, node, across=False), node, "a diagonal")
+        return identity(column.shape[0]) if column.op is Op.ONES else make(Op.DIAG, column)
+    if len(rows) == 2 and _looks_binomial(rows):
+        options = "the two numbers in brackets are a binomial coefficient", ""
+        if not context.choose(About.CONVENTION, "binomial", node, *options):
+            return context.value(Node(Kind.BINOMIAL, "", (rows[0][0], rows[1][0]), node.span))
     skipped = [all(is_dots(cell) or cell.is_a(Kind.TEXT, "") for cell in row) for row in rows]
     if any(cell.is_a(Kind.TEXT, "") for row, skip in zip(rows, skipped, strict=True) if not skip for cell in row):
         raise ReadError("a matrix with empty places is not read", node.span)

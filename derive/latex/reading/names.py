@@ -13,7 +13,7 @@ from derive.latex.reading import shapes
 from derive.latex.reading.context import HELD, About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.grammar import expression
-from derive.latex.reading.heads import index_name, is_bold, is_capital, letter_of, mentions, subscripts_of
+from derive.latex.reading.heads import index_name, is_bold, is_capital, letter_of, marginal, mentions, subscripts_of
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.scope import Form, Hint, Operator, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, known, size_of, whole_number
@@ -40,6 +40,7 @@ from derive.terms.term import ONE, ZERO
 
 IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\mathrm{Id}")
 ONES = (r"\mathbf{1}", r"\mathbb{1}")
+_SETS = frozenset(rf"\mathbb{{{letter}}}" for letter in "NZQRC")
 _ALL = (":", r"\cdot", ".", "*")
 
 
@@ -101,7 +102,7 @@ def _constant(context: Context, node: Node) -> Term | None:
         raise ReadError("a differential is read only in a derivative or an integral", node.span)
     if lex.is_operator(key) or key in context.scope.operators:
         raise ReadError(f"${key}$ has nothing to act on", node.span)
-    if key in (r"\top", r"\emptyset") or key.startswith(r"\mathbb"):
+    if key in (r"\top", r"\emptyset") or key in _SETS:
         raise ReadError(f"${key}$ is not a number or a matrix", node.span)
     return {r"\pi": PI, r"\infty": INFINITY}.get(key)
 
@@ -150,9 +151,14 @@ def _mean(context: Context, node: Node) -> Term | None:
     r"""`\bar x` and `\overline{xy}`, where there are x_i and y_i to average."""
     if not node.latex.startswith(r"\bar{"):
         return None
-    under = node.args[0] if node.kind is Kind.ACCENT else expression(node.text[5:-1]) if node.text[-1] == "}" else node
+    if node.kind is Kind.NAME and "^" not in node.text:
+        under = Node(Kind.NAME, node.text[5:-1], (), node.span)
+    elif node.kind is Kind.ACCENT:
+        under = node.args[0]
+    else:
+        return None
     keys = sorted(mentions(under))
-    if under is node or not keys or not all(key in context.scope.means or is_family(context, key) for key in keys):
+    if not keys or not all(key in context.scope.means or is_family(context, key) for key in keys):
         return None
     index = context.variable(integer("i"))
     with context.setting(implicit=index):
@@ -229,6 +235,8 @@ def subscripted(context: Context, node: Node) -> Term:
         elif script.is_a(Kind.NUMBER, "0"):
             return _numbered(context, node)
         return entry(context, whole, parts, node)
+    if (margin := marginal(node)) is not node:
+        return subscripted(context, margin)
     arities = _arities(context, key)
     if (
         script.kind is Kind.NUMBER
@@ -237,10 +245,15 @@ def subscripted(context: Context, node: Node) -> Term:
         and (2 in arities or context.generic or context.fact("doubly indexed", key))
     ):
         parts = _digits(script)
-    if len(parts) > 1 and script.kind is Kind.PRODUCT and (arities == {1} or (parts[0].text == "2" and not arities)):
+    if (
+        len(parts) > 1
+        and script.kind is Kind.PRODUCT
+        and parts[0].kind is Kind.NUMBER
+        and (arities == {1} or (not arities and parts[0].text == "2" and context.fact("indexed", key)))
+    ):
         parts = (script,)
     if not all(could_index(context, part, expected=varies or len(parts) in arities) for part in parts):
-        if varies or any(part.is_a(Kind.MARK, *_ALL) for part in parts):
+        if varies or any(part.is_a(Kind.MARK, ":") for part in parts):
             raise ReadError(f"the subscript of ${node.latex}$ is not an index that can be read", script.span)
         return name(context, node)
     if (
@@ -351,7 +364,8 @@ def _special(context: Context, node: Node) -> Term | None:
         if inner.kind in (Kind.RELATION, Kind.LOGIC):
             return indicator(context.proposition(inner))
     if is_identity(context, key) or key in (*ONES, r"\mathbf{0}"):
-        sides = sizes_in(context, script)
+        paired = len(subscripts_of(script)) == 2 and (key not in IDENTITIES or script.kind is Kind.LIST)
+        sides = [size_of(context, part) for part in subscripts_of(script)] if paired else sizes_in(context, script)
         context.note("matrices")
         if key in IDENTITIES and len(set(sides)) == 1:
             return identity(sides[0])
@@ -394,6 +408,8 @@ def _whole(context: Context, base: Node, parts: Sequence[Node], node: Node) -> T
     sliced = any(part.is_a(Kind.MARK, *_ALL) for part in parts)
     if not all(part.is_a(Kind.MARK, *_ALL) or could_index(context, part, expected=True) for part in parts):
         return None
+    if sliced and (all(part.kind is Kind.MARK for part in parts) or key.startswith(r"\bar")):
+        return None
     if sliced and is_bold(key) and is_capital(key):
         return _bare(context, key, node)
     if key in scope.entries:
@@ -404,9 +420,7 @@ def _whole(context: Context, base: Node, parts: Sequence[Node], node: Node) -> T
     if sliced and len(parts) == 2 and key in scope.symbols and scope.symbols[key].sort is Sort.VALUE:
         return scope.symbols[key]
     for candidate in _relatives(key, count):
-        if not (
-            has_value(context, candidate) or context.fact("whole", candidate) or (sliced and is_capital(candidate))
-        ):
+        if not (has_value(context, candidate) or context.fact("whole", candidate) or (sliced and is_capital(key))):
             continue
         whole = _bare(context, candidate, node)
         if sliced and candidate == key:

@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from string import ascii_lowercase
 
 from derive.latex.reading import calculus, calls, derivatives, functions, lags, laws, names, reach, shapes
 from derive.latex.reading import lexicon as lex
@@ -53,9 +54,7 @@ def _refuse_words(context: Context, factors: Sequence[Node]) -> None:
         if single and previous is not None and previous.core is previous and previous.span.end == factor.span.start:
             letters += core.text
         else:
-            spelled = (
-                _WORD.fullmatch(letters) and re.search("[aeiou]", letters[1:]) and letters != "".join(sorted(letters))
-            )
+            spelled = _WORD.fullmatch(letters) and re.search("[aeiou]", letters[1:]) and letters not in ascii_lowercase
             if (
                 spelled
                 and len(set(letters)) > 2

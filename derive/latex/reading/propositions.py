@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.latex.reading import lags, laws, matrices, names, shapes
-from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.grammar import relation
 from derive.latex.reading.heads import arguments_of, head, mentions, repeated_indices
+from derive.latex.reading.optima import is_optimum, optimum_at
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import has_value, invent, randomised, whole_number
@@ -118,7 +118,7 @@ def _relation(context: Context, node: Node) -> Term:
     for side in node.args:
         if side.kind is Kind.UNREADABLE:
             raise ReadError(side.text, side.span)
-    if left.kind is Kind.LIST:
+    if left.kind is Kind.LIST and not is_optimum(right):
         return _for_all_listed(context, node, 0)
     if node.text in (r"\in", r"\notin"):
         term = _membership(context, left, right, node)
@@ -128,6 +128,10 @@ def _relation(context: Context, node: Node) -> Term:
         return term if node.text == "=" else ~term
     if right.kind is Kind.LIST:
         return _for_all_listed(context, node, 1)
+    if node.text in ("=", r"\sim") and all(map(_is_normal_law, node.args)):
+        pair = [laws.law(context, side.args[0], arguments_of(side.args[1]), None, side) for side in node.args]
+        parameters = zip(pair[0].args, pair[1].args, strict=True)
+        return all_of(*(eq(*shapes.same(context, both, node, "compare")) for both in parameters))
     if node.text == r"\sim":
         return _distributed(context, left, right, node)
     doubled = [any(part.is_a(Kind.SIGNED, r"\pm", r"\mp") for part in side.walk()) for side in node.args]
@@ -138,8 +142,8 @@ def _relation(context: Context, node: Node) -> Term:
                 both.append(_relation(context, node))
         return any_of(*both) if node.text in ("=", r"\approx") and not all(doubled) else all_of(*both)
     for optimum, point in (node.args, node.args[::-1]):
-        if node.text in ("=", ":=") and optimum.factors[0].core.text in map(lex.operator, ("argmin", "argmax")):
-            return _optimum(context, optimum, point)
+        if node.text in ("=", ":=") and is_optimum(optimum):
+            return optimum_at(context, optimum, point)
     orders: list[tuple[Term, int]] = []
     with context.setting(orders=orders, summing=context.summing or _sums_repeats(context, node)):
         first, second = context.value(left), context.value(right)
@@ -164,7 +168,8 @@ def _for_all_listed(context: Context, node: Node, side: int) -> Term:
         return context.proposition(replace(node, args=(node.args[0], item) if side else (item, node.args[1])))
 
     items = node.args[side].args
-    if node.text == "=" and node.args[1 - side].kind in (Kind.LIST, Kind.GROUP):
+    other = node.args[1 - side]
+    if node.text == "=" and other.kind in (Kind.LIST, Kind.GROUP) and not any(map(matrices.is_dots, other.items)):
         raise ReadError("an equation between lists is not read", node.span)
     if node.text == r"\sim":
         context.guess(About.CONVENTION, "each of these has that distribution", node)
@@ -266,34 +271,6 @@ def _to_order(context: Context, first: Term, second: Term, orders: list[tuple[Te
     return make(Op.BIG_O, variable, min(power for _, power in orders), gap)
 
 
-def _optimum(context: Context, optimum: Node, point: Node) -> Term:
-    operator, *rest = optimum.factors
-    below, _ = scripts(operator)
-    if not rest:
-        raise ReadError("this optimum has no objective", operator.span)
-    objective = combined(Kind.PRODUCT, rest)
-    if below is None:
-        unknowns = [key for key in sorted(mentions(objective)) if key.rstrip("}").endswith((r"\beta", r"\theta", "w"))]
-        if len(unknowns) != 1:
-            raise ReadError("it is not clear which variable is optimised", operator.span, "write it under the operator")
-        below = Node(Kind.NAME, unknowns[0], (), operator.span)
-        context.guess(About.CONVENTION, f"the optimum is over ${unknowns[0]}$", operator)
-    if below.is_a(Kind.RELATION, r"\in") and below.args[1].core.is_a(Kind.NAME, r"\mathbb{R}"):
-        context.proposition(below)
-        below = below.args[0]
-    written = head(below)
-    if written is None or written.arguments or below.text in ("i", "j", "k"):
-        raise ReadError("an optimum over several variables, an index or a restricted set is not read", below.span)
-    like, at = shapes.same(context, [context.value(below), context.value(point)], optimum, "compare")
-    variable = (
-        like if like.op is Op.SYMBOL and not like.is_random else context.variable(matrix(below.latex, *like.shape))
-    )
-    bound = {below.latex: variable}
-    with context.setting(locals=context.locals | bound, arguments=context.arguments | bound):
-        body = shapes.scalar(context, context.value(objective), objective, "an objective")
-    return make(Op.MINIMISES, variable, at, body if "min" in operator.core.text else -body)
-
-
 # Membership
 
 
@@ -352,6 +329,12 @@ def _membership(context: Context, subject: Node, group: Node, node: Node) -> Ter
 # Laws
 
 
+def _is_normal_law(node: Node) -> bool:
+    symbol, *rest = node.factors
+    named = symbol.core.is_a(Kind.NAME, "N", r"\mathcal{N}") and len(rest) == 1
+    return named and rest[0].is_a(Kind.GROUP, "()") and len(arguments_of(rest[0])) == 2
+
+
 def _distributed(context: Context, subject: Node, written: Node, node: Node) -> Term:
     if subject.kind is Kind.GIVEN:
         raise ReadError("a conditional distribution is not read", subject.span)
@@ -359,7 +342,8 @@ def _distributed(context: Context, subject: Node, written: Node, node: Node) -> 
     randomised(context, subject, term)
     factors = [part for part in written.factors if not (part is written.factors[0] and part.text == r"\mathrm{IID}")]
     group = factors.pop() if factors and factors[-1].is_a(Kind.GROUP, "()", "[]") else None
-    if group is not None and not factors and len(arguments_of(group)) == 2:
+    noise = len(factors) == 1 and laws.law_named(factors[0]) is Op.WHITE_NOISE and lags.time_of(term) is None
+    if group is not None and (noise or not factors) and len(arguments_of(group)) == 2:
         mean, spread = map(context.value, arguments_of(group))
         return all_of(
             *(eq(*shapes.same(context, pair, node, "match")) for pair in ([E(term), mean], [var(term), spread]))

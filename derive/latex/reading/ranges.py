@@ -11,7 +11,8 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.heads import bound_by, index_name, mentions, subscripts_of
+from derive.latex.reading.grammar import relation
+from derive.latex.reading.heads import BINDERS, bound_by, head, index_name, is_capital, mentions, subscripts_of
 from derive.latex.reading.names import usual_range
 from derive.latex.reading.scope import Form
 from derive.latex.reading.symbols import whole_number
@@ -37,6 +38,9 @@ def over_range(context: Context, op: Op, operator: Node, reach: Node, body: Call
     lower: Node | None
     first: Term | None
     last: Term | None
+    if below is not None and above is None and (size := _set_size(context, below, reach)) is not None:
+        below = relation(below.args[0], "=", Node(Kind.NUMBER, "1", (), below.span))
+        operator, above = Node(Kind.SUB, "", (operator.core, below), operator.span), size
     if below is not None and below.kind is Kind.NUMBER:
         names, lower, conditions = _unnamed_index(context, reach), below, list[Node]()
     else:
@@ -87,12 +91,33 @@ def over_range(context: Context, op: Op, operator: Node, reach: Node, body: Call
     return term
 
 
+def _set_size(context: Context, below: Node, reach: Node) -> Node | None:
+    r"""The `|S|` of `i \in S`, where the members of the set can be renumbered from 1 without loss."""
+    if not below.is_a(Kind.RELATION, r"\in"):
+        return None
+    indices, members = below.args
+    names = {index_name(part) for part in indices.items}
+    if head(members) is None or not is_capital(members.latex) or members.text.startswith(r"\mathbb"):
+        return None
+    parts = [part for root in context.roots for part in root.walk()]
+    ranges = {part.args[1].args[1:] for part in parts if part.kind is Kind.SUB and part.args[0].text in BINDERS}
+    uses = [part for part in reach.walk() if index_name(part) in names]
+    subscripts = [part for sub in reach.walk() if sub.kind is Kind.SUB for part in subscripts_of(sub.args[1])]
+    if ranges != {(members,)} or context.expanding or "" in names or mentions(members) & context.locals.keys():
+        return None
+    if len(uses) != sum(index_name(part) in names for part in subscripts):
+        return None
+    context.note("set", members.latex)
+    context.guess(About.CONVENTION, f"the members of ${members.latex}$ are numbered from 1", below)
+    return Node(Kind.GROUP, "||", (members,), members.span)
+
+
 def _has_range(context: Context, body: Term) -> bool:
     return any(term.op is Op.SYMBOL and term.name in context.scope.ranges for term in subterms(body))
 
 
 def _indices(context: Context, operator: Node, below: Node) -> list[str]:
-    names = bound_by(operator)
+    names = list(bound_by(operator))
     if below.kind is Kind.RELATION and below.text in lex.ORDERS and (other := index_name(below.args[1])):
         # In i < j both are summed over, unless j has a life outside.
         outside = (
@@ -138,11 +163,11 @@ def _stated(below: Node | None, names: list[str], operator: Node) -> tuple[Node 
             if len(values) == 1 and (lower is None or lower == values[0]):
                 lower = values[0]
                 continue
-            if len(values) != 3 or values[1].kind is not Kind.DOTS:
+            if not _rises_by_one(values):
                 raise ReadError("this range is not read", item.span)
             for index in item.args[0].items:
                 conditions += [
-                    Node(Kind.RELATION, r"\le", pair, item.span) for pair in ((values[0], index), (index, values[2]))
+                    Node(Kind.RELATION, r"\le", pair, item.span) for pair in ((values[0], index), (index, values[-1]))
                 ]
         elif item.is_a(Kind.RELATION, r"\in"):
             raise ReadError("a range over a set is not read", item.span)
@@ -151,6 +176,16 @@ def _stated(below: Node | None, names: list[str], operator: Node) -> tuple[Node 
         elif not all(index_name(part) in names for part in subscripts_of(item)):
             raise ReadError("this range is not read", operator.span)
     return lower, _shared_bounds(conditions, len(items))
+
+
+def _rises_by_one(values: tuple[Node, ...]) -> bool:
+    r"""`0, 1`, or `1, 2, \dots, n`, or `a, \dots, b`."""
+    if len(values) > 2 and values[-2].kind is Kind.DOTS:
+        values = values[:-2]
+        if len(values) == 1:
+            return True
+    numbers = [int(value.text) for value in values if value.kind is Kind.NUMBER and value.text.isdigit()]
+    return len(numbers) == len(values) > 1 and numbers == list(range(numbers[0], numbers[0] + len(numbers)))
 
 
 def _shared_bounds(conditions: list[Node], written: int) -> list[Node]:

@@ -78,8 +78,7 @@ def worded(run: Factors, word: str, operator: Node) -> Term:
     if word in ("min", "max", "sup", "inf", "argmin", "argmax") and (below is not None or word.startswith("arg")):
         return _extreme(run, word, operator, below)
     if below is not None and word in (*functions.MOMENTS, "P"):
-        if context.learnt.facts.setdefault(("averaged over", ""), below) != below:
-            raise ReadError("moments under different distributions are not read", operator.span)
+        functions.same_law(context, "averaged over", below, operator)
         context.guess(About.CONVENTION, f"the subscript of ${operator.latex}$ only names the distribution", operator)
     elif below is not None and word != "log":
         raise ReadError(f"a subscript on {word} is not read", operator.span)

@@ -198,7 +198,10 @@ def blocks(context: Context, rows: list[list[Term]], node: Node) -> Term:
         for place, (width, part) in enumerate(zip(widths, row, strict=True)):
             if is_zero(part):
                 row[place] = zeros(height, width)
-            elif not settle(context, (height, part.shape[0]), (width, part.shape[1])):
+                continue
+            if part.is_scalar and (height, width) != SCALAR and not (is_open(height) or is_open(width)):
+                promote(context, part, Form.VECTOR if width is ONE else Form.MATRIX)
+            if not settle(context, (height, part.shape[0]), (width, part.shape[1])):
                 cause = f"a block is {shown(part.shape)} where its neighbours need {shown((height, width))}"
                 clash(context, cause, node, part, certain=False)
     return block(rows)

@@ -42,7 +42,7 @@ def invent(
         want is not None
         and stronger
         and (hint.form is None or (hint.form, want) == (Form.INTEGER, Form.SIZE))
-        and learnt.forms.get(signature) in (None, Form.INTEGER)
+        and learnt.forms.get(signature) in (None, Form.INTEGER, Form.SCALAR)
     ):
         learnt.forms[signature] = want
         if signature in context.made:
@@ -185,7 +185,7 @@ def whole_number(context: Context, node: Node, role: str, want: Form = Form.INTE
             declared = key in context.locals or key in context.scope.symbols
             if not declared and Signature(key) not in context.scope.definitions and key != r"\pi":
                 invent(context, Signature(key), part, want)
-        elif part.kind in (Kind.SUM, Kind.SIGNED, Kind.PRODUCT) or part.is_a(Kind.GROUP, "()", "||", ""):
+        elif part.kind in (Kind.SUM, Kind.SIGNED, Kind.PRODUCT) or part.is_a(Kind.GROUP, "()", ""):
             pending += part.args
     term = context.value(node)
     if term.sort is Sort.VALUE and not term.is_integer:
@@ -232,6 +232,7 @@ def randomised(context: Context, node: Node, *terms: Term) -> None:
         signature
         for signature, symbol in context.made.items()
         if symbol in symbols and not signature.arguments and hint_for(context, signature).random is None
+        if signature not in context.learnt.constant
     ]
     usual = [signature for signature in open_ if _looks_random(signature.key)]
     if open_ and not usual and not any(term.is_random for term in terms):
@@ -241,6 +242,17 @@ def randomised(context: Context, node: Node, *terms: Term) -> None:
     if usual:
         context.learnt.random.update(usual)
         raise Restart
+
+
+def constant(context: Context, term: Term, *, always: bool = False) -> Term:
+    """This term is a parameter of a law, or is conditioned on, so nothing in it is to be guessed random."""
+    made = {signature for signature, symbol in context.made.items() if symbol in term.free}
+    guessed = made & context.learnt.random
+    context.learnt.constant |= made if always else guessed if term.is_random else set()
+    if term.is_random and guessed:
+        context.learnt.random -= guessed
+        raise Restart
+    return term
 
 
 def _looks_random(key: str) -> bool:

@@ -288,7 +288,7 @@ class _Tokeniser:
     def styled(self, name: str, font: str, start: int) -> list[Token]:
         self.accept("*")
         if name == r"\operatorname" and self.peek() == "{":
-            word = re.sub(r"\\(mathrm|text|rm)\b|\\[,;! ]|[\s~{}]", "", self.raw())
+            word = re.sub(r"\\(mathrm|text|rm)\b|\\[,;! _]|[\s~{}]", "", self.raw())
             if word.isascii() and word.replace("-", "").isalpha():
                 return [self.token(Type.NAME, word_name(word.replace("-", "")), start)]
             self.place = start + 1
@@ -312,7 +312,7 @@ class _Tokeniser:
 
     def text(self, name: str, start: int) -> list[Token]:
         opening = self.place
-        words = re.sub(r"\\[ ,;:]|~|\\quad", " ", self.raw())
+        words = re.sub(r"\\[ ,;:]|~|\\quad", " ", self.raw()).replace(r"\_", "")
         inner = self.lexemes[opening + 1 : self.place]
         padded = bool(inner) and (inner[0].spaced or inner[0].text in lex.SPACES)
         if not words.strip():
@@ -320,6 +320,8 @@ class _Tokeniser:
         if re.fullmatch(r"[A-Za-z]+|const\.", words) and lex.connective(words) is None and not padded:
             bold = name == r"\textbf" and len(words) == 1
             return [self.token(Type.NAME, _in_font(words, "bold") if bold else word_name(words.rstrip(".")), start)]
+        if words.strip().lower() in lex.OPERATOR_WORDS and len(words.strip()) < 6:
+            return [self.token(Type.NAME, word_name(words.strip()), start)]
         if words.strip() in ("const", "constant", ",", "."):
             return [self.token(Type.NAME, lex.CONSTANT, start) if "c" in words else self.token(Type.SIGN, ",", start)]
         prose = words.split("$")[::2]
@@ -346,7 +348,7 @@ class _Tokeniser:
             return [replace(sign, inner=tuple(degree)), *([] if bracketed else [self.argument(font)])]
         if name == r"\begin":
             return [self.environment(font, start)]
-        if name in (r"\label", r"\tag", r"\eqref", r"\ref"):
+        if name in (r"\label", r"\tag", r"\eqref", r"\ref", r"\textcircled"):
             self.accept("*")
             return [self.token(Type.LABEL if name in (r"\label", r"\tag") else Type.TEXT, self.raw(), start)]
         if name in lex.SKIPPED_WITH_ARGUMENT or name in (r"\hspace", r"\textcolor"):
@@ -378,7 +380,7 @@ class _Tokeniser:
         note = re.sub(r"\\(text\w*|mathrm|rm|tiny|small)\b|[{}\s]", "", self.raw())
         self.place = opening
         script, base = self.argument(""), self.argument(font)
-        if len(base.inner) == 1 and base.inner[0].sign in lex.RELATIONS | lex.ARROWS:
+        if len(base.inner) == 1 and base.inner[0].sign in lex.RELATIONS | lex.ARROWS | lex.SIGNS:
             sign = base.inner[0].text
             if sign == "=" and _DEFINING.fullmatch(note.rstrip(".")):
                 sign = ":="

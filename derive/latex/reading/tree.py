@@ -10,9 +10,11 @@ Nodes are equal when they are written alike, wherever they stand.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import cached_property, wraps
+from typing import TypeVar
 
 from derive.latex.reading.errors import NOWHERE, Span
 
@@ -45,7 +47,7 @@ class Kind(Enum):
     UNREADABLE = "unreadable"  # text: the cause
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Node:
     kind: Kind
     text: str = ""
@@ -55,13 +57,16 @@ class Node:
     def __repr__(self) -> str:
         return f"<{self.kind.value} {self.latex}>"
 
-    def walk(self) -> Iterator[Node]:
+    def __hash__(self) -> int:
+        return hash(self.latex)
+
+    def walk(self) -> tuple[Node, ...]:
         """This node and all below it, from left to right."""
-        pending = [self]
-        while pending:
-            node = pending.pop()
-            yield node
-            pending.extend(reversed(node.args))
+        return (self, *self._below)
+
+    @cached_property
+    def _below(self) -> tuple[Node, ...]:
+        return tuple(part for arg in self.args for part in arg.walk())
 
     def is_a(self, kind: Kind, *texts: str) -> bool:
         return self.kind is kind and (not texts or self.text in texts)
@@ -83,7 +88,7 @@ class Node:
             node = node.args[0]
         return node
 
-    @property
+    @cached_property
     def latex(self) -> str:
         """One spelling for all the ways to write this. For a symbol it is the key that a `Scope` knows it by."""
         parts = [arg.latex for arg in self.args]
@@ -160,3 +165,20 @@ def combined(kind: Kind, args: list[Node] | tuple[Node, ...], text: str = "") ->
     if len(args) == 1 and kind in (Kind.PRODUCT, Kind.SUM, Kind.LIST):
         return args[0]
     return Node(kind, text, tuple(args), args[0].span.to(args[-1].span))
+
+
+Answer = TypeVar("Answer")
+
+
+def remembered(question: Callable[[Node], Answer]) -> Callable[[Node], Answer]:
+    """Keep the answer on the node, since each pass over a formula asks again."""
+    name = f"_{question.__name__}"
+
+    @wraps(question)
+    def ask(node: Node) -> Answer:
+        answers: dict[str, Answer] = node.__dict__
+        if name not in answers:
+            answers[name] = question(node)
+        return answers[name]
+
+    return ask

@@ -6,11 +6,21 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from derive.latex.reading import calculus, matrices, names, shapes
+from derive.latex.reading import calculus, functions, matrices, names, shapes
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import Ambiguous, ReadError
-from derive.latex.reading.heads import BINDERS, bound_by, head, is_capital, mentions, subscripts_of, upper_index
+from derive.latex.reading.heads import (
+    BINDERS,
+    bound_by,
+    head,
+    is_bold,
+    is_capital,
+    letter_of,
+    mentions,
+    subscripts_of,
+    upper_index,
+)
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.laws import quantile_of
 from derive.latex.reading.products import product, quotient, spot_backshift
@@ -22,14 +32,17 @@ from derive.terms import (
     Op,
     Sort,
     Term,
+    eq,
     exp,
     fresh,
     if_else,
     indicator,
     integer,
     make,
+    matrix,
     named,
     number,
+    semidefinite,
     sqrt,
     subterms,
     table,
@@ -211,6 +224,9 @@ def _group(context: Context, node: Node) -> Term:
         left, right = shapes.same(context, [context.value(item) for item in inside.items], node, "pair")
         inner = make(Op.MUL, left.T, right)
         return inner if inner.is_scalar else make(Op.TRACE, inner)
+    if node.text == "⟨⟩" and inside.kind not in (Kind.LIST, Kind.GIVEN):
+        context.guess(About.CONVENTION, "angle brackets are an expectation", node)
+        return functions.applied(context, "E", inside, node)
     if node.text in ("()", "[]", "{}", "") and inside.kind is not Kind.LIST:
         return context.value(inside)
     if node.text == "‖‖":
@@ -226,8 +242,10 @@ def _group(context: Context, node: Node) -> Term:
 
 
 def _bars(context: Context, node: Node) -> Term:
-    if node.args[0].core.text.startswith(r"\mathcal"):
-        raise ReadError("the size of a set is not read", node.span)
+    if node.args[0].core.text.startswith(r"\mathcal") or context.fact("set", node.args[0].latex):
+        if head(node.args[0]) is None or mentions(node) & context.locals.keys():
+            raise ReadError("the size of this set is not read", node.span)
+        return invent(context, Signature(node.latex), node, Form.SIZE)
     term = context.value(node.args[0])
     if term.is_scalar:
         return make(Op.ABS, term)
@@ -287,6 +305,8 @@ def _subscripted(context: Context, node: Node) -> Term:
         return product(context, node)
     if base.is_a(Kind.GROUP, "‖‖"):
         return _norm(context, base, script)
+    if base.is_a(Kind.GROUP, "()", "[]") and script.is_a(Kind.MARK, "+"):
+        return make(Op.MAX, _scalar(context, base, "what has a positive part"), 0)
     if base.is_a(Kind.GROUP, ".|"):
         return calculus.evaluated(context, context.value(base.args[0]), node)
     if base.kind is Kind.NUMBER and base.text in ("0", "1"):
@@ -345,7 +365,9 @@ def _raised(context: Context, node: Node) -> Term:
         if not term.is_scalar or script.args[0].text != "T":
             return make(Op.INVERSE, shapes.square(context, term, node, "what is inverted")).T
     if script.kind is Kind.MARK or script.core.text.startswith(r"\mathrm") or script.kind is Kind.TEXT:
-        if script.is_a(Kind.MARK, "+", "-", r"\dagger") or not written:
+        if script.text == "+" and not written and (term := context.value(base)).is_scalar:
+            return make(Op.MAX, term, 0)
+        if not written or (script.is_a(Kind.MARK, "+", "-") and is_capital(base.latex)):
             raise ReadError(f"the superscript ${script.latex}$ is not read", script.span)
         return names.name(context, node)
     return _power(context, node)
@@ -460,6 +482,24 @@ def _slope(context: Context, term: Term, node: Node) -> Term:
     return calculus.differentiate(context, term, variables[0], node)
 
 
+def _with_upper_index(node: Node) -> Node | None:
+    base, script = node.args
+    bracketed = replace(node, args=(base, Node(Kind.GROUP, "()", (script,), script.span)))
+    return member if mentions(script) and (member := upper_index(bracketed)) is not bracketed else None
+
+
+def _matrix_root(context: Context, term: Term, node: Node) -> Term | None:
+    r"""`\Sigma^{1/2}` is a symbol of its own: the semidefinite matrix whose square is `\Sigma`."""
+    base, script = node.args
+    half = _unsigned(script).latex in ("1/2", r"\frac{1}{2}", "0.5") and script.text in ("", "-", "0.5")
+    soft = term in context.shape_guessed and letter_of(base.latex) in "ABCHMQUVW" and not is_bold(base.latex)
+    if not half or soft or term.is_random or not term.free.isdisjoint(context.locals.values()):
+        return None
+    root = matrix(f"{{{base.latex}}}^{{1/2}}", *shapes.square(context, term, node, "what has a root").shape)
+    context.conditions |= dict.fromkeys([semidefinite(root), eq(term, root * root)])
+    return make(Op.INVERSE, root) if script.kind is Kind.SIGNED else root
+
+
 def _power(context: Context, node: Node) -> Term:
     base, script = node.args
     term = context.value(base)
@@ -480,6 +520,11 @@ def _power(context: Context, node: Node) -> Term:
     if len(subscripts_of(script)) > 1:
         raise Ambiguous(f"${node.latex}$ may be a block or an entry, not a power", node.span)
     fractional = any(part.kind is Kind.FRACTION or part.text == "/" or "." in part.text for part in script.walk())
+    if fractional and (root := _matrix_root(context, term, node)) is not None:
+        return root
+    if term.shape[1] is ONE and (member := _with_upper_index(node)) is not None:
+        context.guess(About.CONVENTION, f"the superscript of ${node.latex}$ is an index", node)
+        return context.value(member)
     if fractional:
         return make(Op.POW, shapes.scalar(context, term, node, "what has a fractional power"), context.value(script))
     shapes.square(context, term, node, "what is raised to a power", certain=False)
