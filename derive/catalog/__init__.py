@@ -41,7 +41,7 @@ catalog = Catalog()
 
 
 # `derive.catalog` is both this package and the mapping that users index.
-class _Package(ModuleType, Catalog):  # type: ignore[misc]
+class _Package(ModuleType, Catalog):
     __hash__ = ModuleType.__hash__
     __eq__ = ModuleType.__eq__
 

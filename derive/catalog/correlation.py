@@ -167,7 +167,7 @@ _TABLE = ((ONE, ONE, ONE, ONE), (ZERO, ZERO, -ONE, ONE), (_high, _low, ZERO, _mo
 
 
 def _row(first: Term, second: Term, least: Term, most: Term) -> Term:
-    rows = [[1, first, c], [first, 1, second], [c, second, 1]]
+    rows: list[list[Operand]] = [[1, first, c], [first, 1, second], [c, second, 1]]
     return iff(semidefinite(block(rows)), between(least, c, most))
 
 

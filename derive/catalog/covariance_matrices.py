@@ -168,7 +168,8 @@ _directions = [(block([[a], [b]]), value) for a, b, value in ((1, 0, 4), (0, 1, 
     "moments.direction_variance_example",
     "The variance in three directions",
     *(eq(direction.T * _example * direction, value) for direction, value in _directions),
-    remark=r"The last direction has length $\sqrt{2}$: 17 is the variance of $x_1 + x_2$, and $17/2$ that along the diagonal.",
+    remark=r"The last direction has length $\sqrt{2}$: 17 is the variance of $x_1 + x_2$, "
+    "and $17/2$ that along the diagonal.",
 )
 def direction_variance_example(proof: Proof) -> None:
     for (direction, value), what in zip(

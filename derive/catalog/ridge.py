@@ -169,9 +169,7 @@ def biased(proof: Proof) -> None:
 )
 def norm_shrinks(proof: Proof) -> None:
     K = inv(X.T * X)
-    longer = proof.have(
-        eq(unpenalised(y), ridge + lam * K * ridge), r"both solve equations with the right side $X^\top y$"
-    )
+    proof.have(eq(unpenalised(y), ridge + lam * K * ridge), r"both solve equations with the right side $X^\top y$")
     proof.calc(
         norm(unpenalised(y)) ** 2,
         (norm(ridge) ** 2 + 2 * lam * (ridge.T * K * ridge) + lam**2 * norm(K * ridge) ** 2, "expanding"),

@@ -105,7 +105,7 @@ TOPICS = (
     Topic(
         "ma",
         "Moving averages",
-        "Each value is a combination of recent noise. The coefficients here carry a minus sign; most software uses plus.",
+        "Each value is a combination of recent noise. Its coefficients carry a minus sign here; software uses plus.",
         (),
     ),
     Topic(

@@ -102,7 +102,7 @@ class _Problem:
         for (factors, _), coefficient in poly.items():
             parts = [_number(coefficient)]
             for base, exponent in factors:
-                if exponent.denominator != 1 or abs(exponent) > MOST_DEGREE:
+                if exponent.denominator != 1 or abs(exponent.numerator) > MOST_DEGREE:
                     base, exponent = power_term(base, exponent), 1
                 name = self._unknown(base)
                 parts += [name if exponent > 0 else f"(/ 1.0 {name})"] * abs(int(exponent))  # then an exponential

@@ -80,7 +80,8 @@ _state(
 _state(
     "invertible_matrix",
     "The invertible matrix theorem",
-    "A square matrix is invertible exactly when its determinant is not 0, and exactly when its columns are independent.",
+    "A square matrix is invertible exactly when its determinant is not 0, and exactly when its columns are "
+    "independent.",
     lambda: iff(T.invertible(A), T.ne(T.det(A), 0)) & iff(T.invertible(A), T.full_column_rank(A)),
 )
 _state(
@@ -174,7 +175,8 @@ _state(
 _state(
     "linear_recurrence",
     "Stability of a linear recurrence",
-    "The response to an impulse is absolutely summable exactly when every characteristic root is inside the unit circle.",
+    "The response to an impulse is absolutely summable exactly when every characteristic root is inside the "
+    "unit circle.",
     lambda: implies(
         a >= 0, iff(T.roots_inside(k, a, f[k]), T.summable(j, 0, T.recurrence(k, a, j, f[k], T.indicator(eq(k, 0)))))
     ),
@@ -296,7 +298,8 @@ _state(
 _state(
     "cochran",
     "Cochran's theorem",
-    "The squared length of a projection of a standard normal vector is chi-square, with the trace for degrees of freedom.",
+    "The squared length of a projection of a standard normal vector is chi-square, with the trace for degrees "
+    "of freedom.",
     lambda: implies(
         all_of(distributed(x, normal(T.zeros(n), T.identity(n))), T.symmetric(A), eq(A * A, A), T.tr(A) > 0),
         distributed(x.T * A * x, T.chi_square(T.tr(A))),
@@ -327,7 +330,8 @@ _state(
 _state(
     "quantiles",
     "Quantiles of continuous laws",
-    r"The normal, $t$, chi-square and $F$ laws have no atoms, and exceed their upper $\alpha$ quantile with probability $\alpha$.",
+    r"The normal, $t$, chi-square and $F$ laws have no atoms, and exceed their upper $\alpha$ quantile with "
+    r"probability $\alpha$.",
     lambda: all_of(
         *(
             implies(
@@ -344,7 +348,8 @@ _state(
     "mean_square_series",
     "Series of random terms",
     "If the weights are absolutely summable and the terms have bounded second moments, then the series converges "
-    "absolutely almost surely and in mean square, and its expectation against any $Y$ of finite variance may be taken term by term.",
+    "absolutely almost surely and in mean square, and its expectation against any $Y$ of finite variance may be "
+    "taken term by term.",
     lambda: implies(
         all_of(
             T.summable(k, a, f[k]), for_each(k, a, INFINITY, T.moments(Z[k], 2) & (E(Z[k] ** 2) <= c)), T.moments(Y, 2)

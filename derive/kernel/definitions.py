@@ -54,7 +54,9 @@ def definition(term: Term) -> Theorem:
             return concluded(eq(term, sqrt(tr(make(Op.MUL, args[0].T, args[0])))))
         case Op.LARGEST:
             attained = exists(k, between(args[1], k, args[2]) & eq(term, body_at(term, k)))
-            return concluded(for_each(k, *args[1:3], body_at(term, k) <= term) & implies(args[1] <= args[2], attained))
+            return concluded(
+                for_each(k, args[1], args[2], body_at(term, k) <= term) & implies(args[1] <= args[2], attained)
+            )
         case Op.RECURRENCE:
             at = args[2]
             earlier = make(op, *args[:2], at - k, *args[3:])

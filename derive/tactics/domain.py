@@ -1,4 +1,4 @@
-"""The conditions under which a term is defined. A proof may assume those of its own statement, and lists the ones it uses."""
+"""The conditions under which a term is defined. A proof may assume those of its own statement."""
 
 from __future__ import annotations
 
@@ -71,9 +71,8 @@ def conditions(term: Term) -> tuple[Term, ...]:
                 continue  # one part may hold where another is not defined
             elif op in (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN) and place == 2:
                 need = substitute(need, {args[0]: args[1]})
-            elif op.binds and place >= op.first_body:
-                if not (need.free.isdisjoint(variables) and _has_a_term(term)):
-                    need = forall(variables, within_range(term, variables, need))
+            elif op.binds and place >= op.first_body and not (need.free.isdisjoint(variables) and _has_a_term(term)):
+                need = forall(variables, within_range(term, variables, need))
             found.append(surely(need) if op in AVERAGING else need)
     return tuple(dict.fromkeys(found))
 

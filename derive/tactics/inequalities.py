@@ -135,8 +135,8 @@ def _average_signs(context: Context, part: Term) -> Iterator[Theorem]:
         yield first
         yield from _premises(context, first.conclusion)
     elif op in (Op.EXPECTATION, Op.VARIANCE, Op.PROBABILITY):
-        inside = {Op.VARIANCE: lambda x: [(x - E(x)) ** 2], Op.PROBABILITY: lambda x: [indicator(x), indicator(~x)]}
-        for quantity in inside.get(op, lambda x: [x])(args[0]):
+        inside = [(args[0] - E(args[0])) ** 2] if op is Op.VARIANCE else list(args)
+        for quantity in [indicator(args[0]), indicator(~args[0])] if op is Op.PROBABILITY else inside:
             yield conjuncts(context.settled(axiom_part("monotone", X=quantity)))[0]
 
 

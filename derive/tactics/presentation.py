@@ -28,7 +28,7 @@ def readable(term: Term, taken: frozenset[Term] = frozenset()) -> Term:
     if op is Op.NUMBER and term.data < 0:
         return -readable(number(-term.data))
     if op is Op.NUMBER and not term.is_integer:
-        return number(term.data.numerator) / term.data.denominator
+        return number(term.data.numerator) / number(term.data.denominator)
     return 1 / args[0] if op is Op.INVERSE and term.is_scalar else rebuild(term, args)
 
 
@@ -44,7 +44,7 @@ def _product(term: Term, taken: frozenset[Term]) -> Term:
     coefficient = Fraction(factors.pop(0).data if factors[0].op is Op.NUMBER else 1)
     above = [number(abs(coefficient.numerator))] * (abs(coefficient.numerator) != 1)
     below = [number(coefficient.denominator)] * (coefficient.denominator != 1)
-    matrices = []
+    matrices: list[Term] = []
     for factor in factors:
         base, power = factor.args if factor.op is Op.POW else (factor, ONE)
         if base.op is Op.INVERSE and base.is_scalar:

@@ -43,11 +43,11 @@ def stated_whole(context: Context, goal: Term) -> Theorem:
 def stated_of_equals(context: Context, goal: Term) -> Theorem:
     """A fact that says the same of things that are provably equal."""
     for theorem in known(context, goal.op, goal):
-        if goal.free & theorem.conclusion.args[0].free and (
-            same := attempt(by_arguments, context, make(Op.IFF, theorem.conclusion, goal))
-        ):
-            if settled := attempt(context.settled, theorem):
-                return tautology(goal, same, settled)
+        if goal.free.isdisjoint(theorem.conclusion.args[0].free):
+            continue
+        same = attempt(by_arguments, context, make(Op.IFF, theorem.conclusion, goal))
+        if same and (settled := attempt(context.settled, theorem)):
+            return tautology(goal, same, settled)
     raise NotProved(goal)
 
 
@@ -99,9 +99,10 @@ def denied_fact(context: Context, goal: Term) -> Theorem:
     """Anything, where the facts deny something that can be proved."""
     for fact in reversed(context.facts):
         statement = fact.statement
-        if fact.is_plain and statement.op in (Op.NOT, Op.NE) and not is_arithmetic(statement):
-            if proved := attempt(context.prove, statement.args[0] if statement.op is Op.NOT else eq(*statement.args)):
-                return tautology(goal, fact.theorem, proved)
+        if not fact.is_plain or statement.op not in (Op.NOT, Op.NE) or is_arithmetic(statement):
+            continue
+        if proved := attempt(context.prove, statement.args[0] if statement.op is Op.NOT else eq(*statement.args)):
+            return tautology(goal, fact.theorem, proved)
     raise NotProved(goal)
 
 

@@ -14,7 +14,7 @@ from typing import Any
 
 from derive.kernel import Theorem, chain
 from derive.kernel.normal.matrices import is_finite_sum, letters_of, plain
-from derive.kernel.normal.polynomials import Factors, Monomial, Poly, Word, ordered, term_of
+from derive.kernel.normal.polynomials import Factors, Monomial, Poly, Word, magnitude, ordered, term_of
 from derive.tactics.context import Context, attempt
 from derive.tactics.inference import mapped
 from derive.tactics.instances import subscripts
@@ -86,25 +86,25 @@ def oriented(context: Context, equation: Theorem, lead: Monomial | None = None) 
     if not any(core):
         core = (tuple(pair for pair in lead[0] if not pair[0].is_integer and pair[0].op is not Op.INVERSE), ())
     if any(core):
-        multiples = {
+        multiples: Poly = {
             (rest, ()): c for m, c in poly.items() if m[1] == core[1] and (rest := _divided(m[0], core[0])) is not None
         }
-        if multiples != front and attempt(context.algebra, ne(term_of(multiples), 0)):
-            lead, front = core, dict(multiples)
+        if multiples != front and attempt(context.algebra, ne(term_of(multiples), 0)) is not None:
+            lead, front = core, multiples
     if not any(lead) or (not lead[1] and not left.is_scalar):
         return None
     head = term_of({lead: 1}, left.shape)
     multiple = Fraction(1) / poly[lead] if list(front) == [((), ())] and lead in poly else 1 / term_of(front)
     multiples_of_lead = make(Op.MUL, term_of(front), head)
-    rest = context.canonical(make(Op.MUL, multiple, context.canonical(multiples_of_lead - (left - right))))
-    return Rule(lead, rearranged(context, equation, head, rest, multiple))
+    remainder = context.canonical(make(Op.MUL, multiple, context.canonical(multiples_of_lead - (left - right))))
+    return Rule(lead, rearranged(context, equation, head, remainder, multiple))
 
 
 def _divided(factors: Factors, divisor: Factors) -> Factors | None:
     exponents = dict(factors)
     for base, exponent in divisor:
         have = exponents.get(base, 0)
-        if have * exponent <= 0 or abs(have) < abs(exponent):
+        if have * exponent <= 0 or magnitude(have) < magnitude(exponent):
             return None
         exponents[base] = have - exponent
     return ordered(exponents) if divisor else factors

@@ -125,7 +125,7 @@ class _Pullback:
             inner.needs.append(ne(body, 0))
             weight = _times(weight, term) / body
         result = make(Op.SUM, index, *limits, inner.back(body, weight))
-        self.needs += [for_each(index, *limits, need) for need in inner.needs]
+        self.needs += [for_each(index, limits[0], limits[1], need) for need in inner.needs]
         return result
 
     def _parts(self, term: Term, weight: Term) -> list[tuple[Term, Term]]:

@@ -1,7 +1,7 @@
 """Words of matrices: transposes sit on the letters, traces are cyclic, and a 1 x 1 product is a commuting scalar.
 
-Entries are words too. With `e_i` the i-th column of the identity, which is 0 when i is out of range, the entry `A_ij` is
-`e_i' A e_j`. So `(AB)_ij` is the single atom `e_i' A B e_j`, and `e_i' e_j` is the bracket `[i = j]`.
+Entries are words too. With `e_i` the i-th column of the identity, which is 0 when i is out of range, the entry `A_ij`
+is `e_i' A e_j`. So `(AB)_ij` is the single atom `e_i' A B e_j`, and `e_i' e_j` is the bracket `[i = j]`.
 
 The inverse of a singular matrix is 0. Nothing here cancels an inverse against its matrix.
 """

@@ -18,6 +18,7 @@ from derive.kernel.normal.polynomials import (
     free_symbols,
     is_integral,
     leading,
+    magnitude,
     scale,
     shifted,
     subtract,
@@ -263,7 +264,7 @@ class Normaliser(Moments):
             return relation, gap, negated
         front = leading(gap)
         if not (left.is_scalar and is_integral(gap)):
-            return relation, scale(gap, 1 / Fraction(front if relation is Op.EQ else abs(front))), negated
+            return relation, scale(gap, 1 / Fraction(front if relation is Op.EQ else magnitude(front))), negated
         gap = scale(gap, Fraction(1, gcd(*map(int, gap.values()))))
         if front > 0:
             return relation, gap, negated

@@ -30,6 +30,10 @@ def tidy(value: Rational) -> Rational:
     return value.numerator if value.denominator == 1 else value
 
 
+def magnitude(value: Rational) -> Rational:
+    return -value if value < 0 else value
+
+
 def constant(value: Rational) -> Poly:
     return {UNIT: tidy(value)} if value else {}
 

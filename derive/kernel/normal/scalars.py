@@ -26,6 +26,7 @@ from derive.kernel.normal.polynomials import (
     atom,
     constant,
     is_integral,
+    magnitude,
     ordered,
     scale,
     subtract,
@@ -175,7 +176,7 @@ class Scalars(Signs):
             if self.nonnegative(signed):
                 return signed
         coefficient, factors = self.factor(poly)
-        return scale(self.multiply(*(self._absolute_power(base, e) for base, e in factors)), abs(coefficient))
+        return scale(self.multiply(*(self._absolute_power(base, e) for base, e in factors)), magnitude(coefficient))
 
     def _absolute_power(self, base: Term, exponent: Rational) -> Poly:
         poly = self.normal(base)
@@ -209,7 +210,7 @@ class Scalars(Signs):
             if base.op is Op.PRODUCT:
                 index = self.variable(base.args[0], base.free)
                 body = body_at(base, index)
-                self.require(for_each(index, *base.args[1:3], ne(body, 0)))
+                self.require(for_each(index, base.args[1], base.args[2], ne(body, 0)))
                 part = self.normal(make(Op.SUM, index, *base.args[1:3], make(Op.LOG, body)))
             else:
                 part = self.normal(base.args[0]) if base.op is Op.EXP else atom(make(Op.LOG, base))

@@ -221,10 +221,11 @@ class Sums(Matrices):
         for sign, offset, holder in subscripts[1:]:
             lag = _symbolic(scale(offset, -1))
             same = sign == subscripts[0][0] == 1 and holder.args[0] is subscripts[0][2].args[0]
-            if same and lag and _symbolic(subtract(count, lag)) and not any(map(is_reserved, free_symbols(lag))):
-                if self.nonnegative(lag) and self.nonnegative(subtract(count, lag)):
-                    head = self._between(monomial, index, constant(1), lag)
-                    return add(head, self._between(monomial, index, shifted(lag, 1), count))
+            tail = subtract(count, lag)
+            plain_lag = lag and _symbolic(tail) and not any(map(is_reserved, free_symbols(lag)))
+            if same and plain_lag and self.nonnegative(lag) and self.nonnegative(tail):
+                head = self._between(monomial, index, constant(1), lag)
+                return add(head, self._between(monomial, index, shifted(lag, 1), count))
         return None
 
     def _aligned(self, index: Term, monomial: Monomial) -> Poly | None:
@@ -242,13 +243,13 @@ class Sums(Matrices):
         if not mixed and self.nonnegative(subtract(offset, shift)):
             shift = offset
         size = self.normal(holder.shape[0]) if holder.op is Op.COLUMN else None
-        stops = [self._stop(end, size) for end in (add(shift, count), shift)]
-        if (not shift and stops[0] == count) or stops[0] is None or stops[1] is None:
+        ends = (add(shift, count), shift)
+        stops = [stop for end in ends if (stop := self._stop(end, size)) is not None]
+        if len(stops) < 2 or (not shift and stops[0] == count):
             return None
         body = substitute(_term(monomial), {index: term_of(subtract(atom(index), shift))})
         parts = []
-        for end, stop, side in zip((add(shift, count), shift), stops, (1, -1), strict=True):
-            assert stop is not None
+        for end, stop, side in zip(ends, stops, (1, -1), strict=True):
             beyond = int(subtract(end, stop).get(UNIT, 0))
             parts.append(scale(self.normal(make(Op.SUM, index, 1, term_of(stop), body)), side))
             for step in range(min(beyond, 0) + 1, max(beyond, 0) + 1):
@@ -261,7 +262,7 @@ class Sums(Matrices):
         bare = _symbolic(end)
         for stop in [*([size] if size else []), bare, shifted(bare, 1), end]:
             gap = value_of(subtract(end, stop))
-            if gap is not None and abs(gap) <= MOST_UNROLLED and self.nonnegative(stop):
+            if gap is not None and -MOST_UNROLLED <= gap <= MOST_UNROLLED and self.nonnegative(stop):
                 return stop
         return None
 
@@ -284,8 +285,8 @@ class Sums(Matrices):
         rest = tuple(index for index in indices if index not in group)
         if closed.is_scalar:
             return self.multiply(atom(closed), self.summed(rest, {(outside, word): 1}))
-        around = {((), (*word[:start], closed, *word[stop:])): 1}
-        return self.multiply(self.summed(rest, {(outside, ()): 1}), dict(around))
+        around: Poly = {((), (*word[:start], closed, *word[stop:])): 1}
+        return self.multiply(self.summed(rest, {(outside, ()): 1}), around)
 
     def _bound(self, order: Indices, body: Term) -> Term:
         outer = body.free.difference(order).union(*(self.counts[index].free for index in order))
@@ -311,8 +312,8 @@ class Sums(Matrices):
             return {}
         common, rest = self.content(poly)
         front = leading(rest)
-        varying = {(tuple(pair for pair in common if index in pair[0].free), ()): 1 / Fraction(front)}
-        whole = make(Op.SUM, index, 1, term.args[2], term_of(self.multiply(dict(varying), rest), term.shape))
+        varying: Poly = {(tuple(pair for pair in common if index in pair[0].free), ()): 1 / Fraction(front)}
+        whole = make(Op.SUM, index, 1, term.args[2], term_of(self.multiply(varying, rest), term.shape))
         return self.multiply({(tuple(pair for pair in common if index not in pair[0].free), ()): front}, atom(whole))
 
     def product(self, term: Term) -> Poly:

@@ -1,0 +1,88 @@
+"""The packages import each other only as docs/architecture.md says."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+# What each part of `derive` may import of the rest of it.
+DERIVE = {
+    "terms": set(),
+    "results": {"terms"},
+    "kernel": {"terms"},
+    "evaluate": {"terms", "results"},
+    "latex": {"terms", "results"},
+    "sympy_bridge": {"terms"},
+    "tactics": {"terms", "results", "kernel"},
+    "prose": {"terms", "results", "latex"},
+    "judge": {"terms", "results", "kernel", "tactics", "evaluate"},
+    "proof": {"terms", "results", "kernel", "tactics", "evaluate", "judge", "latex"},
+    "catalog": {"terms", "results", "kernel", "tactics", "evaluate", "judge", "latex", "proof"},
+}
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert node.level == 0, f"{path} has a relative import"
+            yield from (f"{node.module}.{alias.name}" for alias in node.names)
+
+
+def sources(part):
+    place = ROOT / part
+    found = sorted(place.rglob("*.py")) if place.is_dir() else [place.with_suffix(".py")]
+    assert found
+    return found
+
+
+@pytest.mark.parametrize(("package", "barred"), [("derive", {"numeric", "checks"}), ("numeric", {"derive", "checks"})])
+def test_a_package_stands_alone(package, barred):
+    assert not [(path, name) for path in sources(package) for name in imports(path) if name.split(".")[0] in barred]
+
+
+@pytest.mark.parametrize("part", DERIVE)
+def test_imports_within_derive_run_one_way(part):
+    used = {
+        name.split(".")[1] for path in sources(f"derive/{part}") for name in imports(path) if name.startswith("derive.")
+    }
+    assert used - {part} <= DERIVE[part]
+
+
+def test_only_the_kernel_makes_theorems():
+    outside = [path for part in ("derive", "checks") for path in sources(part) if "kernel" not in path.parts]
+    makers = ("derive.kernel.theorem", "derive.kernel.logic.concluded", "derive.kernel.logic.following")
+    assert not [path for path in outside if any(name.startswith(makers) for name in imports(path))]
+    assert not [path for path in outside if "__new__(Theorem" in path.read_text(encoding="utf-8")]
+
+
+def test_the_kernel_guards_nothing_with_assert():
+    trusted = [*sources("derive/kernel"), *sources("derive/terms")]
+    trees = {path: ast.parse(path.read_text(encoding="utf-8")) for path in trusted}
+    assert not [path for path, tree in trees.items() if any(isinstance(node, ast.Assert) for node in ast.walk(tree))]
+
+
+def test_no_source_evaluates_text():
+    def called(path):
+        calls = [
+            node.func for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))) if isinstance(node, ast.Call)
+        ]
+        return {call.id for call in calls if isinstance(call, ast.Name)} | {
+            call.attr for call in calls if isinstance(call, ast.Attribute)
+        } - {"eval"}
+
+    every = [path for part in ("derive", "numeric", "checks") for path in sources(part)]
+    assert not [path for path in every if called(path) & {"eval", "exec", "sympify", "parse_expr"}]
+
+
+def test_proving_an_entry_loads_no_heavy_library():
+    script = (
+        "import sys, derive\n"
+        "print(derive.catalog['ols.normal_equations'].verdict, {'numba', 'scipy', 'sympy'} & set(sys.modules))"
+    )
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT, check=True)
+    assert run.stdout.strip() == "proved set()"
