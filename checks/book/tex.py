@@ -24,11 +24,14 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
 \raggedbottom \setlength{\topskip}{11pt plus 70pt}
 \pagestyle{myheadings}
 \renewcommand{\sectionmark}[1]{\markright{\thesection\quad #1}}
+\makeatletter
+\newcommand{\keepwithentry}{\par\nobreak\@nobreaktrue}
 % \entry{label}{name}{title}{id}. The id moves to a line of its own if the title leaves it no room.
 \newcommand{\entry}[4]{%
-  \par\addpenalty{-200}\addvspace{14pt plus 3pt}%
+  \par\addpenalty{-200}\@nobreakfalse\addvspace{14pt plus 3pt}%
   {\raggedright\parfillskip=0pt \phantomsection\label{#1}\textbf{#2}\quad\textbf{#3}%
    \nobreak\hfill\penalty-1\hskip1em\null\nobreak\hfill\mbox{\color{gray}\scriptsize\ttfamily #4}\par}\nobreak}
+\makeatother
 """
 
 
@@ -55,7 +58,7 @@ def _chapter(chapter: Chapter) -> str:
     heading = rf"\section{{{prose_to_latex(chapter.title)}}}\label{{{anchor(chapter.anchor)}}}"
     parts = [
         (r"\clearpage\appendix" if chapter.number == "A" else "") + heading,
-        blocks_to_latex(chapter.introduction, _ROOM),
+        blocks_to_latex(chapter.introduction, _ROOM) + r"\keepwithentry",
         *map(_item, chapter.items),
         *[r"\subsection*{Common mistakes}"] * bool(chapter.mistakes),
         *map(_item, chapter.mistakes),

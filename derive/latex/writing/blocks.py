@@ -107,11 +107,12 @@ def punctuated(display: Display, mark: str) -> Display:
 def formula_row(latex: str) -> Row:
     """The formula, divided at its first outer relation."""
     tokens, depth = tokenise(latex), 0
+    signs = [r"\iff"] if any(token.head == r"\iff" for token in tokens) else list(glyphs.RELATION)
     for place, token in enumerate(tokens):
         depth += (token.head in glyphs.OPENING) - (token.head in glyphs.CLOSING)
         if depth == 0 and is_words(token):
             break
-        if depth == 0 and token.head in glyphs.RELATION:
+        if depth == 0 and token.head in signs:
             return Row(source(tokens[:place]), source(tokens[place:]))
     return Row("", source(tokens))
 

@@ -79,20 +79,29 @@ def statement(judgement: Judgement, opening: Phrase = (), written: str = "", sou
     hypotheses = _hypotheses(judgement)
     setting = declarations(all_of(*hypotheses, claim.conclusion))
     assumed, blocks = clauses(hypotheses), []
-    if len(assumed) > 2 and phrase_width(tuple(assumed)) > 2 * _ONE_LINE:
+    if len(assumed) > 2 and phrase_width(tuple(assumed)) > max(2 * _ONE_LINE, 11 * len(assumed)):
         blocks = [*flow(*opening, f" {setting} Suppose that"), *_list(assumed, _LETTERS)]
         opening = ()
     elif assumed:
         setting += f" Suppose that {joined(assumed)}."
     parts = conjuncts(claim.conclusion)
     defined = [part.args[0] for part in parts if is_definition(part)]
-    verb = "Then" if setting else "We have"
+    verb = "Then" if setting else "We have" if _is_formula(claim.conclusion) else "It holds that"
     if judgement.verdict is Verdict.GIVEN:
         verb = "Define" if len(defined) == len(parts) else "By definition,"
     elif judgement.verdict is Verdict.REFUTED:
         verb = "The claim is that"
     where = _where([claim.conclusion, *hypotheses], defined, source)
-    return blocks + conclusion(claim.conclusion, (*opening, "" if blocks else f" {setting.strip()} ", verb), where)
+    opening = (*opening, "" if blocks else f" {setting.strip()} ")
+    # "S = a, where S = b" would read badly, so a label that the claim is about is defined first.
+    about = [part.args[0] for part in parts if part.op is Op.EQ and part.args[0].op is Op.NAMED]
+    if len(where) == 1 and any(term not in defined for term in about):
+        opening, where, verb = (
+            (*opening, "Write ", *where, ". "),
+            (),
+            "Then" if verb in ("We have", "It holds that") else verb,
+        )
+    return blocks + conclusion(claim.conclusion, (*opening, verb), where)
 
 
 def _hypotheses(judgement: Judgement) -> list[Term]:
@@ -175,7 +184,7 @@ def evidence(judgement: Judgement, cite: Cite = Link, source: Source = _nowhere)
         new = _where([step.statement for step in steps], known, source)
         opening = (Lead(heading), *((" In what follows, ", *new, ".") if new else ()))
         goal = claim.conclusion if claim and judgement.verdict is Verdict.PROVED else None
-        blocks += [*_argument(steps, min(step.depth for step in steps), opening, cite, goal), Tombstone()]
+        blocks += _ended(_argument(steps, min(step.depth for step in steps), opening, cite, goal))
     is_explained = judgement.verdict is Verdict.GIVEN or (
         blocks and judgement.verdict in (Verdict.PROVED, Verdict.REFUTED)
     )
@@ -183,6 +192,11 @@ def evidence(judgement: Judgement, cite: Cite = Link, source: Source = _nowhere)
         is_proved = judgement.verdict is Verdict.PROVED
         blocks += flow(Lead("Proof." if is_proved else "Note."), " " + sentence(judgement.reason))
     return blocks
+
+
+def _ended(blocks: Sequence[Block]) -> list[Block]:
+    *earlier, last = blocks
+    return [*earlier, Indented(tuple(_ended(last.blocks)))] if isinstance(last, Indented) else [*blocks, Tombstone()]
 
 
 def sentence(prose: str) -> str:
@@ -195,19 +209,21 @@ def _argument(steps: Sequence[Step], depth: int, opening: Phrase, cite: Cite, go
     blocks: list[Block] = []
     pending: _Parts = list(opening)
     units = _units(steps, depth)
-    told, after = 0, "" if opening else "Then"
+    told, after = 0, "" if opening and isinstance(opening[0], Lead) else "Then"
+    supposition: Phrase = ()
     for place, unit in enumerate(units):
         first = unit[0]
         if first.depth > depth:
-            blocks += [*flow(*pending), Indented(tuple(_argument(unit, depth + 1, (), cite)))]
-            pending, after = [], "Therefore"
+            blocks += [*flow(*pending), Indented(tuple(_argument(unit, depth + 1, supposition, cite)))]
+            pending, supposition, told = [], (), max(told, 2)
         elif first.supposed:
-            pending += [
-                f" Suppose that {joined(clauses(step.statement for step in unit) or ['it holds'])}",
-                *_aside(first, cite),
-                ".",
-            ]
-            after = "Then"
+            supposed = joined(clauses(step.statement for step in unit) or ["it holds"])
+            words = (f" Suppose that {supposed}", *_aside(first, cite), ".")
+            if units[place + 1 :] and units[place + 1][0].depth > depth:
+                supposition = words  # it opens the indented passage that it governs
+            else:
+                pending += words
+                after = "Then"
         elif goal is not None and not unit[1:] and place == len(units) - 1 and plain(first.statement) is plain(goal):
             reason = _reason(first, cite)
             is_adverbial = bool(reason) and str(reason[0]).startswith(("by ", "from ", "since ", "because "))

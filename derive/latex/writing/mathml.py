@@ -9,6 +9,7 @@ from __future__ import annotations
 import html
 import re
 from functools import lru_cache
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.latex.writing import glyphs
@@ -25,6 +26,7 @@ _ATTRIBUTES = re.compile(
     r"|m(ax|in)size|movablelimits|scriptlevel|separator|stretchy|symmetric|width"
 )
 _SPACED = {*glyphs.OPENING, *glyphs.RELATION, *glyphs.BINARY, *glyphs.SPACES, ",", r"\text"}
+_BEFORE_A_NEGATIVE = {*glyphs.RELATION.values(), "(", "[", ","}
 _LIMITS = {"msubsup": "munderover", "msub": "munder"}
 _BOLD_DIGITS = str.maketrans("0123456789", "𝟎𝟏𝟐𝟑𝟒𝟓𝟔𝟕𝟖𝟗")
 _PLACEHOLDER = re.compile(r"QUOD(\d+)")
@@ -100,6 +102,10 @@ def _serialised(element: Element, texts: list[str], in_script: bool = False) -> 
     elif tag == "mo" and (in_script or content == "…"):
         settings |= {"lspace": "0", "rspace": "0"}
     attributes = "".join(f' {name}="{html.escape(value)}"' for name, value in settings.items())
+    for before, child in pairwise(element):
+        sign = html.unescape(before.text or "") if before.tag == "mo" else ""
+        if sign in _BEFORE_A_NEGATIVE and html.unescape(child.text or "") == "−":
+            child.attrib |= {"lspace": "0", "rspace": "0"}
     has_scripts = tag.startswith(("msub", "msup", "munder", "mover"))
     children = "".join(
         _serialised(child, texts, in_script or (has_scripts and place > 0)) for place, child in enumerate(element)

@@ -79,16 +79,18 @@ def blocks_to_latex(blocks: Sequence[Block], room: float, depth: int = 0) -> str
                 lines.append(r"\par" * (isinstance(before, Paragraph) and not opens) + start + phrase_to_latex(phrase))
             case Display():
                 rows = [_latex_row(row, room) for row in fitted(block, room)]
-                lines += [r"\begin{align*}", " \\\\\n".join(rows), r"\end{align*}"]
+                # A short chain stays on one page, and the square stays with the line before it.
+                body = (" \\\\*\n" if len(rows) <= 3 else " \\\\\n").join(rows)
+                if any(isinstance(after, Tombstone) for after in blocks[place + 1 : place + 2]):
+                    body += " \\\\*[-1ex]\n" + r"  & \tag*{$\square$}"
+                lines += [r"\begin{align*}", body, r"\end{align*}"]
             case Indented(inner, label) if nests(depth):
                 shape = rf"\leftmargin={MARGIN}em \labelwidth={MARGIN}em \topsep=2pt \partopsep=0pt \parsep=0pt"
                 body = blocks_to_latex(inner, room - MARGIN, depth + 1).removeprefix(r"\noindent ")
                 lines += [rf"\begin{{list}}{{}}{{{shape}}}\item[{label}]", body, r"\end{list}"]
             case Indented(inner, _):
                 lines += [r"\par", blocks_to_latex(inner, room, depth), r"\par"]
-            case Tombstone() if isinstance(before, Display):
-                lines.append(r"\par\nobreak\vspace{-\belowdisplayskip}\noindent\hfill$\square$\par")
-            case Tombstone():
+            case Tombstone() if not isinstance(before, Display):
                 lines.append(rf"\leavevmode{_SQUARE}\par")
     return "\n".join(lines)
 

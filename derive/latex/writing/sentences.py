@@ -79,6 +79,7 @@ def declarations(claim: Claim | Term) -> str:
             groups.setdefault(_kind(symbol), []).append(f"${_mention(symbol, whole)}$")
     parts: list[str] = []
     for (one, many), names in groups.items():
+        names.sort(key=lambda name: ("\\" in name, name))
         kind = many if names[1:] else ("an " if _VOWEL_SOUND.match(one) else "a ") + one
         parts.append(f"{listed(names)} {'' if parts else 'be '}{kind}")
     return f"Let {joined(parts)}." if parts else ""

@@ -169,7 +169,7 @@ class ValuePrinter(ABC):
             case Op.COLUMN:
                 return self.indexed(args[0], [r"\cdot", self.small(args[1])])
             case Op.BLOCK:
-                entries, width = [self.latex(arg) for arg in args], term.data
+                entries, width = [self.storey(arg).latex for arg in args], term.data
                 rows = [entries[start : start + width] for start in range(0, len(entries), width)]
                 if width > _WIDEST_MATRIX:
                     return Piece(fence("; ".join(", ".join(row) for row in rows), *_SQUARE))
@@ -258,10 +258,11 @@ class ValuePrinter(ABC):
         return Piece(f"{above}/{bottom.at(Level.POWER)}", Level.NEGATIVE if negative else Level.OPERATION)
 
     def storey(self, term: Term) -> Piece:
-        """The top or the bottom of a fraction, in which a further fraction takes a slash."""
-        self.inline = term.op is Op.DIV or (term.op is Op.NUMBER and abs(term.data) < 1)
+        """A part of a fraction or an entry of a matrix, which takes a slash if it is a fraction itself."""
+        before = self.inline
+        self.inline = before or term.op is Op.DIV or (term.op is Op.NUMBER and abs(term.data) < 1)
         piece = self.value(term)
-        self.inline = False
+        self.inline = before
         return piece
 
     def cases(self, term: Term) -> Piece:

@@ -217,7 +217,11 @@ def _loosened(token: Token, room: float) -> str | None:
 def is_inline(latex: str) -> bool:
     """Whether it sits well in a line of text, where TeX can break it only at its outer signs."""
     tokens = visible(tokenise(latex))
+    if len(tokens) == 1 and tokens[0].head == r"\begin":  # a small matrix that is the subject of a sentence
+        return len(cells(tokens[0])) <= 3 and _width(tokens) <= 13
     if any(len(cells(token)) > 1 for token in tokens if token.head == r"\begin") or latex.count(r"\frac") > 2:
+        return False
+    if any(token.head == r"\frac" and re.search(r"\\(sum|prod|int)_", token.source) for token in tokens):
         return False
     longest = run = 0.0
     for cluster in _clusters(tokens):
