@@ -104,18 +104,15 @@ from derive.terms.build import (
 )
 from derive.terms.claim import Claim
 from derive.terms.ops import AVERAGING, RELATIONS, Op
+from derive.terms.sorts import Domain, ShapeError, Sort, TermError
 from derive.terms.term import (
     ONE,
     SCALAR,
     ZERO,
     Declaration,
-    Domain,
     Operand,
     Shape,
-    ShapeError,
-    Sort,
     Term,
-    TermError,
     as_term,
     declare,
     dimension,

@@ -10,7 +10,8 @@ from itertools import count
 from typing import NamedTuple
 
 from derive.terms.ops import AVERAGING, Op
-from derive.terms.term import Domain, Operand, ShapeError, Sort, Term, TermError, as_term, declare, dimension, make
+from derive.terms.sorts import Domain, ShapeError, Sort, TermError
+from derive.terms.term import Operand, Term, as_term, declare, dimension, make
 from derive.terms.typing import describe
 
 

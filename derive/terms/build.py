@@ -6,7 +6,8 @@ from collections.abc import Callable, Sequence
 
 from derive.terms.binding import fresh
 from derive.terms.ops import Op
-from derive.terms.term import ONE, SCALAR, ZERO, Declaration, Domain, Operand, Term, as_term, declare, make, number
+from derive.terms.sorts import Domain
+from derive.terms.term import ONE, SCALAR, ZERO, Declaration, Operand, Term, as_term, declare, make, number
 
 PI = make(Op.PI)
 INFINITY = make(Op.INFINITY, data=1)

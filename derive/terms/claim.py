@@ -5,7 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from derive.terms.build import all_of, implies, surely
-from derive.terms.term import Sort, Term, TermError
+from derive.terms.sorts import Sort, TermError
+from derive.terms.term import Term
 
 
 @dataclass(frozen=True)

@@ -12,36 +12,13 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Iterator
-from enum import Enum
 from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 from weakref import WeakValueDictionary
 
 from derive.terms.ops import AVERAGING, Op
-
-
-class TermError(ValueError):
-    """The arguments do not suit the operator."""
-
-
-class ShapeError(TermError):
-    """Two shapes clash."""
-
-
-class Sort(Enum):
-    VALUE = "value"
-    PROPOSITION = "proposition"
-    LAW = "law"
-    FAMILY = "family or function"
-    INFINITY = "infinity"
-
-
-class Domain(Enum):
-    REAL = "real"
-    INTEGER = "integer"
-    SIZE = "size"  # an integer of at least 1, which may appear in shapes
-    EVENT = "event"  # a proposition
-
+from derive.terms.sorts import Domain, Sort, TermError
+from derive.terms.typing import is_integer, shape_of
 
 Shape: TypeAlias = "tuple[Term, Term]"
 Operand: TypeAlias = "Term | int | Fraction"
@@ -265,7 +242,7 @@ def make(op: Op, *operands: Operand, data: Any = None) -> Term:
         sized = tuple(dimension(arg) if letter == "d" else arg for letter, arg in zip(op.letters, args, strict=True))
         if sized != args:
             return make(op, *sized, data=data)
-    shape = typing.shape_of(op, args, data)
+    shape = shape_of(op, args, data, _combined_size)
     free = _NOTHING.union(*[arg.free for arg in args[op.first_body if op.binds else 0 :]])
     if op.binds:
         variables = args[: op.binds]
@@ -281,7 +258,7 @@ def make(op: Op, *operands: Operand, data: Any = None) -> Term:
         shape=shape,
         free=free,
         is_random=op not in AVERAGING and any([arg.is_random for arg in meant]),  # noqa: C419 - quicker as a list
-        is_integer=typing.is_integer(op, args),
+        is_integer=is_integer(op, args),
         key=hash((_OP_KEYS[op], 0 if data is None else zlib.crc32(str(data).encode()), *[arg.key for arg in args])),
     )
     return term
@@ -300,6 +277,10 @@ def dimension(size: Operand) -> Term:
         factors = symbols if symbols and counts[symbols] == 1 else (number(counts[symbols]), *symbols)
         parts.append(factors[0] if len(factors) == 1 else make(Op.MUL, *factors))
     return parts[0] if len(parts) == 1 else make(Op.ADD, *parts)
+
+
+def _combined_size(op: Op, *sizes: Term) -> Term:
+    return dimension(make(op, *sizes)) if sizes else ONE
 
 
 def _size_polynomial(size: Term) -> dict[tuple[Term, ...], int]:
@@ -332,7 +313,3 @@ def subterms(term: Term) -> Iterator[Term]:
             seen.add(current)
             yield current
             pending.extend(reversed(current.args))
-
-
-# The typing rules and the terms that they type need each other.
-from derive.terms import typing  # noqa: E402

@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from derive.terms.ops import Op
-from derive.terms.term import ONE, SCALAR, Domain, Shape, ShapeError, Sort, Term, TermError, dimension, make
+from derive.terms.sorts import Domain, ShapeError, Sort, TermError
+
+if TYPE_CHECKING:
+    from derive.terms.term import Shape, Term
+
+    # The sum or the product of sizes; of none, 1. Terms are built on these rules, so they lend their own arithmetic.
+    Combine = Callable[..., Term]
 
 
 def describe(shape: Shape) -> str:
@@ -15,6 +21,10 @@ def describe(shape: Shape) -> str:
 
 def _size_text(size: Term) -> str:
     return (" + " if size.op is Op.ADD else "").join(map(_size_text, size.args)) or repr(size)
+
+
+def _is_one(size: Term) -> bool:
+    return size.op is Op.NUMBER and bool(size.data == 1)
 
 
 def _is_index(term: Term) -> bool:
@@ -29,7 +39,7 @@ _LETTERS: dict[str, tuple[str, Callable[[Term], bool]]] = {
     "v": ("a value", lambda term: term.sort is Sort.VALUE),
     "s": ("a scalar", lambda term: term.is_scalar),
     "q": ("a square matrix", lambda term: term.sort is Sort.VALUE and term.shape[0] is term.shape[1]),
-    "c": ("a column", lambda term: term.sort is Sort.VALUE and term.shape[1] is ONE),
+    "c": ("a column", lambda term: term.sort is Sort.VALUE and _is_one(term.shape[1])),
     "i": ("an integer", _is_index),
     "d": ("a size", _is_index),
     "b": ("an integer or an infinity", lambda term: term.sort is Sort.INFINITY or _is_index(term)),
@@ -53,8 +63,10 @@ _DATA: dict[Op, Callable[[Any], bool]] = {
 }
 
 
-def shape_of(op: Op, args: tuple[Term, ...], data: Any) -> Shape:
+def shape_of(op: Op, args: tuple[Term, ...], data: Any, combine: Combine) -> Shape:
     _check_arguments(op, args, data)
+    one = combine(Op.MUL)
+    scalar = one, one
     if op in _SAME_SHAPES:
         for other in args[1:]:
             _require_same(args[0].shape, other.shape, "add" if op is Op.ADD else "compare")
@@ -64,7 +76,7 @@ def shape_of(op: Op, args: tuple[Term, ...], data: Any) -> Shape:
         return args[0].shape
     match op:
         case Op.MUL:
-            return _product_shape(args)
+            return _product_shape(args, scalar)
         case Op.TRANSPOSE:
             return args[0].shape[1], args[0].shape[0]
         case Op.IF:
@@ -76,15 +88,15 @@ def shape_of(op: Op, args: tuple[Term, ...], data: Any) -> Shape:
         case Op.TABLE:
             return args[2], args[3]
         case Op.ROW:
-            return ONE, args[0].shape[1]
+            return one, args[0].shape[1]
         case Op.COLUMN | Op.DIAGONAL:
-            return args[0].shape[0], ONE
+            return args[0].shape[0], one
         case Op.DIAG | Op.VARIANCE | Op.COVARIANCE:
             return args[0].shape[0], args[-1].shape[0]
         case Op.BLOCK:
-            return _block_shape(args, data)
+            return _block_shape(args, data, combine)
         case Op.KRONECKER:
-            rows, columns = (dimension(make(Op.MUL, args[0].shape[k], args[1].shape[k])) for k in (0, 1))
+            rows, columns = (combine(Op.MUL, args[0].shape[k], args[1].shape[k]) for k in (0, 1))
             return rows, columns
         case Op.SUM | Op.LAG | Op.DERIVATIVE:
             return args[-1].shape
@@ -93,12 +105,12 @@ def shape_of(op: Op, args: tuple[Term, ...], data: Any) -> Shape:
         case Op.JACOBIAN:
             return args[2].shape[0], args[0].shape[0]
         case Op.NORMAL:
-            return _require_same(args[0].shape, (args[1].shape[0], ONE), "match")
+            return _require_same(args[0].shape, (args[1].shape[0], one), "match")
         case Op.DISTRIBUTED:
             _require_same(args[0].shape, args[1].shape, "match")
         case Op.QUANTILE:
-            _require_same(args[0].shape, SCALAR, "match")
-    return SCALAR
+            _require_same(args[0].shape, scalar, "match")
+    return scalar
 
 
 def _check_arguments(op: Op, args: tuple[Term, ...], data: Any) -> None:
@@ -139,26 +151,26 @@ def _require_same(first: Shape, second: Shape, verb: str) -> Shape:
     return first
 
 
-def _product_shape(factors: tuple[Term, ...]) -> Shape:
-    shape = SCALAR
+def _product_shape(factors: tuple[Term, ...], scalar: Shape) -> Shape:
+    shape = scalar
     for factor in factors:
-        if shape == SCALAR:
+        if shape == scalar:
             shape = factor.shape
-        elif factor.shape != SCALAR:
+        elif factor.shape != scalar:
             if shape[1] is not factor.shape[0]:
                 raise ShapeError(f"cannot multiply {describe(shape)} by {describe(factor.shape)}")
             shape = shape[0], factor.shape[1]
     return shape
 
 
-def _block_shape(blocks: tuple[Term, ...], width: int) -> Shape:
+def _block_shape(blocks: tuple[Term, ...], width: int, combine: Combine) -> Shape:
     if len(blocks) % width:
         raise ShapeError(f"{len(blocks)} blocks do not fill rows of {width}")
     heights = [block.shape[0] for block in blocks[::width]]
     widths = [block.shape[1] for block in blocks[:width]]
     for place, block in enumerate(blocks):
         _require_same(block.shape, (heights[place // width], widths[place % width]), "line up blocks of")
-    return dimension(make(Op.ADD, *heights)), dimension(make(Op.ADD, *widths))
+    return combine(Op.ADD, *heights), combine(Op.ADD, *widths)
 
 
 def is_integer(op: Op, args: tuple[Term, ...]) -> bool:
