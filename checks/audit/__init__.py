@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 __all__ = ["AuditError", "assert_correct", "audit"]
 
+ROUNDS = 12
+
 
 def audit(
     function: Callable[..., object],
@@ -34,12 +36,14 @@ def audit(
     convention: str | None = None,
     dtypes: DTypeLike | Iterable[DTypeLike] | None = None,
     seed: int = 0,
+    rounds: int = ROUNDS,
 ) -> Report:
     """Call `function` on a few hundred hard inputs, and compare each result with the exact one.
 
     Name a `quantity`, or give a LaTeX `formula` with the sentences to `assume` and, where an argument is not named
     after its symbol, `symbols={"rate": r"\\lambda"}`. `convention` pins the one that is meant ("default" included), so
-    that any other is wrong. `dtypes` narrows the types of the arrays passed. Misuse raises `AuditError`.
+    that any other is wrong. `dtypes` narrows the types of the arrays passed. Each of the `rounds` tries every
+    kind of hard input once. Misuse raises `AuditError`.
     """
     from checks.audit import inputs, quantities, runner
 
@@ -47,6 +51,8 @@ def audit(
         raise AuditError(f"the first argument must be the function to audit, not {type(function).__name__}")
     if isinstance(seed, bool) or not isinstance(seed, int):
         raise AuditError(f"the seed must be an integer, not {seed!r}")
+    if not isinstance(rounds, int) or rounds < 1:
+        raise AuditError(f"rounds must be a positive integer, not {rounds!r}")
     if quantity is not None and formula is None:
         if assume or symbols:
             raise AuditError("assumptions and symbols belong to a formula, not to a named quantity")
@@ -57,7 +63,9 @@ def audit(
         wanted = read_formula(function, formula, [assume] if isinstance(assume, str) else [*assume], symbols or {})
     else:
         raise AuditError("give either a quantity, such as 'variance', or a formula")
-    return runner.run(function, wanted, convention=convention, dtypes=inputs.as_dtypes(dtypes), seed=seed)
+    return runner.run(
+        function, wanted, convention=convention, dtypes=inputs.as_dtypes(dtypes), seed=seed, rounds=rounds
+    )
 
 
 def assert_correct(function: Callable[..., object], quantity: str | None = None, **options: Any) -> Report:

@@ -130,7 +130,7 @@ SST = named(r"\mathrm{SST}", y_centred.T * y_centred)
 SSR = named(r"\mathrm{SSR}", (fitted - y_bar * ones(n)).T * (fitted - y_bar * ones(n)))
 SSE = named(r"\mathrm{SSE}", residuals.T * residuals)
 residual_variance, residual_variance_n = named("s^2", SSE / (n - p)), named(r"\hat{\sigma}^2", SSE / n)
-leverage = named("h_{#1}", row(X, i) * C * row(X, i).T, i)
+leverages = named("h", tabulate(i, n, row(X, i) * C * row(X, i).T))
 x0, w = vector("x_0", p), vector("w", n)
 
 
@@ -160,11 +160,11 @@ define("ols.t_statistics", "The t statistics", named("t", tabulate(j, p, coeffic
 define("ols.determination", "The coefficient of determination", named("R^2", 1 - SSE / SST))
 define("ols.adjusted_determination", "Adjusted R²", named(r"\bar{R}^2", 1 - residual_variance / (SST / (n - 1))))
 define("ols.f_statistic", "The F statistic of all the slopes", named("F", SSR / (p - 1) / residual_variance))
-define("ols.leverages", "The leverages", named("h", tabulate(i, n, leverage)))
+define("ols.leverages", "The leverages", leverages)
 define("ols.errors_hc0", "White's robust standard errors (HC0)", _robust_errors(residuals[i] ** 2))
 define("ols.errors_hc1", "Robust standard errors, HC1", _robust_errors(n * residuals[i] ** 2 / (n - p)))
-define("ols.errors_hc2", "Robust standard errors, HC2", _robust_errors(residuals[i] ** 2 / (1 - leverage)))
-define("ols.errors_hc3", "Robust standard errors, HC3", _robust_errors((residuals[i] / (1 - leverage)) ** 2))
+define("ols.errors_hc2", "Robust standard errors, HC2", _robust_errors(residuals[i] ** 2 / (1 - leverages[i])))
+define("ols.errors_hc3", "Robust standard errors, HC3", _robust_errors((residuals[i] / (1 - leverages[i])) ** 2))
 define(
     "ols.mean_response_se",
     "The standard error of a fitted mean",

@@ -1,0 +1,164 @@
+"""The oracle: a term of the catalog, evaluated exactly on the floats that a function is given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
+
+from checks.audit.inputs import Argument, Arguments, Floats
+from derive.evaluate import Undecided, Undefined, value
+from derive.terms import ONE, Op, Term, subterms
+
+_PRECISIONS = (192, 768, 4096)  # bits; the last resolves the cancellation of 1e100 against itself, several times over
+_POLES = (Op.INVERSE, Op.DIV)
+
+
+class NoValue(ArithmeticError):
+    """The formula is undefined at this input, or its value is beyond the range of floats."""
+
+
+@dataclass(frozen=True)
+class Exact:
+    """Each entry is `values + remainders`, give or take `radius`. That is twice the digits of a float."""
+
+    values: Floats
+    remainders: Floats
+    radius: Floats
+
+    def fits(self, got: Floats) -> bool:
+        """A single number may come as a scalar or in an array. Anything longer must have the very shape."""
+        return got.shape == self.values.shape or got.size == self.values.size == 1
+
+    def errors(self, got: Floats) -> Floats:
+        with np.errstate(all="ignore"):
+            return np.asarray(got.reshape(self.values.shape) - self.values - self.remainders)
+
+
+@dataclass(frozen=True)
+class Formula:
+    term: Term
+    symbols: tuple[Term, ...]  # one for each argument
+    skips_first: bool = False
+
+    @cached_property
+    def needs_symmetry(self) -> bool:
+        return any(part.op is Op.EIGENVALUE for part in subterms(self.term))
+
+    @cached_property
+    def poles(self) -> list[Formula]:
+        """The inverses and reciprocals in it, outside any sum over their own indices."""
+        parts = [
+            part if part.op is Op.INVERSE else 1 / part.args[1] for part in subterms(self.term) if part.op in _POLES
+        ]
+        known = frozenset().union(*(symbol.free for symbol in self.symbols))
+        real = [part for part in dict.fromkeys(parts) if not all(symbol.is_integer for symbol in part.free)]
+        return [Formula(part, self.symbols) for part in real if part.free <= known]
+
+    def at(self, point: dict[Term, Any]) -> Exact:
+        for precision in _PRECISIONS:
+            try:
+                exact = self._rounded(value(self.term, point, precision=precision))
+            except Undefined as error:
+                raise NoValue(str(error)) from error
+            except Undecided:
+                continue
+            if np.all(exact.radius <= 2.0**-100 * abs(exact.values) + 1e-320) and np.all(abs(exact.values) < 1e300):
+                return exact
+        raise NoValue("its value could not be pinned down within the range of floats")
+
+    def _rounded(self, result: Any) -> Exact:
+        is_matrix = isinstance(result, fmpq_mat | arb_mat)
+        rows, columns = (result.nrows(), result.ncols()) if is_matrix else (1, 1)
+        shape = () if self.term.is_scalar else (rows * columns,) if ONE in self.term.shape else (rows, columns)
+        with ctx.workprec(160):
+            balls = [arb(entry) for entry in (result.entries() if is_matrix else [result])]
+            parts = np.array([(high := float(ball), float(ball - high), float(ball.rad())) for ball in balls])
+        if self.skips_first:
+            parts, shape = parts[1:], (len(parts) - 1,)
+        return Exact(*(part.reshape(shape) for part in parts.T))
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A formula with its input and its exact result."""
+
+    formula: Formula
+    arguments: Arguments
+    point: dict[Term, Any]
+    exact: Exact
+
+    @classmethod
+    def solve(cls, formula: Formula, arguments: Arguments) -> Problem:
+        point = _point(formula.symbols, arguments)
+        return cls(formula, arguments, point, formula.at(point))
+
+    @cached_property
+    def reals(self) -> list[Floats]:
+        """The arguments that can be rounded, which is all but the counts."""
+        return [np.array(argument, dtype=float, ndmin=1) for argument in self.arguments if not _is_count(argument)]
+
+    @property
+    def longest(self) -> int:
+        """The n of the error bounds: the longest axis among the inputs and the result."""
+        return max(max(array.shape, default=1) for array in (*self.reals, self.exact.values))
+
+    def part(self, term: Term) -> Floats:
+        """The value of a subterm."""
+        return Formula(term, self.formula.symbols).at(self.point).values
+
+    def poles(self) -> Iterator[Problem]:
+        for pole in self.formula.poles:
+            with suppress(NoValue):  # it is in a branch not taken, or beyond the range of floats
+                yield Problem(pole, self.arguments, self.point, pole.at(self.point))
+
+    def change(self, moves: Floats) -> Floats:
+        """How far the exact result goes when the real entries, taken in order, are moved by exactly these amounts."""
+        point, start = dict(self.point), 0
+        symbols = [
+            s for s, argument in zip(self.formula.symbols, self.arguments, strict=True) if not _is_count(argument)
+        ]
+        for symbol, array in zip(symbols, self.reals, strict=True):
+            move = moves[start : (start := start + array.size)].reshape(array.shape)
+            if self.formula.needs_symmetry and array.ndim == 2 and np.array_equal(array, array.T):
+                move = np.triu(move) + np.triu(move, 1).T
+            if move.any():
+                point[symbol] = point[symbol] + _rational(symbol, move)
+        moved = self.formula.at(point)
+        return np.asarray(abs((moved.values - self.exact.values) + (moved.remainders - self.exact.remainders)))
+
+
+def holds(propositions: Iterable[Term], symbols: tuple[Term, ...], arguments: Arguments) -> bool:
+    """Whether all are certainly true of these arguments."""
+    point = None
+    try:
+        for proposition in propositions:
+            point = point or _point(symbols, arguments)
+            if not value(proposition, point):
+                return False
+    except (Undefined, Undecided):
+        return False
+    return True
+
+
+def _is_count(argument: Argument) -> bool:
+    return isinstance(argument, int)
+
+
+def _point(symbols: tuple[Term, ...], arguments: Arguments) -> dict[Term, Any]:
+    pairs = zip(symbols, arguments, strict=True)
+    return {symbol: argument if _is_count(argument) else _rational(symbol, argument) for symbol, argument in pairs}
+
+
+def _rational(symbol: Term, argument: Argument) -> Any:
+    array = np.asarray(argument)
+    entries = [fmpq(*entry.as_integer_ratio()) for entry in array.ravel().tolist()]
+    if symbol.is_scalar:
+        return entries[0]
+    rows = 1 if symbol.shape[0] is ONE else len(array)
+    return fmpq_mat(rows, len(entries) // rows, entries)

@@ -1,0 +1,264 @@
+r"""The user's own LaTeX as a quantity to audit.
+
+For `def mean(x, w)` and `\bar x_w = \frac{\sum_i w_i x_i}{\sum_i w_i}`, the right side is the oracle. The families x_i
+and w_i become vectors of one length n, and are matched to the arguments by name. An index that is left free, as in
+`e^{x_i} / \sum_j e^{x_j}`, makes the result a vector.
+"""
+
+from __future__ import annotations
+
+import inspect
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from checks.audit.errors import AuditError
+from checks.audit.formula_inputs import family_for, up_to_rounding
+from checks.audit.specification import Definition, Quantity
+from derive.latex.reading import Kind, Node, ReadError, formula, key, relation
+from derive.latex.writing import clauses, prose_to_text, to_text
+from derive.prose.context import Context
+from derive.prose.posing import everything, pose, scope_of
+from derive.prover import assumed
+from derive.terms import (
+    ONE,
+    Domain,
+    Lambda,
+    Op,
+    Sort,
+    Term,
+    TermError,
+    for_each,
+    integer,
+    matrix,
+    rebuild,
+    row,
+    scalar,
+    size,
+    sqrt,
+    substitute,
+    subterms,
+    table,
+    tabulate,
+)
+
+_RANGES = (Op.SUM, Op.PRODUCT, Op.LARGEST)
+_SPELLINGS = {"lambda": ("lam", "lamb", "lmbda", "lambd"), "epsilon": ("eps",), "varepsilon": ("eps", "epsilon")}
+_Range = tuple[int, Term]  # the first index, and the number of them
+
+
+def read_formula(
+    function: Callable[..., object], text: str, assume: Sequence[str], symbols: Mapping[str, str]
+) -> Quantity:
+    try:
+        term, hypotheses = _read(text, assume)
+        parameters, keywords, squares = _match(function, term, hypotheses, symbols)
+        arrays = _Arrays(term, hypotheses)
+        replacements = arrays.replacements | {root: sqrt(square) for root, square in squares.items()}
+        term = substitute(arrays.tabulated(term, set(parameters.values())), replacements)
+        hypotheses = [substitute(arrays.bounded(part), replacements) for part in hypotheses]
+    except (ReadError, TermError) as error:
+        raise AuditError(f"cannot read the formula: {prose_to_text(str(error))}") from None
+    parameters = {name: squares.get(symbol, arrays.symbols.get(symbol, symbol)) for name, symbol in parameters.items()}
+    hypotheses += [square > 0 for square in squares.values()]
+    supplied = frozenset().union(*(symbol.free for symbol in parameters.values()))
+    if missing := sorted(symbol.name for part in (term, *hypotheses) for symbol in part.free - supplied):
+        raise AuditError(
+            f"no argument gives {', '.join(dict.fromkeys(missing))}; "
+            "name one after it, map one to it (--symbol ARGUMENT=LATEX), or define it in an assumption"
+        )
+    given = [f"{name}: {_kind(symbol)} {to_text(symbol)}" for name, symbol in parameters.items()]
+    reading = "; ".join([to_text(term), *given, *map(prose_to_text, clauses(hypotheses))])
+    definition = Definition(term, tuple(map(up_to_rounding, hypotheses)), reading=reading)
+    return Quantity(text, definition, parameters, family_for(parameters, hypotheses), keywords=keywords)
+
+
+def _read(text: str, assume: Sequence[str]) -> tuple[Term, list[Term]]:
+    text = text.strip().strip("$")
+    context = Context()
+    chains = formula(text, context.macros).chains
+    if not chains:
+        raise ReadError("it is empty")
+    first, *others = chains
+    value = first.sides[-1]
+    if value.kind is Kind.UNREADABLE:
+        raise ReadError(value.text, value.span)
+    if any(sign.text not in ("=", ":=", r"\equiv") for sign in first.signs):
+        raise ReadError("it must be a value, or an equation whose right side is the value", first.span)
+    attached = [f"Let ${text[chain.span.start : chain.span.end]}$" for chain in others]
+    if missed := assumed(context, [*assume, *attached]):
+        raise AuditError(f"cannot understand the assumption {prose_to_text('; '.join(missed))}")
+    step: Node = relation(value, "=", value)
+    setting = everything(context, [step], first.conditions)
+    claim = next(pose(scope_of(context, setting), step, setting, limit=1)).claim
+    if any(symbol.is_random or symbol.data.smooth for symbol in claim.proposition.free):
+        raise AuditError("the formula holds a random variable or an unspecified function, so it has no value to test")
+    if claim.conclusion.op is not Op.EQ:
+        raise ReadError("it does not have one value", value.span)
+    return claim.conclusion.args[0], [*claim.hypotheses]
+
+
+class _Arrays:
+    """A vector or a matrix for each family, sized by the sums in which its members appear."""
+
+    def __init__(self, term: Term, hypotheses: Sequence[Term]) -> None:
+        self._axes: dict[tuple[Term, int], _Range] = {}
+        for part in (term, *hypotheses):
+            for binder in (each for each in subterms(part) if each.op in _RANGES):
+                self._learn(binder)
+        self.symbols: dict[Term, Term] = {}
+        self.replacements: dict[Term, Term | Lambda] = {}
+        for family in (s for part in (term, *hypotheses) for s in part.free if s.sort is Sort.FAMILY):
+            self._declare(family)
+
+    def _learn(self, binder: Term) -> None:
+        index, first, last, body = binder.args
+        sizes = [symbol for symbol in last.free if symbol.data.domain is Domain.SIZE]
+        from_zero = first.op is Op.NUMBER and first.data == 0
+        if from_zero and last in sizes:
+            found = 0, last + 1
+        elif last.op is Op.NUMBER:
+            found = int(not from_zero), last + int(from_zero)
+        elif sizes:  # a sum that stops short, at n − k, still runs over a vector of n
+            found = int(not from_zero), min(sizes, key=lambda symbol: (symbol.name not in "nNT", symbol.name))
+        else:
+            return
+        for axis in _uses(index, body):
+            self._axes.setdefault(axis, found)
+
+    def _range(self, family: Term, axis: int) -> _Range:
+        return self._axes.get((family, axis), (1, size("n")))
+
+    def _declare(self, family: Term) -> None:
+        indices = tuple(map(integer, "ij"))[: family.data.arity]
+        ranges = [self._range(family, axis) for axis in range(family.data.arity)]
+        places = tuple(index if first else index + 1 for index, (first, _) in zip(indices, ranges, strict=False))
+        if family.shape == (ONE, ONE) and len(ranges) <= 2:
+            array = matrix(family.name, ranges[0][1], ranges[1][1] if len(ranges) == 2 else 1)
+            member = array[places]
+        elif family.shape[1] is ONE and len(ranges) == 1:  # vectors x_i are the rows of an array
+            array = matrix(family.name, ranges[0][1], family.shape[0])
+            member = row(array, places[0]).T
+        else:
+            raise AuditError(f"{family.name} would need an array of more than two dimensions")
+        self.symbols[family], self.replacements[family] = array, Lambda(indices, member)
+
+    def _range_of(self, index: Term, body: Term) -> _Range | None:
+        for axis in _uses(index, body):
+            return self._range(*axis)
+        for entry in (part for part in subterms(body) if part.op in (Op.ENTRY, Op.ROW)):
+            for place, length in zip(entry.args[1:], entry.args[0].shape, strict=False):
+                if place is index:
+                    return 1, length
+        return None
+
+    def tabulated(self, term: Term, arguments: set[Term]) -> Term:
+        free = sorted((s for s in term.free - arguments if s.data.domain is Domain.INTEGER), key=lambda s: s.name)
+        ranges = {index: found for index in free if (found := self._range_of(index, term))}
+        if not ranges or len(ranges) > 2 or not term.is_scalar:
+            return term
+        term = substitute(term, {index: index - 1 for index, (first, _) in ranges.items() if not first})
+        lengths = [length for _, length in ranges.values()]
+        return table(*ranges, *lengths, term) if len(ranges) == 2 else tabulate(next(iter(ranges)), lengths[0], term)
+
+    def bounded(self, hypothesis: Term) -> Term:
+        """What is said of every member of a family is asked only of those that the array holds."""
+        if hypothesis.op is not Op.FORALL:
+            return hypothesis
+        index, body = hypothesis.args[0], self.bounded(hypothesis.args[1])
+        if not any(_uses(index, body)):
+            return rebuild(hypothesis, [index, body])
+        first, length = self._range(*next(_uses(index, body)))
+        return for_each(index, first, length if first else length - 1, body)
+
+
+def _uses(index: Term, body: Term) -> Iterator[tuple[Term, int]]:
+    """The families, with the axes, that this index runs along."""
+    for member in subterms(body):
+        if member.op is Op.APPLY:
+            yield from ((member.args[0], axis) for axis, place in enumerate(member.args[1:]) if place is index)
+
+
+def _match(
+    function: Callable[..., object], term: Term, hypotheses: Sequence[Term], mapped: Mapping[str, str]
+) -> tuple[dict[str, Term], frozenset[str], dict[Term, Term]]:
+    """Each argument's symbol; the arguments to pass by name; and a new symbol for each σ that arrives as σ²."""
+    symbols = sorted(frozenset().union(term.free, *(part.free for part in hypotheses)), key=lambda s: (s.name, s.key))
+    reals = [symbol for symbol in symbols if not symbol.is_integer]
+    declared = _parameters(function, [*mapped] or ["x"])
+    if unknown := [name for name in mapped if name not in declared]:
+        raise AuditError(f"the function has no argument {unknown[0]}; it has ({', '.join(declared)})")
+    required = [name for name, parameter in declared.items() if parameter.default is parameter.empty]
+    chosen: dict[str, Term] = {}
+    squares: dict[Term, Term] = {}
+    for name in sorted(declared, key=lambda name: (name not in mapped, not any(s.name == name for s in symbols))):
+        left = [symbol for symbol in symbols if symbol not in chosen.values()]
+        symbol, squared = _mapped(mapped[name], left) if name in mapped else _namesake(name, left)
+        if symbol is None and required == [name] and len(reals) == 1 and reals[0] in left:
+            symbol = reals[0]
+        if symbol is not None:
+            chosen[name] = symbol
+            if squared and symbol.is_scalar:
+                squares[symbol] = scalar(f"{symbol.name}^2")
+    if lost := [name for name in required if name not in chosen]:
+        expected = ", ".join(_plain(symbol.name) for symbol in reals)
+        raise AuditError(
+            f"the argument {lost[0]} matches no symbol of the formula, which expects the signature ({expected}) "
+            f"in any order; map it with --symbol {lost[0]}=LATEX"
+        )
+    if not chosen:
+        raise AuditError("no argument of the function is a symbol of the formula, so there is no input to vary")
+    names = [*declared]
+    keywords = frozenset(
+        name
+        for place, name in enumerate(names)
+        if name in chosen and (declared[name].kind is inspect.Parameter.KEYWORD_ONLY or {*names[:place]} - {*chosen})
+    )
+    return {name: chosen[name] for name in names if name in chosen}, keywords, squares
+
+
+def _parameters(function: Callable[..., object], otherwise: list[str]) -> dict[str, inspect.Parameter]:
+    try:
+        found = inspect.signature(function).parameters.values()
+        named = {each.name: each for each in found if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
+    except ValueError:  # some built-in functions do not say
+        named = {}
+    return named or {name: inspect.Parameter("x", inspect.Parameter.POSITIONAL_ONLY) for name in otherwise}
+
+
+def _mapped(latex: str, symbols: Sequence[Term]) -> tuple[Term, bool]:
+    root = re.sub(r"\^(2|\{2\})$", "", latex.strip("$ "))
+    for symbol in symbols:
+        if key(symbol.name) == key(root):
+            return symbol, root != latex.strip("$ ")
+    raise AuditError(f"the formula has no free symbol {latex}; it has {', '.join(symbol.name for symbol in symbols)}")
+
+
+def _namesake(name: str, symbols: Sequence[Term]) -> tuple[Term | None, bool]:
+    r"""`beta_hat` is \hat\beta, `lam` is \lambda and `sigma2` is \sigma^2. Case matters only to tell two apart."""
+    for fold in (str, str.lower):
+        for suffix in ("", "2", "sq"):
+            wanted = fold(name.replace("_", ""))
+            found = [s for s in symbols if wanted in (fold(each + suffix) for each in _spellings(s.name))]
+            if len(found) == 1:
+                return found[0], bool(suffix)
+    return None, False
+
+
+def _words(latex: str) -> list[str]:
+    return [word for word in re.findall(r"[A-Za-z]+|\d+", latex) if not word.startswith(("math", "operatorname"))]
+
+
+def _plain(latex: str) -> str:
+    return "lam" if latex == r"\lambda" else "_".join(_words(latex))
+
+
+def _spellings(latex: str) -> set[str]:
+    words = _words(latex)
+    accent_last = words[1:] + words[:1] if words[:1] in (["hat"], ["bar"], ["tilde"]) else words
+    return {"".join(words), "".join(accent_last), *_SPELLINGS.get("".join(words), ())}
+
+
+def _kind(symbol: Term) -> str:
+    if symbol.is_scalar:
+        return "the integer" if symbol.is_integer else "the number"
+    return "the vector" if ONE in symbol.shape else "the matrix"

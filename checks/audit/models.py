@@ -1,0 +1,45 @@
+"""Error models for quantities whose sound algorithms round more than their inputs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from checks.audit.exact import Formula, Problem
+from checks.audit.tolerance import Model
+from derive.catalog import quantities as terms
+from derive.terms import Op, Term, matrix, rebuild, subterms
+
+
+def stacked_least_squares(problem: Problem) -> Sequence[Problem]:
+    """Ridge is least squares for X stacked on √λ·I, and y on zeros. Any entry of those may be rounded."""
+    inverse = next(part for part in subterms(problem.formula.term) if part.op is Op.INVERSE)
+    penalty = problem.part(inverse.args[0].args[-1])
+    X, y = problem.reals[:2]
+    stacked = np.vstack([X, np.sqrt(penalty)]), np.concatenate([y, np.zeros(len(penalty))])
+    return [Problem.solve(Formula(terms.coefficients, (terms.X, terms.y)), stacked)]
+
+
+def also_rounding(label: str) -> Model:
+    """The quantity is defined through the intermediate with this label, so that may be rounded too.
+
+    A partial autocorrelation is a function of the autocorrelations, and no more can be asked of it than they hold.
+    """
+
+    def model(problem: Problem) -> Sequence[Problem]:
+        formula = problem.formula
+        step = next((part for part in subterms(formula.term) if part.op is Op.NAMED and part.data == label), None)
+        if step is None:
+            return [problem]
+        stand_in = matrix("rounded", *step.shape)
+        rest = Formula(_replace(formula.term, step, stand_in), (*formula.symbols, stand_in), formula.skips_first)
+        return [problem, Problem.solve(rest, (*problem.arguments, problem.part(step)))]
+
+    return model
+
+
+def _replace(term: Term, old: Term, new: Term) -> Term:
+    if term is old:
+        return new
+    return rebuild(term, [_replace(arg, old, new) for arg in term.args]) if term.free >= old.free else term
