@@ -29,7 +29,7 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
 % \entry{label}{name}{title}{id}. The id moves to a line of its own if the title leaves it no room.
 \newcommand{\entry}[4]{%
   \par\addpenalty{-200}\@nobreakfalse\addvspace{14pt plus 3pt}%
-  {\raggedright\parfillskip=0pt \phantomsection\label{#1}\textbf{#2}\quad\textbf{#3}%
+  {\raggedright\parfillskip=0pt \leavevmode\phantomsection\label{#1}\textbf{#2}\quad\textbf{#3}%
    \nobreak\hfill\penalty-1\hskip1em\null\nobreak\hfill\mbox{\color{gray}\scriptsize\ttfamily #4}\par}\nobreak}
 \makeatother
 """

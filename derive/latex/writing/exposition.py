@@ -295,7 +295,10 @@ def _aside(step: Step, cite: Cite) -> Phrase:
 def _counterexample(example: Counterexample, judgement: Judgement) -> list[Block]:
     story = ""
     if example.values:
-        story += f" Take {listed([_assignment(symbol, value) for symbol, value in example.values])}."
+        values = sorted(example.values, key=lambda pair: r"\begin" in pair[1].latex)  # matrices share a display
+        story += f" Take {listed([_assignment(symbol, value) for symbol, value in values])}."
+    if example.note:
+        story += " " + sentence(example.note)
     broken = plain(example.broken) if example.broken is not None else None
     if broken is not None and example.left and example.right and sides(broken):
         pairs = zip(broken.args, (example.left, example.right), strict=True)
@@ -305,9 +308,9 @@ def _counterexample(example: Counterexample, judgement: Judgement) -> list[Block
             story += f"{', so it' if found else ' It'} is false that {describe(broken)}"
         story += "."
     elif broken is not None:
-        story += f" {'Then it' if example.values else 'It'} is false that {describe(broken)}."
-    if example.note:
-        story += " " + sentence(example.note)
+        if example.left and example.right:
+            story += f" The values are ${safe_math(example.left.latex)}$ and ${safe_math(example.right.latex)}$."
+        story += f" {'So it' if example.values else 'It'} is false that {describe(broken)}."
     return flow(Lead("Counterexample." if example.values else "Why it fails."), story) if story else []
 
 

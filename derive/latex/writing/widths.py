@@ -219,6 +219,7 @@ def is_inline(latex: str) -> bool:
     tokens = visible(tokenise(latex))
     if len(tokens) == 1 and tokens[0].head == r"\begin":  # a small matrix that is the subject of a sentence
         return len(cells(tokens[0])) <= 3 and _width(tokens) <= 13
+    latex = re.sub(r"\\frac\{\d+\}\{\d+\}", "", latex)  # a fraction of numerals is no trouble
     if any(len(cells(token)) > 1 for token in tokens if token.head == r"\begin") or latex.count(r"\frac") > 2:
         return False
     if any(token.head == r"\frac" and re.search(r"\\(sum|prod|int)_", token.source) for token in tokens):
