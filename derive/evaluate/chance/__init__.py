@@ -1,0 +1,1 @@
+"""Laws, integrals, expectations and distributions of polynomials in random sources. Knows nothing of terms."""

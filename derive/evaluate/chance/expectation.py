@@ -1,0 +1,334 @@
+"""Expectations of polynomials in sources, and of functions of them.
+
+Each product is split into independent factors. Powers of a source are its moments, and `exp` of a linear form is a
+product of generating functions. Otherwise the sources are removed one at a time, a finite one by summing over its
+outcomes and a continuous one by integrating. Where that fails, a simulation estimates what is left.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import groupby
+from itertools import product as combinations
+from math import factorial, prod
+
+from flint import fmpq
+
+from derive.evaluate.chance.integrals import at, pieces, smooth_integral, split
+from derive.evaluate.chance.laws import Finite, Normal, Uniform
+from derive.evaluate.chance.simulation import simulated_mean
+from derive.evaluate.chance.sources import (
+    Filtered,
+    Source,
+    Stream,
+    is_gaussian,
+    is_gaussian_form,
+    share_randomness,
+    stream_covariance,
+    stream_of,
+)
+from derive.evaluate.values.arithmetic import (
+    Jet,
+    Value,
+    add,
+    is_zero,
+    map_linear,
+    multiply,
+    product,
+    sign,
+    substituted,
+    subtract,
+    total,
+    transpose,
+)
+from derive.evaluate.values.functions import divide, exp, floor, log
+from derive.evaluate.values.limits import METER, Exhausted, Undecided
+from derive.evaluate.values.polynomial import (
+    ONE,
+    ZERO,
+    Applied,
+    Atom,
+    Monomial,
+    Polynomial,
+    Scalar,
+    collected,
+    from_terms,
+    roots_of,
+)
+
+MAX_OUTCOMES = 2500
+
+
+def is_random(atom: Atom) -> bool:
+    """As opposed to the variable of an enclosing integral."""
+    return isinstance(atom, Source | Stream)
+
+
+def expectation(value: Value) -> Value:
+    return map_linear(mean, value)
+
+
+def covariance(first: Value, second: Value) -> Value:
+    if type(first) is type(second) is Polynomial and (quick := _linear_covariance(first, second)) is not None:
+        return quick
+    centred = subtract(first, expectation(first))
+    other = centred if second is first else subtract(second, expectation(second))
+    return expectation(multiply(centred, transpose(other)))
+
+
+def _linear_covariance(first: Polynomial, second: Polynomial) -> Scalar | None:
+    for monomial in (*first.terms, *second.terms):
+        if monomial and (len(monomial) > 1 or type(monomial[0]) is not Source or monomial[0].law.moments_below):
+            return None
+    METER.spend(len(first.terms) + len(second.terms))
+    return total(c * second.terms[m] * m[0].law.variance for m, c in first.terms.items() if m and m in second.terms)  # type: ignore[attr-defined]
+
+
+def mean(value: Scalar) -> Scalar:
+    if type(value) is not Polynomial:
+        return value
+    METER.spend(3 * len(value.terms))
+    parts, hard = [], {}
+    for monomial, coefficient in value.terms.items():
+        if any(type(atom) is Applied for atom in monomial):
+            hard[monomial] = coefficient
+        else:
+            parts.append(multiply(coefficient, _plain_moment(monomial)))
+    return total([*parts, _mean_of_functions(Polynomial(hard))] if hard else parts)
+
+
+def _plain_moment(monomial: Monomial) -> Scalar:
+    result: Scalar = ONE
+    streams = {atom.stream: [] for atom in monomial if type(atom) is Filtered}  # type: ignore[var-annotated]
+    for atom, copies in groupby(monomial):
+        if streams and stream_of(atom) in streams:
+            streams[stream_of(atom)] += copies  # type: ignore[index]
+        elif type(atom) is Source:
+            result = multiply(result, atom.law.moment(len(list(copies))))
+        else:
+            result = multiply(result, from_terms({tuple(copies): ONE}))
+    for stream, atoms in streams.items():
+        if len(atoms) > 2 and not is_gaussian(stream):
+            raise Undecided("it needs a higher moment of a process whose noise is not Gaussian")
+        result = multiply(result, _pairings(atoms, stream))
+    return result
+
+
+def _pairings(atoms: list[Atom], stream: Stream) -> Scalar:
+    """Isserlis's theorem."""
+    if len(atoms) % 2 or not atoms:
+        return ZERO if atoms else ONE
+    first, *rest = atoms
+    return total(
+        stream_covariance(first, other, stream) * _pairings(rest[:k] + rest[k + 1 :], stream)
+        for k, other in enumerate(rest)
+    )
+
+
+def finite_sources(roots: frozenset[Atom]) -> list[Source] | None:
+    """The roots, if they have few enough joint outcomes to list."""
+    sources = [atom for atom in sorted(roots) if isinstance(atom, Source) and isinstance(atom.law, Finite)]
+    if len(sources) < len(roots):
+        return None
+    sizes = [len(source.law.outcomes) for source in sources]  # type: ignore[attr-defined]
+    return sources if len(sources) == 1 or prod(sizes) <= MAX_OUTCOMES else None
+
+
+def joint_outcomes(values: list[Scalar], sources: list[Source]) -> Iterator[tuple[list[Scalar], Scalar]]:
+    for choice in combinations(*[source.law.outcomes for source in sources]):  # type: ignore[attr-defined]
+        known: dict[Atom, Scalar] = {source: point for source, (point, _) in zip(sources, choice, strict=True)}
+        yield [substituted(value, lambda atom: None, known) for value in values], product(mass for _, mass in choice)
+
+
+def _mean_of_functions(value: Polynomial) -> Scalar:
+    roots = frozenset(filter(is_random, roots_of([value])))
+    sources = finite_sources(roots)
+    exponential = all(a.name == "exp" and _is_linear(a.arguments[0]) for a in value.atoms if type(a) is Applied)
+    if sources is not None and not exponential:
+        return total(multiply(point, mass) for (point,), mass in joint_outcomes([value], sources))
+    try:
+        return _exact_mean(value, roots)
+    except Exhausted:
+        raise
+    except Undecided:
+        return simulated_mean(value)
+
+
+def _exact_mean(value: Polynomial, roots: frozenset[Atom]) -> Scalar:
+    if len(roots) == 1 and any(type(a) is Applied and a.name != "exp" for a in value.atoms):
+        return _over_one(value, *roots)
+    known: dict[Monomial, Scalar] = {}
+    parts = []
+    for monomial, coefficient in collected(value).items():
+        groups = _independent_groups(monomial)
+        for group in groups:
+            if group not in known:
+                known[group] = _mean_of_group(group)
+        parts.append(product([coefficient, *[known[group] for group in groups]]))
+    return total(parts)
+
+
+def _independent_groups(monomial: Monomial) -> list[Monomial]:
+    groups: list[tuple[frozenset[Atom], Monomial]] = []
+    for atom in monomial:
+        roots = frozenset(filter(is_random, atom.roots))
+        joined = [group for group in groups if share_randomness(group[0], roots)]
+        groups = [group for group in groups if not share_randomness(group[0], roots)]
+        groups.append((roots.union(*[r for r, _ in joined]), tuple(sorted(sum((m for _, m in joined), (atom,))))))
+    return [atoms for _, atoms in groups]
+
+
+def _is_linear(value: Scalar) -> bool:
+    random = [[atom for atom in monomial if any(map(is_random, atom.roots))] for monomial in collected(value)]
+    return all(not atoms or (len(atoms) == 1 and type(atoms[0]) is Source) for atoms in random)
+
+
+def _mean_of_group(group: Monomial) -> Scalar:
+    value = Polynomial({group: ONE})
+    functions = [atom for atom in group if type(atom) is Applied]
+    roots = frozenset(filter(is_random, roots_of([value])))
+    if not functions or not roots:
+        return _plain_moment(group)
+    exponents = [_exponent(atom) for atom in functions]
+    if None not in exponents and _is_linear(exponent := total(exponents)) and not any(type(r) is Stream for r in roots):
+        try:
+            return _tilted(group, exponent, roots)
+        except Undecided:
+            if len(roots) > 1 and not all(isinstance(getattr(root, "law", None), Uniform) for root in roots):
+                raise
+    if (extreme := _extreme_of_uniforms(group)) is not None:
+        return extreme
+    if len(roots) == 1 and type(*roots) is Source:
+        return _over_one(value, *roots)
+    if (rotated := _along_one_gaussian(value)) is not None:
+        return _exact_mean(rotated, frozenset(filter(is_random, roots_of([rotated]))))
+    sources = [root for root in sorted(roots) if type(root) is Source]
+    if len(sources) < len(roots) or (len(sources) > 3 and finite_sources(roots) is None):
+        raise Undecided("an expectation has no closed form")
+    rest = _over_one(value, min(sources, key=lambda source: not isinstance(source.law, Finite)))
+    return _exact_mean(rest, frozenset(filter(is_random, roots_of([rest])))) if type(rest) is Polynomial else rest
+
+
+def _exponent(atom: Applied) -> Scalar | None:
+    if atom.name == "exponential":
+        return multiply(log(atom.arguments[0]), atom.arguments[1])
+    return atom.arguments[0] if atom.name == "exp" else None
+
+
+def _tilted(group: Monomial, exponent: Scalar, roots: frozenset[Atom]) -> Scalar:
+    """E[s^k exp(t s)] is the k-th derivative of the generating function at t, source by source."""
+    factors = []
+    for source in sorted(roots):
+        parts = split(exponent, source)
+        exponent, slope, order = parts.get((), ZERO), parts.get((source,), ZERO), group.count(source)
+        generating = source.law.generating  # type: ignore[attr-defined]
+        if order:
+            t = Jet.variable(slope, ONE, order)
+            factors.append(multiply(fmpq(factorial(order)), t.coefficient_of(generating(t), order)))
+        else:
+            factors.append(generating(slope))
+    return product([exp(exponent), *factors])
+
+
+def _extreme_of_uniforms(group: Monomial) -> Scalar | None:
+    """A power of the largest of independent copies of one uniform variable, or of its negative."""
+    atom = group[0]
+    if type(atom) is not Applied or atom.name != "max" or len(set(group)) > 1:
+        return None
+    ranges = []
+    for argument in atom.arguments:
+        parts = collected(argument)
+        offset = parts.pop((), ZERO)
+        (source, *others), slope = next(iter(parts.items()), ((None,), ZERO))
+        if len(parts) != 1 or others or type(source) is not Source or not isinstance(source.law, Uniform):
+            return None
+        ranges.append([offset + slope * end for end in source.law.parameters[:: sign(slope)]])
+    count = len(ranges)
+    if len(atom.roots) < count or any(ends != ranges[0] for ends in ranges):
+        return None
+    (low, high), u = ranges[0], Atom()
+    height = product([add(low, multiply(high - low, u.polynomial))] * len(group))
+    return smooth_integral(multiply(height, Polynomial({(u,) * (count - 1): fmpq(count)})), u, ZERO, ONE)
+
+
+def _along_one_gaussian(value: Polynomial) -> Scalar | None:
+    """Where all the functions see the sources through one Gaussian form, make that form a source of its own."""
+    forms: list[Scalar] = []
+
+    def gather(part: Scalar) -> bool:
+        plain = {m: c for m, c in part.terms.items() if any(type(a) in (Source, Filtered) for a in m)}
+        if plain:
+            forms.append(Polynomial(plain))
+        return is_gaussian_form(from_terms(plain)) and descend(part)
+
+    def descend(part: Polynomial) -> bool:
+        inner = [x for atom in part.atoms if type(atom) is Applied for x in atom.arguments if type(x) is Polynomial]
+        return all(map(gather, inner))
+
+    if (
+        not descend(value)
+        or not forms
+        or (len(roots_of(forms)) < 2 and not any(type(a) is Filtered for a in forms[0].atoms))
+    ):
+        return None
+    form, spread = forms[0], covariance(forms[0], forms[0])
+    if not sign(spread) or any(not is_zero(covariance(f, f) * spread - covariance(f, form) ** 2) for f in forms[1:]):
+        return None
+    main = Source(Normal(ZERO, spread)).polynomial
+
+    def share(part: Scalar) -> Scalar:
+        return multiply(divide(covariance(part, form), spread), main)
+
+    # With s = share(s) + r, the remainders r are independent of the form, and vanish inside the functions.
+    inside = {atom: add(mean(atom.polynomial), share(atom.polynomial)) for f in forms for atom in f.atoms if atom.roots}
+    centre = subtract(main, subtract(form, mean(form)))
+
+    def replace(atom: Atom) -> Scalar | None:
+        if type(atom) is Applied:
+            return substituted(atom.polynomial, inside.get)
+        return add(atom.polynomial, multiply(divide(covariance(atom.polynomial, form), spread), centre))
+
+    return substituted(value, replace)
+
+
+def _over_one(value: Scalar, source: Atom) -> Scalar:
+    """The expectation over one source, with the others held fixed."""
+    if type(source) is not Source:
+        rotated = _along_one_gaussian(value)
+        if rotated is None:
+            raise Undecided("an expectation has no closed form")
+        return mean(rotated)
+    law = source.law
+    if isinstance(law, Finite):
+        return total(multiply(mass, at(value, source, point)) for point, mass in law.outcomes)
+    if law.discrete:
+        return _over_integers(value, source)
+    results = []
+    for part, low, high in pieces(value, source, law.low, law.high):
+        if source in roots_of([part]):
+            results.append(smooth_integral(multiply(part, law.density(source.polynomial)), source, low, high))
+        elif not is_zero(part):
+            mass = (ONE if high is None else law.cdf(high)) - (ZERO if low is None else law.cdf(low))
+            results.append(multiply(part, mass))
+    return total(results)
+
+
+def _over_integers(value: Scalar, source: Source) -> Scalar:
+    """Beyond its last switch the function has one formula. Take its mean, and correct the first few outcomes."""
+    law = source.law
+    *_, (tail, last, _) = pieces(value, source, law.low - 1, None)
+    if type(tail) is Polynomial and not all(type(a) is not Applied or _exponent(a) is not None for a in tail.atoms):
+        raise Undecided("an expectation has no closed form")
+    count = int(floor(last + fmpq(1, 2)) - law.low) + 2
+    METER.spend(20 * count)
+    points = [law.low + k for k in range(count)]
+    corrections = (multiply(law.density(x), subtract(at(value, source, x), at(tail, source, x))) for x in points)
+    whole = total(multiply(c, _tilted_or_plain(monomial, source)) for monomial, c in split(tail, source).items())
+    return add(whole, total(corrections))
+
+
+def _tilted_or_plain(monomial: Monomial, source: Source) -> Scalar:
+    exponent = total(_exponent(atom) for atom in monomial if type(atom) is Applied)
+    if not _is_linear(exponent):
+        raise Undecided("an expectation has no closed form")
+    return source.law.moment(len(monomial)) if is_zero(exponent) else _tilted(monomial, exponent, source.roots)

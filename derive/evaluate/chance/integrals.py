@@ -1,0 +1,383 @@
+"""Definite integrals of a polynomial in one variable and in functions of it.
+
+The range is first cut where an indicator, an absolute value or a maximum switches. On each piece, polynomials are
+integrated exactly, Gaussian, gamma and beta integrals by their formulas, and the rest by flint's rigorous quadrature.
+Over an infinite range that last method has no bound on the tail, so its result is marked as an estimate.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import cmp_to_key
+from itertools import pairwise
+from math import comb, prod
+from typing import NamedTuple, TypeAlias
+
+from flint import acb, arb, ctx, fmpq, fmpq_poly
+
+from derive.evaluate.chance.laws import beta_function
+from derive.evaluate.values.arithmetic import (
+    HALF,
+    NUMBERS,
+    add,
+    as_integer,
+    comparison,
+    is_zero,
+    multiply,
+    negate,
+    product,
+    sign,
+    substituted,
+    subtract,
+    total,
+)
+from derive.evaluate.values.functions import divide, exp, gamma, log, normal_cdf, power, sqrt, square
+from derive.evaluate.values.limits import METER, Undecided, Undefined
+from derive.evaluate.values.linear import real_roots
+from derive.evaluate.values.polynomial import (
+    ONE,
+    ZERO,
+    Applied,
+    Atom,
+    Monomial,
+    Polynomial,
+    Scalar,
+    collected,
+    from_terms,
+    roots_of,
+    terms_of,
+)
+
+Limit: TypeAlias = "Scalar | None"  # None is minus infinity below, and plus infinity above
+_SWITCHING = ("step", "zero", "abs", "max")
+
+
+def split(value: Scalar, variable: Atom) -> dict[Monomial, Scalar]:
+    """The coefficient of each product of the atoms that depend on the variable."""
+    parts: dict[Monomial, dict[Monomial, fmpq]] = {}
+    for monomial, coefficient in terms_of(value).items():
+        inside = tuple([atom for atom in monomial if variable in atom.roots])
+        parts.setdefault(inside, {})[tuple([atom for atom in monomial if variable not in atom.roots])] = coefficient
+    return {inside: from_terms(terms) for inside, terms in parts.items()}
+
+
+def coefficients_in(value: Scalar, variable: Atom) -> list[Scalar] | None:
+    """Lowest first, if the value is a polynomial in the variable."""
+    parts = split(value, variable)
+    if any(atom is not variable for monomial in parts for atom in monomial):
+        return None
+    return [parts.get((variable,) * k, ZERO) for k in range(max(map(len, parts), default=0) + 1)]
+
+
+def at(value: Scalar, variable: Atom, point: Scalar) -> Scalar:
+    return substituted(value, lambda atom: None if variable in atom.roots else atom.polynomial, {variable: point})
+
+
+def _innermost_switch(value: Scalar, variable: Atom) -> Applied | None:
+    for atom in value.atoms if type(value) is Polynomial else ():
+        if type(atom) is Applied and variable in atom.roots:
+            inner = next(filter(None, (_innermost_switch(argument, variable) for argument in atom.arguments)), None)
+            if inner is not None or atom.name in _SWITCHING:
+                return atom if inner is None else inner
+    return None
+
+
+def zeros_of(value: Scalar, variable: Atom) -> list[Scalar]:
+    """Points among which are all the changes of the value's sign."""
+    coefficients = coefficients_in(value, variable)
+    if coefficients is None:
+        return _zeros_of_monotone(value, variable)
+    if any(type(c) not in NUMBERS for c in coefficients):
+        raise Undecided("the region of an integral depends on more than one variable")
+    if len(coefficients) <= 2:
+        return [divide(-coefficients[0], c) for c in coefficients[1:]]
+    if all(type(c) is fmpq for c in coefficients):
+        return real_roots(fmpq_poly(coefficients))
+    if len(coefficients) == 3:
+        c, b, a = coefficients
+        discriminant = b * b - 4 * a * c
+        return [divide(s * sqrt(discriminant) - b, 2 * a) for s in (1, -1)] if sign(discriminant) >= 0 else []
+    raise Undecided("the region of an integral could not be found")
+
+
+def _zeros_of_monotone(value: Scalar, variable: Atom) -> list[Scalar]:
+    parts = split(value, variable)
+    constant = parts.pop((), ZERO)
+    (monomial, scale), *others = parts.items()
+    atom = monomial[0]
+    if not others and len(monomial) == 1 and type(atom) is Applied and {type(constant), type(scale)} <= set(NUMBERS):
+        level, inner = divide(-constant, scale), atom.arguments[0]
+        if atom.name == "exp":
+            return zeros_of(subtract(inner, log(level)), variable) if sign(level) > 0 else []
+        if atom.name == "log":
+            return zeros_of(multiply(inner, subtract(inner, exp(level))), variable)
+        if atom.name == "power" and type(degree := atom.arguments[1]) is fmpq:
+            root = power(abs(level), 1 / degree) if sign(level) else ZERO
+            return [x for shift in (ZERO, root, -root) for x in zeros_of(subtract(inner, shift), variable)]
+    raise Undecided("the region of an integral could not be found")
+
+
+def _interior(low: Limit, high: Limit) -> Scalar:
+    if low is None:
+        return ZERO if high is None else high - 1
+    return low + 1 if high is None else (low + high) / 2
+
+
+def _certain_order(a: Scalar, b: Scalar) -> int:
+    return comparison(a, b) or 0  # points that agree to many digits leave a sliver too thin to matter
+
+
+def pieces(value: Scalar, variable: Atom, low: Limit, high: Limit) -> Iterator[tuple[Scalar, Limit, Limit]]:
+    """Open intervals that fill the range, with a formula for each in which nothing switches."""
+    switch = _innermost_switch(value, variable)
+    if switch is None:
+        yield value, low, high
+        return
+    if any(type(limit) is Polynomial for limit in (low, high)):
+        raise Undecided("the region of an integral depends on more than one variable")
+    first, *rest = switch.arguments
+    test = subtract(first, rest[0]) if rest else first
+    cuts = sorted(zeros_of(test, variable), key=cmp_to_key(_certain_order))
+    cuts = [
+        x for x in cuts if (low is None or _certain_order(x, low) > 0) and (high is None or _certain_order(x, high) < 0)
+    ]
+    for start, end in pairwise([low, *cuts, high]):
+        if start is not None and end is not None and not _certain_order(start, end):
+            continue
+        side = sign(at(test, variable, _interior(start, end)))
+        if switch.name == "max":
+            formula = switch.function(first if side > 0 else rest[0], *rest[1:])
+        else:
+            formula = multiply(fmpq(side), first) if switch.name == "abs" else switch.function(fmpq(side))
+        inner = substituted(value, lambda atom: None if variable in atom.roots else atom.polynomial, {switch: formula})
+        yield from pieces(inner, variable, start, end)
+
+
+def integral(value: Scalar, variable: Atom, low: Limit, high: Limit) -> Scalar:
+    if type(low) in NUMBERS and type(high) in NUMBERS and comparison(low, high) == 1:
+        return negate(integral(value, variable, high, low))
+    return total(smooth_integral(part, variable, a, b) for part, a, b in pieces(value, variable, low, high))
+
+
+def smooth_integral(value: Scalar, variable: Atom, low: Limit, high: Limit) -> Scalar:
+    parts = split(value, variable)
+    if low is not None and high is not None and is_zero(subtract(high, low)):
+        return ZERO
+    results, left = [], []
+    for monomial, coefficient in parts.items():
+        METER.spend(20)
+        kernel = _Kernel.of(monomial, variable)
+        try:
+            result = None if kernel is None else kernel.integral(low, high)
+        except Undefined:
+            if len(parts) > 1:
+                raise Undecided("a part of an integral diverges") from None
+            raise
+        if result is None:
+            left.append((Polynomial({monomial: ONE}), coefficient))
+        else:
+            results.append(multiply(coefficient, result))
+    if left and all(type(coefficient) in NUMBERS for _, coefficient in left):
+        left = [(total(multiply(*pair) for pair in left), ONE)]
+    return total([*results, *(multiply(scale, _quadrature(part, variable, low, high)) for part, scale in left)])
+
+
+class _Kernel(NamedTuple):
+    """x^degree (1 - x)^complement exp(exponent[0] + exponent[1] x + exponent[2] x^2)"""
+
+    degree: Scalar
+    complement: Scalar
+    exponent: list[Scalar]
+
+    @staticmethod
+    def of(monomial: Monomial, variable: Atom) -> _Kernel | None:
+        degree = complement = exponent = ZERO
+        for atom in monomial:
+            if type(atom) is not Applied:
+                degree += 1
+            elif atom.name == "exp":
+                exponent = add(exponent, atom.arguments[0])
+            elif atom.name == "exponential":
+                exponent = add(exponent, multiply(log(atom.arguments[0]), atom.arguments[1]))
+            elif atom.name != "power" or type(atom.arguments[1]) not in NUMBERS:
+                return None
+            elif (base := coefficients_in(atom.arguments[0], variable)) == [0, 1]:
+                degree += atom.arguments[1]
+            elif base == [1, -1]:
+                complement += atom.arguments[1]
+            else:
+                return None
+        coefficients = coefficients_in(exponent, variable)
+        if coefficients is None or len(coefficients) > 3:
+            return None
+        return _Kernel(degree, complement, [*coefficients, ZERO, ZERO][:3])
+
+    def integral(self, low: Limit, high: Limit) -> Scalar | None:
+        constant, slope, curve = self.exponent
+        whole = as_integer(self.degree)
+        natural = whole if whole is not None and whole >= 0 else None
+        if not is_zero(self.complement):
+            on_unit = is_zero(slope) and is_zero(curve) and is_zero(low) and type(high) is fmpq and high == 1
+            result = beta_function(*_convergent(self.degree + 1, self.complement + 1)) if on_unit else None
+        elif not is_zero(curve):
+            result = None if natural is None else _gaussian(natural, slope, curve, low, high)
+        elif is_zero(slope):
+            result = _monomial(self.degree, low, high)
+        elif natural is not None:
+            result = subtract(_exponential(natural, slope, high, 1), _exponential(natural, slope, low, -1))
+        elif is_zero(low) and high is None and type(slope) in NUMBERS:
+            form, rate = _convergent(self.degree + 1, -slope)
+            result = gamma(form) / power(rate, form)
+        else:
+            result = None
+        return None if result is None else multiply(exp(constant), result)
+
+
+def _convergent(*parameters: Scalar) -> tuple[Scalar, ...]:
+    if any(sign(parameter) <= 0 for parameter in parameters):
+        raise Undefined("an integral diverges")
+    return parameters
+
+
+def _monomial(degree: Scalar, low: Limit, high: Limit) -> Scalar | None:
+    whole = as_integer(degree)
+    if low is None or high is None:
+        _convergent(-1 - degree)
+    if whole is None or whole < 0:
+        if type(low) not in NUMBERS or type(high) is Polynomial or sign(low) < 0:
+            return None
+        if not sign(low):
+            _convergent(degree + 1)
+    if whole == -1:
+        return log(divide(high, low))
+    ends = [ZERO if end is None else power(end, degree + 1) for end in (high, low)]
+    return divide(subtract(*ends), degree + 1)
+
+
+def _exponential(degree: int, slope: Scalar, end: Limit, direction: int) -> Scalar:
+    """An antiderivative of x^degree exp(slope x), at one end."""
+    if end is None:
+        _convergent(multiply(slope, fmpq(-direction)))
+        return ZERO
+    parts = [
+        product(
+            [
+                fmpq((-1) ** k * prod(range(degree - k + 1, degree + 1))),
+                power(end, fmpq(degree - k)),
+                power(slope, fmpq(-k - 1)),
+            ]
+        )
+        for k in range(degree + 1)
+    ]
+    return multiply(total(parts), exp(multiply(slope, end)))
+
+
+def _gaussian(degree: int, slope: Scalar, curve: Scalar, low: Limit, high: Limit) -> Scalar | None:
+    """Complete the square, then use the partial moments of a standard normal law."""
+    if type(curve) not in NUMBERS:
+        return None
+    if sign(curve) > 0 and low is not None and high is not None:
+        return None
+    variance = -HALF / -_convergent(-curve)[0]
+    mean, spread = multiply(variance, slope), sqrt(variance)
+    ends = [None if end is None else divide(subtract(end, mean), spread) for end in (low, high)]
+
+    def boundary(order: int) -> Scalar:
+        heights = [
+            ZERO if z is None else multiply(power(z, fmpq(order)), exp(multiply(-HALF, square(z)))) for z in ends
+        ]
+        return subtract(*heights)
+
+    mass = subtract(ONE if high is None else normal_cdf(ends[1]), ZERO if low is None else normal_cdf(ends[0]))
+    moments = [multiply(mass, (2 * arb.pi()).sqrt()), boundary(0)]
+    for k in range(2, degree + 1):
+        moments.append(add(multiply(fmpq(k - 1), moments[k - 2]), boundary(k - 1)))
+    shifted = total(
+        product([fmpq(comb(degree, k)), power(mean, fmpq(degree - k)), power(spread, fmpq(k + 1)), moments[k]])
+        for k in range(degree + 1)
+    )
+    return multiply(shifted, exp(multiply(HALF, multiply(mean, slope))))
+
+
+def _arctan(x: acb, analytic: bool) -> acb:
+    return acb("nan") if analytic and x.real.contains(0) and not abs(x.imag) < 1 else x.atan()
+
+
+_ANALYTIC: dict[str, Callable[..., acb]] = {
+    "exp": lambda x, _: x.exp(),
+    "sin": lambda x, _: x.sin(),
+    "cos": lambda x, _: x.cos(),
+    "tan": lambda x, _: x.tan(),
+    "tanh": lambda x, _: x.tanh(),
+    "gamma": lambda x, _: x.gamma(),
+    "arctan": _arctan,
+    "normal_cdf": lambda x, _: (-x / arb(2).sqrt()).erfc() / 2,
+    "log": lambda x, analytic: x.log(analytic=analytic),
+    "floor": lambda x, analytic: x.real_floor(analytic=analytic),
+    "exponential": lambda base, x, _: base**x,
+    "power": lambda x, y, analytic: x**y if y.is_exact() and y.real.is_integer() else x.pow(y, analytic=analytic),
+}
+
+
+def _complex_function(value: Scalar, variable: Atom) -> Callable[[acb, bool], acb]:
+    if type(value) is not Polynomial:
+        return lambda x, analytic: acb(value)
+    terms = [(monomial, acb(arb(c))) for monomial, c in collected(value).items()]
+    calls = []
+    for atom in value.atoms:
+        if type(atom) is Applied:
+            if atom.name not in _ANALYTIC:
+                raise Undecided("an integrand is not smooth enough to integrate")
+            calls.append((atom, _ANALYTIC[atom.name], [_complex_function(a, variable) for a in atom.arguments]))
+
+    def function(x: acb, analytic: bool) -> acb:
+        values = {atom: call(*[part(x, analytic) for part in parts], analytic) for atom, call, parts in calls}
+        values[variable] = x  # type: ignore[index]
+        return sum((prod((values[atom] for atom in monomial), start=c) for monomial, c in terms), acb(0))  # type: ignore[index]
+
+    return function
+
+
+def _quadrature(value: Scalar, variable: Atom, low: Limit, high: Limit) -> Scalar:
+    if roots_of([value, low, high]) != {variable}:
+        raise Undecided("an integral with no closed form depends on another variable")
+    function, calls = _complex_function(value, variable), 0
+
+    def counted(x: acb, analytic: bool) -> acb:
+        nonlocal calls
+        calls += 1
+        return function(x, analytic)
+
+    if low is not None and high is not None:
+        METER.spend(1000)
+        with ctx.workprec(80):
+            result = acb.integral(counted, acb(low), acb(high), rel_tol=2.0**-50, abs_tol=2.0**-60, eval_limit=1500)
+        METER.spend(10 * calls)
+        if result.is_finite() and result.imag.contains(0) and result.real.rad() < abs(result.real) / 2**38 + 2.0**-55:
+            return result.real
+    return _double_exponential(function, low, high)
+
+
+def _double_exponential(function: Callable[[acb, bool], acb], low: Limit, high: Limit) -> Scalar:
+    """Takahasi and Mori's rule, which copes with infinite ranges and singular ends but gives no guarantee."""
+    METER.spend(12_000)
+    heights = []
+    for k in range(-128, 129):
+        t = arb(k) / 32
+        u, rate = t.sinh() * 1.5, t.cosh() * 1.5
+        if low is None and high is None:
+            x, weight = u.sinh(), u.cosh()
+        elif low is None or high is None:
+            x, weight = high - u.exp() if low is None else low + u.exp(), u.exp()
+        else:
+            x, weight = (low + high) / 2 + (high - low) / 2 * u.tanh(), (high - low) / 2 / u.cosh() ** 2
+        height = function(acb(x), False) * weight * rate / 32
+        if not height.is_finite() or not height.imag.contains(0):
+            raise Undecided("an integrand is not defined everywhere in its range")
+        heights.append(height.real)
+    fine, coarse = sum(heights), 2 * sum(heights[::2])
+    error = 10 * abs(fine - coarse) + 1000 * (abs(heights[0]) + abs(heights[-1])) + abs(fine) * 2.0**-60
+    if not error < sum(map(abs, heights)) / 10**4:
+        raise Undecided("an integral could not be computed, and may diverge")
+    METER.estimate = METER.estimate or "a numerical integral"
+    return fine + arb(0, error.abs_upper())

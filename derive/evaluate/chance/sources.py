@@ -1,0 +1,99 @@
+"""The independent random quantities from which all others are made."""
+
+from __future__ import annotations
+
+from derive.evaluate.chance.laws import Law, Normal
+from derive.evaluate.values.arithmetic import is_zero, substituted
+from derive.evaluate.values.limits import Undecided
+from derive.evaluate.values.polynomial import ZERO, Atom, Scalar, collected
+from derive.evaluate.values.sequences import UNIT, Filter
+
+
+class Source(Atom):
+    """A random variable independent of every other source. One of a stream knows its time."""
+
+    def __init__(self, law: Law, stream: Stream | None = None, time: int = 0) -> None:
+        self.law, self.stream, self.time = law, stream, time
+
+
+class Stream(Atom):
+    """Independent copies of one law, one for each integer."""
+
+    def __init__(self, law: Law) -> None:
+        self.law = law
+        self.members: dict[int, Source] = {}
+        self.filtered: dict[tuple[int, str, str, str], Filtered] = {}
+
+    def at(self, time: int) -> Source:
+        if time not in self.members:
+            self.members[time] = Source(self.law, self, time)
+        return self.members[time]
+
+    def through(self, weights: Filter) -> Scalar:
+        """The sum over all j of the filter's j-th weight times the member at time -j."""
+        if weights.outer.degree() == weights.inner.degree() == 0:
+            scale = weights.outer[0] * weights.inner[0]
+            result: Scalar = ZERO
+            for lag, weight in enumerate(weights.top.coeffs()):
+                part = self.at(-weights.shift - lag).polynomial.times(weight / scale)
+                result = part.plus(result) if weight else result
+            return result
+        if not is_zero(self.law.moment(1)):
+            raise Undecided("an infinite sum is taken of noise whose mean is not zero")
+        key = (weights.shift, str(weights.top), str(weights.outer), str(weights.inner))
+        if key not in self.filtered:
+            self.filtered[key] = Filtered(self, weights)
+        return self.filtered[key].polynomial if weights.top else ZERO
+
+
+class Filtered(Atom):
+    """An infinite weighted sum of a stream's members."""
+
+    def __init__(self, stream: Stream, weights: Filter) -> None:
+        self.stream, self.weights = stream, weights
+        self.roots = frozenset((stream,))
+
+
+def stream_of(atom: Atom) -> Stream | None:
+    return atom.stream if isinstance(atom, Source | Filtered) else atom if isinstance(atom, Stream) else None
+
+
+def weights_of(atom: Atom) -> Filter:
+    if isinstance(atom, Source):
+        return Filter(-atom.time, UNIT)
+    if isinstance(atom, Filtered):
+        return atom.weights
+    raise Undecided("a process is not linear in its noise")
+
+
+def stream_covariance(first: Atom, second: Atom, stream: Stream) -> Scalar:
+    return weights_of(first).times(weights_of(second).reflected()).weight(0) * stream.law.variance
+
+
+def delayed(value: Scalar, steps: int) -> Scalar:
+    """The same function of the streams, that many steps earlier."""
+
+    def earlier(atom: Atom) -> Scalar | None:
+        stream = stream_of(atom)
+        return None if stream is None else stream.through(weights_of(atom).times(Filter(steps)))
+
+    return substituted(value, earlier) if steps else value
+
+
+def is_gaussian(atom: Atom) -> bool:
+    source = stream_of(atom) or atom
+    return isinstance(source, Source | Stream) and isinstance(source.law, Normal)
+
+
+def is_gaussian_form(value: Scalar) -> bool:
+    """Whether it is a constant plus a linear form in Gaussians."""
+    return all(len(monomial) <= 1 and all(map(is_gaussian, monomial)) for monomial in collected(value))
+
+
+def share_randomness(first: frozenset[Atom], second: frozenset[Atom]) -> bool:
+    """Whether two sets of roots may be dependent. A whole stream overlaps each of its members."""
+    return (
+        not first.isdisjoint(second)
+        or any(stream_of(atom) in second for atom in first)
+        or any(stream_of(atom) in first for atom in second)
+    )

@@ -1,0 +1,192 @@
+"""Values for a reader. Random ones are written in terms of a few independent variables, whose laws a note gives."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from itertools import groupby
+
+from flint import arb, fmpq, fmpq_poly
+
+from derive.evaluate.chance.laws import Binomial, Finite, Law
+from derive.evaluate.chance.sources import Filtered, Source, Stream
+from derive.evaluate.instances.world import Function, Members
+from derive.evaluate.values.arithmetic import Jet, Value, is_zero, shape
+from derive.evaluate.values.linear import rows_of
+from derive.evaluate.values.polynomial import Applied, Atom, Polynomial, Scalar, collected
+from derive.results import Shown
+
+_SUBSCRIPTS = str.maketrans("0123456789-,", "₀₁₂₃₄₅₆₇₈₉₋,")
+_SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_LAW_NAMES = {"normal": "N", "student": "t", "fisher": "F"}
+_MEMBERS_SHOWN = 12
+
+
+def words(text: str) -> Shown:
+    return Shown(text, rf"\text{{{text}}}")
+
+
+def joined(parts: Iterable[Shown | str], separator: str = "", latex: str | None = None) -> Shown:
+    shown = [Shown(part, part) if isinstance(part, str) else part for part in parts]
+    return Shown(
+        separator.join(p.text for p in shown), (separator if latex is None else latex).join(p.latex for p in shown)
+    )
+
+
+def show_number(value: Scalar, digits: int = 6) -> Shown:
+    if type(value) is arb and value.is_exact() and abs(value) < 10**9 and (value * 1024).is_integer():
+        value = value.fmpq()
+    if type(value) is fmpq and value.height_bits() < 40:
+        top, bottom, minus = abs(value.p), value.q, "-" * (value < 0)
+        if bottom == 1:
+            return Shown(f"{minus}{top}", f"{minus}{top}")
+        return Shown(f"{minus}{top}/{bottom}", rf"{minus}\frac{{{top}}}{{{bottom}}}")
+    ball = arb(value)
+    mantissa, _, exponent = ("0" if ball.contains(0) else ball.mid().str(digits, radius=False)).partition("e")
+    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
+    if exponent:
+        exponent = exponent.lstrip("+")
+        return Shown(f"{mantissa}e{exponent}", rf"{mantissa} \times 10^{{{exponent}}}")
+    return Shown(f"{mantissa}…", rf"{mantissa}\ldots")
+
+
+def _sum(terms: list[tuple[Scalar, Shown]]) -> Shown:
+    parts: list[Shown | str] = []
+    for coefficient, factor in terms:
+        if is_zero(coefficient):
+            continue
+        negative = bool(coefficient < 0)
+        parts.append(("-" * negative) if not parts else " - " if negative else " + ")
+        size = show_number(abs(coefficient))
+        if factor.text and size.text != "1":
+            parts += [Shown(f"({size.text})" if "/" in size.text else size.text, size.latex), Shown("", " ")]
+        parts.append(factor if factor.text else size)
+    return joined(parts or ["0"])
+
+
+def _raised(base: Shown, exponent: int) -> Shown:
+    if exponent == 1:
+        return base
+    return Shown(base.text + str(exponent).translate(_SUPERSCRIPTS), f"{base.latex}^{{{exponent}}}")
+
+
+def _subscripted(letter: str, index: str) -> Shown:
+    return Shown(letter + index.translate(_SUBSCRIPTS), f"{letter}_{{{index}}}")
+
+
+def _in_lags(polynomial: fmpq_poly) -> Shown:
+    return _sum([(c, _raised(Shown("B", "B"), k) if k else Shown("", "")) for k, c in enumerate(polynomial.coeffs())])
+
+
+def show_law(law: Law) -> Shown:
+    if isinstance(law, Finite) and not isinstance(law, Binomial):
+        values, masses = (joined(map(show_number, part), ", ") for part in zip(*law.outcomes, strict=True))
+        return joined([values, words(" with probabilities "), masses]) if len(law.outcomes) > 1 else values
+    name = _LAW_NAMES.get(law.name, law.name.capitalize())
+    return joined([Shown(name, rf"\operatorname{{{name}}}"), "(", joined(map(show_number, law.parameters), ", "), ")"])
+
+
+class Display:
+    def __init__(self, taken: Iterable[str]) -> None:
+        names = set(taken)
+        self.letters = [letter for letter in "zuvwegh" if letter not in names] + ["q"] * 20
+        self.sources: dict[Atom, Shown] = {}
+        self.streams: dict[Stream, str] = {}
+        self.digits = 6
+
+    def value(self, value: Value) -> Shown:
+        if isinstance(value, Members):
+            return self._members(value)
+        if isinstance(value, Function):
+            return self._function(value)
+        if callable(value):
+            return words("as given")
+        if type(value) is Jet:
+            return self.value(value.coefficients[0])
+        if shape(value) == (1, 1):
+            return self._scalar(value)
+        if max(shape(value)) > 12:
+            return words("a {} by {} matrix".format(*shape(value)))
+        rows = [[self._scalar(cell) for cell in row] for row in rows_of(value)]
+        latex = r"\begin{pmatrix} " + r" \\ ".join(" & ".join(c.latex for c in row) for row in rows) + r" \end{pmatrix}"
+        if len(rows[0]) == 1:
+            return Shown("(" + ", ".join(row[0].text for row in rows) + ")ᵀ", latex)
+        return Shown("[" + ", ".join("[" + ", ".join(c.text for c in row) + "]" for row in rows) + "]", latex)
+
+    def _scalar(self, value: Scalar) -> Shown:
+        if type(value) is not Polynomial:
+            return show_number(value, self.digits)
+        terms = sorted(collected(value).items(), key=lambda item: (len(item[0]), item[0]))
+        return _sum(
+            [(c, joined([_raised(self._atom(a), len(list(g))) for a, g in groupby(m)], "", " ")) for m, c in terms]
+        )
+
+    def _stream(self, stream: Stream, time: int) -> Shown:
+        return _subscripted(self.streams.setdefault(stream, self.letters[len(self.streams) + 1]), str(time))
+
+    def _atom(self, atom: Atom) -> Shown:
+        if isinstance(atom, Applied):
+            return joined([words(atom.name), "(", joined(map(self._scalar, atom.arguments), ", "), ")"])
+        if isinstance(atom, Filtered):
+            weights = atom.weights
+            top, bottom = _in_lags(weights.top), _in_lags(weights.outer * weights.inner)
+            above = top.text if weights.top.degree() == 0 else f"({top.text})"
+            ratio = Shown(f"[{above}/({bottom.text})]", rf"\frac{{{top.latex}}}{{{bottom.latex}}}")
+            return joined([ratio, self._stream(atom.stream, -weights.shift)])
+        if isinstance(atom, Source) and atom.stream is not None:
+            return self._stream(atom.stream, atom.time)
+        return self.sources.setdefault(atom, _subscripted(self.letters[0], str(len(self.sources) + 1)))
+
+    def _members(self, family: Members) -> Shown:
+        indices = sorted(family.known)
+        if not indices:
+            return words("any")
+        values = [self.value(family.known[index]) for index in indices[:_MEMBERS_SHOWN]]
+        listed = joined([*values, *([Shown("…", r"\ldots")] if len(indices) > len(values) else [])], ", ")
+        labels = [",".join(map(str, index)) if len(index) == 1 else str(index) for index in indices[: len(values)]]
+        if len(indices) == 1:
+            return joined([listed, words(f" at index {labels[0]}")])
+        unbroken = len(indices[0]) == 1 and indices[-1][0] - indices[0][0] == len(indices) - 1
+        where = f"{indices[0][0]} to {indices[-1][0]}" if unbroken else ", ".join(labels)
+        return joined(["(", listed, ")", words(f" at indices {where}")])
+
+    def _function(self, function: Function) -> Shown:
+        if not function.width:
+            return words("as defined")
+        site = function.world.site(function.symbol)
+        names = (
+            [Shown("s", "s")] if function.width == 1 else [_subscripted("s", str(k + 1)) for k in range(function.width)]
+        )
+        powers = [
+            (m, joined([_raised(names[k], len(list(g))) for k, g in groupby(m)], "", " "))
+            for m in function.monomials(function.width)
+        ]
+        cells = [
+            _sum([(site.number((i, j, m)), power) for m, power in powers])
+            for i in range(site.rows)
+            for j in range(site.columns)
+        ]
+        return joined(["(", joined(names, ", "), ")", Shown(" ↦ ", r" \mapsto "), joined(cells, ", ")])
+
+    def laws(self) -> str:
+        """A sentence on the variables that have been named."""
+        parts = [(name.latex, atom.law) for atom, name in self.sources.items() if isinstance(atom, Source)]
+        parts += [(f"{letter}_t", stream.law) for stream, letter in self.streams.items()]
+        clauses = []
+        for law, group in groupby(parts, key=lambda part: _law_in_words(part[1])):
+            names = [f"${name}$" for name, _ in group]
+            several = len(names) > 1 or "_t$" in names[0]
+            clauses.append(f"{'each of ' if len(names) > 1 else 'each ' * several}{', '.join(names)} {law}")
+        if not clauses:
+            return ""
+        independent = ", all independently" if len(parts) > 1 or self.streams else ""
+        lag = " $B$ steps back in time." if any(stream.filtered for stream in self.streams) else ""
+        return f"Here {'; '.join(clauses)}{independent}.{lag}"
+
+
+def _law_in_words(law: Law) -> str:
+    if isinstance(law, Finite) and not isinstance(law, Binomial):
+        values, masses = (joined(map(show_number, part), ", ").latex for part in zip(*law.outcomes, strict=True))
+        return (
+            f"takes the values ${values}$ with probabilities ${masses}$" if len(law.outcomes) > 1 else f"is ${values}$"
+        )
+    return f"has the law ${show_law(law).latex}$"

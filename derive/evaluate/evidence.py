@@ -1,0 +1,123 @@
+"""What a failed instance shows: the relation that breaks there, and the values of its two sides."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.evaluate.chance.expectation import mean
+from derive.evaluate.display import Display, words
+from derive.evaluate.instances.world import World
+from derive.evaluate.rules import Frame
+from derive.evaluate.rules.calculus import low_order_terms
+from derive.evaluate.rules.logic import TESTS, cases
+from derive.evaluate.rules.optima import Quadratic, better_point, objective
+from derive.evaluate.rules.probability import DIFFERENCES, surely
+from derive.evaluate.values.arithmetic import Value, entries, equal, shape, subtract, total, zeros
+from derive.evaluate.values.functions import square
+from derive.evaluate.values.limits import EvaluationError, Exhausted, Undefined
+from derive.evaluate.values.truth import FALSE
+from derive.results import Counterexample, Shown
+from derive.terms import Domain, Op, Term, unnamed
+
+
+def _branches(frame: Frame, term: Term) -> Iterator[tuple[Frame, Term]] | None:
+    """The parts that a statement asserts, if it is a conjunction of any kind."""
+    if term.op is Op.AND:
+        return ((frame, part) for part in term.args)
+    if term.op is Op.IMPLIES:
+        return iter([(frame, term.args[1])] if frame.truth(term.args[0]) > 0 else [])
+    return cases(frame, term)[0] if term.op is Op.FORALL else None
+
+
+def says_something(frame: Frame, term: Term) -> bool:
+    """Whether a statement that holds does so for a better reason than an empty range or a false condition."""
+    try:
+        branches = _branches(frame, term)
+        if branches is None:
+            return frame.truth(term) > 0
+        return any(says_something(inner, part) for inner, part in branches)
+    except Undefined:
+        return False
+
+
+def culprit(frame: Frame, term: Term) -> tuple[Frame, Term]:
+    for inner, part in _branches(frame, term) or ():
+        try:
+            if inner.truth(part) is FALSE:
+                return culprit(inner, part)
+        except Exhausted:
+            raise
+        except EvaluationError:
+            continue
+    return frame, term
+
+
+def _figures(frame: Frame, term: Term, display: Display) -> tuple[list[Value], str]:
+    op, args = term.op, term.args
+    if op is Op.NOT and args[0].op in TESTS:
+        return _figures(frame, args[0], display)
+    if op in TESTS:
+        return [frame.value(arg) for arg in args], ""
+    if op in DIFFERENCES:
+        found = DIFFERENCES[op](frame, term)
+        if found.left is None:
+            return [], f"{found.what.capitalize()}."
+        return [found.left, found.right], f"The two values compare the {found.what}."
+    if op is Op.ALMOST_SURELY:
+        event = unnamed(args[0])
+        outcome = surely(frame, event)[1]
+        sides = [frame.value(arg) for arg in event.args] if event.op in TESTS else []
+        if outcome is None:
+            gap = total(mean(square(cell)) for cell in entries(subtract(*sides)))
+            return sides, f"The mean square of their difference is ${display.value(gap).latex}$."
+        for side in sides:
+            display.value(side)
+        where = [
+            f"${display.value(atom.polynomial).latex} = {display.value(point).latex}$"
+            for atom, point in outcome.known.items()
+            if atom in atom.roots
+        ]
+        near = "" if outcome.exhaustive else "and near "
+        return [outcome(side) for side in sides], f"It fails at {near}the outcome {', '.join(where)}." if where else ""
+    if op is Op.BIG_O:
+        for order, part in enumerate(low_order_terms(frame, term)):
+            if equal(part, zeros(*shape(part))) is FALSE:
+                return (
+                    [],
+                    f"The remainder has the term of order {order}, with coefficient ${display.value(part).latex}$.",
+                )
+    if op in (Op.MINIMISES, Op.ONLY_MINIMISER):
+        _, rival = better_point(frame, term, Quadratic.of(frame, args[0], objective(term)))
+        if rival is not None:
+            values = [frame.bind(args[0], frame.value(args[1])).value(args[2]), rival.value(args[2])]
+            return values, f"The second value is reached at ${display.value(rival.value(args[0])).latex}$."
+    return [], ""
+
+
+def shown_values(world: World, frame: Frame, symbols: list[Term], display: Display) -> tuple[tuple[Term, Shown], ...]:
+    ordered = sorted(symbols, key=lambda symbol: symbol.data.domain is not Domain.SIZE)
+    values = [(symbol, world.frame.value(symbol)) for symbol in ordered] + frame.bindings
+    return tuple((symbol, display.value(value)) for symbol, value in values)
+
+
+def counterexample(
+    world: World, conclusion: Term, symbols: list[Term], undefined: tuple[int, str] | None = None
+) -> Counterexample:
+    """With `undefined`, the relation's side of that number has no value, for that reason."""
+    frame, broken = (world.frame, conclusion) if undefined else culprit(world.frame, conclusion)
+    display = Display(symbol.name for symbol in symbols)
+    values = shown_values(world, frame, symbols, display)
+    if undefined:
+        sides = [words("undefined")] * 2
+        sides[1 - undefined[0]] = display.value(frame.value(broken.args[1 - undefined[0]]))
+        note = f"The {('left', 'right')[undefined[0]]} side is never defined: {undefined[1]}."
+    else:
+        figures, note = _figures(frame, broken, display)
+        sides = [display.value(figure) for figure in figures]
+        while len(sides) == 2 and sides[0] == sides[1] and display.digits < 48 and equal(*figures) is FALSE:
+            display.digits *= 2
+            sides = [display.value(figure) for figure in figures]
+    left, right, *_ = [*sides, None, None]
+    if broken.op is Op.ALMOST_SURELY:
+        broken = broken.args[0]
+    return Counterexample(values, broken, left, right, " ".join(filter(None, (note, display.laws()))))

@@ -1,0 +1,85 @@
+"""A conclusion as separate goals, each with its antecedents among the hypotheses, so that none is tested vacuously."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from derive.evaluate.rules.logic import is_index
+from derive.evaluate.rules.ranges import prefix
+from derive.evaluate.structure import ORDERS, conjuncts, is_arithmetic, parts_of
+from derive.terms import Claim, Op, Term, all_of, body_at, eq, fresh, number, unnamed
+
+_OFFSETS = [number(text) for text in ("0", "0.02", "-0.02", "0.5", "-0.5")]
+_COARSE = frozenset({Op.IF, Op.ABS, Op.SIGN, Op.MIN, Op.MAX, Op.FLOOR, Op.LARGEST, Op.NORM1, Op.RANK, Op.OR, Op.NOT})
+
+
+class Goal(NamedTuple):
+    conclusion: Term
+    given: tuple[Term, ...] = ()  # antecedents
+    introduced: tuple[Term, ...] = ()  # the variables of the quantifiers that were opened
+
+    @property
+    def is_identity(self) -> bool:
+        """Whether a few generic instances settle it. Inequalities, cases and indices need many more."""
+        parts = parts_of(self.conclusion)
+        if any(part.op in _COARSE for part in parts):
+            return False
+        leaves = list(_leaves(self.conclusion))
+        return all(leaf.op in (Op.EQ, Op.BIG_O, Op.DISTRIBUTED, Op.SYMMETRIC, Op.ORTHOGONAL) for leaf in leaves)
+
+    def boundaries(self) -> list[Term]:
+        """Equations that put an instance on, or just beside, the edge of a region that the goal speaks of."""
+        whole = all_of(self.conclusion, *self.given)
+        edges = []
+        for part in parts_of(whole):
+            if part.free and part.free <= whole.free and not part.is_random and not is_arithmetic(part):
+                if part.op in ORDERS:
+                    edges.append([eq(part.args[0], part.args[1] + offset) for offset in _OFFSETS])
+                elif part.op is Op.NE or (part.op is Op.EQ and part is not self.conclusion and part not in self.given):
+                    edges.append([eq(*part.args)] * 2)
+        return [options[k] for k in range(len(_OFFSETS)) for options in edges if k < len(options)]
+
+
+def _leaves(term: Term) -> Iterator[Term]:
+    term = unnamed(term)
+    if term.op in (Op.AND, Op.ALMOST_SURELY, Op.FORALL, Op.IMPLIES):
+        for part in term.args if term.op is Op.AND else term.args[-1:]:
+            yield from _leaves(part)
+    else:
+        yield term
+
+
+def _is_direct(term: Term) -> bool:
+    """Whether evaluating it as it stands tests it well."""
+    if term.op is Op.FORALL:
+        variables, conditions, statement = prefix(term)
+        return all(map(is_index, variables)) and all(map(is_arithmetic, conditions)) and _is_direct(statement)
+    return all(map(_is_direct, term.args)) if term.op is Op.AND else term.op not in (Op.IMPLIES, Op.IFF)
+
+
+def goals_of(claim: Claim) -> list[Goal]:
+    taken = set(claim.proposition.free)
+
+    def split(goal: Goal) -> Iterator[Goal]:
+        term = unnamed(goal.conclusion)
+        op, args = term.op, term.args
+        if op is Op.AND:
+            parts = list(conjuncts(term))
+            direct = [part for part in parts if _is_direct(part)]
+            for kind in (True, False):
+                if alike := [part for part in direct if Goal(part).is_identity == kind]:
+                    yield goal._replace(conclusion=all_of(*alike))
+            for part in parts:
+                if part not in direct:
+                    yield from split(goal._replace(conclusion=part))
+        elif _is_direct(term):
+            yield goal._replace(conclusion=term)
+        elif op is Op.FORALL:
+            variable = fresh(args[0], taken.union(goal.introduced))
+            yield from split(Goal(body_at(term, variable), goal.given, (*goal.introduced, variable)))
+        else:
+            for antecedent, consequent in [args, args[::-1]][: 1 + (op is Op.IFF)]:
+                yield from split(goal._replace(conclusion=consequent, given=(*goal.given, *conjuncts(antecedent))))
+
+    return list(split(Goal(claim.conclusion)))

@@ -1,0 +1,1 @@
+"""Instances that satisfy hypotheses by construction."""

@@ -1,0 +1,121 @@
+"""Whether a fact that was only seen to hold, on a sample or to many digits, holds for certain by construction."""
+
+from __future__ import annotations
+
+from derive.evaluate.instances.facts import Cell, Fact
+from derive.evaluate.instances.plan import DEFINING, Recipe, Role, Trait
+from derive.evaluate.instances.world import Members, World
+from derive.evaluate.rules.tails import settles_at
+from derive.evaluate.structure import degree, is_null, moves_with, parts_of
+from derive.evaluate.values.limits import Rejected
+from derive.terms import Op, Term, unnamed
+
+
+def is_guaranteed(world: World, fact: Fact) -> bool:
+    recipes = world.plan.built.get(fact)
+    if recipes is None:
+        return _is_local(world, fact)
+    if not recipes and not _traits_suffice(world, fact):
+        return False
+    return all(_is_followed(world, recipe) for recipe in recipes) or _is_local(world, fact)
+
+
+def _traits_suffice(world: World, fact: Fact) -> bool:
+    plan = world.plan
+    symbols = [symbol for symbol in fact.term.free if symbol.is_random]
+    if any(plan.of(symbol, *DEFINING) for symbol in symbols):
+        return False
+    if fact.statement.op in (Op.WHITE_NOISE, Op.SAME_LAW):
+        return all(world.is_stationary(symbol) for symbol in symbols if symbol.data.arity)
+    if fact.statement.op is Op.DISTRIBUTED:
+        return not any(plan.of(symbol, Role.LAW) for symbol in symbols)
+    pairs = [recipe for symbol in symbols for recipe in plan.of(symbol, Role.COVARIANCE, Role.CORRELATION)]
+    return all(is_null(recipe.value) or world.is_stationary(recipe.cell.symbol) for recipe in pairs)
+
+
+def _is_followed(world: World, recipe: Recipe) -> bool:
+    """Whether no other recipe overrides this one, except at members where the fact is then seen to hold."""
+    fact, symbol, plan = recipe.fact, recipe.cell.symbol, world.plan
+    if recipe.pattern.spare:
+        spare = frozenset(recipe.pattern.spare)
+        if not moves_with(fact.statement, spare, world.is_stationary) or any(g.free & spare for g in fact.guards):
+            return False
+    if recipe.role is Role.PROCESS and (degree(recipe.value, symbol) or 2) > 1:
+        return False
+    if recipe.role in (Role.BOUND, Role.MAGNITUDE, Role.CHOICE, Role.PROPERTY) and Trait.FADING in plan.traits[symbol]:
+        if recipe.role is not Role.BOUND or not is_null(recipe.value):
+            return False
+    rivals = [other for other in plan.rivals(recipe) if (other.role, other.value) != (recipe.role, recipe.value)]
+    if not rivals:
+        return True
+    if len(recipe.cell.indices) != 1 or any(other.cell.position for other in (recipe, *rivals)):
+        return False
+    reach = 2
+    for other in (recipe, *rivals):
+        if (start := _settled(world, other)) is None:
+            return False
+        reach = max(reach, start)
+    for k in range(-reach, reach + 1):
+        frame = recipe.pattern.match(world.frame, (k,))
+        if frame is not None and any(other.pattern.match(world.frame, (k,)) for other in rivals):
+            if abs(k) == reach:
+                return False
+            if frame.truth(fact.statement) < 0:
+                raise Rejected
+    return True
+
+
+def _settled(world: World, recipe: Recipe) -> int | None:
+    """A size of the index beyond which the recipe always applies, or never does."""
+    index, frame, fact = recipe.cell.indices[0], world.frame, recipe.fact
+    variables = [variable for variable in fact.variables if variable in index.free]
+    if not variables:
+        return abs(frame.integer(index)) + 1
+    if len(fact.variables) > 1 and fact.guards:
+        return None
+    starts = [settles_at(frame, guard, variables[0]) for guard in fact.guards]
+    if None in starts:
+        return None
+    return max([0, *filter(None, starts)]) + abs(frame.bind(variables[0], 0).integer(index)) + 1
+
+
+def _local_families(world: World, fact: Fact) -> list[Term] | None:
+    """The families in a fact that says the same thing of each index, and speaks of no other."""
+    if len(fact.variables) != 1:
+        return None
+    (index,), plan = fact.variables, world.plan
+    parts = [part for part in parts_of(fact.statement) if index in part.free and part is not index]
+    members = [
+        part for part in parts if any(unnamed(arg) is index for arg in part.args[: 1 if part.op is Op.NAMED else None])
+    ]
+    if not members or any(
+        part.op is not Op.APPLY or len(part.args) != 2 or part.args[0].data.smooth for part in members
+    ):
+        return None
+    families = list(dict.fromkeys(part.args[0] for part in members))
+    plain = all(
+        s in plan.recipes and not s.is_random and not plan.of(s, *DEFINING) and Trait.FADING not in plan.traits[s]
+        for s in families
+    )
+    cells = [Cell.of(part) for part in parts_of(fact.statement) if part.op is Op.APPLY and part.args[0] in families]
+    return families if plain and all(cell and cell.indices == (index,) for cell in cells) else None
+
+
+def _is_local(world: World, fact: Fact) -> bool:
+    """Members that nothing has looked at can be copies of one that passes, so only the others need checking."""
+    families = _local_families(world, fact)
+    if families is None or fact.guards:
+        return False
+    for other in world.plan.facts:
+        defines = any(recipe.role is Role.VALUE for recipe in world.plan.built.get(other, ()))
+        if other.variables and not other.term.free.isdisjoint(families) and not defines:
+            if _local_families(world, other) is None or other.guards:
+                return False
+    values = [world.frame.value(symbol) for symbol in families]
+    for (k,) in sorted({index for members in values if isinstance(members, Members) for index in members.known}):
+        truth = world.frame.bind(fact.variables[0], k).truth(fact.body)
+        if truth < 0:
+            raise Rejected
+        if not truth.certain:
+            return False
+    return True

@@ -1,0 +1,100 @@
+"""Conditions without which a statement is not defined. They guide the draws, and are never assumed."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.evaluate.instances.facts import Cell, Fact
+from derive.evaluate.structure import entry_limits, literal, parts_of, symbols_of
+from derive.terms import Domain, Op, Term, make, number, semidefinite, unnamed
+
+_POSITIVE_PARAMETERS = (Op.POISSON, Op.EXPONENTIAL, Op.GAMMA_LAW, Op.BETA_LAW, Op.CHI_SQUARE, Op.STUDENT, Op.FISHER)
+_BRANCHING = (Op.IF, Op.OR, Op.IMPLIES, Op.NOT, Op.IFF, Op.EXISTS)
+
+
+def _variance(spread: Term) -> Iterator[Term]:
+    spread = unnamed(spread)
+    parts = [unnamed(part) for part in spread.args] if spread.op in (Op.MUL, Op.DIV) else [spread]
+    cells = [part for part in parts if Cell.of(part) is not None and part.shape[0] is part.shape[1]]
+    if sum(not part.is_scalar for part in parts) <= 1:
+        yield from (part >= 0 if part.is_scalar else semidefinite(part) for part in cells if parts.count(part) == 1)
+
+
+def _conditions(term: Term) -> Iterator[Term]:
+    op, args = term.op, term.args
+    if op is Op.LOG and not term.is_random:
+        yield args[0] > 0
+    elif (op is Op.SQRT and not term.is_random) or (
+        op in (Op.FACTORIAL, Op.BINOMIAL) and args[0].is_integer and not args[0].is_random
+    ):
+        yield args[0] >= 0
+    elif op in _POSITIVE_PARAMETERS:
+        yield from (arg > 0 for arg in args)
+    elif op is Op.UNIFORM:
+        yield args[0] < args[1]
+    elif op in (Op.NORMAL, Op.WHITE_NOISE):
+        yield from _variance(args[1])
+    elif op in (Op.ENTRY, Op.ROW, Op.COLUMN, Op.EIGENVALUE):
+        sizes = args[0].shape[1:] if op is Op.COLUMN else args[0].shape
+        yield from (size >= index for size, index in zip(sizes, args[1:], strict=False) if (literal(index) or 0) > 1)
+    if op in (Op.BERNOULLI, Op.BINOMIAL, Op.GEOMETRIC, Op.QUANTILE):
+        yield from (args[-1] >= 0, args[-1] <= 1)
+
+
+def domain_of(term: Term) -> Iterator[Fact]:
+    """Conditions on the parts that are evaluated whatever happens."""
+    seen: set[Term] = set()
+    pending: list[tuple[Term, tuple[Term, ...]]] = [(term, ())]
+    while pending:
+        part, variables = pending.pop()
+        if part in seen or part.op in _BRANCHING:
+            continue
+        seen.add(part)
+        for condition in _conditions(part):
+            used = tuple(variable for variable in dict.fromkeys(variables) if variable in condition.free)
+            if condition.free and all(variable.is_integer for variable in used):
+                yield Fact(condition, used)
+        inner = variables + part.args[: part.op.binds]
+        pending += [(arg, inner) for arg in (part.args[:1] if part.op is Op.NAMED else part.args[part.op.binds :])]
+
+
+def hints_for(facts: Sequence[Fact], goal: Term) -> Iterator[Fact]:
+    for fact in (*facts, Fact(goal)):
+        relation = fact.relation
+        for found in domain_of(relation):
+            used = tuple(variable for variable in fact.variables if variable in found.statement.free)
+            if all(variable.is_integer for variable in used):
+                hint = Fact(found.statement, tuple(dict.fromkeys(used + found.variables)))
+                if not hint.variables or _speaks_of_members(hint):
+                    yield hint
+        if not fact.guards:
+            for index in symbols_of(relation):
+                if index.data.domain is Domain.INTEGER and index not in fact.variables:
+                    for size in entry_limits(relation, index):
+                        yield from (Fact(index >= 1), Fact(index <= size))
+        if fact.statement is not goal:
+            yield from (fact.saying(condition) for condition in _implied(relation))
+
+
+def _speaks_of_members(hint: Fact) -> bool:
+    """`log(x_i)` tells where to draw x, but `log(n - i)` over all i tells nothing of n."""
+    cells = [cell for part in parts_of(hint.statement) if (cell := Cell.of(part)) and cell.coordinates]
+    return any(coordinate.free.intersection(hint.variables) for cell in cells for coordinate in cell.coordinates)
+
+
+def _implied(relation: Term) -> Iterator[Term]:
+    """What a hypothesis can only be true with."""
+    if relation.op is Op.FULL_COLUMN_RANK:
+        yield make(Op.GE, *relation.args[0].shape)
+    if relation.op is not Op.EQ:
+        return
+    for side, other in (relation.args, relation.args[::-1]):
+        side, other = unnamed(side), unnamed(other)
+        if side.op is Op.VARIANCE or (side.op is Op.COVARIANCE and side.args[0] is side.args[1]):
+            yield from _variance(other)
+        elif side.op is Op.CORRELATION:
+            yield from (other >= -1, other <= 1)
+        elif side.op is Op.RANK:
+            yield from (other >= number(0), *(size >= other for size in side.args[0].shape))
+        elif other.op is Op.IDENTITY and side.op is Op.MUL and len(side.args) == 2:
+            yield side.args[0].shape[1] >= side.args[0].shape[0]

@@ -1,0 +1,167 @@
+"""How each symbol gets its value, so that as many hypotheses as possible hold by construction."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from enum import Enum, auto
+from typing import NamedTuple
+
+from derive.evaluate.instances.facts import Cell, Fact, Pattern
+from derive.terms import Term, unnamed
+
+
+class Role(Enum):
+    """What a recipe says of its cell, with what its `value` then is."""
+
+    VALUE = auto()  # the cell's definition
+    PROCESS = auto()  # the difference between the sides of an equation that holds at all times
+    MINIMISER = auto()  # the MINIMISES statement
+    EIGENVECTOR = auto()  # the matrix; `detail` says which, or is None for any one
+    EIGENVALUE = auto()  # the matrix; `detail` is the eigenvector that it goes with
+    BOUND = auto()  # the limit; `detail` is the relation
+    MAGNITUDE = auto()  # a lower limit on the absolute value; likewise
+    CHOICE = auto()  # a row of the values allowed
+    PROPERTY = auto()  # `detail` is a `Property`
+    RANK = auto()
+    PERPENDICULAR = auto()  # another vector
+    LAW = auto()
+    MEAN = auto()
+    VARIANCE = auto()
+    COVARIANCE = auto()  # `detail` is the other cell
+    CORRELATION = auto()  # likewise
+
+
+class Property(Enum):
+    SYMMETRIC = auto()
+    SEMIDEFINITE = auto()
+    DEFINITE = auto()
+    DIAGONAL = auto()
+    ORTHONORMAL_COLUMNS = auto()
+    ORTHONORMAL_ROWS = auto()
+    IDEMPOTENT = auto()
+
+
+class Trait(Enum):
+    """What is known of a whole symbol."""
+
+    SPECTRAL = auto()  # its eigenvectors are needed, so they had better be rational
+    FADING = auto()  # a family that is summed to infinity
+    GAUSSIAN = auto()
+    IDENTICAL = auto()
+    WHITE = auto()
+    STATIONARY = auto()
+    INDEPENDENT_MEMBERS = auto()
+    INDEPENDENT_ENTRIES = auto()
+    INDEPENDENT_ROWS = auto()
+
+
+DEFINING = (Role.VALUE, Role.PROCESS, Role.MINIMISER, Role.EIGENVECTOR, Role.EIGENVALUE)
+
+
+class Recipe(NamedTuple):
+    role: Role
+    cell: Cell
+    pattern: Pattern
+    value: Term
+    detail: object = None
+
+    @property
+    def fact(self) -> Fact:
+        return self.pattern.fact
+
+
+class Plan:
+    def __init__(self, symbols: Sequence[Term], facts: Sequence[Fact]) -> None:
+        self.symbols = list(symbols)  # those to be given values
+        self.facts = list(facts)
+        self.recipes: dict[Term, dict[Role, list[Recipe]]] = {symbol: {} for symbol in symbols}
+        self.traits: dict[Term, set[Trait]] = defaultdict(set)
+        self.apart: set[tuple[Term, Term]] = set()  # pairs of symbols that share no randomness
+        self.twins: dict[Term, Term] = {}  # a symbol, and the one whose law it has
+        self.built: dict[Fact, list[Recipe]] = {}  # the facts that hold by construction, unless their recipes clash
+        self.equations: list[Term] = []  # what is left for the solver
+        self._needs: dict[Term, set[Term]] = defaultdict(set)
+
+    def of(self, symbol: Term, *roles: Role) -> list[Recipe]:
+        found = self.recipes.get(symbol, {})
+        return [recipe for role in roles for recipe in found.get(role, ())] if found else []
+
+    def open_symbol(self, symbol: Term) -> None:
+        self.symbols.append(symbol)
+        self.recipes[symbol] = {}
+
+    def is_free(self, symbol: Term) -> bool:
+        """Whether it is to be given a value, and nothing defines all of it yet."""
+        return symbol in self.recipes and not any(_covers(recipe) for recipe in self.of(symbol, *DEFINING))
+
+    def closure(self, symbols: Iterable[Term]) -> set[Term]:
+        """The symbols, and all those that their values depend on."""
+        found, pending = set(), list(symbols)
+        while pending:
+            symbol = pending.pop()
+            if symbol not in found:
+                found.add(symbol)
+                pending += [*self._needs.get(symbol, ()), *symbol.free]
+        return found
+
+    def add(
+        self,
+        role: Role,
+        fact: Fact,
+        cell: Cell | None,
+        value: Term,
+        detail: object = None,
+        *,
+        recursive: bool = False,
+        hint: bool = False,
+    ) -> bool:
+        """Take on a recipe, unless it would make its symbol depend on itself."""
+        if cell is None or cell.symbol not in self.recipes or cell.symbol in fact.variables:
+            return False
+        coordinates = cell.coordinates + (detail.coordinates if isinstance(detail, Cell) else ())
+        if cell.symbol.data.smooth:
+            arguments = [unnamed(index) for index in cell.indices]
+            if (
+                len(set(arguments)) < len(arguments)
+                or not set(arguments) <= set(fact.variables)
+                or role is not Role.VALUE
+            ):
+                return False
+        pattern = Pattern.of(fact, coordinates)
+        needs = value.free.union(*[part.free for part in (*coordinates, *fact.guards)]).difference(fact.variables)
+        needs -= {cell.symbol} if recursive else set()
+        if pattern is None or cell.symbol in self.closure(needs):
+            return False
+        self._needs[cell.symbol] |= needs
+        recipe = Recipe(role, cell, pattern, value, detail)
+        listed = self.recipes[cell.symbol].setdefault(role, [])
+        listed.append(recipe)
+        listed.sort(key=lambda other: len(other.fact.variables) - len(other.pattern.spare))  # single members first
+        if not hint:
+            self.built.setdefault(fact, []).append(recipe)
+        return True
+
+    def rivals(self, recipe: Recipe) -> list[Recipe]:
+        """The recipes that are followed instead of this one, where they apply."""
+        symbol, role = recipe.cell.symbol, recipe.role
+        if role in DEFINING:
+            ranked = self.of(symbol, *DEFINING)
+        elif role in (Role.LAW, Role.MEAN, Role.VARIANCE):
+            ranked = self.of(symbol, *DEFINING, Role.LAW, role)
+        elif role in (Role.BOUND, Role.MAGNITUDE, Role.CHOICE):
+            ranked = [
+                *self.of(symbol, *DEFINING, Role.LAW, Role.PROPERTY, Role.RANK, Role.CHOICE, Role.MAGNITUDE),
+                recipe,
+            ]
+        elif recipe.detail is Property.ORTHONORMAL_COLUMNS:
+            ranked = [*self.of(symbol, Role.VALUE, Role.PROCESS, Role.MINIMISER), recipe]
+        else:
+            ranked = [*self.of(symbol, *DEFINING), recipe]
+        return ranked[: next(place for place, other in enumerate(ranked) if other is recipe)]
+
+
+def _covers(recipe: Recipe) -> bool:
+    variables = set(recipe.fact.variables)
+    whole = not recipe.fact.guards and not recipe.cell.position
+    return whole and all(index.free & variables for index in recipe.cell.indices)

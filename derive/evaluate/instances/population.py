@@ -1,0 +1,387 @@
+"""Random symbols with the laws, moments and independence that the hypotheses give them, and no more than that.
+
+Each entry is its mean, plus a combination of entries made earlier, plus noise of its own. The combination starts out
+arbitrary, so that what may be dependent is, and is then corrected to have the covariances asked for. The noise supplies
+the rest of the variance, and is a skewed finite variable unless it has to be Gaussian. With X uniform on {-1, 0, 1} and
+Cov(X, Y) = 0 asked for, Y can come out as X^2.
+
+A family whose members are alike is *steady*: its noise comes from streams, so that it looks the same at every time.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import NamedTuple
+
+from flint import fmpq, fmpq_poly
+
+from derive.evaluate.chance.expectation import covariance, mean
+from derive.evaluate.chance.laws import Finite, Law, Normal
+from derive.evaluate.chance.sources import Source, Stream, is_gaussian_form
+from derive.evaluate.instances.draws import Bounds, Kind
+from derive.evaluate.instances.facts import Cell
+from derive.evaluate.instances.plan import Plan, Recipe, Role, Trait
+from derive.evaluate.instances.site import Position, Site
+from derive.evaluate.rules import Frame
+from derive.evaluate.structure import is_null
+from derive.evaluate.values.arithmetic import Value, add, dot, entries, entry, is_zero, matrix, multiply, sign, subtract
+from derive.evaluate.values.functions import sqrt, square
+from derive.evaluate.values.limits import Rejected
+from derive.evaluate.values.linear import solve
+from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Polynomial, Scalar, roots_of
+from derive.evaluate.values.sequences import Filter
+from derive.terms import Term
+
+_PAIRS = (Role.COVARIANCE, Role.CORRELATION)
+_MARGINAL = (Role.LAW, Role.MEAN, Role.VARIANCE)
+_SCALES = Finite([(fmpq(1, 5), fmpq(1, 2)), (fmpq(7, 5), fmpq(1, 2))])  # mean square 1
+_CHANCE = Bounds(ZERO, ONE)
+
+
+class Made(NamedTuple):
+    symbol: Term
+    index: tuple[int, ...]
+    position: Position
+    value: Scalar
+
+
+def _finite_noise(site: Site, slot: Hashable, variance: fmpq) -> Finite:
+    """Mean zero, on -a, 0 and b. The simplest is symmetric."""
+    form, root = site.choice((slot, "form"), 4), sqrt(variance)
+    whole = root if type(root) is fmpq else fmpq((root.mid().fmpq()).ceil())
+    a, b = [(whole, whole), (whole / 2, 2 * variance / whole), (3 * whole, whole), (2 * whole, 2 * whole)][form]
+    low, high = variance / (a * (a + b)), variance / (b * (a + b))
+    return Finite([(-a, low), (ZERO, 1 - low - high), (b, high)])
+
+
+class Population:
+    def __init__(self, plan: Plan) -> None:
+        self.plan = plan
+        self.made: list[Made] = []
+        self.steady: dict[Term, bool] = {}
+        self.shared: dict[Hashable, Atom] = {}  # streams, and sources common to all the members of a family
+        self.users: dict[Atom, set[Term]] = {}
+        self.events: list[Scalar] = []
+
+    def event(self, site: Site) -> Scalar:
+        """An event has its own chance in each cell that the last few events cut out."""
+        cells = [ONE]
+        for earlier in self.events[-2:]:
+            cells = [multiply(cell, part) for cell in cells for part in (earlier, subtract(ONE, earlier))]
+        chances = [site.number(("chance", k), _CHANCE) for k in range(len(cells))]
+        coins = [Source(Finite([(ONE, chance), (ZERO, 1 - chance)])).polynomial for chance in chances]
+        self.events.append(dot(cells, coins))
+        return self.events[-1]
+
+    def is_steady(self, site: Site) -> bool:
+        symbol, plan = site.symbol, self.plan
+        if symbol not in self.steady:
+            traits = plan.traits[symbol]
+            same = all(_is_uniform(plan.of(symbol, role)) for role in (*_MARGINAL, Role.CHOICE))
+            same = same and all(_is_uniform([recipe]) for recipe in plan.of(symbol, Role.BOUND))
+            aligned = all(is_null(r.value) or _is_simultaneous(r) for r in plan.of(symbol, *_PAIRS))
+            able = symbol.data.arity == 1 and same and aligned and not plan.of(symbol, Role.VALUE)
+            obliged = traits & {Trait.IDENTICAL, Trait.WHITE, Trait.STATIONARY, Trait.FADING} or plan.of(
+                symbol, Role.LAW
+            )
+            feeds = any(symbol in r.value.free for other in plan.symbols for r in plan.of(other, Role.PROCESS))
+            self.steady[symbol] = able and (bool(obliged) or feeds or not site.choice("unlike", 2, shared=True))
+        return self.steady[symbol]
+
+    def member(self, site: Site) -> Value:
+        builder = _Member(self, site)
+        cells = [builder.entry((i, j)) for i in range(site.rows) for j in range(site.columns)]
+        for root in roots_of(cells):
+            self.users.setdefault(getattr(root, "stream", None) or root, set()).add(builder.symbol)
+        self.made += builder.own
+        return matrix(site.rows, site.columns, cells)
+
+
+def _is_uniform(recipes: list[Recipe]) -> bool:
+    """Whether they say the same of every member that they speak of."""
+    in_index = {
+        variable for r in recipes for index in r.cell.indices for variable in index.free if variable in r.fact.variables
+    }
+    return len({r.value for r in recipes}) <= 1 and all(in_index.isdisjoint(r.value.free) for r in recipes)
+
+
+def _is_simultaneous(recipe: Recipe) -> bool:
+    other = recipe.detail
+    return isinstance(other, Cell) and other.indices == recipe.cell.indices and _is_uniform([recipe])
+
+
+class _Member:
+    """Builds the entries of one symbol, or of one member of a family."""
+
+    def __init__(self, population: Population, site: Site) -> None:
+        self.population, self.site, self.plan = population, site, site.plan
+        self.symbol = site.symbol
+        site.symbol = self.plan.twins.get(site.symbol, site.symbol)
+        self.traits = self.plan.traits[site.symbol]
+        self.steady = population.is_steady(site)
+        self.gaussian = Trait.GAUSSIAN in self.traits
+        self.alike = self.steady or Trait.IDENTICAL in self.traits
+        self.own: list[Made] = []
+        if self.alike:
+            site.keyed_by = ()
+        pairs = self.plan.of(self.symbol, *_PAIRS)
+        partners = {recipe.detail.symbol for recipe in pairs}  # type: ignore[attr-defined]
+        self.self_apart = bool(self.traits & {Trait.INDEPENDENT_MEMBERS, Trait.WHITE}) or self.symbol in partners
+        self.earlier = self._earlier(partners)
+
+    def _earlier(self, partners: set[Term]) -> list[Made]:
+        population, site = self.population, self.site
+        if not self.steady:
+            return list(population.made)
+        found = []
+        for other in self.plan.symbols[: self.plan.symbols.index(self.symbol)]:
+            if (
+                other.is_random
+                and other.data.arity == 1
+                and self.plan.is_free(other)
+                and not self.plan.of(other, Role.VALUE)
+            ):
+                if self.symbol in self.plan.closure([other]) or (other, self.symbol) in self.plan.apart:
+                    continue
+                if other in partners or not self.traits & {Trait.WHITE, Trait.STATIONARY, Trait.FADING}:
+                    site.frame.value(other)(site.index)
+                    if population.steady.get(other):
+                        found += [made for made in population.made if made.symbol is other and made.index == site.index]
+        return found
+
+    def given(self, role: Role, position: Position, other: Position | None = None) -> Scalar | None:
+        """What is asked of one entry; with `other`, its covariance with that one."""
+        site = self.site
+        for recipe in self.plan.of(site.symbol, role):
+            whole = not recipe.cell.position
+            if not whole and other not in (None, position):
+                continue
+            point = site.index if whole else (*site.index, position[0] + 1, position[1] + 1)
+            frame = self._match(recipe, point)
+            if frame is not None:
+                value = frame.value(recipe.value)
+                if not whole or role is Role.LAW:
+                    return value
+                return entry(value, *position) if other is None else entry(value, position[0], other[0])
+        return None
+
+    def _match(self, recipe: Recipe, point: tuple[int, ...]) -> Frame | None:
+        frame = recipe.pattern.match(self.site.frame, point)
+        if frame is None and (self.steady or self.alike) and _is_uniform([recipe]):
+            if not recipe.value.free.intersection(recipe.fact.variables) and (
+                not recipe.cell.position or not self.site.index
+            ):
+                return self.site.frame
+            return recipe.pattern.bind(self.site.frame, point)
+        return frame
+
+    def _pair(self, position: Position, made: Made, variance: Scalar | None) -> Scalar | None:
+        """The covariance that is asked between an entry of this member and one made earlier, or itself."""
+        site = self.site
+        here = Made(self.symbol, site.index, position, ZERO)
+        for recipe in self.plan.of(self.symbol, *_PAIRS):
+            other: Cell = recipe.detail  # type: ignore[assignment]
+            if other.symbol is not made.symbol:
+                continue
+            for first, second in [(here, made), (made, here)][: 1 + (made.symbol is self.symbol)]:
+                point = _point(recipe.cell, first) + _point(other, second)
+                simultaneous = self.steady and _is_simultaneous(recipe) and not recipe.cell.position + other.position
+                frame = (
+                    site.frame
+                    if simultaneous and first.index == second.index
+                    else recipe.pattern.match(site.frame, point)
+                )
+                if frame is None:
+                    continue
+                row, column = (
+                    0 if cell.position else m.position[0] for cell, m in ((recipe.cell, first), (other, second))
+                )
+                value = entry(frame.value(recipe.value), row, column)
+                if recipe.role is Role.COVARIANCE or is_zero(value):
+                    return value
+                if variance is not None:
+                    return multiply(value, sqrt(multiply(variance, covariance(made.value, made.value))))
+        return None
+
+    def entry(self, position: Position) -> Scalar:
+        site = self.site
+        value = site.given(Role.VALUE, position)
+        if value is None and (law := self.given(Role.LAW, position)) is not None:
+            value = self._named(position, law)
+        if value is None and (
+            self.plan.of(site.symbol, Role.BOUND, Role.MAGNITUDE, Role.CHOICE) or site.symbol.is_integer
+        ):
+            value = None if self.gaussian else self._listed(position)
+        if value is None:
+            value = self._from_moments(position)
+        self.own.append(Made(self.symbol, site.index, position, value))
+        return value
+
+    def _slot(self, position: Position, name: str) -> Hashable:
+        alike_entries = Trait.IDENTICAL in self.traits and not self.site.index
+        return (name, position[1] if alike_entries else position)
+
+    def _source(self, position: Position, law: Law) -> Polynomial:
+        if not self.steady:
+            return Source(law).polynomial
+        stream = self.population.shared.setdefault((self.symbol, position), Stream(law))
+        return stream.at(self.site.index[0]).polynomial  # type: ignore[attr-defined,no-any-return]
+
+    def _named(self, position: Position, law: Law) -> Scalar:
+        for made in [] if self.steady else self._free_to_use(position):
+            (source, *rest) = made.value.atoms
+            same = not rest and isinstance(source, Source) and made.value.terms == {(source,): ONE}
+            if (
+                same
+                and type(source.law) is type(law)
+                and source.law.parameters == law.parameters
+                and not self.plan.of(self.symbol, *_PAIRS)
+            ):  # type: ignore[attr-defined]
+                if self.site.choice((position, "copy"), 3) == 2:
+                    return made.value
+                break
+        return self._source(position, law)
+
+    def _listed(self, position: Position) -> Scalar:
+        site = self.site
+        allowed = site.given(Role.CHOICE, position)
+        points = (
+            entries(allowed)
+            if allowed is not None
+            else [site.entry(position, slot=self._slot(position, f"point {k}")) for k in range(3)]
+        )
+        left, outcomes = ONE, []
+        for k, point in enumerate(points):
+            mass = left if k == len(points) - 1 else left * site.number(self._slot(position, f"mass {k}"), _CHANCE)
+            outcomes.append((point, mass))
+            left -= mass
+        return self._source(position, Finite(outcomes))
+
+    def _free_to_use(self, position: Position) -> list[Made]:
+        """The entries made so far on which this one may depend."""
+        traits, symbol, site = self.traits, self.symbol, self.site
+        own = [] if Trait.INDEPENDENT_ENTRIES in traits or (Trait.IDENTICAL in traits and not site.index) else self.own
+        own = [made for made in own if Trait.INDEPENDENT_ROWS not in traits or made.position[0] == position[0]]
+        closed = traits & {Trait.INDEPENDENT_ENTRIES, Trait.INDEPENDENT_ROWS, Trait.IDENTICAL} and not self.steady
+        closed = closed or symbol in self.plan.twins or symbol in self.plan.twins.values()
+        others = [] if closed or (self.self_apart and not self.steady and site.index) else self.earlier[-6:]
+
+        def is_allowed(made: Made) -> bool:
+            roots = roots_of([made.value])
+            if self.steady and any(
+                getattr(root, "stream", None) is None or root.time != site.index[0] for root in roots
+            ):  # type: ignore[attr-defined]
+                return False
+            users = {
+                user for root in roots for user in self.population.users.get(getattr(root, "stream", None) or root, ())
+            }
+            return all((user, symbol) not in self.plan.apart for user in users)
+
+        return [made for made in [*filter(is_allowed, others), *own] if type(made.value) is Polynomial]
+
+    def _arbitrary_part(self, position: Position) -> Scalar:
+        site, part = self.site, ZERO
+        usable = [made for made in self._free_to_use(position) if not self.gaussian or is_gaussian_form(made.value)]
+        usable = [
+            made
+            for made in usable
+            if len(made.value.terms) < 12
+            and all(getattr(getattr(a, "law", None), "moments_below", None) is None for a in made.value.atoms)
+        ]
+        for made in [usable[0], usable[-1]][: len(usable)] if usable else []:
+            slot = (position, "on", made.symbol.name, () if self.steady else made.index, made.position)
+            value = made.value
+            if (
+                not self.gaussian
+                and len(value.terms) <= 2
+                and max(map(len, value.terms)) == 1
+                and site.choice((slot, "square"), 3) == 2
+            ):
+                value = square(subtract(value, mean(value)))
+            part = add(
+                part, multiply(site.number(slot, Bounds(fmpq(-2), fmpq(2)), Kind.INTEGER), subtract(value, mean(value)))
+            )
+        if (
+            self.steady
+            and not self.self_apart
+            and Trait.STATIONARY not in self.traits
+            and Trait.FADING not in self.traits
+        ):
+            if weight := site.choice((position, "common"), 2):
+                law = Normal(ZERO, ONE) if self.gaussian else _finite_noise(site, "common", ONE)
+                common = self.population.shared.setdefault((self.symbol, "common"), Source(law))
+                part = add(part, multiply(fmpq(weight), common.polynomial))
+        return part
+
+    def _from_moments(self, position: Position) -> Scalar:
+        site = self.site
+        centre = self.given(Role.MEAN, position)
+        centre = site.number(self._slot(position, "mean")) if centre is None else centre
+        variance = self.given(Role.VARIANCE, position, position)
+        if variance is None and self.plan.of(self.symbol, *_PAIRS):
+            variance = self._pair(position, Made(self.symbol, site.index, position, ZERO), None)
+            if variance is None and any(not is_null(r.value) for r in self.plan.of(self.symbol, *_PAIRS)):
+                variance = square(site.positive(self._slot(position, "spread")))
+        asked = [(made.value, self.given(Role.VARIANCE, position, made.position)) for made in self.own]
+        if self.plan.of(self.symbol, *_PAIRS):
+            own = [
+                (value, self._pair(position, made, variance) if c is None else c)
+                for (value, c), made in zip(asked, self.own, strict=True)
+            ]
+            asked = own + [(made.value, self._pair(position, made, variance)) for made in self.earlier]
+        asked = [(value, wanted) for value, wanted in asked if wanted is not None]
+        part = self._arbitrary_part(position)
+        for scale in (ONE, fmpq(1, 4), ZERO):
+            linked = _corrected(multiply(scale, part), asked)
+            if variance is None:
+                rest = square(site.number(self._slot(position, "spread"), Bounds(ZERO)))
+                break
+            rest = subtract(variance, covariance(linked, linked))
+            if sign(rest) >= 0:
+                break
+        else:
+            raise Rejected
+        return add(add(centre, linked), self._noise(position, rest) if sign(rest) else ZERO)
+
+    def _noise(self, position: Position, variance: Scalar) -> Scalar:
+        site, slot = self.site, self._slot(position, "noise")
+        if type(variance) is not fmpq:
+            return multiply(sqrt(variance), self._noise(position, ONE))
+        weights = None
+        if Trait.STATIONARY in self.traits and self.steady and not self.self_apart:
+            top = [ONE, *[site.number((slot, "lag", k)) for k in (1, 2)]]
+            memory = (
+                site.number((slot, "memory"), Bounds(-ONE, ONE, True, True))
+                if site.choice((slot, "endless"), 2)
+                else ZERO
+            )
+            weights = Filter(0, fmpq_poly(top), fmpq_poly([1, -memory]))
+            variance /= weights.times(weights.reflected()).weight(0)
+        source = self._source(
+            position, Normal(ZERO, variance) if self.gaussian else _finite_noise(site, slot, variance)
+        )
+        if weights is not None:
+            return source.atoms[0].stream.through(weights._replace(shift=-site.index[0]))  # type: ignore[attr-defined]
+        uncorrelated_only = self.self_apart and Trait.INDEPENDENT_MEMBERS not in self.traits
+        if self.steady and uncorrelated_only and not self.gaussian and site.choice("dependent", 3) == 2:
+            return multiply(
+                source, self.population.shared.setdefault((self.symbol, "scale"), Source(_SCALES)).polynomial
+            )
+        return source
+
+
+def _point(cell: Cell, made: Made) -> tuple[int, ...]:
+    return (*made.index, made.position[0] + 1, made.position[1] + 1) if cell.position else made.index
+
+
+def _corrected(part: Scalar, asked: list[tuple[Scalar, Scalar]]) -> Scalar:
+    """Add the combination of the earlier entries that gives each the covariance asked for."""
+    misses = [subtract(wanted, covariance(part, value)) if not is_zero(part) else wanted for value, wanted in asked]
+    if all(map(is_zero, misses)):
+        return part
+    values = [value for value, _ in asked]
+    lower = [[covariance(a, b) for b in values[: k + 1]] for k, a in enumerate(values)]
+    weights = solve([[lower[max(i, j)][min(i, j)] for j in range(len(values))] for i in range(len(values))], misses)
+    if weights is None:
+        raise Rejected
+    return add(part, dot(weights, [subtract(value, mean(value)) for value in values]))

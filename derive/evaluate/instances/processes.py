@@ -1,0 +1,119 @@
+"""Solutions of an equation that links the members of a family at all times.
+
+Evaluating `x[t] - phi x[t-1] - e[t]` with indeterminates for the members of x reveals the lag polynomial and the
+forcing, however the equation was written. The stationary solution is the forcing through the reciprocal filter. Any
+other solution is run forwards, and backwards, from a few free members.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from flint import fmpq, fmpq_poly
+
+from derive.evaluate.chance.sources import delayed, stream_of, weights_of
+from derive.evaluate.instances.plan import Recipe
+from derive.evaluate.rules import Frame
+from derive.evaluate.structure import moves_with
+from derive.evaluate.values.arithmetic import (
+    NUMBERS,
+    Value,
+    entries,
+    matrix,
+    multiply,
+    negate,
+    substituted,
+    subtract,
+    total,
+)
+from derive.evaluate.values.limits import Rejected, Undecided, Undefined
+from derive.evaluate.values.linear import column, inverse
+from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Scalar, from_terms, roots_of, terms_of
+from derive.evaluate.values.sequences import Filter, is_stable
+
+
+class Process:
+    def __init__(self, frame: Frame, recipe: Recipe) -> None:
+        self.frame, self.symbol, self.residual = frame, recipe.cell.symbol, recipe.value
+        (self.time,) = recipe.fact.variables
+        self.shape = frame.shape(self.symbol)
+        self.unknowns: dict[int, list[Atom]] = {}
+        self.at_zero = self._residual(0, self._unknown)
+        self.first, self.last = min(self.unknowns, default=0), max(self.unknowns, default=0)
+        self.solution: Scalar | None = None  # the stationary one, at time 0
+
+    def _residual(self, time: int, member: Callable[[int], Value]) -> Value:
+        frame = self.frame.bind(self.symbol, lambda index: member(index[0]))
+        return frame.bind(self.time, time).value(self.residual)
+
+    def _unknown(self, index: int) -> Value:
+        atoms = self.unknowns.setdefault(index, [Atom() for _ in range(self.shape[0] * self.shape[1])])
+        return matrix(*self.shape, [atom.polynomial for atom in atoms])
+
+    def lag_polynomial(self) -> tuple[fmpq_poly, int, Scalar]:
+        """With the time that its constant term multiplies, and what the polynomial in x equals at time 0."""
+        stationary = self.frame.environment.is_stationary
+        steady = moves_with(
+            self.residual, frozenset({self.time}), lambda symbol: symbol is self.symbol or stationary(symbol)
+        )
+        if self.shape != (1, 1) or not steady:
+            raise Undecided("a stationary solution is only found for a scalar equation that is the same at all times")
+        terms = dict(terms_of(self.at_zero))
+        weights = {index: weight for index, atoms in self.unknowns.items() if (weight := terms.pop((atoms[0],), ZERO))}
+        forcing = negate(from_terms(terms))
+        if not weights or any(atoms[0] in roots_of([forcing]) for atoms in self.unknowns.values()):
+            raise Undecided("a stationary solution is only found for a linear equation with rational coefficients")
+        latest = max(weights)
+        return fmpq_poly([weights.get(k, ZERO) for k in range(latest, min(weights) - 1, -1)]), latest, forcing
+
+    def settle(self, *, only_causal: bool) -> None:
+        """Take the stationary solution."""
+        polynomial, latest, forcing = self.lag_polynomial()
+        if only_causal and not is_stable(polynomial):
+            return
+        if not polynomial(ONE) or not polynomial(-ONE):
+            raise Rejected
+        reciprocal = Filter.solving(polynomial).times(Filter(latest))
+        parts = []
+        for monomial, coefficient in terms_of(forcing).items():
+            moving = [atom for atom in monomial if any(map(stream_of, atom.roots))]
+            if not moving:
+                parts.append(from_terms({monomial: coefficient / polynomial(ONE)}))
+                continue
+            stream = stream_of(moving[0])
+            if len(moving) > 1 or stream is None:
+                raise Undecided("a stationary solution is only found where the noise enters linearly")
+            rest = from_terms({tuple(atom for atom in monomial if atom is not moving[0]): coefficient})
+            parts.append(multiply(rest, stream.through(weights_of(moving[0]).times(reciprocal))))
+        self.solution = total(parts)
+
+    def stationary(self, index: int) -> Scalar:
+        return delayed(self.solution, -index)
+
+    def solved(self, index: int, offset: int, member: Callable[[int], Value]) -> Value:
+        """The member that makes the equation hold at the time when it stands at this offset."""
+        atoms = [Atom() for _ in range(self.shape[0] * self.shape[1])]
+        unknown = matrix(*self.shape, [atom.polynomial for atom in atoms])
+        cells = entries(self._residual(index - offset, lambda k: unknown if k == index else member(k)))
+
+        def at(one: Atom | None) -> list[Scalar]:
+            known: dict[Atom, Scalar] = {atom: fmpq(atom is one) for atom in atoms}
+            return [substituted(cell, lambda atom: None, known) for cell in cells]
+
+        nonlinear = any(
+            sum(not atom.roots.isdisjoint(atoms) for atom in monomial) > sum(atom in atoms for atom in monomial[:])
+            or sum(atom in atoms for atom in monomial) > 1
+            for cell in cells
+            for monomial in terms_of(cell)
+        )
+        if nonlinear:
+            raise Undecided("a recurrence is not linear, so it cannot be run backwards; say from which index it holds")
+        rest = at(None)
+        slopes = [list(map(subtract, at(atom), rest)) for atom in atoms]
+        if any(type(cell) not in NUMBERS for line in slopes for cell in line):
+            raise Undecided("a recurrence has random coefficients, so it cannot be run backwards")
+        try:
+            solver = inverse(matrix(len(atoms), len(atoms), [line[i] for i in range(len(atoms)) for line in slopes]))
+        except Undefined:
+            raise Rejected from None
+        return matrix(*self.shape, entries(negate(multiply(solver, column(rest)))))

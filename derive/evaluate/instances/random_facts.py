@@ -1,0 +1,203 @@
+"""The hypotheses about random symbols that can be satisfied by construction."""
+
+from __future__ import annotations
+
+from derive.evaluate.instances.facts import Cell, Fact
+from derive.evaluate.instances.plan import Plan, Role, Trait
+from derive.evaluate.structure import ORDERS, is_null, literal, parts_of, symbols_of
+from derive.terms import Op, Term, eq, fresh, integer, make, number, tabulate, unnamed, vector
+
+_MOMENT_ROLES = {Op.EXPECTATION: Role.MEAN, Op.VARIANCE: Role.VARIANCE}
+
+
+def _random_cell(term: Term) -> Cell | None:
+    cell = Cell.of(term)
+    return cell if cell is not None and cell.symbol.is_random else None
+
+
+def random_subject(fact: Fact) -> Cell | None:
+    """The random quantity whose law or variance the fact gives."""
+    relation = fact.relation
+    if relation.op in (Op.DISTRIBUTED, Op.WHITE_NOISE, Op.MUTUALLY_INDEPENDENT):
+        return _random_cell(relation.args[0 if relation.op is Op.DISTRIBUTED else -1])
+    sides = [unnamed(side) for side in relation.args] if relation.op is Op.EQ else []
+    return next((cell for side in sides if side.op is Op.VARIANCE and (cell := _random_cell(side.args[0]))), None)
+
+
+def plan_random_fact(plan: Plan, fact: Fact) -> bool:
+    relation = fact.statement
+    op, args = relation.op, relation.args
+    if op is Op.DISTRIBUTED:
+        return _law(plan, fact, _subject(plan, args[0]), unnamed(args[1]))
+    if op is Op.EQ:
+        return any(_moment(plan, fact, unnamed(side), other) for side, other in (args, args[::-1]))
+    if op is Op.INDEPENDENT:
+        return _independent(plan, fact, *args)
+    if op is Op.SAME_LAW:
+        first, second = map(_random_cell, args)
+        if first and second and first.symbol is second.symbol:
+            plan.traits[first.symbol].add(Trait.IDENTICAL)
+            return _hold(plan, fact, first.symbol)
+        if first and second and not first.coordinates + second.coordinates:
+            copy, original = (first, second) if plan.of(second.symbol, *Role) else (second, first)
+            if plan.is_free(copy.symbol) and plan.is_free(original.symbol) and original.symbol not in plan.twins:
+                plan.twins[copy.symbol] = original.symbol
+    elif op is Op.MUTUALLY_INDEPENDENT:
+        return _mutually_independent(plan, fact)
+    elif op in (Op.WHITE_NOISE, Op.STATIONARY) and (cell := _random_cell(args[-1])) and cell.symbol in plan.recipes:
+        if op is Op.STATIONARY:
+            plan.traits[cell.symbol].add(Trait.STATIONARY)
+        elif plan.is_free(cell.symbol) and args[0] not in fact.variables:
+            at_all_times = Fact(relation, (*fact.variables, args[0]), fact.guards)
+            plan.add(Role.MEAN, at_all_times, cell, number(0), hint=True)
+            plan.add(Role.VARIANCE, at_all_times, cell, args[1], hint=True)
+            plan.traits[cell.symbol].add(Trait.WHITE)
+            return _hold(plan, fact, cell.symbol)
+    return False
+
+
+def _hold(plan: Plan, fact: Fact, *symbols: Term) -> bool:
+    """Note a fact that the traits of its symbols see to."""
+    if all(map(plan.is_free, symbols)):
+        plan.built[fact] = []
+    return True
+
+
+def _is_bounded(plan: Plan, symbol: Term) -> bool:
+    """Such a symbol's values are drawn directly, and its moments follow from them."""
+    events = [fact.relation for fact in plan.facts if fact.statement.op is Op.ALMOST_SURELY]
+    relations = [part for event in events for part in (event.args if event.op is Op.OR else [event])]
+    return any(
+        (cell := Cell.of(side.args[0] if side.op is Op.ABS else side)) and cell.symbol is symbol and not other.is_random
+        for relation in relations
+        if relation.op in ORDERS or (relation.op is Op.EQ and relation not in events)
+        for side, other in (relation.args, relation.args[::-1])
+    )
+
+
+def _subject(plan: Plan, term: Term) -> Cell | None:
+    """A stack of symbols is built as one hidden vector, of which each is a slice."""
+    term = unnamed(term)
+    if term.op is not Op.BLOCK or term.data != 1:
+        cell = _random_cell(term)
+        return cell if cell is not None and plan.is_free(cell.symbol) else None
+    name = "(" + ", ".join(part.name for part in parts_of(term) if part.op is Op.SYMBOL and part.is_random) + ")"
+    hidden = vector(name, term.shape[0], random=True)
+    if hidden not in plan.recipes:
+        cells = [_random_cell(part) for part in term.args]
+        if len(set(cells)) < len(cells) or not all(
+            c and plan.is_free(c.symbol) and all(literal(x) is not None for x in c.coordinates) for c in cells
+        ):
+            return None
+        plan.open_symbol(hidden)
+        index = fresh(integer("i"), term.free)
+        for place, (part, cell) in enumerate(zip(term.args, cells, strict=True)):
+            start = make(Op.ADD, 0, *[earlier.shape[0] for earlier in term.args[:place]])
+            piece = tabulate(index, part.shape[0], hidden[start + index])
+            plan.add(Role.VALUE, Fact(eq(part, piece)), cell, piece, hint=True)
+    return Cell(hidden)
+
+
+def _law(plan: Plan, fact: Fact, cell: Cell | None, law: Term) -> bool:
+    if cell is None:
+        return False
+    if law.op is not Op.NORMAL:
+        return plan.add(Role.LAW, fact, cell, law)
+    plan.traits[cell.symbol].add(Trait.GAUSSIAN)
+    plan.built[fact] = []
+    for role, parameter in zip((Role.MEAN, Role.VARIANCE), map(unnamed, law.args), strict=True):
+        own = _MOMENT_ROLES.get(parameter.op) is role and Cell.of(parameter.args[0]) == cell
+        if not own and not plan.add(role, fact, cell, parameter):
+            del plan.built[fact]
+            break
+    return True
+
+
+def _product_of_two(term: Term) -> tuple[Term, Term] | None:
+    """x and y, from `x y'`, `x y` or `x^2`."""
+    term = unnamed(term)
+    if term.op is Op.POW and literal(term.args[1]) == 2 and term.is_scalar:
+        return term.args[0], term.args[0]
+    if term.op is not Op.MUL or len(term.args) != 2:
+        return None
+    left, right = term.args[0], unnamed(term.args[1])
+    if right.op is Op.TRANSPOSE and literal(left.shape[1]) == literal(right.shape[0]) == 1:
+        return left, right.args[0]
+    return (left, right) if left.is_scalar and right.is_scalar else None
+
+
+def _declared_mean(plan: Plan, term: Term) -> Term | None:
+    cell = _random_cell(term)
+    sides = [
+        pair
+        for fact in plan.facts
+        if fact.statement.op is Op.EQ
+        for pair in (fact.statement.args, fact.statement.args[::-1])
+    ]
+    for side, other in sides if cell else ():
+        inner = _random_cell(side.args[0]) if side.op is Op.EXPECTATION else None
+        if (
+            cell
+            and inner
+            and inner.symbol is cell.symbol
+            and other.shape == term.shape
+            and (is_null(other) or not cell.coordinates)
+        ):
+            return other
+    return None
+
+
+def _moment(plan: Plan, fact: Fact, moment: Term, value: Term) -> bool:
+    op, args = moment.op, moment.args
+    if op is Op.EXPECTATION and (pair := _product_of_two(args[0])) is not None:
+        means = [_declared_mean(plan, part) for part in pair]
+        if any(mean is not None and is_null(mean) for mean in means):
+            op, args = Op.COVARIANCE, pair
+        elif means[0] is not None and means[1] is not None:
+            op, args, value = Op.COVARIANCE, pair, value - means[0] * means[1].T
+    if op is Op.COVARIANCE and unnamed(args[0]) is unnamed(args[1]):
+        op = Op.VARIANCE
+    if op not in (*_MOMENT_ROLES, Op.COVARIANCE, Op.CORRELATION):
+        return False
+    first, second = _subject(plan, args[0]), _subject(plan, args[-1])
+    if first is None or second is None or _is_bounded(plan, first.symbol) or _is_bounded(plan, second.symbol):
+        return False
+    if op in _MOMENT_ROLES:
+        has_law = any(
+            other.statement.op is Op.DISTRIBUTED
+            and random_subject(other) == first
+            and first.symbol not in other.statement.args[1].free
+            for other in plan.facts
+        )
+        return not has_law and plan.add(_MOMENT_ROLES[op], fact, first, value)
+    role, sure = Role.COVARIANCE if op is Op.COVARIANCE else Role.CORRELATION, is_null(value)
+    if not plan.add(role, fact, first, value, second, hint=not sure):
+        return False
+    return second.symbol is first.symbol or plan.add(role, fact, second, value.T, first, hint=not sure) or True
+
+
+def _independent(plan: Plan, fact: Fact, left: Term, right: Term) -> bool:
+    first, second = _random_cell(left), _random_cell(right)
+    sides = [[s for s in plan.closure(symbols_of(side)) if s.is_random and plan.is_free(s)] for side in (left, right)]
+    for one in sides[0]:
+        for other in sides[1]:
+            if one is not other:
+                plan.apart |= {(one, other), (other, one)}
+            elif first and second and first.position and first.indices == second.indices:
+                plan.traits[one].add(Trait.INDEPENDENT_ENTRIES)
+            else:
+                plan.traits[one].add(Trait.INDEPENDENT_MEMBERS if one.data.arity else Trait.INDEPENDENT_ENTRIES)
+    if first and second and (first.symbol is not second.symbol or fact.guards):
+        return _hold(plan, fact, first.symbol, second.symbol)
+    return True
+
+
+def _mutually_independent(plan: Plan, fact: Fact) -> bool:
+    index, *_, body = fact.statement.args
+    symbols = [symbol for symbol in symbols_of(body) if symbol.is_random]
+    for symbol in plan.closure(symbols):
+        by_rows = any(part.op is Op.ROW and part.args[0] is symbol for part in parts_of(body))
+        trait = Trait.INDEPENDENT_ROWS if by_rows else Trait.INDEPENDENT_ENTRIES
+        plan.traits[symbol].add(Trait.INDEPENDENT_MEMBERS if symbol.data.arity else trait)
+    cell = _random_cell(body)
+    return _hold(plan, fact, cell.symbol) if cell and cell.indices == (index,) else True

@@ -1,0 +1,222 @@
+"""Finding instances of hypotheses: build from the plan, solve the equations, and redraw what a failed fact depends on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import count
+from random import Random
+
+from flint import fmpq
+
+from derive.evaluate.instances.certainty import is_guaranteed
+from derive.evaluate.instances.draws import SPREAD, Draws, Kind, Style
+from derive.evaluate.instances.facts import Fact
+from derive.evaluate.instances.planner import plan_for
+from derive.evaluate.instances.solver import Solver
+from derive.evaluate.instances.world import World
+from derive.evaluate.rules import Frame
+from derive.evaluate.structure import ORDERS, numbers_in, symbols_of
+from derive.evaluate.values.arithmetic import Value
+from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Rejected, Undecided, Undefined
+from derive.evaluate.values.truth import LIKELY, TRUE, Truth
+from derive.terms import TRUE as NOTHING
+from derive.terms import Op, Term, all_of, eq, number
+
+# Ordinary instances come first, with unequal sizes; then equal ones, sizes of 1, and special values.
+_SCHEDULE = [
+    (Style.ORDINARY, (3, 2, 4, 5)),
+    (Style.SMALL, (2, 4, 3, 2)),
+    (Style.POSITIVE, (4, 3, 2, 3)),
+    (Style.EDGE, (2, 3, 1, 2)),
+    (Style.ORDINARY, (1, 2, 3, 1)),
+    (Style.UNIT, (3, 3, 3, 3)),
+    (Style.EDGE, (2, 1, 1, 2)),
+    (Style.WIDE, (2, 2, 2, 2)),
+    (Style.MIXED, (5, 2, 3, 1)),
+    (Style.EDGE, (1, 1, 1, 1)),
+    (Style.MIXED, (2, 5, 1, 4)),
+    (Style.TINY, (2, 3, 4, 2)),
+]
+_NESTED_SAMPLES = 6
+
+
+class Search:
+    def __init__(
+        self,
+        hypotheses: Sequence[Term],
+        goal: Term = NOTHING,
+        outside: Mapping[Term, Value] | None = None,
+        seed: int = 0,
+        symbols: Sequence[Term] | None = None,
+    ) -> None:
+        whole = all_of(goal, *hypotheses)
+        self.outside = outside or {}
+        symbols = [symbol for symbol in symbols_of(whole) if symbol not in self.outside] if symbols is None else symbols
+        self.plan = plan_for(tuple(hypotheses), tuple(symbols), goal)
+        self.generator = Random(seed)
+        found = [part.data for part in numbers_in(whole) if part.data not in (0, 1, 2) and abs(part.data) < 10**30]
+        self.landmarks = [fmpq(x.numerator, x.denominator) for x in found[:12]]
+        self.solver = Solver(self.world)
+        self.passed: set[Fact] = set()  # built by construction, and seen once to hold
+        self.remedies: dict[Term, Style] = {}  # for each symbol, a style that has satisfied its hypotheses
+        self.obstacle: Term | None = None  # the last hypothesis that could not be satisfied
+        self.trouble = ""  # the last reason why one could not be evaluated
+
+    def world(self, draws: Draws) -> World:
+        METER.spend(10)
+        return World(self.plan, draws, self.outside, sample)
+
+    def schedule(self) -> Iterator[Draws]:
+        for turn in count():
+            style, sizes = _SCHEDULE[turn % len(_SCHEDULE)]
+            if turn >= len(_SCHEDULE):
+                sizes = tuple(self.generator.choice((1, 2, 2, 3, 3, 4) if turn < 36 else range(1, 9)) for _ in range(4))  # type: ignore[assignment]
+            yield Draws(self.generator, style, sizes, self.landmarks)
+
+    def complete(self, draws: Draws, tries: int, extra: Sequence[Term] = ()) -> World | None:
+        """An instance in which no fact is seen to fail, and the extra equations hold too."""
+        slack: list[Term] = []
+        for attempt in range(tries):
+            world = self.world(draws)
+            failed = self._failure(world, [*self.plan.equations, *extra, *slack])
+            if isinstance(failed, World):
+                if attempt:
+                    self.remedies.update(draws.styles)
+                return failed
+            self.obstacle = failed if failed.op is not Op.SYMBOL and failed not in (*extra, *slack) else self.obstacle
+            if attempt + 1 < tries:
+                slack = self._slack(failed) if attempt % 3 == 2 else []
+                draws = draws if slack else self._redrawn(world, failed, attempt)
+        return None
+
+    def _failure(self, world: World, equations: list[Term]) -> World | Term:
+        current: Term | None = None
+        try:
+            world.build()
+            if equations:
+                current = all_of(*equations)
+                solved = self.solver.satisfy(world, equations, self.generator)
+                if isinstance(solved, Term):
+                    return solved
+                world = solved
+            for fact in self.plan.facts:
+                current = fact.term
+                if fact in self.passed:
+                    continue
+                if self._seen(world, fact) < 0:
+                    return current
+                recipes = self.plan.built.get(fact)
+                if recipes and not any(self.plan.rivals(r) or r.pattern.spare for r in recipes):
+                    self.passed.add(fact)
+        except Exhausted:
+            raise
+        except EvaluationError as error:
+            self.trouble = str(error) if isinstance(error, Undecided) else self.trouble
+            return next(term for term in (current, world.building, NOTHING) if term is not None)
+        return world
+
+    def _seen(self, world: World, fact: Fact) -> Truth:
+        try:
+            return world.frame.truth(fact.term)
+        except Undecided as error:
+            if isinstance(error, Exhausted) or not self.plan.built.get(fact):
+                raise
+            return LIKELY
+
+    def _slack(self, failed: Term) -> list[Term]:
+        """An inequality that chance does not satisfy, as an equation with a little room to spare."""
+        if failed.op not in ORDERS:
+            return []
+        small, large = failed.args if failed.op in (Op.LT, Op.LE) else failed.args[::-1]
+        return [eq(small + number(self.generator.choice(("1", "0.1", "0.01"))), large)]
+
+    def _redrawn(self, world: World, failed: Term, attempt: int) -> Draws:
+        generator, draws = self.generator, world.draws
+        reach = self.plan.closure(failed.free)
+        keys = [key for key in draws.values if key.symbol in reach]
+        drawn = list(dict.fromkeys(key.symbol for key in keys))
+        sizes = [key.symbol for key in keys if world.used.get(key) is Kind.SIZE]
+        others = [symbol for symbol in drawn if symbol not in sizes]
+        if failed.op is Op.FORALL and others and attempt % 4 == 1:  # perhaps it asks for an order
+            symbol = generator.choice(others)
+            own = sorted(
+                (key for key in keys if key.symbol is symbol and world.used.get(key) is Kind.REAL),
+                key=lambda k: (k.index, str(k.slot)),
+            )
+            ordered = sorted((draws.values[key] for key in own), reverse=generator.random() < 0.7)
+            return replace(draws, values={**draws.values, **dict(zip(own, ordered, strict=True))}, frozen=False)
+        chosen = others if attempt % 2 == 0 or not others else [generator.choice(others)]
+        style = generator.choice(SPREAD)
+        styles = {s: self.remedies.get(s, style) if attempt == 0 else style for s in chosen}
+        offered = draws.sizes
+        if not others or attempt % 3 == 1:
+            chosen = [*chosen, *sizes]
+            offered = [generator.randint(1 if draws.style is Style.EDGE else 2, 4 + attempt // 3) for _ in range(4)]
+        values = {key: value for key, value in draws.values.items() if key.symbol not in chosen}
+        return replace(draws, values=values, styles={**draws.styles, **styles}, sizes=offered, frozen=False)
+
+    def doubt(self, world: World) -> Term | None:
+        """A hypothesis that is not certain to hold in this instance. Raises `Rejected` if one turns out to fail."""
+        world.rigorous, frame = True, Frame(world)
+        frame.cache.update({symbol: world.frame.value(symbol) for symbol in self.plan.symbols})
+        roots = set()
+        for fact in self.plan.facts:
+            estimate, METER.estimate = METER.estimate, ""
+            try:
+                truth = frame.truth(fact.term)
+                if truth < 0:
+                    raise Rejected
+                if (truth is TRUE and not METER.estimate) or is_guaranteed(world, fact):
+                    continue
+                key = self.solver.encloses_root(world, fact.term) if fact.term.op is Op.EQ else None
+            except Undefined:
+                raise Rejected from None
+            except Undecided:
+                return fact.term
+            finally:
+                METER.estimate = estimate
+            if key is None or key in roots:
+                return fact.term
+            roots.add(key)
+        return None
+
+
+class _Enclosing(Mapping[Term, Value]):
+    """The values that a frame gives to some symbols."""
+
+    def __init__(self, frame: Frame, symbols: frozenset[Term]) -> None:
+        self.frame, self.symbols = frame, symbols
+
+    def __getitem__(self, symbol: Term) -> Value:
+        if symbol not in self.symbols:
+            raise KeyError(symbol)
+        return self.frame.value(symbol)
+
+    def __iter__(self) -> Iterator[Term]:
+        return iter(self.symbols)
+
+    def __len__(self) -> int:
+        return len(self.symbols)
+
+
+def sample(frame: Frame, variables: Sequence[Term], conditions: Sequence[Term]) -> Iterator[tuple[Frame, Truth]]:
+    """Values for the variables of a quantifier, with everything else as the frame has it."""
+    outer = frozenset().union(*[term.free for term in (*variables, *conditions)]).difference(variables)
+    search = Search(conditions, outside=_Enclosing(frame, outer), symbols=variables, seed=len(conditions))
+    schedule, misses = search.schedule(), 0
+    for _ in range(_NESTED_SAMPLES):
+        world = search.complete(next(schedule), 8)
+        if world is None:
+            misses += 1
+            if misses == 3:
+                return
+            continue
+        try:
+            sure = TRUE if search.doubt(world) is None else LIKELY
+        except Rejected:
+            continue
+        inner = frame
+        for variable in variables:
+            inner = inner.bind(variable, world.frame.value(variable))
+        yield inner, sure

@@ -1,0 +1,262 @@
+"""One instance: the value of each symbol, built from a plan and its draws when it is first asked for."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+from flint import fmpq
+
+from derive.evaluate.chance.sources import stream_of
+from derive.evaluate.instances import matrices
+from derive.evaluate.instances.draws import Draws, Key, Kind, Style
+from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
+from derive.evaluate.instances.population import Population
+from derive.evaluate.instances.processes import Process
+from derive.evaluate.instances.site import Site
+from derive.evaluate.rules import Frame
+from derive.evaluate.rules.frame import Tail
+from derive.evaluate.rules.optima import Quadratic, objective
+from derive.evaluate.rules.tails import settles_at, summed, tail_of
+from derive.evaluate.structure import moves_with
+from derive.evaluate.values.arithmetic import (
+    Value,
+    as_integer,
+    entries,
+    matrix,
+    multiply,
+    product,
+    shape,
+    tabulate,
+    total,
+    zeros,
+)
+from derive.evaluate.values.limits import METER, Exhausted, Rejected, Undecided
+from derive.evaluate.values.polynomial import ONE, Scalar, roots_of
+from derive.evaluate.values.truth import Truth
+from derive.terms import Domain, Term, unnamed
+
+Sampler = Callable[[Frame, Sequence[Term], Sequence[Term]], Iterator[tuple[Frame, Truth]]]
+_SUPPORT = 3  # a family that is summed to infinity is zero beyond this index
+
+
+class World:
+    def __init__(self, plan: Plan, draws: Draws, outside: Mapping[Term, Value], sampler: Sampler) -> None:
+        self.plan, self.draws, self.outside, self.samples = plan, draws, outside, sampler
+        self.rigorous = False
+        self.used: dict[Key, Kind] = {}
+        self.frame = Frame(self)
+        self.population = Population(plan)
+        self.building: Term | None = None  # the symbol that was being built when something went wrong
+
+    def site(self, symbol: Term, index: tuple[int, ...] = ()) -> Site:
+        return Site(self.plan, self.draws, self.used, self.frame, symbol, index)
+
+    def build(self) -> None:
+        """Give a value to every single symbol; random ones that must be independent of others come first."""
+        apart = {symbol for symbol, _ in self.plan.apart}
+        for symbol in sorted(self.plan.symbols, key=lambda s: (s.data.domain is not Domain.SIZE, s not in apart)):
+            self.building = symbol
+            self.frame.value(symbol)
+        self.building = None
+
+    def symbol(self, symbol: Term) -> Value:
+        if symbol not in self.plan.recipes:
+            return self.outside[symbol]
+        if symbol.data.arity:
+            return Function(self, symbol) if symbol.data.smooth else Members(self, symbol)
+        site = self.site(symbol)
+        return self.population.event(site) if symbol.data.domain is Domain.EVENT else self.member(site)
+
+    def member(self, site: Site) -> Value:
+        value = self._defined(site)
+        if value is None:
+            return self.population.member(site) if site.symbol.is_random else self._drawn(site)
+        if site.symbol.is_integer and not site.symbol.is_random:
+            whole = as_integer(value)
+            if whole is None or (site.symbol.data.domain is Domain.SIZE and whole < 1):
+                raise Rejected
+        return value
+
+    def _defined(self, site: Site) -> Value | None:
+        for recipe, frame in site.recipes(Role.VALUE, Role.MINIMISER, Role.EIGENVECTOR, Role.EIGENVALUE):
+            if recipe.role is Role.VALUE:
+                return frame.value(recipe.value)
+            if recipe.role is not Role.MINIMISER:
+                build = matrices.eigenvectors if recipe.role is Role.EIGENVECTOR else matrices.eigenvalues
+                return build(site, recipe, frame)
+            model = Quadratic.of(frame, recipe.value.args[0], objective(recipe.value))
+            if (point := model and model.minimiser()) is None:
+                raise Rejected
+            return matrix(site.rows, site.columns, point)
+        return None
+
+    def _drawn(self, site: Site) -> Value:
+        if any(recipe.cell.position for recipe in self.plan.of(site.symbol, Role.EIGENVALUE)):
+
+            def cell(i: int, j: int) -> Scalar:
+                found = next(site.recipes(Role.EIGENVALUE, position=(i, j)), None)
+                return site.entry((i, j)) if found is None else matrices.eigenvalues(site, *found)
+
+            return tabulate(site.rows, site.columns, cell)
+        return matrices.structured(site)
+
+    def is_stationary(self, symbol: Term) -> bool:
+        value = self.frame.value(symbol) if symbol in self.plan.recipes else self.outside.get(symbol)
+        if symbol.data.arity:
+            return isinstance(value, Members) and value.is_stationary()
+        return value is not None and not any(map(stream_of, roots_of(entries(value))))
+
+
+class Members:
+    """A family."""
+
+    def __init__(self, world: World, symbol: Term) -> None:
+        self.world, self.symbol, self.plan = world, symbol, world.plan
+        self.known: dict[tuple[int, ...], Value] = {}
+        self.pending: set[tuple[int, ...]] = set()
+        self.rules = self.plan.of(symbol, Role.VALUE)
+        self.recursive = any(symbol in recipe.value.free for recipe in self.rules)
+        self.process: Process | None = None
+        self.fading = Trait.FADING in self.plan.traits[symbol] and not symbol.is_random and symbol.data.arity == 1
+        self._stationary: bool | None = None
+        for recipe in self.plan.of(symbol, Role.PROCESS):
+            self.process = Process(world.frame, recipe)
+            self._choose_solution(self.process)
+
+    def _choose_solution(self, process: Process) -> None:
+        if Trait.STATIONARY in self.plan.traits[self.symbol]:
+            process.settle(only_causal=False)
+        elif self.symbol.is_random and not self.rules and self.world.draws.style is not Style.EDGE:
+            try:
+                process.settle(only_causal=True)
+            except Exhausted:
+                raise
+            except Undecided:
+                return
+
+    def __call__(self, index: tuple[int, ...]) -> Value:
+        value = self.known.get(index)
+        if value is None:
+            if index in self.pending:
+                raise Undecided("a family is defined in terms of itself")
+            METER.spend(5)
+            self._catch_up(index)
+            self.pending.add(index)
+            try:
+                value = self.known[index] = self._member(index)
+            finally:
+                self.pending.discard(index)
+        return value
+
+    def _catch_up(self, index: tuple[int, ...]) -> None:
+        """Run a long recursion upwards, instead of nesting it."""
+        running = self.recursive or (self.process is not None and self.process.solution is None)
+        if running and len(index) == 1 and abs(index[0]) > 12 and not self.pending:
+            side = 1 if index[0] > 0 else -1
+            METER.spend(abs(index[0]))
+            for k in range(8 * side, index[0], side) if (index[0] - side,) not in self.known else ():
+                self((k,))
+
+    def _member(self, index: tuple[int, ...]) -> Value:
+        site, process = self.world.site(self.symbol, index), self.process
+        if process is not None and not any(site.recipes(Role.VALUE)):
+            if process.solution is not None:
+                return process.stationary(index[0])
+            points = [self.world.frame.integer(r.cell.indices[0]) for r in self.rules if not r.fact.variables]
+            anchor = max(points, default=0)
+            if index[0] > anchor:
+                return process.solved(index[0], process.last, lambda k: self((k,)))
+            if index[0] <= anchor - (process.last - process.first):
+                return process.solved(index[0], process.first, lambda k: self((k,)))
+            return matrices.structured(site)
+        if self.fading and abs(index[0]) > _SUPPORT and not any(site.recipes(*DEFINING)):
+            if site.rows * site.columns > 1 or site.bounds((0, 0)).admit(fmpq(0)):
+                return zeros(site.rows, site.columns)
+            return multiply(self((index[0] - (1 if index[0] > 0 else -1),)), fmpq(1, 2))
+        return self.world.member(site)
+
+    def is_stationary(self) -> bool:
+        if self._stationary is None:
+            self._stationary = False
+            self._stationary = self.symbol.data.arity == 1 and self._moves_with_time()
+        return self._stationary
+
+    def _moves_with_time(self) -> bool:
+        if self.process is not None:
+            return self.process.solution is not None and not self.rules
+        if not self.rules:
+            return self.symbol.is_random and self.world.population.is_steady(self.world.site(self.symbol, (0,)))
+        (rule, *others) = self.rules
+        times = frozenset(rule.fact.variables)
+        whole = not others and not rule.fact.guards and not rule.cell.position and len(times) == 1
+        return whole and not rule.pattern.spare and moves_with(rule.fact.relation, times, self._or_itself)
+
+    def _or_itself(self, symbol: Term) -> bool:
+        return symbol is self.symbol or self.world.is_stationary(symbol)
+
+    def tail(self) -> Tail | None:
+        if self.process is not None:
+            return self._tail_of_process(self.process)
+        if self.recursive or self.plan.of(self.symbol, *DEFINING) != self.rules:
+            return None
+        tails = [Tail(1, _SUPPORT + 1)] if self.fading else []
+        for rule in self.rules:
+            if (tail := self._tail_of_rule(rule)) is None:
+                return None
+            tails.append(tail)
+        start = summed(tails).start
+        covered = all(any(self.world.site(self.symbol, (side * start,)).recipes(Role.VALUE)) for side in (1, -1))
+        return summed(tails) if self.fading or covered else None
+
+    def _tail_of_rule(self, rule: Recipe) -> Tail | None:
+        frame, index = self.world.frame, unnamed(rule.cell.indices[0])
+        for variable in rule.pattern.spare:
+            frame = frame.bind(variable, 1)
+        if rule.cell.position:
+            return None
+        if index not in rule.fact.variables:
+            return None if index.free.intersection(rule.fact.variables) else Tail(0, abs(frame.integer(index)) + 1)
+        starts = [start for guard in rule.fact.guards if (start := settles_at(frame, guard, index)) is not None]
+        tail = tail_of(frame, rule.value, index)
+        if tail is None or len(starts) < len(rule.fact.guards):
+            return None
+        return Tail(tail.order, max([tail.start, 1, *starts]))
+
+    def _tail_of_process(self, process: Process) -> Tail | None:
+        if self.symbol.is_random or self.rules:
+            return None
+        polynomial, _, _ = process.lag_polynomial()
+        return Tail(polynomial.degree() + 1, 0)
+
+
+class Function:
+    """A smooth function: its definition, or else a polynomial with drawn coefficients."""
+
+    def __init__(self, world: World, symbol: Term) -> None:
+        self.world, self.symbol = world, symbol
+        self.width = 0  # how many numbers its arguments hold
+
+    def __call__(self, arguments: tuple[Value, ...]) -> Value:
+        for recipe in self.world.plan.of(self.symbol, Role.VALUE):
+            if (frame := recipe.pattern.match(self.world.frame, arguments)) is not None:
+                if recipe.cell.position or [frame.shape(x) for x in recipe.cell.indices] != list(map(shape, arguments)):
+                    raise Undecided("a function is used with other shapes than it was defined for")
+                return frame.value(recipe.value)
+        cells = [cell for argument in arguments for cell in entries(argument)]
+        self.width = len(cells)
+        site = self.world.site(self.symbol)
+        powers = [(monomial, product([ONE, *[cells[k] for k in monomial]])) for monomial in self.monomials(len(cells))]
+        return tabulate(
+            site.rows, site.columns, lambda i, j: total(multiply(site.number((i, j, m)), power) for m, power in powers)
+        )
+
+    @staticmethod
+    def monomials(width: int) -> list[tuple[int, ...]]:
+        if width == 1:
+            return [(0,) * degree for degree in range(6)]
+        pairs = [tuple(sorted((k, (k + 1) % width))) for k in range(width)]
+        cubes = [(0, 0, 0), (0, 0, width - 1), (0, width - 1, width - 1), (0, width // 2, width - 1), (width - 1,) * 3]
+        return list(dict.fromkeys([(), *[(k,) for k in range(width)], *[(k, k) for k in range(width)], *pairs, *cubes]))
+
+    def tail(self) -> None:
+        return None

@@ -1,0 +1,299 @@
+"""Putting a claim to the test.
+
+A claim is refuted only by an instance in which every hypothesis is certain and the conclusion certainly fails. It has
+held only if ordinary instances, not just special ones, satisfied the hypotheses and said something of the conclusion.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+from derive.evaluate.data import converted
+from derive.evaluate.display import Display
+from derive.evaluate.evidence import counterexample, says_something, shown_values
+from derive.evaluate.goals import Goal, goals_of
+from derive.evaluate.instances.draws import Draws, Style
+from derive.evaluate.instances.hints import domain_of
+from derive.evaluate.instances.search import Search
+from derive.evaluate.instances.shrink import shrunk
+from derive.evaluate.instances.world import World
+from derive.evaluate.outcome import Effort, Instance, Outcome, Trial
+from derive.evaluate.structure import is_null, symbols_of
+from derive.evaluate.values.arithmetic import Value
+from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, OutOfRange, Rejected, Undecided, Undefined
+from derive.evaluate.values.truth import FALSE
+from derive.terms import Claim, Domain, Lambda, Sort, Term, all_of, distributed, eq, forall
+from derive.terms.ops import RELATIONS
+
+
+class Budget(NamedTuple):
+    identity: int  # instances wanted of an identity
+    region: int  # and of anything else
+    least: int  # the fewest on which a claim has held
+    attempts: int  # to find that many
+    repairs: int  # for each attempt
+    steps: int  # after which no more than the fewest instances are sought
+    limit: int  # steps for one goal, at most
+    shrinking: int
+
+
+BUDGETS = {
+    Effort.QUICK: Budget(2, 8, 2, 10, 6, 2_000, 150_000, 0),
+    Effort.NORMAL: Budget(10, 60, 4, 48, 12, 10_000, 1_500_000, 60_000),
+    Effort.THOROUGH: Budget(60, 400, 8, 200, 24, 300_000, 10_000_000, 500_000),
+}
+
+
+def trial(claim: Claim, *, effort: Effort = Effort.NORMAL, seed: int = 0) -> Trial:
+    """Look for a counterexample. The same claim, effort and seed always give the same result."""
+    return _tried(claim, BUDGETS[effort], seed, {})
+
+
+def check(claim: Claim, assignment: Mapping[Term, Any], *, seed: int = 0) -> Trial:
+    """Try a claim at the values supplied; the symbols left out are given values that satisfy the hypotheses.
+
+    Besides what `value` accepts, a symbol may be given a term, a law or a `Lambda`.
+    """
+    stated = {symbol: data for symbol, data in assignment.items() if isinstance(data, Term | Lambda)}
+    facts = [
+        forall(data.parameters, eq(symbol(*data.parameters), data.body))
+        if isinstance(data, Lambda)
+        else (distributed if data.sort is Sort.LAW else eq)(symbol, data)
+        for symbol, data in stated.items()
+    ]
+    with METER.session(BUDGETS[Effort.NORMAL].limit):
+        given = converted({symbol: data for symbol, data in assignment.items() if symbol not in stated})
+    return _tried(Claim(claim.conclusion, (*facts, *claim.hypotheses)), BUDGETS[Effort.NORMAL], seed, given)
+
+
+def witness(propositions: Iterable[Term], *, effort: Effort = Effort.NORMAL, seed: int = 0) -> Instance | None:
+    """An instance in which all the propositions hold, for certain if such a one is found; else `None`."""
+    budget, hypotheses = BUDGETS[effort], Claim(all_of(), tuple(propositions)).hypotheses
+    found, doubtful = None, 0
+    try:
+        with METER.session(budget.limit):
+            search = Search(hypotheses, seed=seed)
+            symbols = list(symbols_of(all_of(*hypotheses)))
+            for draws in islice(search.schedule(), budget.attempts // 2):
+                METER.estimate = ""
+                try:
+                    if (world := search.complete(draws, budget.repairs)) is None:
+                        continue
+                    certain = search.doubt(world) is None and not METER.estimate
+                except Rejected:
+                    continue
+                shown = shown_values(world, world.frame, symbols, Display(symbol.name for symbol in symbols))
+                found = Instance(shown, certain, {symbol: world.frame.value(symbol) for symbol in symbols})
+                doubtful += 1
+                if certain or doubtful == 3:
+                    break
+    except Undecided:
+        pass  # whatever was found before the work ran out still stands
+    return found
+
+
+def _tried(claim: Claim, budget: Budget, seed: int, given: Mapping[Term, Value]) -> Trial:
+    results = []
+    try:
+        with METER.session(3 * budget.limit):
+            for goal in goals_of(claim):
+                results.append(_Run(claim.hypotheses, goal, budget, seed, given).result())
+                if results[-1].outcome is Outcome.REFUTED:
+                    return results[-1]
+    except Undecided as error:
+        return Trial(Outcome.UNDECIDED, reason=str(error))
+    for result in results:
+        if result.outcome is Outcome.UNDECIDED:
+            return result
+    count = min((result.instances for result in results), default=1)
+    estimates = [result.reason for result in results if result.simulated]
+    reason = f"it held on {count} {'' if estimates else 'exact '}instance{'s' * (count != 1)}"
+    return Trial(Outcome.HELD, count, None, reason + (f", by {estimates[0]}" if estimates else ""), bool(estimates))
+
+
+class _Run:
+    """The trial of one goal."""
+
+    def __init__(
+        self, hypotheses: Sequence[Term], goal: Goal, budget: Budget, seed: int, given: Mapping[Term, Value]
+    ) -> None:
+        self.hypotheses, self.goal, self.budget, self.seed, self.given = (
+            (*hypotheses, *goal.given),
+            goal,
+            budget,
+            seed,
+            given,
+        )
+        self.search = Search(self.hypotheses, goal.conclusion, given, seed)
+        self.symbols = list(symbols_of(all_of(goal.conclusion, *self.hypotheses)))
+        self.held = self.ordinary = self.found = 0
+        self.estimate = ""
+        self.suspicion = ""  # why an instance that seems to fail is not a counterexample
+        self.trouble = ""  # why an instance could not be judged
+        self.undefined: list[tuple[World, Undefined]] = []
+        self.forced = False  # the hypotheses leave no choice
+
+    def result(self) -> Trial:
+        try:
+            with METER.allow(self.budget.limit):
+                refuted = self._explore() or self._never_defined()
+        except Exhausted as error:
+            refuted, self.trouble = None, str(error)
+        if refuted is not None:
+            return refuted
+        if self.suspicion:
+            return Trial(Outcome.UNDECIDED, self.held, reason=self.suspicion, simulated=bool(self.estimate))
+        if self.ordinary and (self.forced or self.held >= min(self.budget.least, 2)):
+            return Trial(Outcome.HELD, self.held, reason=self.estimate, simulated=bool(self.estimate))
+        return Trial(
+            Outcome.UNDECIDED,
+            self.held,
+            reason=self._excuse(),
+            unsatisfied=not self.found and not self.trouble and not self.search.trouble,
+        )
+
+    def _excuse(self) -> str:
+        if self.trouble or (not self.found and self.search.trouble):
+            return self.trouble or self.search.trouble
+        if not self.found:
+            what = "the hypotheses together with the condition" if self.goal.given else "the hypotheses"
+            return f"no values were found that satisfy {what}"
+        if self.held:
+            return "it could be tried only on special instances"
+        if self.undefined:
+            return f"it was not defined on any instance tried: {self.undefined[-1][1]}"
+        return "it said nothing on any instance tried, its ranges being empty or its conditions false"
+
+    def _explore(self) -> Trial | None:
+        budget, goal, start = self.budget, self.goal, METER.used
+        indexed = any(symbol.data.domain is Domain.INTEGER for symbol in goal.conclusion.free)
+        identity = goal.is_identity
+        wanted = budget.region if not identity else budget.identity * (3 if indexed else 1)
+        steps = budget.steps * (3 if not identity else 2 if indexed else 1)
+        edges = [] if identity or not budget.shrinking else goal.boundaries()[: budget.region // 2]
+        for turn, draws in enumerate(islice(self.search.schedule(), max(budget.attempts, wanted + len(edges)))):
+            spent = METER.used - start
+            enough = self.ordinary >= 2 and (self.held >= budget.least or spent > 8 * steps)
+            if enough and (self.held >= wanted or spent > steps):
+                break
+            if ((self.suspicion or self.trouble) and spent > 8 * steps) or (
+                not self.found and turn >= budget.attempts // 2
+            ):
+                break
+            if draws.style is Style.EDGE and not budget.shrinking:
+                draws = replace(draws, style=Style.MIXED)
+            extra = [edges.pop(0)] if edges and turn > 5 and turn % 2 else []
+            METER.estimate = ""
+            world = self.search.complete(draws, 3 if extra else budget.repairs, extra)
+            if world is not None and (refuted := self._judge(world, special=bool(extra))) is not None:
+                return refuted
+            if not draws.values and not extra:
+                self.forced = True
+                break
+        return None
+
+    def _judge(self, world: World, *, special: bool) -> Trial | None:
+        conclusion = self.goal.conclusion
+        self.found += 1
+        collapsed = self.search.solver.collapsed and not any(map(is_null, conclusion.args))
+        special = special or world.draws.style is Style.EDGE or collapsed
+        try:
+            truth = world.frame.truth(conclusion)
+            if truth > 0:
+                if says_something(world.frame, conclusion):
+                    self.held += 1
+                    self.ordinary += not special
+                    self.estimate = self.estimate or METER.estimate
+                return None
+            estimate = METER.estimate
+            doubt = self.search.doubt(world)
+        except Exhausted:
+            raise
+        except Rejected:
+            return None
+        except Undefined as error:
+            self.undefined.append((world, error))
+            return None
+        except Undecided as error:
+            self.trouble = str(error)
+            return None
+        if estimate:
+            self.suspicion = f"it seems to fail, but only by {estimate}, which cannot refute it"
+        elif truth is not FALSE:
+            self.suspicion = "it could not be confirmed on an instance, nor shown for certain to fail there"
+        elif doubt is not None:
+            self.suspicion = "it fails on an instance in which a hypothesis could only be sampled, not made certain"
+        else:
+            return self._refutation(world, edge=self.ordinary > 0 and (special or 1 in world.draws.sizes[:2]))
+        return None
+
+    def _failing(self, draws: Draws) -> World | None:
+        METER.estimate = ""
+        world = self.search.complete(draws, 1)
+        try:
+            fails = world is not None and world.frame.truth(self.goal.conclusion) is FALSE
+        except Exhausted:
+            raise
+        except EvaluationError:
+            return None
+        return world if fails and not METER.estimate else None
+
+    def _refutation(self, world: World, *, edge: bool) -> Trial:
+        candidates = shrunk(world, self._failing, self.budget.shrinking) if self.budget.shrinking else [world]
+        for candidate in candidates[:0:-1][:4]:
+            try:
+                if self.search.doubt(candidate) is None:
+                    world = candidate
+                    break
+            except EvaluationError:
+                continue
+        found = counterexample(world, self.goal.conclusion, self.symbols)
+        return Trial(Outcome.REFUTED, self.held, found, "an instance satisfies the hypotheses and breaks it", edge=edge)
+
+    def _never_defined(self) -> Trial | None:
+        """Where the conclusion was undefined on every instance, look where it should be defined; then blame a side."""
+        conclusion = self.goal.conclusion
+        if self.held or self.suspicion or self.trouble or not self.undefined:
+            return None
+        domain = [
+            fact.term for fact in domain_of(conclusion) if not fact.variables and fact.term not in self.hypotheses
+        ]
+        if domain and not self.forced:
+            steered = _Run((*self.hypotheses, *domain), Goal(conclusion), self.budget, self.seed, self.given)
+            refuted = steered._explore()
+            self.held, self.ordinary, self.suspicion, self.trouble = (
+                steered.held,
+                steered.ordinary,
+                steered.suspicion,
+                steered.trouble,
+            )
+            if refuted or self.held or self.suspicion or self.trouble:
+                return refuted
+        if conclusion.op not in RELATIONS or self.given or not (self.forced or len(self.undefined) >= 24):
+            return None
+        sides = [[_gap(world, side) for world, _ in self.undefined] for side in conclusion.args]
+        for place, (never, other) in enumerate((sides, sides[::-1])):
+            if all(type(gap) is not OutOfRange and isinstance(gap, Undefined) for gap in never):
+                for (world, _), gap, missing in zip(self.undefined, other, never, strict=True):
+                    if gap is None and _is_certain(self.search, world):
+                        found = counterexample(world, conclusion, self.symbols, (place, str(missing)))
+                        return Trial(Outcome.REFUTED, 0, found, "one side is never defined, and the other is")
+        return None
+
+
+def _gap(world: World, term: Term) -> EvaluationError | None:
+    try:
+        world.frame.value(term)
+    except EvaluationError as error:
+        return error
+    return None
+
+
+def _is_certain(search: Search, world: World) -> bool:
+    try:
+        return search.doubt(world) is None
+    except Rejected:
+        return False
