@@ -112,7 +112,8 @@ def _step(result: Checked) -> Iterator[str]:
 
 def _context(judged: Outcome) -> Iterator[str]:
     sentences = [judged.declarations, *(f"Write ${latex}$." for latex in judged.definitions)]
-    sentences += [f"Assume that {'; '.join(judged.assumptions)}."] if judged.assumptions else []
+    assume = "It holds if" if judged.verdict is Verdict.CONDITIONAL else "Assume that"
+    sentences += [f"{assume} {'; '.join(judged.assumptions)}."] if judged.assumptions else []
     sentences += [f"Relies on: {', '.join(judged.axioms)}."] if judged.axioms else []
     if any(sentences):
         yield f'<p class="context">{prose_to_html(" ".join(sentences))}</p>'
@@ -132,5 +133,7 @@ def _counterexample(example: Instance, judged: Outcome) -> Iterator[str]:
 
 def _source_line(quoted: Quoted) -> str:
     start, end = quoted.step if quoted.step[0] < quoted.step[1] else quoted.sign
-    before, step, after = (_words(part) for part in (quoted.text[:start], quoted.text[start:end], quoted.text[end:]))
+    before, step, after = (
+        _words(part) for part in (quoted.text[:start].lstrip(), quoted.text[start:end], quoted.text[end:])
+    )
     return f'<span data-line="{quoted.number}">{before}<mark>{step}</mark>{after}</span>'

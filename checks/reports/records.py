@@ -34,6 +34,7 @@ class Line:
     reason: str  # prose
     cites: tuple[str, ...]
     depth: int
+    supposed: bool
 
 
 @dataclass(frozen=True)
@@ -157,7 +158,7 @@ def _line(step: Step) -> Line:
     if step.continues:
         relation = step.statement.args[0] if step.statement.op is Op.ALMOST_SURELY else step.statement
         short = latex.removeprefix(to_latex(relation.args[0])).strip()
-    return Line(latex, short, step.reason, step.cites, step.depth)
+    return Line(latex, short, step.reason, step.cites, step.depth, step.supposed)
 
 
 def _instance(example: Counterexample) -> Instance:

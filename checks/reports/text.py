@@ -59,6 +59,8 @@ def explanation(result: Checked) -> Iterator[_Field]:
         yield from _context(judged)
     if judged.counterexample:
         yield from _counterexample(judged.counterexample, judged)
+    if judged.assumptions and judged.verdict is Verdict.CONDITIONAL:  # the counterexample does not meet these
+        yield "true if", "; ".join(map(prose_to_text, judged.assumptions))
     if result.hint:
         yield "help", prose_to_text(result.hint)
     if result.fix:
@@ -71,8 +73,9 @@ def proof_report(result: Proven, terminal: Terminal) -> str:
     judged = result.outcome
     name = ": ".join(filter(None, [result.id, prose_to_text(result.title)]))
     lines = [terminal.paint(name, "strong"), ""] if name else []
+    assume = "It holds if" if judged.verdict is Verdict.CONDITIONAL else "Assume that"
     setting = [judged.declarations, _sentence("Write", [f"${latex}$" for latex in judged.definitions])]
-    if words := prose_to_text(" ".join(filter(None, [*setting, _sentence("Assume that", judged.assumptions)]))):
+    if words := prose_to_text(" ".join(filter(None, [*setting, _sentence(assume, judged.assumptions)]))):
         lines += [*textwrap.wrap(words, terminal.width), ""]
     lines += ["    " + terminal.paint(latex_to_text(judged.statement), "strong"), ""]
     if judged.steps:
@@ -104,13 +107,20 @@ def _sentence(opening: str, clauses: Sequence[str]) -> str:
 
 def _derivation(judged: Outcome, terminal: Terminal) -> Iterator[str]:
     rows = [
-        ("  " * (2 + line.depth + (line.short != line.latex)) + latex_to_text(line.short), line)
+        (
+            "  " * (2 + line.depth + (line.short != line.latex))
+            + "suppose " * line.supposed
+            + latex_to_text(line.short),
+            line,
+        )
         for line in judged.steps
     ]
     column = max((cells(row) for row, _ in rows if cells(row) < terminal.width * 0.6), default=8) + 3
     for row, line in rows:
         reason = prose_to_text(line.reason) + "".join(f" [{cited}]" for cited in line.cites if cited not in line.reason)
-        wrapped = [terminal.paint(part, "faint") for part in textwrap.wrap(reason, max(30, terminal.width - column))]
+        wrapped = [
+            terminal.paint(part, "faint") for part in textwrap.wrap(reason.strip(), max(30, terminal.width - column))
+        ]
         beside = wrapped.pop(0) if wrapped and cells(row) < column else ""
         yield (row + " " * (column - cells(row)) + beside).rstrip()
         yield from (" " * column + part for part in wrapped)
@@ -161,7 +171,7 @@ def _underlined(quoted: Quoted, width: int) -> tuple[str, str]:
 def _context(judged: Outcome) -> Iterator[_Field]:
     if judged.definitions:
         yield "where", ", ".join(map(latex_to_text, judged.definitions))
-    if judged.assumptions:
+    if judged.assumptions and judged.verdict is not Verdict.CONDITIONAL:
         yield "assuming", "; ".join(map(prose_to_text, judged.assumptions))
 
 
