@@ -25,6 +25,7 @@ from derive.kernel import KernelError, Theorem, assume, tautology
 from derive.latex.writing import to_text
 from derive.results import Counterexample, Judgement, Step
 from derive.tactics import Context, NotProved, OutOfSteps, Prover, attempt, axiom_part, instance_of
+from derive.tactics.equations import as_written
 from derive.tactics.inference import closed_over, consequent, without_witness, witnessed
 from derive.tactics.prover import propositionally
 from derive.tactics.search import starting_from, with_fewest_assumptions
@@ -222,6 +223,8 @@ class Proof:
         context, search = self.context, self.context.search
         tries: list[Callable[[], Theorem]] = [lambda: by(context.knowing(*using), goal)] if by else []
         if using and not by:
+            if any(theorem.conclusion.op is Op.EQ for theorem in using) and goal.op is Op.EQ:
+                tries.append(lambda: as_written(context, goal, using))
             tries.append(lambda: self._narrow(using).briefly(goal))
         if not by:
             tries += [lambda: propositionally(context, goal), lambda: context.knowing(*using).prove(goal)]

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from derive import evaluate
-from derive.evaluate import Effort, trial
+from derive.evaluate import Effort, check, trial
 from derive.judge import certified, from_trial
 from derive.kernel import Theorem
 from derive.latex.writing import Link, derivation, derivation_html
@@ -71,7 +70,7 @@ class Entry:
             return Judgement(Verdict.GIVEN, self.claim, "a definition", self.claim.hypotheses)
         if self.script is None:
             tried = (
-                evaluate.check(self.claim, self.instance)
+                check(self.claim, self.instance)
                 if self.instance
                 else trial(self.claim, effort=Effort.THOROUGH)
             )

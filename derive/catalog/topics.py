@@ -40,7 +40,12 @@ TOPICS = (
         "Least squares",
         "Least squares projects the response on the columns of the design. Its algebra needs only full column rank; "
         "its exact tests need normal errors as well.",
-        ("least_squares",),
+        (
+            "least_squares",
+            "goodness_of_fit",
+            "regressors",
+            "generalised",
+        ),
     ),
     Topic(
         "simple",

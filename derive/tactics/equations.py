@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable
+
 from derive import kernel
 from derive.kernel import Theorem, chain, tautology
 from derive.kernel.normal.matrices import is_finite_sum, literal
 from derive.kernel.normal.polynomials import Poly, term_of
 from derive.tactics.completion import complete
-from derive.tactics.congruence import by_arguments
+from derive.tactics.congruence import by_arguments, replaced
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inequalities import by_real_arithmetic, is_arithmetic
-from derive.tactics.inference import mapped, right_side
+from derive.tactics.inference import mapped, reflexive, reverse, right_side
 from derive.tactics.instances import instances
 from derive.tactics.matrices import invertibility_equations
 from derive.tactics.probability import moment_values
@@ -56,6 +58,25 @@ def by_rewriting(context: Context, goal: Term) -> Theorem:
     reduced = simplified(context, _difference(goal))
     rest = right_side(reduced)
     return _from_difference(goal, chain(reduced, by_algebra(context, eq(rest, zeros(*rest.shape)))))
+
+
+def as_written(context: Context, goal: Term, equations: Iterable[Theorem]) -> Theorem:
+    """An equation whose sides become alike when these left sides are replaced, with nothing multiplied out."""
+    table = {theorem.conclusion.args[0]: theorem for theorem in equations if theorem.conclusion.op is Op.EQ}
+    left, right = (replaced(context, side, table) or reflexive(side) for side in goal.args)
+    return tautology(goal, chain(left, reverse(right)))
+
+
+def rewriting_with(*equations: Theorem) -> Callable[[Context, Term], Theorem]:
+    """A tactic: replace these left sides as they are written, before anything is multiplied out, and prove the rest."""
+
+    def tactic(context: Context, goal: Term) -> Theorem:
+        same = replaced(context, goal, {equation.conclusion.args[0]: equation for equation in equations})
+        if same is None:
+            raise NotProved(goal)
+        return tautology(goal, same, context.prove(right_side(same)))
+
+    return tactic
 
 
 def _with_instances(context: Context, goal: Term) -> Context:

@@ -33,6 +33,13 @@ def consequent(implication: Theorem) -> Theorem:
     return tautology(result, implication, assume(supposed))
 
 
+def specialised(theorem: Theorem, *values: Operand | Lambda) -> Theorem:
+    """A universal statement at these values. Its premises stay premises."""
+    for value in values:
+        theorem = kernel.specialise(theorem, value)
+    return theorem
+
+
 def unfolded(theorem: Theorem) -> Theorem:
     """The meaning of what a theorem says."""
     meaning = kernel.definition(theorem.conclusion)

@@ -176,13 +176,13 @@ def _equation(context: Context, goal: Term, equations: Sequence[_Pattern]) -> Th
 
 
 def _rearrangement(context: Context, goal: Term, equations: Sequence[_Pattern]) -> Theorem | None:
-    gap = context.poly(goal.args[0] - goal.args[1])
+    gap = goal.args[0] - goal.args[1]
     for pattern in equations:
         statement = pattern.theorem.conclusion
         for values in (pattern.defaults, *_values(context, statement, pattern.defaults, goal)):
-            theirs = context.poly(substitute(statement.args[0] - statement.args[1], values))
+            theirs = substitute(statement.args[0] - statement.args[1], values)
             for sign in (1, -1):
-                if theirs == scale(gap, sign) and (instance := attempt(_instance, context, pattern, values)):
+                if attempt(context.algebra, eq(gap, sign * theirs)) and (instance := attempt(_instance, context, pattern, values)):
                     return rearranged(context, instance, goal.args[0], goal.args[1], sign)
     return None
 
@@ -225,6 +225,13 @@ def _proved(context: Context, goal: Term, patterns: Sequence[_Pattern]) -> Theor
         case Op.IFF:
             return _by_arguments(context, args[0], args[1], patterns)
         case Op.EQ:
-            equations = [pattern for pattern in patterns if pattern.theorem.conclusion.op is Op.EQ]
-            return attempt(context.algebra, goal) or _equation(context, goal, equations)
-    return _property(context, goal, patterns)
+            return attempt(context.algebra, goal) or _equation(context, goal, _equations(patterns))
+    if found := attempt(_property, context, goal, patterns):
+        return found
+    if same := _rewritten(context, goal, _equations(patterns)):
+        return tautology(goal, same, _property(context, right_side(same), patterns))
+    raise NotProved(goal)
+
+
+def _equations(patterns: Sequence[_Pattern]) -> list[_Pattern]:
+    return [pattern for pattern in patterns if pattern.theorem.conclusion.op is Op.EQ]
