@@ -76,7 +76,7 @@ class Listed:
                 raise OutOfRange("a member of a family was not given") from None
         return self.known[index]
 
-    def tail(self) -> None:
+    def tail(self, side: int) -> None:
         return None
 
 

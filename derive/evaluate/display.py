@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from itertools import groupby
 
 from flint import arb, fmpq, fmpq_poly
@@ -14,6 +14,7 @@ from derive.evaluate.values.arithmetic import Jet, Value, is_zero, shape
 from derive.evaluate.values.linear import rows_of
 from derive.evaluate.values.polynomial import Applied, Atom, Polynomial, Scalar, collected
 from derive.results import Shown
+from derive.terms import Term
 
 _SUBSCRIPTS = str.maketrans("0123456789-,", "₀₁₂₃₄₅₆₇₈₉₋,")
 _SUPERSCRIPTS = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
@@ -33,16 +34,16 @@ def joined(parts: Iterable[Shown | str], separator: str = "", latex: str | None 
 
 
 def show_number(value: Scalar, digits: int = 6) -> Shown:
-    if type(value) is arb and value.is_exact() and abs(value) < 10**9 and (value * 1024).is_integer():
-        value = value.fmpq()
-    if type(value) is fmpq and value.height_bits() < 40:
+    if type(value) is arb and abs(value) < 10**9 and value.rad() < 2.0**-100:
+        whole = (value * 1000).unique_fmpz()
+        value = value if whole is None or (not whole and not value.contains(0)) else fmpq(whole, 1000)
+    if type(value) is fmpq and value.height_bits() < (100 if value.q == 1 else 34):
         top, bottom, minus = abs(value.p), value.q, "-" * (value < 0)
         if bottom == 1:
             return Shown(f"{minus}{top}", f"{minus}{top}")
         return Shown(f"{minus}{top}/{bottom}", rf"{minus}\frac{{{top}}}{{{bottom}}}")
     ball = arb(value)
     mantissa, _, exponent = ("0" if ball.contains(0) else ball.mid().str(digits, radius=False)).partition("e")
-    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
     if exponent:
         exponent = exponent.lstrip("+")
         return Shown(f"{mantissa}e{exponent}", rf"{mantissa} \times 10^{{{exponent}}}")
@@ -81,6 +82,8 @@ def show_law(law: Law) -> Shown:
     if isinstance(law, Finite) and not isinstance(law, Binomial):
         values, masses = (joined(map(show_number, part), ", ") for part in zip(*law.outcomes, strict=True))
         return joined([values, words(" with probabilities "), masses]) if len(law.outcomes) > 1 else values
+    if law.name == "gamma" and law.parameters[1] == fmpq(1, 2):
+        return joined([Shown("χ²", r"\chi^2"), "(", show_number(2 * law.parameters[0]), ")"])
     name = _LAW_NAMES.get(law.name, law.name.capitalize())
     return joined([Shown(name, rf"\operatorname{{{name}}}"), "(", joined(map(show_number, law.parameters), ", "), ")"])
 
@@ -92,8 +95,12 @@ class Display:
         self.sources: dict[Atom, Shown] = {}
         self.streams: dict[Stream, str] = {}
         self.digits = 6
+        self.tabular = True  # whether random symbols may be listed outcome by outcome
+        self.relevant: Collection[tuple[Term, tuple[int, ...]]] | None = None  # the members to show
 
     def value(self, value: Value) -> Shown:
+        if isinstance(value, Shown):
+            return value
         if isinstance(value, Members):
             return self._members(value)
         if isinstance(value, Function):
@@ -132,14 +139,16 @@ class Display:
             above = top.text if weights.top.degree() == 0 else f"({top.text})"
             ratio = Shown(f"[{above}/({bottom.text})]", rf"\frac{{{top.latex}}}{{{bottom.latex}}}")
             return joined([ratio, self._stream(atom.stream, -weights.shift)])
+        if isinstance(atom, Source) and isinstance(atom.law, Finite) and len(atom.law.outcomes) == 1:
+            return joined(["(", show_number(atom.law.outcomes[0][0]), ")"])
         if isinstance(atom, Source) and atom.stream is not None:
             return self._stream(atom.stream, atom.time)
         return self.sources.setdefault(atom, _subscripted(self.letters[0], str(len(self.sources) + 1)))
 
     def _members(self, family: Members) -> Shown:
-        indices = sorted(family.known)
+        indices = sorted(k for k in family.known if self.relevant is None or (family.symbol, k) in self.relevant)
         if not indices:
-            return words("any")
+            return words("any that the hypotheses allow")
         values = [self.value(family.known[index]) for index in indices[:_MEMBERS_SHOWN]]
         listed = joined([*values, *([Shown("…", r"\ldots")] if len(indices) > len(values) else [])], ", ")
         labels = [",".join(map(str, index)) if len(index) == 1 else str(index) for index in indices[: len(values)]]

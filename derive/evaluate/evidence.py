@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
+from decimal import Decimal
 
+from flint import fmpq, fmpq_poly
+
+from derive.evaluate.chance.distributions import finite_law
 from derive.evaluate.chance.expectation import mean
-from derive.evaluate.display import Display, words
+from derive.evaluate.display import Display, joined, show_number, words
+from derive.evaluate.instances.plan import Role
 from derive.evaluate.instances.world import World
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.calculus import low_order_terms
 from derive.evaluate.rules.logic import TESTS, cases
 from derive.evaluate.rules.optima import Quadratic, better_point, objective
 from derive.evaluate.rules.probability import DIFFERENCES, surely
-from derive.evaluate.values.arithmetic import Value, entries, equal, shape, subtract, total, zeros
+from derive.evaluate.values.arithmetic import Value, entries, equal, matrix, shape, subtract, total, zeros
 from derive.evaluate.values.functions import square
 from derive.evaluate.values.limits import EvaluationError, Exhausted, Undefined
 from derive.evaluate.values.truth import FALSE
 from derive.results import Counterexample, Shown
 from derive.terms import Domain, Op, Term, unnamed
+from derive.terms.ops import AVERAGING
 
 
 def _branches(frame: Frame, term: Term) -> Iterator[tuple[Frame, Term]] | None:
@@ -52,10 +59,24 @@ def culprit(frame: Frame, term: Term) -> tuple[Frame, Term]:
     return frame, term
 
 
+def _largest_root(frame: Frame, term: Term) -> str:
+    index, order, coefficient = term.args
+    weights = [frame.bind(index, k).value(coefficient) for k in range(frame.integer(order), 0, -1)]
+    if not weights or any(type(weight) is not fmpq for weight in weights):
+        return ""
+    moduli = [abs(root) for root, _ in fmpq_poly([*[-weight for weight in weights], 1]).complex_roots()]
+    return f"The largest root has modulus ${show_number(max(moduli, key=float)).latex}$."
+
+
 def _figures(frame: Frame, term: Term, display: Display) -> tuple[list[Value], str]:
     op, args = term.op, term.args
     if op is Op.NOT and args[0].op in TESTS:
         return _figures(frame, args[0], display)
+    if op is Op.ROUNDS_TO and args[1].op is Op.NUMBER and term.data >= 0:
+        printed = f"{Decimal(args[1].data.numerator) / args[1].data.denominator:.{term.data}f}"
+        return [frame.value(args[0]), Shown(printed, printed)], ""
+    if op is Op.ROOTS_INSIDE or (op is Op.NOT and args[0].op is Op.ROOTS_INSIDE):
+        return [], _largest_root(frame, term if op is Op.ROOTS_INSIDE else args[0])
     if op in TESTS:
         return [frame.value(arg) for arg in args], ""
     if op in DIFFERENCES:
@@ -94,10 +115,54 @@ def _figures(frame: Frame, term: Term, display: Display) -> tuple[list[Value], s
     return [], ""
 
 
-def shown_values(world: World, frame: Frame, symbols: list[Term], display: Display) -> tuple[tuple[Term, Shown], ...]:
+def _members_used(world: World, frame: Frame, term: Term) -> dict[tuple[Term, tuple[int, ...]], None]:
+    """The members of families that a reader needs in order to confirm the instance."""
+    root = inner = world.fresh_frame()
+    for variable, value in frame.bindings:
+        inner = inner.bind(variable, value)
+    asked = world.asked = {}
+    finite = [fact.term for fact in world.plan.facts if not fact.variables and fact.statement.op not in AVERAGING]
+    with suppress(EvaluationError):
+        for part in term.args if term.op in TESTS else [term]:
+            with suppress(Undefined):
+                inner.value(part)
+        for part in finite:
+            root.value(part)
+        for symbol, index in list(asked) if len(asked) < 50 else ():
+            for recipe in world.plan.of(symbol, Role.VALUE, Role.PROCESS):
+                if not recipe.cell.position and (bound := recipe.pattern.match(root, index)):
+                    bound.value(recipe.value)
+    world.asked = None
+    return asked
+
+
+def _as_table(values: list[tuple[Term, Value]], display: Display) -> tuple[dict[Term, Shown], str]:
+    """Random symbols with few joint outcomes, as lists of the values that occur together."""
+    random = [(symbol, value) for symbol, value in values if symbol.is_random]
+    if not random or any(symbol.data.arity for symbol, _ in random):
+        return {}, ""
+    table = finite_law([cell for _, value in random for cell in entries(value)])
+    if table is None or not 1 < len(table) <= 8:
+        return {}, ""
+    shown, start = {}, 0
+    for symbol, value in random:
+        rows, columns = shape(value)
+        listed = [display.value(matrix(rows, columns, point[start : start + rows * columns])) for point, _ in table]
+        if symbol.data.domain is Domain.EVENT:
+            listed = [words("yes" if part.text == "1" else "no") for part in listed]
+        shown[symbol], start = joined(listed, " | ", r" \mid "), start + rows * columns
+    masses = ", ".join(show_number(mass).latex for _, mass in table)
+    return shown, f"The bars separate {len(table)} outcomes, whose probabilities are ${masses}$."
+
+
+def shown_values(
+    world: World, frame: Frame, symbols: list[Term], display: Display
+) -> tuple[tuple[tuple[Term, Shown], ...], str]:
+    """With a sentence that explains them, if they need one."""
     ordered = sorted(symbols, key=lambda symbol: symbol.data.domain is not Domain.SIZE)
     values = [(symbol, world.frame.value(symbol)) for symbol in ordered] + frame.bindings
-    return tuple((symbol, display.value(value)) for symbol, value in values)
+    listed, legend = _as_table(values, display) if display.tabular else ({}, "")
+    return tuple((symbol, listed.get(symbol) or display.value(value)) for symbol, value in values), legend
 
 
 def counterexample(
@@ -106,7 +171,8 @@ def counterexample(
     """With `undefined`, the relation's side of that number has no value, for that reason."""
     frame, broken = (world.frame, conclusion) if undefined else culprit(world.frame, conclusion)
     display = Display(symbol.name for symbol in symbols)
-    values = shown_values(world, frame, symbols, display)
+    display.relevant, display.tabular = _members_used(world, frame, broken), broken.op is not Op.ALMOST_SURELY
+    values, legend = shown_values(world, frame, symbols, display)
     if undefined:
         sides = [words("undefined")] * 2
         sides[1 - undefined[0]] = display.value(frame.value(broken.args[1 - undefined[0]]))
@@ -114,10 +180,10 @@ def counterexample(
     else:
         figures, note = _figures(frame, broken, display)
         sides = [display.value(figure) for figure in figures]
-        while len(sides) == 2 and sides[0] == sides[1] and display.digits < 48 and equal(*figures) is FALSE:
+        while len(sides) == 2 and sides[0] == sides[1] and display.digits < 48 and broken.op is Op.EQ:
             display.digits *= 2
             sides = [display.value(figure) for figure in figures]
     left, right, *_ = [*sides, None, None]
     if broken.op is Op.ALMOST_SURELY:
         broken = broken.args[0]
-    return Counterexample(values, broken, left, right, " ".join(filter(None, (note, display.laws()))))
+    return Counterexample(values, broken, left, right, " ".join(filter(None, (note, legend, display.laws()))))

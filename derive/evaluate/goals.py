@@ -3,15 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from enum import IntEnum
 from typing import NamedTuple
 
 from derive.evaluate.rules.logic import is_index
 from derive.evaluate.rules.ranges import prefix
 from derive.evaluate.structure import ORDERS, conjuncts, is_arithmetic, parts_of
-from derive.terms import Claim, Op, Term, all_of, body_at, eq, fresh, number, unnamed
+from derive.terms import Claim, Domain, Op, Term, all_of, body_at, eq, fresh, number, unnamed
+from derive.terms.ops import AVERAGING
 
 _OFFSETS = [number(text) for text in ("0", "0.02", "-0.02", "0.5", "-0.5")]
+_GENERIC = frozenset(
+    {Op.EQ, Op.BIG_O, Op.SYMMETRIC, Op.ORTHOGONAL, Op.IS_DIAGONAL, Op.MINIMISES, Op.ONLY_MINIMISER, *AVERAGING}
+)
 _COARSE = frozenset({Op.IF, Op.ABS, Op.SIGN, Op.MIN, Op.MAX, Op.FLOOR, Op.LARGEST, Op.NORM1, Op.RANK, Op.OR, Op.NOT})
+
+
+class Breadth(IntEnum):
+    """How many times more instances a goal needs than an identity, which a few generic ones settle."""
+
+    IDENTITY = 1
+    CASES = 3
+    REGION = 8
 
 
 class Goal(NamedTuple):
@@ -20,13 +33,12 @@ class Goal(NamedTuple):
     introduced: tuple[Term, ...] = ()  # the variables of the quantifiers that were opened
 
     @property
-    def is_identity(self) -> bool:
-        """Whether a few generic instances settle it. Inequalities, cases and indices need many more."""
-        parts = parts_of(self.conclusion)
-        if any(part.op in _COARSE for part in parts):
-            return False
-        leaves = list(_leaves(self.conclusion))
-        return all(leaf.op in (Op.EQ, Op.BIG_O, Op.DISTRIBUTED, Op.SYMMETRIC, Op.ORTHOGONAL) for leaf in leaves)
+    def breadth(self) -> Breadth:
+        leaves = {leaf.op for leaf in _leaves(self.conclusion)}
+        if not leaves <= _GENERIC:
+            return Breadth.REGION
+        indexed = any(symbol.data.domain is Domain.INTEGER for symbol in self.conclusion.free)
+        return Breadth.CASES if indexed or any(p.op in _COARSE for p in parts_of(self.conclusion)) else Breadth.IDENTITY
 
     def boundaries(self) -> list[Term]:
         """Equations that put an instance on, or just beside, the edge of a region that the goal speaks of."""
@@ -67,8 +79,8 @@ def goals_of(claim: Claim) -> list[Goal]:
         if op is Op.AND:
             parts = list(conjuncts(term))
             direct = [part for part in parts if _is_direct(part)]
-            for kind in (True, False):
-                if alike := [part for part in direct if Goal(part).is_identity == kind]:
+            for is_region in (False, True):
+                if alike := [part for part in direct if (Goal(part).breadth is Breadth.REGION) == is_region]:
                     yield goal._replace(conclusion=all_of(*alike))
             for part in parts:
                 if part not in direct:

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 from derive.evaluate.data import converted
 from derive.evaluate.display import Display
 from derive.evaluate.evidence import counterexample, says_something, shown_values
-from derive.evaluate.goals import Goal, goals_of
+from derive.evaluate.goals import Breadth, Goal, goals_of
 from derive.evaluate.instances.draws import Draws, Style
 from derive.evaluate.instances.hints import domain_of
 from derive.evaluate.instances.search import Search
@@ -25,13 +25,12 @@ from derive.evaluate.structure import is_null, symbols_of
 from derive.evaluate.values.arithmetic import Value
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, OutOfRange, Rejected, Undecided, Undefined
 from derive.evaluate.values.truth import FALSE
-from derive.terms import Claim, Domain, Lambda, Sort, Term, all_of, distributed, eq, forall
+from derive.terms import Claim, Lambda, Sort, Term, all_of, distributed, eq, forall
 from derive.terms.ops import RELATIONS
 
 
 class Budget(NamedTuple):
-    identity: int  # instances wanted of an identity
-    region: int  # and of anything else
+    instances: int  # wanted of an identity
     least: int  # the fewest on which a claim has held
     attempts: int  # to find that many
     repairs: int  # for each attempt
@@ -41,9 +40,9 @@ class Budget(NamedTuple):
 
 
 BUDGETS = {
-    Effort.QUICK: Budget(2, 8, 2, 10, 6, 2_000, 150_000, 0),
-    Effort.NORMAL: Budget(10, 60, 4, 48, 12, 10_000, 1_500_000, 60_000),
-    Effort.THOROUGH: Budget(60, 400, 8, 200, 24, 300_000, 10_000_000, 500_000),
+    Effort.QUICK: Budget(2, 2, 10, 6, 1_000, 100_000, 0),
+    Effort.NORMAL: Budget(8, 5, 48, 12, 4_000, 600_000, 25_000),
+    Effort.THOROUGH: Budget(48, 12, 200, 24, 100_000, 5_000_000, 300_000),
 }
 
 
@@ -85,7 +84,7 @@ def witness(propositions: Iterable[Term], *, effort: Effort = Effort.NORMAL, see
                     certain = search.doubt(world) is None and not METER.estimate
                 except Rejected:
                     continue
-                shown = shown_values(world, world.frame, symbols, Display(symbol.name for symbol in symbols))
+                shown, _ = shown_values(world, world.frame, symbols, Display(symbol.name for symbol in symbols))
                 found = Instance(shown, certain, {symbol: world.frame.value(symbol) for symbol in symbols})
                 doubtful += 1
                 if certain or doubtful == 3:
@@ -168,32 +167,40 @@ class _Run:
         return "it said nothing on any instance tried, its ranges being empty or its conditions false"
 
     def _explore(self) -> Trial | None:
-        budget, goal, start = self.budget, self.goal, METER.used
-        indexed = any(symbol.data.domain is Domain.INTEGER for symbol in goal.conclusion.free)
-        identity = goal.is_identity
-        wanted = budget.region if not identity else budget.identity * (3 if indexed else 1)
-        steps = budget.steps * (3 if not identity else 2 if indexed else 1)
-        edges = [] if identity or not budget.shrinking else goal.boundaries()[: budget.region // 2]
-        for turn, draws in enumerate(islice(self.search.schedule(), max(budget.attempts, wanted + len(edges)))):
+        budget, breadth = self.budget, self.goal.breadth
+        wanted, steps, start = budget.instances * breadth, budget.steps * min(breadth, 3), METER.used
+        schedule = self.search.schedule()
+        for turn, draws in enumerate(islice(schedule, max(budget.attempts, wanted))):
             spent = METER.used - start
-            enough = self.ordinary >= 2 and (self.held >= budget.least or spent > 8 * steps)
+            enough = self.ordinary >= 2 and (self.held >= budget.least or spent > 10 * steps)
             if enough and (self.held >= wanted or spent > steps):
                 break
-            if ((self.suspicion or self.trouble) and spent > 8 * steps) or (
-                not self.found and turn >= budget.attempts // 2
+            if ((self.suspicion or self.trouble) and spent > 10 * steps) or (
+                not self.found and 2 * turn >= budget.attempts
             ):
                 break
             if draws.style is Style.EDGE and not budget.shrinking:
                 draws = replace(draws, style=Style.MIXED)
-            extra = [edges.pop(0)] if edges and turn > 5 and turn % 2 else []
-            METER.estimate = ""
-            world = self.search.complete(draws, 3 if extra else budget.repairs, extra)
-            if world is not None and (refuted := self._judge(world, special=bool(extra))) is not None:
+            if (refuted := self._attempt(draws)) is not None:
                 return refuted
-            if not draws.values and not extra:
+            if not draws.values:
                 self.forced = True
+                return None
+        edges = self.goal.boundaries() if self.held and budget.shrinking and breadth > Breadth.IDENTITY else []
+        start = METER.used
+        for edge, draws in zip((edges * budget.instances)[: max(len(edges), wanted // 3)], schedule, strict=False):
+            if METER.used - start > steps:
                 break
+            if (
+                refuted := self._attempt(replace(draws, sizes=[min(size, 2) for size in draws.sizes]), edge)
+            ) is not None:
+                return refuted
         return None
+
+    def _attempt(self, draws: Draws, *nudges: Term) -> Trial | None:
+        METER.estimate = ""
+        world = self.search.complete(draws, 2 if nudges else self.budget.repairs, nudges)
+        return None if world is None else self._judge(world, special=bool(nudges))
 
     def _judge(self, world: World, *, special: bool) -> Trial | None:
         conclusion = self.goal.conclusion
@@ -262,7 +269,9 @@ class _Run:
             fact.term for fact in domain_of(conclusion) if not fact.variables and fact.term not in self.hypotheses
         ]
         if domain and not self.forced:
-            steered = _Run((*self.hypotheses, *domain), Goal(conclusion), self.budget, self.seed, self.given)
+            steered = _Run(
+                (*self.hypotheses, *domain), Goal(conclusion), self.budget._replace(attempts=12), self.seed, self.given
+            )
             refuted = steered._explore()
             self.held, self.ordinary, self.suspicion, self.trouble = (
                 steered.held,

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from derive.evaluate.instances.facts import Cell, Fact
 from derive.evaluate.instances.plan import DEFINING, Recipe, Role, Trait
-from derive.evaluate.instances.world import Members, World
-from derive.evaluate.rules.tails import settles_at
+from derive.evaluate.instances.world import Members, World, settled
 from derive.evaluate.structure import degree, is_null, moves_with, parts_of
 from derive.evaluate.values.limits import Rejected
 from derive.terms import Op, Term, unnamed
@@ -52,7 +51,7 @@ def _is_followed(world: World, recipe: Recipe) -> bool:
         return False
     reach = 2
     for other in (recipe, *rivals):
-        if (start := _settled(world, other)) is None:
+        if (start := settled(world.frame, other)) is None:
             return False
         reach = max(reach, start)
     for k in range(-reach, reach + 1):
@@ -63,20 +62,6 @@ def _is_followed(world: World, recipe: Recipe) -> bool:
             if frame.truth(fact.statement) < 0:
                 raise Rejected
     return True
-
-
-def _settled(world: World, recipe: Recipe) -> int | None:
-    """A size of the index beyond which the recipe always applies, or never does."""
-    index, frame, fact = recipe.cell.indices[0], world.frame, recipe.fact
-    variables = [variable for variable in fact.variables if variable in index.free]
-    if not variables:
-        return abs(frame.integer(index)) + 1
-    if len(fact.variables) > 1 and fact.guards:
-        return None
-    starts = [settles_at(frame, guard, variables[0]) for guard in fact.guards]
-    if None in starts:
-        return None
-    return max([0, *filter(None, starts)]) + abs(frame.bind(variables[0], 0).integer(index)) + 1
 
 
 def _local_families(world: World, fact: Fact) -> list[Term] | None:

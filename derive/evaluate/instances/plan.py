@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from derive.evaluate.instances.facts import Cell, Fact, Pattern
 from derive.terms import Term, unnamed
@@ -31,6 +31,8 @@ class Role(Enum):
     COVARIANCE = auto()  # `detail` is the other cell
     CORRELATION = auto()  # likewise
 
+    __hash__ = object.__hash__  # Enum's own is written in Python
+
 
 class Property(Enum):
     SYMMETRIC = auto()
@@ -55,6 +57,8 @@ class Trait(Enum):
     INDEPENDENT_ENTRIES = auto()
     INDEPENDENT_ROWS = auto()
 
+    __hash__ = object.__hash__
+
 
 DEFINING = (Role.VALUE, Role.PROCESS, Role.MINIMISER, Role.EIGENVECTOR, Role.EIGENVALUE)
 
@@ -64,7 +68,8 @@ class Recipe(NamedTuple):
     cell: Cell
     pattern: Pattern
     value: Term
-    detail: object = None
+    detail: Any = None
+    hint: bool = False  # it guides the draws, and no hypothesis relies on it
 
     @property
     def fact(self) -> Fact:
@@ -84,8 +89,10 @@ class Plan:
         self._needs: dict[Term, set[Term]] = defaultdict(set)
 
     def of(self, symbol: Term, *roles: Role) -> list[Recipe]:
-        found = self.recipes.get(symbol, {})
-        return [recipe for role in roles for recipe in found.get(role, ())] if found else []
+        found = self.recipes.get(symbol)
+        if not found or found.keys().isdisjoint(roles):
+            return []
+        return [recipe for role in roles for recipe in found.get(role, ())]
 
     def open_symbol(self, symbol: Term) -> None:
         self.symbols.append(symbol)
@@ -134,7 +141,7 @@ class Plan:
         if pattern is None or cell.symbol in self.closure(needs):
             return False
         self._needs[cell.symbol] |= needs
-        recipe = Recipe(role, cell, pattern, value, detail)
+        recipe = Recipe(role, cell, pattern, value, detail, hint)
         listed = self.recipes[cell.symbol].setdefault(role, [])
         listed.append(recipe)
         listed.sort(key=lambda other: len(other.fact.variables) - len(other.pattern.spare))  # single members first

@@ -11,6 +11,7 @@ A family whose members are alike is *steady*: its noise comes from streams, so t
 from __future__ import annotations
 
 from collections.abc import Hashable
+from functools import lru_cache
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
@@ -47,7 +48,13 @@ class Made(NamedTuple):
 
 def _finite_noise(site: Site, slot: Hashable, variance: fmpq) -> Finite:
     """Mean zero, on -a, 0 and b. The simplest is symmetric."""
-    form, root = site.choice((slot, "form"), 4), sqrt(variance)
+    return _three_points(site.choice((slot, "form"), 4), int(variance.p), int(variance.q))
+
+
+@lru_cache(maxsize=1024)
+def _three_points(form: int, top: int, bottom: int) -> Finite:
+    variance = fmpq(top, bottom)
+    root = sqrt(variance)
     whole = root if type(root) is fmpq else fmpq((root.mid().fmpq()).ceil())
     a, b = [(whole, whole), (whole / 2, 2 * variance / whole), (3 * whole, whole), (2 * whole, 2 * whole)][form]
     low, high = variance / (a * (a + b)), variance / (b * (a + b))

@@ -75,11 +75,11 @@ class Search:
             yield Draws(self.generator, style, sizes, self.landmarks)
 
     def complete(self, draws: Draws, tries: int, extra: Sequence[Term] = ()) -> World | None:
-        """An instance in which no fact is seen to fail, and the extra equations hold too."""
+        """An instance in which no fact is seen to fail, and the extra equations hold too, or nearly."""
         slack: list[Term] = []
         for attempt in range(tries):
             world = self.world(draws)
-            failed = self._failure(world, [*self.plan.equations, *extra, *slack])
+            failed = self._failure(world, [*slack, *extra])
             if isinstance(failed, World):
                 if attempt:
                     self.remedies.update(draws.styles)
@@ -90,13 +90,13 @@ class Search:
                 draws = draws if slack else self._redrawn(world, failed, attempt)
         return None
 
-    def _failure(self, world: World, equations: list[Term]) -> World | Term:
+    def _failure(self, world: World, nudges: list[Term]) -> World | Term:
         current: Term | None = None
         try:
             world.build()
-            if equations:
-                current = all_of(*equations)
-                solved = self.solver.satisfy(world, equations, self.generator)
+            if nudges or self.plan.equations:
+                current = all_of(*self.plan.equations, *nudges)
+                solved = self.solver.satisfy(world, self.plan.equations, nudges, self.generator)
                 if isinstance(solved, Term):
                     return solved
                 world = solved
@@ -106,8 +106,8 @@ class Search:
                     continue
                 if self._seen(world, fact) < 0:
                     return current
-                recipes = self.plan.built.get(fact)
-                if recipes and not any(self.plan.rivals(r) or r.pattern.spare for r in recipes):
+                recipes = [] if fact.statement.op is Op.MOMENTS else self.plan.built.get(fact)
+                if recipes is not None and not any(self.plan.rivals(r) for r in recipes):
                     self.passed.add(fact)
         except Exhausted:
             raise
@@ -158,8 +158,7 @@ class Search:
 
     def doubt(self, world: World) -> Term | None:
         """A hypothesis that is not certain to hold in this instance. Raises `Rejected` if one turns out to fail."""
-        world.rigorous, frame = True, Frame(world)
-        frame.cache.update({symbol: world.frame.value(symbol) for symbol in self.plan.symbols})
+        world.rigorous, frame = True, world.fresh_frame()
         roots = set()
         for fact in self.plan.facts:
             estimate, METER.estimate = METER.estimate, ""

@@ -12,7 +12,7 @@ from derive.evaluate.rules import Frame
 from derive.evaluate.values.arithmetic import NUMBERS, Value, entries
 from derive.evaluate.values.limits import METER, Undecided
 from derive.evaluate.values.polynomial import ONE, Scalar
-from derive.terms import Domain, Op, Term
+from derive.terms import SCALAR, Domain, Op, Term
 
 _KINDS = {Domain.INTEGER: Kind.INTEGER, Domain.SIZE: Kind.SIZE}
 Position = tuple[int, int]  # from 0
@@ -25,7 +25,7 @@ class Site:
         self.plan, self.draws, self.used, self.frame = plan, draws, used, frame
         self.symbol, self.index = symbol, index
         self.keyed_by = index  # members that are alike share their draws
-        self.rows, self.columns = frame.shape(symbol)
+        self.rows, self.columns = (1, 1) if symbol.shape == SCALAR else frame.shape(symbol)
 
     @property
     def is_edge(self) -> bool:
@@ -68,7 +68,9 @@ class Site:
             if type(limit) not in NUMBERS:
                 raise Undecided("a bound depends on a quantity that varies")
             tighten = bounds.above if recipe.detail in (Op.GT, Op.GE) else bounds.below
-            bounds = tighten(limit, recipe.detail in (Op.GT, Op.LT))
+            # A variance of zero is allowed, and is not what a reader expects to be shown.
+            shunned = recipe.hint and not self.is_edge and not self.symbol.is_integer
+            bounds = tighten(limit, shunned or recipe.detail in (Op.GT, Op.LT))
         return bounds
 
     def entry(self, position: Position, bounds: Bounds = UNBOUNDED, slot: Hashable = None) -> Scalar:

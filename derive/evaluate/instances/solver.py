@@ -27,6 +27,7 @@ from derive.terms import Op, Term
 
 _STEP = fmpq(1, 1024)
 _GRID = [fmpq(k, 4) for k in (-400, -40, -16, -8, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 40, 100, 4000)]
+_COARSE_GRID = [fmpq(k, 4) for k in (-20, -4, -1, 1, 4, 20)]
 _RADIUS = fmpq(1, 2**130)
 
 
@@ -51,18 +52,19 @@ class Solver:
         self.curved: set[tuple[Term, tuple[Term, ...]]] = set()  # an equation, and symbols that it is not linear in
         self.collapsed = False  # the last solution made a whole vector zero
 
-    def satisfy(self, world: World, equations: Sequence[Term], generator: Random) -> World | Term:
-        """An instance in which the equations hold, or the one that could not be solved."""
-        self.collapsed = False
-        for count, equation in enumerate(equations, 1):
+    def satisfy(self, world: World, equations: list[Term], nudges: list[Term], generator: Random) -> World | Term:
+        """An instance in which the equations hold and the nudges nearly do, or the one that could not be solved."""
+        self.collapsed, everything = False, equations + nudges
+        for count, equation in enumerate(everything, 1):
             if not _vanishes(residual(world.frame, equation)):
-                found = self._solve(world, equations[:count], generator)
+                rough = count > len(equations)
+                found = self._solve(world, [*equations, equation] if rough else equations[:count], generator, rough)
                 if found is None:
                     return equation
                 world = found
         return world
 
-    def _solve(self, world: World, equations: Sequence[Term], generator: Random) -> World | None:
+    def _solve(self, world: World, equations: Sequence[Term], generator: Random, rough: bool) -> World | None:
         plan, fallback = world.plan, None
         reach = {equation: plan.closure(equation.free) for equation in equations}
         keys: dict[Term, list[Key]] = {}
@@ -74,7 +76,7 @@ class Solver:
         generator.shuffle(symbols)
         symbols.sort(key=lambda s: (len(keys[s]) > 6, len(plan.of(s, *Role)), s.is_integer))
         groups = [(s,) for s in symbols] + list(combinations(symbols, 2))[:10] + [tuple(symbols)] * (len(symbols) > 2)
-        for group in groups:
+        for group in groups[: min(3, len(symbols))] if rough else groups:
             linked = [equation for equation in equations if not reach[equation].isdisjoint(group)]
             named = tuple(sorted(group, key=lambda symbol: symbol.key))
             if any((equation, part) in self.curved for equation in linked for part in [named, *[(s,) for s in group]]):
@@ -89,9 +91,9 @@ class Solver:
                 fallback = fallback or found
         if len(residual(world.frame, equations[-1])) == 1:
             real = [key for symbol in symbols for key in keys[symbol][:2] if world.used[key] is Kind.REAL]
-            for key in real[:4]:
-                for root in self._roots(world, equations[-1], key, generator):
-                    if (found := self._checked(world, {key: root}, equations)) is not None:
+            for key in real[: 1 if rough else 4]:
+                for root in self._roots(world, equations[-1], key, generator, rough):
+                    if (found := self._checked(world, {key: root}, equations[: -1 if rough else None])) is not None:
                         return found
         self.collapsed = fallback is not None
         return fallback
@@ -155,18 +157,18 @@ class Solver:
                     yield {key: values[key] + move for key, move in zip(keys, shift, strict=False)}
                     return
 
-    def _roots(self, world: World, equation: Term, key: Key, generator: Random) -> Iterator[Scalar]:
+    def _roots(self, world: World, equation: Term, key: Key, generator: Random, rough: bool) -> Iterator[Scalar]:
         def height(x: fmpq) -> fmpq | None:
             found = self._probe(world, {key: x}, [equation])
             if not found or len(found[0]) != 1:
                 return None
             return found[0][0] if type(found[0][0]) is fmpq else found[0][0].mid().fmpq()
 
-        heights = [(x, y) for x in _GRID if (y := height(x)) is not None]
+        heights = [(x, y) for x in (_COARSE_GRID if rough else _GRID) if (y := height(x)) is not None]
         brackets = [(a, b) for a, b in pairwise(heights) if a[1] * b[1] < 0] + [(a, a) for a in heights if not a[1]]
         generator.shuffle(brackets)
         for (a, low), (b, high) in brackets[:3]:
-            for _ in range(40 if high else 0):  # regula falsi, in its Illinois form
+            for _ in range(0 if not high else 5 if rough else 40):  # regula falsi, in its Illinois form
                 x = arb(b - high * (b - a) / (high - low)).mid().fmpq()
                 if (y := height(x)) is None:
                     break
@@ -174,9 +176,9 @@ class Solver:
                 moved, b, high = abs(x - b), x, y
                 if not y or moved < _RADIUS / 16:
                     break
-            simple = Fraction(int(b.p), int(b.q)).limit_denominator(10**6)
+            simple = Fraction(int(b.p), int(b.q)).limit_denominator(200 if rough else 10**6)
             exact = fmpq(simple.numerator, simple.denominator)
-            yield exact if abs(exact - b) < _RADIUS else arb(b - _RADIUS).union(arb(b + _RADIUS))
+            yield exact if rough or abs(exact - b) < _RADIUS else arb(b - _RADIUS).union(arb(b + _RADIUS))
 
     def encloses_root(self, world: World, equation: Term) -> Key | None:
         """The one inexact draw, if the equation changes sign across it and so certainly holds somewhere inside."""

@@ -16,7 +16,7 @@ from derive.evaluate.instances.site import Site
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.frame import Tail
 from derive.evaluate.rules.optima import Quadratic, objective
-from derive.evaluate.rules.tails import settles_at, summed, tail_of
+from derive.evaluate.rules.tails import settles_at, tail_of
 from derive.evaluate.structure import moves_with
 from derive.evaluate.values.arithmetic import (
     Value,
@@ -46,6 +46,7 @@ class World:
         self.used: dict[Key, Kind] = {}
         self.frame = Frame(self)
         self.population = Population(plan)
+        self.asked: dict[tuple[Term, tuple[int, ...]], None] | None = None  # the members used, while they are traced
         self.building: Term | None = None  # the symbol that was being built when something went wrong
 
     def site(self, symbol: Term, index: tuple[int, ...] = ()) -> Site:
@@ -59,6 +60,12 @@ class World:
             self.frame.value(symbol)
         self.building = None
 
+    def fresh_frame(self) -> Frame:
+        """The same values of the symbols, with nothing else remembered."""
+        frame = Frame(self)
+        frame.cache.update({symbol: self.frame.value(symbol) for symbol in self.plan.symbols})
+        return frame
+
     def symbol(self, symbol: Term) -> Value:
         if symbol not in self.plan.recipes:
             return self.outside[symbol]
@@ -68,6 +75,10 @@ class World:
         return self.population.event(site) if symbol.data.domain is Domain.EVENT else self.member(site)
 
     def member(self, site: Site) -> Value:
+        if not self.plan.recipes[site.symbol] and not site.symbol.is_random and not self.plan.traits[site.symbol]:
+            return matrix(
+                site.rows, site.columns, [site.entry((i, j)) for i in range(site.rows) for j in range(site.columns)]
+            )
         value = self._defined(site)
         if value is None:
             return self.population.member(site) if site.symbol.is_random else self._drawn(site)
@@ -136,6 +147,8 @@ class Members:
 
     def __call__(self, index: tuple[int, ...]) -> Value:
         value = self.known.get(index)
+        if self.world.asked is not None:
+            self.world.asked[self.symbol, index] = None
         if value is None:
             if index in self.pending:
                 raise Undecided("a family is defined in terms of itself")
@@ -194,39 +207,41 @@ class Members:
     def _or_itself(self, symbol: Term) -> bool:
         return symbol is self.symbol or self.world.is_stationary(symbol)
 
-    def tail(self) -> Tail | None:
-        if self.process is not None:
-            return self._tail_of_process(self.process)
-        if self.recursive or self.plan.of(self.symbol, *DEFINING) != self.rules:
+    def tail(self, side: int) -> Tail | None:
+        frame = self.world.frame
+        if self.symbol.is_random or self.plan.of(self.symbol, Role.EIGENVECTOR, Role.EIGENVALUE, Role.MINIMISER):
             return None
-        tails = [Tail(1, _SUPPORT + 1)] if self.fading else []
-        for rule in self.rules:
-            if (tail := self._tail_of_rule(rule)) is None:
-                return None
-            tails.append(tail)
-        start = summed(tails).start
-        covered = all(any(self.world.site(self.symbol, (side * start,)).recipes(Role.VALUE)) for side in (1, -1))
-        return summed(tails) if self.fading or covered else None
+        starts = [start for rule in self.rules if (start := settled(frame, rule)) is not None]
+        if len(starts) < len(self.rules) or any(rule.cell.position for rule in self.rules):
+            return None
+        start = max(starts, default=0)
+        rule = next((rule for rule in self.rules if rule.pattern.match(frame, (side * start,))), None)
+        if rule is not None and self.symbol not in rule.value.free:
+            index = unnamed(rule.cell.indices[0])
+            for variable in rule.pattern.spare:
+                frame = frame.bind(variable, 1)
+            tail = tail_of(frame, rule.value, index, side) if index in rule.fact.variables else None
+            return tail and Tail(tail.order, max(tail.start, start))
+        process = self.process
+        if rule is not None and len(rule.fact.variables) == 1:
+            process = Process(frame, rule._replace(value=self.symbol(*rule.cell.indices) - rule.value))
+        if process is not None:
+            return Tail(process.lag_polynomial()[0].degree() + 1, start + abs(process.first) + abs(process.last))
+        return Tail(1, max(start, _SUPPORT + 1)) if self.fading and rule is None else None
 
-    def _tail_of_rule(self, rule: Recipe) -> Tail | None:
-        frame, index = self.world.frame, unnamed(rule.cell.indices[0])
-        for variable in rule.pattern.spare:
-            frame = frame.bind(variable, 1)
-        if rule.cell.position:
-            return None
-        if index not in rule.fact.variables:
-            return None if index.free.intersection(rule.fact.variables) else Tail(0, abs(frame.integer(index)) + 1)
-        starts = [start for guard in rule.fact.guards if (start := settles_at(frame, guard, index)) is not None]
-        tail = tail_of(frame, rule.value, index)
-        if tail is None or len(starts) < len(rule.fact.guards):
-            return None
-        return Tail(tail.order, max([tail.start, 1, *starts]))
 
-    def _tail_of_process(self, process: Process) -> Tail | None:
-        if self.symbol.is_random or self.rules:
-            return None
-        polynomial, _, _ = process.lag_polynomial()
-        return Tail(polynomial.degree() + 1, 0)
+def settled(frame: Frame, recipe: Recipe) -> int | None:
+    """A size of the index beyond which a recipe for a family always applies, or never does."""
+    index, fact = recipe.cell.indices[0], recipe.fact
+    variables = [variable for variable in fact.variables if variable in index.free]
+    if not variables:
+        return abs(frame.integer(index)) + 1
+    if len(fact.variables) > 1 and fact.guards:
+        return None
+    starts = [settles_at(frame, guard, variables[0]) for guard in fact.guards]
+    if None in starts:
+        return None
+    return max([0, *filter(None, starts)]) + abs(frame.bind(variables[0], 0).integer(index)) + 1
 
 
 class Function:
@@ -258,5 +273,5 @@ class Function:
         cubes = [(0, 0, 0), (0, 0, width - 1), (0, width - 1, width - 1), (0, width // 2, width - 1), (width - 1,) * 3]
         return list(dict.fromkeys([(), *[(k,) for k in range(width)], *[(k, k) for k in range(width)], *pairs, *cubes]))
 
-    def tail(self) -> None:
+    def tail(self, side: int) -> None:
         return None

@@ -23,7 +23,7 @@ _Rule = TypeVar("_Rule", bound=Rule)
 
 
 class Tail(NamedTuple):
-    """Where its index is at least `start` in size, a sequence obeys a linear recurrence of at most this order."""
+    """Where its index is at least `start` in size, on one side of zero, a sequence obeys a linear recurrence of at most this order."""
 
     order: int
     start: int
@@ -34,7 +34,7 @@ class Family(Protocol):
 
     def __call__(self, arguments: tuple[Value, ...]) -> Value: ...
 
-    def tail(self) -> Tail | None: ...
+    def tail(self, side: int) -> Tail | None: ...
 
 
 class Environment(Protocol):

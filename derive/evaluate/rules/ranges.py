@@ -115,12 +115,14 @@ def integer_cases(frame: Frame, term: Term) -> tuple[Iterator[Frame], bool]:
     if not complete:
         stationary = frame.environment.is_stationary
         together = frozenset(variable for variable in variables if variable.is_integer and not variable.data.arity)
-        inner = term
+        sides, inner = [side for side, end in ((-1, low), (1, high)) if abs(end) == inf], term
         while inner.op is term.op and inner.args[0] in together:
             inner = inner.args[1]
         if moves_with(body, frozenset({index}), stationary) or moves_with(inner, together - _later(inner), stationary):
             span, complete = range(1), True
-        elif frame.environment.rigorous and (reach := _reach(frame, variables, conditions, statement)) is not None:
+        elif (
+            frame.environment.rigorous and (reach := _reach(frame, variables, conditions, statement, sides)) is not None
+        ):
             span, complete = range(int(max(low, min(high, 0) - reach)), int(min(high, max(low, 0) + reach)) + 1), True
     METER.spend(2 * max(0, (span.stop - span.start) * span.step))
     return (frame.bind(index, k) for k in span), complete
@@ -130,7 +132,9 @@ def _later(term: Term) -> frozenset[Term]:
     return frozenset(prefix(term)[0]) if term.op in (Op.FORALL, Op.EXISTS) else frozenset()
 
 
-def _reach(frame: Frame, variables: list[Term], conditions: list[Term], statement: Term) -> int | None:
+def _reach(
+    frame: Frame, variables: list[Term], conditions: list[Term], statement: Term, sides: list[int]
+) -> int | None:
     """How far an equation between recurrent sequences must be checked, to be sure of it for ever."""
     index, *inner = variables
     if statement.op is not Op.EQ or statement.is_random:
@@ -140,9 +144,9 @@ def _reach(frame: Frame, variables: list[Term], conditions: list[Term], statemen
         if not (steady and moves_with(statement, frozenset({variable}), frame.environment.is_stationary)):
             return None
         frame = frame.bind(variable, 0)
-    tails = [tail for side in statement.args if (tail := tail_of(frame, side, index)) is not None]
+    tails = [tail for side in sides for part in statement.args if (tail := tail_of(frame, part, index, side))]
     starts = [start for condition in conditions if (start := settles_at(frame, condition, index)) is not None]
-    if len(tails) < 2 or len(starts) < len(conditions):
+    if len(tails) < 2 * len(sides) or len(starts) < len(conditions):
         return None
     order, start = summed(tails)
     reach = max([start, *starts]) + order

@@ -144,12 +144,15 @@ def _series(frame: Frame, index: Term, body: Term, first: int, direction: int) -
         start = first + direction * skipped
         return list(_terms(frame, index, body, range(start, start + direction * count, direction)))
 
-    tail = tail_of(frame, body, index)
+    tail = tail_of(frame, body, index, direction)
     if tail is None and body.op is Op.ADD:
         try:
             return total(_series(frame, index, part, first, direction) for part in body.args)
         except Divergent:
             pass  # the parts may diverge where the whole does not
+    for variable, value in frame.bindings if tail else ():
+        while type(value) is Jet and variable in body.free and tail:  # a derivative of r^k is k r^(k-1)
+            tail, value = tail._replace(order=tail.order * len(value.coefficients)), value.coefficients[0]
     known = tail if tail is not None and tail.order <= 60 else None
     order, start = known or _GUESSED
     head = max(0, start - direction * first)
@@ -181,9 +184,6 @@ class _NotRecurrent(Exception):
 def _entrywise(values: list[Value], summed: Callable[[list[Scalar]], Scalar]) -> Value:
     jets = [value for value in values if type(value) is Jet]
     if jets:
-        # A derivative of r^k is k r^(k-1): the recurrence grows longer than its bound.
-        if summed is not _estimated_sum:
-            raise _NotRecurrent
         jet = max(jets, key=lambda value: value.level)
         orders = range(len(jet.coefficients))
         return Jet(jet.level, [_entrywise([jet.coefficient_of(v, k) for v in values], summed) for k in orders])

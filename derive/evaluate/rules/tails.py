@@ -27,10 +27,10 @@ class _NoBound(Exception):
     pass
 
 
-def tail_of(frame: Frame, term: Term, index: Term) -> Tail | None:
+def tail_of(frame: Frame, term: Term, index: Term, side: int) -> Tail | None:
     """For a random term, this describes the weights that it gives to its processes once they are moved back."""
     try:
-        return _Bounds(index).tail(frame, term, averaged=False)
+        return _Bounds(index, side).tail(frame, term, averaged=False)
     except Exhausted:
         raise
     except (_NoBound, EvaluationError):
@@ -56,8 +56,8 @@ def _multiplied(tails: list[Tail]) -> Tail:
 
 
 class _Bounds:
-    def __init__(self, index: Term) -> None:
-        self.index = index
+    def __init__(self, index: Term, side: int = 1) -> None:
+        self.index, self.side = index, side
 
     def line(self, frame: Frame, term: Term) -> tuple[int, int]:
         """For a term that is linear in the index beyond some point: that point, and where its sign is settled too."""
@@ -136,7 +136,9 @@ class _Bounds:
                 (base,) = of(args[0])
                 return Tail(comb(base.order + exponent - 1, exponent), base.start)
             case Op.IF:
-                return summed([*of(*args[1:]), Tail(0, self.threshold(frame, args[0]))])
+                start = self.threshold(frame, args[0])
+                holds = frame.bind(index, self.side * start).truth(args[0]) if not args[0].is_random else self.refuse()
+                return summed([*of(args[1] if holds > 0 else args[2]), Tail(0, start)])
             case Op.SUM if all(index not in arg.free and arg.op is not Op.INFINITY for arg in args[1:3]):
                 span = range(frame.integer(args[1]), frame.integer(args[2]) + 1)
                 return summed([self.tail(frame.bind(args[0], k), args[3], averaged=averaged) for k in span])
@@ -162,7 +164,8 @@ class _Bounds:
         head, position = term.args
         if head.is_random:
             return Tail(1, self.line(frame, position)[0]) if frame.environment.is_stationary(head) else self.refuse()
-        found: Tail = frame.value(head).tail() or self.refuse()
+        far = frame.bind(self.index, self.side * (self.line(frame, position)[1] + 1)).integer(position)
+        found: Tail = frame.value(head).tail(1 if far >= 0 else -1) or self.refuse()
         return Tail(found.order, self.beyond(frame, position, found.start))
 
     def process(self, frame: Frame, term: Term) -> Tail:
