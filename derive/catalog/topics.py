@@ -15,7 +15,7 @@ TOPICS = (
         "algebra",
         "Sums and matrices",
         "Facts of algebra that the later proofs lean on.",
-        ("algebra",),
+        ("algebra", "series"),
     ),
     Topic(
         "moments",
@@ -93,7 +93,7 @@ TOPICS = (
         "ts",
         "Time series",
         "A series is weakly stationary when its means and covariances do not change with time.",
-        (),
+        ("stationarity", "linear_filters"),
     ),
     Topic(
         "sharpe",
@@ -105,18 +105,18 @@ TOPICS = (
         "ar",
         "Autoregressions",
         "Each value is a combination of earlier values, plus new noise.",
-        (),
+        ("autoregressions", "autocorrelations", "partial_autocorrelations"),
     ),
     Topic(
         "ma",
         "Moving averages",
         "Each value is a combination of recent noise. Its coefficients carry a minus sign here; software uses plus.",
-        (),
+        ("moving_averages",),
     ),
     Topic(
         "arma",
         "Mixed models",
         "An ARMA model takes its stationarity from its autoregressive part, and its invertibility from the other.",
-        (),
+        ("mixed_models",),
     ),
 )

@@ -119,6 +119,9 @@ def _values(context: Context, shape: Term, defaults: dict[Term, Term], term: Ter
             if sign in (1, -1) and free_symbols(rest) <= term.free:
                 values[variable] = term_of(scale(rest, -sign))
     yield {**defaults, **values}
+    if len(variables) == 1 and not values:
+        others = sorted((symbol for symbol in term.free if symbol.data.domain is Domain.INTEGER), key=lambda x: x.key)
+        yield from ({**defaults, **dict.fromkeys(variables, symbol)} for symbol in others)
     if variables and shape.op in (Op.EXPECTATION, Op.EQ):
         ordered = tuple(variable for variable in defaults if variable in variables)
         yield from ({**defaults, **found} for found in assignments(context, shape, ordered, term))
@@ -133,7 +136,7 @@ def _instance(context: Context, pattern: _Pattern, values: dict[Term, Term]) -> 
 
 def _at_top(context: Context, term: Term, pattern: _Pattern) -> Theorem | None:
     left = unnamed(pattern.theorem.conclusion.args[0])
-    if left.op is unnamed(term).op and left.free.difference(pattern.defaults) <= term.free:
+    if (left.op, left.shape) == (unnamed(term).op, term.shape) and left.free.difference(pattern.defaults) <= term.free:
         for values in _values(context, left, pattern.defaults, term):
             same = attempt(context.algebra, eq(term, substitute(left, values)))
             if same and (instance := attempt(_instance, context, pattern, values)):
@@ -179,10 +182,14 @@ def _rearrangement(context: Context, goal: Term, equations: Sequence[_Pattern]) 
     gap = goal.args[0] - goal.args[1]
     for pattern in equations:
         statement = pattern.theorem.conclusion
+        if statement.args[0].shape != gap.shape:
+            continue
         for values in (pattern.defaults, *_values(context, statement, pattern.defaults, goal)):
             theirs = substitute(statement.args[0] - statement.args[1], values)
             for sign in (1, -1):
-                if attempt(context.algebra, eq(gap, sign * theirs)) and (instance := attempt(_instance, context, pattern, values)):
+                if attempt(context.algebra, eq(gap, sign * theirs)) and (
+                    instance := attempt(_instance, context, pattern, values)
+                ):
                     return rearranged(context, instance, goal.args[0], goal.args[1], sign)
     return None
 
