@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from checks.documents.finding import Finding
 from checks.documents.policy import Surroundings, weigh
-from checks.documents.regions import check_region
+from checks.documents.regions import check_region, like_runs
 from checks.documents.source import Excerpt
 from checks.documents.steps import Role, Step
 from derive.inquiry.consistency import rival_of
@@ -44,11 +44,12 @@ class Checker:
             self.context.fresh.clear()
             passage = enter(self.context, sentence)
             findings += self._contradictions(passage)
-            region, rest = check_region(self.context, passage)
-            findings += region
-            for statement in rest:
-                findings += self._chain(passage, statement)
-                findings += self._contradictions(passage)
+            for statements in like_runs(passage):
+                region = check_region(self.context, passage, statements)
+                findings += region
+                for statement in () if region else statements:
+                    findings += self._chain(passage, statement)
+                    findings += self._contradictions(passage)
             for parsed in passage.formulas.values():
                 self.context.seen.update(
                     key for chain in parsed.chains for side in chain.sides for key in mentions(side)
@@ -173,6 +174,12 @@ class Checker:
             return weigh(self.context, step, found, around)
         if found.posed.reading.loose and step.relation.text != r"\approx":
             return step.finding(Verdict.UNKNOWN, f"it is not an exact statement: {found.posed.reading.loose}")
+        if (
+            step.role is Role.SUPPOSED
+            and step.statement.mood in SUPPOSING
+            and (found.posed.used or step.statement.mood is Mood.LOCAL)
+        ):
+            return None
         if any(fact.nodes == (step.node,) for fact in found.posed.used):
             return step.finding(Verdict.GIVEN, "repeats what was given before")
         rows = list(dict.fromkeys(fact.where for fact in found.posed.used if fact.where))
@@ -200,7 +207,9 @@ class Checker:
             )
         written = head(left)
         if written is None or not written.is_pattern:
-            return mood in (Mood.LOCAL, Mood.SUPPOSITION) and not is_constant(node)
+            return False
+        if right.core.factors[0].core.latex.startswith(r"\operatorname{argm") or _is_tuple(right):
+            return True
         known = meaning_of(context, left, right)
         if known is not None and known.standing is not Standing.POSSIBLE:
             return mood in SUPPOSING or (known.left, known.body) == (left, right)
@@ -220,7 +229,8 @@ class Checker:
                 written.base.upper(),
                 rf"\mathbf{{{written.base.upper()}}}",
             )
-            if any(context.meanings(key) for key in whole if key != one.key):
+            meanings = (meaning for key in whole for meaning in context.meanings(key))
+            if any(not meaning.signature.indices and context.is_current(meaning.section) for meaning in meanings):
                 return True
         if one.key.startswith(r"\bar{") and not is_circular(context, left, right):
             return False
@@ -250,6 +260,12 @@ class Checker:
             replace(step, sign=span if len(parts) > 1 else step.sign).finding(Verdict.GIVEN, reason)
             for span, _ in parts
         ]
+
+
+def _is_tuple(node: Node) -> bool:
+    r"""Whether this only lists members, as $(x_1, \dots, x_n)^\top$ does."""
+    kinds = {part.kind for part in node.walk()}
+    return Kind.DOTS in kinds and bool(kinds & {Kind.LIST, Kind.MATRIX}) and not kinds & {Kind.SUM, Kind.FRACTION}
 
 
 def _internal(error: Exception) -> str:

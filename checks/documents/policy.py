@@ -31,6 +31,7 @@ from derive.inquiry.examination import (
 )
 from derive.judge import judge
 from derive.latex.reading import Kind, Node, ReadError, ShapeClash, head, key, mentions, relation
+from derive.latex.reading.errors import Misfit
 from derive.prose.context import Context, Standing, variants
 from derive.prose.cues import SUPPOSING, Mood
 from derive.prose.passage import is_constant
@@ -67,6 +68,11 @@ def weigh(
     if isinstance(found.error, ShapeClash):
         return _clash(context, step, found, found.error, defining)
     redefines = _may_define(step)
+    if isinstance(found.error, Misfit) and step.is_equation and step.role is not Role.SUPPOSED:
+        # Some of the shapes were guessed, so the clash counts only if a transpose or an exchange removes it.
+        mended = repair(context, found, [Weight.FAIR])
+        if mended is not None and not step.passage.gist.hedges:
+            return _clashing(step, found.error, mended)
     if found.posed is None:
         error = found.error or ReadError("it could not be read")
         return None if redefines or (step.role is Role.SUPPOSED and not step.is_equation) else step.unread(error)
@@ -88,6 +94,9 @@ def _may_define(step: Step) -> bool:
 def _is_meant(context: Context, step: Step) -> bool:
     """Whether the left side has its meaning from a model or from the prose, so that this is a claim about it."""
     known = meaning_of(context, *step.relation.args)
+    if known is None and (written := head(step.relation.args[0])) is not None and written.subscripts:
+        wholes = (meaning for name in variants(written.base) for meaning in context.meanings(name))
+        return any(not whole.signature.indices and context.is_current(whole.section) for whole in wholes)
     return known is not None and (known.standing is Standing.USUAL or is_moment(known.body))
 
 
@@ -111,13 +120,17 @@ def _clash(context: Context, step: Step, found: Examination, clash: ShapeClash, 
         if (
             stale
             or broadcasts
-            or step.passage.gist.loaded
+            or step.passage.gist.hedges
             or any(name in context.doubts for name in keys if not defining)
         ):
             advice = f"Declare the shape of ${stale[0]}$ in this section." if stale else ""
             return step.finding(
                 Verdict.UNKNOWN, f"{clash.cause}, if the shapes are as they were understood", advice=advice
             )
+    return _clashing(step, clash, mended)
+
+
+def _clashing(step: Step, clash: ReadError, mended: Repair | None) -> Finding:
     judgement = Judgement(Verdict.REFUTED, None, clash.cause, counterexample=Counterexample(note=clash.cause))
     return replace(step.finding(Verdict.REFUTED, "its shapes clash", judgement), fix=mended and step.fix(mended))
 
@@ -141,7 +154,7 @@ class _Case:
         if not self.quantities and not self.claim.conclusion.free:
             return self._arithmetic()
         if mended := self._repair(Weight.TELLING):
-            return self._refuted(mended)
+            return None if self._is_variant(mended) else self._refuted(mended)
         if step.role is Role.SUPPOSED or self._only_sets_a_value():
             return None
         mended = self._repair(Weight.FAIR)
@@ -158,9 +171,13 @@ class _Case:
             mended = self._repair(Weight.WEAK)
             if self._is_convincing(mended, looks_given) and not thoroughly(self.claim).edge:
                 return self._refuted(mended)
-        if _may_define(step) and not (_is_meant(self.context, step) and step.role is Role.ASSERTED and not self.doubts):
+        if _may_define(step) and not _is_meant(self.context, step):
             return None
-        if (step.role is Role.OPEN or step.statement.mood in SUPPOSING) and (looks_given or not step.is_equation):
+        if (
+            not _may_define(step)
+            and (step.role is Role.OPEN or step.statement.mood in SUPPOSING)
+            and (looks_given or not step.is_equation)
+        ):
             return None
         return self._unknown()
 
@@ -173,6 +190,16 @@ class _Case:
         term = next(relations, self.claim.conclusion)
         left, right = term.args if len(term.args) == 2 else (term, term)
         return left.free.intersection(self.quantities), right.free.intersection(self.quantities)
+
+    def _is_variant(self, mended: Repair) -> bool:
+        """Whether this is another version of an earlier definition, such as the same with $n$ for $n - 1$."""
+        step = self.step
+        if not _may_define(step) or step.role is Role.ASSERTED or step.node is not step.relation:
+            return False
+        known = meaning_of(self.context, *step.relation.args)
+        if known is None or known.standing is not Standing.STATED:
+            return any(fact.nodes == (mended.edit.step,) for fact in self.posed.used)
+        return not self.context.is_current(known.section) or known.body == mended.edit.step.args[1]
 
     def _only_sets_a_value(self) -> bool:
         """As in "the derivative ... $= 0$", or "$\\sigma^2 = Var(x) = 4$"."""
@@ -260,12 +287,18 @@ class _Case:
         context, step = self.context, self.step
         written = context.through_definitions(mentions(step.node))
         names = written.union(*map(self._keys, self.quantities))
+        names -= {
+            meaning.signature.key for meaning in self.posed.setting.meanings if meaning.standing is Standing.STATED
+        }
         yield from (
             f"${name}$ may be constrained: {context.doubts[name]}" for name in sorted(names) if name in context.doubts
         )
         yield from self.found.reservations
-        if step.passage.gist.loaded:
-            yield f"its sentence says “{step.passage.gist.loaded[0]}”, which was not understood"
+        for meaning in self.posed.setting.meanings:
+            if meaning.signature.key in written and not (meaning.pinned or context.is_current(meaning.section)):
+                yield f"${meaning.left.latex}$ was defined in another section, and may mean something else here"
+        if step.passage.gist.hedges:
+            yield f"its sentence says “{step.passage.gist.hedges[0]}”, which was not understood"
         has_chance = any(symbol.is_random for symbol in self.quantities)
         has_matrices = any(symbol.shape[0].op is not Op.NUMBER for symbol in self.quantities)
         loose = context.stray & (
@@ -307,7 +340,7 @@ class _Case:
     def _arithmetic(self) -> Finding | None:
         if (
             all(side.kind in (Kind.NUMBER, Kind.SIGNED) for side in self.step.relation.args)
-            or self.step.passage.gist.loaded
+            or self.step.passage.gist.hedges
         ):
             return self._unknown()
         if _nearly(self.claim.conclusion):
@@ -330,7 +363,9 @@ class _Case:
         step, claim = self.step, assuming(self.claim, assumption)
         words = _SYNONYMS.get(assumption.name, {assumption.name})
         is_deviation = assumption.name == "positive" and all(r"\sigma" in symbol.name for symbol in assumption.symbols)
-        if (words & step.passage.gist.stray or is_deviation) and (judgement := judge(claim)).verdict in HOLDS:
+        if (words & step.passage.gist.stray or is_deviation or assumption.name in ("range", "usual")) and (
+            judgement := judge(claim)
+        ).verdict in HOLDS:
             reason = f"taking the text to mean: {assumption.sentence}"
             return step.finding(judgement.verdict, "; ".join(filter(None, (judgement.reason, reason))), judgement)
         needed = f"it holds under one more assumption: {assumption.sentence}"

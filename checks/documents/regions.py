@@ -48,17 +48,16 @@ class _Region:
         return Claim((iff if self.exact else implies)(stated, roots))
 
 
-def check_region(context: Context, passage: Passage) -> tuple[list[Finding], list[Statement]]:
-    """The findings on a sentence's regions, and its other statements."""
-    findings: list[Finding] = []
-    rest: list[Statement] = []
-    for _, run in groupby(passage.statements, key=lambda one: (_is_inequality(one), one.chain.label, one.mood)):
-        statements = list(run)
-        stated = _region(context, passage, statements)
-        found = [] if stated is None else _check(stated, passage, statements)
-        findings += found
-        rest += [] if found else statements
-    return findings, rest
+def like_runs(passage: Passage) -> list[list[Statement]]:
+    """The statements in order, with the inequalities that stand together in one run."""
+    runs = groupby(passage.statements, key=lambda one: (_is_inequality(one), one.chain.label, one.mood))
+    return [list(run) for _, run in runs]
+
+
+def check_region(context: Context, passage: Passage, statements: list[Statement]) -> list[Finding]:
+    """The findings on a run of statements if they are a region, and otherwise none."""
+    stated = _region(context, passage, statements)
+    return [] if stated is None else _check(stated, passage, statements)
 
 
 def _is_inequality(statement: Statement) -> bool:

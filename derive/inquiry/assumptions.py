@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import chain, combinations
 
 from derive.terms import (
     INFINITY,
@@ -16,6 +17,8 @@ from derive.terms import (
     Op,
     Sort,
     Term,
+    TermError,
+    between,
     column,
     distributed,
     eq,
@@ -36,6 +39,7 @@ from derive.terms import (
     zeros,
 )
 
+_MOMENT_NAME = re.compile(r"(?:\\boldsymbol\{)?\\(mu|sigma|Sigma)\}?(?:_\{(.*)\})?")
 _MOST_SYMBOLS = 4  # of one kind, tried one by one
 
 
@@ -54,9 +58,39 @@ class Assumption:
 def assumptions(claim: Claim) -> Iterator[Assumption]:
     """Weaker ones come first, so the first that helps is the one to name."""
     stated = set(claim.hypotheses)
-    for assumption in _candidates(claim.conclusion):
+    for assumption in chain(_usual_names(claim), _candidates(claim.conclusion)):
         if not stated.issuperset(assumption.propositions):
             yield assumption
+
+
+def _usual_names(claim: Claim) -> Iterator[Assumption]:
+    r"""That an unexplained $\mu$, $\sigma^2$ or $\Sigma$ is a moment of the random quantity beside it."""
+    loose = claim.conclusion.free.difference(*(one.free for one in claim.hypotheses if one.op not in (Op.LT, Op.GT)))
+    random = [symbol for symbol in claim.conclusion.free if symbol.is_random and symbol.sort is not Sort.PROPOSITION]
+    index = fresh(integer("i"), claim.conclusion.free)
+    found: list[tuple[Term, Term]] = []
+    for symbol in sorted(loose, key=lambda symbol: symbol.name):
+        named = _MOMENT_NAME.fullmatch(symbol.name)
+        label = named[2] if named and named[2] else ""
+        owners = [one for one in random if one.data.arity <= 1 and (not label or _letter(one.name) == _letter(label))]
+        if named is None or symbol.is_random or symbol.sort is not Sort.VALUE or len(owners) != 1:
+            continue
+        member = owners[0](index) if owners[0].data.arity else owners[0]
+        try:
+            value = symbol**2 if named[1] == "sigma" else symbol
+            said = eq(E(member), value) if named[1] == "mu" else eq(var(member), value)
+        except TermError:
+            continue
+        found.append((symbol, forall(index, said) if owners[0].data.arity else said))
+    if found:
+        said_of = _listed([symbol for symbol, _ in found])
+        yield Assumption(
+            "usual", tuple(said for _, said in found), f"Let {said_of} be the moments that the names suggest."
+        )
+
+
+def _letter(name: str) -> str:
+    return re.sub(r"\\(mathbf|boldsymbol)|[{}]", "", name).lower()
 
 
 def _candidates(conclusion: Term) -> Iterator[Assumption]:
@@ -73,6 +107,12 @@ def _candidates(conclusion: Term) -> Iterator[Assumption]:
 
     random = [symbol for symbol in random if symbol.data.arity <= 1]
     members = {symbol: symbol(index) if symbol.data.arity else symbol for symbol in random}
+    sums = [term for term in subterms(conclusion) if term.op in (Op.SUM, Op.PRODUCT) and term.free <= conclusion.free]
+    for first, last in list(dict.fromkeys(term.args[1:3] for term in sums))[:_MOST_SYMBOLS]:
+        free = [symbol for symbol in integers if symbol not in first.free | last.free]
+        if free and last.op is not Op.INFINITY:
+            within = tuple(between(first, symbol, last) for symbol in free)
+            yield Assumption("range", within, f"Let {_listed(free)} be within the range of the sum.")
     for group in _groups(squares):
         yield Assumption("symmetric", tuple(map(symmetric, group)), f"Let {_listed(group)} be symmetric.")
     yield from _independence(random, index)

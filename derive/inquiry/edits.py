@@ -215,6 +215,11 @@ def _powers(site: _Site) -> Iterator[Node]:
         yield _bracketed(node.args[0])
     elif node.kind is Kind.SUP and not _is_transposed(node) and node.core.text not in (r"\sum", r"\prod", r"\int"):
         yield node.args[0]
+        inner = node.args[0].args[0] if node.args[0].is_a(Kind.GROUP, "()") and node.args[0].args else node
+        if inner.kind is Kind.SUM and inner.args[-1].kind is Kind.SIGNED:  # (1 - a)^2 for 1 - a^2
+            last = inner.args[-1]
+            moved = (*inner.args[:-1], replace(last, args=(_raised(last.args[0], node.args[1]),)))
+            yield _bracketed(replace(inner, args=moved))
     elif site.is_factor and node.kind is not Kind.SUP:
         yield _raised(node, _TWO)
         yield _raised(node, _signed("-", _ONE))

@@ -15,7 +15,7 @@ from derive.evaluate import Effort, Outcome, Trial, trial
 from derive.inquiry.assumptions import Assumption, assumptions
 from derive.inquiry.edits import Edit, Weight, edits
 from derive.judge import judge
-from derive.latex.reading import Kind, Node, ReadError, mentions
+from derive.latex.reading import About, Kind, Node, ReadError, ShapeClash, mentions
 from derive.prose.context import Context, Fact, Standing, variants
 from derive.prose.posing import Posed, Setting, everything, pose, scope_of
 from derive.results import Judgement, Verdict
@@ -63,13 +63,29 @@ class Repair:
 
 
 def examine(context: Context, step: Node, asides: Sequence[Node] = ()) -> Examination:
-    found = Examination(step)
     conditions = _related(context, step)
     whole = everything(context, [step, *(node for fact in conditions for node in fact.nodes)], asides)
+    found = _examine(context, step, whole, conditions)
+    own = _of_this_section(context, whole)
+    if found.held or own == whole:
+        return found
+    # A symbol may have a new meaning here without anyone saying so.
+    afresh = _examine(context, step, own, conditions)
+    if afresh.held or (found.posed is None and not isinstance(found.error, ShapeClash)):
+        return afresh
+    if found.failures:
+        found.failures[:0] = afresh.failures[-1:]
+    return found
+
+
+def _examine(context: Context, step: Node, whole: Setting, conditions: list[Fact]) -> Examination:
+    found = Examination(step)
     settings = list(dict.fromkeys(_settings(context, whole, conditions)))
     tried: set[Claim] = set()
     for setting in settings:
         is_stated = setting is settings[0]
+        if found.failures and _adds_nothing(setting, settings[0]):
+            continue
         try:
             candidates = pose(scope_of(context, setting), step, setting, MAX_READINGS)
             first = next(candidates)
@@ -97,6 +113,12 @@ def examine(context: Context, step: Node, asides: Sequence[Node] = ()) -> Examin
         elif found.failures and (_follows(first) or len(setting.meanings) > len(settings[0].meanings)):
             found.failures.insert(0, first)
     return found
+
+
+def _adds_nothing(setting: Setting, stated: Setting) -> bool:
+    """Whether its conditions are only instances of what is stated anyway."""
+    rows = [fact.nodes for fact in setting.facts if fact.where]
+    return bool(rows) and setting.meanings == stated.meanings and {fact.nodes for fact in stated.facts}.issuperset(rows)
 
 
 def _follows(posed: Posed) -> bool:
@@ -129,13 +151,15 @@ def _settings(context: Context, whole: Setting, conditions: list[Fact]) -> Itera
         yield replace(whole, meanings=(), facts=usual)
         for rows in filter(None, recent[::2]):
             yield replace(whole, meanings=(), facts=(*plain, *rows))
-    current = {
-        key for key in whole.declared if key not in context.symbols or context.is_current(context.symbols[key].section)
-    }
-    if current != whole.declared:
-        own = tuple(meaning for meaning in firm if context.is_current(meaning.section))
-        facts = tuple(fact for fact in usual if context.is_current(fact.section))
-        yield replace(whole, meanings=own, facts=facts, declared=frozenset(current))
+
+
+def _of_this_section(context: Context, whole: Setting) -> Setting:
+    return replace(
+        whole,
+        meanings=tuple(meaning for meaning in whole.meanings if meaning.pinned or context.is_current(meaning.section)),
+        facts=tuple(fact for fact in whole.facts if fact.pinned or context.is_current(fact.section)),
+        declared=frozenset(key for key in whole.declared if not (context.is_stale(key) and key in context.symbols)),
+    )
 
 
 def _try(found: Examination, first: Posed, others: Iterator[Posed], is_stated: bool) -> Trial:
@@ -149,7 +173,7 @@ def _try(found: Examination, first: Posed, others: Iterator[Posed], is_stated: b
             found.reservations.append("it holds if its symbols are scalars, and their shapes are not declared")
         elif outcome is Outcome.HELD:
             _confirm(found, posed)
-        elif outcome is Outcome.UNDECIDED and is_stated and result.outcome is Outcome.REFUTED:
+        elif outcome is Outcome.UNDECIDED and is_stated and _choices(posed) != _choices(first):
             found.reservations.append("another reading of it could not be decided")
         if found.held:
             break
@@ -168,6 +192,11 @@ def _confirm(found: Examination, posed: Posed, *, insist: bool = False) -> Trial
         else:
             return replace(result, outcome=Outcome.UNDECIDED, reason=judgement.reason or result.reason)
     return result
+
+
+def _choices(posed: Posed) -> set[str]:
+    """How a reading took the notation, apart from the shapes that it gave to symbols."""
+    return {guess.sentence for guess in posed.reading.guesses if guess.about is not About.SYMBOL}
 
 
 def _is_narrower(posed: Posed, first: Posed) -> bool:

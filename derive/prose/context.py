@@ -92,7 +92,8 @@ class Fact(Entry):
         return frozenset().union(*map(mentions, (*self.nodes, *self.premises)))
 
 
-_WRAPPED = re.compile(r"\\(?:mathbf|bar|overline|vec)\{(.*)\}")
+_WRAPPED = re.compile(r"\\(?:mathbf|boldsymbol|bar|vec)\{(.*)\}")
+_ACCENTED = re.compile(r"(\\hat|\\tilde)\{(.*)\}")
 
 
 def variants(key: str) -> set[str]:
@@ -100,14 +101,11 @@ def variants(key: str) -> set[str]:
     found = {key}
     while match := _WRAPPED.fullmatch(key):
         found.add(key := match[1])
-        if key.startswith(r"\mathbf"):
-            found.add(key)
-    accented = re.fullmatch(r"(\\hat|\\tilde)\{(?:\\mathbf\{(.*)\}|(.*))\}", key)
-    if accented:
-        inner = accented[2] or accented[3]
-        return found | {rf"{accented[1]}{{{inner}}}", rf"{accented[1]}{{\mathbf{{{inner}}}}}"}
-    cased = {key, key.swapcase()} if len(key) == 1 else {key}
-    return found | cased | {rf"\mathbf{{{plain}}}" for plain in cased}
+    if accented := _ACCENTED.fullmatch(key):
+        return found | {f"{accented[1]}{{{inner}}}" for inner in variants(accented[2])}
+    cased = {key, key.swapcase()} if len(key) == 1 else {key, key[0] + key[1:2].swapcase() + key[2:]}
+    font = r"\mathbf" if len(key) == 1 else r"\boldsymbol"
+    return found | cased | {f"{font}{{{plain}}}" for plain in cased}
 
 
 class Context:
@@ -162,6 +160,10 @@ class Context:
     def is_current(self, section: Section) -> bool:
         """Whether that is this section or one that holds it."""
         return self.section[: len(section)] == section
+
+    def is_stale(self, key: str) -> bool:
+        """Whether the symbol was last introduced in a section that has since ended."""
+        return key in self.accounted and not self.is_current(self.accounted[key])
 
     def _enter(self, entry: Entry, life: Life) -> None:
         entry.section, entry.paragraph, entry.pinned = self.section, self.paragraph, self.pinning is not None
@@ -249,7 +251,8 @@ class Context:
         """Every key that could bear on these."""
 
         def neighbours(key: str) -> Iterator[str]:
-            yield from variants(key)
+            # A like letter in another section is a coincidence.
+            yield from (other for other in variants(key) if key.startswith(r"\bar") or not self.is_stale(other))
             for entry in (*self.meanings(key), *self.facts(key)):
                 yield from entry.keys
             if symbol := self.symbols.get(key):

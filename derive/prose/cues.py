@@ -44,10 +44,11 @@ _MOODS = {
     "plain": Mood.PLAIN,
 }
 _SUBORDINATE = {"where", "aside", "if", "recall"}
+_QUANTIFYING = {"for", "every", "any", "at", "对", "任", "by", "from", "using"}
 _JOINING = {"and", "or", "且", "和", "或"}
-# "The variance of the process is ...": a noun stops being a cue once its sentence reaches a verb about something else.
+# "The model is ..." supposes, but "the variance of the model is ..." does not.
 _NOUNS = {"model", "models", "process", "solution", "recursion", "case", "system", "iteration", "模"}
-_POSSESSIVES = {"of", "for", "in", "under", "its"}
+_POSSESSIVES = {"of", "for", "in", "under", "its", "的"}
 
 
 def moods(sentence: Sentence) -> list[Mood]:
@@ -56,13 +57,14 @@ def moods(sentence: Sentence) -> list[Mood]:
     found: list[Mood] = []
     main = mood = Mood.PLAIN
     subordinate = conditioned = denied = False
+    opened = 0
     for start, end, cue in _CUES.scan(atoms):
         atom = atoms[start]
         if cue == "denied":
             denied = True
         elif cue == "plain":
             pass
-        elif cue is not None and not (atom in _NOUNS and _is_possessed(atoms, start, end)):
+        elif cue is not None and not (atom in _NOUNS and _is_passing(atoms, start, end)):
             conditioned |= cue == "condition"
             if cue in _SUBORDINATE:
                 # "Let ... with $p < n$" and "setting ... to zero" go on in the mood that they are in.
@@ -72,29 +74,37 @@ def moods(sentence: Sentence) -> list[Mood]:
                     mood = Mood.RECALLED
                 if cue == "if" and atom == "for" and main in SUPPOSING:
                     mood = main
-                subordinate = True
+                subordinate, opened = True, start
             elif not (mood is Mood.LOCAL and cue == "suppose"):
                 main = mood = Mood.CONDITION if conditioned and cue == "so" else _MOODS[cue]
                 subordinate = False
         elif atom == ";":
             main = mood = Mood.PLAIN
-        elif subordinate and _ends_clause(atoms, start):
+        elif subordinate and _ends_clause(atoms, start, opened):
             mood, subordinate = main, False
+        elif isinstance(atom, Math) and mood is Mood.CONDITION and (atom.display or "=" in atom.text):
+            conditioned = False  # the condition has been stated, and what comes next may follow from it
         found += [mood] * (end - start)
     return [Mood.DENIED] * len(found) if denied else found
 
 
-def _is_possessed(atoms: Sequence[Atom], start: int, end: int) -> bool:
-    stated = any(isinstance(atom, Math) for atom in atoms[end : end + 1])
-    return not stated and any(atom in _POSSESSIVES for atom in atoms[max(0, start - 6) : start])
+def _is_passing(atoms: Sequence[Atom], start: int, end: int) -> bool:
+    """Whether a noun such as "model" does not name the formula after it."""
+    following = atoms[end : end + 4]
+    if any(isinstance(atom, Math) and not atom.display for atom in following[:1]):
+        return False
+    named = any(isinstance(atom, Math) for atom in following) and not {",", "has", "have"}.intersection(following)
+    return not named or any(atom in _POSSESSIVES for atom in atoms[max(0, start - 6) : start])
 
 
-def _ends_clause(atoms: Sequence[Atom], place: int) -> bool:
+def _ends_clause(atoms: Sequence[Atom], place: int, opened: int) -> bool:
     atom, rest = atoms[place], atoms[place + 1 : place + 3]
     if atom in (")", ":", "时"):
         return atom != ")" or "(" not in atoms[max(0, place - 3) : place]
     if isinstance(atom, Math) and atom.display:
         # "The mean for large n is [formula]": the formula belongs to the main clause.
+        if atoms[opened] in _QUANTIFYING and atoms[place - 1] not in (*_JOINING, "with", "that"):
+            return place > opened + 1
         return place > 1 and atoms[place - 1] in ("is", "are", "reads", "as", "为") and atoms[0] != "if"
     if atom != "," or not rest:
         return False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import combinations
 
 from derive.latex.reading import (
@@ -86,6 +87,8 @@ class _Declaration:
         self.context, self.description, self.formulas = context, description, formulas
         self.tags = set(description.tags)
         self.subjects = self._named(description.subjects) if description.subjects else list(map(subject, context.topic))
+        if any(one.key for one in self.subjects):
+            self.subjects = [one for one in self.subjects if one.key]
         self.life = Life.DOCUMENT
         self.standing = Standing.STATED
         if description.mood in (Mood.CONSEQUENCE, Mood.CRITERION, Mood.CONDITION, Mood.DENIED):
@@ -123,7 +126,10 @@ class _Declaration:
             tags |= {"independent", "identical"}
         if "series" in tags and all(head(one.node) for one in self.subjects):
             self.subjects = [one.indexed("t") for one in self.subjects]
-        if description.values.keys() & {"mean", "deviation", *_VARIANCES} and not tags & {"sample", "fixed"}:
+        if description.values.keys() & {"mean", "deviation", "correlation", *_VARIANCES} and not tags & {
+            "sample",
+            "fixed",
+        }:
             tags.add("random")
         for one in self.subjects:
             if one.key:
@@ -133,7 +139,12 @@ class _Declaration:
             self._qualities(one)
         self._jointly()
         self._meaning()
-        if description.unread and not self._is_stated(description.subjects):
+        is_role = (
+            description.is_named and not description.is_tied and not tags & {"matrix", "vector", "random", "function"}
+        )
+        if description.unread and is_role:
+            context.account(one.key for one in self.subjects if description.mood in SUPPOSING)
+        elif description.unread and not self._is_stated(description.subjects):
             joiner = " " if description.unread[0].isascii() else ""
             self.doubt(f"it is described as “{joiner.join(description.unread)}”")
         if description.subjects and (tags or description.values):
@@ -155,13 +166,13 @@ class _Declaration:
 
     def _shape(self, one: Subject) -> None:
         context, description, tags = self.context, self.description, self.tags
-        shape = self._size()
+        shape = self._size(self.subjects.index(one))
         form = next((form for tag, form in _FORMS.items() if tag in tags), None)
         if len(shape) == 2 and form is not Form.MATRIX:
             form = Form.VECTOR if shape[1] is ONE else Form.ROW if shape[0] is ONE else Form.MATRIX
         elif len(shape) == 1 and form in (None, Form.SCALAR):
             form = Form.SQUARE if tags & properties.SQUARE else Form.VECTOR
-        elif form is Form.SCALAR and "variable" in tags and one.key.startswith(r"\mathbf"):
+        elif form is Form.SCALAR and "variable" in tags and one.key.startswith((r"\mathbf", r"\boldsymbol")):
             form = None
         known = context.symbols.get(one.key)
         if tags & properties.SQUARE and form in (None, Form.MATRIX) and not shape and not tags & {"series", "function"}:
@@ -196,11 +207,14 @@ class _Declaration:
             if member.args[1].core.text.startswith(r"\mathbb") or not tags & properties.LAWS.keys():
                 suppose(context, self._parsed(space).chains[0], member)
 
-    def _size(self) -> tuple[Term, ...]:
+    def _size(self, place: int) -> tuple[Term, ...]:
         written = self.description.values.get("size")
         if not written:
             return ()
-        found = sizes(expression(written[0].text, self.context.macros), Scope(macros=self.context.macros))
+        found = sizes(
+            expression(written[place if len(written) == len(self.subjects) else 0].text, self.context.macros),
+            Scope(macros=self.context.macros),
+        )
         self.context.account(part.name for size in found for part in size.free)
         return tuple(found)
 
@@ -209,7 +223,8 @@ class _Declaration:
         chains = [
             chain for math in self.description.values.get(attribute, ()) for chain in self._parsed(math).chains[:1]
         ]
-        return [item for chain in chains for item in chain.sides[0].items]
+        sides = (next((side for side in chain.sides if mentions(side)), chain.sides[0]) for chain in chains)
+        return [item for side in sides for item in side.items]
 
     def _value(self, attribute: str, place: int) -> Node | None:
         values = self._values(attribute)
@@ -226,6 +241,17 @@ class _Declaration:
                     context.symbol(subject(value).key).part_of = (attribute, one.key)
                 elif not subject(value).indices:
                     self.doubt(f"of what is said of its {attribute}")
+            elif attribute == "between":
+                self._state(
+                    [one],
+                    template(r"#1 \le #2 \le #3", self._values(attribute)[0], one.node, self._values(attribute)[-1]),
+                )
+            elif attribute == "rank":
+                self._state([one], one.node, value, build=properties.has_rank, name="rank")
+            elif attribute in self._joint_attributes():
+                pair = template(properties.JOINT_ATTRIBUTES[attribute], *(each.node for each in self.subjects))
+                self._state(self.subjects, relation(pair, "=", value), name=attribute)
+                context.account(mentions(value))
             elif attribute == "eigenvalue" and self.description.meaning == "eigenvector" and self.description.of:
                 matrix = self._named(self.description.of)[0]
                 self._state([one], template("#1 #2 = #3 #2", matrix.node, one.node, value), each=False)
@@ -241,18 +267,22 @@ class _Declaration:
         if self._is_derived(one, ""):
             return
         mean = self._value("mean", place) or (template("0") if "centred" in tags and "random" in tags else None)
-        variance = next(filter(None, (self._value(name, place) for name in _VARIANCES)), None)
+        variance = next(
+            filter(None, (self._value(name, place) for name in _VARIANCES if name not in self._joint_attributes())),
+            None,
+        )
         if deviation := self._value("deviation", place):
             variance = template("{#1}^2" if head(deviation) else "(#1)^2", deviation)
         if variance is None and "unit_variance" in tags:
             variance = template("I" if tags & {"vector"} else "1")
         if "random" not in tags:
             return
-        for value in filter(None, (mean, variance)):
-            context.account(mentions(value))
-            for key in mentions(value) if head(value) and not subject(value).indices else ():
-                if key == subject(value).key:
-                    hint(context, subject(value), Hint(random=False))
+        own = context.symbols[one.key].hint
+        square = Hint(Form.MATRIX, own.rows, own.rows) if own.form is Form.VECTOR and own.rows is not None else Hint()
+        for value, shape in ((mean, Hint(own.form, own.rows, own.columns)), (variance, square)):
+            context.account(mentions(value) if value else ())
+            if value and subject(value).key in mentions(value) - {"I", r"\mathbf{I}"} and not subject(value).indices:
+                hint(context, subject(value), replace(shape, random=False))
         if variance is not None and one.key:
             context.symbol(one.key).variance = variance
             spread(context, variance)
@@ -270,6 +300,14 @@ class _Declaration:
                 self._state([one], one.node, build=properties.OF_EACH["normal"], name="law")
         tags -= {"centred", "unit_variance"} if place == len(self.subjects) - 1 else set()
         self._law(one, mean)
+
+    def _joint_attributes(self) -> set[str]:
+        """Those of "$X$ and $Y$, with variances $a$ and $b$ and covariance $c$" that belong to the pair."""
+        values = self.description.values
+        if len(self.subjects) != 2:
+            return set()
+        shared = "variable" in self.tags or values.keys() & {"variance", "deviation"}
+        return {"correlation"} | ({"covariance"} if shared else set())
 
     def _has_law(self, one: Subject) -> bool:
         signs = (sign.text for math in self.description.subjects for c in self._parsed(math).chains for sign in c.signs)
@@ -298,13 +336,14 @@ class _Declaration:
 
     def _law(self, one: Subject, mean: Node | None) -> None:
         law = next((properties.LAWS[tag] for tag in self.tags if tag in properties.LAWS), None)
-        given = [math.text for name in ("success", "within") for math in self.description.values.get(name, ())]
-        if "poisson" in self.tags and mean is not None:
-            given = given or [mean.latex]
+        given = [*self._values("success"), *self._values("within")] or (
+            [mean] if mean and "poisson" in self.tags else []
+        )
+        given = [item for part in given for item in (part.args[0].items if part.kind is Kind.GROUP else [part])]
         if law is not None and given:
-            arguments = ",".join(text.partition("=")[0].strip(" ()[]") for text in given)
-            self._state([one], expression(rf"{one.latex} \sim {law}({arguments})", self.context.macros), name="law")
-            self.context.account(mentions(expression(arguments, self.context.macros)))
+            arguments = Node(Kind.LIST, ",", tuple(given))
+            self._state([one], template(rf"#1 \sim {law}(#2)", one.node, arguments), name="law")
+            self.context.account(mentions(arguments))
         elif law is not None and not self._has_law(one):
             self.doubt("the parameters of its law were not understood")
 

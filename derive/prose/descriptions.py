@@ -18,7 +18,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from derive.prose import chinese, english
-from derive.prose.cues import Mood, moods
+from derive.prose.cues import SUPPOSING, Mood, moods
 from derive.prose.lexicon import Lexicon
 from derive.prose.sentences import Math, Sentence
 
@@ -38,6 +38,8 @@ class Description:
     of: list[Math] = field(default_factory=list)  # what it is the mean of, or independent of
     introduces: bool = False  # "let $A$ be a matrix" starts afresh; "since $A$ is symmetric" adds
     unread: list[str] = field(default_factory=list)
+    is_tied: bool = False  # the unread words relate it to something else: "the slope of the line"
+    is_named: bool = False  # they follow an article, as the name of a role does: "the learning rate"
 
 
 @dataclass
@@ -48,6 +50,8 @@ class Gist:
     descriptions: list[Description]
     stray: set[str]  # tags that found no subject: "the errors are independent"
     loaded: list[str]  # words that tie symbols together in some way that is not modelled
+    tied: dict[Math, str]  # the formulas that stand near such a word
+    hedges: list[str]  # words that put the sentence's own formulas in doubt
 
 
 class _Token(NamedTuple):
@@ -56,6 +60,7 @@ class _Token(NamedTuple):
     mood: Mood
     math: Math | None = None
     plural: bool = False
+    hedges: bool = False
 
 
 def _table(kind: str, *tables: dict[str, str]) -> list[dict[tuple[str, str], str]]:
@@ -63,7 +68,7 @@ def _table(kind: str, *tables: dict[str, str]) -> list[dict[tuple[str, str], str
 
 
 _WORDS = Lexicon(
-    *_table("loaded", {"": english.LOADED}, {"": chinese.LOADED}),
+    *_table("loaded", {"tie": english.TIES, "hedge": english.HEDGES}, {"tie": chinese.TIES, "hedge": chinese.HEDGES}),
     *_table("", english.GRAMMAR, chinese.GRAMMAR),
     *_table("number", english.NUMBERS, chinese.NUMBERS),
     *_table("quality", english.QUALITIES, chinese.QUALITIES),
@@ -72,6 +77,8 @@ _WORDS = Lexicon(
 _END = _Token("end", "", Mood.PLAIN)
 _COPULAS = ("is", "be")
 _NOUNS = {"scalar", "vector", "row", "matrix", "variable", "function", "series", "integer", "event", "sample"}
+_NEAR = 8  # words
+_PARTS = ("entries", "rows", "columns")
 _MODIFIERS = ("quality", "size", "filler", "'s")
 
 
@@ -80,11 +87,26 @@ def gist(sentence: Sentence) -> Gist:
     reader = _Reader(_tokens(sentence, in_force))
     reader.read()
     stray = [t for place, t in enumerate(reader.tokens) if place not in reader.used and reader[place - 1].kind != "not"]
+    loaded = [token for token in reader.tokens if token.kind == "loaded"]
+    # "... with mean $m$" that found no subject.
+    orphans = [
+        token.value.replace("_", " ")
+        for place, token in enumerate(reader.tokens)
+        if token.kind == "attribute" and place not in reader.used and reader[place + 1].kind in ("math", "number")
+    ]
     return Gist(
         {atom: mood for atom, mood in zip(sentence.atoms, in_force, strict=True) if isinstance(atom, Math)},
         reader.found,
         {tag for token in stray if token.kind in ("quality", "attribute") for tag in token.value.split()},
-        [token.value for token in reader.tokens if token.kind == "loaded"],
+        [token.value for token in loaded if not token.hedges] + orphans,
+        {
+            near.math: token.value
+            for place, token in enumerate(reader.tokens)
+            if (token.kind == "loaded" and not token.hedges) or (token.value.replace("_", " ") in orphans)
+            for near in reader.tokens[max(0, place - _NEAR) : place + _NEAR]
+            if near.math is not None
+        },
+        [token.value for token in loaded if token.hedges or Mood.RECALLED in in_force],
     )
 
 
@@ -103,7 +125,8 @@ def _tokens(sentence: Sentence, in_force: Sequence[Mood]) -> list[_Token]:
             kind = "number" if atom[0].isdigit() else "word" if atom[0].isalpha() else atom
             token = _Token(kind, atom, mood)
         elif meaning[0] == "loaded":
-            token = _Token("loaded", (" " if atom.isascii() else "").join(map(str, sentence.atoms[start:end])), mood)
+            words = (" " if atom.isascii() else "").join(map(str, sentence.atoms[start:end]))
+            token = _Token("loaded", words, mood, hedges=meaning[1] == "hedge")
         else:
             token = _Token(*meaning, mood, plural=str(sentence.atoms[end - 1]).endswith("s") or not atom.isascii())
         tokens.append(token)
@@ -169,7 +192,10 @@ class _Reader:
             step = 3 if (self[place + 1].kind, self[place + 2].kind) == (",", "and") else 2
             if self[place + 1].kind not in (",", "and") or self[place + step].kind != "math":
                 return group, place + 1
-            if step == 3 and len(group) == 1:
+            following = self[place + step].math
+            if math.display or (following and following.display) or (step == 3 and len(group) == 1):
+                return group, place + 1
+            if following and "=" in following.text and not is_relation(math):
                 return group, place + 1
             place += step
         return group, place
@@ -192,7 +218,9 @@ class _Reader:
             self._describe(description, start, place)
             description.introduces = self[start].kind == "a" and bool(description.tags & _NOUNS)
         # In "the eigenvalues of $A$ are positive", it is not $A$ that is positive.
-        governed = before.kind in ("of", "in", "beside") or (before.kind == "by" and self[end].kind not in ("a", "the"))
+        governed = before.kind in ("of", "in", "beside", "between") or (
+            before.kind == "by" and self[end].kind not in ("a", "the")
+        )
         if self._opens_predicate(end, governed):
             end = self._describe(description, end, len(self.tokens))
         self._keep(description, start, end)
@@ -218,8 +246,10 @@ class _Reader:
             self.has_copula = True
             return True
         if kind in (",", ":", "(", "for", "filler"):
-            return following in ("a", "quality", "not") or (kind != "," and following in ("the", "its", "attribute"))
-        return kind in ("a", "the", "its", "quality", "not", "size", "in", "respectively")
+            return following in ("a", "quality", "not", "which") or (
+                kind != "," and following in ("the", "its", "attribute")
+            )
+        return kind in ("a", "the", "between", "which", "its", "quality", "not", "size", "in", "respectively")
 
     def _describe(self, description: Description, place: int, limit: int) -> int:
         """Read words into the description until they stop being about it. Gives the place after the last one."""
@@ -260,10 +290,13 @@ class _Reader:
                 if description.tags & _NOUNS and token.value.isascii() and not having:
                     break
                 description.unread.append(token.value)
+                description.is_tied |= kind == "loaded" or self[place].kind in ("of", "between", "in", "for", "beside")
                 continue
             elif kind == "not":
                 negated = True
                 continue
+            elif kind == "with" and self._names_another(place):
+                break
             elif kind in ("with", "its") or (kind == "'s" and not stated and not description.tags):
                 having = having or kind != "its" or bool(description.tags)
                 continue
@@ -277,21 +310,37 @@ class _Reader:
                     break
                 having = True
                 continue
-            elif kind == "in" and self[place].kind == "math":
+            elif kind == "between" and (limits := self._limits(place)):
+                description.values["between"], place = limits, place + 3
+            elif kind == "in" and self[place].kind in ("math", "a", "the"):
                 continue
-            elif kind in ("a", "the", "filler", "'s", "respectively") or (kind == "for" and place - 1 == end):
+            elif kind in ("a", "the", "filler", "which", "'s", "respectively") or (kind == "for" and place - 1 == end):
                 stated |= kind in ("a", "for")
+                description.is_named |= kind in ("a", "the")
                 continue
             else:
                 break
             end = place
         return end
 
+    def _limits(self, place: int) -> list[Math]:
+        ends = (self[place], self[place + 2])
+        if self[place + 1].kind != "and" or any(end.kind not in ("math", "number") for end in ends):
+            return []
+        return [end.math or Math(end.value) for end in ends]
+
+    def _names_another(self, place: int) -> bool:
+        """As in "with a symmetric matrix $A$"."""
+        ahead = self._skip(place, ("a", "the", *_MODIFIERS))
+        return self[ahead].kind == "math" and self[ahead - 1].kind == "quality" and "_" not in self[ahead - 1].value
+
     def _goes_on(self, place: int, having: bool) -> bool:
         """Whether the words after a comma or an "and" still describe the same subjects."""
         while self[place].kind in (",", "and"):
             place += 1
-        if self[place].kind in ("with", "not", "its", "of", "respectively", *_COPULAS):
+        if self[place].kind == "its":
+            return self[place + 1].kind == "attribute" and self[place].mood in SUPPOSING
+        if self[place].kind in ("with", "which", "not", "of", "respectively", *_COPULAS):
             return True
         ahead = place + (self[place].kind in ("a", "the"))
         while self[ahead].kind in _MODIFIERS:
@@ -320,10 +369,9 @@ class _Reader:
         if place >= limit and limit < len(self.tokens):
             description.meaning = names[0]
             return place
-        if not having and self[place].kind in ("of", "beside"):
+        if not having and self[place].kind in ("of", "between"):
             description.meaning = names[0]
-            after = self._skip(place + 1, ("the", "a", "quality"))
-            description.of, end = self._group(after)
+            description.of, end = self._object(place + 1)
             if not description.of:
                 description.unread.append("of")
             return end if description.of else place
@@ -337,9 +385,24 @@ class _Reader:
             else:
                 description.meaning = names[0]
             return place
+        relative = end + (self[end].kind == ",")
+        if self[relative].kind == "which":  # "with covariance $V$, which is positive definite"
+            of_value = Description(values[-1:], self[relative].mood)
+            end = self._describe(of_value, relative, len(self.tokens))
+            self._keep(of_value, relative, end)
         for number, name in enumerate(names):
             description.values[name] = [values[number]] if len(names) > 1 else values
         return end
+
+    def _object(self, place: int) -> tuple[list[Math], int]:
+        """The formulas after an "of", which may have a description of their own."""
+        after = self._skip(place, ("the", "a", "quality", "size"))
+        group, end = self._group(after)
+        if group and after > place:
+            own = Description(group, self[after].mood)
+            self._describe(own, place, after)
+            self._keep(own, place, end)
+        return group, end
 
     def _skip(self, place: int, kinds: tuple[str, ...]) -> int:
         while self[place].kind in kinds:
@@ -362,6 +425,11 @@ class _Reader:
     def _pronoun(self, place: int) -> int:
         """ "Its mean is $m$" and "it is symmetric" have no subjects of their own: the caller knows the last one."""
         description = Description([], self[place].mood)
+        described = self.found[-1].subjects if self.found else []
+        earlier = (token.math for token in reversed(self.tokens[:place]) if token.math)
+        antecedent = next((math for math in earlier if math in described or "=" in math.text), None)
+        if antecedent is not None and antecedent not in described and self[place + 1].value in _PARTS:
+            description.subjects = [antecedent]
         if self[place].kind == "its":
             start = self._skip(place + 1, ("word", "number", "filler"))
             if self[start].kind != "attribute":
@@ -382,7 +450,7 @@ class _Reader:
         """ "The variance of $X$ is $v$"."""
         if self[place + 1].kind != "of":
             return place + 1
-        subjects, end = self._group(self._skip(place + 2, ("the", "a", "quality")))
+        subjects, end = self._object(place + 2)
         description = Description(subjects, self[place].mood)
         if subjects and self[place - 1].kind not in ("word", "loaded"):
             end = self._stated_value(description, place, end)

@@ -31,7 +31,7 @@ from derive.terms import (
     unnamed,
 )
 
-_NOISE_NAMES = (r"\varepsilon", r"\epsilon", "w", "W", "Z", "a", "e", "u", r"\eta", "z", r"\xi")
+_NOISE_NAMES = (r"\varepsilon", "w", "W", "Z", "a", "e", "u", r"\eta", "z", r"\xi")
 _MOMENTS = {
     r"\gamma": r"\mathrm{Cov}({#1}_{#2+k}, {#1}_{#2})",
     r"\rho": r"\mathrm{Corr}({#1}_{#2+k}, {#1}_{#2})",
@@ -58,6 +58,10 @@ def _process(context: Context, step: Node, named: bool) -> bool:
     if not noises or families[0] == noises[0]:
         return False
     series, noise = (subject(template("{#1}_{#2}", key, time)).indexed(time) for key in (families[0], noises[0]))
+    for key in (series.key, noise.key):
+        if context.is_stale(key) and (context.process is None or key not in context.process[1:]):
+            for old in context.facts(key):
+                old.alive = old.pinned or context.is_current(old.section)
     context.process = (step, series.key, noise.key)
     context.topic = [series.node]
     context.account(mentions(step))
@@ -98,13 +102,8 @@ def _white_noise(context: Context, noise: Subject) -> None:
     if symbol.variance is None:
         context.account([own.latex])
         spread(context, template("{#1}^2", own))
-        for alias in (
-            r"\sigma",
-            *(rf"\sigma_{{{name}}}" for name in _NOISE_NAMES[:2] if noise.key in _NOISE_NAMES[:2]),
-        ):
-            name = template(alias)
-            if name != own and not context.meanings(name.latex):
-                define(context, name, own, standing=Standing.USUAL)
+        if not context.meanings(r"\sigma"):
+            define(context, template(r"\sigma"), own, standing=Standing.USUAL)
 
 
 def _conventions(context: Context, series: Subject, time: str, model: Node) -> None:

@@ -55,10 +55,9 @@ def enter(context: Context, sentence: Sentence) -> Passage:
     if NAMES_PROCESS.search(words):
         context.stray.add("process")
     declare(context, understood, formulas)
-    if understood.loaded:
-        named = [parsed for math, parsed in formulas.items() if not math.display]
-        keys = [one.key for parsed in named if not _relates(parsed) for one in named_in(parsed) if one.key]
-        context.doubt(keys, f"the text says “{understood.loaded[0]}” of it")
+    for math, word in understood.tied.items():
+        if math in formulas and not math.display and not _relates(formulas[math]):
+            context.doubt((one.key for one in named_in(formulas[math]) if one.key), f"the text says “{word}” of it")
     statements = [
         each for math, parsed in formulas.items() for each in _statements(math, parsed, understood.moods[math])
     ]
@@ -91,6 +90,10 @@ def _in_order(statements: list[Statement]) -> list[Statement]:
     claims = [place for place, statement in enumerate(statements) if statement.mood not in SUPPOSING]
 
     def position(place: int) -> tuple[int, int]:
+        if [sign.text for sign in statements[place].chain.signs] == [r"\in"] and statements[
+            place
+        ].mood is not Mood.CONSEQUENCE:
+            return -1, place
         earlier = [claim for claim in claims if claim < place]
         if place in claims or not earlier:
             return place, 1
@@ -215,8 +218,12 @@ def _define(context: Context, left: Node, body: Node, life: Life) -> None:
 def assume(context: Context, sentence: Sentence) -> list[str]:
     """Take all of a sentence as given. Gives what was not understood of it."""
     passage = enter(context, sentence)
-    missed = [f"“{word}”" for word in passage.gist.loaded]
-    missed += [f"“{' '.join(one.unread)}”" for one in passage.gist.descriptions if one.unread]
+    missed = [f"“{word}”" for word in (*passage.gist.loaded, *passage.gist.hedges)]
+    missed += [
+        f"“{' '.join(one.unread)}”"
+        for one in passage.gist.descriptions
+        if one.unread and (one.is_tied or one.tags or not one.is_named)
+    ]
     for statement in passage.statements:
         supposed = Statement(statement.math, statement.chain, Mood.DEFINITION)
         try:

@@ -70,6 +70,10 @@ def scope_of(context: Context, setting: Setting) -> Scope:
             continue
         if key not in context.fixed and any(value is not None for value in vars(symbol.hint).values()):
             scope.hints[key] = symbol.hint
+        lengths = (symbol.hint.rows, symbol.hint.columns, *(symbol.members or ()))
+        for size in (size for length in lengths if length is not None for size in length.free):
+            if not any(meaning.signature.key == size.name for meaning in setting.meanings):
+                scope.declare(size)
         if symbol.part_of is not None:
             getattr(scope, symbol.part_of[0])[key] = symbol.part_of[1]
         if symbol.members is not None:

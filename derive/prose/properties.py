@@ -37,6 +37,7 @@ from derive.terms import (
     normal,
     ones,
     orthogonal,
+    rank,
     same_law,
     semidefinite,
     stationary,
@@ -165,6 +166,12 @@ OF_FAMILY: dict[str, Callable[[Term], Term]] = {
     "orthogonal": _orthogonal_members,
     "stationary": lambda x: stationary(index_of(x), x),
 }
+
+
+def has_rank(x: Term, count: Term) -> Term:
+    if count is x.shape[1] or count is x.shape[0]:
+        return full_column_rank(x if count is x.shape[1] else x.T)
+    return eq(rank(x), count)
 
 
 def noise(x: Term, variance: Term) -> Term:

@@ -30,6 +30,8 @@ from derive.terms import ONE, Term, TermError, number
 
 DEFINING = (":=", "=:", r"\equiv")
 EQUALITIES = ("=", *DEFINING)
+# A letter that brings no usual meaning with it, so that a definition can introduce it as an arbitrary quantity.
+_PLAIN = re.compile(r"(\\(mathbf|boldsymbol)\{)?([A-Za-z]|\\(?!mu|sigma|Sigma|rho|gamma)[A-Za-z]+)\}?(_\{\d\})?")
 _IID = re.compile(r"i\W*i\W*d|\bind|独立", re.IGNORECASE)
 _NOISE = re.compile(r"(?:\\(?:mathrm|operatorname|text)\{)?(WN|GWN|IID|iid|wn|NID|IN|i\.i\.d\.?)\}?")
 _MOMENT = re.compile(r"E|\\mathbb\{[EV]\}|\\mathbf\{E\}|\\operatorname\{(E|Var|Cov|Corr)\}")
@@ -96,13 +98,15 @@ def define(
         raise ReadError(f"${left.latex}$ is not a symbol that could be defined", left.span)
     if standing is Standing.STATED and life is Life.DOCUMENT:
         context.doubts.pop(signature.key, None)
+        if context.is_stale(signature.key):
+            context.forget(signature.key)
         for fact in context.conditions:
             fact.alive &= not any(
                 old.signature == signature and signature.key in fact.keys for old in context.meanings(signature.key)
             )
     context.define(Meaning(standing, signature=signature, left=left, body=body), life)
     if standing is Standing.STATED:
-        context.account([signature.key])
+        context.account([signature.key, *(key for key in mentions(body) - context.seen if _PLAIN.fullmatch(key))])
         context.topic = [left]
 
 
@@ -270,6 +274,8 @@ def _law(context: Context, chain: Chain, step: Node, life: Life, standing: Stand
     for one in listed:
         if not one.key:
             continue
+        if context.is_stale(one.key):
+            context.forget(one.key)
         if context.meanings(one.key):
             standing = Standing.POSSIBLE
         else:
@@ -344,8 +350,10 @@ def lists_entries(context: Context, left: Node, body: Node) -> bool:
     if not one.key or one.indices or len(members) != 1 or members[0].members is None:
         return False
     bounds = _bounds(context, members[0].members)
+    for key in filter(context.is_stale, (one.key, members[0].key)):
+        context.forget(key)
     known = context.symbols.get(members[0].key)
-    if bounds is None or bounds[0] is not ONE or members[0].key.startswith(r"\mathbf"):
+    if bounds is None or bounds[0] is not ONE or members[0].key.startswith((r"\mathbf", r"\boldsymbol")):
         return False
     if members[0].key not in variants(one.key) or context.meanings(members[0].key):
         return False
