@@ -28,6 +28,7 @@ from derive.terms import Op, Sort, Term, eigenvalue, make
 Function = Callable[[list[Term]], Term]
 
 _FUNCTION_LETTERS = frozenset([*"fgFGJL", r"\ell"])
+_POLYNOMIALS = frozenset([r"\phi", r"\theta", r"\psi", r"\Phi", r"\Theta", r"\Psi"])
 _USUAL = {
     r"\Gamma": ("gamma", "the gamma function"),
     r"\Phi": ("normal_cdf", "the standard normal distribution function"),
@@ -171,7 +172,7 @@ def _looks_called(context: Context, written: Head, group: Node, primed: bool) ->
         return False
     shifted = any(context.scope.operators.get(name) is Operator.BACKSHIFT for name in mentions(inside))
     lone = inside.core.kind in (Kind.NAME, Kind.NUMBER) and (
-        inside.kind is not Kind.SUP or shifted or inside.core.text == "B"
+        inside.kind is not Kind.SUP or shifted or inside.core.text == "B" or key in _POLYNOMIALS
     )
     if listed or context.fact("function", key) or (written.base.startswith(r"\mathrm") and inside.kind is not Kind.SUM):
         return True

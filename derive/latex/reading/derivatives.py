@@ -68,7 +68,8 @@ def derivative(run: Factors, fraction: Node, function: Sequence[Node], variables
             node = combined(Kind.PRODUCT, [node, run.pending.pop()])
         elif len(own) == len(following.args[0].items) and following.args[0].kind is not Kind.SUM:
             raise ReadError("a derivative at another point is not read in this form", following.span)
-    term = context.value(node)
+    called = None if has_value(context, node.latex) else names.at_own_arguments(context, node)
+    term = context.value(node) if called is None else called
     for variable in reversed(variables):
         term = calculus.differentiate(context, term, context.value(variable), fraction)
     return term

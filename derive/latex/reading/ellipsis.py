@@ -154,8 +154,9 @@ def _fitted(
         for count, term in enumerate(terms):
             ways = _gaps(at(combination((1, place), (direction * (count + 1), {ONE: 1}))), term)
             if ways is None or any(way for _, way in ways):
-                # A neighbour of the same form that breaks the pattern shows that the pattern is another.
-                return None if ways is not None and (count < 2 - bool(after)) else count
+                # A neighbour of the same form shows that the pattern is another, unless it keeps some of it.
+                slip = bool(after) and ways is not None and sum(bool(way) for _, way in ways) < len(moves)
+                return None if ways is not None and count < 2 - bool(after) and not slip else count
         return len(terms)
 
     end = combination((1, origin), (1, steps))

@@ -17,7 +17,7 @@ from derive.latex.reading.heads import index_name, is_bold, is_capital, letter_o
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.scope import Form, Hint, Operator, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, known, size_of, whole_number
-from derive.latex.reading.tree import Kind, Node
+from derive.latex.reading.tree import Kind, Node, combined
 from derive.terms import (
     INFINITY,
     PI,
@@ -118,10 +118,15 @@ def own_arguments(context: Context, key: str) -> tuple[Node, ...]:
 
 
 def _without_its_arguments(context: Context, node: Node) -> Term | None:
+    r"""`f` for `f(x)`. A bare `\sigma` is seldom the function `\sigma(x)`."""
+    return None if letter_of(node.latex) in lex.GREEK else at_own_arguments(context, node)
+
+
+def at_own_arguments(context: Context, node: Node) -> Term | None:
     arguments = own_arguments(context, node.latex)
     if not arguments or any(node.latex in mentions(argument) for argument in arguments):
         return None
-    call = Node(Kind.GROUP, "()", (Node(Kind.LIST, ",", arguments) if arguments[1:] else arguments[0],), node.span)
+    call = Node(Kind.GROUP, "()", (combined(Kind.LIST, arguments, ","),), node.span)
     try:
         return context.value(Node(Kind.PRODUCT, "", (node, call), node.span))
     except ReadError as error:
@@ -132,7 +137,7 @@ def _without_its_arguments(context: Context, node: Node) -> Term | None:
 def _undeclared(context: Context, node: Node) -> Term:
     key, scope = node.latex, context.scope
     function = scope.symbols[key].data.smooth if key in scope.symbols else scope.hints.get(key, Hint()).function
-    if function:
+    if function and letter_of(key) not in lex.GREEK:
         raise ReadError(f"the function ${key}$ has no argument here", node.span)
     family = key in scope.symbols or key in scope.hints or Signature(key, 1) in scope.definitions
     if family and key in scope.ranges and scope.ranges[key][0] is ONE and context.fact("matrices"):
@@ -412,7 +417,7 @@ def _whole(context: Context, base: Node, parts: Sequence[Node], node: Node) -> T
         return None
     if sliced and is_bold(key) and is_capital(key):
         return _bare(context, key, node)
-    if key in scope.entries:
+    if key in scope.entries and Signature(scope.entries[key]) not in context.expanding:
         return _bare(context, scope.entries[key], node)
     count = 2 if parts[0].kind is Kind.NUMBER and len(parts[0].text) == 2 else len(parts)
     if count > 2 or count in _arities(context, key) or (parts[0].text == "0" and count == 2):
@@ -420,6 +425,9 @@ def _whole(context: Context, base: Node, parts: Sequence[Node], node: Node) -> T
     if sliced and len(parts) == 2 and key in scope.symbols and scope.symbols[key].sort is Sort.VALUE:
         return scope.symbols[key]
     for candidate in _relatives(key, count):
+        definition = scope.definitions.get(Signature(candidate))
+        if definition is not None and isinstance(definition.body, Node) and key in mentions(definition.body):
+            return None  # the whole is made of these
         if not (has_value(context, candidate) or context.fact("whole", candidate) or (sliced and is_capital(key))):
             continue
         whole = _bare(context, candidate, node)

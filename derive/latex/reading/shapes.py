@@ -54,8 +54,11 @@ def settle(context: Context, *pairs: tuple[Term, Term]) -> bool:
 
 
 def clash(context: Context, cause: str, node: Node, *terms: Term, certain: bool = True) -> NoReturn:
-    symbols = {symbol for term in terms for symbol in term.free if not symbol.is_integer}
-    sizes = {symbol for term in terms for side in term.shape for symbol in side.free}
+    symbols = set().union(*map(_shape_givers, terms))
+    # A guessed size on one side only might be another name for one on the other.
+    sides = [term.shape[0].free | term.shape[1].free for term in terms if not term.is_scalar]
+    sizes = frozenset().union(*sides) - (sides[0].intersection(*sides) if sides[1:] else frozenset())
+    sizes |= {symbol for side in sides for symbol in side if is_open(symbol)}
     guessed = sorted(
         symbol.name
         for symbol in symbols | sizes
@@ -65,6 +68,19 @@ def clash(context: Context, cause: str, node: Node, *terms: Term, certain: bool 
         raise ShapeClash(cause, node.span)
     names = ", ".join(f"${name}$" for name in guessed if not name.startswith(PROVISIONAL))
     raise Misfit(cause, node.span, f"declare the shape of {names}" if names else "")
+
+
+def _shape_givers(term: Term) -> set[Term]:
+    """The symbols on whose shapes this term's shape rests. A matrix that is written out shows its own."""
+    found, seen, pending = set(), set(), [term]
+    while pending:
+        part = pending.pop()
+        if part not in seen and part.op is not Op.TABLE:
+            seen.add(part)
+            found |= {part} if part.op is Op.SYMBOL and not part.is_integer else set()
+            written = part.op is Op.BLOCK and any(arg.op is Op.TABLE for arg in part.args)
+            pending += () if written else part.args[:1] if part.op is Op.NAMED else part.args
+    return found
 
 
 def shown(shape: Shape) -> str:

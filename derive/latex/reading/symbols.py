@@ -18,6 +18,7 @@ SQUARED = "^{2}"
 _USUALLY_MATRICES = frozenset([*"ABCDHMQUVW", r"\Sigma", r"\Lambda", r"\Omega"])
 _NEVER_MATRICES = frozenset("NT")
 _USUALLY_RANDOM = frozenset([*"xyzwueXYZWUF", r"\varepsilon", r"\eta", r"\xi"])
+_FIRSTLY_INDICES = frozenset("ijkt")
 _DOMAINS = {Form.INTEGER: Domain.INTEGER, Form.SIZE: Domain.SIZE, Form.EVENT: Domain.EVENT}
 _WHOLE = (Form.VECTOR, Form.ROW, Form.MATRIX, Form.SQUARE)
 
@@ -41,7 +42,7 @@ def invent(
     if (
         want is not None
         and stronger
-        and (hint.form is None or (hint.form, want) == (Form.INTEGER, Form.SIZE))
+        and (hint.form in (None, Form.SCALAR) or (hint.form, want) == (Form.INTEGER, Form.SIZE))
         and learnt.forms.get(signature) in (None, Form.INTEGER, Form.SCALAR)
     ):
         learnt.forms[signature] = want
@@ -101,6 +102,8 @@ def known(context: Context, key: str, node: Node) -> Term | None:
     """The value that the formula or the scope gives a whole key, if either does."""
     if key in context.locals:
         return context.locals[key]
+    if key in _FIRSTLY_INDICES and Signature(key) in context.scope.definitions and context.fact("index", key):
+        return invent(context, Signature(key), node, Form.INTEGER)
     if (term := defined(context, key, (), (), node)) is not None:
         return term
     term = context.scope.symbols.get(key)
@@ -183,7 +186,10 @@ def whole_number(context: Context, node: Node, role: str, want: Form = Form.INTE
         part = pending.pop()
         if key := index_name(part):
             declared = key in context.locals or key in context.scope.symbols
-            if not declared and Signature(key) not in context.scope.definitions and key != r"\pi":
+            if not declared and key in _FIRSTLY_INDICES and role == "an index":
+                context.note("index", key)
+            defined_ = Signature(key) in context.scope.definitions and not context.fact("index", key)
+            if not declared and not defined_ and key != r"\pi":
                 invent(context, Signature(key), part, want)
         elif part.kind in (Kind.SUM, Kind.SIGNED, Kind.PRODUCT) or part.is_a(Kind.GROUP, "()", ""):
             pending += part.args
@@ -213,7 +219,7 @@ def could_index(context: Context, node: Node, *, expected: bool) -> bool:
             return term.is_integer and term.sort is Sort.VALUE
         form = context.scope.hints.get(key, Hint()).form
         if form is not None or Signature(key) in context.scope.definitions:
-            return form in (Form.INTEGER, Form.SIZE)
+            return form in (Form.INTEGER, Form.SIZE) or (key in _FIRSTLY_INDICES and form in (None, Form.SCALAR))
         usual = key.rstrip("'") in INDEX_LETTERS or ((expected or context.generic) and key not in "xyzXYZ")
         return usual or context.learnt.forms.get(Signature(key)) in (Form.INTEGER, Form.SIZE)
     if node.kind in (Kind.SUM, Kind.SIGNED, Kind.PRODUCT) or node.is_a(Kind.GROUP, "||"):
