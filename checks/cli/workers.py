@@ -5,6 +5,7 @@ from __future__ import annotations
 import multiprocessing
 import os
 import signal
+import sys
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from typing import TypeVar
@@ -24,6 +25,7 @@ def in_parallel(
     # A fork would copy the progress bar's thread in mid-stride.
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
     others = set(multiprocessing.active_children())
+    on_termination = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
         # Workers inherit this, so Ctrl-C reaches only the parent even while they start.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -38,4 +40,5 @@ def in_parallel(
             worker.terminate()
         raise
     finally:
+        signal.signal(signal.SIGTERM, on_termination)
         pool.shutdown(cancel_futures=True)
