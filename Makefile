@@ -18,6 +18,7 @@ lint: $(VENV)/.has-test $(VENV)/.has-lint
 
 bench: $(VENV)/.has-bench
 	$(BIN)/python -m benchmarks
+	$(BIN)/python -m benchmarks.documents
 
 soak: $(VENV)/.has-test
 	$(BIN)/python -m tests.soak

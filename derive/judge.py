@@ -42,13 +42,18 @@ def certified(claim: Claim, theorem: Theorem, steps: tuple[Step, ...], tried: Tr
     met = tried.outcome is Outcome.HELD and not any(
         is_moment(term) and (heavy_tails or not _of_a_symbol(term)) for term in extra
     )
-    if not met and witness([*claim.hypotheses, *extra, *domain]) is None:
+    if not met and not _can_be_met([*claim.hypotheses, *extra, *domain]):
         if tried.outcome is Outcome.HELD:
             return from_trial(claim, tried)
         reason = "it follows from the assumptions, but no instance was found that satisfies them all"
         return Judgement(Verdict.UNKNOWN, claim, reason, assumptions)
     reason = "it holds for every size and value that the assumptions allow"
     return Judgement(Verdict.PROVED, claim, reason, assumptions, tuple(sorted(theorem.axioms)), steps)
+
+
+def _can_be_met(assumptions: list[Term]) -> bool:
+    instance = witness(assumptions)
+    return instance is not None and instance.certain
 
 
 def _of_a_symbol(moment: Term) -> bool:

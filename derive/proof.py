@@ -63,6 +63,7 @@ class Proof:
         self.context = starting_from(self.claim, STEP_BUDGET)
         self.steps: list[Step] = []
         self.last = kernel.tautology(TRUE)  # what the latest step, or the latest `with` block, established
+        self.explains = True  # look for a counterexample to a step that fails
         self._depth = 0
         self._cites: list[str] = []
         self._sources: dict[Theorem, str] = {}
@@ -77,7 +78,9 @@ class Proof:
         self._show(statement, reason)
         return self._keep(theorem)
 
-    def calc(self, start: Operand, *links: tuple[Operand | str | Theorem | Citable, ...]) -> Theorem:
+    def calc(
+        self, start: Operand, *links: tuple[Operand | str | Theorem | Citable, ...], by: Tactic | None = None
+    ) -> Theorem:
         """A chain. Each link is `(term, reason, *using)`, or `(relation, term, reason, *using)` for an inequality."""
         first = left = as_term(start)
         theorems = []
@@ -88,7 +91,7 @@ class Proof:
                 raise TypeError("a link is (term, reason), or (relation, term, reason)")
             statement = make(relation, left, right)
             theorems.append(
-                self._prove(statement, [theorem for theorem in using if isinstance(theorem, Theorem | Citable)], None)
+                self._prove(statement, [theorem for theorem in using if isinstance(theorem, Theorem | Citable)], by)
             )
             self._show(statement, reason, continues=len(theorems) > 1)
             left = as_term(right)
@@ -256,7 +259,7 @@ class Proof:
         place = f"step {sum(not step.supposed for step in self.steps) + 1}, {to_text(goal)},"
         supposed = tuple(sorted(self.context.base, key=lambda term: term.key))
         pointwise = any(hypothesis.is_random for hypothesis in supposed)
-        found = None if pointwise else trial(Claim(goal, supposed)).counterexample
+        found = None if pointwise or not self.explains else trial(Claim(goal, supposed)).counterexample
         if found is None:
             return StepError(f"{place} was not proved: {why}")
         values = ", ".join(f"{to_text(symbol)} = {value.text}" for symbol, value in found.values)

@@ -31,7 +31,7 @@ class Entry:
     see: str | None = None  # for a mistake, the id of the right statement
     terms: tuple[Term, ...] = field(default=(), repr=False)  # for a definition, the quantities that it names
     script: Script | None = field(default=None, repr=False)  # a theorem's proof, or that of a mistake's negation
-    instance: Mapping[Term, Any] | None = field(default=None, repr=False)  # values to try first on a mistake
+    instance: Mapping[Term, Any] | None = field(default=None, repr=False)  # values for the evaluator to confirm
     clash: Callable[[], Term] | None = field(default=None, repr=False)  # fails to build the mistake
     written: str = field(default="", repr=False)  # the LaTeX of a mistake that cannot be built
 
@@ -69,14 +69,10 @@ class Entry:
         if self.declared is Verdict.GIVEN:
             return Judgement(Verdict.GIVEN, self.claim, "a definition", self.claim.hypotheses)
         if self.script is None:
-            tried = (
-                check(self.claim, self.instance)
-                if self.instance
-                else trial(self.claim, effort=Effort.THOROUGH)
-            )
+            tried = check(self.claim, self.instance) if self.instance else trial(self.claim, effort=Effort.THOROUGH)
             return from_trial(self.claim, tried)
         try:
-            proved = certified(*self._proved)
+            proved = certified(*self._proved, check(self.claim, self.instance) if self.instance else None)
         except StepError as error:
             return Judgement(Verdict.UNKNOWN, self.claim, str(error), self.claim.hypotheses)
         if self.declared is Verdict.REFUTED and proved.verdict is Verdict.PROVED:
@@ -128,11 +124,22 @@ class Entries:
         return entry
 
     def theorem(
-        self, id: str, title: str, *parts: Term, assuming: Sequence[Term] = (), remark: str = ""
+        self,
+        id: str,
+        title: str,
+        *parts: Term,
+        assuming: Sequence[Term] = (),
+        remark: str = "",
+        instance: Mapping[Term, Any] | None = None,
     ) -> Callable[[Script], Entry]:
-        """Decorates the proof of a theorem with one or more parts. The decorated name is the entry, to be cited."""
+        """Decorates the proof of a theorem with one or more parts. The decorated name is the entry, to be cited.
+
+        `instance` gives the evaluator values to start from, where it could not find any that meet the assumptions.
+        """
         claim = Claim(all_of(*parts), tuple(assuming))
-        return lambda script: self._add(Entry(id, title, Verdict.PROVED, claim, remark, script=script))
+        return lambda script: self._add(
+            Entry(id, title, Verdict.PROVED, claim, remark, script=script, instance=instance)
+        )
 
     def tested(self, id: str, title: str, *parts: Term, assuming: Sequence[Term] = (), remark: str = "") -> Entry:
         """A statement that has no proof here, and is only tested."""

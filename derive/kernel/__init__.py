@@ -4,15 +4,15 @@ Logic       assume  discharge  cut  tautology  generalise  specialise  instantia
 Outcomes    almost_surely  at_outcome
 Equality    congruence  chain
 Meaning     definition
-Algebra     normalise  by_algebra  finite_moments
-Axioms      axiom  by_arithmetic (z3), and the schemas: fundamental_theorem  taylor  lyapunov  independent_images
+Algebra     normalise  by_algebra  finite_moments  lyapunov
+Axioms      axiom  by_arithmetic (z3), and the schemas: fundamental_theorem  taylor  independent_images
             independent_part  independent_pair  same_law_images  same_named_law  named_law
 
 A rule that does not apply raises `KernelError`. A side condition is never assumed in silence: it is a hypothesis of
 the theorem, until `cut` removes it with a proof.
 """
 
-from derive.kernel.algebra import by_algebra, finite_moments, normalise
+from derive.kernel.algebra import by_algebra, finite_moments, lyapunov, normalise
 from derive.kernel.arithmetic import by_arithmetic
 from derive.kernel.axioms import AXIOMS, Axiom, axiom
 from derive.kernel.definitions import definition
@@ -37,7 +37,6 @@ from derive.kernel.schemas import (
     independent_images,
     independent_pair,
     independent_part,
-    lyapunov,
     named_law,
     same_law_images,
     same_named_law,

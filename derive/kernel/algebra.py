@@ -7,7 +7,7 @@ from derive.kernel.logic import same
 from derive.kernel.normal import normaliser
 from derive.kernel.normal.polynomials import constant, subtract
 from derive.kernel.theorem import Theorem, concluded
-from derive.terms import Op, Sort, Term
+from derive.terms import Op, Sort, Term, moments
 
 
 def normalise(term: Term, facts: tuple[Term, ...] = (), expand: bool = False) -> Theorem:
@@ -46,3 +46,10 @@ def finite_moments(proposition: Term, facts: tuple[Term, ...] = ()) -> Theorem:
         proposition,
     )
     return concluded(proposition, conditions)
+
+
+def lyapunov(higher: Term, order: int) -> Theorem:
+    """Finite moments of some order ⊢ finite moments of this lower one (Hölder again)."""
+    if higher.op is not Op.MOMENTS or not 0 < order <= higher.data:
+        raise KernelError(f"{higher!r} does not cover the order {order}")
+    return concluded(moments(higher.args[0], order), [higher])

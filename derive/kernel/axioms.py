@@ -199,7 +199,6 @@ _state(
     "What is not negative has an expectation that is not negative, and that is 0 only if it is 0 almost surely.",
     lambda: implies(X >= 0, (E(X) >= 0) & implies(T.moments(X, 1) & eq(E(X), 0), eq(X, 0))),
 )
-_state("lyapunov", "Lyapunov's inequality", "What has finite moments of some order has them of each lower order.")
 _state(
     "tail_formula",
     "The tail formula",

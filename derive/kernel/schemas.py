@@ -86,14 +86,6 @@ def taylor(bound: Term) -> Theorem:
     return concluded(bound, hypotheses, ["taylor"])
 
 
-def lyapunov(higher: Term, order: int) -> Theorem:
-    """Finite moments of some order ⊢ finite moments of this lower one."""
-    (quantity,) = _expect(higher, Op.MOMENTS)
-    if not 0 < order <= higher.data:
-        raise KernelError(f"the order must be from 1 to {higher.data}")
-    return concluded(moments(quantity, order), [higher], ["lyapunov"])
-
-
 def independent_images(pair: Term, first: Lambda, second: Lambda) -> Theorem:
     """x and y independent ⊢ f(x) and g(y) independent."""
     x, y = _expect(pair, Op.INDEPENDENT)

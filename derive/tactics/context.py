@@ -15,6 +15,7 @@ from derive.kernel.normal.polynomials import Poly
 from derive.tactics.inference import conjuncts, consequent, right_side
 from derive.terms import RELATIONS, Op, Term, declare, fresh, make, scalar
 
+NORMAL_STEPS_A_STEP = 200
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 _OPPOSITES = {Op.LT: Op.GE, Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: Op.LT, Op.EQ: Op.NE, Op.NE: Op.EQ}
@@ -157,14 +158,22 @@ class Context(ABC):
     def space(self) -> Normaliser:
         return normaliser(self.signs)
 
+    def _paid(self, work: Callable[[], Result], expand: bool = False) -> Result:
+        """Work on normal forms, charged to the search by its size, whether or not it succeeds."""
+        space = normaliser(self.signs, expand)
+        try:
+            return work()
+        finally:
+            self.search.spend(space.steps // NORMAL_STEPS_A_STEP)
+
     def poly(self, term: Term) -> Poly:
         """A normal form for planning. Nothing is proved, and its conditions are ignored."""
         space = self.space
-        return space.run(lambda: space.normal(term))[0]
+        return self._paid(lambda: space.run(lambda: space.normal(term))[0])
 
     def canonical(self, term: Term) -> Term:
         space = self.space
-        return space.run(lambda: space.canonical(term))[0]
+        return self._paid(lambda: space.run(lambda: space.canonical(term))[0])
 
     def settled(self, theorem: Theorem) -> Theorem:
         """The theorem, with each hypothesis that is not the context's own proved."""
@@ -173,11 +182,11 @@ class Context(ABC):
 
     def algebra(self, goal: Term, expand: bool = False) -> Theorem:
         self.search.spend()
-        return self.settled(kernel.by_algebra(goal, self.signs, expand))
+        return self.settled(self._paid(lambda: kernel.by_algebra(goal, self.signs, expand), expand))
 
     def normalised(self, term: Term, expand: bool = False) -> Theorem:
         self.search.spend()
-        return self.settled(kernel.normalise(term, self.signs, expand))
+        return self.settled(self._paid(lambda: kernel.normalise(term, self.signs, expand), expand))
 
     def restated(self, theorem: Theorem, goal: Term) -> Theorem:
         """The goal, from a theorem that has the same normal form."""

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from fractions import Fraction
 from functools import reduce
-from math import lcm
+from math import comb, lcm
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpz
 
@@ -39,6 +39,7 @@ from derive.kernel.normal.workspace import remembered
 from derive.terms import Op, Term, body_at, for_each, make, ne, number, subterms, tr
 
 MOST_BITS = 20_000
+MOST_TERMS = 20_000
 MOST_DEGREE = 400
 _INTERACTING = {Op.INVERSE, Op.SQRT, Op.ABS, Op.NORM, Op.IF, Op.EXP}
 
@@ -106,7 +107,8 @@ class Scalars(Signs):
         if exponent < 0:
             return self.power(self.reciprocal(poly), -exponent)
         bits = max((c.numerator.bit_length() + c.denominator.bit_length() for c in poly.values()), default=1)
-        if exponent * bits > MOST_BITS:
+        words = len({word for _, word in poly})
+        if exponent * bits > MOST_BITS or max(words**exponent, comb(len(poly) + exponent, exponent)) > MOST_TERMS:
             raise TooMuchWork("a power is too large to multiply out")
         if exponent < 2:
             return poly if exponent else constant(1)

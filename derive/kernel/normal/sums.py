@@ -65,6 +65,11 @@ def _term(monomial: Monomial) -> Term:
     return term_of({monomial: 1}, _shape(monomial))
 
 
+def _ties(holder: Term) -> tuple[int, int]:
+    # The size comes first, because a term's own key changes with the name of its index.
+    return holder.shape[0].key, holder.key
+
+
 def _symbolic(poly: Poly) -> Poly:
     return {monomial: c for monomial, c in poly.items() if monomial != UNIT}
 
@@ -211,7 +216,7 @@ class Sums(Matrices):
                     sign, offset = solved
                     mixed = any(map(is_reserved, free_symbols(offset)))
                     head = (part.is_random, part.args[0].key) if is_family else (False, -(2**70))
-                    rank = (mixed, head, -sign, len(offset) - (UNIT in offset), sign * offset.get(UNIT, 0), part.key)
+                    rank = (mixed, head, -sign, len(offset) - (UNIT in offset), sign * offset.get(UNIT, 0), _ties(part))
                     found.append((rank, (sign, offset, part)))
         return [subscript for _, subscript in sorted(found, key=lambda pair: pair[0])]
 

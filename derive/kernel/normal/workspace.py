@@ -16,7 +16,7 @@ from derive.kernel.errors import KernelError, TooMuchWork
 from derive.kernel.normal.polynomials import Poly, term_of
 from derive.terms import Term, declare, for_each, forall, integer
 
-MOST_STEPS = 300_000
+MOST_STEPS = 120_000
 Result = TypeVar("Result")
 Method = TypeVar("Method", bound=Callable[..., Any])
 
