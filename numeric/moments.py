@@ -233,8 +233,9 @@ def _means(table: Table) -> Floats:
     for part in row_blocks(table.rows, table.columns):
         block: NDArray[Any] = table.values[part]
         if block.dtype.kind in "iu" and block.dtype.itemsize == 8:
-            low += (block & 0xFFFFFFFF).sum(axis=0) / scale
-            block = block >> 32 << 32
+            rest = np.fmod(block, 2**32)  # keeps its sign, so that neither part outgrows the scale
+            low += rest.sum(axis=0) / scale
+            block = block - rest
         scaled = np.divide(block, scale, dtype=np.float64, order="F")
         coarse = scaled + _GRID - _GRID
         high += np.ldexp(coarse.sum(axis=0), 35).astype(np.int64).astype(object)

@@ -60,8 +60,11 @@ class Solution(NamedTuple):
 
     @property
     def ssr(self) -> float:
-        if self.centred and not self.design.shifted:
-            return max(0.0, last_pivot(self.gram, [0, self.design.response]) - self.sse)
+        if self.centred:
+            # Unless it cancels, this difference is the more accurate: it does not mind near-collinear columns.
+            rest = last_pivot(self.gram, [0, self.design.response]) - self.sse
+            if rest > self.sse or not self.design.shifted:
+                return max(0.0, rest)
         return float(np.square(self.coordinates[int(self.centred) :]).sum())
 
     def require_unchanged(self) -> None:

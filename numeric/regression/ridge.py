@@ -48,7 +48,7 @@ def _path(X: Table, y: Table, lams: Floats | None, intercept: bool, *, exact: bo
         gram = centred_gram(X, y, centre=intercept)
         lams = _grid(np.sqrt(np.diag(gram.products)[:-1]) * gram.scale[:-1]) if lams is None else lams
         anchor = Anchor.of(X, intercept, gram.mean)
-        slopes, solved = _from_gram(gram, lams)
+        slopes, solved = _from_gram(gram, lams, X.rows)
         coef = anchor.with_intercept(slopes)
         if not solved.all():
             coef[~solved] = _doubled(X, y, lams[~solved], intercept)[0]
@@ -60,14 +60,16 @@ def _grid(lengths: Floats) -> Floats:
     return np.geomspace(100 * squares.sum(), 1e-4 * squares.min(), GRID_SIZE)
 
 
-def _from_gram(gram: Gram, lams: Floats) -> tuple[Floats, np.ndarray]:
+def _from_gram(gram: Gram, lams: Floats, rows: int) -> tuple[Floats, np.ndarray]:
     """The slopes for those penalties where float64 is enough, and which they are."""
     products, targets, scale = gram.products[:-1, :-1], gram.products[:-1, -1], gram.scale[:-1]
     slopes, solved = np.zeros((len(lams), len(targets))), np.zeros(len(lams), dtype=bool)
     squares = np.diag(products)
-    if np.all(scale == 1) and squares.max() <= _MAX_CONDITION * squares.min():
+    # Rounding the data costs about rows·√condition roundings, and the cross-products should cost no more.
+    limit = min(_MAX_CONDITION, (4 * rows) ** 2)
+    if np.all(scale == 1) and squares.max() <= limit * squares.min():
         values, vectors = np.linalg.eigh(products)
-        solved = (lams > 0) & (values[-1] + lams <= _MAX_CONDITION * (values[0] + lams))
+        solved = (lams > 0) & (values[-1] + lams <= limit * (values[0] + lams))
         slopes[solved] = (targets @ vectors / (values + lams[solved, None])) @ vectors.T
     for index in np.flatnonzero(~solved & (lams > 0)):
         lengths = np.hypot(np.sqrt(squares), math.sqrt(lams[index]) / scale)
@@ -75,7 +77,7 @@ def _from_gram(gram: Gram, lams: Floats) -> tuple[Floats, np.ndarray]:
         np.fill_diagonal(matrix, 1)
         factor, failed = lapack.dpotrf(matrix)
         # LAPACK's estimate is in the 1-norm. The size of the inverse alone tells how far rounding can grow.
-        if not failed and lapack.dpocon(factor, 1.0)[0] * _MAX_CONDITION >= 1:
+        if not failed and lapack.dpocon(factor, 1.0)[0] * limit >= 1:
             slopes[index] = lapack.dpotrs(factor, targets / lengths)[0] / lengths / scale
             solved[index] = True
     return slopes * gram.scale[-1], solved
