@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, Phase, given, settings
 
 import numeric
 from checks.audit import strategies
@@ -20,6 +20,8 @@ from checks.audit.quantities import find
 from checks.audit.report import evidence
 from checks.audit.specification import DEFAULT
 from checks.audit.trial import Subject
+
+_PHASES = (Phase.generate, Phase.shrink)
 
 
 @dataclass(frozen=True)
@@ -38,7 +40,9 @@ def hold(form: ClosedForm, examples: int = 100) -> int:
     quantity = find(form.quantity)
     subject, compared = Subject(form.function, quantity, quantity.variant(form.convention)), 0
 
-    @settings(max_examples=examples, derandomize=True, deadline=None, suppress_health_check=list(HealthCheck))
+    @settings(
+        max_examples=examples, derandomize=True, deadline=None, phases=_PHASES, suppress_health_check=list(HealthCheck)
+    )
     @given(strategies.arguments(form.quantity))
     def agrees(arguments: Arguments) -> None:
         nonlocal compared

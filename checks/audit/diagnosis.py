@@ -48,7 +48,7 @@ def diagnose(subject: Subject, failure: Failure, theme: Theme) -> Diagnosis:
     if failure.fault is Fault.VALUE and _is_erratic(subject, failure):
         return Diagnosis(AuditVerdict.UNSTABLE, "The error jumps about between nearby inputs, as rounding does.")
     if _is_cured_by_rescaling(subject, failure):
-        if _has_moderate_magnitudes(failure):
+        if theme in _PLAIN | {Theme.SMALL} and _has_moderate_magnitudes(failure):
             cause = "It is right once the data are rescaled by a power of two, which points to an absolute threshold."
             return Diagnosis(AuditVerdict.WRONG, cause)
         if not call.signals & {"overflow", "underflow"}:
@@ -97,7 +97,7 @@ def _neighbours(subject: Subject, failure: Failure) -> Iterator[Arguments]:
     def stretched(argument: Argument, hair: float) -> Argument:
         factor = 1 - hair * rng.uniform(0.1, 1)
         if isinstance(argument, np.ndarray) and argument.ndim == 2:
-            return argument * np.where((argument == 1).all(axis=0), 1, factor).astype(argument.dtype)
+            return np.asarray(argument * np.where((argument == 1).all(axis=0), 1, factor), dtype=argument.dtype)
         return argument if isinstance(argument, int) or np.isin(argument, (0, 1)).all() else argument * factor
 
     for _ in range(_PROBES):

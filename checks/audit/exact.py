@@ -12,7 +12,7 @@ import numpy as np
 from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from checks.audit.inputs import Argument, Arguments, Floats
-from derive.evaluate import Undecided, Undefined, value
+from derive.evaluate import DataError, Undecided, Undefined, value
 from derive.terms import ONE, Op, Term, subterms
 
 _PRECISIONS = (192, 768, 4096)  # bits; the last resolves the cancellation of 1e100 against itself, several times over
@@ -64,7 +64,7 @@ class Formula:
         for precision in _PRECISIONS:
             try:
                 exact = self._rounded(value(self.term, point, precision=precision))
-            except Undefined as error:
+            except (Undefined, DataError) as error:  # shrinking may set a size at odds with an array
                 raise NoValue(str(error)) from error
             except Undecided:
                 continue
@@ -141,7 +141,7 @@ def holds(propositions: Iterable[Term], symbols: tuple[Term, ...], arguments: Ar
             point = point or _point(symbols, arguments)
             if not value(proposition, point):
                 return False
-    except (Undefined, Undecided):
+    except (Undefined, Undecided, DataError):
         return False
     return True
 

@@ -122,7 +122,7 @@ def bend(rng: Random, style: Style, values: Floats, reach: int = 97) -> Floats:
         case Theme.PATTERN:
             steps = np.arange(count, dtype=float)
             patterns = (np.sort(values), np.cumsum(values), steps, (-1) ** steps * 5 + values / 8, -abs(values) - 1)
-            return rng.choice((*patterns, np.full(count, values[0]), abs(values) + 1))
+            return np.asarray(rng.choice((*patterns, np.full(count, values[0]), abs(values) + 1)))
         case Theme.OUTLIER:
             size = 10.0 ** style.pick(rng, (3, 6, 8, 10, 12), (2, 3, 4))
             return values + sign * size * (np.arange(count) == rng.choice((0, count // 2, count - 1)))
@@ -197,12 +197,13 @@ def _table(rng: Random, style: Style) -> Drawn:
 def _response(rng: Random, style: Style, columns: list[Floats]) -> Floats:
     """Each column matters about equally, whatever its units, so that no coefficient hides behind another."""
     count = len(columns[0])
-    signal = np.full(count, float(rng.randint(-3, 3)))
+    signal: Floats = np.full(count, float(rng.randint(-3, 3)))
     for column in columns:
         shifted = column - column[0] if style.theme is Theme.OFFSET else column
         signal += rng.choice((1, 2, -1, 3)) * 5 * shifted / (abs(shifted).max() or 1)
     if style.theme in (Theme.CLOSE_FIT, Theme.COLLINEAR, Theme.UNITS):
-        return signal + noise(rng, count) * 10.0 ** -style.pick(rng, (0, 3, 6, 9, 20), (0, 2, 3, 20))
+        level: float = 10.0 ** -style.pick(rng, (0, 3, 6, 9, 20), (0, 2, 3, 20))
+        return signal + level * noise(rng, count)
     signal += noise(rng, count)
     return bend(rng, style, signal, reach=48) if rng.randint(0, 3) else signal
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,14 +22,15 @@ def stacked_least_squares(problem: Problem) -> Sequence[Problem]:
     return [Problem.solve(Formula(terms.coefficients, (terms.X, terms.y)), stacked)]
 
 
-def also_rounding(label: str) -> Model:
+def also_rounding(label: str, in_form: Term | None = None) -> Model:
     """The quantity is defined through the intermediate with this label, so that may be rounded too.
 
     A partial autocorrelation is a function of the autocorrelations, and no more can be asked of it than they hold.
+    `in_form` is another textbook form of the quantity, where that is the one to excuse.
     """
 
     def model(problem: Problem) -> Sequence[Problem]:
-        formula = problem.formula
+        formula = problem.formula if in_form is None else replace(problem.formula, term=in_form)
         step = next((part for part in subterms(formula.term) if part.op is Op.NAMED and part.data == label), None)
         if step is None:
             return [problem]

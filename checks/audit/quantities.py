@@ -123,6 +123,8 @@ _design = (terms.has_intercept, terms.p > 1, terms.n > terms.p)
 _robust = [
     Convention(kind, f"gives {kind.upper()} errors", _entry(f"ols.errors_{kind}")) for kind in ("hc0", "hc1", "hc2")
 ]
+_explained = terms.SSR / terms.SST
+_adjusted = 1 - (1 - _explained) * (terms.n - 1) / (terms.n - terms.p)
 _least_squares("ols", "ols.coefficients")
 _least_squares("ols_se", "ols.standard_errors", _over_n("ols.errors_divisor_n", "n − p"))
 _least_squares("ols_t", "ols.t_statistics")
@@ -130,9 +132,9 @@ _least_squares("ols_robust_se", "ols.errors_hc3", _robust, model=also_rounding("
 _least_squares("fitted", "ols.fitted_values")
 _least_squares("residuals", "ols.residuals")
 _least_squares("residual_variance", "ols.residual_variance", _over_n("ols.residual_variance_divisor_n", "n − p"))
-_least_squares("sums_of_squares", "ols.sums_of_squares")
-_least_squares("r_squared", "ols.determination")
-_least_squares("adjusted_r_squared", "ols.adjusted_determination")
+_add("sums_of_squares", "ols.sums_of_squares", _Xy, inputs.REGRESSION, only_where=(*_design, terms.SST > 0))
+_least_squares("r_squared", "ols.determination", model=also_rounding(terms.fitted.data, _explained))
+_least_squares("adjusted_r_squared", "ols.adjusted_determination", model=also_rounding(terms.fitted.data, _adjusted))
 _least_squares("f_statistic", "ols.f_statistic")
 _least_squares("mean_response_se", "ols.mean_response_se", x0=terms.x0)
 _least_squares("prediction_se", "ols.prediction_se", x0=terms.x0)
@@ -148,6 +150,7 @@ _add(
     _ridge,
     inputs.PENALISED,
     _PENALTIES,
+    only_where=(terms.lam > 0,),
     drawn_as={"X": "features"},
     model=stacked_least_squares,
 )
@@ -156,7 +159,7 @@ _add(
     "ridge.free_intercept",
     _ridge,
     inputs.PENALISED,
-    only_where=_design[:2],
+    only_where=(*_design[:2], terms.lam > 0),
     model=stacked_least_squares,
 )
 _add("sigmoid", "logistic.sigmoid", _x, inputs.LOGITS, entrywise=True)

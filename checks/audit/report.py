@@ -50,15 +50,15 @@ class Report:
 
     @property
     def input(self) -> dict[str, Argument] | None:
-        return self.evidence and self.evidence.input
+        return self.evidence.input if self.evidence else None
 
     @property
     def expected(self) -> Floats | None:
-        return self.evidence and self.evidence.expected
+        return self.evidence.expected if self.evidence else None
 
     @property
     def got(self) -> Floats | str | None:
-        return self.evidence and self.evidence.got
+        return self.evidence.got if self.evidence else None
 
     @property
     def heading(self) -> str:

@@ -8,6 +8,7 @@ import sys
 import textwrap
 from collections.abc import Callable
 from functools import reduce
+from typing import Any
 
 import numpy as np
 
@@ -23,7 +24,7 @@ def literal(value: Argument) -> str:
     """Python source with the fewest digits that give back the same numbers, in the same type."""
     if isinstance(value, np.ndarray) and value.ndim:
         return f"[{', '.join(map(literal, value))}]"
-    number = np.asarray(value)[()]
+    number: Any = np.asarray(value)[()]
     if number.dtype.kind == "i":
         return str(number)
     if number and np.isfinite(number) and not 1e-4 <= abs(number) < 1e12:
@@ -76,8 +77,8 @@ def _locate(function: Callable[..., object]) -> tuple[list[str], str]:
     """The imports, and the statement that binds `function`. Names and paths are written only as string literals."""
     module, name = getattr(function, "__module__", None) or "", getattr(function, "__qualname__", "")
     holder = sys.modules.get(module)
-    found = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), holder)
-    if found is function and all(part.isidentifier() for part in f"{module}.{name}".split(".")):
+    found: Any = reduce(lambda owner, part: getattr(owner, part, None), name.split("."), holder)
+    if id(found) == id(function) and all(part.isidentifier() for part in f"{module}.{name}".split(".")):
         first, dot, rest = name.partition(".")
         path = getattr(holder, LOADED_FROM, None) or (module == "__main__" and getattr(holder, "__file__", None))
         if path:

@@ -133,7 +133,7 @@ def _contrast(subject: Subject, calls: list[Call]) -> Failure | None:
     """A small input on which the function's convention differs from the one meant."""
     found = _failures(subject, (call.arguments for call in calls))
     failure = next((each for each in found if each.fault in (Fault.VALUE, Fault.SHAPE)), None)
-    return failure and shrink(subject, failure)
+    return shrink(subject, failure) if failure else None
 
 
 def _report(
@@ -149,5 +149,5 @@ def _report(
         inputs_tried=tried,
         seed=seed,
         reading=subject.quantity.definition.reading,
-        evidence=shown and evidence(subject, shown, is_fault=verdict is not AuditVerdict.CONVENTION),
+        evidence=evidence(subject, shown, is_fault=verdict is not AuditVerdict.CONVENTION) if shown else None,
     )

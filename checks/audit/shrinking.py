@@ -60,7 +60,23 @@ def shrink(subject: Subject, failure: Failure) -> Failure:
                 pass
         if best is before:
             break
-    return best
+    return _worsened(subject, best)
+
+
+def _worsened(subject: Subject, failure: Failure) -> Failure:
+    """Move data that sit far from zero further out, while that makes a slight error plainer to see."""
+    for _ in range(6):
+        if failure.severity >= 0.5:
+            break
+        arguments = failure.call.arguments
+        for place, table in _reals(failure.call.arguments):
+            offsets = _decimal(table[0], 1) * (np.ptp(table, axis=0) < abs(table[0]) / 100) * (abs(table[0]) > 1)
+            arguments = _replaced(arguments, place, table + 9 * offsets * (len(table) > 1))
+        found = subject.failure(arguments)
+        if not found or found.fault is not failure.fault or found.severity <= failure.severity:
+            break
+        failure = found
+    return failure
 
 
 def _complexity(arguments: Arguments) -> tuple[float, ...]:
@@ -74,7 +90,7 @@ def _complexity(arguments: Arguments) -> tuple[float, ...]:
         return entries, unusual
     values = np.concatenate([array.ravel() for array in arrays], dtype=float)
     texts = [np.format_float_scientific(entry + 0.0, trim="-") for array in arrays for entry in array.flat]
-    characters = sum(len(text.partition("e")[0]) for text in texts) + np.count_nonzero(values != np.rint(values))
+    characters = sum(len(text.partition("e")[0]) for text in texts) + int(np.sum(values != np.rint(values)))
     return entries, unusual, characters, float(np.sum(abs(np.log(abs(values[values != 0]))) + 0.1))
 
 

@@ -84,11 +84,11 @@ class Tolerance:
         ]
         moves = self._step * np.concatenate([[], *(size.ravel() for size in sizes)])
         rng = np.random.default_rng(seed)
-        return moves * rng.choice((-1, 1), len(moves)) * rng.uniform(0.8, 1.2, len(moves))
+        return np.asarray(moves * rng.choice((-1, 1), len(moves)) * rng.uniform(0.8, 1.2, len(moves)))
 
     @cached_property
     def _together(self) -> Floats:
-        return np.sum([problem.change(self._moves(problem, 0)) for problem in self._problems], axis=0)
+        return np.asarray(sum(problem.change(self._moves(problem, 0)) for problem in self._problems))
 
     def _changes_one_by_one(self, problem: Problem) -> Iterator[Floats]:
         moves = self._moves(problem, 0)

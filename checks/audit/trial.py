@@ -117,14 +117,15 @@ class Subject:
         if call.values is not None and np.isfinite(call.values).all():
             fault, error = Fault.VALUE, abs(exact.errors(call.values))
         else:
-            fault = Fault.EXCEPTION if call.values is None else Fault.NAN if np.isnan(call.values).any() else None
-            error = np.full_like(exact.values, np.inf)
-        return None if tolerance.excuses(error) else Failure(call, fault or Fault.OVERFLOW, tolerance)
+            fault, error = Fault.EXCEPTION, np.full_like(exact.values, np.inf)
+            if call.values is not None:
+                fault = Fault.NAN if np.isnan(call.values).any() else Fault.OVERFLOW
+        return None if tolerance.excuses(error) else Failure(call, fault, tolerance)
 
     def failure(self, arguments: Arguments) -> Failure | None:
         """How the function fails on this input, if the input is valid and it does."""
         problem = self.problem(arguments)
-        return problem and self.judge(self.call(arguments), problem)
+        return self.judge(self.call(arguments), problem) if problem else None
 
 
 def _as_numbers(returned: object) -> np.ndarray[Any, Any] | None:
@@ -140,8 +141,8 @@ def _as_numbers(returned: object) -> np.ndarray[Any, Any] | None:
 
 
 def _coarsest(*values: object) -> np.finfo[np.floating]:
-    types = [value.dtype for value in values if isinstance(value, np.ndarray) and value.dtype.kind == "f"]
-    return np.finfo(min([np.dtype(float), *types], key=lambda dtype: dtype.itemsize))
+    types: list[Any] = [value.dtype for value in values if isinstance(value, np.ndarray) and value.dtype.kind == "f"]
+    return np.finfo(min([np.dtype(np.float64), *types], key=lambda dtype: dtype.itemsize))
 
 
 def _within_range(call: Call, problem: Problem) -> bool:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import checks
+import numeric
 from checks.audit import ROUNDS
 from checks.audit.crosscheck import CLOSED_FORMS, ClosedForm, hold
 from checks.audit.quantities import QUANTITIES
@@ -22,6 +23,15 @@ def test_closed_form_passes_the_audit(form):
     checks.assert_correct(
         form.function, form.quantity, convention=form.convention, rounds=ROUNDS if form.quantity in IN_FULL else 1
     )
+
+
+def test_the_mean_of_small_negative_int64():
+    assert numeric.mean(np.array([-1, -4], dtype=np.int64)) == -2.5
+
+
+def test_sums_of_squares_beside_a_huge_outlier():
+    table = numeric.ols([[0, 0], [0, 0], [0, 1], [1, 5e11]], [0, 0, 1, 0]).anova()
+    assert table.sst == pytest.approx(0.75, rel=1e-14)
 
 
 def test_every_quantity_is_cross_checked():
