@@ -10,7 +10,7 @@ from derive import kernel
 from derive.kernel import Theorem
 from derive.proof import Citable, Proof
 from derive.tactics import Context
-from derive.tactics.inference import conjuncts, mapped
+from derive.tactics.inference import axiom_part, conjuncts, mapped
 from derive.tactics.substitution import substitution
 from derive.terms import (
     INFINITY,
@@ -160,6 +160,18 @@ def steps(proof: Proof, start: Term, *links: tuple[Operand | str | Theorem | Cit
         proof.steps[-1] = replace(proof.steps[-1], continues=len(theorems) > 1)
         start = as_term(end)
     return proof.use(kernel.chain(*theorems))
+
+
+def mean_square(quantity: Term) -> list[Theorem]:
+    """That E[X^2] is not negative, and that it is 0 only if X^2 is."""
+    square = kernel.instantiate(kernel.by_algebra(mu**2 >= 0), {mu: quantity})
+    return parts(kernel.cut(axiom_part("monotone", X=quantity**2), kernel.almost_surely(square)))
+
+
+def entrywise(proof: Proof, equation: Term, entries: Theorem) -> Theorem:
+    """An equation of columns, from one for their entries."""
+    meaning = kernel.definition(equation)
+    return proof.use(kernel.tautology(equation, meaning, step(proof, meaning.conclusion.args[1], None, entries)))
 
 
 def conclude_stationary(proof: Proof, process: Term, reason: str, *using: Theorem) -> Theorem:

@@ -9,6 +9,7 @@ from derive.catalog.lags import (
     always,
     by_numbers,
     divided,
+    entrywise,
     eps,
     gamma,
     given,
@@ -18,6 +19,7 @@ from derive.catalog.lags import (
     j,
     k,
     m,
+    mean_square,
     n,
     noise,
     p,
@@ -114,7 +116,7 @@ def covariances_invertible(proof: Proof) -> None:
             (v.T * named(r"\Gamma_{#1} v", toeplitz(n) * v, n), "as a matrix product"),
             (0, "by assumption", given(killed)),
         )
-        monotone = parts(proof.axiom("monotone", X=_combined(s) ** 2))[1]
+        monotone = mean_square(_combined(s))[1]
         squared = kernel.at_outcome(proof.apply(monotone))
         nothing = proof.have(eq(_combined(s), 0), "its square has mean 0", squared, by=by_numbers)
         with proof.suppose(between(1, m, n), any=[m]):
@@ -127,9 +129,7 @@ def covariances_invertible(proof: Proof) -> None:
                 (0, "as shown", nothing),
             )
             step(proof, eq(v[m], 0), None, divided(scaled, sigma**2))
-        each = proof.last
-        meaning = proof.unfold(eq(v, zeros(n)))
-        proof.have(eq(v, zeros(n)), r"$\sigma > 0$", meaning, step(proof, meaning.conclusion.args[1], None, each))
+        proof.have(eq(v, zeros(n)), r"$\sigma > 0$", entrywise(proof, eq(v, zeros(n)), proof.last))
     injective, meaning = proof.last, proof.unfold(full_column_rank(toeplitz(n)))
     proof.have(
         invertible(toeplitz(n)),
@@ -160,9 +160,7 @@ def best_predictor(proof: Proof) -> None:
             (gamma(m), "", parts(equations)[1], equations),
             (_lagged(n)[m], "by definition"),
         )
-    each, solved = proof.last, eq(toeplitz(n) * _coefficients, _lagged(n))
-    meaning = proof.unfold(solved)
-    proof.note(solved, meaning, step(proof, meaning.conclusion.args[1], None, each))
+    entrywise(proof, eq(toeplitz(n) * _coefficients, _lagged(n)), proof.last)
     G, a, b = matrix("G", n, n), vector("a", n), vector("b", n)
     cancel = Proof(eq(inv(G) * b, a), [invertible(G), eq(G * a, b)]).theorem()
     proof.have(invertible(toeplitz(n)), "", covariances_invertible)

@@ -15,6 +15,7 @@ from derive.catalog.lags import (
     is_stationary,
     j,
     k,
+    mean_square,
     mu,
     n,
     noise,
@@ -141,7 +142,7 @@ def acf_properties(proof: Proof) -> None:
     step(proof, eq(rho(0), 1), r"$\gamma_0 > 0$")
     bounds = []
     for combined, half in ((x[t + k] - x[t], gamma(0) - gamma(k)), (x[t + k] + x[t], gamma(0) + gamma(k))):
-        sign = parts(proof.axiom("monotone", X=(combined - E(combined)) ** 2))[0]
+        sign = mean_square(combined - E(combined))[0]
         spread = proof.have(eq(var(combined), 2 * half), "expanding, by stationarity", now, later, by=by_numbers)
         bounds.append(proof.note(half >= 0, spread, sign, by=by_numbers))
     proof.have(abs(rho(k)) <= 1, "neither variance is negative", positive, *bounds, by=by_numbers)

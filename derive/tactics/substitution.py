@@ -19,7 +19,7 @@ from derive.tactics.inequalities import is_arithmetic
 from derive.tactics.inference import conjuncts, consequent, reflexive, reverse, right_side
 from derive.tactics.instances import assignments
 from derive.tactics.rules import rearranged
-from derive.terms import Domain, Op, Term, body_at, eq, integer, substitute, unnamed
+from derive.terms import Domain, Op, Term, alike, body_at, eq, integer, substitute, unnamed
 
 PASSES_ON_NORMAL_FORMS = 3
 _SUBSCRIPTS = (Op.SYMBOL, Op.ADD, Op.NEG, Op.MUL)
@@ -134,11 +134,19 @@ def _instance(context: Context, pattern: _Pattern, values: dict[Term, Term]) -> 
     return context.settled(cut(theorem, *(context.stated.get(guard) or context.algebra(guard) for guard in guards)))
 
 
+def _same(context: Context, first: Term, second: Term) -> Theorem:
+    if alike(first, second):
+        return reflexive(first)
+    if context.poly(first) != context.poly(second):
+        raise NotProved(eq(first, second))
+    return context.algebra(eq(first, second))
+
+
 def _at_top(context: Context, term: Term, pattern: _Pattern) -> Theorem | None:
     left = unnamed(pattern.theorem.conclusion.args[0])
     if (left.op, left.shape) == (unnamed(term).op, term.shape) and left.free.difference(pattern.defaults) <= term.free:
         for values in _values(context, left, pattern.defaults, term):
-            same = attempt(context.algebra, eq(term, substitute(left, values)))
+            same = attempt(_same, context, term, substitute(left, values))
             if same and (instance := attempt(_instance, context, pattern, values)):
                 return chain(same, instance)
     return None
