@@ -12,6 +12,7 @@ from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inequalities import by_real_arithmetic, is_arithmetic
 from derive.tactics.inference import right_side, unfolded
 from derive.tactics.instances import instances, known
+from derive.tactics.processes import by_iterating
 from derive.terms import FALSE, RELATIONS, Op, Term, alike, body_at, eq, make, subterms
 
 MOST_DEPTH = 22
@@ -57,6 +58,13 @@ def after_simplifying(context: Context, goal: Term) -> Theorem:
     if alike(*same.conclusion.args):
         raise NotProved(goal)
     return tautology(goal, same, context.prove(right_side(same)))
+
+
+def each_stated(context: Context, goal: Term) -> Theorem:
+    """A conjunction whose parts are known as they stand, so that none need be multiplied out."""
+    if not all(part in context.stated for part in goal.args):
+        raise NotProved(goal)
+    return conjunction(context, goal)
 
 
 def conjunction(context: Context, goal: Term) -> Theorem:
@@ -222,7 +230,7 @@ _PROPERTY: tuple[Tactic, ...] = (stated, by_logic, stated_of_equals)
 TACTICS: dict[Op, tuple[Tactic, ...]] = {
     Op.TRUE: (evident,),
     Op.FALSE: (by_logic, arithmetic, denied_fact, with_root_conditions),
-    Op.AND: (evident, conjunction),
+    Op.AND: (each_stated, evident, conjunction),
     Op.OR: (evident, by_logic, arithmetic, disjunction),
     Op.NOT: (evident, by_logic, pure_arithmetic, contradiction),
     Op.IMPLIES: (implication,),
@@ -233,6 +241,7 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
     Op.EQ: (
         equations.by_algebra,
         stated,
+        by_iterating,
         equations.by_rewriting,
         equations.by_completion,
         arithmetic,
