@@ -16,7 +16,6 @@ from derive.tactics.inequalities import Z3_COST
 from derive.tactics.inference import conjuncts
 from derive.terms import Op, Term, all_of, fresh, implies, matrix, rebuild
 
-
 Tactic = Callable[[Context, Term], Theorem]
 
 
