@@ -1,7 +1,10 @@
 """Which matrices are covariance matrices, and what a covariance does and does not say."""
 
+from fractions import Fraction
+
 from derive.catalog.entry import Entries
 from derive.catalog.moments import cov_affine
+from derive.evaluate import Outcomes
 from derive.proof import Proof
 from derive.terms import (
     FALSE,
@@ -214,6 +217,7 @@ entries.mistake(
     "No covariance, so no relationship",
     independent(X, Y),
     assuming=[eq(cov(X, Y), 0)],
+    instance={X: Outcomes([-1, 0, 1], [Fraction(1, 3)] * 3), Y: X**2},
     see=independent_uncorrelated,
     remark="A covariance of 0 rules out only a linear relationship. The converse needs joint normality.",
 )

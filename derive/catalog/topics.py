@@ -15,7 +15,7 @@ TOPICS = (
         "algebra",
         "Sums and matrices",
         "Facts of algebra that the later proofs lean on.",
-        ("algebra", "series"),
+        ("algebra", "distributions", "sharpe", "series"),
     ),
     Topic(
         "moments",
@@ -33,7 +33,7 @@ TOPICS = (
         "prob",
         "Probability and the common distributions",
         "The moments of five distributions, and worked numbers that are right to the digits shown.",
-        (),
+        ("distributions", "worked_numbers", "normal_pivots"),
     ),
     Topic(
         "ols",
@@ -44,6 +44,8 @@ TOPICS = (
             "least_squares",
             "goodness_of_fit",
             "regressors",
+            "sampling_moments",
+            "regression_tests",
             "generalised",
         ),
     ),
@@ -51,7 +53,7 @@ TOPICS = (
         "simple",
         "Simple regression",
         "With one regressor and an intercept, every estimate, interval and test has a short closed form.",
-        (),
+        ("simple_regression", "simple_intervals", "simple_tests"),
     ),
     Topic(
         "ridge",
@@ -99,7 +101,7 @@ TOPICS = (
         "sharpe",
         "The Sharpe ratio",
         "The square-root rule for annualising holds only for uncorrelated returns.",
-        (),
+        ("sharpe",),
     ),
     Topic(
         "ar",

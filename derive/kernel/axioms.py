@@ -129,7 +129,16 @@ _state(
     ),
 )
 _state(
-    "binomial_series",
+    "binomial_theorem",
+    "The binomial theorem",
+    "With the identity that takes a factor $k$ into a binomial coefficient.",
+    lambda: (
+        implies(a >= 0, eq(total(k, 0, a, T.choose(a, k) * u**k * v ** (a - k)), (u + v) ** a))
+        & implies(T.between(1, b, a), eq(b * T.choose(a, b), a * T.choose(a - 1, b - 1)))
+    ),
+)
+_state(
+    "geometric_series",
     "The geometric series",
     "For $|r| < 1$ it converges to $1/(1 - r)$, and may be differentiated term by term.",
     lambda: implies(

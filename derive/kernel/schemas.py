@@ -12,6 +12,7 @@ from derive.terms import (
     E,
     Lambda,
     Op,
+    P,
     Sort,
     Term,
     all_of,
@@ -160,6 +161,6 @@ def named_law(fact: Term, function: Lambda) -> Theorem:
         case _:
             raise KernelError(f"nothing is stated of {law.op.label}")
     parts = [valid, surely(support), *([] if mean is None else [eq(E(_image(function, X)), mean)])]
-    # Every moment is finite under these laws.
+    parts += [for_each(u, a, b, eq(P(X <= u), (u - a) / (b - a)))] if law.op is Op.UNIFORM else []
     parts += [] if law.op in (Op.STUDENT, Op.FISHER) else [moments(X, 16)]
     return concluded(all_of(*parts), [fact], ["named_laws"])

@@ -184,6 +184,18 @@ def _unknowns(term: Term) -> frozenset[Term]:
     return term.free if sized else frozenset(symbol for symbol in term.free if symbol.data.domain is not Domain.SIZE)
 
 
+def from_nearest(context: Context, goal: Term) -> Theorem:
+    """One try, with the facts that speak of nothing but the goal's own symbols."""
+    if (known := context.stated.get(goal)) is not None:
+        return known
+    near = [
+        fact for fact in _premises(context, goal) if fact.conclusion.free and _unknowns(fact.conclusion) <= goal.free
+    ]
+    if not near:
+        raise NotProved(goal)
+    return _from(context, goal, near[-MOST_PREMISES:])
+
+
 def by_real_arithmetic(context: Context, goal: Term, extra: tuple[Theorem, ...] = ()) -> Theorem:
     """Try the nearest facts first: the fewer that z3 is given, the more surely it ends."""
     form = attempt(context.canonical, goal)

@@ -10,6 +10,7 @@ from derive.kernel.normal.matrices import is_unit, letters_of, plain
 from derive.kernel.normal.polynomials import Monomial, Poly, atom, term_of
 from derive.tactics.congruence import replaced, with_arguments_changed
 from derive.tactics.context import Context, Fact, attempt
+from derive.tactics.inequalities import from_nearest
 from derive.tactics.inference import conjuncts, mapped, reflexive, reverse, right_side, unfolded
 from derive.tactics.instances import assignments
 from derive.tactics.rules import Rule, matched, oriented, pieces, weight
@@ -307,7 +308,7 @@ class Rewriter:
             return None
         cases = ((inner >= 0, inner), (inner <= 0, -inner)) if part.op is Op.ABS else ((inner, 1), (~inner, 0))
         for condition, value in cases:
-            if known := attempt(self.context.prove, condition):
+            if known := attempt(Context.briefly if part.op is Op.ABS else from_nearest, self.context, condition):
                 return cut(_selected(part, condition, value), known)
         return None
 

@@ -237,9 +237,9 @@ class Sums(Matrices):
         count = self.normal(self.counts[index])
         sign, offset, holder = next(iter(self._subscripts(index, monomial)), (1, {}, index))
         mixed = any(map(is_reserved, free_symbols(offset)))
-        if sign < 0:
-            if mixed:
-                return None
+        if sign < 0 and mixed:
+            offset = {}
+        elif sign < 0:
             return self.summed((index,), self._at(monomial, index, subtract(shifted(count, 1), atom(index))))
         if not self.nonnegative(count):
             return None
