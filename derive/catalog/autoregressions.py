@@ -36,6 +36,7 @@ from derive.catalog.lags import (
     y,
 )
 from derive.catalog.linear_filters import (
+    HALVING,
     Y,
     absolutely,
     converges,
@@ -248,6 +249,7 @@ def _solves(polynomial: LagPolynomial) -> Term:
     forall(j, eq(f[j], psi(j))),
     Phi.stable,
     assuming=[noise, sigma > 0, one_sided(f), absolutely, _solves(Phi)],
+    instance=HALVING,
 )
 def causal_weights(proof: Proof) -> None:
     weights, no_average = proof.cite(green_weights), Theta.of_order(1, lambda _: ZERO)

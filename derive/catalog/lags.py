@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import replace
 from typing import NamedTuple
 
 from derive import kernel
@@ -48,6 +47,9 @@ sigma, mu, intercept = scalar(r"\sigma"), scalar(r"\mu"), scalar("c")
 
 noise = white_noise(t, sigma**2, eps[t])
 is_stationary = stationary(t, x[t])
+
+
+HALF = number("1/2")
 
 
 def impulse(at: Term) -> Term:
@@ -122,6 +124,10 @@ def convolved(coefficients: Values, values: Values, at: Term) -> Term:
     return total(m, 0, n, coefficients(m) * values(at - m))
 
 
+def constant(value: Operand) -> Lambda:
+    return family(lambda _: as_term(value))
+
+
 def always(left: Term, right: Operand) -> Term:
     return surely(forall(t, eq(left, right)))
 
@@ -151,15 +157,8 @@ def step(proof: Proof, statement: Term, reason: str | None, *using: Theorem | Ci
 
 
 def steps(proof: Proof, start: Term, *links: tuple[Operand | str | Theorem | Citable, ...]) -> Theorem:
-    """Like `Proof.calc`, with each link proved by substitution."""
-    theorems: list[Theorem] = []
-    for end, reason, *using in links:
-        if not isinstance(end, Term | int) or not isinstance(reason, str):
-            raise TypeError("a link is (term, reason, *using)")
-        theorems.append(step(proof, eq(start, end), reason, *(x for x in using if isinstance(x, Theorem | Citable))))
-        proof.steps[-1] = replace(proof.steps[-1], continues=len(theorems) > 1)
-        start = as_term(end)
-    return proof.use(kernel.chain(*theorems))
+    """A chain in which each link is proved by substitution."""
+    return proof.calc(start, *links, by=substitution)
 
 
 def mean_square(quantity: Term) -> list[Theorem]:

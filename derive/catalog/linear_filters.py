@@ -3,11 +3,13 @@
 from derive import kernel
 from derive.catalog.entry import Entries
 from derive.catalog.lags import (
+    HALF,
     Phi,
     Theta,
     Values,
     always,
     conclude_stationary,
+    constant,
     divided,
     eps,
     f,
@@ -24,12 +26,14 @@ from derive.catalog.lags import (
     p,
     parts,
     phi,
+    q,
     s,
     series,
     sigma,
     step,
     steps,
     t,
+    theta,
     u,
     x,
     y,
@@ -40,6 +44,7 @@ from derive.proof import Proof
 from derive.tactics.substitution import backwards
 from derive.terms import (
     INFINITY,
+    ONE,
     E,
     Lambda,
     Operand,
@@ -48,6 +53,7 @@ from derive.terms import (
     eq,
     for_each,
     forall,
+    if_else,
     moments,
     named,
     scalar,
@@ -221,6 +227,10 @@ def linear_process(proof: Proof) -> None:
     conclude_stationary(proof, y[t], "this depends on $t - s$ alone", mean, covariance)
 
 
+# x_t = x_{t-1}/2 + ε_t, for the evaluator, which cannot guess weights that solve an equation.
+HALVING = {p: ONE, phi: constant(HALF), f: family(lambda at: if_else(at >= 0, HALF**at, 0))}
+
+
 def moving_average(at: Term) -> Term:
     return named("y_{#1}", filtered(f, eps, at), at)
 
@@ -230,6 +240,7 @@ def moving_average(at: Term) -> Term:
     "Equal filters of white noise have equal weights",
     forall(j, eq(Phi(f, j), Theta(impulse, j))),
     assuming=[noise, sigma > 0, one_sided(f), absolutely, linear, _mixed := always(Phi(y, t), Theta(eps, t))],
+    instance={**HALVING, q: 1, theta: constant(0)},
 )
 def matching_weights(proof: Proof) -> None:
     known = proof.cite(linear_process)

@@ -5,9 +5,11 @@ from derive.catalog.autocorrelations import prove_mean
 from derive.catalog.autoregressions import causal, green_weights, inverse_filter
 from derive.catalog.entry import Entries
 from derive.catalog.lags import (
+    HALF,
     Phi,
     Theta,
     always,
+    constant,
     convolved,
     eps,
     f,
@@ -25,7 +27,9 @@ from derive.catalog.lags import (
     n,
     noise,
     one_sided,
+    p,
     parts,
+    phi,
     q,
     series,
     sigma,
@@ -52,6 +56,7 @@ from derive.catalog.stationarity import noise_moments
 from derive.proof import Proof
 from derive.tactics.substitution import backwards
 from derive.terms import (
+    ONE,
     E,
     Term,
     all_of,
@@ -198,6 +203,8 @@ def _bezout(at: Term) -> Term:
 
 _coprime = forall(j, eq(_bezout(j), impulse(j)))
 _divides = forall(j, eq(Phi(f, j), Theta(impulse, j)))
+_HALF_NOW = family(lambda at: impulse(at) / 2)
+_COPRIME = {p: ONE, q: ONE, n: ONE, phi: constant(HALF), theta: constant(-HALF), a: _HALF_NOW, b: _HALF_NOW}
 _BEZOUT = (
     r"The assumption on $a$ and $b$ says, power by power, that $a(B) \Phi(B) + b(B) \Theta(B) = 1$. By Bézout's "
     r"identity, such polynomials exist exactly when $\Phi$ and $\Theta$ have no common root."
@@ -209,6 +216,7 @@ _BEZOUT = (
     "With no common root, the denominator decides convergence",
     Phi.stable,
     assuming=[one_sided(f), absolutely, _divides, _coprime],
+    instance={**_COPRIME, f: family(lambda at: impulse(at) + if_else(at > 0, 2 * HALF**at, 0))},
     remark=_BEZOUT,
 )
 def no_cancellation(proof: Proof) -> None:
@@ -296,6 +304,7 @@ _invertible = exists(f, all_of(one_sided(f), absolutely, always(eps[t], filtered
     iff(_causal, Phi.stable),
     implies(is_stationary & centred_model, iff(_invertible, Theta.stable)),
     assuming=[noise, sigma > 0, _coprime],
+    instance=_COPRIME,
     remark=_BEZOUT + r" It is needed: with $\phi_1 = \theta_1 = 2$, the noise itself solves the model.",
 )
 def stationary_invertible(proof: Proof) -> None:

@@ -20,7 +20,20 @@ from derive.catalog.lags import (
     steps,
 )
 from derive.proof import Proof
-from derive.terms import Lambda, Term, between, eq, for_each, forall, implies, scalar, substitute, summable, total
+from derive.terms import (
+    Lambda,
+    Term,
+    between,
+    eq,
+    for_each,
+    forall,
+    if_else,
+    implies,
+    scalar,
+    substitute,
+    summable,
+    total,
+)
 
 entries = Entries()
 
@@ -84,6 +97,7 @@ def _interchanged(last: Term) -> Term:
     "A finite sum of series",
     *_interchanged(p).args,
     assuming=[_rows_converge],
+    instance={F: Lambda((k, j), if_else(j <= 3, k + j, 0))},
 )
 def interchange(proof: Proof) -> None:
     statement = implies(m <= p, _interchanged(m))

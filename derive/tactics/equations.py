@@ -16,12 +16,14 @@ from derive.tactics.inference import mapped, reflexive, reverse, right_side
 from derive.tactics.instances import instances
 from derive.tactics.matrices import invertibility_equations
 from derive.tactics.probability import moment_values
+from derive.tactics.processes import process_moments
 from derive.tactics.rewriting import Rewriter, rewriter
+from derive.tactics.series import geometric_sums
 from derive.terms import Op, Term, alike, body_at, eq, integer, make, matrix, subterms, total, unnamed, zeros
 
 
 def rules_of(context: Context) -> Rewriter:
-    return rewriter(context, (moment_values,))
+    return rewriter(context, (moment_values, process_moments, geometric_sums))
 
 
 def simplified(context: Context, term: Term) -> Theorem:

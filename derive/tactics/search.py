@@ -70,6 +70,7 @@ def is_moment(term: Term) -> bool:
 
 def _reason(term: Term, theorem: Theorem, hypotheses: Iterable[Term]) -> str:
     means = list(dict.fromkeys(_REASONS[part.op] for part in subterms(term) if part.op in _REASONS))[:2]
+    means = ["solving the Yule–Walker equations"] if "linear_recurrence" in theorem.axioms else means
     means += ["the assumptions"] * (not theorem.hypotheses.isdisjoint(hypotheses))
     return " and ".join(means or ["expanding" if term.op is Op.EQ else "real arithmetic"])
 
