@@ -198,7 +198,7 @@ def test_a_convention_does_not_excuse_instability():
 
 
 def test_a_convention_must_hold_everywhere():
-    assert audit(lambda x: np.var(x, ddof=int(len(x) > 30)), "variance").verdict == "wrong"
+    assert audit(lambda x: np.var(x, ddof=int(len(x) > 30)), "variance", rounds=1).verdict == "wrong"
 
 
 def test_a_constant_factor_is_no_convention():

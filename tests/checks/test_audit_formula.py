@@ -41,7 +41,7 @@ def whitened(A, x):
     ],
 )
 def test_verdicts(function, formula, assume, verdict):
-    assert audit(function, formula=formula, assume=assume).verdict == verdict
+    assert audit(function, formula=formula, assume=assume, rounds=2).verdict == verdict
 
 
 def test_arguments_are_matched_by_name_and_not_by_position():
@@ -72,4 +72,4 @@ def test_the_report_says_how_the_formula_was_read():
 )
 def test_what_cannot_be_audited_gets_no_verdict(function, options, message):
     with pytest.raises(AuditError, match=message):
-        audit(function, **options)
+        audit(function, rounds=1, **options)

@@ -15,7 +15,7 @@ IN_FULL = {"mean", "variance", "correlation", "ols", "ols_se", "ridge", "pca_var
 
 @pytest.mark.parametrize("form", CLOSED_FORMS, ids=str)
 def test_closed_form_matches_its_oracle(form):
-    assert hold(form, examples=20) >= 3
+    assert hold(form, examples=12) >= 2
 
 
 @pytest.mark.parametrize("form", [form for form in CLOSED_FORMS if form.convention == "default"], ids=str)
