@@ -10,7 +10,7 @@ from flint import arb, fmpq, fmpq_poly
 from derive.evaluate.chance.laws import Binomial, Finite, Law
 from derive.evaluate.chance.sources import Filtered, Source, Stream
 from derive.evaluate.instances.world import Function, Members
-from derive.evaluate.values.arithmetic import Jet, Value, is_zero, shape
+from derive.evaluate.values.arithmetic import Jet, Value, is_zero, midpoint, shape
 from derive.evaluate.values.linear import rows_of
 from derive.evaluate.values.polynomial import Applied, Atom, Polynomial, Scalar, collected
 from derive.results import Shown
@@ -35,8 +35,8 @@ def joined(parts: Iterable[Shown | str], separator: str = "", latex: str | None 
 
 def show_number(value: Scalar, digits: int = 6) -> Shown:
     if type(value) is arb and abs(value) < 10**9 and value.rad() < 2.0**-100:
-        whole = (value * 1000).unique_fmpz()
-        value = value if whole is None or (not whole and not value.contains(0)) else fmpq(whole, 1000)
+        near = fmpq((midpoint(value) * 1000).round(), 1000)
+        value = near if value.overlaps(arb(near)) else value
     if type(value) is fmpq and value.height_bits() < (100 if value.q == 1 else 34):
         top, bottom, minus = abs(value.p), value.q, "-" * (value < 0)
         if bottom == 1:

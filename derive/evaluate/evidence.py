@@ -20,7 +20,7 @@ from derive.evaluate.rules.optima import Quadratic, better_point, objective
 from derive.evaluate.rules.probability import DIFFERENCES, surely
 from derive.evaluate.values.arithmetic import Value, entries, equal, matrix, shape, subtract, total, zeros
 from derive.evaluate.values.functions import square
-from derive.evaluate.values.limits import EvaluationError, Exhausted, Undefined
+from derive.evaluate.values.limits import EvaluationError, Exhausted, Undecided, Undefined
 from derive.evaluate.values.truth import FALSE
 from derive.results import Counterexample, Shown
 from derive.terms import Domain, Op, Term, unnamed
@@ -169,7 +169,9 @@ def counterexample(
     world: World, conclusion: Term, symbols: list[Term], undefined: tuple[int, str] | None = None
 ) -> Counterexample:
     """With `undefined`, the relation's side of that number has no value, for that reason."""
-    frame, broken = (world.frame, conclusion) if undefined else culprit(world.frame, conclusion)
+    frame, broken = world.frame, conclusion
+    with suppress(Undecided):
+        frame, broken = (frame, broken) if undefined else culprit(frame, broken)
     display = Display(symbol.name for symbol in symbols)
     display.relevant, display.tabular = _members_used(world, frame, broken), broken.op is not Op.ALMOST_SURELY
     values, legend = shown_values(world, frame, symbols, display)
@@ -178,7 +180,10 @@ def counterexample(
         sides[1 - undefined[0]] = display.value(frame.value(broken.args[1 - undefined[0]]))
         note = f"The {('left', 'right')[undefined[0]]} side is never defined: {undefined[1]}."
     else:
-        figures, note = _figures(frame, broken, display)
+        try:
+            figures, note = _figures(frame, broken, display)
+        except EvaluationError:
+            figures, note = [], ""
         sides = [display.value(figure) for figure in figures]
         while len(sides) == 2 and sides[0] == sides[1] and display.digits < 48 and broken.op is Op.EQ:
             display.digits *= 2

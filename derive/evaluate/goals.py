@@ -32,6 +32,8 @@ class Goal(NamedTuple):
     given: tuple[Term, ...] = ()  # antecedents
     introduced: tuple[Term, ...] = ()  # the variables of the quantifiers that were opened
 
+    equivalence: Term | None = None  # of which it is one direction
+
     @property
     def breadth(self) -> Breadth:
         leaves = {leaf.op for leaf in _leaves(self.conclusion)}
@@ -92,6 +94,7 @@ def goals_of(claim: Claim) -> list[Goal]:
             yield from split(Goal(body_at(term, variable), goal.given, (*goal.introduced, variable)))
         else:
             for antecedent, consequent in [args, args[::-1]][: 1 + (op is Op.IFF)]:
-                yield from split(goal._replace(conclusion=consequent, given=(*goal.given, *conjuncts(antecedent))))
+                given = (*goal.given, *conjuncts(antecedent))
+                yield from split(Goal(consequent, given, goal.introduced, term if op is Op.IFF else None))
 
     return list(split(Goal(claim.conclusion)))

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
+from functools import cached_property
 from typing import Any
 
 from derive.results import Counterexample, Shown
@@ -27,11 +28,16 @@ class Effort(IntEnum):
 class Trial:
     outcome: Outcome
     instances: int = 0  # how many satisfied the hypotheses and the conclusion
-    counterexample: Counterexample | None = None
+    evidence: Callable[[], Counterexample] | None = field(default=None, repr=False, compare=False)
     reason: str = ""  # plain words, with mathematics between dollars
     simulated: bool = False  # some of the support is a seeded simulation or a numerical estimate
     edge: bool = False  # refuted only by a special instance (a size of 1, a zero, a tie), after ordinary ones held
     unsatisfied: bool = False  # undecided because no instance of the hypotheses was found
+
+    @cached_property
+    def counterexample(self) -> Counterexample | None:
+        """Shrunk and written out when first asked for, which most trials of repairs never are."""
+        return self.evidence() if self.evidence else None
 
 
 @dataclass(frozen=True)

@@ -184,4 +184,19 @@ def is_arithmetic(condition: Term) -> bool:
 
 def is_null(term: Term) -> bool:
     term = unnamed(term)
+    if term.op in (Op.TRANSPOSE, Op.MUL):
+        return any(map(is_null, term.args))
     return term.op is Op.ZEROS or literal(term) == 0
+
+
+def summands(term: Term) -> list[Term]:
+    """Whatever their signs."""
+    term = unnamed(term)
+    return [part for arg in term.args for part in summands(arg)] if term.op in (Op.ADD, Op.NEG) else [term]
+
+
+def factors(term: Term) -> list[Term]:
+    term = unnamed(term)
+    if term.op is Op.MUL:
+        return [factor for arg in term.args for factor in factors(arg)]
+    return [unnamed(term.args[0])] * 2 if term.op is Op.POW and literal(term.args[1]) == 2 else [term]

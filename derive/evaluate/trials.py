@@ -15,7 +15,7 @@ from derive.evaluate.data import converted
 from derive.evaluate.display import Display
 from derive.evaluate.evidence import counterexample, says_something, shown_values
 from derive.evaluate.goals import Breadth, Goal, goals_of
-from derive.evaluate.instances.draws import Draws, Style
+from derive.evaluate.instances.draws import Draws, Kind, Style
 from derive.evaluate.instances.hints import domain_of
 from derive.evaluate.instances.search import Search
 from derive.evaluate.instances.shrink import shrunk
@@ -25,6 +25,7 @@ from derive.evaluate.structure import is_null, symbols_of
 from derive.evaluate.values.arithmetic import Value
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, OutOfRange, Rejected, Undecided, Undefined
 from derive.evaluate.values.truth import FALSE
+from derive.results import Counterexample
 from derive.terms import Claim, Lambda, Sort, Term, all_of, distributed, eq, forall
 from derive.terms.ops import RELATIONS
 
@@ -76,13 +77,16 @@ def witness(propositions: Iterable[Term], *, effort: Effort = Effort.NORMAL, see
         with METER.session(budget.limit):
             search = Search(hypotheses, seed=seed)
             symbols = list(symbols_of(all_of(*hypotheses)))
-            for draws in islice(search.schedule(), budget.attempts // 2):
+            for turn, draws in enumerate(islice(search.schedule(), budget.attempts // 2)):
                 METER.estimate = ""
                 try:
-                    if (world := search.complete(draws, budget.repairs)) is None:
-                        continue
-                    certain = search.doubt(world) is None and not METER.estimate
-                except Rejected:
+                    with METER.allow(budget.limit // 8):
+                        # Any instance will do, and the smallest are the quickest to solve for.
+                        world = search.complete(replace(draws, sizes=(1,)) if turn % 2 else draws, budget.repairs)
+                        certain = world is not None and search.doubt(world) is None and not METER.estimate
+                except (Rejected, Exhausted):
+                    continue
+                if world is None:
                     continue
                 shown, _ = shown_values(world, world.frame, symbols, Display(symbol.name for symbol in symbols))
                 found = Instance(shown, certain, {symbol: world.frame.value(symbol) for symbol in symbols})
@@ -95,15 +99,20 @@ def witness(propositions: Iterable[Term], *, effort: Effort = Effort.NORMAL, see
 
 
 def _tried(claim: Claim, budget: Budget, seed: int, given: Mapping[Term, Value]) -> Trial:
-    results = []
+    found: dict[Goal, Trial] = {}
     try:
-        with METER.session(3 * budget.limit):
-            for goal in goals_of(claim):
-                results.append(_Run(claim.hypotheses, goal, budget, seed, given).result())
-                if results[-1].outcome is Outcome.REFUTED:
-                    return results[-1]
+        with METER.session(2 * budget.limit):
+            goals = goals_of(claim)
+            budget = budget._replace(steps=budget.steps * 2 // (1 + min(len(goals), 5)))
+            for goal in goals:
+                found[goal] = _Run(claim.hypotheses, goal, budget, seed, given).result()
+                if found[goal].outcome is Outcome.REFUTED:
+                    return found[goal]
     except Undecided as error:
         return Trial(Outcome.UNDECIDED, reason=str(error))
+    # Where only one side of an equivalence can be arranged, such as a perfect fit, its instances show both true.
+    met = {goal.equivalence for goal, result in found.items() if result.outcome is Outcome.HELD} - {None}
+    results = [result for goal, result in found.items() if not (result.unsatisfied and goal.equivalence in met)]
     for result in results:
         if result.outcome is Outcome.UNDECIDED:
             return result
@@ -133,19 +142,20 @@ class _Run:
         self.suspicion = ""  # why an instance that seems to fail is not a counterexample
         self.trouble = ""  # why an instance could not be judged
         self.undefined: list[tuple[World, Undefined]] = []
+        self.large: dict[Term, bool] = {}  # for each size, whether the goal has held with it above 1
         self.forced = False  # the hypotheses leave no choice
 
     def result(self) -> Trial:
         try:
-            with METER.allow(self.budget.limit):
+            with METER.session(self.budget.limit):
                 refuted = self._explore() or self._never_defined()
-        except Exhausted as error:
+        except Undecided as error:
             refuted, self.trouble = None, str(error)
         if refuted is not None:
             return refuted
         if self.suspicion:
             return Trial(Outcome.UNDECIDED, self.held, reason=self.suspicion, simulated=bool(self.estimate))
-        if self.ordinary and (self.forced or self.held >= min(self.budget.least, 2)):
+        if self.ordinary and all(self.large.values()) and (self.forced or self.held >= min(self.budget.least, 2)):
             return Trial(Outcome.HELD, self.held, reason=self.estimate, simulated=bool(self.estimate))
         return Trial(
             Outcome.UNDECIDED,
@@ -172,12 +182,14 @@ class _Run:
         schedule = self.search.schedule()
         for turn, draws in enumerate(islice(schedule, max(budget.attempts, wanted))):
             spent = METER.used - start
-            enough = self.ordinary >= 2 and (self.held >= budget.least or spent > 10 * steps)
+            enough = (
+                self.ordinary >= 2 and all(self.large.values()) and (self.held >= budget.least or spent > 3 * steps)
+            )
             if enough and (self.held >= wanted or spent > steps):
                 break
-            if ((self.suspicion or self.trouble) and spent > 10 * steps) or (
-                not self.found and 2 * turn >= budget.attempts
-            ):
+            if spent > (4 * steps if self.suspicion else budget.limit // 10) and (turn >= 3 or self.suspicion):
+                break
+            if not self.found and 2 * turn >= budget.attempts:
                 break
             if draws.style is Style.EDGE and not budget.shrinking:
                 draws = replace(draws, style=Style.MIXED)
@@ -213,6 +225,9 @@ class _Run:
                 if says_something(world.frame, conclusion):
                     self.held += 1
                     self.ordinary += not special
+                    for key, kind in world.used.items():
+                        if kind is Kind.SIZE:
+                            self.large[key.symbol] = self.large.get(key.symbol, False) or world.draws.values[key] > 1
                     self.estimate = self.estimate or METER.estimate
                 return None
             estimate = METER.estimate
@@ -231,10 +246,10 @@ class _Run:
             self.suspicion = f"it seems to fail, but only by {estimate}, which cannot refute it"
         elif truth is not FALSE:
             self.suspicion = "it could not be confirmed on an instance, nor shown for certain to fail there"
-        elif doubt is not None:
+        elif doubt is None or not self.suspicion:  # a simpler instance may be certain where this one is not
             self.suspicion = "it fails on an instance in which a hypothesis could only be sampled, not made certain"
-        else:
-            return self._refutation(world, edge=self.ordinary > 0 and (special or 1 in world.draws.sizes[:2]))
+            edge = self.ordinary > 0 and (special or 1 in world.draws.sizes[:2])
+            return self._refutation(world, certain=doubt is None, edge=edge)
         return None
 
     def _failing(self, draws: Draws) -> World | None:
@@ -248,17 +263,23 @@ class _Run:
             return None
         return world if fails and not METER.estimate else None
 
-    def _refutation(self, world: World, *, edge: bool) -> Trial:
-        candidates = shrunk(world, self._failing, self.budget.shrinking) if self.budget.shrinking else [world]
-        for candidate in candidates[:0:-1][:4]:
-            try:
-                if self.search.doubt(candidate) is None:
-                    world = candidate
-                    break
-            except EvaluationError:
-                continue
-        found = counterexample(world, self.goal.conclusion, self.symbols)
-        return Trial(Outcome.REFUTED, self.held, found, "an instance satisfies the hypotheses and breaks it", edge=edge)
+    def _simplest(self, world: World) -> World | None:
+        """A simpler instance that is certain to be a counterexample too."""
+        candidates = shrunk(world, self._failing, self.budget.shrinking) if self.budget.shrinking else []
+        return next((other for other in candidates[:0:-1][:4] if _is_certain(self.search, other)), None)
+
+    def _refutation(self, world: World, *, certain: bool, edge: bool) -> Trial | None:
+        found = world if certain else self._simplest(world)
+        if found is None:
+            return None
+
+        def evidence() -> Counterexample:
+            with METER.session(self.budget.limit):
+                return counterexample((certain and self._simplest(found)) or found, self.goal.conclusion, self.symbols)
+
+        return Trial(
+            Outcome.REFUTED, self.held, evidence, "an instance satisfies the hypotheses and breaks it", edge=edge
+        )
 
     def _never_defined(self) -> Trial | None:
         """Where the conclusion was undefined on every instance, look where it should be defined; then blame a side."""
@@ -273,6 +294,7 @@ class _Run:
                 (*self.hypotheses, *domain), Goal(conclusion), self.budget._replace(attempts=12), self.seed, self.given
             )
             refuted = steered._explore()
+            self.large = steered.large
             self.held, self.ordinary, self.suspicion, self.trouble = (
                 steered.held,
                 steered.ordinary,
@@ -289,7 +311,9 @@ class _Run:
                 for (world, _), gap, missing in zip(self.undefined, other, never, strict=True):
                     if gap is None and _is_certain(self.search, world):
                         found = counterexample(world, conclusion, self.symbols, (place, str(missing)))
-                        return Trial(Outcome.REFUTED, 0, found, "one side is never defined, and the other is")
+                        return Trial(
+                            Outcome.REFUTED, 0, lambda found=found: found, "one side is never defined, and the other is"
+                        )
         return None
 
 
@@ -304,5 +328,5 @@ def _gap(world: World, term: Term) -> EvaluationError | None:
 def _is_certain(search: Search, world: World) -> bool:
     try:
         return search.doubt(world) is None
-    except Rejected:
+    except EvaluationError:
         return False

@@ -97,7 +97,7 @@ def is_normal(value: Value, centre: Value, spread: Value) -> Difference:
 def has_law(value: Scalar, law: Law) -> Difference:
     monomial, coefficient = single_term(value) or ((), ZERO)
     if len(monomial) == 1 and coefficient == 1 and isinstance(source := monomial[0], Source):
-        if source.law is law:
+        if type(source.law) is type(law) and law.parameters and source.law.parameters == law.parameters:
             return Difference(TRUE)
         if type(source.law) is type(law) and not isinstance(law, Finite):
             return _first_difference(("parameters", column(list(source.law.parameters)), column(list(law.parameters))))

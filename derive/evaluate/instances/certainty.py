@@ -5,18 +5,40 @@ from __future__ import annotations
 from derive.evaluate.instances.facts import Cell, Fact
 from derive.evaluate.instances.plan import DEFINING, Recipe, Role, Trait
 from derive.evaluate.instances.world import Members, World, settled
-from derive.evaluate.structure import degree, is_null, moves_with, parts_of
+from derive.evaluate.structure import factors, is_null, moves_with, parts_of, slope
 from derive.evaluate.values.limits import Rejected
 from derive.terms import Op, Term, unnamed
 
 
 def is_guaranteed(world: World, fact: Fact) -> bool:
     recipes = world.plan.built.get(fact)
+    if fact.statement.op is Op.MOMENTS and Cell.of(fact.statement.args[0]):
+        return not any(
+            part.op in (Op.STUDENT, Op.FISHER, Op.DIV, Op.EXP)
+            for other in world.plan.facts
+            if other.relation.is_random or other.relation.op is Op.DISTRIBUTED
+            for part in parts_of(other.relation)
+        )
+    if fact.relation.op is Op.SUMMABLE:
+        return _is_cut_off(world, fact.relation)
     if recipes is None:
         return _is_local(world, fact)
     if not recipes and not _traits_suffice(world, fact):
         return False
     return all(_is_followed(world, recipe) for recipe in recipes) or _is_local(world, fact)
+
+
+def _is_cut_off(world: World, series: Term) -> bool:
+    """Whether a series of products has a factor that is zero from some point on."""
+    index, parts = series.args[0], factors(series.args[2])
+    plain = all(part.op in (Op.APPLY, Op.RECURRENCE, Op.SYMBOL, Op.NUMBER) for part in parts)
+    return plain and any(
+        isinstance(family := world.frame.value(part.args[0]), Members)
+        and family.is_finitely_supported
+        and any(slope(part.args[1 + place], frozenset({index})) for place in family.fading)
+        for part in parts
+        if part.op is Op.APPLY and part.args[0] in world.plan.recipes
+    )
 
 
 def _traits_suffice(world: World, fact: Fact) -> bool:
@@ -39,8 +61,6 @@ def _is_followed(world: World, recipe: Recipe) -> bool:
         spare = frozenset(recipe.pattern.spare)
         if not moves_with(fact.statement, spare, world.is_stationary) or any(g.free & spare for g in fact.guards):
             return False
-    if recipe.role is Role.PROCESS and (degree(recipe.value, symbol) or 2) > 1:
-        return False
     if recipe.role in (Role.BOUND, Role.MAGNITUDE, Role.CHOICE, Role.PROPERTY) and Trait.FADING in plan.traits[symbol]:
         if recipe.role is not Role.BOUND or not is_null(recipe.value):
             return False

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
+from derive.evaluate.values.arithmetic import midpoint
 from derive.evaluate.values.limits import Rejected
 from derive.evaluate.values.polynomial import Scalar
 from derive.terms import Term
@@ -76,7 +77,7 @@ def _rational(limit: Scalar | None, side: int) -> fmpq | None:
     """A short rational just inside a limit that is a ball."""
     if type(limit) is not arb:
         return limit
-    return fmpq((limit.mid().fmpq() * 64).floor() + (2 if side > 0 else -1), 64)
+    return fmpq((midpoint(limit) * 64).floor() + (2 if side > 0 else -1), 64)
 
 
 @dataclass

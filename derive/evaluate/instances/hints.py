@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from derive.evaluate.instances.facts import Cell, Fact
-from derive.evaluate.structure import entry_limits, literal, parts_of, symbols_of
+from derive.evaluate.structure import entry_limits, factors, literal, parts_of, symbols_of
 from derive.terms import Domain, Op, Term, make, number, semidefinite, unnamed
 
 _POSITIVE_PARAMETERS = (Op.POISSON, Op.EXPONENTIAL, Op.GAMMA_LAW, Op.BETA_LAW, Op.CHI_SQUARE, Op.STUDENT, Op.FISHER)
@@ -96,5 +96,5 @@ def _implied(relation: Term) -> Iterator[Term]:
             yield from (other >= -1, other <= 1)
         elif side.op is Op.RANK:
             yield from (other >= number(0), *(size >= other for size in side.args[0].shape))
-        elif other.op is Op.IDENTITY and side.op is Op.MUL and len(side.args) == 2:
+        elif factors(other)[-1].op is Op.IDENTITY and side.op is Op.MUL and len(side.args) == 2:
             yield side.args[0].shape[1] >= side.args[0].shape[0]

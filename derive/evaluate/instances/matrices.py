@@ -20,18 +20,20 @@ from derive.evaluate.values.arithmetic import (
     dot,
     entries,
     entry,
+    equal,
     identity,
     multiply,
     negate,
     product,
     subtract,
     tabulate,
+    total,
     transpose,
 )
-from derive.evaluate.values.functions import divide
+from derive.evaluate.values.functions import divide, sqrt
 from derive.evaluate.values.limits import Rejected
 from derive.evaluate.values.polynomial import ONE, ZERO, Scalar
-from derive.evaluate.values.truth import FALSE
+from derive.evaluate.values.truth import FALSE, TRUE
 from derive.terms import Op, Term, unnamed
 
 _NOT_NEGATIVE = Bounds(ZERO)
@@ -40,6 +42,8 @@ _SYMMETRIC = {Property.SYMMETRIC, Property.SEMIDEFINITE, Property.DEFINITE}
 
 def structured(site: Site) -> Value:
     rows, columns = site.rows, site.columns
+    if (gram := site.given(Role.GRAM)) is not None:
+        return _with_gram(site, gram)
     has = {recipe.detail for recipe, _ in site.recipes(Role.PROPERTY)}
     wanted = site.given(Role.RANK)
     rank = None if wanted is None else as_integer(wanted)
@@ -111,6 +115,20 @@ def _orthonormal(site: Site, *, tall: bool) -> Value:
         site.keyed_by, first = (), (site.index[0] - 1) % rows  # the members are the columns of one orthogonal matrix
     basis = rotation(site, max(rows, columns))
     return tabulate(rows, columns, lambda i, j: entry(basis, i, first + j))
+
+
+def _with_gram(site: Site, gram: Value) -> Value:
+    """Orthonormal columns times Cholesky's factor."""
+    rows, columns = site.rows, site.columns
+    if rows % columns == 0 and equal(gram, multiply(fmpq(rows // columns), identity(columns))) is TRUE:
+        return tabulate(rows, columns, lambda i, j: fmpq(i % columns == j))
+    if linear.is_positive(gram, strictly=True) is not TRUE:
+        raise Rejected
+    factor: list[list[Scalar]] = []
+    for k, line in enumerate(linear.rows_of(gram)):
+        rest = [subtract(cell, total(multiply(done[k], done[j]) for done in factor)) for j, cell in enumerate(line)]
+        factor.append([divide(cell, sqrt(rest[k])) if j >= k else ZERO for j, cell in enumerate(rest)])
+    return multiply(_orthonormal(site, tall=True), tabulate(columns, columns, lambda i, j: factor[i][j]))
 
 
 def _positive(site: Site, *, strictly: bool) -> Value:

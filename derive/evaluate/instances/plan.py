@@ -24,6 +24,7 @@ class Role(Enum):
     CHOICE = auto()  # a row of the values allowed
     PROPERTY = auto()  # `detail` is a `Property`
     RANK = auto()
+    GRAM = auto()  # the transpose of the cell, times the cell
     PERPENDICULAR = auto()  # another vector
     LAW = auto()
     MEAN = auto()
@@ -82,7 +83,9 @@ class Plan:
         self.facts = list(facts)
         self.recipes: dict[Term, dict[Role, list[Recipe]]] = {symbol: {} for symbol in symbols}
         self.traits: dict[Term, set[Trait]] = defaultdict(set)
+        self.summed: dict[Term, set[int]] = defaultdict(set)  # which indices of a fading family run to infinity
         self.apart: set[tuple[Term, Term]] = set()  # pairs of symbols that share no randomness
+        self.stand_ins: dict[Term, Term] = {}  # an expression whose law is given, and the hidden symbol that has it
         self.twins: dict[Term, Term] = {}  # a symbol, and the one whose law it has
         self.built: dict[Fact, list[Recipe]] = {}  # the facts that hold by construction, unless their recipes clash
         self.equations: list[Term] = []  # what is left for the solver
@@ -158,7 +161,7 @@ class Plan:
             ranked = self.of(symbol, *DEFINING, Role.LAW, role)
         elif role in (Role.BOUND, Role.MAGNITUDE, Role.CHOICE):
             ranked = [
-                *self.of(symbol, *DEFINING, Role.LAW, Role.PROPERTY, Role.RANK, Role.CHOICE, Role.MAGNITUDE),
+                *self.of(symbol, *DEFINING, Role.LAW, Role.PROPERTY, Role.RANK, Role.GRAM, Role.CHOICE, Role.MAGNITUDE),
                 recipe,
             ]
         elif recipe.detail is Property.ORTHONORMAL_COLUMNS:

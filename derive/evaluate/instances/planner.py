@@ -13,8 +13,8 @@ from derive.evaluate.instances.facts import Cell, Fact, facts_of, isolations
 from derive.evaluate.instances.hints import hints_for
 from derive.evaluate.instances.plan import Plan, Property, Role, Trait
 from derive.evaluate.instances.random_facts import plan_random_fact, random_subject
-from derive.evaluate.structure import MIRRORS, ORDERS, degree, is_null, literal, parts_of, slope, symbols_of
-from derive.terms import TRUE, Domain, Op, Term, block, eq, gradient, make, unnamed, zeros
+from derive.evaluate.structure import MIRRORS, ORDERS, degree, factors, is_null, literal, parts_of, slope, symbols_of
+from derive.terms import TRUE, Domain, Op, Term, block, eq, fresh, gradient, integer, make, unnamed, zeros
 
 _PROPERTIES = {
     Op.SYMMETRIC: Property.SYMMETRIC,
@@ -35,10 +35,13 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], goal: Term
     for stage in (
         planner.random_definition,
         planner.moment_definition,
-        lambda fact: plan_random_fact(plan, fact),
+        lambda fact: fact.statement.op is not Op.INDEPENDENT and plan_random_fact(plan, fact),
+        lambda fact: fact.statement.op is Op.INDEPENDENT and plan_random_fact(plan, fact),
         planner.matrix_property,
         lambda fact: planner.definition(fact, moving=False),
         planner.spectral,
+        planner.line,
+        planner.gram,
         planner.minimiser,
         planner.perpendicular,
         planner.bound,
@@ -49,25 +52,21 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], goal: Term
             planner.bound(hint, hint=True)
     planner.pass_on_bounds()
     waiting = [fact for fact in waiting if not planner.definition(fact, moving=True)]
-    plan.equations += [fact.term for fact in waiting if fact.statement.op is Op.EQ]
+    plan.equations += [fact.term for fact in waiting if fact.relation.op is Op.EQ]
     for term in (goal, *hypotheses):
-        for symbol in _summed_for_ever(term):
+        for symbol, place in _summed_for_ever(term):
             plan.traits[symbol].add(Trait.FADING)
+            plan.summed[symbol].add(place)
     return plan
 
 
-def _summed_for_ever(term: Term) -> Iterator[Term]:
+def _summed_for_ever(term: Term) -> Iterator[tuple[Term, int]]:
     for part in parts_of(term):
         if part.op is Op.SUMMABLE or (part.op is Op.SUM and Op.INFINITY in (part.args[1].op, part.args[2].op)):
             members = [inner for inner in parts_of(part.args[-1]) if inner.op is Op.APPLY]
-            yield from (member.args[0] for member in members if part.args[0] in member.free)
-
-
-def factors(term: Term) -> list[Term]:
-    term = unnamed(term)
-    if term.op is Op.MUL:
-        return [factor for arg in term.args for factor in factors(arg)]
-    return [unnamed(term.args[0])] * 2 if term.op is Op.POW and literal(term.args[1]) == 2 else [term]
+            moving = {part.args[0], *[inner.args[0] for inner in parts_of(part.args[-1]) if inner.op is Op.LAG]}
+            for member in members:
+                yield from ((member.args[0], k) for k, index in enumerate(member.args[1:]) if index.free & moving)
 
 
 def _transposed(term: Term) -> Term | None:
@@ -86,10 +85,22 @@ def _sides(fact: Fact) -> list[tuple[Term, Term]]:
     return [(left, right), (right, left)]
 
 
+def _point_of_mass(fact: Fact) -> tuple[Cell, Term] | None:
+    """X and c, from `P(X = c) = ...`."""
+    for side, _ in _sides(fact) if not fact.variables else ():
+        if side.op is Op.PROBABILITY and (event := side.args[0]).op is Op.EQ and event.args[0].is_scalar:
+            cell = Cell.of(event.args[0])
+            return (cell, event.args[1]) if cell and not event.args[1].is_random else None
+    return None
+
+
 class _Planner:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
         self.described = {cell.symbol for fact in plan.facts if (cell := random_subject(fact)) is not None}
+        self.noises = {
+            cell.symbol for fact in plan.facts if fact.relation.op is Op.WHITE_NOISE and (cell := random_subject(fact))
+        }
         self.constrained = {
             cell.symbol
             for fact in plan.facts
@@ -115,6 +126,8 @@ class _Planner:
         if fact.relation.op is not Op.EQ or not fact.relation.is_random:
             return False
         left, right = fact.relation.args
+        if fact.relation.free & self.noises and sum(symbol.is_random for symbol in fact.relation.free) == 1:
+            return False  # it constrains the weights of a filter, not its noise
         options = [(cell, target, value) for target, value, _ in isolations(left, right) if (cell := Cell.of(target))]
         options = [option for option in options if option[0].symbol.is_random]
         for described in (False, True):
@@ -191,6 +204,41 @@ class _Planner:
             return False  # the solver can do these, and jointly with others
         return any(self.define(fact, target, value) for target, value, _ in options if not self._is_taken(target))
 
+    def gram(self, fact: Fact) -> bool:
+        """`X'X = M`. With `M = kI` and more asked of X, try k identity matrices, one above another."""
+        for side, other in _sides(fact):
+            parts = factors(side)
+            cell = _whole(parts[1]) if len(parts) == 2 and _transposed(parts[0]) is parts[1] else None
+            if (
+                cell is None
+                or side.is_scalar
+                or self.plan.of(cell.symbol, *Role)
+                or not self.plan.add(Role.GRAM, fact, cell, other)
+            ):
+                continue
+            (rows, columns), scaled = cell.symbol.shape, factors(other)
+            shared = sum(cell.symbol in f.relation.free for f in self.plan.facts if f.relation.op is Op.EQ) > 1
+            if shared and len(scaled) == 2 and scaled[0].is_integer and scaled[1].op is Op.IDENTITY:
+                self.plan.add(Role.VALUE, Fact(TRUE), Cell.of(rows), scaled[0] * columns, hint=True)
+            return True
+        return False
+
+    def line(self, fact: Fact) -> bool:
+        """A row, a column or the diagonal of a matrix, given entry by entry."""
+        for side, other in _sides(fact):
+            cell = _whole(side.args[0]) if side.op in (Op.ROW, Op.COLUMN, Op.DIAGONAL) else None
+            if cell is None or (side.op is not Op.DIAGONAL and self.plan.of(cell.symbol, Role.PROPERTY, Role.RANK)):
+                continue
+            k, whole = fresh(integer("k"), fact.body.free), side.args[0]
+            position = (
+                (k, k) if side.op is Op.DIAGONAL else (k, side.args[1]) if side.op is Op.COLUMN else (side.args[1], k)
+            )
+            value = other[1, k] if side.op is Op.ROW else other[k, 1]
+            each = Fact(eq(whole[position], value), (*fact.variables, k), fact.guards)
+            if self.plan.add(Role.VALUE, each, cell._replace(position=position), value, hint=True):
+                return True
+        return False
+
     def _is_taken(self, target: Term) -> bool:
         cell = Cell.of(target)
         return cell is None or bool(self.plan.of(cell.symbol, Role.PROPERTY, Role.CHOICE, Role.RANK))
@@ -264,8 +312,17 @@ class _Planner:
 
     def spectral(self, fact: Fact) -> bool:
         """`Av = lambda v`, `AQ = QD`, `A = QDQ'` and `Q'AQ = D`, where A is symmetric."""
-        for side, other in _sides(fact):
+        sides = _sides(fact)
+        if fact.statement.op is Op.IS_DIAGONAL:
+            sides = [(unnamed(fact.statement.args[0]), zeros(*fact.statement.args[0].shape))]
+        for side, other in sides:
             left, right = factors(side), factors(other)
+            if side.op is Op.VARIANCE and len(inner := factors(side.args[0])) == 2 and not inner[0].is_random:
+                left = [
+                    inner[0],
+                    make(Op.VARIANCE, inner[1]),
+                    inner[0].args[0] if inner[0].op is Op.TRANSPOSE else inner[0].T,
+                ]
             if len(right) == 3 and _transposed(right[2]) is right[0]:
                 found = side, right[0], right[1]
             elif len(left) >= 3 and _transposed(left[0]) is left[-1] and len(right) == 1 and not side.is_scalar:
@@ -300,9 +357,7 @@ class _Planner:
             or not plan.is_free(target.symbol)
             or any(r.cell == target for r in plan.of(target.symbol, Role.VALUE))
         )
-        if known and not values.is_scalar:
-            return False
-        which = values if known else None
+        which = values if known and values.is_scalar else None
         over_columns = Fact(fact.statement) if vectors.op is Op.COLUMN else fact
         if plan.is_free(cell.symbol):
             needs = whole if which is None or over_columns is not fact else make(Op.MUL, which, whole)
@@ -319,6 +374,8 @@ class _Planner:
             return False
         if not known:
             plan.add(Role.EIGENVALUE, fact, target, make(Op.MUL, whole, vectors), (whole, vectors))
+        elif fact.statement.op is Op.IS_DIAGONAL:
+            return True
         elif values.op is not Op.EIGENVALUE or unnamed(values.args[0]) is not whole or over_columns is not fact:
             plan.built.pop(fact, None)
         if known:
@@ -344,6 +401,11 @@ class _Planner:
 
     def bound(self, fact: Fact, *, hint: bool = False) -> bool:
         relation = fact.relation
+        if (point := _point_of_mass(fact)) is not None and not self.plan.of(point[0].symbol, *Role):
+            points = [
+                found[1] for other in self.plan.facts if (found := _point_of_mass(other)) and found[0] == point[0]
+            ]
+            self.plan.add(Role.CHOICE, Fact(TRUE), point[0], block([[*points, make(Op.MAX, *points) + 1]]), hint=True)
         if relation.op is Op.OR and all(part.op is Op.EQ and part.args[0].is_scalar for part in relation.args):
             targets = {unnamed(part.args[0]) for part in relation.args}
             options = block([[part.args[1] for part in relation.args]])

@@ -25,7 +25,19 @@ from derive.evaluate.instances.plan import Plan, Recipe, Role, Trait
 from derive.evaluate.instances.site import Position, Site
 from derive.evaluate.rules import Frame
 from derive.evaluate.structure import is_null
-from derive.evaluate.values.arithmetic import Value, add, dot, entries, entry, is_zero, matrix, multiply, sign, subtract
+from derive.evaluate.values.arithmetic import (
+    Value,
+    add,
+    dot,
+    entries,
+    entry,
+    is_zero,
+    matrix,
+    midpoint,
+    multiply,
+    sign,
+    subtract,
+)
 from derive.evaluate.values.functions import sqrt, square
 from derive.evaluate.values.limits import Rejected
 from derive.evaluate.values.linear import solve
@@ -55,7 +67,7 @@ def _finite_noise(site: Site, slot: Hashable, variance: fmpq) -> Finite:
 def _three_points(form: int, top: int, bottom: int) -> Finite:
     variance = fmpq(top, bottom)
     root = sqrt(variance)
-    whole = root if type(root) is fmpq else fmpq((root.mid().fmpq()).ceil())
+    whole = root if type(root) is fmpq else fmpq(midpoint(root).ceil())
     a, b = [(whole, whole), (whole / 2, 2 * variance / whole), (3 * whole, whole), (2 * whole, 2 * whole)][form]
     low, high = variance / (a * (a + b)), variance / (b * (a + b))
     return Finite([(-a, low), (ZERO, 1 - low - high), (b, high)])
@@ -259,7 +271,7 @@ class _Member:
         )
         left, outcomes = ONE, []
         for k, point in enumerate(points):
-            mass = left if k == len(points) - 1 else left * site.number(self._slot(position, f"mass {k}"), _CHANCE)
+            mass = left if k == len(points) - 1 else site.number(self._slot(position, f"mass {k}"), Bounds(ZERO, left))
             outcomes.append((point, mass))
             left -= mass
         return self._source(position, Finite(outcomes))

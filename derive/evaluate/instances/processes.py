@@ -14,7 +14,7 @@ from flint import fmpq, fmpq_poly
 from derive.evaluate.chance.sources import delayed, stream_of, weights_of
 from derive.evaluate.instances.plan import Recipe
 from derive.evaluate.rules import Frame
-from derive.evaluate.structure import moves_with
+from derive.evaluate.structure import degree, moves_with, summands
 from derive.evaluate.values.arithmetic import (
     NUMBERS,
     Value,
@@ -30,6 +30,7 @@ from derive.evaluate.values.limits import Rejected, Undecided, Undefined
 from derive.evaluate.values.linear import column, inverse
 from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Scalar, from_terms, roots_of, terms_of
 from derive.evaluate.values.sequences import Filter, is_stable
+from derive.terms import Term
 
 
 class Process:
@@ -50,13 +51,19 @@ class Process:
         atoms = self.unknowns.setdefault(index, [Atom() for _ in range(self.shape[0] * self.shape[1])])
         return matrix(*self.shape, [atom.polynomial for atom in atoms])
 
+    def is_steady(self, term: Term | None = None) -> bool:
+        stationary = self.frame.environment.is_stationary
+        part = self.residual if term is None else term
+        return moves_with(part, frozenset({self.time}), lambda symbol: symbol is self.symbol or stationary(symbol))
+
+    def has_fixed_weights(self) -> bool:
+        """Whether it is linear and the same at all times, apart from what is added to it."""
+        parts = [part for part in summands(self.residual) if self.symbol in part.free]
+        return all(degree(part, self.symbol) == 1 and self.is_steady(part) for part in parts)
+
     def lag_polynomial(self) -> tuple[fmpq_poly, int, Scalar]:
         """With the time that its constant term multiplies, and what the polynomial in x equals at time 0."""
-        stationary = self.frame.environment.is_stationary
-        steady = moves_with(
-            self.residual, frozenset({self.time}), lambda symbol: symbol is self.symbol or stationary(symbol)
-        )
-        if self.shape != (1, 1) or not steady:
+        if self.shape != (1, 1) or not self.is_steady():
             raise Undecided("a stationary solution is only found for a scalar equation that is the same at all times")
         terms = dict(terms_of(self.at_zero))
         weights = {index: weight for index, atoms in self.unknowns.items() if (weight := terms.pop((atoms[0],), ZERO))}

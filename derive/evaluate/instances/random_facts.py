@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from derive.evaluate.instances.facts import Cell, Fact
+from derive.evaluate.instances.facts import Cell, Fact, isolations
 from derive.evaluate.instances.plan import Plan, Role, Trait
-from derive.evaluate.structure import ORDERS, is_null, literal, parts_of, symbols_of
-from derive.terms import Op, Term, eq, fresh, integer, make, number, tabulate, unnamed, vector
+from derive.evaluate.structure import ORDERS, degree, is_null, literal, parts_of, symbols_of
+from derive.terms import Op, Term, eq, fresh, integer, make, number, substitute, tabulate, unnamed, vector
 
 _MOMENT_ROLES = {Op.EXPECTATION: Role.MEAN, Op.VARIANCE: Role.VARIANCE}
 
@@ -28,7 +28,7 @@ def plan_random_fact(plan: Plan, fact: Fact) -> bool:
     relation = fact.statement
     op, args = relation.op, relation.args
     if op is Op.DISTRIBUTED:
-        return _law(plan, fact, _subject(plan, args[0]), unnamed(args[1]))
+        return _law(plan, fact, _subject(plan, args[0]) or _stand_in(plan, fact, args[0]), unnamed(args[1]))
     if op is Op.EQ:
         return any(_moment(plan, fact, unnamed(side), other) for side, other in (args, args[::-1]))
     if op is Op.INDEPENDENT:
@@ -96,6 +96,30 @@ def _subject(plan: Plan, term: Term) -> Cell | None:
             piece = tabulate(index, part.shape[0], hidden[start + index])
             plan.add(Role.VALUE, Fact(eq(part, piece)), cell, piece, hint=True)
     return Cell(hidden)
+
+
+def _stand_in(plan: Plan, fact: Fact, term: Term) -> Cell | None:
+    """For `d V / s^2 ~ law`, a hidden symbol has the law and V is defined from it."""
+    if fact.variables or fact.guards:
+        return None
+    hidden = plan.stand_ins.get(term)
+    if hidden is not None:
+        return Cell(hidden)
+    hidden = vector(f"({len(plan.symbols)})", term.shape[0], random=True)
+    options = [(target, rest) for target, rest, _ in isolations(term, hidden) if target is not hidden]
+    for symbol in symbols_of(term) if term.is_scalar else ():
+        if symbol.is_random and symbol.is_scalar and not symbol.is_integer and degree(term, symbol) == 1:
+            offset, moved = (substitute(term, {symbol: point}) for point in (0, 1))
+            options.append((symbol, (hidden - offset) / (moved - offset)))
+    described = {cell.symbol for other in plan.facts if (cell := random_subject(other))}
+    for target, rest in options:
+        cell = _random_cell(target)
+        if cell and cell.symbol not in described and plan.is_free(cell.symbol):
+            if plan.add(Role.VALUE, Fact(eq(target, rest)), cell, rest, hint=True):
+                plan.open_symbol(hidden)
+                plan.stand_ins[term] = hidden
+                return Cell(hidden)
+    return None
 
 
 def _law(plan: Plan, fact: Fact, cell: Cell | None, law: Term) -> bool:

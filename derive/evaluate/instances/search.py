@@ -38,7 +38,7 @@ _SCHEDULE = [
     (Style.MIXED, (2, 5, 1, 4)),
     (Style.TINY, (2, 3, 4, 2)),
 ]
-_NESTED_SAMPLES = 6
+_NESTED_SAMPLES, _NESTED_STEPS = 6, 20_000
 
 
 class Search:
@@ -79,7 +79,9 @@ class Search:
         slack: list[Term] = []
         for attempt in range(tries):
             world = self.world(draws)
-            failed = self._failure(world, [*slack, *extra])
+            failed = self._failure(
+                world, [*slack, *extra], screen=not (slack or extra or attempt % 4 == 3 or tries == 1)
+            )
             if isinstance(failed, World):
                 if attempt:
                     self.remedies.update(draws.styles)
@@ -90,39 +92,45 @@ class Search:
                 draws = draws if slack else self._redrawn(world, failed, attempt)
         return None
 
-    def _failure(self, world: World, nudges: list[Term]) -> World | Term:
-        current: Term | None = None
+    def _failure(self, world: World, nudges: list[Term], *, screen: bool) -> World | Term:
+        """With `screen`, facts that are not equations are checked before the costlier work of solving too."""
+        equations, current = self.plan.equations, NOTHING
         try:
             world.build()
-            if nudges or self.plan.equations:
-                current = all_of(*self.plan.equations, *nudges)
-                solved = self.solver.satisfy(world, self.plan.equations, nudges, self.generator)
+            if nudges or equations:
+                for fact in self.plan.facts if screen else ():
+                    current = fact.term
+                    if current not in equations and not self._passes(world, fact):
+                        return current
+                current = all_of(*equations, *nudges)
+                solved = self.solver.satisfy(world, equations, nudges, self.generator)
                 if isinstance(solved, Term):
                     return solved
                 world = solved
             for fact in self.plan.facts:
                 current = fact.term
-                if fact in self.passed:
-                    continue
-                if self._seen(world, fact) < 0:
+                if not self._passes(world, fact):
                     return current
-                recipes = [] if fact.statement.op is Op.MOMENTS else self.plan.built.get(fact)
-                if recipes is not None and not any(self.plan.rivals(r) for r in recipes):
-                    self.passed.add(fact)
         except Exhausted:
             raise
         except EvaluationError as error:
             self.trouble = str(error) if isinstance(error, Undecided) else self.trouble
-            return next(term for term in (current, world.building, NOTHING) if term is not None)
+            return current if world.building is None else world.building
         return world
 
-    def _seen(self, world: World, fact: Fact) -> Truth:
+    def _passes(self, world: World, fact: Fact) -> bool:
+        if fact in self.passed:
+            return True
+        recipes = [] if fact.statement.op is Op.MOMENTS else self.plan.built.get(fact)
         try:
-            return world.frame.truth(fact.term)
+            if world.frame.truth(fact.term) < 0:
+                return False
         except Undecided as error:
             if isinstance(error, Exhausted) or not self.plan.built.get(fact):
                 raise
-            return LIKELY
+        if recipes is not None and not any(map(self.plan.rivals, recipes)):
+            self.passed.add(fact)
+        return True
 
     def _slack(self, failed: Term) -> list[Term]:
         """An inequality that chance does not satisfy, as an equation with a little room to spare."""
@@ -147,7 +155,7 @@ class Search:
             ordered = sorted((draws.values[key] for key in own), reverse=generator.random() < 0.7)
             return replace(draws, values={**draws.values, **dict(zip(own, ordered, strict=True))}, frozen=False)
         chosen = others if attempt % 2 == 0 or not others else [generator.choice(others)]
-        style = generator.choice(SPREAD)
+        style = generator.choice(SPREAD if attempt < 3 else (*SPREAD, Style.EDGE))
         styles = {s: self.remedies.get(s, style) if attempt == 0 else style for s in chosen}
         offered = draws.sizes
         if not others or attempt % 3 == 1:
@@ -205,15 +213,18 @@ def sample(frame: Frame, variables: Sequence[Term], conditions: Sequence[Term]) 
     search = Search(conditions, outside=_Enclosing(frame, outer), symbols=variables, seed=len(conditions))
     schedule, misses = search.schedule(), 0
     for _ in range(_NESTED_SAMPLES):
-        world = search.complete(next(schedule), 8)
+        try:
+            with METER.allow(_NESTED_STEPS):
+                world = search.complete(next(schedule), 8)
+                sure = TRUE if world is not None and search.doubt(world) is None else LIKELY
+        except Rejected:
+            continue
+        except Exhausted:
+            return
         if world is None:
             misses += 1
             if misses == 3:
                 return
-            continue
-        try:
-            sure = TRUE if search.doubt(world) is None else LIKELY
-        except Rejected:
             continue
         inner = frame
         for variable in variables:

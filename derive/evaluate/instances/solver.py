@@ -7,6 +7,7 @@ their values. A single equation that is not linear is solved in one draw by brac
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from itertools import combinations, pairwise
@@ -14,16 +15,18 @@ from random import Random
 
 from flint import arb, fmpq
 
+from derive.evaluate.chance.expectation import covariance, mean
+from derive.evaluate.chance.sources import stream_of
 from derive.evaluate.instances.draws import Draws, Key, Kind
 from derive.evaluate.instances.plan import Role
 from derive.evaluate.instances.world import World
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.logic import cases
-from derive.evaluate.values.arithmetic import NUMBERS, comparison, entries, is_zero, sign, subtract
+from derive.evaluate.values.arithmetic import NUMBERS, comparison, entries, is_zero, midpoint, sign, subtract, total
 from derive.evaluate.values.limits import EvaluationError, Exhausted, Undecided
 from derive.evaluate.values.linear import solve
-from derive.evaluate.values.polynomial import ZERO, Scalar
-from derive.terms import Op, Term
+from derive.evaluate.values.polynomial import ZERO, Scalar, roots_of
+from derive.terms import Op, Term, unnamed
 
 _STEP = fmpq(1, 1024)
 _GRID = [fmpq(k, 4) for k in (-400, -40, -16, -8, -4, -3, -2, -1, 0, 1, 2, 3, 4, 6, 8, 12, 16, 24, 40, 100, 4000)]
@@ -36,10 +39,22 @@ def residual(frame: Frame, equation: Term) -> list[Scalar]:
         return [gap for inner, part in cases(frame, equation)[0] for gap in residual(inner, part)]
     if equation.op is Op.IMPLIES:
         return residual(frame, equation.args[1]) if frame.truth(equation.args[0]) > 0 else []
+    if equation.op is Op.ALMOST_SURELY:
+        return _weights(entries(subtract(*map(frame.value, unnamed(equation.args[0]).args))))
     gaps = entries(subtract(*map(frame.value, equation.args)))
     if any(type(gap) not in NUMBERS for gap in gaps):
         raise Undecided("an equation to be solved depends on a quantity that varies")
     return gaps
+
+
+def _weights(gaps: list[Scalar]) -> list[Scalar]:
+    """The mean of each random gap, and the weight that it gives to the noise at each lag near time zero."""
+    found = []
+    for gap in gaps:
+        streams = sorted({stream for root in roots_of([gap]) if (stream := stream_of(root))})
+        noise = [total(stream.at(time).polynomial for stream in streams) for time in range(-12, 5)]
+        found += [mean(gap), *[covariance(gap, part) for part in noise]]
+    return found
 
 
 def _vanishes(gaps: list[Scalar]) -> bool:
@@ -50,6 +65,7 @@ class Solver:
     def __init__(self, rebuild: Callable[[Draws], World]) -> None:
         self.rebuild = rebuild
         self.curved: set[tuple[Term, tuple[Term, ...]]] = set()  # an equation, and symbols that it is not linear in
+        self.rootless: Counter[Term] = Counter()  # how often running a search for a root has failed
         self.collapsed = False  # the last solution made a whole vector zero
 
     def satisfy(self, world: World, equations: list[Term], nudges: list[Term], generator: Random) -> World | Term:
@@ -69,9 +85,9 @@ class Solver:
         reach = {equation: plan.closure(equation.free) for equation in equations}
         keys: dict[Term, list[Key]] = {}
         for key, kind in world.used.items():
-            if key.symbol in reach[equations[-1]] and kind in (Kind.REAL, Kind.INTEGER):
-                if type(world.draws.values[key]) is fmpq:
-                    keys.setdefault(key.symbol, []).append(key)
+            movable = kind in (Kind.REAL, Kind.INTEGER) and type(world.draws.values[key]) is fmpq
+            if movable and key.symbol in reach[equations[-1]]:
+                keys.setdefault(key.symbol, []).append(key)
         symbols = list(keys)
         generator.shuffle(symbols)
         symbols.sort(key=lambda s: (len(keys[s]) > 6, len(plan.of(s, *Role)), s.is_integer))
@@ -89,11 +105,13 @@ class Solver:
                 if not any(len(keys[s]) > 1 and all(is_zero(changes.get(key, 1)) for key in keys[s]) for s in group):
                     return found
                 fallback = fallback or found
-        if len(residual(world.frame, equations[-1])) == 1:
+        if len(residual(world.frame, equations[-1])) == 1 and self.rootless[equations[-1]] < 3:
+            self.rootless[equations[-1]] += 1
             real = [key for symbol in symbols for key in keys[symbol][:2] if world.used[key] is Kind.REAL]
             for key in real[: 1 if rough else 4]:
                 for root in self._roots(world, equations[-1], key, generator, rough):
                     if (found := self._checked(world, {key: root}, equations[: -1 if rough else None])) is not None:
+                        self.rootless[equations[-1]] = -3
                         return found
         self.collapsed = fallback is not None
         return fallback
@@ -162,14 +180,14 @@ class Solver:
             found = self._probe(world, {key: x}, [equation])
             if not found or len(found[0]) != 1:
                 return None
-            return found[0][0] if type(found[0][0]) is fmpq else found[0][0].mid().fmpq()
+            return midpoint(found[0][0])
 
         heights = [(x, y) for x in (_COARSE_GRID if rough else _GRID) if (y := height(x)) is not None]
         brackets = [(a, b) for a, b in pairwise(heights) if a[1] * b[1] < 0] + [(a, a) for a in heights if not a[1]]
         generator.shuffle(brackets)
         for (a, low), (b, high) in brackets[:3]:
             for _ in range(0 if not high else 5 if rough else 40):  # regula falsi, in its Illinois form
-                x = arb(b - high * (b - a) / (high - low)).mid().fmpq()
+                x = midpoint(arb(b - high * (b - a) / (high - low)))
                 if (y := height(x)) is None:
                     break
                 a, low = (b, high) if y * high < 0 else (a, low / 2)
@@ -187,7 +205,7 @@ class Solver:
         if len(balls) != 1:
             return None
         ball = world.draws.values[balls[0]]
-        ends = [self._probe(world, {balls[0]: end.fmpq()}, [equation]) for end in (ball.lower(), ball.upper())]
+        ends = [self._probe(world, {balls[0]: midpoint(end)}, [equation]) for end in (ball.lower(), ball.upper())]
         if not ends[0] or not ends[1] or len(ends[0][0]) != 1:
             return None
         return balls[0] if sign(ends[0][0][0]) * sign(ends[1][0][0]) < 0 else None

@@ -17,7 +17,7 @@ from derive.evaluate.rules import Frame
 from derive.evaluate.rules.frame import Tail
 from derive.evaluate.rules.optima import Quadratic, objective
 from derive.evaluate.rules.tails import settles_at, tail_of
-from derive.evaluate.structure import moves_with
+from derive.evaluate.structure import is_null, moves_with
 from derive.evaluate.values.arithmetic import (
     Value,
     as_integer,
@@ -33,7 +33,7 @@ from derive.evaluate.values.arithmetic import (
 from derive.evaluate.values.limits import METER, Exhausted, Rejected, Undecided
 from derive.evaluate.values.polynomial import ONE, Scalar, roots_of
 from derive.evaluate.values.truth import Truth
-from derive.terms import Domain, Term, unnamed
+from derive.terms import ZERO, Domain, Lambda, Term, substitute, unnamed
 
 Sampler = Callable[[Frame, Sequence[Term], Sequence[Term]], Iterator[tuple[Frame, Truth]]]
 _SUPPORT = 3  # a family that is summed to infinity is zero beyond this index
@@ -128,7 +128,7 @@ class Members:
         self.rules = self.plan.of(symbol, Role.VALUE)
         self.recursive = any(symbol in recipe.value.free for recipe in self.rules)
         self.process: Process | None = None
-        self.fading = Trait.FADING in self.plan.traits[symbol] and not symbol.is_random and symbol.data.arity == 1
+        self.fading = [] if symbol.is_random else sorted(self.plan.summed[symbol])
         self._stationary: bool | None = None
         for recipe in self.plan.of(symbol, Role.PROCESS):
             self.process = Process(world.frame, recipe)
@@ -175,18 +175,35 @@ class Members:
         if process is not None and not any(site.recipes(Role.VALUE)):
             if process.solution is not None:
                 return process.stationary(index[0])
-            points = [self.world.frame.integer(r.cell.indices[0]) for r in self.rules if not r.fact.variables]
-            anchor = max(points, default=0)
+            anchor = self._anchor()
             if index[0] > anchor:
                 return process.solved(index[0], process.last, lambda k: self((k,)))
             if index[0] <= anchor - (process.last - process.first):
                 return process.solved(index[0], process.first, lambda k: self((k,)))
             return matrices.structured(site)
-        if self.fading and abs(index[0]) > _SUPPORT and not any(site.recipes(*DEFINING)):
+        far = next((place for place in self.fading if abs(index[place]) > _SUPPORT), None)
+        if far is not None and not any(site.recipes(*DEFINING)):
             if site.rows * site.columns > 1 or site.bounds((0, 0)).admit(fmpq(0)):
                 return zeros(site.rows, site.columns)
-            return multiply(self((index[0] - (1 if index[0] > 0 else -1),)), fmpq(1, 2))
+            nearer = index[far] - (1 if index[far] > 0 else -1)
+            return multiply(self((*index[:far], nearer, *index[far + 1 :])), fmpq(1, 2))
         return self.world.member(site)
+
+    def _anchor(self) -> int:
+        """The last member that is given outright, from which a recurrence runs."""
+        frame = self.world.frame
+        reach = max([settled(frame, rule) or 0 for rule in self.rules], default=0)
+        METER.spend(reach)
+        given = (k for k in range(reach, -reach - 1, -1) if any(rule.pattern.match(frame, (k,)) for rule in self.rules))
+        return next(given, 0)
+
+    @property
+    def is_finitely_supported(self) -> bool:
+        return bool(self.fading) and all(
+            r.role is Role.VALUE and is_null(r.value)
+            for r in self.plan.of(self.symbol, *DEFINING, Role.BOUND, Role.MAGNITUDE)
+            if r.fact.variables
+        )
 
     def is_stationary(self) -> bool:
         if self._stationary is None:
@@ -211,6 +228,8 @@ class Members:
         frame = self.world.frame
         if self.symbol.is_random or self.plan.of(self.symbol, Role.EIGENVECTOR, Role.EIGENVALUE, Role.MINIMISER):
             return None
+        if self.symbol.data.arity > 1:
+            return Tail(1, _SUPPORT + 1) if len(self.fading) == 1 and not self.rules else None
         starts = [start for rule in self.rules if (start := settled(frame, rule)) is not None]
         if len(starts) < len(self.rules) or any(rule.cell.position for rule in self.rules):
             return None
@@ -225,6 +244,14 @@ class Members:
         process = self.process
         if rule is not None and len(rule.fact.variables) == 1:
             process = Process(frame, rule._replace(value=self.symbol(*rule.cell.indices) - rule.value))
+        if process is not None and not process.is_steady():
+            forcing = tail_of(
+                frame, substitute(process.residual, {self.symbol: Lambda((process.time,), ZERO)}), process.time, side
+            )
+            if forcing is None or not process.has_fixed_weights():
+                return None
+            span = abs(process.first) + abs(process.last)
+            return Tail(process.last - process.first + forcing.order, max(start, forcing.start) + span)
         if process is not None:
             return Tail(process.lag_polynomial()[0].degree() + 1, start + abs(process.first) + abs(process.last))
         return Tail(1, max(start, _SUPPORT + 1)) if self.fading and rule is None else None

@@ -9,7 +9,7 @@ from flint import fmpq
 
 from derive.evaluate.rules.frame import RULES, Frame, rule
 from derive.evaluate.rules.optima import Quadratic
-from derive.evaluate.rules.ranges import integer_cases, prefix
+from derive.evaluate.rules.ranges import integer_cases, prefix, real_cases
 from derive.evaluate.structure import ORDERS
 from derive.evaluate.values import linear
 from derive.evaluate.values.arithmetic import (
@@ -111,6 +111,8 @@ def cases(frame: Frame, term: Term) -> tuple[Iterator[tuple[Frame, Term]], bool]
     if is_index(term.args[0]):
         frames, complete = integer_cases(frame, term)
         return ((inner, term.args[1]) for inner in frames), complete
+    if (points := real_cases(frame, term)) is not None:
+        return ((inner, term.args[1]) for inner in points), True
     variables, conditions, statement = prefix(term)
     found = frame.environment.samples(frame, variables, conditions)
     for condition in reversed(conditions):
@@ -170,8 +172,9 @@ def _exists(frame: Frame, term: Term) -> Truth:
     if variable not in body.free:
         return frame.truth(body)
     best = FALSE
-    if is_index(variable):
-        frames, complete = integer_cases(frame, term)
+    points = None if is_index(variable) else real_cases(frame, term)
+    if is_index(variable) or points is not None:
+        frames, complete = integer_cases(frame, term) if points is None else (iter(points), True)
         for inner in frames:
             try:
                 best = max(best, inner.truth(body))

@@ -34,7 +34,7 @@ from derive.evaluate.values.arithmetic import (
     total,
 )
 from derive.evaluate.values.functions import divide, sqrt, square, step, zero
-from derive.evaluate.values.limits import METER, Undecided, Undefined
+from derive.evaluate.values.limits import METER, Exhausted, Undecided, Undefined
 from derive.evaluate.values.linear import column, is_positive
 from derive.evaluate.values.polynomial import ONE, ZERO, Applied, Atom, Polynomial, Scalar, roots_of
 from derive.evaluate.values.truth import FALSE, LIKELY, TRUE, Truth
@@ -189,7 +189,7 @@ class Outcome:
         self.exhaustive = False
         if law.discrete:
             return law.low + (self.choose(7) if sign(law.variance) else 0)
-        share = fmpq(2 * self.choose(20) + 1, 40)
+        share = fmpq((self.choose(39) + 7 * len(self.known) ** 2 + 21) % 39 + 1, 40)
         if law.low is None:
             point = (share - HALF) * 20 / (1 + self.choose(2) * 9)
         else:
@@ -235,6 +235,8 @@ def _outcomes() -> Iterator[tuple[Outcome, bool]]:
 
 def surely(frame: Frame, event: Term) -> tuple[Truth, Outcome | None]:
     """Whether an event has probability 1, with an outcome in which it fails."""
+    if event.op is Op.SUMMABLE:
+        return max(frame.truth(event), FALSE.softened), None
     if event.op is Op.EQ:
         gaps = entries(subtract(frame.value(event.args[0]), frame.value(event.args[1])))
         varying = [gap for gap in gaps if type(gap) is Polynomial]
@@ -253,7 +255,9 @@ def _by_outcomes(frame: Frame, event: Term) -> tuple[Truth, Outcome | None]:
         METER.spend(10)
         try:
             truth = outcome.truth(frame, event)
-        except Undefined as error:
+        except Exhausted:
+            raise
+        except (Undefined, Undecided) as error:
             gap = error
             continue
         if truth is FALSE:

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from math import inf
 
 from flint import fmpq
 
+from derive.evaluate.chance.integrals import pieces
 from derive.evaluate.rules.frame import Frame
 from derive.evaluate.rules.tails import settles_at, summed, tail_of
-from derive.evaluate.structure import MIRRORS, conjuncts, degree, entry_limits, moves_with, symbols_of
-from derive.evaluate.values.limits import METER, Undefined
+from derive.evaluate.structure import MIRRORS, conjuncts, degree, entry_limits, literal, moves_with, symbols_of
+from derive.evaluate.values.arithmetic import midpoint, subtract
+from derive.evaluate.values.functions import step
+from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Undefined
+from derive.evaluate.values.polynomial import Atom
 from derive.terms import Op, Term, unnamed
 
 Interval = tuple[float, float]  # integers, or infinities
@@ -151,3 +156,40 @@ def _reach(
     order, start = summed(tails)
     reach = max([start, *starts]) + order
     return reach if reach < 400 else None
+
+
+def real_cases(frame: Frame, term: Term) -> list[Frame] | None:
+    """For relations between piecewise polynomials in one real variable: a point of each stretch where none changes."""
+    variable, body = term.args
+    if not variable.is_scalar or variable.is_random or body.is_random:
+        return None
+    atom, points, pending = Atom(), [], [body]
+    inner = frame.bind(variable, atom.polynomial)
+    while pending:
+        part = pending.pop()
+        if part.op in (Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF):
+            pending += part.args
+        elif variable in part.free:
+            if part.op not in MIRRORS or not part.args[0].is_scalar or not _is_piecewise(part, variable):
+                return None
+            try:
+                gap = subtract(inner.value(part.args[0]), inner.value(part.args[1]))
+                points += [end for _, _, end in pieces(step(gap), atom, None, None) if end is not None]
+                points += [end for _, _, end in pieces(gap, atom, None, None) if end is not None]
+            except Exhausted:
+                raise
+            except EvaluationError:
+                return None
+    points.sort(key=midpoint)
+    between = [midpoint((a + b) / 2) for a, b in pairwise(points)]
+    ends = [midpoint(points[0]) - 1, midpoint(points[-1]) + 1] if points else [fmpq(0)]
+    return [frame.bind(variable, point) for point in (*ends, *between, *points)]
+
+
+def _is_piecewise(term: Term, variable: Term) -> bool:
+    if degree(term, variable) is not None:
+        return True
+    if term.op is Op.POW and (literal(term.args[1]) or 0) > 0:
+        return _is_piecewise(term.args[0], variable)
+    allowed = term.op in MIRRORS or term.op in (Op.ADD, Op.NEG, Op.MUL, Op.ABS, Op.MIN, Op.MAX, Op.SIGN, Op.NAMED)
+    return allowed and all(_is_piecewise(arg, variable) for arg in term.args)

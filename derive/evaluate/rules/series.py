@@ -15,7 +15,7 @@ from derive.evaluate.chance.sources import delayed, stream_of, weights_of
 from derive.evaluate.rules.frame import Frame, Tail, rule
 from derive.evaluate.rules.ratios import ratio_of
 from derive.evaluate.rules.tails import tail_of
-from derive.evaluate.structure import degree, parts_of, slope
+from derive.evaluate.structure import degree, slope
 from derive.evaluate.values.arithmetic import (
     NUMBERS,
     Jet,
@@ -25,6 +25,7 @@ from derive.evaluate.values.arithmetic import (
     dot,
     entries,
     matrix,
+    midpoint,
     multiply,
     product,
     shape,
@@ -38,7 +39,7 @@ from derive.evaluate.values.linear import real_roots
 from derive.evaluate.values.polynomial import ONE, ZERO, Polynomial, Scalar, collected, from_terms
 from derive.evaluate.values.sequences import Filter, generating_function, is_stable, roots_inside
 from derive.evaluate.values.truth import FALSE, TRUE, Truth
-from derive.terms import Op, Term
+from derive.terms import Op, Term, body_at
 
 _LONG = 5000  # a polynomial is summed by its formula over more terms than this
 _GUESSED = Tail(14, 12)  # tried where no bound is known
@@ -193,10 +194,17 @@ def _entrywise(values: list[Value], summed: Callable[[list[Scalar]], Scalar]) ->
 
 def _drift(body: Term, index: Term) -> int:
     """How far in time each step of the index moves the random terms."""
-    members = [part for part in parts_of(body) if part.op is Op.APPLY and part.is_random and index in part.free]
-    slopes = {slope(part.args[1], frozenset({index})) for part in members}
-    lags = [part for part in parts_of(body) if part.op is Op.LAG and part.is_random and index in part.free]
-    slopes |= {slope(part.args[2] - part.args[1], frozenset({index})) for part in lags}
+
+    def of(term: Term) -> set[int | None]:
+        if not term.is_random or index not in term.free:
+            return set()
+        if term.op is Op.LAG:
+            return of(body_at(term, term.args[2] - term.args[1]))
+        if term.op is Op.APPLY and not term.args[0].data.smooth:
+            return {slope(term.args[-1], frozenset({index}))}
+        return set().union(*map(of, term.args[:1] if term.op is Op.NAMED else term.args))
+
+    slopes = of(body)
     if None in slopes or len(slopes) > 1:
         raise Undecided("an infinite sum of random terms is not a filter")
     return slopes.pop() or 0 if slopes else 0
@@ -240,7 +248,7 @@ def _by_ratio(
     # Beyond its zeros, poles and turning points, the ratio moves steadily towards its limit.
     turning = top.derivative() * bottom - top * bottom.derivative()
     landmarks = real_roots(top * bottom * (turning or 1))
-    count = max([0, *[int(arb(root).upper().ceil().unique_fmpz()) + 2 - first for root in landmarks[:1]]]) + 1
+    count = max([0, *[int(midpoint(root).ceil()) + 3 - first for root in landmarks[:1]]]) + 1
     values = terms(count, 0)
     if type(values[-1]) not in NUMBERS:
         return _entrywise(terms(256, 0), _estimated_sum)

@@ -11,11 +11,11 @@ from math import comb, prod
 from derive.evaluate.chance.sources import Filtered, Source
 from derive.evaluate.rules.frame import Frame, Tail
 from derive.evaluate.structure import degree, literal
-from derive.evaluate.values.arithmetic import NUMBERS, entries
+from derive.evaluate.values.arithmetic import NUMBERS, entries, is_zero
 from derive.evaluate.values.functions import floor
 from derive.evaluate.values.limits import EvaluationError, Exhausted
 from derive.evaluate.values.polynomial import Polynomial
-from derive.terms import Op, Term, unnamed
+from derive.terms import Op, Term, body_at, unnamed
 from derive.terms.ops import RELATIONS
 
 _ADDITIVE = frozenset({Op.ADD, Op.NEG, Op.TRANSPOSE, Op.TRACE, Op.BLOCK, Op.DIAG, Op.DIAGONAL})
@@ -124,6 +124,8 @@ class _Bounds:
                 tails = of(*args)
                 if tails[-1].order == 1:
                     return _multiplied(tails)
+                if op is Op.ABS and self.vanishes(frame, args[0], tails[0]):
+                    return Tail(1, tails[0].start)
                 if op is Op.ABS:
                     return Tail(2, self.line(frame, args[0])[1])
             case Op.DIV if index not in args[1].free and not averaged:
@@ -147,7 +149,9 @@ class _Bounds:
                     order = frame.integer(args[1])
                     forcing = _Bounds(args[0]).tail(frame, args[4], averaged=False)
                     return Tail(max(order, 0) + forcing.order, self.beyond(frame, args[2], forcing.start))
-            case Op.APPLY if len(args) == 2 and not args[0].data.smooth:
+            case Op.LAG if index not in args[1].free or index not in args[2].free:
+                return of(body_at(term, args[2] - args[1]))[0]
+            case Op.APPLY if sum(index in arg.free for arg in args) == 1 and not args[0].data.smooth:
                 return self.member(frame, term)
             case Op.EXPECTATION | Op.COVARIANCE | Op.VARIANCE:
                 parts = args * 2 if op is Op.VARIANCE else args
@@ -156,12 +160,16 @@ class _Bounds:
                 return _multiplied([self.tail(frame, part, averaged=True) for part in args])
         return self.refuse()
 
+    def vanishes(self, frame: Frame, term: Term, tail: Tail) -> bool:
+        span = range(tail.start, tail.start + tail.order)
+        return all(is_zero(frame.bind(self.index, self.side * k).value(term)) for k in span)
+
     @staticmethod
     def refuse() -> Tail:
         raise _NoBound
 
     def member(self, frame: Frame, term: Term) -> Tail:
-        head, position = term.args
+        head, position = term.args[0], next(arg for arg in term.args[1:] if self.index in arg.free)
         if head.is_random:
             return Tail(1, self.line(frame, position)[0]) if frame.environment.is_stationary(head) else self.refuse()
         far = frame.bind(self.index, self.side * (self.line(frame, position)[1] + 1)).integer(position)

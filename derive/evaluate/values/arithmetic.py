@@ -172,6 +172,7 @@ def add(a: Value, b: Value) -> Value:
     if first in FLINT_MATRICES and second in FLINT_MATRICES:
         return a + b if first is second else arb_mat(a) + arb_mat(b)
     if first is Jet or second is Jet:
+        METER.spend(2)
         if _rank(a) < _rank(b):
             a, b = b, a
         if _rank(a) > _rank(b):
@@ -220,7 +221,7 @@ def multiply(a: Value, b: Value) -> Value:
 
 
 def _multiply_jets(a: Value, b: Value) -> Jet:
-    METER.spend(4)
+    METER.spend(2 * len((a if _rank(a) > _rank(b) else b).coefficients) ** 2)
     if _rank(a) > _rank(b):
         return Jet(a.level, [multiply(part, b) for part in a.coefficients])
     if _rank(a) < _rank(b):
@@ -255,6 +256,11 @@ def bounded(value: Value) -> Value:
         if bits > 2048:
             METER.spend(bits // 256)
             return arb(value) if bits > MAX_BITS else value
+    elif kind is Jet:
+        return value.map(bounded)
+    elif kind is Polynomial:
+        monomial, coefficient = next(reversed(value.terms.items()))
+        METER.spend(len(value.terms) * (coefficient.height_bits() // 256 + len(monomial) // 16))
     elif kind is fmpq_mat:
         bits = max(value[0, 0].height_bits(), value[value.nrows() - 1, value.ncols() - 1].height_bits())
         if bits > 2048:
@@ -366,8 +372,18 @@ def as_integer(value: Scalar) -> int | None:
     if type(value) is fmpq:
         return int(value.p) if value.q == 1 else None
     if type(value) is arb and value.is_exact() and value.is_integer() and abs(value) < 1 << 62:
-        return int(value.unique_fmpz())
+        return int(midpoint(value).p)
     return None
+
+
+def midpoint(value: Scalar) -> fmpq:
+    """A rational in the middle of a ball. Flint would end the process if asked for one with 10^30 digits."""
+    if type(value) is fmpq:
+        return value
+    middle = finite(value).mid()
+    if abs(middle) > arb(2) ** MAX_BITS:
+        raise Undecided("a number is too large to compute with")
+    return ZERO if abs(middle) < arb(2) ** -MAX_BITS else middle.fmpq()
 
 
 def finite(ball: arb) -> arb:

@@ -18,6 +18,7 @@ from derive.evaluate.values.arithmetic import (
     dot,
     finite,
     is_zero,
+    midpoint,
     multiply,
     natural_power,
     negate,
@@ -267,12 +268,10 @@ def floor(x: Scalar) -> Scalar:
     if type(x) is Jet:
         sign(subtract(x, floor(_point(x))))  # refuses a derivative at a jump
         return floor(_point(x))
-    if type(x) is arb and not abs(x) < arb(2) ** ctx.prec:
-        raise Undecided("a number is too large to round")
-    whole = x.floor() if type(x) is fmpq else x.floor().unique_fmpz()
-    if whole is None:
+    whole = fmpq(midpoint(x).floor())
+    if type(x) is arb and not whole <= x < whole + 1:
         raise Undecided("a number is too close to an integer to round it down")
-    return fmpq(whole)
+    return whole
 
 
 def gamma(x: Scalar) -> Scalar:

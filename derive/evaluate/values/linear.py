@@ -9,6 +9,7 @@ from derive.evaluate.values.arithmetic import (
     Jet,
     Value,
     add,
+    bounded,
     comparison,
     dot,
     entries,
@@ -18,6 +19,7 @@ from derive.evaluate.values.arithmetic import (
     identity,
     is_zero,
     matrix,
+    midpoint,
     multiply,
     negate,
     shape,
@@ -63,7 +65,7 @@ def _adjugate(value: Value) -> tuple[Value, Scalar]:
     size = shape(value)[0]
     unit = partial = identity(size)
     for k in range(1, size):
-        step = multiply(value, partial)
+        step = bounded(multiply(value, partial))
         partial = add(step, multiply(multiply(fmpq(-1, k), trace(step)), unit))
     partial = partial if size % 2 else negate(partial)
     return partial, dot(rows_of(value)[0], rows_of(transpose(partial))[0])
@@ -167,7 +169,7 @@ def real_roots(polynomial: fmpq_poly) -> list[Scalar]:
             roots += [-fmpq(factor[0]) / factor[1]] * multiplicity
         else:
             roots += [root.real for root, _ in factor.complex_roots() if root.imag.is_zero()] * multiplicity
-    return sorted(roots, key=lambda root: root if type(root) is fmpq else root.mid().fmpq(), reverse=True)
+    return sorted(roots, key=midpoint, reverse=True)
 
 
 def eigenvalues(value: Value) -> list[Scalar]:
@@ -182,7 +184,7 @@ def eigenvalues(value: Value) -> list[Scalar]:
         return real_roots(value.charpoly())
     # By Weyl's inequality, each is within the norm of the error of the eigenvalue of an exact symmetric matrix.
     size = value.nrows()
-    near = tabulate(size, size, lambda i, j: value[min(i, j), max(i, j)].mid().fmpq())
+    near = tabulate(size, size, lambda i, j: midpoint(value[min(i, j), max(i, j)]))
     error = finite(sum(abs(cell) for cell in (value - arb_mat(near)).entries())).abs_upper()
     return [root + arb(0, error) for root in real_roots(near.charpoly())]
 
