@@ -10,6 +10,7 @@ from derive.kernel import Theorem
 from derive.proof import Proof
 from derive.tactics.abstraction import as_symbols, from_given
 from derive.tactics.events import by_indicators
+from derive.tactics.inference import conjuncts
 from derive.terms import (
     ZERO,
     Lambda,
@@ -265,7 +266,7 @@ def t_interval(proof: Proof) -> None:
     positive = proof.have(c * V > 0, "a chi-square quantity is positive", support, by=from_given)
     covered = P(abs(U - Y) <= q * sqrt(c * V))
     divided = proof.note(eq(covered, 1 - P(abs(t) > q)), positive, by=as_symbols(U - Y, c * V, q, then=by_indicators))
-    rest = proof.note(eq(1 - P(abs(t) > q), 1 - alpha), tails, by=as_symbols(t, then=from_given))
+    rest = proof.note(eq(1 - P(abs(t) > q), 1 - alpha), conjuncts(tails)[1], by=as_symbols(t, then=from_given))
     proof.calc(
         covered, (1 - P(abs(t) > q), "dividing, and taking the complement", divided), (1 - alpha, "", tails, rest)
     )

@@ -31,9 +31,10 @@ from derive.catalog.sampling_moments import (
     s2,
     standard_error,
 )
-from derive.kernel import Theorem
+from derive.kernel import Theorem, specialise
 from derive.proof import Proof
 from derive.tactics.abstraction import as_symbols, from_given
+from derive.tactics.congruence import by_arguments
 from derive.tactics.events import by_indicators
 from derive.terms import (
     FALSE,
@@ -110,7 +111,8 @@ def _prove_error_law(proof: Proof, estimate: Estimate) -> None:
     """Know all that makes the error of a combination of the estimates a t ratio."""
     plainly = as_symbols(beta_hat, s2, C)
     proof.have(estimate.error_law, "", beta_distribution, by=plainly)
-    proof.have(residuals.variance_law & independent(estimate.error, s2), "", s2_distribution, by=plainly)
+    proof.have(residuals.variance_law, "", s2_distribution)
+    proof.have(independent(estimate.error, s2), "", s2_distribution, by=plainly)
 
 
 def _prove_positive_entry(proof: Proof, j: Term = j) -> Theorem:
@@ -156,12 +158,14 @@ def _misplaced_is_not_t(proof: Proof) -> None:
         P(_misplaced > 0) >= P(z < 1), r"$Z < 1$ makes $\hat{\beta}_k$ positive", positive, *signs, by=plainly
     )
     below = proof.axiom("normal_cdf", X=z, c=1)
+    large = proof.note(normal_cdf(1) > HALF)
+    plainly = as_symbols(z, then=from_given)
     known = proof.have(
-        eq(P(z < 1), normal_cdf(1)) & (normal_cdf(1) > HALF), "$Z$ is standard normal", below, by=as_symbols(z)
+        eq(P(z < 1), normal_cdf(1)) & large.conclusion, "$Z$ is standard normal", below, large, by=plainly
     )
     with proof.suppose(distributed(_misplaced, student(n - p))):
         half = proof.have(eq(P(_misplaced > 0), HALF), "", proof.cite(normal_pivots.t_sign, T=_misplaced, d=n - p))
-        proof.note(FALSE, more, known, half, by=as_symbols(_misplaced, z, then=from_given))
+        proof.have(FALSE, "it was shown to be more", more, known, half, by=as_symbols(_misplaced, z, then=from_given))
 
 
 entries.mistake(
@@ -209,11 +213,12 @@ _no_slopes = for_each(j, 2, p, eq(beta[j], 0))
 )
 def f_test(proof: Proof) -> None:
     K, first = named("K", H - ones(n) * ones(n).T / n), column(identity(p), 1)
-    with proof.quietly(), proof.suppose(between(1, k, p), any=[k], show=eq(beta[k], (beta[1] * first)[k])):
-        for case in (eq(k, 1), ne(k, 1)):
-            with proof.suppose(case):
-                proof.note(eq(beta[k], (beta[1] * first)[k]))
-    alone = proof.note(eq(beta, beta[1] * first), proof.last, proof.unfold(eq(beta, beta[1] * first)))
+    with proof.quietly(), proof.suppose(between(1, k, p), any=[k]):
+        slope = specialise(proof.note(_no_slopes), k)
+        with proof.suppose(eq(k, 1)):
+            proof.note(eq(beta[k], beta[1]), by=by_arguments)
+        proof.note(eq(beta[k], (beta[1] * first)[k]), slope, proof.last, by=from_given)
+    alone = proof.note(eq(beta, beta[1] * first), proof.last, proof.unfold(eq(beta, beta[1] * first)), by=from_given)
     intercept = proof.note(has_intercept)
     flat = proof.have(
         eq(X * beta, beta[1] * ones(n)), "only the intercept is left", alone, intercept, by=as_symbols(beta[1])
@@ -292,7 +297,7 @@ def prediction_error(proof: Proof) -> None:
 )
 def prediction_interval(proof: Proof) -> None:
     proof.have(prediction.factor > 0, "$C$ is definite", proof.note(_spread >= 0))
-    both = proof.have(prediction.error_law & independent(prediction.error, e), "", prediction_error)
-    residuals.pass_to_variance(proof, prediction.error, both)
+    proof.have(prediction.error_law, "", prediction_error)
+    residuals.pass_to_variance(proof, prediction.error, proof.note(independent(prediction.error, e)))
     proof.have(residuals.variance_law, "", s2_distribution)
     residuals.prove_interval(proof, prediction, prediction.factor * s2)

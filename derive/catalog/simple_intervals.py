@@ -48,9 +48,11 @@ plainly = as_symbols(*coefficients)
 
 def prove_pivot(proof: Proof, estimate: Estimate, law: Entry, at: Operand = x0) -> None:
     """Know all that makes an estimate's error, over its standard error, a t ratio."""
-    proof.have(estimate.error_law, "", law, by=plainly)
+    stated = proof.have(law.theorem.conclusion, "", law)
+    proof.note(estimate.error_law, stated, by=plainly)
     of_variance = proof.cite(s2_distribution, x_0=at)
-    proof.have(residuals.variance_law & independent(estimate.error, s2), "", of_variance, by=plainly)
+    proof.have(residuals.variance_law, "", of_variance)
+    proof.have(independent(estimate.error, s2), "", of_variance, by=plainly)
     proof.note(estimate.factor > 0, proof.note(x_varies), by=plainly)
 
 
@@ -132,13 +134,9 @@ _of_prediction = (1 + n + spread_at(x0)) * s2 / n
     remark=r"The term $n$ is the new observation's own error, which no amount of data removes.",
 )
 def prediction_interval(proof: Proof) -> None:
-    both = proof.have(
-        prediction.error_law & independent(prediction.error, residuals.values),
-        "",
-        prediction_error,
-        by=as_symbols(prediction.error, residuals.values, x_variance, x_bar),
-    )
-    residuals.pass_to_variance(proof, prediction.error, both)
+    stated = proof.have(_prediction_law, "", prediction_error)
+    proof.note(prediction.error_law, stated, by=plainly)
+    residuals.pass_to_variance(proof, prediction.error, proof.note(independent(prediction.error, residuals.values)))
     proof.have(residuals.variance_law, "", s2_distribution)
     proof.note(prediction.factor > 0, proof.note(x_varies), by=plainly)
     residuals.prove_interval(proof, prediction, _of_prediction)

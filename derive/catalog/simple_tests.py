@@ -2,7 +2,7 @@
 
 from derive.catalog import normal_pivots
 from derive.catalog.entry import Entries
-from derive.catalog.normal_pivots import HALF, level, n, t_cutoff
+from derive.catalog.normal_pivots import HALF, alpha, level, n, t_cutoff
 from derive.catalog.simple_intervals import prove_pivot
 from derive.catalog.simple_regression import (
     Line,
@@ -21,7 +21,7 @@ from derive.catalog.simple_regression import (
     x_varies,
     y,
 )
-from derive.kernel import Theorem
+from derive.kernel import Theorem, almost_surely, chain
 from derive.proof import Proof
 from derive.tactics.abstraction import as_symbols, from_given
 from derive.tactics.events import by_indicators
@@ -92,14 +92,15 @@ def t_test(proof: Proof) -> None:
     residuals.prove_t_size(proof, tested.t)
 
 
+def _prove_imperfect_fit(proof: Proof) -> None:
+    law = proof.note(residuals.variance_law, s2_distribution)
+    positive = proof.note(law.conclusion.args[0] > 0, law, by=as_symbols(s2))
+    proof.have(tested.SSE > 0, "", positive, by=as_symbols(tested.SSE, then=from_given))
+
+
 def _agreement(proof: Proof, form: Term) -> Theorem:
     """One of the identities between the statistics, for a response that is drawn from the model."""
-    law = proof.note(residuals.variance_law, s2_distribution)
-    proof.note(
-        tested.SSE > 0,
-        proof.note(law.conclusion.args[0] > 0, law, by=as_symbols(s2)),
-        by=as_symbols(tested.SSE, then=from_given),
-    )
+    _prove_imperfect_fit(proof)
     return proof.have(form, "", proof.cite(statistics_agree, y=drawn.y))
 
 
@@ -135,7 +136,7 @@ def f_test(proof: Proof) -> None:
     remark=r"The two $F$ are the same quantity. With $x$ fixed, no correlation in the population means $\beta_1 = 0$.",
 )
 def r_distribution(proof: Proof) -> None:
-    _agreement(proof, eq(abs(tested.r), tested.r_from_F))
+    proof.use(almost_surely(_agreement(proof, eq(abs(tested.r), tested.r_from_F))))
     proof.have(_f_law, "", proof.cite(f_test, alpha=HALF))
 
 
@@ -162,7 +163,7 @@ def _unsigned_is_not_t(proof: Proof) -> None:
     never = proof.have(eq(P(_unsigned < 0), 0), "neither factor is negative", by=plainly)
     with proof.suppose(distributed(_unsigned, student(n - 2))):
         half = proof.have(eq(P(_unsigned < 0), HALF), "", proof.cite(normal_pivots.t_sign, T=_unsigned, d=n - 2))
-        proof.note(FALSE, never, half, by=as_symbols(_unsigned, then=from_given))
+        proof.have(FALSE, "it was shown to be 0", never, half, by=as_symbols(_unsigned, then=from_given))
 
 
 entries.mistake(
@@ -175,21 +176,17 @@ entries.mistake(
     remark="This is $|t|$, which is never negative. A two-sided test comes out the same, but a one-sided one does not.",
 )
 
-_critical = r_cutoff(t_cutoff(n - 2))
-
 
 @entries.theorem(
     "simple.r_test_direction",
     "The test of a correlation rejects when it is large",
     iff(abs(seen.t) > q, abs(seen.r) > r_cutoff(q)),
-    assuming=[x_varies, n > 2, seen.SSE > 0, q > 0],
-    remark=r"With $q = t_{\alpha/2}(n - 2)$, the right side is the critical value in a table of correlations.",
+    assuming=[x_varies, n > 2, seen.SSE > 0, q >= 0],
 )
 def r_test_direction(proof: Proof) -> None:
     forms = proof.have(eq(seen.F, seen.t**2) & eq(abs(seen.r), seen.r_from_F), "", statistics_agree)
-    size = proof.have(
-        eq(abs(seen.r), r_cutoff(abs(seen.t))), "substituting", forms, by=as_symbols(seen.F, seen.t, seen.r)
-    )
+    plainly = as_symbols(seen.F, seen.t, abs(seen.r))
+    size = proof.have(eq(abs(seen.r), r_cutoff(abs(seen.t))), "substituting", forms, by=plainly)
     why = r"$u / \sqrt{u^2 + n - 2}$ increases with $u$"
     proof.have(proof.claim.conclusion, why, size, by=as_symbols(seen.t, seen.r, then=from_given))
 
@@ -198,8 +195,28 @@ entries.mistake(
     "simple.r_test_direction",
     "Rejecting when the correlation is small",
     iff(abs(seen.t) > q, abs(seen.r) < r_cutoff(q)),
-    assuming=[x_varies, n > 2, seen.SSE > 0, q > 0],
+    assuming=[x_varies, n > 2, seen.SSE > 0, q >= 0],
     instance={x: [1, 2, 3, 4, 5], y: [2, 1, 0, 1, 2], q: 3},
     see=r_test_direction,
     remark="It is the $p$-value that is small. A correlation of 0 is the least evidence of a slope that there can be.",
 )
+
+_r_size = eq(P(abs(tested.r) > r_cutoff(t_cutoff(n - 2))), alpha)
+
+
+@entries.theorem(
+    "simple.r_test",
+    "The critical value of a correlation",
+    _r_size,
+    assuming=[*no_slope, *level],
+    remark="This is the figure that a table of critical correlations gives.",
+)
+def r_test(proof: Proof) -> None:
+    size = proof.have(_t_size, "", t_test)
+    proof.cite(normal_pivots.t_two_sided, T=tested.t, d=n - 2)
+    _prove_imperfect_fit(proof)
+    same = proof.cite(r_test_direction, y=drawn.y, q=t_cutoff(n - 2))
+    equal = proof.have(
+        eq(_r_size.args[0], _t_size.args[0]), "", same, by=as_symbols(tested.t, tested.r, then=by_indicators)
+    )
+    proof.use(chain(equal, size))
