@@ -6,6 +6,7 @@ Each subcommand is a module with `configure(parser)` and `run(options) -> int`. 
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import logging
 import os
@@ -46,6 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
     for library in ("bs4", "pylatexenc"):  # what they would log, a report says better
         logging.getLogger(library).setLevel(logging.ERROR)
+    gc.set_threshold(50_000, 20, 100)  # proofs make millions of small objects, and almost no cycles
     try:
         status = _run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()

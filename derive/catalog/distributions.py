@@ -315,16 +315,16 @@ def uniform_max(proof: Proof) -> None:
         events = proof.use(kernel.independent_part(uniform_sample(n)[0], ONE, n, Lambda((i, w), indicator(w <= u))))
         factorised = proof.axiom("product_rule", 1, a=1, b=n, Z=Lambda((i,), below))
         proof.cite(largest_below, f=Lambda((i,), U[i]))
-        together = proof.note(eq(E(indicator(u >= M)), E(product(i, 1, n, below))), by=by_arguments)
+        together = proof.note(eq(E(indicator(M <= u)), E(product(i, 1, n, below))), by=by_arguments)
         proof.calc(
-            P(u >= M),
+            P(M <= u),
             (E(product(i, 1, n, below)), "every draw must be below $u$", together),
             (product(i, 1, n, P(U[i] <= u)), "independence", factorised),
             (u**n, "each is uniform"),
         )
-        proof.note(eq(P(u < M), 1 - u**n), proof.last)
+        proof.note(eq(P(M > u), 1 - u**n), proof.last)
     area = integral(u, 0, 1, 1 - u**n)
-    tail = proof.have(eq(E(M), integral(u, 0, 1, P(u < M))), "the tail formula", proof.axiom("tail_formula", X=M, c=1))
+    tail = proof.have(eq(E(M), integral(u, 0, 1, P(M > u))), "the tail formula", proof.axiom("tail_formula", X=M, c=1))
     proof.calc(tail.conclusion.args[1], (area, "as shown"), by=by_arguments)
     proof.have(
         eq(area, n / (n + 1)), "integrating", proof.use(kernel.fundamental_theorem(area, u - u ** (n + 1) / (n + 1)))
@@ -355,8 +355,8 @@ c = scalar("c")
 @entries.theorem(
     "prob.normal_probabilities",
     "Normal probabilities",
-    eq(P(c >= X), normal_cdf((c - mu) / sigma)),
-    eq(P(c > X), normal_cdf((c - mu) / sigma)),
+    eq(P(X <= c), normal_cdf((c - mu) / sigma)),
+    eq(P(X < c), normal_cdf((c - mu) / sigma)),
     assuming=is_normal,
 )
 def normal_probabilities(proof: Proof) -> None:
@@ -383,7 +383,7 @@ low, high = scalar("a"), scalar("b")
 )
 def normal_interval(proof: Proof) -> None:
     split = proof.have(
-        eq(P(between(low, X, high)), P(high >= X) - P(low > X)), "taking away the lower tail", by=by_indicators
+        eq(P(between(low, X, high)), P(X <= high) - P(X < low)), "taking away the lower tail", by=by_indicators
     )
     proof.have(
         proof.claim.conclusion,

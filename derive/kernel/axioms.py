@@ -212,7 +212,7 @@ _state(
     "tail_formula",
     "The tail formula",
     "The expectation of a bounded quantity that is not negative is the integral of its upper tail.",
-    lambda: implies((X >= 0) & (c >= X), T.moments(X, 1) & eq(E(X), T.integral(u, 0, c, P(u < X)))),
+    lambda: implies((X >= 0) & (X <= c), T.moments(X, 1) & eq(E(X), T.integral(u, 0, c, P(X > u)))),
 )
 _state(
     "product_rule",
@@ -301,7 +301,7 @@ _state(
     "normal_cdf",
     "The normal distribution function",
     r"$\Phi$ is the distribution function of the standard normal law, which has no atoms.",
-    lambda: implies(distributed(X, normal(0, 1)), eq(P(c >= X), T.normal_cdf(c)) & eq(P(c > X), T.normal_cdf(c))),
+    lambda: implies(distributed(X, normal(0, 1)), eq(P(X <= c), T.normal_cdf(c)) & eq(P(X < c), T.normal_cdf(c))),
 )
 _state(
     "cochran",
@@ -344,7 +344,7 @@ _state(
         *(
             implies(
                 all_of(distributed(X, law), alpha > 0, alpha < 1),
-                eq(P(T.quantile(law, alpha) < X), alpha) & eq(P(T.quantile(law, alpha) <= X), alpha),
+                eq(P(X > T.quantile(law, alpha)), alpha) & eq(P(X >= T.quantile(law, alpha)), alpha),
             )
             for law in (normal(0, 1), T.student(d), T.chi_square(d), T.fisher(c, d))
         )

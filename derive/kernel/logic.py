@@ -218,7 +218,11 @@ def _formula(proposition: Term, holds: bool, atoms: dict[Term, int]) -> Formula:
         case Op.IFF:
             return _formula(implies(*args) & implies(*args[::-1]), holds, atoms)
     if proposition not in atoms:
-        twins = (place for known, place in atoms.items() if known.op is op and alike(known, proposition))
+        twins = (
+            place
+            for known, place in atoms.items()
+            if known.outline == proposition.outline and alike(known, proposition)
+        )
         atoms[proposition] = next(twins, len(atoms) + 1)
     return atoms[proposition] if holds else -atoms[proposition]
 

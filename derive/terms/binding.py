@@ -137,13 +137,15 @@ def body_at(binder: Term, *values: Operand, body: int = -1) -> Term:
 
 def alike(first: Term, second: Term) -> bool:
     """Whether two terms differ only in the names of bound variables, and in labels."""
-    return first is second or _alike(first, second, ())
+    return first is second or (first.outline == second.outline and _alike(first, second, ()))
 
 
 def _alike(first: Term, second: Term, bound: tuple[tuple[Term, Term], ...]) -> bool:
     first, second = unnamed(first), unnamed(second)
     if first is second and all(left is right for left, right in bound):
         return True
+    if not bound and first.outline != second.outline:
+        return False
     if first.op is Op.SYMBOL and second.op is Op.SYMBOL:
         for left, right in reversed(bound):
             if left is first or right is second:

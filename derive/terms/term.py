@@ -13,7 +13,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any, NamedTuple, NoReturn, TypeAlias
+from typing import Any, NamedTuple, NoReturn, TypeAlias, cast
 from weakref import WeakValueDictionary
 
 from derive.terms.ops import AVERAGING, Op
@@ -35,8 +35,22 @@ class Declaration(NamedTuple):
     smooth: bool = False  # an unspecified smooth function, whose arguments are any values
 
 
-class Term:
-    __slots__ = ("__weakref__", "args", "data", "free", "is_integer", "is_random", "key", "op", "shape", "sort")
+class _Draft:
+    """A term's fields, while they can still be set."""
+
+    __slots__ = (
+        "__weakref__",
+        "args",
+        "data",
+        "free",
+        "is_integer",
+        "is_random",
+        "key",
+        "op",
+        "outline",
+        "shape",
+        "sort",
+    )
 
     op: Op
     args: tuple[Term, ...]
@@ -47,6 +61,15 @@ class Term:
     is_random: bool
     is_integer: bool
     key: int  # orders terms the same way in every run
+    outline: int  # the same for terms that differ only in labels and in the names of bound variables
+
+    def sealed(self) -> Term:
+        self.__class__ = Term
+        return cast(Term, self)
+
+
+class Term(_Draft):
+    __slots__ = ()
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("terms are immutable")
@@ -161,10 +184,10 @@ _RESULTS = {"": Sort.VALUE, "p": Sort.PROPOSITION, "l": Sort.LAW}
 _NOTHING: frozenset[Term] = frozenset()
 
 
-def _fill(term: Term, **fields: object) -> Term:
-    for name, value in fields.items():
-        object.__setattr__(term, name, value)
-    return term
+def _leaf(op: Op, data: Any, sort: Sort, key: int) -> _Draft:
+    leaf = _Draft()
+    leaf.op, leaf.args, leaf.data, leaf.sort, leaf.key, leaf.outline = op, (), data, sort, key, key
+    return leaf
 
 
 def _rebuild(name: str, args: tuple[Term, ...], data: Any) -> Term:
@@ -175,22 +198,15 @@ def number(value: int | Fraction | str) -> Term:
     """An exact number: `number(3)`, `number("0.05")`. Floats are refused, because 0.1 is not one."""
     if isinstance(value, float):
         raise TermError(f"{value!r} is a float; write number({str(value)!r})")
-    exact = Fraction(value)
+    exact = value if isinstance(value, int | Fraction) else Fraction(value)
     identity = (Op.NUMBER, exact.numerator, exact.denominator)
     term = _shared.get(identity)
     if term is None:
-        term = _shared[identity] = _fill(
-            Term(),
-            op=Op.NUMBER,
-            args=(),
-            data=exact,
-            sort=Sort.VALUE,
-            free=_NOTHING,
-            is_random=False,
-            is_integer=exact.denominator == 1,
-            key=hash((exact.numerator * 2, exact.denominator)),  # doubled, since hash(-1) == hash(-2)
-        )
-        _fill(term, shape=(term, term) if exact == 1 else SCALAR)
+        # The numerator is doubled because hash(-1) == hash(-2).
+        leaf = _leaf(Op.NUMBER, Fraction(exact), Sort.VALUE, hash((exact.numerator * 2, exact.denominator)))
+        leaf.free, leaf.is_random, leaf.is_integer = _NOTHING, False, exact.denominator == 1
+        leaf.shape = cast(Shape, (leaf, leaf)) if exact == 1 else SCALAR
+        term = _shared[identity] = leaf.sealed()
     return term
 
 
@@ -217,19 +233,13 @@ def declare(declaration: Declaration) -> Term:
         raise TermError(f"{name} must be a single {domain.value}")
     if smooth and (random or not arity or domain is not Domain.REAL):
         raise TermError(f"the function {name} must be real, take an argument and not be random")
-    term = _shared[Op.SYMBOL, declaration] = Term()
-    return _fill(
-        term,
-        op=Op.SYMBOL,
-        args=(),
-        data=declaration,
-        sort=Sort.FAMILY if arity else Sort.PROPOSITION if domain is Domain.EVENT else Sort.VALUE,
-        shape=shape,
-        free=shape[0].free | shape[1].free | {term},
-        is_random=random,
-        is_integer=domain in (Domain.INTEGER, Domain.SIZE),
-        key=hash((zlib.crc32(f"{name} {domain.value}".encode()), shape[0].key, shape[1].key, random, arity)),
-    )
+    sort = Sort.FAMILY if arity else Sort.PROPOSITION if domain is Domain.EVENT else Sort.VALUE
+    key = hash((zlib.crc32(f"{name} {domain.value}".encode()), shape[0].key, shape[1].key, random, arity))
+    leaf = _leaf(Op.SYMBOL, declaration, sort, key)
+    leaf.shape, leaf.is_random, leaf.is_integer = shape, random, domain in (Domain.INTEGER, Domain.SIZE)
+    leaf.free = shape[0].free | shape[1].free | {cast(Term, leaf)}
+    term = _shared[Op.SYMBOL, declaration] = leaf.sealed()
+    return term
 
 
 def make(op: Op, *operands: Operand, data: Any = None) -> Term:
@@ -242,25 +252,23 @@ def make(op: Op, *operands: Operand, data: Any = None) -> Term:
         sized = tuple(dimension(arg) if letter == "d" else arg for letter, arg in zip(op.letters, args, strict=True))
         if sized != args:
             return make(op, *sized, data=data)
-    shape = shape_of(op, args, data, _combined_size)
-    free = _NOTHING.union(*[arg.free for arg in args[op.first_body if op.binds else 0 :]])
+    draft = _Draft()
+    draft.op, draft.args, draft.data = op, args, data
+    draft.sort = Sort.INFINITY if op is Op.INFINITY else _RESULTS[op.result]
+    draft.shape = shape_of(op, args, data, _combined_size)
+    outer, bodies = (args[op.binds : op.first_body], args[op.first_body :]) if op.binds else (args, ())
+    draft.free = _NOTHING.union(*[arg.free for arg in outer])
     if op.binds:
         variables = args[: op.binds]
-        sizes = [size.free for variable in variables for size in variable.shape]
-        free = free.difference(variables).union(*sizes, *[arg.free for arg in args[op.binds : op.first_body]])
+        inside = _NOTHING.union(*[body.free for body in bodies]).difference(variables)
+        draft.free = draft.free.union(inside, *[size.free for variable in variables for size in variable.shape])
     meant = args[:1] if op is Op.NAMED else args[op.binds :]
-    term = _shared[op, args, data] = _fill(
-        Term(),
-        op=op,
-        args=args,
-        data=data,
-        sort=Sort.INFINITY if op is Op.INFINITY else _RESULTS[op.result],
-        shape=shape,
-        free=free,
-        is_random=op not in AVERAGING and any([arg.is_random for arg in meant]),  # noqa: C419 - quicker as a list
-        is_integer=is_integer(op, args),
-        key=hash((_OP_KEYS[op], 0 if data is None else zlib.crc32(str(data).encode()), *[arg.key for arg in args])),
-    )
+    draft.is_random = op not in AVERAGING and True in [arg.is_random for arg in meant]
+    draft.is_integer = is_integer(op, args)
+    tag = _OP_KEYS[op], 0 if data is None else zlib.crc32(str(data).encode())
+    draft.key = hash((*tag, *[arg.key for arg in args]))
+    draft.outline = args[0].outline if op is Op.NAMED else hash((*tag, *[arg.outline for arg in outer]))
+    term = _shared[op, args, data] = draft.sealed()
     return term
 
 
