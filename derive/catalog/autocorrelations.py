@@ -153,12 +153,12 @@ def mirrored(proof: Proof) -> kernel.Theorem:
 
 slope = scalar(r"\phi")
 _first_order = Phi.of_order(1, lambda _: slope)
-_ar1_model = [noise, abs(slope) < 1, is_stationary, always(x[t], slope * x[t - 1] + eps[t])]
+ar1_model = [noise, abs(slope) < 1, is_stationary, always(x[t], slope * x[t - 1] + eps[t])]
 
 
 def _as_first_order(proof: Proof) -> None:
     proof.note(iff(_first_order.stable, abs(slope) < 1), by=by_roots)
-    step(proof, always(x[t], _first_order.past(x, t) + eps[t]), None, given(_ar1_model[3]))
+    step(proof, always(x[t], _first_order.past(x, t) + eps[t]), None, given(ar1_model[3]))
 
 
 def _geometric(values: Values, index: Term, first: Operand) -> Term:
@@ -170,7 +170,7 @@ def _geometric(values: Values, index: Term, first: Operand) -> Term:
     "Green's function of an AR(1)",
     _geometric(_first_order.inverse, j, 1),
     always(x[t], series(slope**j * eps[t - j])),
-    assuming=_ar1_model,
+    assuming=ar1_model,
 )
 def ar1_green(proof: Proof) -> None:
     _as_first_order(proof)
@@ -201,7 +201,7 @@ def ar1_green(proof: Proof) -> None:
     eq(gamma(0), sigma**2 / (1 - slope**2)),
     forall(h, eq(gamma(h), slope ** abs(h) * gamma(0))),
     forall(h, eq(rho(h), slope ** abs(h))),
-    assuming=[*_ar1_model, sigma > 0],
+    assuming=[*ar1_model, sigma > 0],
     remark="The absolute value matters only at negative lags.",
 )
 def ar1_acf(proof: Proof) -> None:
@@ -236,6 +236,16 @@ def ar1_acf(proof: Proof) -> None:
     proof.note(gamma(0) > 0, scaled, gap, given(sigma > 0), by=by_numbers)
     with proof.suppose(any=[h]):
         step(proof, eq(rho(h), slope ** abs(h)), r"$\gamma_0 > 0$", divided(proof.apply(everywhere, h), gamma(0)))
+
+
+entries.mistake(
+    "ar.ar1_acf",
+    "An autocorrelation without the absolute lag",
+    eq(rho(h), slope**h),
+    assuming=[*ar1_model, sigma > 0],
+    see=ar1_acf,
+    remark=r"That holds for $h \ge 0$. At a negative lag it would exceed 1 in magnitude.",
+)
 
 
 @entries.theorem(

@@ -13,6 +13,7 @@ from derive.tactics.inference import axiom_part, conjuncts, mapped
 from derive.tactics.substitution import substitution
 from derive.terms import (
     INFINITY,
+    ZERO,
     Lambda,
     Operand,
     Term,
@@ -67,7 +68,7 @@ class LagPolynomial(NamedTuple):
 
     def past(self, values: Values, at: Term) -> Term:
         index = fresh(self.index, at.free | values(at).free)
-        return total(index, 1, self.order, self.coefficients(index) * values(at - index))
+        return total(index, 1, self.order, self.coefficients(index) * values(-index if at is ZERO else at - index))
 
     def __call__(self, values: Values, at: Term) -> Term:
         return named(self.letter + "(B) #1", values(at) - self.past(values, at), values(at))
@@ -133,7 +134,7 @@ def always(left: Term, right: Operand) -> Term:
 
 
 def gamma(at: Operand) -> Term:
-    return named(r"\gamma_{#1}", cov(x[t + at], x[t]), at)
+    return named(r"\gamma_{#1}", cov(x[t] if as_term(at) is ZERO else x[t + at], x[t]), at)
 
 
 def rho(at: Operand) -> Term:

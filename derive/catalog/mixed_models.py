@@ -19,6 +19,7 @@ from derive.catalog.lags import (
     gamma,
     given,
     h,
+    i,
     impulse,
     intercept,
     is_stationary,
@@ -31,6 +32,7 @@ from derive.catalog.lags import (
     parts,
     phi,
     q,
+    s,
     series,
     sigma,
     step,
@@ -60,6 +62,7 @@ from derive.terms import (
     E,
     Term,
     all_of,
+    cov,
     eq,
     exists,
     forall,
@@ -72,6 +75,7 @@ from derive.terms import (
     stationary,
     substitute,
     summable,
+    total,
     unnamed,
 )
 
@@ -192,6 +196,36 @@ def infinite_forms(proof: Proof) -> None:
         step(proof, always(Theta(eps, t), Phi(x, t)), "the model, read from right to left", given(centred_model))
         proof.have(_as_regression.args[0], "", proof.cite(quotient, _SWAPPED))
         proof.have(_as_regression.args[1], "", proof.cite(quotient_filter, {x: eps, y: x, **_SWAPPED}))
+
+
+_forcing = sigma**2 * (psi(-h) - total(i, 1, q, theta[i] * psi(i - h)))
+
+
+@entries.theorem(
+    "arma.yule_walker",
+    "The equations for the autocovariances of a mixed model",
+    eq(Phi(gamma, h), _forcing),
+    implies(h > q, eq(gamma(h), Phi.past(gamma, h))),
+    assuming=[noise, Phi.stable, is_stationary, centred_model],
+    remark="Beyond lag $q$ the autocovariances obey the recursion of the autoregressive part.",
+)
+def arma_yule_walker(proof: Proof) -> None:
+    proof.cite(noise_moments)
+    before = parts(proof.cite(quotient))[0]
+    proof.have(_as_average.args[1], "", proof.cite(quotient_filter, {y: eps}))
+    linear = proof.cite(linear_process, {f: family(psi), y: x})
+    shock = step(proof, eq(cov(eps[s], x[t]), sigma**2 * psi(t - s)), "", linear)
+    balance = steps(
+        proof,
+        Phi(gamma, h),
+        (cov(Phi(x, t + h), x[t]), "linearity"),
+        (cov(Theta(eps, t + h), x[t]), "the model", given(centred_model)),
+        (cov(eps[t + h], x[t]) - total(i, 1, q, theta[i] * cov(eps[t + h - i], x[t])), "linearity"),
+        (_forcing, "as shown", shock),
+    )
+    with proof.suppose(h > q):
+        nothing = step(proof, eq(_forcing, 0), "each weight has a negative index", before)
+        step(proof, eq(gamma(h), Phi.past(gamma, h)), None, kernel.chain(balance, nothing))
 
 
 a, b = scalar("a", indices=1), scalar("b", indices=1)

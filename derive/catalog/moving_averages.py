@@ -28,9 +28,12 @@ from derive.catalog.lags import (
     impulse,
     is_stationary,
     j,
+    k,
+    m,
     mu,
     noise,
     one_sided,
+    p,
     parts,
     phi,
     q,
@@ -49,6 +52,8 @@ from derive.catalog.stationarity import noise_moments
 from derive.proof import Proof
 from derive.tactics.processes import by_roots
 from derive.terms import (
+    FALSE,
+    ZERO,
     E,
     Operand,
     Term,
@@ -62,6 +67,7 @@ from derive.terms import (
     implies,
     moments,
     named,
+    ne,
     substitute,
     summable,
     total,
@@ -222,6 +228,49 @@ def plus_convention(proof: Proof) -> None:
     step(proof, substitute(model, negated), r"this is the model with minus signs, for $-\theta$", given(_plus_model))
     for part, entry in zip(proof.claim.conclusion.args, (mean_variance, autocovariance, autocorrelation), strict=True):
         step(proof, part, "", proof.cite(entry, negated))
+
+
+def _predicts(order: Term) -> Term:
+    return forall(h, implies(h >= 1, eq(gamma(h), total(k, 1, order, phi[k] * gamma(h - k)))))
+
+
+@entries.theorem(
+    "ma.pacf_tails_off",
+    "The partial autocorrelations of a moving average never cut off",
+    ~_predicts(p),
+    assuming=[noise, sigma > 0, model, ne(theta[q], 0)],
+    remark=r"If they were 0 beyond some lag $p$, the best predictor of order $p$ would be the best of every higher "
+    r"order, and its coefficients $\phi_k$ would solve all these equations. No coefficients do.",
+)
+def pacf_tails_off(proof: Proof) -> None:
+    last = step(proof, eq(gamma(q), -(sigma**2) * theta[q]), "", proof.cite(autocovariance, h=q))
+    alive = proof.have(
+        ne(gamma(q), 0), r"$\theta_q \ne 0$", last, given(sigma > 0), given(ne(theta[q], 0)), by=by_numbers
+    )
+    silent = parts(cutoff := proof.cite(acf_cutoff))[2]
+    with proof.quietly(), proof.suppose(_predicts(ZERO), show=FALSE):
+        step(proof, eq(gamma(q), 0), None, given(_predicts(ZERO)))
+    with proof.induction(m, 0, ~_predicts(m)), proof.suppose(longer := _predicts(m + 1), show=_predicts(m)):
+        scaled = steps(
+            proof,
+            phi[m + 1] * gamma(q),
+            (
+                gamma(q + m + 1) - total(k, 1, m, phi[k] * gamma(q + m + 1 - k)),
+                "the equation at lag $q + m + 1$",
+                proof.apply(given(longer), q + m + 1),
+            ),
+            (0, "", silent, cutoff),
+        )
+        unused = proof.have(eq(phi[m + 1], 0), r"$\gamma_q \ne 0$", scaled, alive, by=by_numbers)
+        with proof.suppose(h >= 1, any=[h]):
+            shorter = total(k, 1, m, phi[k] * gamma(h - k))
+            steps(
+                proof,
+                gamma(h),
+                (shorter + phi[m + 1] * gamma(h - m - 1), "by assumption", proof.apply(given(longer), h)),
+                (shorter, "the last coefficient is 0", unused),
+            )
+    proof.apply(proof.last, p)
 
 
 def _centred(polynomial: LagPolynomial) -> Values:

@@ -1,7 +1,7 @@
 """The partial autocorrelations of an autoregression cut off, and its autocorrelations do not."""
 
 from derive import kernel
-from derive.catalog.autocorrelations import ar1_acf, as_linear, slope, yule_walker
+from derive.catalog.autocorrelations import ar1_acf, ar1_model, as_linear, slope, yule_walker
 from derive.catalog.autoregressions import AR2, causal_model, centred_model
 from derive.catalog.entry import Entries
 from derive.catalog.lags import (
@@ -285,7 +285,7 @@ entries.mistake(
     "ar.called_ma",
     "A stationary autoregression taken for a finite moving average",
     eq(gamma(q + 1), 0),
-    assuming=[noise, sigma > 0, abs(slope) < 1, is_stationary, always(x[t], slope * x[t - 1] + eps[t])],
+    assuming=[*ar1_model, sigma > 0],
     see=acf_tails_off,
     remark="An MA(q) has no autocovariance at lag $q + 1$. An autoregression is a moving average of infinite order.",
 )

@@ -4,7 +4,6 @@ from derive import kernel
 from derive.catalog.entry import Entries
 from derive.catalog.lags import (
     Theta,
-    always,
     by_numbers,
     conclude_stationary,
     eps,
@@ -29,7 +28,6 @@ from derive.catalog.lags import (
     t,
     theta,
     x,
-    y,
 )
 from derive.proof import Proof
 from derive.terms import (
@@ -53,7 +51,6 @@ from derive.terms import (
     same_law,
     scalar,
     sin,
-    size,
     sqrt,
     stationary,
     substitute,
@@ -64,18 +61,6 @@ from derive.terms import (
 )
 
 entries = Entries()
-
-trend, season, period = scalar("m", indices=1), scalar("s", indices=1), size("d")
-_seasonal = forall(t, eq(season[t + period], season[t]))
-entries.define(
-    "ts.decomposition",
-    "Trend, season and noise",
-    always(x[t], trend[t] + season[t] + y[t]),
-    _seasonal,
-    stationary(t, y[t]),
-    remark="The trend $m_t$ moves slowly, the season repeats with period $d$, and the rest is stationary. "
-    "Cycles of no fixed period belong to the trend or to the rest.",
-)
 
 _mean, _variance = named(r"\mu_{#1}", E(x[t]), t), named(r"\sigma_{#1}^2", var(x[t]), t)
 _covariance = named(r"\gamma(#1, #2)", E((x[t] - E(x[t])) * (x[s] - E(x[s]))), t, s)
