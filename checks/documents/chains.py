@@ -96,6 +96,9 @@ class Checker:
             except Exception as error:  # as above
                 found = [step.finding(Verdict.UNKNOWN, _internal(error))]
             verdicts.append(next((one.verdict for one in found if one.verdict not in HOLDS), found[0].verdict))
+            if verdicts[-2:] == [Verdict.REFUTED] * 2 and step.left_opens_line:
+                reason = f"its right side is the one refuted on {step.where}"
+                findings[-1] = replace(findings[-1], verdict=Verdict.UNKNOWN, reason=reason, judgement=None, fix=None)
             findings += found
             if verdicts[-1] is Verdict.UNKNOWN and step.is_equation:
                 self.puzzles += 1

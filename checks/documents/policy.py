@@ -32,6 +32,7 @@ from derive.inquiry.examination import (
 from derive.judge import judge
 from derive.latex.reading import Kind, Node, ReadError, ShapeClash, head, key, mentions, relation
 from derive.latex.reading.errors import Misfit
+from derive.latex.reading.heads import letter_of
 from derive.prose.context import Context, Standing, variants
 from derive.prose.cues import SUPPOSING, Mood
 from derive.prose.passage import is_constant
@@ -61,7 +62,11 @@ def weigh(
     """The finding for a step that was not confirmed, or None if it is a condition or a definition."""
     if step.statement.mood is Mood.DENIED:
         return None
-    if around.verdicts[-1:] == (Verdict.REFUTED,) and _equals_earlier(context, step, around):
+    if (
+        around.verdicts[-1:] == (Verdict.REFUTED,)
+        and not step.left_opens_line
+        and _equals_earlier(context, step, around)
+    ):
         return step.finding(
             Verdict.UNKNOWN, "its left side is the one refuted above; it does equal the side before that"
         )
@@ -173,11 +178,7 @@ class _Case:
                 return self._refuted(mended)
         if _may_define(step) and not _is_meant(self.context, step):
             return None
-        if (
-            not _may_define(step)
-            and (step.role is Role.OPEN or step.statement.mood in SUPPOSING)
-            and (looks_given or not step.is_equation)
-        ):
+        if not _may_define(step) and step.role is Role.OPEN and (looks_given or not step.is_equation):
             return None
         return self._unknown()
 
@@ -270,10 +271,11 @@ class _Case:
 
     def _keys(self, symbol: Term) -> set[str]:
         name = key(symbol.name)
+        alike = (other for other in variants(name) if not self.context.is_stale(other) and other in self.context.seen)
         return {
             name,
             name + "^{2}",
-            *(other for other in variants(name) if other.lower() != name.lower() or symbol.data.arity),
+            *(other for other in alike if symbol.data.arity or letter_of(other) == letter_of(name)),
         }
 
     def _is_declared(self, symbol: Term) -> bool:

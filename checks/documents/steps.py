@@ -59,6 +59,15 @@ class Step:
         return Role.ASSERTED if self.is_continuation and self.is_equation and mood is not Mood.CONDITION else Role.OPEN
 
     @property
+    def left_opens_line(self) -> bool:
+        """Whether the sign before this one ends a line, so that the side between them stands on this one's."""
+        if not self.place:
+            return False
+        spans = (self.statement.chain.signs[self.place - 1].span, self.relation.args[0].span, self.sign)
+        before, side, own = (self.span(span).place.line for span in spans)
+        return before < side == own
+
+    @property
     def where(self) -> str:
         return f"line {self.span(self.sign).place.line}"
 

@@ -196,7 +196,8 @@ def _signs(site: _Site) -> Iterator[Node]:
 
 def _numbers(site: _Site) -> Iterator[Node]:
     node = site.node
-    if node.kind is Kind.NUMBER and node.text.isdigit() and len(node.text) < 6:
+    is_label = site.parent.kind is Kind.SUB  # of $\lambda_2$, which may equal $\lambda_1$ for good reason
+    if node.kind is Kind.NUMBER and node.text.isdigit() and len(node.text) < 6 and not is_label:
         value = int(node.text)
         is_exponent = site.parent.kind is Kind.SUP and not site.in_index
         if value > 1 or site.in_index:

@@ -23,6 +23,7 @@ from derive.terms import SCALAR, Claim, TermError
 
 MAX_READINGS = 4
 MAX_EDITS = {Weight.TELLING: 90, Weight.FAIR: 40, Weight.WEAK: 70}
+MAX_UNDECIDED = 3  # trials of one step, or of its edits, that end without an answer: these are the slow ones
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
 
 
@@ -82,6 +83,7 @@ def _examine(context: Context, step: Node, whole: Setting, conditions: list[Fact
     found = Examination(step)
     settings = list(dict.fromkeys(_settings(context, whole, conditions)))
     tried: set[Claim] = set()
+    hard = 0
     for setting in settings:
         is_stated = setting is settings[0]
         if found.failures and _adds_nothing(setting, settings[0]):
@@ -96,9 +98,19 @@ def _examine(context: Context, step: Node, whole: Setting, conditions: list[Fact
         if first.claim in tried:
             continue
         tried.add(first.claim)
-        result = _try(found, first, candidates, is_stated)
+        if is_stated and first.bare != first.claim and _holds_bare(found, first):
+            return found
+        if any(fact.unmet for fact in first.used) or (hard >= MAX_UNDECIDED and not is_stated):
+            result = Trial(
+                Outcome.UNDECIDED, reason="no values were found that satisfy the hypotheses", unsatisfied=True
+            )
+        else:
+            result = _try(found, first, candidates, is_stated)
+            hard += result.outcome is Outcome.UNDECIDED
         if found.held:
             return found
+        if result.unsatisfied and len(first.used) == 1:
+            first.used[0].unmet = True
         is_fuller = setting.meanings == settings[0].meanings and setting.declared == settings[0].declared
         if is_stated:
             found.posed, found.undecided = first, result
@@ -113,6 +125,16 @@ def _examine(context: Context, step: Node, whole: Setting, conditions: list[Fact
         elif found.failures and (_follows(first) or len(setting.meanings) > len(settings[0].meanings)):
             found.failures.insert(0, first)
     return found
+
+
+def _holds_bare(found: Examination, posed: Posed) -> bool:
+    """Most steps need no hypothesis. One that holds wherever it is defined may still need them for a proof."""
+    _confirm(found, replace(posed, claim=posed.bare, used=()))
+    if found.judgement is not None and found.judgement.verdict is Verdict.TESTED:
+        result = quickly(posed.claim)
+        if result.outcome is Outcome.HELD and (judgement := judge(posed.claim, tried=result)).verdict is Verdict.PROVED:
+            found.posed, found.judgement = posed, judgement
+    return found.held
 
 
 def _adds_nothing(setting: Setting, stated: Setting) -> bool:
@@ -165,8 +187,6 @@ def _of_this_section(context: Context, whole: Setting) -> Setting:
 def _try(found: Examination, first: Posed, others: Iterator[Posed], is_stated: bool) -> Trial:
     """Try the readings of one setting until one holds. Gives the trial of the first."""
     result = _confirm(found, first, insist=is_stated)
-    if result.outcome is Outcome.UNDECIDED and first.bare != first.claim and not found.held:
-        _confirm(found, replace(first, claim=first.bare, used=()))
     for posed in () if found.held or (result.outcome is Outcome.UNDECIDED and not is_stated) else others:
         outcome = quickly(posed.claim).outcome
         if outcome is Outcome.HELD and _is_narrower(posed, first):
@@ -183,8 +203,8 @@ def _try(found: Examination, first: Posed, others: Iterator[Posed], is_stated: b
 def _confirm(found: Examination, posed: Posed, *, insist: bool = False) -> Trial:
     """With `insist`, a claim that a quick trial cannot decide still goes to the judge, who may prove it."""
     result = quickly(posed.claim)
-    if result.outcome is Outcome.HELD or (insist and result.outcome is Outcome.UNDECIDED):
-        judgement = judge(posed.claim)
+    if result.outcome is Outcome.HELD or (insist and result.outcome is Outcome.UNDECIDED and not result.unsatisfied):
+        judgement = judge(posed.claim, tried=thoroughly(posed.claim))
         if judgement.verdict in HOLDS:
             found.posed, found.judgement = posed, judgement
         elif judgement.verdict is Verdict.REFUTED:
@@ -230,6 +250,7 @@ def repair(
     settings = settings[:1] + settings[1:][-2:] or ([found.clashing] if found.clashing else [])
     scopes = [scope_of(context, setting) for setting in settings]
     symbols = [] if found.posed is None else _symbols_of(found.posed)
+    hard = 0
     for weight in sorted(weights, reverse=True):
         offered = (edit for edit in edits(found.step, symbols, strangers, weight) if not _says_nothing(edit))
         for edit in islice(offered, MAX_EDITS[weight]):
@@ -238,9 +259,18 @@ def repair(
                     posed = next(pose(scope, edit.step, setting, 1))
                 except (ReadError, TermError, StopIteration):
                     continue
-                if not posed.reading.loose and _holds(posed.claim) and not _is_degenerate(posed, found):
+                if posed.reading.loose or _is_degenerate(posed, found):
+                    continue
+                if _holds(posed.claim):
                     return Repair(edit, posed.claim)
+                hard += _is_costly(quickly(posed.claim))
+                if hard > MAX_UNDECIDED:
+                    return None
     return None
+
+
+def _is_costly(result: Trial) -> bool:
+    return result.outcome is Outcome.UNDECIDED and (result.unsatisfied or "more work" in result.reason)
 
 
 def _symbols_of(posed: Posed) -> list[Node]:
@@ -261,5 +291,8 @@ def _says_nothing(edit: Edit) -> bool:
 
 
 def _is_degenerate(posed: Posed, found: Examination) -> bool:
-    """Whether the edit holds only because it made the reader guess that matrices are scalars."""
-    return found.posed is not None and _is_narrower(posed, found.posed)
+    """Whether the edit holds only because it made the reader guess that a vector or a matrix is a scalar."""
+    if found.posed is None:
+        return False
+    matrices = {symbol.name for symbol in found.posed.claim.conclusion.free if symbol.shape != SCALAR}
+    return any(symbol.name in matrices and symbol.shape == SCALAR for symbol in posed.claim.conclusion.free)

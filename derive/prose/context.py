@@ -85,6 +85,7 @@ class Fact(Entry):
     indices: tuple[str, ...] = ()  # the letters for all of whose values it holds
     premises: tuple[Node, ...] = ()  # ... provided these do
     where: str = ""  # of a condition, for a reader: "line 12"
+    unmet: bool = False  # no values could be found for it, even alone
     local: bool = False  # supposed only in passing
 
     @cached_property

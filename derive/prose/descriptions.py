@@ -78,6 +78,7 @@ _END = _Token("end", "", Mood.PLAIN)
 _COPULAS = ("is", "be")
 _NOUNS = {"scalar", "vector", "row", "matrix", "variable", "function", "series", "integer", "event", "sample"}
 _NEAR = 8  # words
+_MODELS = ("ar", "ma", "arma", "arima")
 _PARTS = ("entries", "rows", "columns")
 _MODIFIERS = ("quality", "size", "filler", "'s")
 
@@ -145,7 +146,12 @@ def _join_size(tokens: list[_Token]) -> None:
         return _Token("size", text, tokens[-1].mood, Math(text))
 
     third, second, last = [_END, _END, *tokens[-3:]][-3:]
-    if last.kind == "dimensional" and counts(second):
+    opening = next((-back for back in (4, 6, 8) if len(tokens) >= back and tokens[-back].value in _MODELS), 0)
+    if (
+        last.kind == ")" and opening and tokens[opening + 1].kind == "("
+    ):  # the "ARMA(1, 1)" of "a causal ARMA(1, 1) model"
+        tokens[opening:] = [_Token("filler", "", last.mood)]
+    elif last.kind == "dimensional" and counts(second):
         tokens[-2:] = [size(second.value)]
     elif last.kind == "order" and counts(second):
         tokens[-2:] = [size(rf"{second.value} \times {second.value}")]
@@ -221,6 +227,13 @@ class _Reader:
         governed = before.kind in ("of", "in", "beside", "between") or (
             before.kind == "by" and self[end].kind not in ("a", "the")
         )
+        governed |= (
+            self[end].kind in ("a", "the", "its")
+            and is_relation(group[-1])
+            and not _MEMBERSHIP.search(group[-1].text)
+            and not self.has_copula
+            and self[start - 1].kind != "by"
+        )
         if self._opens_predicate(end, governed):
             end = self._describe(description, end, len(self.tokens))
         self._keep(description, start, end)
@@ -289,7 +302,7 @@ class _Reader:
             elif kind in ("word", "loaded", "number"):
                 if description.tags & _NOUNS and token.value.isascii() and not having:
                     break
-                description.unread.append(token.value)
+                description.unread += [] if token.hedges else [token.value]
                 description.is_tied |= kind == "loaded" or self[place].kind in ("of", "between", "in", "for", "beside")
                 continue
             elif kind == "not":

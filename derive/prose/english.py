@@ -55,7 +55,7 @@ GRAMMAR = {
     "which": "which is|that is|which are|that are",
     "respectively": "respectively|resp",
     "dimensional": "dimensional|dimension(al) column|variate|dim|element|component",
-    "filler": "moment(s)|second moment(s)|fourth moment(s)|first and second moments|prior|arbitrary|given|known|"
+    "filler": "model|moment(s)|second moment(s)|fourth moment(s)|first and second moments|prior|arbitrary|given|known|"
     "unknown|general|generic|also|again|still|just|simply|always|itself|common|same|finite|rectangular|equal to|"
     "distributed|distribution|drawn|sampled|according to|as|valued|possibly|otherwise|assumed|mutually|jointly|"
     "pairwise|respective|underlying|true|population|sequence of|collection of|set of|list of|pair of|family of|now|"

@@ -90,9 +90,7 @@ def _in_order(statements: list[Statement]) -> list[Statement]:
     claims = [place for place, statement in enumerate(statements) if statement.mood not in SUPPOSING]
 
     def position(place: int) -> tuple[int, int]:
-        if [sign.text for sign in statements[place].chain.signs] == [r"\in"] and statements[
-            place
-        ].mood is not Mood.CONSEQUENCE:
+        if _declares(statements[place]):
             return -1, place
         earlier = [claim for claim in claims if claim < place]
         if place in claims or not earlier:
@@ -104,6 +102,11 @@ def _in_order(statements: list[Statement]) -> list[Statement]:
         return formula_start, 0
 
     return [statements[place] for place in sorted(range(len(statements)), key=position)]
+
+
+def _declares(statement: Statement) -> bool:
+    signs = [sign.text for sign in statement.chain.signs]
+    return signs == [r"\in"] or (signs == [r"\sim"] and statement.mood in SUPPOSING)
 
 
 def is_constant(node: Node) -> bool:

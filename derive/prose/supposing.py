@@ -290,7 +290,7 @@ def _law(context: Context, chain: Chain, step: Node, life: Life, standing: Stand
             state(context, [one], named, name="law", life=life, standing=standing)
         if len(arguments) == 2:
             spread(context, arguments[1])
-        if one.indices:
+        if one.indices and (independent or len(factors) > 1):
             # "$X_1, \dots, X_n \sim F$" and a model's errors are nearly always meant to be independent.
             build = properties.OF_FAMILY["independent"]
             level = standing if independent else Standing.USUAL
@@ -306,6 +306,8 @@ def moments(context: Context, one: Subject, mean: Node | None, variance: Node | 
     if white and one.indices and (mean is None or mean.text == "0"):
         variance = variance or template(r"\sigma_{#1}^2", one.key)
         context.symbol(one.key).tags.add("noise")
+        for old in (*context.facts(one.key), *context.meanings(r"\sigma")):
+            old.alive = old.pinned or (old.standing is not Standing.USUAL and getattr(old, "name", "") != "noise")
         state(context, [one], one.node, variance, build=properties.noise, name="noise", each=False)
         return
     for attribute, value in (("mean", mean), ("variance", variance)):
