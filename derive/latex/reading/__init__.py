@@ -14,7 +14,7 @@ What cannot be read raises `ReadError`, with the place and the cause. Only `Shap
 
 from derive.latex.reading.context import About, Guess
 from derive.latex.reading.declarations import membership, sizes
-from derive.latex.reading.errors import Ambiguous, LimitExceeded, ReadError, ShapeClash, Span
+from derive.latex.reading.errors import Ambiguous, LimitExceeded, Misfit, ReadError, ShapeClash, Span
 from derive.latex.reading.grammar import expression, key, relation
 from derive.latex.reading.heads import Head, head, mentions
 from derive.latex.reading.layout import Chain, Formula, Link, Sign, branches, formula
@@ -37,6 +37,7 @@ __all__ = [
     "LimitExceeded",
     "Link",
     "Macros",
+    "Misfit",
     "Node",
     "Operator",
     "ReadError",

@@ -192,6 +192,7 @@ def evaluated(context: Context, term: Term, bar: Node) -> Term:
         pairs = [[context.value(side) for side in item.args] for item in below.items]
     else:
         variables = [symbol for symbol in term.free if symbol.is_scalar and not symbol.is_integer]
+        variables = [symbol for symbol in variables if symbol.name == "x"] or variables
         if len(variables) != 1:
             raise ReadError("it is not clear which variable takes this value", bar.span, "write it as $x = a$")
         pairs = [[variables[0], context.value(below)]]

@@ -155,7 +155,7 @@ def _looks_called(context: Context, written: Head, group: Node, primed: bool) ->
         key in (r"\pi", "n") and inside.kind is not Kind.NAME and inside.kind is not Kind.SUB
     ):
         if listed and not any(map(is_dots, inside.items)) and inside.kind is Kind.GIVEN:
-            raise ReadError(f"${key}$ is not a function", group.span)
+            raise ReadError(f"${key}{group.latex}$ is a density or a function that is not defined", group.span)
         return False
     family = context.scope.symbols.get(written.base)
     if written.subscripts and family is not None and (family.sort is Sort.FAMILY or not family.is_scalar):

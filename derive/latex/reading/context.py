@@ -49,7 +49,11 @@ class Learnt:
     firm: set[Term] = field(default_factory=set)  # provisional sizes that cannot be 1
     random: set[Signature] = field(default_factory=set)
     constant: set[Signature] = field(default_factory=set)
-    facts: dict[tuple[str, str], object] = field(default_factory=dict)  # such as ("family", "x")
+    facts: dict[tuple[str, str], object] = field(default_factory=dict)  # such as ("indexed", "x")
+    asked: set[tuple[str, str]] = field(default_factory=set)  # the facts that something rests on
+
+    def copy(self) -> Learnt:
+        return Learnt(**{name: table.copy() for name, table in vars(self).items()})
 
 
 class Context(ABC):
@@ -63,7 +67,7 @@ class Context(ABC):
         self.made: dict[Signature, Term] = {}  # symbols that the scope did not fully declare
         self.spans: dict[Signature, Span] = {}
         self.shape_guessed: set[Term] = set()
-        self.asked: set[tuple[str, str]] = set()
+        self.linked: set[str] = set()
         self.conditions: dict[Term, None] = {}
         self.loose = ""
         self.locals: dict[str, Term] = {}  # bound variables and parameters
@@ -98,13 +102,13 @@ class Context(ABC):
 
     def fact(self, kind: str, key: str = "") -> object:
         """What is known so far. If it is learnt later in this pass, the pass starts again."""
-        self.asked.add((kind, key))
+        self.learnt.asked.add((kind, key))
         return self.learnt.facts.get((kind, key))
 
     def note(self, kind: str, key: str = "", value: object = True) -> None:
         if (kind, key) not in self.learnt.facts:
             self.learnt.facts[kind, key] = value
-            if (kind, key) in self.asked:
+            if (kind, key) in self.learnt.asked:
                 self.restart_afresh()
 
     def restart_afresh(self) -> None:

@@ -2,7 +2,7 @@ r"""The notations for derivatives and differences: `\frac{d}{dx}`, `\partial f /
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.latex.reading import calculus, calls, lags, names
@@ -88,13 +88,19 @@ def gradient(run: Factors, operator: Node) -> Term:
     else:
         function, group, scripted = called
         points = calls.argument_values(context, group)
-        if below is None or (len(points) == 1 and below.latex not in mentions(group)):
+        if below is None or (len(points) == 1 and below not in _outside_subscripts(group)):
             return context.with_scripts(scripted, calculus.of_function(context, function, points, order, operator))
         term = function(points)
     target = context.value(below) if below is not None else _only_variable(term, operator)
     for again in range(order):
         term = calculus.differentiate(context, term, target.T if again and not target.is_scalar else target, operator)
     return context.with_scripts(scripted, term)
+
+
+def _outside_subscripts(node: Node) -> Iterator[Node]:
+    yield node
+    for part in node.args if node.kind is not Kind.SUB else ():
+        yield from _outside_subscripts(part)
 
 
 def hessian(run: Factors, operator: Node) -> Term | None:

@@ -137,8 +137,6 @@ def _fitted(
     moves = [(start, _ratio(way, steps)) for start, way in gaps or () if way]
     if not moves or any(move is None for _, move in moves):
         return None
-    if not after and len(before) == 2 and any(abs(move or 0) > 1 for _, move in moves):
-        return None  # two terms do not tell 2, 4, 6 from 2, 4, 8
     rising = [start for start, move in moves if move == 1]
     origin = min(rising, key=lambda start: len(start.keys() - {ONE})) if rising else {}
     index = fresh(integer("k"), {part for term in (anchor, other) for part in subterms(term) if part.op is Op.SYMBOL})
@@ -163,6 +161,11 @@ def _fitted(
     earlier, later = extent(before[-2::-1], origin, -1), extent(after[1:], end, 1)
     if earlier is None or later is None:
         return None
+    if not after and earlier < 2 and any(abs(move or 0) > 1 for _, move in moves):
+        return None  # two terms do not tell 2, 4, 6 from 2, 4, 8
+    if not rising:
+        origin = {ONE: earlier + 1}
+        end = combination((1, origin), (1, steps))
     first = written(combination((1, origin), (-earlier, {ONE: 1})))
     last = written(combination((1, end), (later, {ONE: 1}))) if after else INFINITY
     return Progression(index, first, last, at({index: 1}), earlier + 1, later + 1 if after else 0)

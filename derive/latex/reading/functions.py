@@ -53,7 +53,7 @@ def operator_word(context: Context, factor: Node, following: Node | None) -> str
     bracket = following.core
     if key in _BEFORE_BRACKETS and bracket.is_a(Kind.GROUP, "()", "[]", "{}"):
         if _BEFORE_BRACKETS[key] == "P":
-            return "P" if bracket.args[0].kind not in (Kind.SUM, Kind.PRODUCT) and factor is core else ""
+            return "P" if factor is core and _may_be_event(context, bracket.args[0]) else ""
         return "E" if unsubscripted is core or bracket.text != "()" else ""
     if key == "E" and factor is core and bracket.is_a(Kind.NAME, "X", "Y", "Z"):
         context.guess(About.CONVENTION, "$E$ is the expectation", factor, key)
@@ -63,6 +63,17 @@ def operator_word(context: Context, factor: Node, following: Node | None) -> str
         if capitals and not context.choose(About.CONVENTION, key, factor, f"${key}$ is the variance", "", key=key):
             return "Var"
     return ""
+
+
+def _may_be_event(context: Context, node: Node) -> bool:
+    """Whether `P(...)` is a probability. `P(AB)` is one only beside others."""
+    if node.kind is Kind.PRODUCT and not any(
+        part.is_a(Kind.MARK, r"\cap", r"\cup", r"\setminus") for part in node.args
+    ):
+        return bool(context.fact("probability"))
+    if node.kind is not Kind.SUM:
+        context.note("probability")
+    return node.kind is not Kind.SUM
 
 
 def scalar_function(word: str, argument: Term) -> Term:

@@ -97,8 +97,8 @@ class _Grammar:
         if tokens and tokens[0].sign in (r"\forall", r"\exists"):
             return self.quantified(tokens, span)
         for place, token in enumerate(tokens):
-            left, right = tokens[:place], tokens[place + 1 :]
             if token.sign in (r"\over", r"\choose"):
+                left, right = tokens[:place], tokens[place + 1 :]
                 kind = Kind.FRACTION if token.sign == r"\over" else Kind.BINOMIAL
                 return combined(kind, [self.content(left, token.span), self.content(right, token.span)])
         for place, token in enumerate(tokens[1:-1], 1):
@@ -132,6 +132,8 @@ class _Grammar:
                     raise Ambiguous("a run of arrows needs brackets", signs[1].span)
                 return combined(Kind.LOGIC, [self.content(piece, signs[0].span) for piece in pieces], word)
         if tokens and (tokens[0].sign == r"\neg" or _logic_word(tokens[0]) == "not"):
+            if all(token.sign == r"\neg" for token in tokens[:MAX_NESTING]) and tokens[MAX_NESTING:]:
+                raise too_deep(span)
             return Node(Kind.LOGIC, "not", (self.content(tokens[1:], span),), _span(tokens, span))
         pieces, signs = cut(tokens, lex.RELATIONS)
         if not signs:

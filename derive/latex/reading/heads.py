@@ -34,7 +34,12 @@ class Head:
         """The key that a definition with this body goes under, and its index parameters."""
         letters = tuple(map(index_name, self.subscripts))
         free = mentions(body) - _upper_limits(body) - {part.core.text for part in body.walk() if part.kind is Kind.SUB}
-        distinct = len(set(letters)) == len(letters)
+        # In \mu_n = \mu_0 + n, the 0 shows that the n is a label too.
+        numbered = any(
+            part.kind is Kind.SUB and part.args[0].text == self.base and part.args[1].kind is Kind.NUMBER
+            for part in body.walk()
+        )
+        distinct = len(set(letters)) == len(letters) and not (numbered and letters in (("n",), ("N",)))
         if letters and distinct and all(letter in free for letter in letters):
             indexing = set().union(*(mentions(part.args[1]) for part in body.walk() if part.kind is Kind.SUB))
             if all(letter.rstrip("'") in INDEX_LETTERS or letter in indexing for letter in letters):
@@ -122,6 +127,11 @@ def index_name(node: Node) -> str:
     return node.latex if letter.kind is Kind.NAME and (len(letter.text) == 1 or letter.text in lex.LETTERS) else ""
 
 
+def is_optimum(node: Node) -> bool:
+    first = node.args[0] if node.kind is Kind.SUM else node
+    return first.factors[0].core.is_a(Kind.NAME, lex.operator("argmin"), lex.operator("argmax"))
+
+
 def is_symbol(name: str) -> bool:
     fixed = (lex.DIFFERENTIAL, lex.EULER, lex.CONSTANT, r"\mathbf{0}", r"\mathbf{1}", r"\mathbb{R}")
     return not lex.is_operator(name) and name not in lex.CONSTANTS and name not in fixed
@@ -156,7 +166,7 @@ def bound_by(operator: Node) -> list[str]:
     names = []
     for item in script.items:
         if item.kind is Kind.LOGIC:  # 1 <= i < j <= n
-            subjects = [step.args[-1] for step in item.args[:-1]]
+            subjects = [step.args[-1] for step in item.args[:-1] if step.kind is Kind.RELATION]
         else:
             subjects = [item.args[0] if item.kind is Kind.RELATION else item]
         names += [index_name(part) for subject in subjects for part in subscripts_of(subject)]

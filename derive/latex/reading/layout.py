@@ -187,6 +187,8 @@ def _after(row: Run, token: Token) -> list[str]:
 
 # Lines to chains
 
+_REMARKS = {"since": "impliedby", "because": "impliedby", "s.t": "where", "subject to": "where", "such that": "where"}
+
 
 @dataclass
 class _Piece:
@@ -219,6 +221,8 @@ def _pieces(line: list[Token]) -> list[_Piece]:
             joins = following is None or following.sign in lex.RELATIONS or following.sign in _BINARY - {"-"}
             if following is not None and following.sign == "-":
                 joins = not relates(cut(line[place:][:200], {","})[0][0])
+            if related and [part.sign for part in line[place : place + 2]] == ["&", "&"] and following is not None:
+                joins = joins and following.sign not in lex.RELATIONS  # the next column
             ended = last is not None and (is_operand(last) or last.sign in (",", r"\dots"))
             if joins or not ended or (token.sign == "&" and not related) or _inside_list(last, following):
                 continue
@@ -235,7 +239,7 @@ def _pieces(line: list[Token]) -> list[_Piece]:
             opener = lex.connective(token.text)
             if opener in (None, "remark", "otherwise", "not"):
                 current.remarks.append(token.text)
-                opener = "remark"
+                opener = _REMARKS.get(token.text.lower().strip(" ,."), "remark")
         if opener is None:
             current.tokens += _solid([token])
             related = related or token.sign in lex.RELATIONS

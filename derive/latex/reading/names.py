@@ -6,6 +6,7 @@ declared family; an entry of the vector `x`, or of `\mathbf{x}`; otherwise a mem
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from derive.latex.reading import lexicon as lex
@@ -52,7 +53,7 @@ def name(context: Context, node: Node) -> Term:
         context.note("matrices")
         stated = context.scope.hints.get(key, Hint()).rows
         return identity(_own_size(context, node, "", firm=is_bold(key)) if stated is None else stated)
-    if context.implicit is not None and is_family(context, key):
+    if context.implicit is not None and is_family(context, key) and node.kind is Kind.NAME:
         return member(context, key, [context.implicit], node)
     term = known(context, key, node)
     if term is None:
@@ -65,6 +66,8 @@ def name(context: Context, node: Node) -> Term:
         term = _undeclared(context, node)
     if term.sort is Sort.VALUE and not term.is_scalar:
         context.note("whole", key)
+        if term.shape[1] is ONE:
+            context.note("column", key)
         if term not in context.shape_guessed or is_bold(key):
             context.note("matrices")
     return term
@@ -184,6 +187,8 @@ def is_family(context: Context, key: str) -> bool:
         if symbol.sort is Sort.FAMILY or (symbol.shape[1] is ONE and not symbol.is_scalar and not is_bold(key)):
             return symbol.sort is Sort.VALUE or (symbol.data.arity == 1 and not symbol.data.smooth)
     hinted = scope.hints.get(key, Hint()).indices == 1 or key in scope.ranges or key in scope.means
+    if not is_bold(key) and any(context.fact("column", whole) for whole in _relatives(key, 1)):
+        return True
     return hinted or Signature(key, 1) in scope.definitions or bool(context.fact("indexed", key))
 
 
@@ -207,6 +212,8 @@ def usual_range(context: Context, index: Term, body: Term, node: Node) -> tuple[
     elsewhere = [limits for key in keys if isinstance(limits := context.fact("range", key), tuple)]
     if candidates := stated or elsewhere or found:
         first, last = candidates[0]
+        if shapes.is_open(last) and any("n" in mentions(root) for root in context.roots[:1]):
+            last = whole_number(context, Node(Kind.NAME, "n", (), node.span), "a limit", Form.SIZE)
         for _, other in found:
             if first is ONE and shapes.as_size(last) is not None:
                 shapes.settle(context, (last, other))
@@ -243,12 +250,7 @@ def subscripted(context: Context, node: Node) -> Term:
     if (margin := marginal(node)) is not node:
         return subscripted(context, margin)
     arities = _arities(context, key)
-    if (
-        script.kind is Kind.NUMBER
-        and len(script.text) == 2
-        and 1 not in arities
-        and (2 in arities or context.generic or context.fact("doubly indexed", key))
-    ):
+    if script.kind is Kind.NUMBER and _is_two_indices(context, key, script.text):
         parts = _digits(script)
     if (
         len(parts) > 1
@@ -292,6 +294,16 @@ def _counts_from_zero(context: Context, key: str, whole: Term, node: Node) -> bo
     return not context.choose(About.CONVENTION, ("from zero", key), node, *options, key=key)
 
 
+def _is_two_indices(context: Context, key: str, digits: str) -> bool:
+    """Whether `a_{12}` is in row 1 and column 2, and not the twelfth."""
+    if len(digits) != 2:
+        return False
+    arities = _arities(context, key)
+    if 2 in arities or context.fact("doubly indexed", key):
+        return True
+    return context.generic and not arities and "0" not in digits and not context.fact("indexed", key)
+
+
 def _digits(script: Node) -> tuple[Node, ...]:
     return tuple(Node(Kind.NUMBER, digit, (), script.span) for digit in script.text)
 
@@ -328,8 +340,8 @@ def member(context: Context, key: str, indices: Sequence[Term], node: Node) -> T
         return named(key + "_{#1}", line, indices[0])
     family = scope.symbols.get(key)
     if family is None or family.sort is not Sort.FAMILY or family.data.arity != len(indices) or family.data.smooth:
-        base = Node(Kind.NAME, key, (), node.span)
-        if context.implicit is not None and (whole := _whole(context, base, (base,), node)) is not None:
+        base, one = Node(Kind.NAME, key, (), node.span), Node(Kind.NUMBER, "1")
+        if context.implicit is not None and (whole := _whole(context, base, (one,), node)) is not None:
             return _entry_at(context, whole, indices, node)
         like = known(context, key, node) if is_bold(key) and not is_capital(key) and has_value(context, key) else None
         family = invent(context, Signature(key, len(indices)), node, like=like)
@@ -347,9 +359,9 @@ def member(context: Context, key: str, indices: Sequence[Term], node: Node) -> T
 
 def _link_numbered(context: Context, key: str, family: Term, node: Node) -> None:
     r"""Where `\psi_0` has a meaning of its own, it is still the family's member 0."""
-    if family.data.arity != 1 or ("linked", key) in context.asked:
+    if family.data.arity != 1 or key in context.linked:
         return
-    context.asked.add(("linked", key))
+    context.linked.add(key)
     scope, prefix = context.scope, key + "_{"
     for own in (*scope.symbols, *scope.hints, *(sign.key for sign in scope.definitions if sign == Signature(sign.key))):
         digits = own.removeprefix(prefix)[:-1]
@@ -417,9 +429,12 @@ def _whole(context: Context, base: Node, parts: Sequence[Node], node: Node) -> T
         return None
     if sliced and is_bold(key) and is_capital(key):
         return _bare(context, key, node)
+    count = 2 if len(parts) == 1 and re.fullmatch("[1-9]{2}", parts[0].text) else len(parts)
     if key in scope.entries and Signature(scope.entries[key]) not in context.expanding:
-        return _bare(context, scope.entries[key], node)
-    count = 2 if parts[0].kind is Kind.NUMBER and len(parts[0].text) == 2 else len(parts)
+        whole = _bare(context, scope.entries[key], node)
+        fits = count == 2 if ONE not in whole.shape else len(parts) == 1 and not context.fact("doubly indexed", key)
+        if fits or whole in context.shape_guessed:
+            return whole
     if count > 2 or count in _arities(context, key) or (parts[0].text == "0" and count == 2):
         return None
     if sliced and len(parts) == 2 and key in scope.symbols and scope.symbols[key].sort is Sort.VALUE:

@@ -4,26 +4,18 @@ from __future__ import annotations
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import matrices, shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import HELD, About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import head, letter_of, mentions
 from derive.latex.reading.ranges import scripts
+from derive.latex.reading.scope import Signature
+from derive.latex.reading.symbols import invent
 from derive.latex.reading.tree import Kind, Node, combined
 from derive.terms import Op, Term, fresh, make, matrix, vector
 
-_OPERATORS = (lex.operator("argmin"), lex.operator("argmax"))
-
-
-def _summands(node: Node) -> tuple[Node, ...]:
-    return node.args if node.kind is Kind.SUM else (node,)
-
-
-def is_optimum(node: Node) -> bool:
-    return _summands(node)[0].factors[0].core.is_a(Kind.NAME, *_OPERATORS)
-
 
 def optimum_at(context: Context, optimum: Node, point: Node) -> Term:
-    first, *later = _summands(optimum)
+    first, *later = optimum.args if optimum.kind is Kind.SUM else (optimum,)
     operator, *rest = first.factors
     if not rest and not later:
         raise ReadError("this optimum has no objective", operator.span)
@@ -42,7 +34,20 @@ def optimum_at(context: Context, optimum: Node, point: Node) -> Term:
         bound = {unknown.latex: variable[place] for place, unknown in enumerate(unknowns, 1)}
     with context.setting(locals=context.locals | bound, arguments=context.arguments | bound):
         body = shapes.scalar(context, context.value(objective), objective, "an objective")
-    return make(Op.MINIMISES, variable, at, body if operator.core.text == _OPERATORS[0] else -body)
+    return make(Op.MINIMISES, variable, at, body if operator.core.text == lex.operator("argmin") else -body)
+
+
+def optimiser(context: Context, optimum: Node) -> Term:
+    """An argmin as a value is a symbol, with the condition that it minimises."""
+    passed = {key: term for key, term in context.locals.items() if key in mentions(optimum)}
+    if any(term.op is not Op.SYMBOL or term.name != key or term.is_integer for key, term in passed.items()):
+        raise ReadError("an optimum that varies with an index or an argument is not read", optimum.span)
+    count = sum(kind == "optimiser" for kind, _ in context.learnt.facts)
+    primes = context.learnt.facts.setdefault(("optimiser", optimum.latex), "'" * count)
+    point = invent(context, Signature(rf"u_{{\mathrm{{opt}}}}{primes}"), optimum)
+    with context.setting(held={HELD: point}):
+        context.conditions.setdefault(optimum_at(context, optimum, Node(Kind.NAME, HELD, (), optimum.span)))
+    return point
 
 
 def _listed(node: Node) -> tuple[Node, ...]:

@@ -18,7 +18,7 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors, is_series
-from derive.latex.reading.heads import head, letter_of, repeated_indices
+from derive.latex.reading.heads import head, letter_of, mentions, repeated_indices
 from derive.latex.reading.matrices import run_of
 from derive.latex.reading.ranges import over_range
 from derive.latex.reading.tree import Kind, Node, combined
@@ -38,7 +38,22 @@ def product(context: Context, node: Node) -> Term:
             below = combined(Kind.LIST, [Node(Kind.NAME, name, (), node.span) for name in repeated], ",")
             operator = Node(Kind.SUB, "", (Node(Kind.NAME, r"\sum", (), node.span), below), node.span)
             return over_range(context, Op.SUM, operator, node, lambda: context.value(node))
-        return _Run(context, node.factors).rest(node)
+        return _Run(context, _with_times_signs(node.factors)).rest(node)
+
+
+def _with_times_signs(factors: Sequence[Node]) -> list[Node]:
+    """The x of `3 x 4` is a multiplication sign."""
+    literal = [not mentions(factor) and factor.core.kind in (Kind.NUMBER, Kind.GROUP) for factor in factors]
+    return [
+        Node(Kind.MARK, r"\cdot", (), factor.span)
+        if factor.is_a(Kind.NAME, "x")
+        and 0 < place < len(factors) - 1
+        and literal[place - 1]
+        and literal[place + 1]
+        and (factors[place + 1].kind is Kind.NUMBER or factors[place + 1].core.text == "[]")
+        else factor
+        for place, factor in enumerate(factors)
+    ]
 
 
 def _repeated_indices(context: Context, node: Node) -> list[str]:

@@ -8,8 +8,8 @@ from derive.latex.reading import lags, laws, matrices, names, shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.grammar import relation
-from derive.latex.reading.heads import arguments_of, head, mentions, repeated_indices
-from derive.latex.reading.optima import is_optimum, optimum_at
+from derive.latex.reading.heads import arguments_of, head, is_optimum, mentions, repeated_indices
+from derive.latex.reading.optima import optimum_at
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import has_value, invent, randomised, whole_number

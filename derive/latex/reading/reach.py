@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derive.latex.reading import functions, shapes
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.context import About
+from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors
 from derive.latex.reading.heads import bound_by, head, is_bold, mentions
@@ -37,7 +37,17 @@ def ranged(run: Factors, op: Op, operator: Node) -> Term:
     if stops and (op is not Op.SUM or reach.factors[stops[0]].core.text in ("/", r"\sum")):
         count = stops[0]
     body = run.take(count, operator)
+    if op is Op.SUM and operator.kind is Kind.NAME and (squares := _sum_of_squares(run.context, body)) is not None:
+        return squares
     return over_range(run.context, op, operator, body, lambda: run.context.value(body))
+
+
+def _sum_of_squares(context: Context, body: Node) -> Term | None:
+    r"""`\sum (y - X\beta)^2`, where what is squared is a vector."""
+    if body.kind is not Kind.SUP or body.args[1].text != "2" or any(part.kind is Kind.SUB for part in body.walk()):
+        return None
+    term = context.value(body.args[0])
+    return make(Op.NORM, term) ** 2 if term.shape[1] is ONE and not term.is_scalar else None
 
 
 def integrated(run: Factors, operator: Node) -> Term:

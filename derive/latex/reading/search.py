@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import count
+from typing import cast
 
 from derive.latex.reading import lags, propositions, shapes, values
 from derive.latex.reading.context import About, Context, Guess, Learnt, Restart
@@ -118,7 +120,6 @@ class Pass(Context):
             self.depth -= 1
 
     def whole(self, node: Node) -> Term:
-        self.place += 1
         term = self.proposition(node) if propositions.is_statement(node) else self.value(node)
         return lags.checked(term, node)
 
@@ -128,7 +129,7 @@ class _Search:
         self.nodes, self.scope, self.extra = nodes, scope, extra
         self.work = 0
         self.offered: dict[Hashable, int] = {}
-        self.reached: int | None = None  # the extra node that was being read
+        self.roots = nodes + extra
 
     def run(self) -> Iterator[Reading]:
         plans: deque[dict[Hashable, int]] = deque([{}])
@@ -161,42 +162,47 @@ class _Search:
             raise ReadError(first.cause, first.span) if isinstance(first, ShapeClash) and plans else first
 
     def with_extras(self, plan: dict[Hashable, int]) -> Reading:
-        kept = list(range(len(self.extra)))
-        while True:
-            try:
-                return self.attempt(plan, kept)
-            except ReadError as error:
-                if not kept or (isinstance(error, LimitExceeded) and self.reached is None):
-                    raise
-                if self.reached is None:
-                    break
-                kept.remove(self.reached)
-        # Some extra node led the main ones astray, so each has to earn its place.
-        best, candidates, kept = self.attempt(plan, []), kept, []
-        for place in candidates:
-            try:
-                best = self.attempt(plan, [*kept, place])
-                kept.append(place)
-            except ReadError:
-                continue
+        """Settle each node by itself first, so that a fresh start repeats little, and then read them all together."""
+        main, learnt = list(range(len(self.nodes))), Learnt()
+        alone = self.settled(plan, learnt, main, finish=not self.extra)
+        if alone is not None:
+            return alone
+        start, kept = learnt.copy(), []
+        for place in range(len(main), len(self.roots)):
+            trial = learnt.copy()
+            with suppress(ReadError):
+                self.settled(plan, trial, [place], finish=False)
+                learnt, kept = trial, [*kept, place]
+        with suppress(ReadError):
+            return self.reading(plan, learnt, main + kept)
+        # Some extra node led another astray, so each has to earn its place.
+        best, places = self.reading(plan, start, main), main
+        for place in kept:
+            trial = start.copy()
+            with suppress(ReadError):
+                best = self.reading(plan, trial, [*places, place])
+                start, places = trial, [*places, place]
         return best
 
-    def attempt(self, plan: dict[Hashable, int], kept: list[int]) -> Reading:
-        learnt = Learnt()
+    def reading(self, plan: dict[Hashable, int], learnt: Learnt, places: list[int]) -> Reading:
+        return cast(Reading, self.settled(plan, learnt, places, finish=True))
+
+    def settled(self, plan: dict[Hashable, int], learnt: Learnt, places: list[int], *, finish: bool) -> Reading | None:
+        """Pass over these roots until nothing more is learnt."""
         while True:
-            context = Pass(self.scope, (*self.nodes, *(self.extra[place] for place in kept)), plan, learnt)
+            context = Pass(self.scope, self.roots, plan, learnt)
             context.work = self.work + 10
+            terms: dict[int, Term] = {}
+            loose = ""
             try:
-                self.reached = None
-                terms = [context.whole(node) for node in self.nodes]
-                loose, extra = context.loose, {}
-                for self.reached in kept:
-                    context.loose = ""
-                    extra[self.reached] = context.whole(self.extra[self.reached])
-                    if context.loose:
+                for place in places:
+                    context.place, context.loose = place, ""
+                    terms[place] = context.whole(self.roots[place])
+                    if context.loose and place >= len(self.nodes):
                         raise ReadError(context.loose)
-                self.reached = None
-                return _finished(context, terms, [extra.get(place) for place in range(len(self.extra))], loose)
+                    loose = loose or context.loose
+                found = [terms.get(place) for place in range(len(self.nodes), len(self.roots))]
+                return _finished(context, list(terms.values())[: len(self.nodes)], found, loose) if finish else None
             except Restart:
                 continue
             finally:

@@ -8,7 +8,7 @@ from typing import NoReturn
 from derive.latex.reading.context import About, Context, Restart
 from derive.latex.reading.errors import Misfit, ReadError, ShapeClash
 from derive.latex.reading.heads import is_capital
-from derive.latex.reading.scope import Form, Signature
+from derive.latex.reading.scope import Form, Hint, Signature
 from derive.latex.reading.tree import Node
 from derive.terms import Op, Sort, Term, TermError, block, make, ones, size, substitute, unnamed, zeros
 from derive.terms.term import ONE, SCALAR, ZERO, Shape, dimension
@@ -58,11 +58,11 @@ def clash(context: Context, cause: str, node: Node, *terms: Term, certain: bool 
     # A guessed size on one side only might be another name for one on the other.
     sides = [term.shape[0].free | term.shape[1].free for term in terms if not term.is_scalar]
     sizes = frozenset().union(*sides) - (sides[0].intersection(*sides) if sides[1:] else frozenset())
-    sizes |= {symbol for side in sides for symbol in side if is_open(symbol)}
+    hinted = {symbol for sign, symbol in context.made.items() if context.scope.hints.get(sign.key, Hint()).form}
     guessed = sorted(
         symbol.name
-        for symbol in symbols | sizes
-        if symbol in context.shape_guessed or symbol.name in context.scope.guessed or is_open(symbol)
+        for symbol in (symbols | sizes) - hinted
+        if symbol in context.shape_guessed or symbol.name in context.scope.guessed
     )
     if certain and not guessed:
         raise ShapeClash(cause, node.span)
@@ -160,6 +160,9 @@ def same(context: Context, terms: Sequence[Term], node: Node, verb: str) -> list
 
 def _fitted(context: Context, term: Term, model: Term, node: Node, verb: str, *, first: bool) -> Term:
     rows, columns = model.shape
+    for one, other in ((term, model), (model, term)):
+        if unnamed(one).op is Op.BLOCK and other.shape[0] is other.shape[1] and not other.is_scalar:
+            square(context, one, node, "this block matrix", certain=False)
     pairs = list(zip(model.shape, term.shape, strict=True))
     if term.op is Op.VARIANCE and term.is_scalar and rows is columns:
         promote(context, term, Form.VECTOR)

@@ -9,6 +9,7 @@ from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context, Restart
 from derive.latex.reading.errors import Misfit, ReadError
 from derive.latex.reading.heads import INDEX_LETTERS, index_name, is_bold, is_capital, letter_of
+from derive.latex.reading.lexicon import GREEK
 from derive.latex.reading.scope import Definition, Form, Hint, Signature
 from derive.latex.reading.tree import Kind, Node
 from derive.terms import Op, Sort, Term, named, sqrt, substitute
@@ -18,7 +19,8 @@ SQUARED = "^{2}"
 _USUALLY_MATRICES = frozenset([*"ABCDHMQUVW", r"\Sigma", r"\Lambda", r"\Omega"])
 _NEVER_MATRICES = frozenset("NT")
 _USUALLY_RANDOM = frozenset([*"xyzwueXYZWUF", r"\varepsilon", r"\eta", r"\xi"])
-_FIRSTLY_INDICES = frozenset("ijkt")
+_FIRSTLY_INDICES = frozenset("hijkst")
+_SELDOM_INDICES = (GREEK | set("xyzwXYZ")) - {r"\alpha", r"\nu", r"\tau"}
 _DOMAINS = {Form.INTEGER: Domain.INTEGER, Form.SIZE: Domain.SIZE, Form.EVENT: Domain.EVENT}
 _WHOLE = (Form.VECTOR, Form.ROW, Form.MATRIX, Form.SQUARE)
 
@@ -102,7 +104,7 @@ def known(context: Context, key: str, node: Node) -> Term | None:
     """The value that the formula or the scope gives a whole key, if either does."""
     if key in context.locals:
         return context.locals[key]
-    if key in _FIRSTLY_INDICES and Signature(key) in context.scope.definitions and context.fact("index", key):
+    if key in _FIRSTLY_INDICES and key not in context.scope.symbols and context.fact("index", key):
         return invent(context, Signature(key), node, Form.INTEGER)
     if (term := defined(context, key, (), (), node)) is not None:
         return term
@@ -220,7 +222,7 @@ def could_index(context: Context, node: Node, *, expected: bool) -> bool:
         form = context.scope.hints.get(key, Hint()).form
         if form is not None or Signature(key) in context.scope.definitions:
             return form in (Form.INTEGER, Form.SIZE) or (key in _FIRSTLY_INDICES and form in (None, Form.SCALAR))
-        usual = key.rstrip("'") in INDEX_LETTERS or ((expected or context.generic) and key not in "xyzXYZ")
+        usual = key.rstrip("'") in INDEX_LETTERS or ((expected or context.generic) and key not in _SELDOM_INDICES)
         return usual or context.learnt.forms.get(Signature(key)) in (Form.INTEGER, Form.SIZE)
     if node.kind in (Kind.SUM, Kind.SIGNED, Kind.PRODUCT) or node.is_a(Kind.GROUP, "||"):
         return all(could_index(context, part, expected=expected or node.kind is Kind.SUM) for part in node.args)

@@ -6,16 +6,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from derive.latex.reading import calculus, functions, matrices, names, shapes
+from derive.latex.reading import calculus, functions, matrices, names, shapes, sums
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import Ambiguous, ReadError
 from derive.latex.reading.heads import (
-    BINDERS,
-    bound_by,
     head,
     is_bold,
     is_capital,
+    is_optimum,
     letter_of,
     mentions,
     subscripts_of,
@@ -23,12 +22,12 @@ from derive.latex.reading.heads import (
 )
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.laws import quantile_of
+from derive.latex.reading.optima import optimiser
 from derive.latex.reading.products import product, quotient, spot_backshift
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, size_of, whole_number
-from derive.latex.reading.tree import Kind, Node, combined
+from derive.latex.reading.tree import Kind, Node
 from derive.terms import (
-    MINUS_INFINITY,
     Op,
     Sort,
     Term,
@@ -51,6 +50,8 @@ from derive.terms.term import ONE
 
 
 def value(context: Context, node: Node) -> Term:
+    if is_optimum(node):
+        return optimiser(context, node)
     match node.kind:
         case Kind.NUMBER:
             return decimal(node.text)
@@ -63,9 +64,9 @@ def value(context: Context, node: Node) -> Term:
         case Kind.PRODUCT:
             return product(context, node)
         case Kind.SUM:
-            return _sum(context, node)
+            return sums.added(context, node)
         case Kind.SIGNED:
-            return _signed(context, node, leading=True)
+            return sums.signed(context, node, leading=True)
         case Kind.GROUP:
             return _group(context, node)
         case Kind.FRACTION if calculus.leibniz(node):
@@ -117,96 +118,6 @@ def _prefer_integers(context: Context, node: Node) -> None:
             invent(context, Signature(part.text), part, Form.INTEGER)
 
 
-# Sums
-
-
-def _signed(context: Context, node: Node, *, leading: bool) -> Term:
-    term = context.value(node.args[0])
-    if node.text in (r"\pm", r"\mp") and not context.sign:
-        raise ReadError(f"${node.text}$ gives two values, so it is read only in a relation", node.span)
-    if node.text == "+" or context.sign == {r"\pm": 1, r"\mp": -1}.get(node.text):
-        return term
-    if term.sort is Sort.INFINITY:
-        return MINUS_INFINITY
-    return number(-term.data) if leading and node.args[0].kind is Kind.NUMBER else -term
-
-
-def _unsigned(node: Node) -> Node:
-    return node.args[0] if node.kind is Kind.SIGNED else node
-
-
-def _sum(context: Context, node: Node) -> Term:
-    parts = _with_stray_indices(context, list(node.args))
-    trailing = _unsigned(parts[-1]).factors
-    if len(trailing) > 1 and trailing[-1].kind is Kind.DOTS:  # a + b + c ...
-        last = combined(Kind.PRODUCT, trailing[:-1])
-        signed = parts[-1].kind is Kind.SIGNED
-        parts[-1:] = [replace(parts[-1], args=(part,)) if signed else part for part in (last, trailing[-1])]
-    segments: list[list[Node]] = [[]]
-    signs = []
-    for part in parts:
-        if not matrices.is_dots(_unsigned(part)):
-            segments[-1].append(part)
-        elif segments[-1] or len(segments) == 1:
-            segments.append([])
-            signs.append(part)
-    if not signs:
-        return shapes.add(context, [_summand(context, part, place) for place, part in enumerate(parts)], node)
-    return _sum_with_dots(context, segments, signs, node)
-
-
-def _summand(context: Context, part: Node, place: int) -> Term:
-    return _signed(context, part, leading=False) if part.kind is Kind.SIGNED and place else context.value(part)
-
-
-def _with_stray_indices(context: Context, parts: list[Node]) -> list[Node]:
-    r"""In `\sum_i a + b_i` the sum must reach `b_i`, or its index would mean nothing there."""
-    for place, part in enumerate(parts[:-1]):
-        factors = _unsigned(part).factors
-        start = next((k for k, factor in enumerate(factors[:-1]) if factor.core.is_a(Kind.NAME, *BINDERS)), None)
-        if start is None or factors[start].core.text != r"\sum":
-            continue
-        indices = set(bound_by(factors[start])) - context.locals.keys()
-        strays = [k for k in range(place + 1, len(parts)) if indices & mentions(parts[k])]
-        options = "the sum reaches the later terms that have its index", "the sum ends at the next plus or minus"
-        if strays and not context.choose(About.GROUPING, ("stray", part), part, *options):
-            body = combined(
-                Kind.SUM, [combined(Kind.PRODUCT, factors[start + 1 :]), *parts[place + 1 : strays[-1] + 1]]
-            )
-            whole = combined(Kind.PRODUCT, [*factors[: start + 1], Node(Kind.GROUP, "()", (body,), body.span)])
-            whole = replace(part, args=(whole,)) if part.kind is Kind.SIGNED else whole
-            return [*parts[:place], whole, *_with_stray_indices(context, parts[strays[-1] + 1 :])]
-    return parts
-
-
-def _sum_with_dots(context: Context, segments: list[list[Node]], signs: list[Node], node: Node) -> Term:
-    def sign(part: Node) -> str:
-        return part.text if part.kind is Kind.SIGNED else "+"
-
-    def leading(parts: Sequence[Node], wanted: str) -> int:
-        return next((place for place, part in enumerate(parts) if sign(part) != wanted), len(parts))
-
-    with context.setting(generic=True):
-        values = [[context.value(_unsigned(part)) for part in segment] for segment in segments]
-    terms: list[Term] = []
-    for place, dots in enumerate(signs):
-        (before, after), wanted = segments[place : place + 2], sign(dots)
-        earlier, later = leading(before[::-1], wanted), leading(after, wanted)
-        alternating = earlier == 1 and len(before) > 2 and sign(before[-3]) == wanted and len(before) > 3 - (not after)
-        if not earlier or (after and not later) or wanted not in "+-" or (alternating and not after):
-            raise ReadError("the signs around these dots change, so their pattern is not read", dots.span)
-        run = matrices.run_of(context, values[place][-earlier:], values[place + 1][:later], dots)
-        for part, term in zip(before[: -run.before], values[place], strict=False):
-            if sign(part) not in "+-":
-                raise ReadError("a sum with dots cannot hold two signs at once", part.span)
-            terms.append(-term if sign(part) == "-" else term)
-        whole = make(Op.SUM, run.index, run.first, run.last, run.body)
-        terms.append(-whole if wanted == "-" else whole)
-        del after[: run.after], values[place + 1][: run.after]
-    terms += [_summand(context, part, 1) for part in segments[-1]]
-    return shapes.add(context, terms, node)
-
-
 # Brackets
 
 
@@ -214,6 +125,9 @@ def _group(context: Context, node: Node) -> Term:
     inside = node.args[0]
     if node.text == "[]" and inside.kind in (Kind.RELATION, Kind.LOGIC):
         return indicator(context.proposition(inside))
+    if node.text == "[]" and inside.kind is Kind.LIST and all(item.is_a(Kind.GROUP, "[]") for item in inside.args):
+        rows = [Node(Kind.ROW, "", item.args[0].items, item.span) for item in inside.args]
+        return matrices.matrix(context, Node(Kind.MATRIX, "", tuple(rows), node.span))
     if node.text in ("()", "[]") and inside.kind is Kind.LIST:
         options = "", "a list in brackets is a column"
         across = inside.text == "," and not context.choose(About.CONVENTION, ("tuple", node), node, *options)
@@ -352,6 +266,15 @@ def _raised(context: Context, node: Node) -> Term:
     written = base.core.kind in (Kind.NAME, Kind.ACCENT)
     if written and (term := _known_with_script(context, node)) is not None:
         return term
+    if (
+        base.kind is Kind.SUB
+        and base.core.is_a(Kind.NAME, "C")
+        and context.is_free("C")
+        and mentions(base.args[1]) & {"n", "N", "m"}
+        and mentions(script) & set("ijkrm")
+        and not context.choose(About.CONVENTION, "C", node, "$C_n^k$ is a binomial coefficient", "", key="C")
+    ):
+        return context.value(Node(Kind.BINOMIAL, "", (base.args[1], script), node.span))
     if (member := upper_index(node)) is not node:
         return context.value(member)
     if base.is_a(Kind.NAME, "e", lex.EULER) and _is_euler(context, node):
@@ -491,7 +414,7 @@ def _with_upper_index(node: Node) -> Node | None:
 def _matrix_root(context: Context, term: Term, node: Node) -> Term | None:
     r"""`\Sigma^{1/2}` is a symbol of its own: the semidefinite matrix whose square is `\Sigma`."""
     base, script = node.args
-    half = _unsigned(script).latex in ("1/2", r"\frac{1}{2}", "0.5") and script.text in ("", "-", "0.5")
+    half = sums.unsigned(script).latex in ("1/2", r"\frac{1}{2}", "0.5") and script.text in ("", "-", "0.5")
     soft = term in context.shape_guessed and letter_of(base.latex) in "ABCHMQUVW" and not is_bold(base.latex)
     if not half or soft or term.is_random or not term.free.isdisjoint(context.locals.values()):
         return None

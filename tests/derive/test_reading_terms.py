@@ -1,0 +1,264 @@
+"""From trees to terms: what each notation means, what is guessed, and what is refused."""
+
+import pytest
+
+from derive import terms as T
+from derive.latex.reading import (
+    About,
+    Ambiguous,
+    Form,
+    Hint,
+    Misfit,
+    Operator,
+    ReadError,
+    Scope,
+    ShapeClash,
+    expression,
+    membership,
+    parse,
+    read,
+    readings,
+    sizes,
+)
+from derive.terms import Op, alike, make
+
+n, p = T.size("n"), T.size("p")
+a, b, c, eps = map(T.scalar, ["a", "b", "c", r"\epsilon"])
+i, j, k, t = map(T.integer, "ijkt")
+A, X = T.matrix("A", n, n), T.matrix("X", n, p)
+u, v, w = T.vector("u", n), T.vector("v", n), T.vector("w", p)
+x, phi = T.scalar("x", indices=1), T.scalar(r"\phi", indices=1)
+Y, Z = T.scalar("Y", random=True), T.scalar("Z", random=True)
+f = T.function("f")
+
+
+def declared():
+    scope = Scope.of(a, b, c, eps, i, j, t, A, X, u, v, w, x, phi, Y, Z, f)
+    scope.operators["B"] = Operator.BACKSHIFT
+    return scope
+
+
+def meanings(text, scope=None):
+    return [reading.term for reading in readings(expression(text), scope or Scope())]
+
+
+def shapes(text):
+    found = read(expression(text), Scope()).undeclared
+    return {name: "×".join(map(repr, symbol.shape)) for name, symbol in found.items() if not symbol.is_scalar}
+
+
+MEANINGS = {
+    r"(X'X)^{-1} X^T u": T.inv(X.T * X) * X.T * u,
+    r"A^{-\top}": T.inv(A).T,
+    r"A u^\top v": make(Op.MUL, A, u.T * v),
+    r"u \cdot v + \langle u, v \rangle": u.T * v + u.T * v,
+    r"|A| + |a|": T.det(A) + abs(a),
+    r"X^T X + a I = 0": T.eq(X.T * X + a * T.identity(p), T.zeros(p, p)),
+    r"\|u\|_2^2 + \|u\|_1 + \|X\|_F": T.norm(u) ** 2 + T.norm1(u) + T.norm(X),
+    r"u_i + A_{ij} + X_{12}": u[i] + A[i, j] + X[1, 2],
+    r"X_{:,j} + A_{i\cdot}^T": T.column(X, j) + T.row(A, i).T,
+    r"\begin{pmatrix} A & 0 \\ u^T & a \end{pmatrix}": T.block([[A, T.zeros(n)], [u.T, a]]),
+    r"[[1, 2], [3, 4]]": T.block([[1, 2], [3, 4]]),
+    r"\sin^2 a \cos b": T.sin(a) ** 2 * T.cos(b),
+    r"\log 2\pi - e^{-a}": T.log(2 * T.PI) - T.exp(-a),
+    r"a(b + c) + f(b + c)": a * (b + c) + f(b + c),
+    r"(a - b)_+": T.maximum(a - b, 0),
+    r"\mathbb{1}\{a > 0\}": T.indicator(a > 0),
+    r"\sum_{i=1}^n x_i a + b": T.total(i, 1, n, x[i] * a) + b,
+    r"\sum_i u_i": T.total(i, 1, n, u[i]),
+    r"\sum w_j^2": T.total(j, 1, p, w[j] ** 2),
+    r"\sum_{1 \le i < j \le n} A_{ij}": T.total(i, 1, n, T.total(j, i + 1, n, A[i, j])),
+    r"\sum_{j \ge 0} a^j": T.total(j, 0, T.INFINITY, a**j),
+    r"\prod_{i=1}^n x_i \prod_{j=1}^p w_j": T.product(i, 1, n, x[i]) * T.product(j, 1, p, w[j]),
+    r"a + \phi_1 x_{t-1} + \dots + \phi_p x_{t-p}": a + T.total(k, 1, p, phi[k] * x[t - k]),
+    r"1 - a - a^2 - \cdots - a^p": 1 - T.total(k, 1, p, a**k),
+    r"1 + 3 + \dots + (2n - 1)": T.total(k, 1, n, 2 * k - 1),
+    r"x_1 + \dots + x_{10}": T.total(k, 1, 10, x[k]),
+    r"x_1 x_2 \cdots x_n": T.product(k, 1, n, x[k]),
+    r"(x_1, \dots, x_n)^T": T.tabulate(i, n, x[i]),
+    r"\operatorname{diag}(x_1, \dots, x_n)": T.diag(T.tabulate(i, n, x[i])),
+    r"(1 - aB) x_t": x[t] - a * T.lag(x[t], t),
+    r"\frac{\partial}{\partial u} u^T A u": T.gradient(u.T * A * u, u),
+    r"\frac{\partial A u}{\partial u^T}": T.jacobian(A * u, u),
+    r"\frac{\partial \|u\|}{\partial u_i}": T.gradient(T.norm(u), u)[i],
+    r"\frac{d^2}{da^2} a^3": T.derivative(T.derivative(a**3, a), a),
+    r"f'(2a)": T.derivative(f(b), b, 2 * a),
+    r"\int_0^1 a + b \, da": T.integral(a, 0, 1, a + b),
+    r"Var(aY) - Cov[Y, Z] + \E\{Y\}": T.var(a * Y) - T.cov(Y, Z) + T.E(Y),
+    r"P(|Y| > a \mid Z < 0)": T.conditional(abs(Y) > a, Z < 0),
+    r"Y \sim \mathcal{N}(a, b^2)": T.distributed(Y, T.normal(a, b**2)),
+    r"Y \sim a \chi^2_n": T.distributed(Y / a, T.chi_square(n)),
+    r"a \pm b < 1": (a + b < 1) & (a - b < 1),
+    r"a = \pm b": T.eq(a, b) | T.eq(a, -b),
+    r"a \in \{0, 1\}": T.eq(a, 0) | T.eq(a, 1),
+    r"a \in (0, 1]": T.lt(0, a) & (a <= 1),
+    r"i = 1, 2, \dots, n": T.between(1, i, n),
+    r"A \succeq 0": T.semidefinite(A),
+    r"\sqrt{2} \approx 1.41": T.rounds_to(T.sqrt(2), "1.41"),
+    r"w = \arg\min_w \|u - Xw\|": T.minimises(w, w, T.norm(u - X * w)),
+    r"e^\epsilon = 1 + O(\epsilon)": make(Op.BIG_O, eps, 1, T.exp(eps) - (1 + T.number(0))),
+    r"\begin{cases} a & a > 0 \\ 0 & a \le 0 \end{cases}": T.if_else(a > 0, a, 0),
+}
+
+
+@pytest.mark.parametrize("text", MEANINGS)
+def test_meaning(text):
+    assert alike(parse(text, declared()), MEANINGS[text])
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("a / b c", [a / (b * c), a / b * c]),
+        (r"\log a b", [T.log(a * b), T.log(a) * b]),
+        ("E(Y - a)^2", [T.E((Y - a) ** 2), T.E(Y - a) ** 2]),
+        ("E(Y)^2", [T.E(Y) ** 2, T.E(Y**2)]),
+        (r"\sum_{i=1}^n a + x_i", [T.total(i, 1, n, a + x[i]), T.total(i, 1, n, a) + x[i]]),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_where_writers_disagree_both_groupings_are_offered_and_parse_refuses(text, expected):
+    assert meanings(text, declared()) == expected
+    with pytest.raises(Ambiguous):
+        parse(text, declared())
+
+
+def test_conventions_are_offered_as_further_readings():
+    gradient = T.gradient(T.norm(u), u)
+    assert meanings(r"\nabla_u \|u\|", declared()) == [gradient, gradient.T]
+    assert meanings("a = 0.33", declared()) == [T.eq(a, T.number("0.33")), T.rounds_to(a, "0.33")]
+    assert [T.unnamed(term).op for term in meanings(r"\|X\|", declared())] == [Op.NORM, Op.SQRT]
+    assert [term.args[0].is_scalar for term in meanings("AB = BA")] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (r"1 + 2 + 4 + \dots + 2^n", "no pattern"),
+        (r"\frac12 + \frac14 + \dots", "no pattern"),
+        (r"x_1 + x_3 + x_4 + \dots", "no pattern"),
+        (r"\frac{db}{da}", "not known to depend"),
+        ("p(a | b)", "density"),
+        ("2 price", "word"),
+        (r"\theta(B) x_t", "not defined"),
+        ("x_t B", "no series"),
+        (r"E[Y | Z]", "condition is constant"),
+        (r"e^{i \omega}", "complex"),
+        (r"\int a \, da", "limits"),
+        (r"\operatorname{tr}(I) + a + b", "size"),
+        ("2 3", "two numbers"),
+        (r"a \approx b", "not an exact statement"),
+        (r"a = b + \text{const}", "up to a constant"),
+    ],
+)
+def test_what_would_be_a_guess_too_far_is_refused(text, cause):
+    scope = declared()
+    scope.forget("i")
+    with pytest.raises(ReadError, match=cause):
+        parse(text, scope)
+
+
+def test_undeclared_shapes_are_the_most_general_that_fit():
+    assert shapes("x^T A y") == {"x": "n×1", "A": "n×p", "y": "p×1"}
+    assert shapes(r"\operatorname{tr}(AB) = \operatorname{tr}(BA)") == {"A": "n×p", "B": "p×n"}
+    assert shapes(r"y = X\beta + \lambda X (X'X)^{-1} z") == {"y": "n×1", "X": "n×p", r"\beta": "p×1", "z": "p×1"}
+    assert shapes(r"\log(A + 1) = x^2") == {}
+
+
+def test_a_prime_and_a_t_are_told_by_use():
+    assert parse("x'x").args[0].op is Op.TRANSPOSE
+    assert parse("b' + b").args[0].name == "b'"
+    assert parse("(x^3)'").op is Op.DERIVATIVE
+    assert parse(r"\sum_{t=1}^T a^T").args[-1].op is Op.POW
+
+
+def test_guesses_are_reported_and_declarations_are_not():
+    reading = read(expression("E[a W]"), declared())
+    assert [(guess.about, guess.key) for guess in reading.guesses] == [(About.SYMBOL, "W")]
+    assert reading.undeclared["W"].is_random
+    assert read(expression("A u"), declared()).guesses == ()
+
+
+@pytest.mark.parametrize("text", ["X A", "A + X", "u = w", r"\det X", "u v"])
+def test_declared_shapes_clash(text):
+    with pytest.raises(ShapeClash):
+        parse(text, declared())
+
+
+@pytest.mark.parametrize("text", [r"\mathbf{g} \mathbf{h}", r"\exp(u)", "u^2", "A + 1", r"A + \mathbf{g}"])
+def test_a_guess_or_a_habit_of_notation_is_never_a_clash(text):
+    with pytest.raises(Misfit) as raised:
+        parse(text, declared())
+    assert not isinstance(raised.value, ShapeClash)
+
+
+def test_hints_leave_the_rest_to_use():
+    scope = declared()
+    scope.hint(r"\bm r", Hint(Form.VECTOR, random=True))
+    reading = read(expression(r"X \mathbf{r}"), scope)
+    assert reading.term is X * T.vector(r"\mathbf{r}", p, random=True)
+    assert reading.hinted == {r"\mathbf{r}"}
+
+
+def test_definitions_take_parameters_without_capture():
+    scope = declared()
+    scope.define(expression("g(j)"), expression(r"\sum_{i=1}^n x_{i+j}"))
+    assert alike(parse("g(i)", scope), T.total(k, 1, n, x[k + i]))
+
+
+def test_a_parameter_reaches_into_other_definitions():
+    scope = declared()
+    scope.define(expression("r"), expression("u - X w"))
+    scope.define(expression("L(w)"), expression(r"\|r\|"))
+    assert alike(parse("L(2w)", scope), T.norm(u - X * (2 * w)))
+    assert alike(parse(r"\nabla L", scope), T.gradient(T.norm(u - X * w), w))
+
+
+def test_a_defined_square_gives_its_root():
+    scope = declared()
+    scope.define(expression(r"s^2"), expression("a + b"))
+    assert alike(parse("s^2 + s", scope), make(Op.ADD, a + b, T.sqrt(a + b)))
+
+
+def test_a_defined_polynomial_acts_as_an_operator():
+    scope = declared()
+    scope.define(expression(r"\theta(z)"), expression("1 + a z"))
+    assert parse(r"\theta(B) x_t", scope) is x[t] + a * T.lag(x[t], t)
+
+
+def test_linked_symbols_are_not_read_apart():
+    scope = declared()
+    scope.forget("a")
+    scope.ranges["x"] = (T.number(1), p)
+    assert parse("a_{ij}", scope) is A[i, j]
+    assert alike(parse(r"\bar x", scope), T.total(i, 1, p, x[i]) / p)
+    assert shapes(r"\mathbf{1}^T z = n \bar z") == {"z": "n×1"}
+    scope.declare(T.scalar("x_0"))
+    assert read(expression("x_0 + x_i"), scope).conditions == (T.eq(x[0], T.scalar("x_0")),)
+
+
+def test_entries_count_from_zero_in_a_vector_of_length_p_plus_one():
+    beta = T.vector(r"\beta", p + 1)
+    assert meanings(r"\beta_j", Scope.of(beta, j)) == [beta[j + 1], beta[j]]
+
+
+def test_extra_nodes_share_the_guesses_and_cannot_fail_the_goal():
+    extra = [expression(text) for text in (r"M \in \mathbb{R}^{3 \times 2}", "M + M^T = 0", r"M \approx 0")]
+    reading = read(expression("M z"), Scope(), extra=extra)
+    assert reading.term.shape == (T.number(3), T.number(1))
+    assert reading.extra == (T.TRUE, None, None)
+
+
+def test_moments_under_different_conditions_are_not_mixed():
+    assert read(expression("E[y | x] = x"), Scope()).term is T.eq(T.E(T.scalar("y", random=True)), T.scalar("x"))
+    with pytest.raises(ReadError, match="different distributions"):
+        parse("E[y | x] = E[y]")
+
+
+def test_memberships_and_sizes_declare():
+    found = membership(expression(r"C, D \in ℝ^{n×(p+1)}"), Scope())
+    assert [(node.latex, hint.form, hint.rows) for node, hint in found] == [
+        ("C", Form.MATRIX, n),
+        ("D", Form.MATRIX, n),
+    ]
+    assert sizes(expression(r"n \times 3"), Scope()) == (n, T.number(3))
