@@ -9,7 +9,7 @@ demo: $(VENV)/.has-plot
 	@$(BIN)/quod check examples/note.md; test $$? -eq 1
 
 test: $(VENV)/.has-test
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --dist loadgroup
 
 lint: $(VENV)/.has-test $(VENV)/.has-lint
 	$(BIN)/ruff check .
@@ -22,6 +22,7 @@ bench: $(VENV)/.has-bench
 
 soak: $(VENV)/.has-test
 	$(BIN)/python -m tests.soak
+	$(BIN)/python -m tests.soak --faults
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

@@ -1,0 +1,15 @@
+"""A short, seeded run of the campaign that `make soak` runs at length."""
+
+import pytest
+
+from derive.evaluate import Outcome
+from tests.derive.campaign import SOURCES, run
+
+SEEDS = {"axiom_instance": 25, "consequence": 40, "definition": 30, "named_law": 30}
+
+
+@pytest.mark.parametrize("source", sorted(set(SOURCES) - {"catalog_slip"}))
+def test_nothing_is_both_proved_and_refuted(source):
+    results = [result for seed in range(SEEDS.get(source, 100)) if (result := run(source, seed))]
+    assert not [result.claim for result in results if result.clash]
+    assert any(result.proved and result.outcome is Outcome.HELD for result in results)

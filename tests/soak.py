@@ -1,0 +1,174 @@
+"""The long soundness campaign: `make soak`, or `python -m tests.soak [--statements N] [--faults]`.
+
+Each statement goes to both the prover and the evaluator, and none may be both proved and refuted. With `--faults`,
+one fault at a time is planted in a copy of the kernel, to show that the campaign would notice.
+"""
+
+import argparse
+import gc
+import os
+import shutil
+import signal
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from pathlib import Path
+
+from derive.evaluate import Outcome
+from tests.derive.campaign import run
+
+ROOT = Path(__file__).parent.parent
+SHARES = {
+    "normal_form": 0.25,
+    "sum_form": 0.17,
+    "small_matrices": 0.13,
+    "near_identity": 0.2,
+    "rule_chain": 0.15,
+    "consequence": 0.07,
+    "definition": 0.01,
+    "named_law": 0.005,
+    "axiom_instance": 0.005,
+    "catalog_slip": 0.01,
+}
+BATCH = 100
+MOST_SECONDS = 10
+# A file of the trusted code, a piece of it, what replaces that, and the source that should expose the fault.
+FAULTS = (
+    ("kernel/normal/sums.py", "[monomial]) and self.nonnegative(count):", "[monomial]):", "sum_form"),
+    (
+        "kernel/normal/sums.py",
+        "self.multiply(inside, self._at(others, index, value)) if inside else {}",
+        "self._at(others, index, value)",
+        "sum_form",
+    ),
+    ("kernel/normal/sums.py", "side if beyond > 0 else -side", "side", "sum_form"),
+    ("kernel/normal/scalars.py", "elif not splits or left_over < 0:", "elif False:", "sum_form"),
+    ("kernel/normal/scalars.py", "if exponent % 2 == 0 or self.nonnegative(poly):", "if True:", "normal_form"),
+    ("kernel/normal/signs.py", "if ratio > 0 and", "if ratio != 0 and", "sum_form"),
+    (
+        "kernel/normal/matrices.py",
+        "for letter in reversed(word)",
+        "for letter in word[::-1][:1] + word[:-1]",
+        "normal_form",
+    ),
+    ("kernel/normal/matrices.py", "(-1) ** (i + j)", "1", "small_matrices"),
+    ("kernel/normal/moments.py", "if not base.is_random:", "if not base.is_random or letters:", "normal_form"),
+    ("kernel/normal/derivatives.py", "(-sin(x), None)", "(sin(x), None)", "normal_form"),
+    (
+        "kernel/logic.py",
+        "if any(variable in hypothesis.free for hypothesis in theorem.hypotheses):",
+        "if False:",
+        "rule_chain",
+    ),
+    (
+        "kernel/logic.py",
+        "if any(hypothesis.is_random for hypothesis in theorem.hypotheses):",
+        "if False:",
+        "rule_chain",
+    ),
+    ("kernel/schemas.py", "at_k * a * (1 - a) ** (k - 1)", "at_k * a * (1 - a) ** k", "named_law"),
+    ("kernel/axioms.py", "(T.rank(B) <= m)", "(T.rank(B) < m)", "axiom_instance"),
+)
+
+
+class TooSlow(BaseException):
+    pass
+
+
+def _give_up(*_):
+    raise TooSlow
+
+
+def _batch(job):
+    source, seeds = job
+    gc.set_threshold(50_000, 20, 100)
+    signal.signal(signal.SIGVTALRM, _give_up)
+    tally, faults = Counter(), []
+    for seed in seeds:
+        signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS)
+        try:
+            result = run(source, seed)
+        except TooSlow:
+            tally["too slow"] += 1
+            print(f"too slow: {source} {seed}", file=sys.stderr)
+            continue
+        except Exception as error:
+            faults.append(f"crash: {source} {seed}: {error!r}"[:300])
+            continue
+        finally:
+            signal.setitimer(signal.ITIMER_VIRTUAL, 0)
+        if result:
+            tally.update(statements=1, proved=result.proved, confirmed=result.proved and result.outcome is Outcome.HELD)
+            tally.update(refuted=not result.proved and result.outcome is Outcome.REFUTED, both=result.clash)
+            faults += [f"proved and refuted: {source} {seed}"] * result.clash
+    return source, tally, faults
+
+
+def campaign(statements, first):
+    # A few seeds make no statement, so there are some to spare.
+    counts = {source: round(1.03 * share * statements) for source, share in SHARES.items()}
+    jobs = [
+        (source, range(first + at, first + min(at + BATCH, count)))
+        for source, count in counts.items()
+        for at in range(0, count, BATCH)
+    ]
+    tallies, failed = {source: Counter() for source in SHARES}, False
+    with ProcessPoolExecutor() as pool:
+        for source, tally, faults in pool.map(_batch, jobs):
+            tallies[source].update(tally)
+            failed |= bool(faults)
+            for fault in faults:
+                print(fault, flush=True)
+    columns = ("statements", "proved", "confirmed", "refuted", "both", "too slow")
+    print("| source | " + " | ".join(columns) + " |", "|" + " --- |" * (len(columns) + 1), sep="\n")
+    for source, tally in (*tallies.items(), ("all", sum(tallies.values(), Counter()))):
+        print(f"| {source} | " + " | ".join(f"{tally[column]:,}" for column in columns) + " |")
+    return not failed
+
+
+def planted_faults(most):
+    found = 0
+    for name, old, new, source in FAULTS:
+        with tempfile.TemporaryDirectory() as folder:
+            for part in ("derive", "tests"):
+                shutil.copytree(ROOT / part, Path(folder, part))
+            path = Path(folder, "derive", name)
+            text = path.read_text(encoding="utf-8")
+            if text.count(old) != 1:
+                sys.exit(f"{name} no longer holds {old!r} exactly once")
+            path.write_text(text.replace(old, new), encoding="utf-8")
+            command = [sys.executable, "-m", "tests.soak", "--until-clash", source, "--statements", str(most)]
+            answer = subprocess.run(
+                command,
+                cwd=folder,
+                capture_output=True,
+                text=True,
+                check=True,
+                env={**os.environ, "PYTHONPATH": folder},
+            ).stdout.strip()
+        found += bool(answer)
+        print(f"{name}: {old[:60]!r}: " + (f"found after {answer} statements" if answer else "NOT FOUND"), flush=True)
+    print(f"{found} of {len(FAULTS)} planted faults found")
+    return found == len(FAULTS)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--statements", type=int, default=100_000)
+    parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--faults", action="store_true", help="plant faults instead")
+    parser.add_argument("--until-clash", metavar="SOURCE", help=argparse.SUPPRESS)
+    options = parser.parse_args()
+    if options.until_clash:
+        clashes = (seed + 1 for seed in range(options.statements) if _batch((options.until_clash, [seed]))[1]["both"])
+        print(next(clashes, ""))
+    elif not (
+        planted_faults(options.statements // 20) if options.faults else campaign(options.statements, options.first_seed)
+    ):
+        sys.exit(1)
+
+
+if __name__ == "__main__":
+    main()
