@@ -50,7 +50,7 @@ n, i = size("n"), integer("i")
 sigma, alpha, c, d = scalar(r"\sigma"), scalar(r"\alpha"), scalar("c"), scalar("d")
 errors, new_error = vector(r"\varepsilon", n, random=True), scalar(r"\varepsilon_0", random=True)
 M, K, a = matrix("M", n, n), matrix("K", n, n), vector("a", n)
-T, U, V, W, Y = (scalar(name, random=True) for name in "TUVWY")
+pivot, U, V, W, Y = (scalar(name, random=True) for name in "TUVWY")
 I = identity(n)
 HALF = Fraction(1, 2)
 
@@ -105,25 +105,32 @@ def projection_chi_square(proof: Proof) -> None:
     proof.have(distributed(z.T * M * z, chi_square(d)), "Cochran's theorem", proof.axiom("cochran", x=z, A=M))
 
 
-_ratio = (norm(K * errors) ** 2 / c) / (norm(M * errors) ** 2 / d)
+_ratio = (norm(K * errors) ** 2 / tr(K)) / (norm(M * errors) ** 2 / tr(M))
 
 
 @entries.theorem(
     "prob.projection_ratio",
     "Two orthogonal projections of normal errors",
-    distributed(_ratio, fisher(c, d)),
+    distributed(_ratio, fisher(tr(K), tr(M))),
     assuming=[
-        *(normal_errors, sigma > 0, *is_projection(K), *is_projection(M)),
-        *(eq(K * M, zeros(n, n)), n > 1, eq(c, tr(K)), eq(d, tr(M)), c > 0, d > 0),
+        normal_errors,
+        sigma > 0,
+        *is_projection(K),
+        *is_projection(M),
+        eq(K * M, zeros(n, n)),
+        tr(K) > 0,
+        tr(M) > 0,
     ],
+    instance={K: [[HALF, HALF, 0], [HALF, HALF, 0], [0, 0, 0]], M: [[HALF, -HALF, 0], [-HALF, HALF, 0], [0, 0, 1]]},
 )
 def projection_ratio(proof: Proof) -> None:
+    c, d = tr(K), tr(M)
     above, below = named("U", norm(K * errors) ** 2 / sigma**2), named("V", norm(M * errors) ** 2 / sigma**2)
-    laws = proof.cite(projection_chi_square, M=K, d=c), proof.cite(projection_chi_square)
+    laws = proof.cite(projection_chi_square, M=K, d=c), proof.cite(projection_chi_square, d=d)
     proof.have(distributed(above, chi_square(c)) & distributed(below, chi_square(d)), "", *laws)
     apart = proof.have(independent(K * errors, M * errors), r"their covariance is $\sigma^2 KM = 0$")
     proof.have(independent(above, below), "they are functions of those", apart, by=as_symbols(K * errors, M * errors))
-    law = proof.axiom("fisher", X=above, Y=below)
+    law = proof.axiom("fisher", X=above, Y=below, c=c, d=d)
     proof.have(
         proof.claim.conclusion,
         r"the definition of $F$, in which $\sigma^2$ cancels",
@@ -172,54 +179,56 @@ def new_errors(proof: Proof) -> None:
 
 def _tails(proof: Proof, chance: Term) -> list[Theorem]:
     """The probabilities that T and -T pass this quantile."""
-    proof.have(distributed(-T, student(d)), "the law is symmetric", proof.axiom("student", 1, X=T))
-    return [proof.axiom("quantiles", 1, X=side, alpha=chance) for side in (T, -T)]
+    proof.have(distributed(-pivot, student(d)), "the law is symmetric", proof.axiom("student", 1, X=pivot))
+    return [proof.axiom("quantiles", 1, X=side, alpha=chance) for side in (pivot, -pivot)]
 
 
 @entries.theorem(
     "prob.t_two_sided",
     "The two tails of the $t$ distribution",
     t_cutoff(d) >= 0,
-    eq(P(abs(T) > t_cutoff(d)), alpha),
-    assuming=[distributed(T, student(d)), *level],
+    eq(P(abs(pivot) > t_cutoff(d)), alpha),
+    assuming=[distributed(pivot, student(d)), *level],
     remark=r"Quantiles are those of the upper tail: $t_\alpha(d)$ is exceeded with probability $\alpha$.",
 )
 def t_two_sided(proof: Proof) -> None:
     q = t_cutoff(d)
-    each = eq(P(q < T), alpha / 2) & eq(P(q < -T), alpha / 2)
+    each = eq(P(pivot > q), alpha / 2) & eq(P(-pivot > q), alpha / 2)
     tails = proof.have(each, "the definition of the quantile", *_tails(proof, alpha / 2))
     with proof.quietly(), proof.suppose(q < 0):
-        proof.note(P(q < T) + P(q < -T) >= 1, by=by_indicators)
+        proof.note(P(pivot > q) + P(-pivot > q) >= 1, by=by_indicators)
     sign = proof.have(
         q >= 0, r"otherwise the two tails cover the line, and $\alpha \ge 1$", proof.last, tails, by=from_given
     )
-    split = proof.note(eq(P(abs(T) > q), P(q < T) + P(q < -T)), sign, by=by_indicators)
-    added = proof.note(eq(P(q < T) + P(q < -T), alpha), tails, by=from_given)
-    proof.calc(P(abs(T) > q), (P(q < T) + P(q < -T), "the tails are disjoint", split), (alpha, "adding", added))
+    split = proof.note(eq(P(abs(pivot) > q), P(pivot > q) + P(-pivot > q)), sign, by=by_indicators)
+    added = proof.note(eq(P(pivot > q) + P(-pivot > q), alpha), tails, by=from_given)
+    proof.calc(
+        P(abs(pivot) > q), (P(pivot > q) + P(-pivot > q), "the tails are disjoint", split), (alpha, "adding", added)
+    )
 
 
 @entries.theorem(
     "prob.t_sign",
     "The sign of a $t$ statistic",
-    eq(P(T < 0), HALF),
-    eq(P(T > 0), HALF),
-    assuming=[distributed(T, student(d))],
+    eq(P(pivot < 0), HALF),
+    eq(P(pivot > 0), HALF),
+    assuming=[distributed(pivot, student(d))],
 )
 def t_sign(proof: Proof) -> None:
     q = named("q", quantile(student(d), HALF))
-    each = eq(P(q < T), HALF) & eq(P(q < -T), HALF)
+    each = eq(P(pivot > q), HALF) & eq(P(-pivot > q), HALF)
     tails = proof.have(each, "$q$ is the median", *_tails(proof, as_term(HALF)))
     cases = []
-    for case, below, above in ((q >= 0, P(q < -T), P(q < T)), (q < 0, 1 - P(q < T), 1 - P(q < -T))):
-        bounds = P(T < 0) >= below, P(T > 0) >= above
+    for case, below, above in ((q >= 0, P(-pivot > q), P(pivot > q)), (q < 0, 1 - P(pivot > q), 1 - P(-pivot > q))):
+        bounds = P(pivot < 0) >= below, P(pivot > 0) >= above
         with proof.quietly(), proof.suppose(case):
             proof.note(all_of(*bounds), *[proof.note(bound, by=by_indicators) for bound in bounds])
         cases.append(proof.last)
-    both = (P(T < 0) >= HALF) & (P(T > 0) >= HALF)
+    both = (P(pivot < 0) >= HALF) & (P(pivot > 0) >= HALF)
     halves = proof.have(
         both, "each side of 0 holds one of these events, or its complement", tails, *cases, by=from_given
     )
-    whole = proof.have(P(T < 0) + P(T > 0) <= 1, "the two sides are disjoint", by=by_indicators)
+    whole = proof.have(P(pivot < 0) + P(pivot > 0) <= 1, "the two sides are disjoint", by=by_indicators)
     proof.note(proof.claim.conclusion, halves, whole, by=from_given)
 
 

@@ -6,7 +6,6 @@ from derive.catalog.least_squares import H, X, beta, errors, full_rank, has_inte
 from derive.catalog.normal_fit import Estimate
 from derive.catalog.normal_pivots import (
     HALF,
-    T,
     alpha,
     covers,
     d,
@@ -14,6 +13,7 @@ from derive.catalog.normal_pivots import (
     new_draw,
     new_error,
     normal_errors,
+    pivot,
     t_cutoff,
     variance_covered,
 )
@@ -48,6 +48,7 @@ from derive.terms import (
     identity,
     independent,
     integer,
+    lt,
     named,
     ne,
     norm,
@@ -165,7 +166,10 @@ def _misplaced_is_not_t(proof: Proof) -> None:
     )
     with proof.suppose(distributed(_misplaced, student(n - p))):
         half = proof.have(eq(P(_misplaced > 0), HALF), "", proof.cite(normal_pivots.t_sign, T=_misplaced, d=n - p))
-        proof.have(FALSE, "it was shown to be more", more, known, half, by=as_symbols(_misplaced, z, then=from_given))
+        absurd = proof.have(
+            lt(HALF, HALF), "a contradiction", more, known, half, by=as_symbols(_misplaced, z, then=from_given)
+        )
+        proof.note(FALSE, absurd, by=from_given)
 
 
 entries.mistake(
@@ -182,8 +186,8 @@ entries.mistake(
 entries.mistake(
     "ols.t_rule_of_two",
     "A cut-off of 2 for every sample",
-    P(abs(T) > 2) <= number("0.05"),
-    assuming=[distributed(T, student(d))],
+    P(abs(pivot) > 2) <= number("0.05"),
+    assuming=[distributed(pivot, student(d))],
     instance={d: 3},
     see=t_test,
     remark="The rule keeps the size below 5 per cent only from 61 degrees of freedom. With fewer, use the quantile.",
@@ -191,8 +195,8 @@ entries.mistake(
 entries.mistake(
     "ols.t_rule_one_sided",
     "A two-sided test that looks at one tail",
-    eq(P(t_cutoff(d) < T), alpha),
-    assuming=[distributed(T, student(d)), *level],
+    eq(P(pivot > t_cutoff(d)), alpha),
+    assuming=[distributed(pivot, student(d)), *level],
     instance={d: 3, alpha: number("0.05").data},
     see=t_test,
     remark="Without the absolute value the test has half the size, and misses every negative effect.",
@@ -226,9 +230,11 @@ def f_test(proof: Proof) -> None:
     proof.have(eq(H * ones(n), ones(n)), "the ones are a column of $X$")
     explained = proof.have(eq(_explained, K * errors), "the constant cancels", flat)
     projected = residuals.projected(proof)
-    proof.have(symmetric(K) & eq(K * K, K) & eq(K * M, zeros(n, n)) & eq(tr(K), p - 1), "multiplying out")
-    law = proof.cite(normal_pivots.projection_ratio, K=K, M=M, c=p - 1, d=n - p)
-    proof.have(residuals.f_test(F, p - 1)[0], "", law, explained, projected, by=as_symbols(_explained, e, K, M))
+    proof.have(symmetric(K) & eq(K * K, K) & eq(K * M, zeros(n, n)), "multiplying out")
+    ranks = proof.have(eq(tr(K), p - 1) & eq(tr(M), n - p), "the trace of $H$ is $p$")
+    proof.note((tr(K) > 0) & (tr(M) > 0), ranks, by=from_given)
+    law = proof.cite(normal_pivots.projection_ratio, K=K, M=M)
+    proof.have(residuals.f_test(F, p - 1)[0], "", law, explained, projected, ranks, by=as_symbols(_explained, e, K, M))
     residuals.prove_f_size(proof, F, p - 1)
 
 

@@ -59,6 +59,13 @@ def error_images(proof: Proof) -> None:
 residuals = Residuals(e, M, n - p, error_images, (C,))
 s2 = residuals.variance
 
+entries.define(
+    "ols.random_fit",
+    "The fit to a response that is drawn from the model",
+    *(C, beta_hat, fitted, e, residuals.squares, s2),
+    assuming=[full_rank, n > p],
+)
+
 
 @entries.theorem(
     "ols.unbiased",

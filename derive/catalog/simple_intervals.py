@@ -56,7 +56,7 @@ def prove_pivot(proof: Proof, estimate: Estimate, law: Entry, at: Operand = x0) 
     proof.note(estimate.factor > 0, proof.note(x_varies), by=plainly)
 
 
-_of_slope, _of_intercept = s2 / (n * x_variance), (1 + x_bar**2 / x_variance) * s2 / n
+_of_slope, _of_intercept = s2 / (n * x_variance), (1 + x_bar**2 / x_variance) * (s2 / n)
 
 
 @entries.theorem(
@@ -87,7 +87,7 @@ def variance_interval(proof: Proof) -> None:
     proof.have(variance_covered(s2, n - 2), "", proof.cite(normal_pivots.variance_interval, V=s2, d=n - 2))
 
 
-_of_mean = (1 + spread_at(x0)) * s2 / n
+_of_mean = (1 + spread_at(x0)) * (s2 / n)
 
 
 @entries.theorem(
@@ -102,7 +102,7 @@ def mean_response_interval(proof: Proof) -> None:
     residuals.prove_interval(proof, mean_response, _of_mean)
 
 
-_prediction_law = distributed(prediction.error, normal(0, (1 + n + spread_at(x0)) * sigma**2 / n))
+_prediction_law = distributed(prediction.error, normal(0, (1 + n + spread_at(x0)) * (sigma**2 / n)))
 
 
 @entries.theorem(
@@ -123,7 +123,7 @@ def prediction_error(proof: Proof) -> None:
     residuals.prove_prediction_error(proof, _prediction_law, a, linear)
 
 
-_of_prediction = (1 + n + spread_at(x0)) * s2 / n
+_of_prediction = (1 + n + spread_at(x0)) * (s2 / n)
 
 
 @entries.theorem(

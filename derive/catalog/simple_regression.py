@@ -123,6 +123,16 @@ def estimates(proof: Proof) -> None:
         )
 
 
+_squares = named(r"\mathrm{SSE}", norm(drawn.residuals) ** 2)
+entries.define(
+    "simple.fit",
+    "The fitted line and its residual variance",
+    *(x_bar, x_centred, x_variance, drawn.y_bar, drawn.covariance, drawn.slope, drawn.intercept),
+    *(drawn.fitted, drawn.residuals, _squares, named("s^2", _squares / (n - 2))),
+    assuming=[x_varies, n > 2],
+    remark="Here $y$ is drawn from the model, so the estimates are random.",
+)
+
 M = named("M", I - one * one.T / n - x_centred * x_centred.T / (n * x_variance))
 
 
@@ -206,7 +216,7 @@ def slope_distribution(proof: Proof) -> None:
     _prove_normal(proof, slope, slope_weights, _slope_law)
 
 
-_fit_error_law = distributed(mean_response.error, normal(0, (1 + spread_at(x0)) * sigma**2 / n))
+_fit_error_law = distributed(mean_response.error, normal(0, (1 + spread_at(x0)) * (sigma**2 / n)))
 
 
 @entries.theorem(
@@ -220,7 +230,7 @@ def mean_response_error(proof: Proof) -> None:
     _prove_normal(proof, mean_response, fit_weights, _fit_error_law)
 
 
-_intercept_law = distributed(drawn.intercept, normal(beta0, (1 + x_bar**2 / x_variance) * sigma**2 / n))
+_intercept_law = distributed(drawn.intercept, normal(beta0, (1 + x_bar**2 / x_variance) * (sigma**2 / n)))
 coefficients = (drawn.intercept, drawn.slope, s2, x_variance, x_bar)
 
 

@@ -163,7 +163,8 @@ def _unsigned_is_not_t(proof: Proof) -> None:
     never = proof.have(eq(P(_unsigned < 0), 0), "neither factor is negative", by=plainly)
     with proof.suppose(distributed(_unsigned, student(n - 2))):
         half = proof.have(eq(P(_unsigned < 0), HALF), "", proof.cite(normal_pivots.t_sign, T=_unsigned, d=n - 2))
-        proof.have(FALSE, "it was shown to be 0", never, half, by=as_symbols(_unsigned, then=from_given))
+        absurd = proof.have(eq(0, HALF), "a contradiction", never, half, by=as_symbols(_unsigned, then=from_given))
+        proof.note(FALSE, absurd, by=from_given)
 
 
 entries.mistake(
