@@ -32,6 +32,7 @@ from derive.catalog.lags import (
     steps,
     t,
     u,
+    weights_in,
     x,
     y,
 )
@@ -64,6 +65,7 @@ from derive.terms import (
     iff,
     implies,
     lag,
+    lt,
     named,
     ne,
     scalar,
@@ -278,7 +280,7 @@ def causal(equation: Term) -> Term:
 def root_criterion(proof: Proof) -> None:
     existence = causal(_solves(Phi))
     with proof.suppose(existence, show=Phi.stable):
-        proof.obtain(f, existence.args[1], "by assumption")
+        weights_in(proof, existence)
         proof.have(Phi.stable, "", causal_weights)
     with proof.suppose(Phi.stable):
         solution = family(lambda at: filtered(psi, eps, at))
@@ -291,15 +293,15 @@ def root_criterion(proof: Proof) -> None:
 
 
 def interval(coefficients: Values) -> Term:
-    return (coefficients(ONE) > -1) & (coefficients(ONE) < 1)
+    return lt(-1, coefficients(ONE)) & (coefficients(ONE) < 1)
 
 
 def triangle(first: Term, second: Term) -> Term:
-    return all_of(second > -1, second < 1, second + first < 1, second - first < 1)
+    return all_of(lt(-1, second), second < 1, second + first < 1, second - first < 1)
 
 
 def wrong_triangle(first: Term, second: Term) -> Term:
-    return all_of(second > -1, second < 1, first + second < 1, first - second < 1)
+    return all_of(lt(-1, second), second < 1, first + second < 1, first - second < 1)
 
 
 AR1, AR2 = Phi.of_order(1), Phi.of_order(2)

@@ -63,11 +63,11 @@ class LagPolynomial(NamedTuple):
     letter: str
     coefficients: Values
     order: Term
-    index: Term
+    variable: Term
     inverse_letter: str
 
     def past(self, values: Values, at: Term) -> Term:
-        index = fresh(self.index, at.free | values(at).free)
+        index = fresh(self.variable, at.free | values(at).free)
         return total(index, 1, self.order, self.coefficients(index) * values(-index if at is ZERO else at - index))
 
     def __call__(self, values: Values, at: Term) -> Term:
@@ -75,16 +75,18 @@ class LagPolynomial(NamedTuple):
 
     def inverse(self, at: Term) -> Term:
         """A coefficient of the reciprocal, as a power series."""
-        weight = recurrence(self.index, self.order, at, self.coefficients(self.index), indicator(eq(self.index, 0)))
+        weight = recurrence(
+            self.variable, self.order, at, self.coefficients(self.variable), indicator(eq(self.variable, 0))
+        )
         return named(self.inverse_letter + "_{#1}", weight, at)
 
     @property
     def at_one(self) -> Term:
-        return named(self.letter + "(1)", 1 - total(self.index, 1, self.order, self.coefficients(self.index)))
+        return named(self.letter + "(1)", 1 - total(self.variable, 1, self.order, self.coefficients(self.variable)))
 
     @property
     def stable(self) -> Term:
-        return roots_inside(self.index, self.order, self.coefficients(self.index))
+        return roots_inside(self.variable, self.order, self.coefficients(self.variable))
 
     def of_order(self, order: int, coefficients: Values | None = None) -> LagPolynomial:
         return self._replace(order=number(order), coefficients=coefficients or self.coefficients)
@@ -180,6 +182,12 @@ def conclude_stationary(proof: Proof, process: Term, reason: str, *using: Theore
     finite, *steady = meaning.conclusion.args[1].args
     known = [proof.note(finite), *(step(proof, part, None, *using) for part in steady)]
     return proof.have(stationary(t, process), reason, kernel.tautology(stationary(t, process), meaning, *known))
+
+
+def weights_in(proof: Proof, existence: Term) -> list[Theorem]:
+    """Name the weights f that are supposed to exist, without repeating the supposition. Returns what they satisfy."""
+    with proof.quietly():
+        return parts(proof.obtain(f, existence.args[1], ""))
 
 
 def divided(equation: Theorem, divisor: Term) -> Theorem:

@@ -40,6 +40,7 @@ from derive.catalog.lags import (
     t,
     theta,
     u,
+    weights_in,
     x,
     y,
 )
@@ -300,10 +301,14 @@ def no_cancellation(proof: Proof) -> None:
 _causal = causal(always(Phi(moving_average, t), Theta(eps, t)))
 
 
+def _solution(at: Term) -> Term:
+    return named("z_{#1}", filtered(psi, eps, at), at)
+
+
 @entries.theorem(
     "arma.stationary_solution",
     "A mixed model has a stationary solution",
-    stationary(t, (_solution := lambda at: named("y_{#1}", filtered(psi, eps, at), at))(t)),
+    stationary(t, _solution(t)),
     always(Phi(_solution, t), Theta(eps, t)),
     assuming=[noise, Phi.stable],
 )
@@ -344,7 +349,7 @@ _invertible = exists(f, all_of(one_sided(f), absolutely, always(eps[t], filtered
 def stationary_invertible(proof: Proof) -> None:
     proof.cite(noise_moments)
     with proof.suppose(_causal, show=Phi.stable):
-        proof.obtain(f, _causal.args[1], "by assumption")
+        weights_in(proof, _causal)
         proof.have(_divides, "", proof.cite(matching_weights, {y: family(moving_average)}))
         proof.have(Phi.stable, "", no_cancellation)
     with proof.suppose(Phi.stable):
@@ -353,7 +358,7 @@ def stationary_invertible(proof: Proof) -> None:
         proof.exhibit(_causal, [family(psi)], r"taking $f = \psi$")
     with proof.suppose(is_stationary, centred_model, show=iff(_invertible, Theta.stable)):
         with proof.suppose(_invertible, show=Theta.stable):
-            recovered = parts(proof.obtain(f, _invertible.args[1], "by assumption"))[2]
+            recovered = weights_in(proof, _invertible)[2]
             for process in (x, eps):
                 step(proof, converges(f, process), None, proof.cite(filter_converges, {x: process, Y: 1}))
             with proof.suppose(any=[t]):

@@ -45,6 +45,7 @@ from derive.catalog.lags import (
     t,
     theta,
     u,
+    weights_in,
     x,
 )
 from derive.catalog.linear_filters import Y, absolutely, converges, filter_converges, filters_commute, moving_average
@@ -298,7 +299,7 @@ def root_criterion(proof: Proof) -> None:
     existence = _invertible(Theta)
     proof.cite(noise_moments)
     with proof.suppose(existence, show=Theta.stable):
-        recovered = parts(proof.obtain(f, existence.args[1], "by assumption"))[2]
+        recovered = weights_in(proof, existence)[2]
         step(proof, converges(f, eps), None, proof.cite(filter_converges, {x: eps, Y: 1}))
         commute = proof.cite(filters_commute, {u: eps, **Theta.for_phi})
         with proof.suppose(any=[t]):

@@ -112,7 +112,7 @@ def covariances_invertible(proof: Proof) -> None:
             proof,
             E(_combined(s) ** 2),
             (pairs, "the mean is 0", mean),
-            (total(i, 1, n, total(j, 1, n, v[i] * v[j] * gamma(i - j))), "", lagged),
+            (total(i, 1, n, total(j, 1, n, v[i] * v[j] * gamma(i - j))), "stationarity", lagged),
             (v.T * named(r"\Gamma_{#1} v", toeplitz(n) * v, n), "as a matrix product"),
             (0, "by assumption", given(killed)),
         )

@@ -32,6 +32,7 @@ from derive.terms import Op, Term, between, body_at, eq, named, rebuild, substit
 
 entries = Entries()
 
+_REMARK = "The column $g$ is the one against which code is audited. It holds lag $h$ in entry $h + 1$."
 _DEFINED = {entry.id: entry for entry in quantities.entries}
 _listed = between(0, h, quantities.m)
 _columns = {phi: family(lambda at: quantities.phi[at]), theta: family(lambda at: quantities.theta[at])}
@@ -51,6 +52,7 @@ _first_order = _listed_at("ar.ar1_autocovariances", "g")
     "The listed autocovariances are those of an AR(1)",
     eq(gamma(h), _first_order),
     assuming=[*ar1_model, sigma > 0, _listed],
+    remark=_REMARK,
 )
 def ar1_listed(proof: Proof) -> None:
     known = proof.cite(ar1_acf)
@@ -72,6 +74,7 @@ _average = _listed_at("ma.autocovariances_minus", "g")
     "The listed autocovariances are those of a moving average",
     eq(gamma(h), _average),
     assuming=[noise, substitute(moving_averages.model, _columns), _listed],
+    remark=_REMARK,
 )
 def ma_listed(proof: Proof) -> None:
     general = proof.cite(moving_averages.shock_response, {theta: _columns[theta]})
@@ -106,6 +109,7 @@ _quotient = substitute(mixed_models.psi(h), _columns)
     "The listed weights are those of the quotient",
     eq(_quotient, _green),
     assuming=[substitute(Phi.stable, _columns), _listed],
+    remark=_REMARK,
 )
 def weights_listed(proof: Proof) -> None:
     [listed] = [part for part in subterms(_green) if part.op is Op.RECURRENCE]

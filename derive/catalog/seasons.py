@@ -1,22 +1,7 @@
 """Trends and seasons, and how they are removed."""
 
 from derive.catalog.entry import Entries
-from derive.catalog.lags import (
-    HALF,
-    Values,
-    always,
-    conclude_stationary,
-    family,
-    given,
-    i,
-    parts,
-    s,
-    step,
-    steps,
-    t,
-    x,
-    y,
-)
+from derive.catalog.lags import HALF, always, conclude_stationary, family, given, i, parts, s, step, steps, t, x, y
 from derive.proof import Proof
 from derive.terms import ONE, E, Op, Term, cov, eq, forall, iff, make, named, scalar, size, stationary, total
 
@@ -72,10 +57,6 @@ def components(proof: Proof) -> None:
 a, b, c = scalar("a"), scalar("b"), scalar("c")
 
 
-def _difference(values: Values) -> Values:
-    return lambda at: values(at) - values(at - 1)
-
-
 def _linear(at: Term) -> Term:
     return named("x_{#1}", a + b * at + y[at], at)
 
@@ -84,31 +65,33 @@ def _quadratic(at: Term) -> Term:
     return named("z_{#1}", a + b * at + c * at**2 + y[at], at)
 
 
-_differenced = _difference(_linear), _difference(_difference(_quadratic))
+def _first_difference(at: Term) -> Term:
+    return _linear(at) - _linear(at - 1)
+
+
+def _second_difference(at: Term) -> Term:
+    return _quadratic(at) - 2 * _quadratic(at - 1) + _quadratic(at - 2)
 
 
 @entries.theorem(
     "ts.differencing",
     "Differencing removes a polynomial trend",
-    *(stationary(t, values(t)) for values in _differenced),
+    stationary(t, _first_difference(t)),
+    stationary(t, _second_difference(t)),
     assuming=[_remainder],
     remark="One difference removes a line, and two a parabola. No number of them removes exponential growth.",
 )
 def differencing(proof: Proof) -> None:
     _, mean, shift = parts(proof.unfold(_remainder))
-    for values, level, weights in zip(_differenced, (b, 2 * c), ((-1, 2, -1), (1, -4, 6, -4, 1)), strict=True):
-        reach = len(weights) // 2
-        lags = [weight * cov(y[t - s + lag_], y[0]) for lag_, weight in enumerate(weights, -reach)]
+    for values, level, weights in ((_first_difference, b, (1, -1)), (_second_difference, 2 * c, (1, -2, 1))):
         steady = step(proof, eq(E(values(t)), level), "the trend cancels", mean)
         pairs = [
-            first * second * cov(y[t - early], y[s - late])
-            for early, first in enumerate((1, -1) if reach == 1 else (1, -2, 1))
-            for late, second in enumerate((1, -1) if reach == 1 else (1, -2, 1))
+            (first * second, early, late) for early, first in enumerate(weights) for late, second in enumerate(weights)
         ]
+        expanded = make(Op.ADD, *(weight * cov(y[t - early], y[s - late]) for weight, early, late in pairs))
+        by_lag = make(Op.ADD, *(weight * cov(y[t - s + late - early], y[0]) for weight, early, late in pairs))
         with proof.quietly():
-            spread = steps(
-                proof, cov(values(t), values(s)), (make(Op.ADD, *pairs), ""), (make(Op.ADD, *lags), "", shift)
-            )
+            spread = steps(proof, cov(values(t), values(s)), (expanded, ""), (by_lag, "", shift))
         conclude_stationary(proof, values(t), "its covariances combine those of $y$ at fixed lags", steady, spread)
 
 

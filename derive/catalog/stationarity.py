@@ -215,12 +215,15 @@ def random_cosine(proof: Proof) -> None:
     ]
 
     def vanishes(offset: Term, turns: int, periodic: list[kernel.Theorem]) -> kernel.Theorem:
-        area = integral(w, 0, 2 * PI, cos(offset + turns * w))
+        def times(angle: Term) -> Term:
+            return angle if turns == 1 else turns * angle
+
+        area = integral(w, 0, 2 * PI, cos(offset + times(w)))
         law = proof.use(kernel.named_law(uniform_phase, Lambda((w,), area.args[-1])))
-        change = proof.use(kernel.fundamental_theorem(area, sin(offset + turns * w) / turns))
+        change = proof.use(kernel.fundamental_theorem(area, sin(offset + times(w)) / turns))
         return steps(
             proof,
-            E(cos(offset + turns * phase)),
+            E(cos(offset + times(phase))),
             (area / (2 * PI), "the phase is uniform", law),
             ((sin(offset + 2 * turns * PI) - sin(offset)) / (2 * turns * PI), "integrating", change),
             (0, "the sine is periodic", angles(0, offset, 2 * turns * PI), *periodic),

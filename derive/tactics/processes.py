@@ -139,7 +139,7 @@ def _determinant(rows: Sequence[Sequence[Term]]) -> Term:
 
 def _cofactor(rows: Sequence[Sequence[Term]], down: int, across: int) -> Term:
     minor = [[*line[:across], *line[across + 1 :]] for place, line in enumerate(rows) if place != down]
-    return (-1) ** (down + across) * _determinant(minor)
+    return -_determinant(minor) if (down + across) % 2 else _determinant(minor)
 
 
 def _stable(context: Context, past: Sequence[Term]) -> Theorem:
