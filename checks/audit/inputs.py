@@ -258,7 +258,8 @@ def _classes(rng: Random, style: Style) -> Drawn:
     count = length(rng, style, least=1, longest=(300, 1300))
     columns = _columns(rng, style, count, width, reach=97)
     X = cast(np.column_stack([np.ones(count), *columns][rng.randint(0, 1) :]), style.dtype)
-    beta = noise(rng, X.shape[1]) / 5 / np.maximum(abs(X.astype(float)).max(axis=0), 1e-100)
+    sizes = abs(X.astype(float)).max(axis=0)
+    beta = noise(rng, X.shape[1]) / 5 / np.where(sizes > 0, sizes, 1)
     if style.theme is Theme.SATURATED:
         beta *= rng.choice((15, 30, 60, 200, 1000, 1e5))
     y = noise(rng, count) < rng.choice((0, 0, 0, 6, 11, -11))
