@@ -18,6 +18,7 @@ DERIVE = {
     "sympy_bridge": {"terms"},
     "tactics": {"terms", "results", "kernel"},
     "prose": {"terms", "results", "latex"},
+    "inquiry": {"terms", "results", "latex", "prose", "evaluate", "judge"},
     "judge": {"terms", "results", "kernel", "tactics", "evaluate"},
     "proof": {"terms", "results", "kernel", "tactics", "evaluate", "judge", "latex"},
     "catalog": {"terms", "results", "kernel", "tactics", "evaluate", "judge", "latex", "proof"},
