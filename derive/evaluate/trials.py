@@ -100,19 +100,23 @@ def witness(propositions: Iterable[Term], *, effort: Effort = Effort.NORMAL, see
 
 def _tried(claim: Claim, budget: Budget, seed: int, given: Mapping[Term, Value]) -> Trial:
     found: dict[Goal, Trial] = {}
+    scarce: set[Goal] = set()
     try:
         with METER.session(2 * budget.limit):
             goals = goals_of(claim)
             budget = budget._replace(steps=budget.steps * 2 // (1 + min(len(goals), 5)))
             for goal in goals:
-                found[goal] = _Run(claim.hypotheses, goal, budget, seed, given).result()
+                run = _Run(claim.hypotheses, goal, budget, seed, given)
+                found[goal] = run.result()
+                if found[goal].outcome is Outcome.UNDECIDED and not run.suspicion and not run.trouble:
+                    scarce.add(goal)
                 if found[goal].outcome is Outcome.REFUTED:
                     return found[goal]
     except Undecided as error:
         return Trial(Outcome.UNDECIDED, reason=str(error))
     # Where only one side of an equivalence can be arranged, such as a perfect fit, its instances show both true.
     met = {goal.equivalence for goal, result in found.items() if result.outcome is Outcome.HELD} - {None}
-    results = [result for goal, result in found.items() if not (result.unsatisfied and goal.equivalence in met)]
+    results = [result for goal, result in found.items() if not (goal in scarce and goal.equivalence in met)]
     for result in results:
         if result.outcome is Outcome.UNDECIDED:
             return result

@@ -49,7 +49,9 @@ def equation(name, left, right, wrong, *hypotheses):
 
 n, p, q, m = map(tm.size, "npqm")
 i, j, k, t, s, h = map(tm.integer, "ijktsh")
-a, b, c, x, lam, sigma, mu, phi, theta, alpha = map(scalar, "a b c x lambda sigma mu phi theta alpha".split())
+a, b, c, x, lam, sigma, mu, phi, theta, alpha = map(
+    scalar, ["a", "b", "c", "x", "lambda", "sigma", "mu", "phi", "theta", "alpha"]
+)
 A, B, C, Q, D = (matrix(name, n, n) for name in "ABCQD")
 X, y, beta, bhat = matrix("X", n, p), vector("y", n), vector("beta", p), vector("b", p)
 u, v = vector("u", n), vector("v", n)
@@ -88,7 +90,9 @@ def matrices():
     equation("eigenvectors", u.T * v, 0, 1, *pairs, tm.ne(lam, mu))
     case("equal eigenvalues", None, eq(u.T * v, 0), *pairs)
     case("doubled eigenvalue", None, eq(A**2 * v, 2 * lam * v), eq(A * v, lam * v))
-    equation("gram eigenpair", tm.norm(X * bhat) ** 2, lam, lam**2, eq(X.T * X * bhat, lam * bhat), eq(bhat.T * bhat, 1))
+    equation(
+        "gram eigenpair", tm.norm(X * bhat) ** 2, lam, lam**2, eq(X.T * X * bhat, lam * bhat), eq(bhat.T * bhat, 1)
+    )
     spectral = tm.orthogonal(Q), tm.is_diagonal(D), eq(A * Q, Q * D), tm.semidefinite(A)
     equation("spectral", tr(A), tr(D), tr(Q), *spectral)
     W, L = matrix("W", p, p), matrix("L", p, p)
@@ -120,8 +124,16 @@ def sums():
     slope = over((xs[i] - mean) * ys[i]) / squares
     equation("first-order conditions", b, slope, -slope, eq(over(residual), 0), eq(over(residual * xs[i]), 0))
     equation("geometric", total(k, 0, INFINITY, phi**k), 1 / (1 - phi), 1 / (1 + phi), abs(phi) < 1)
-    equation("weighted geometric", total(k, 1, INFINITY, k * phi**k), phi / (1 - phi) ** 2, 1 / (1 - phi) ** 2, abs(phi) < 1)
-    equation("two-sided", total(k, MINUS_INFINITY, INFINITY, phi ** abs(k)), (1 + phi) / (1 - phi), 2 / (1 - phi), abs(phi) < 1)
+    equation(
+        "weighted geometric", total(k, 1, INFINITY, k * phi**k), phi / (1 - phi) ** 2, 1 / (1 - phi) ** 2, abs(phi) < 1
+    )
+    equation(
+        "two-sided",
+        total(k, MINUS_INFINITY, INFINITY, phi ** abs(k)),
+        (1 + phi) / (1 - phi),
+        2 / (1 - phi),
+        abs(phi) < 1,
+    )
     equation("exponential series", total(k, 0, INFINITY, x**k / tm.factorial(k)), exp(x), exp(x) - 1)
     equation("poisson mean", total(k, 0, INFINITY, k * exp(-lam) * lam**k / tm.factorial(k)), lam, lam**2, lam > 0)
     equation("basel", total(k, 1, INFINITY, 1 / k**2), PI**2 / 6, None)
@@ -139,7 +151,9 @@ def sums():
     descent = forall(t, eq(xs[t + 1], xs[t] - a * lam * xs[t]))
     equation("descent", xs[t + 2], (1 - a * lam) ** 2 * xs[t], (1 - 2 * a * lam) * xs[t], descent)
     smoothing = forall(t, eq(ws[t], a * xs[t] + (1 - a) * ws[t - 1]))
-    equation("smoothing", ws[t], *[a * xs[t] + (1 - a) * (a * xs[t - 1] + w * ws[t - 2]) for w in (1 - a, a)], smoothing)
+    equation(
+        "smoothing", ws[t], *[a * xs[t] + (1 - a) * (a * xs[t - 1] + w * ws[t - 2]) for w in (1 - a, a)], smoothing
+    )
     equation("one step", xs[t] - xs[t - 1], (phi - 1) * xs[t - 1], phi * xs[t - 1], eq(xs[t], phi * xs[t - 1]))
     ordered = for_each(i, 1, n - 1, xs[i] >= xs[i + 1])
     case("ordered", xs[1] >= mean, xs[n] >= mean, ordered)
@@ -158,7 +172,11 @@ def scalars():
     det = 1 - a**2 - b**2 - c**2 + 2 * a * b * c
     case("range", iff(det >= 0, abs(c - a * b) <= spread), iff(det >= 0, c - a * b <= spread), abs(a) <= 1, abs(b) <= 1)
     inside = tm.roots_inside(k, 2, tm.if_else(eq(k, 1), a, b))
-    case("triangle", iff(inside, (abs(b) < 1) & (a + b < 1) & (b - a < 1)), iff(inside, (abs(b) < 1) & (a + b < 1) & (a - b < 1)))
+    case(
+        "triangle",
+        iff(inside, (abs(b) < 1) & (a + b < 1) & (b - a < 1)),
+        iff(inside, (abs(b) < 1) & (a + b < 1) & (a - b < 1)),
+    )
     case("closed triangle", None, iff(inside, (abs(b) < 1) & (a + b <= 1) & (b - a < 1)))
     case("never zero", tm.ne(x**2 + 1, 0), tm.ne(3 * x + 17 * a, 5))
     trig = make(Op.TAN, make(Op.ARCTAN, x)) + tm.sin(a) ** 2 + tm.cos(a) ** 2 + make(Op.TANH, 0)
@@ -177,7 +195,12 @@ def calculus():
     sigmoid = 1 / (1 + exp(-x))
     equation("sigmoid", tm.derivative(sigmoid, x), sigmoid * (1 - sigmoid), sigmoid - (1 - sigmoid))
     f, g, e = tm.function("f"), tm.function("g"), scalar("e")
-    equation("chain rule", tm.derivative(f(g(x)), x), tm.derivative(f(a), a, g(x)) * tm.derivative(g(x), x), tm.derivative(f(x), x))
+    equation(
+        "chain rule",
+        tm.derivative(f(g(x)), x),
+        tm.derivative(f(a), a, g(x)) * tm.derivative(g(x), x),
+        tm.derivative(f(x), x),
+    )
     J = tm.gradient(f(A), A)
     right, wrong = (make(Op.BIG_O, e, 2, f(A + e * B) - f(A) - e * tr(G * B)) for G in (J.T, J))
     case("taylor", right, wrong)
@@ -194,9 +217,22 @@ def calculus():
     case("lasso", for_each(j, 1, p, pull <= lam / 2), for_each(j, 1, p, pull <= lam / 3), lam > 0, lasso)
     equation("polynomial integral", tm.integral(x, a, b, x**2), (b**3 - a**3) / 3, (b**3 - a**3) / 2)
     bell = exp(-((x - mu) ** 2) / (2 * sigma**2))
-    equation("gaussian integral", tm.integral(x, MINUS_INFINITY, INFINITY, bell), sqrt(2 * PI) * sigma, sqrt(PI) * sigma, sigma > 0)
+    equation(
+        "gaussian integral",
+        tm.integral(x, MINUS_INFINITY, INFINITY, bell),
+        sqrt(2 * PI) * sigma,
+        sqrt(PI) * sigma,
+        sigma > 0,
+    )
     gamma = make(Op.GAMMA, a)
-    equation("gamma integral", tm.integral(x, 0, INFINITY, x ** (a - 1) * exp(-b * x)), gamma / b**a, gamma * b**a, a > 0, b > 0)
+    equation(
+        "gamma integral",
+        tm.integral(x, 0, INFINITY, x ** (a - 1) * exp(-b * x)),
+        gamma / b**a,
+        gamma * b**a,
+        a > 0,
+        b > 0,
+    )
     equation("quadrature", tm.integral(x, 0, a, 1 / (1 + x**2)), make(Op.ARCTAN, a), make(Op.TANH, a))
     equation("corner", tm.integral(x, -1, 2, abs(x)), number("2.5"), number("1.5"))
     equation("double integral", tm.integral(a, 0, 1, tm.integral(x, 0, a, x * a)), number(1) / 8, number(1) / 4)
@@ -210,13 +246,27 @@ def probability():
     equation("sum", var(Y + Z), var(Y) + var(Z) + 2 * cov(Y, Z), var(Y) + var(Z))
     equation("independent sum", var(Y + Z), var(Y) + var(Z), var(Y) - var(Z), tm.independent(Y, Z))
     equation("vector sum", var(z + w), var(z) + var(w) + cov(z, w) + cov(w, z), var(z) + var(w) + 2 * cov(z, w))
-    equation("quadratic form", E(z.T * A * z), tr(A * C) + u.T * A * u, tr(A) * tr(C) + u.T * A * u, eq(E(z), u), eq(var(z), C))
+    equation(
+        "quadratic form",
+        E(z.T * A * z),
+        tr(A * C) + u.T * A * u,
+        tr(A) * tr(C) + u.T * A * u,
+        eq(E(z), u),
+        eq(var(z), C),
+    )
     case("kurtosis", E(Y**4) >= sigma**4, eq(E(Y**4), 3 * sigma**4), eq(E(Y), 0), eq(var(Y), sigma**2))
     equation("gaussian kurtosis", E((Y - mu) ** 4), 3 * sigma**4, sigma**4, distributed(Y, normal(mu, sigma**2)))
     own = distributed(Y, normal(E(Y), var(Y))), eq(E(Y), 0), eq(var(Y), sigma**2)
     equation("unnamed gaussian", E(Y**4), 3 * sigma**4, sigma**4, *own)
     case("uncorrelated", eq(E(Y * Z), E(Y) * E(Z)), tm.independent(Y, Z), eq(cov(Y, Z), 0))
-    equation("generating", E(exp(v.T * z)), exp(v.T * u + v.T * C * v / 2), exp(v.T * u + v.T * C * v), distributed(z, normal(u, C)), tm.definite(C))
+    equation(
+        "generating",
+        E(exp(v.T * z)),
+        exp(v.T * u + v.T * C * v / 2),
+        exp(v.T * u + v.T * C * v),
+        distributed(z, normal(u, C)),
+        tm.definite(C),
+    )
     equation("affine generating", E(exp(v.T * (A * z))), E(exp((A.T * v).T * z)), E(exp((A * v).T * z)))
     correlations = eq(tm.corr(Y, Z), a), eq(tm.corr(Z, W), b), eq(tm.corr(Y, W), c)
     case("correlations", 1 - a**2 - b**2 - c**2 + 2 * a * b * c >= 0, c >= a * b, *correlations)
@@ -256,11 +306,22 @@ def probability():
     equation("largest uniform", E(tm.largest(i, 1, n, Zs[i])), n / (n + 1), 1 / (n + 1), *uniforms)
     equation("mean deviation", E(abs(Y - half)), number("0.25"), number("0.29"), distributed(Y, tm.uniform(0, 1)))
     within = P(abs(Y - mu) <= 2 * sigma)
-    case("two sigma", tm.rounds_to(within, "0.9545"), tm.rounds_to(within, "0.977"), distributed(Y, normal(mu, sigma**2)), sigma > 0)
+    case(
+        "two sigma",
+        tm.rounds_to(within, "0.9545"),
+        tm.rounds_to(within, "0.977"),
+        distributed(Y, normal(mu, sigma**2)),
+        sigma > 0,
+    )
     for name, law in (("t", tm.student(n)), ("chi-square", tm.chi_square(n)), ("F", tm.fisher(n, p))):
         equation(f"{name} quantile", P(Y > tm.quantile(law, alpha)), alpha, 1 - alpha, distributed(Y, law))
     gaussians = forall(i, distributed(Zs[i], normal(mu, sigma**2))), free[0], sigma > 0
-    case("gaussian mean", distributed(mean, normal(mu, sigma**2 / n)), distributed(mean, normal(mu, sigma**2)), *gaussians)
+    case(
+        "gaussian mean",
+        distributed(mean, normal(mu, sigma**2 / n)),
+        distributed(mean, normal(mu, sigma**2)),
+        *gaussians,
+    )
     equation("mean's tail", P(mean <= mu + a), tm.normal_cdf(a * sqrt(n) / sigma), tm.normal_cdf(a / sigma), *gaussians)
     squares = over((Zs[i] - mean) ** 2)
     case("chi-square", *[distributed(squares / sigma**2, tm.chi_square(df)) for df in (n - 1, n)], *gaussians, n > 1)
@@ -268,7 +329,15 @@ def probability():
     ratio = (mean - mu) * sqrt(n) / sqrt(squares / (n - 1))
     case("t ratio", distributed(ratio, tm.student(n - 1)), distributed(ratio, tm.student(n)), *gaussians, n > 1)
     case("unsigned t", None, distributed(abs(ratio), tm.student(n - 1)), *gaussians, n > 1)
-    case("coverage", eq(P(abs(ratio) <= tm.quantile(tm.student(n - 1), alpha / 2)), 1 - alpha), None, *gaussians, n > 1, alpha > 0, alpha < 1)
+    case(
+        "coverage",
+        eq(P(abs(ratio) <= tm.quantile(tm.student(n - 1), alpha / 2)), 1 - alpha),
+        None,
+        *gaussians,
+        n > 1,
+        alpha > 0,
+        alpha < 1,
+    )
     model = FULL, p < n, distributed(e, normal(zeros(n), sigma**2 * identity(n))), sigma > 0, eq(z, X * beta + e)
     estimate = inv(X.T * X) * X.T * z
     case("estimate", *[distributed(estimate, normal(beta, sigma**2 * M)) for M in (inv(X.T * X), X.T * X)], *model)
@@ -289,7 +358,14 @@ def processes():
     phis, thetas, gammas = (scalar(name, indices=1) for name in ("phi", "theta", "gamma"))
     noise = tm.white_noise(t, sigma**2, e[t])
     ar1 = noise, forall(t, eq(z[t], phi * z[t - 1] + e[t])), tm.stationary(t, z[t])
-    equation("ar1", cov(z[t + h], z[t]), phi ** abs(h) * sigma**2 / (1 - phi**2), phi**h * sigma**2 / (1 - phi**2), *ar1, abs(phi) < 1)
+    equation(
+        "ar1",
+        cov(z[t + h], z[t]),
+        phi ** abs(h) * sigma**2 / (1 - phi**2),
+        phi**h * sigma**2 / (1 - phi**2),
+        *ar1,
+        abs(phi) < 1,
+    )
     equation("causal", z[t], *[total(j, first, INFINITY, phi**j * e[t - j]) for first in (0, 1)], *ar1, abs(phi) < 1)
     equation("not causal", z[t], *[-total(j, 1, INFINITY, phi**-j * e[t + d * j]) for d in (1, -1)], *ar1, abs(phi) > 1)
     past = forall([t, k], implies(k >= 1, eq(cov(e[t], z[t - k]), 0)))

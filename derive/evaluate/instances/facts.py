@@ -145,7 +145,7 @@ class Pattern:
 
 
 def isolations(left: Term, right: Term) -> Iterator[tuple[Term, Term, bool]]:
-    """Ways to write `left ? right` as `cell ? rest`, by moving terms across; the flag tells if the sign turned round."""
+    """Ways to write `left ? right` as `cell ? rest`, by moving terms; the flag tells if the sign turned round."""
     for side, other, turned in ((left, right, False), (right, left, True)):
         if Cell.of(side) is not None:
             yield side, other, turned

@@ -16,6 +16,7 @@ class Role(Enum):
 
     VALUE = auto()  # the cell's definition
     PROCESS = auto()  # the difference between the sides of an equation that holds at all times
+    WEIGHTS = auto()  # likewise, for an equation in which the family weights an infinite sum of noise
     MINIMISER = auto()  # the MINIMISES statement
     EIGENVECTOR = auto()  # the matrix; `detail` says which, or is None for any one
     EIGENVALUE = auto()  # the matrix; `detail` is the eigenvector that it goes with
@@ -61,7 +62,7 @@ class Trait(Enum):
     __hash__ = object.__hash__
 
 
-DEFINING = (Role.VALUE, Role.PROCESS, Role.MINIMISER, Role.EIGENVECTOR, Role.EIGENVALUE)
+DEFINING = (Role.VALUE, Role.PROCESS, Role.WEIGHTS, Role.MINIMISER, Role.EIGENVECTOR, Role.EIGENVALUE)
 
 
 class Recipe(NamedTuple):

@@ -14,7 +14,7 @@ from derive.evaluate.instances.hints import hints_for
 from derive.evaluate.instances.plan import Plan, Property, Role, Trait
 from derive.evaluate.instances.random_facts import plan_random_fact, random_subject
 from derive.evaluate.structure import MIRRORS, ORDERS, degree, factors, is_null, literal, parts_of, slope, symbols_of
-from derive.terms import TRUE, Domain, Op, Term, block, eq, fresh, gradient, integer, make, unnamed, zeros
+from derive.terms import TRUE, Domain, Op, Term, block, eq, fresh, gradient, integer, make, ne, unnamed, zeros
 
 _PROPERTIES = {
     Op.SYMMETRIC: Property.SYMMETRIC,
@@ -118,6 +118,10 @@ class _Planner:
             for recipe in self.plan.of(cell.symbol, Role.VALUE)
         ):
             return False
+        same = Cell.of(value)
+        if same and same.symbol is cell.symbol and len(cell.coordinates) == len(same.coordinates) == 1:
+            if value.free.isdisjoint(fact.variables) and fact.variables and not value.is_random:  # a constant sequence
+                fact = Fact(fact.statement, fact.variables, (*fact.guards, ne(*cell.indices, *same.indices)))
         recursive = bool(cell.indices) and not cell.position and not cell.symbol.data.smooth
         recursive = recursive and (bool(fact.guards) or not fact.variables) and _looks_back(cell, value, fact)
         return self.plan.add(Role.VALUE, fact, cell, value, recursive=recursive)
@@ -126,6 +130,8 @@ class _Planner:
         if fact.relation.op is not Op.EQ or not fact.relation.is_random:
             return False
         left, right = fact.relation.args
+        if self.weights(fact):
+            return True
         if fact.relation.free & self.noises and sum(symbol.is_random for symbol in fact.relation.free) == 1:
             return False  # it constrains the weights of a filter, not its noise
         options = [(cell, target, value) for target, value, _ in isolations(left, right) if (cell := Cell.of(target))]
@@ -140,6 +146,23 @@ class _Planner:
             if any(self.process(fact, symbol) for symbol in families if (symbol in self.described) == described):
                 return True
         return False
+
+    def weights(self, fact: Fact) -> bool:
+        """An equation between processes that says which filter makes one from the other."""
+        if len(fact.variables) != 1 or fact.guards or not fact.relation.args[0].is_scalar:
+            return False
+        gap = fact.relation.args[0] - fact.relation.args[1]
+        known = all(
+            symbol in self.noises or not self.plan.is_free(symbol) for symbol in symbols_of(gap) if symbol.is_random
+        )
+        return known and any(
+            self.plan.add(Role.WEIGHTS, fact, Cell(symbol, fact.variables), gap, recursive=True, hint=True)
+            for symbol, _ in _summed_for_ever(gap)
+            if symbol.data.arity == 1
+            and not symbol.is_random
+            and degree(gap, symbol) == 1
+            and self.plan.is_free(symbol)
+        )
 
     def process(self, fact: Fact, symbol: Term) -> bool:
         """An equation between the members of a family that holds at all times."""
@@ -349,7 +372,7 @@ class _Planner:
         ):
             return False  # any matrix will do, and the solver finds one
         cell = _whole(vectors.args[0] if vectors.op is Op.COLUMN else vectors)
-        if cell is None or cell.symbol in whole.free:
+        if cell is None or cell.symbol in whole.free or values.is_scalar != (literal(vectors.shape[1]) == 1):
             return False
         target = Cell.of(values.args[0] if values.op is Op.DIAG else values)
         known = (
@@ -395,7 +418,7 @@ class _Planner:
             return self.plan.add(
                 Role.MINIMISER, fact, cell, make(Op.MINIMISES, variable, zeros(*point.shape), body), hint=True
             )
-        if not fact.variables and not body.is_random:
+        if not fact.variables and not body.is_random and (found is None or found > 2):
             self.plan.equations.append(eq(gradient(body, variable, point), zeros(*point.shape)))
         return False
 

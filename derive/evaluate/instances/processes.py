@@ -14,6 +14,7 @@ from flint import fmpq, fmpq_poly
 from derive.evaluate.chance.sources import delayed, stream_of, weights_of
 from derive.evaluate.instances.plan import Recipe
 from derive.evaluate.rules import Frame
+from derive.evaluate.rules.frame import Tail
 from derive.evaluate.structure import degree, moves_with, summands
 from derive.evaluate.values.arithmetic import (
     NUMBERS,
@@ -29,7 +30,7 @@ from derive.evaluate.values.arithmetic import (
 from derive.evaluate.values.limits import Rejected, Undecided, Undefined
 from derive.evaluate.values.linear import column, inverse
 from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Scalar, from_terms, roots_of, terms_of
-from derive.evaluate.values.sequences import Filter, is_stable
+from derive.evaluate.values.sequences import UNIT, Filter, is_stable, series_coefficient
 from derive.terms import Term
 
 
@@ -124,3 +125,42 @@ class Process:
         except Undefined:
             raise Rejected from None
         return matrix(*self.shape, entries(negate(multiply(solver, column(rest)))))
+
+
+class Weights:
+    """A one-sided sequence, as the ratio of polynomials that generates it."""
+
+    def __init__(self, top: fmpq_poly, bottom: fmpq_poly = UNIT) -> None:
+        self.top, self.bottom = top, bottom
+
+    def __call__(self, index: tuple[int, ...]) -> fmpq:
+        return series_coefficient(self.top, self.bottom, index[0])
+
+    def tail(self, side: int) -> Tail:
+        return Tail(max(1, self.bottom.degree()), max(1, self.top.degree() + 1)) if side > 0 else Tail(1, 1)
+
+
+def weights_that_fit(frame: Frame, recipe: Recipe) -> Weights:
+    """A filter F leaves the residual R + F G. No weights reveal R, and a single 1 then G; so F = -R / G."""
+    (time,), family = recipe.fact.variables, recipe.cell.symbol
+    none, one = (frame.bind(family, Weights(top)).bind(time, 0).value(recipe.value) for top in (UNIT * 0, UNIT))
+    (top, bottom), (gain, loss) = _transfer(negate(none)), _transfer(subtract(one, none))
+    if not gain:
+        raise Rejected
+    common = (top * loss).gcd(bottom * gain)
+    top, bottom = top * loss // common, bottom * gain // common
+    if not bottom[0]:
+        raise Rejected  # it would need the future
+    return Weights(top, bottom)
+
+
+def _transfer(value: Scalar) -> tuple[fmpq_poly, fmpq_poly]:
+    """A linear form in a stream, as a ratio of polynomials in the lag."""
+    top, bottom = UNIT * 0, UNIT
+    for monomial, coefficient in terms_of(value).items():
+        for atom in filter(stream_of, monomial):
+            weights = weights_of(atom)
+            above = (weights.top * coefficient).left_shift(max(0, weights.shift))
+            below = (weights.outer * weights.inner).left_shift(max(0, -weights.shift))
+            top, bottom = top * below + above * bottom, bottom * below
+    return top, bottom

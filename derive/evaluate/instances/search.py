@@ -1,10 +1,10 @@
-"""Finding instances of hypotheses: build from the plan, solve the equations, and redraw what a failed fact depends on."""
+"""Finding instances of hypotheses: build from the plan, solve the equations, and redraw whatever fails."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import count
+from itertools import count, islice
 from random import Random
 
 from flint import fmpq
@@ -87,6 +87,8 @@ class Search:
                     self.remedies.update(draws.styles)
                 return failed
             self.obstacle = failed if failed.op is not Op.SYMBOL and failed not in (*extra, *slack) else self.obstacle
+            if not draws.values:
+                break  # nothing was left to chance
             if attempt + 1 < tries:
                 slack = self._slack(failed) if attempt % 3 == 2 else []
                 draws = draws if slack else self._redrawn(world, failed, attempt)
@@ -137,7 +139,8 @@ class Search:
         if failed.op not in ORDERS:
             return []
         small, large = failed.args if failed.op in (Op.LT, Op.LE) else failed.args[::-1]
-        return [eq(small + number(self.generator.choice(("1", "0.1", "0.01"))), large)]
+        room = ("1", "0.1", "0.01", *(("0", "0") if failed.op in (Op.LE, Op.GE) else ()))
+        return [eq(small + number(self.generator.choice(room)), large)]
 
     def _redrawn(self, world: World, failed: Term, attempt: int) -> Draws:
         generator, draws = self.generator, world.draws
@@ -212,10 +215,10 @@ def sample(frame: Frame, variables: Sequence[Term], conditions: Sequence[Term]) 
     outer = frozenset().union(*[term.free for term in (*variables, *conditions)]).difference(variables)
     search = Search(conditions, outside=_Enclosing(frame, outer), symbols=variables, seed=len(conditions))
     schedule, misses = search.schedule(), 0
-    for _ in range(_NESTED_SAMPLES):
+    for draws in islice(schedule, _NESTED_SAMPLES):
         try:
             with METER.allow(_NESTED_STEPS):
-                world = search.complete(next(schedule), 8)
+                world = search.complete(draws, 8)
                 sure = TRUE if world is not None and search.doubt(world) is None else LIKELY
         except Rejected:
             continue
@@ -223,7 +226,7 @@ def sample(frame: Frame, variables: Sequence[Term], conditions: Sequence[Term]) 
             return
         if world is None:
             misses += 1
-            if misses == 3:
+            if misses == 3 or not draws.values:
                 return
             continue
         inner = frame

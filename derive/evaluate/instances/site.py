@@ -9,7 +9,7 @@ from flint import fmpq
 from derive.evaluate.instances.draws import POSITIVE, UNBOUNDED, Bounds, Draws, Key, Kind, Style
 from derive.evaluate.instances.plan import Plan, Recipe, Role
 from derive.evaluate.rules import Frame
-from derive.evaluate.values.arithmetic import NUMBERS, Value, entries
+from derive.evaluate.values.arithmetic import NUMBERS, Value, entries, reserve
 from derive.evaluate.values.limits import METER, Undecided
 from derive.evaluate.values.polynomial import ONE, Scalar
 from derive.terms import SCALAR, Domain, Op, Term
@@ -26,6 +26,7 @@ class Site:
         self.symbol, self.index = symbol, index
         self.keyed_by = index  # members that are alike share their draws
         self.rows, self.columns = (1, 1) if symbol.shape == SCALAR else frame.shape(symbol)
+        reserve(self.rows, self.columns)
 
     @property
     def is_edge(self) -> bool:

@@ -113,6 +113,11 @@ class Solver:
                     if (found := self._checked(world, {key: root}, equations[: -1 if rough else None])) is not None:
                         self.rootless[equations[-1]] = -3
                         return found
+        for symbol in symbols if fallback is None else ():
+            if not symbol.is_scalar and (
+                fallback := self._checked(world, dict.fromkeys(keys[symbol], ZERO), equations)
+            ):
+                break
         self.collapsed = fallback is not None
         return fallback
 

@@ -11,7 +11,7 @@ from derive.evaluate.instances import matrices
 from derive.evaluate.instances.draws import Draws, Key, Kind, Style
 from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
 from derive.evaluate.instances.population import Population
-from derive.evaluate.instances.processes import Process
+from derive.evaluate.instances.processes import Process, weights_that_fit
 from derive.evaluate.instances.site import Site
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.frame import Tail
@@ -82,6 +82,8 @@ class World:
         value = self._defined(site)
         if value is None:
             return self.population.member(site) if site.symbol.is_random else self._drawn(site)
+        if shape(value) != (site.rows, site.columns):
+            raise Rejected
         if site.symbol.is_integer and not site.symbol.is_random:
             whole = as_integer(value)
             if whole is None or (site.symbol.data.domain is Domain.SIZE and whole < 1):
@@ -130,6 +132,7 @@ class Members:
         self.process: Process | None = None
         self.fading = [] if symbol.is_random else sorted(self.plan.summed[symbol])
         self._stationary: bool | None = None
+        self.weights = next((weights_that_fit(world.frame, r) for r in self.plan.of(symbol, Role.WEIGHTS)), None)
         for recipe in self.plan.of(symbol, Role.PROCESS):
             self.process = Process(world.frame, recipe)
             self._choose_solution(self.process)
@@ -171,6 +174,8 @@ class Members:
                 self((k,))
 
     def _member(self, index: tuple[int, ...]) -> Value:
+        if self.weights is not None:
+            return self.weights(index)
         site, process = self.world.site(self.symbol, index), self.process
         if process is not None and not any(site.recipes(Role.VALUE)):
             if process.solution is not None:
@@ -228,6 +233,8 @@ class Members:
         frame = self.world.frame
         if self.symbol.is_random or self.plan.of(self.symbol, Role.EIGENVECTOR, Role.EIGENVALUE, Role.MINIMISER):
             return None
+        if self.weights is not None:
+            return self.weights.tail(side)
         if self.symbol.data.arity > 1:
             return Tail(1, _SUPPORT + 1) if len(self.fading) == 1 and not self.rules else None
         starts = [start for rule in self.rules if (start := settled(frame, rule)) is not None]

@@ -23,7 +23,7 @@ _Rule = TypeVar("_Rule", bound=Rule)
 
 
 class Tail(NamedTuple):
-    """Where its index is at least `start` in size, on one side of zero, a sequence obeys a linear recurrence of at most this order."""
+    """From `start` outwards, on one side of zero, a sequence obeys a linear recurrence of at most this order."""
 
     order: int
     start: int

@@ -1,7 +1,7 @@
 """Sums, products and recurrences, over finite and infinite ranges.
 
-An infinite sum is exact where its terms provably obey a linear recurrence, and is enclosed where the ratio of successive
-terms is a rational function of the index. Any other is an estimate, which can support a claim but not refute one.
+An infinite sum is exact where its terms provably obey a linear recurrence, and is enclosed where the ratio of
+successive terms is a rational function of the index. Any other is an estimate, which can support but not refute.
 """
 
 from __future__ import annotations

@@ -61,7 +61,7 @@ def generating_function(terms: Sequence[fmpq]) -> tuple[fmpq_poly, fmpq_poly]:
     return (fmpq_poly(list(terms)) * current).truncate(length), current
 
 
-def _series_coefficient(top: fmpq_poly, bottom: fmpq_poly, index: int) -> fmpq:
+def series_coefficient(top: fmpq_poly, bottom: fmpq_poly, index: int) -> fmpq:
     """By Bostan and Mori's halving of the index."""
     if index < 0:
         return ZERO
@@ -74,7 +74,7 @@ def _series_coefficient(top: fmpq_poly, bottom: fmpq_poly, index: int) -> fmpq:
 
 
 class Filter(NamedTuple):
-    """z^shift top / (outer inner), expanded on the unit circle, which has `outer`'s roots outside and `inner`'s inside."""
+    """z^shift top / (outer inner), expanded on the unit circle. `outer` has its roots outside, `inner` inside."""
 
     shift: int
     top: fmpq_poly = UNIT
@@ -119,6 +119,6 @@ class Filter(NamedTuple):
         common, share, _ = self.outer.xgcd(self.inner)
         future = (self.top * share / common) % self.inner
         if index >= 0:
-            return _series_coefficient((self.top - future * self.outer) // self.inner, self.outer, index)
+            return series_coefficient((self.top - future * self.outer) // self.inner, self.outer, index)
         gap = self.inner.degree() - future.degree()
-        return _series_coefficient(_reversed(future), _reversed(self.inner), -index - gap) if future else ZERO
+        return series_coefficient(_reversed(future), _reversed(self.inner), -index - gap) if future else ZERO
