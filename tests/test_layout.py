@@ -15,7 +15,7 @@ DERIVE = {
     "kernel": {"terms"},
     "evaluate": {"terms", "results"},
     "latex": {"terms", "results"},
-    "sympy_bridge": {"terms"},
+    "sympy_bridge": {"terms", "latex"},
     "tactics": {"terms", "results", "kernel"},
     "prose": {"terms", "results", "latex"},
     "inquiry": {"terms", "results", "latex", "prose", "evaluate", "judge"},
