@@ -91,6 +91,11 @@ entries.define(
 _squares = 1 + total(i, 1, q, theta[i] ** 2)
 
 
+def note_moments(proof: Proof, equation: Term, value: Term) -> None:
+    """That x has finite second moments, since the equation makes it this combination of the noise."""
+    step(proof, forall(t, moments(x[t], 2)), None, given(equation), proof.note(forall(t, moments(value, 2))))
+
+
 def _products(at: Term) -> Term:
     return total(i, 1, q - at, theta[i] * theta[i + at])
 
@@ -106,7 +111,7 @@ def _products(at: Term) -> Term:
 )
 def shock_response(proof: Proof) -> None:
     known = proof.cite(noise_moments)
-    step(proof, forall(t, moments(x[t], 2)), None, given(model), proof.note(forall(t, moments(mu + Theta(eps, t), 2))))
+    note_moments(proof, model, mu + Theta(eps, t))
     steps(proof, E(x[t]), (E(mu + Theta(eps, t)), "the model", given(model)), (mu, "", known))
     response = steps(
         proof,
@@ -244,13 +249,15 @@ def _predicts(order: Term) -> Term:
     r"order, and its coefficients $\phi_k$ would solve all these equations. No coefficients do.",
 )
 def pacf_tails_off(proof: Proof) -> None:
+    note_moments(proof, model, mu + Theta(eps, t))
     last = step(proof, eq(gamma(q), -(sigma**2) * theta[q]), "", proof.cite(autocovariance, h=q))
     alive = proof.have(
         ne(gamma(q), 0), r"$\theta_q \ne 0$", last, given(sigma > 0), given(ne(theta[q], 0)), by=by_numbers
     )
     silent = parts(cutoff := proof.cite(acf_cutoff))[2]
     with proof.quietly(), proof.suppose(_predicts(ZERO), show=FALSE):
-        step(proof, eq(gamma(q), 0), None, given(_predicts(ZERO)))
+        empty = proof.apply(given(_predicts(ZERO)), q)
+        proof.use(kernel.chain(empty, kernel.by_algebra(eq(empty.conclusion.args[1], 0))))
     with proof.induction(m, 0, ~_predicts(m)), proof.suppose(longer := _predicts(m + 1), show=_predicts(m)):
         scaled = steps(
             proof,

@@ -8,6 +8,7 @@ from derive.catalog.lags import (
     Phi,
     Theta,
     by_numbers,
+    eps,
     f,
     family,
     g,
@@ -16,6 +17,7 @@ from derive.catalog.lags import (
     h,
     impulse,
     j,
+    mu,
     noise,
     one_sided,
     parts,
@@ -24,10 +26,12 @@ from derive.catalog.lags import (
     sigma,
     step,
     steps,
+    t,
     theta,
 )
 from derive.catalog.series import recurrence_unique
 from derive.proof import Proof
+from derive.tactics.congruence import replaced
 from derive.terms import Op, Term, between, body_at, eq, named, rebuild, substitute, subterms, unnamed
 
 entries = Entries()
@@ -77,26 +81,19 @@ _average = _listed_at("ma.autocovariances_minus", "g")
     remark=_REMARK,
 )
 def ma_listed(proof: Proof) -> None:
+    moving_averages.note_moments(proof, proof.claim.hypotheses[1], substitute(mu + Theta(eps, t), _columns))
     general = proof.cite(moving_averages.shock_response, {theta: _columns[theta]})
     value = step(proof, parts(general)[2].conclusion, "", general)
-    for case, reason in (
-        (eq(h, 0), "each shock meets itself"),
-        ((h > 0) & (h <= q), "keeping the shared shocks"),
-        (h > q, "both sides are 0"),
-    ):
+    with proof.suppose(eq(h, 0)):
+        agreement = eq(value.conclusion.args[1], _average)
+        moved = replaced(proof.context, agreement, {h: given(eq(h, 0))})
+        assert moved is not None
+        same = kernel.tautology(agreement, moved, proof.use(kernel.by_algebra(moved.conclusion.args[1])))
+        proof.have(eq(gamma(h), _average), "each shock meets itself", kernel.chain(value, same))
+    for case, reason in (((h > 0) & (h <= q), "keeping the shared shocks"), (h > q, "both sides are 0")):
         with proof.suppose(case):
-            proof.have(
-                eq(gamma(h), _average),
-                reason,
-                proof.use(
-                    kernel.chain(
-                        value,
-                        step(
-                            proof, eq(value.conclusion.args[1], _average), None, *([given(case)] * (case.op is Op.EQ))
-                        ),
-                    )
-                ),
-            )
+            same = step(proof, eq(value.conclusion.args[1], _average), None, value)
+            proof.have(eq(gamma(h), _average), reason, kernel.chain(value, same))
     proof.note(eq(h, 0) | ((h > 0) & (h <= q)) | (h > q), given(_listed), by=by_numbers)
 
 
