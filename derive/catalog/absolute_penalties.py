@@ -140,12 +140,12 @@ _optimal = for_each(j, 1, p, balanced(_pull[j], b[j], lam))
 @entries.theorem(
     "algebra.penalised_quadratic",
     "The minimum of a convex quadratic plus a 1-norm",
-    iff(minimises(b, b, _objective(b)), _optimal),
+    iff(minimises(a, b, _objective(a)), _optimal),
     implies(_optimal, forall(a, _objective(a) >= _objective(b) + (a - b).T * A * (a - b))),
     assuming=[semidefinite(A), lam >= 0],
 )
 def penalised_quadratic(proof: Proof) -> None:
-    least = minimises(b, b, _objective(b))
+    least = minimises(a, b, _objective(a))
     form = conjuncts(proof.unfold(semidefinite(A)))[1]
     with proof.suppose(least), proof.suppose(between(1, j, p), any=[j]):
         unit = named("e_{#1}", column(identity(p), j), j)

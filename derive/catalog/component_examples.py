@@ -32,7 +32,7 @@ from derive.terms import (
 
 entries = Entries()
 
-a, b, c, lam, v = *map(scalar, ("a", "b", "c", r"\lambda")), vector("v", 2)
+a, b, c, t, v = *map(scalar, "abct"), vector("v", 2)
 
 
 def symmetric_pair(first: Operand, shared: Operand, second: Operand) -> Term:
@@ -79,7 +79,7 @@ def _rounded(proof: Proof, exact: Theorem, *roundings: Term) -> None:
 
 
 small = symmetric_pair(5, 1, 3)
-_polynomial = eq(det(small - lam * identity(2)), lam**2 - 8 * lam + 14)
+_polynomial = eq(det(small - t * identity(2)), t**2 - 8 * t + 14)
 _printed = [rounds_to(value, digits) for value, digits in zip(spectrum(small), ("5.41", "2.59"), strict=True)]
 _total = eq(eigenvalue(small, 1) + eigenvalue(small, 2), 8)
 
@@ -129,7 +129,7 @@ def students_covariance(proof: Proof) -> None:
 
 
 _major, _minor = spectrum(students)
-_characteristic = eq(det(students - lam * identity(2)), lam**2 - number("284.5") * lam + number("337.5"))
+_characteristic = eq(det(students - t * identity(2)), t**2 - number("284.5") * t + number("337.5"))
 _figures = [
     rounds_to(_major, "283.3"),
     rounds_to(_minor, "1.2"),

@@ -124,7 +124,7 @@ _loadings = for_each(i, 1, p, for_each(j, 1, m, eq(cov(X[i], F[j]), A[i, j])))
     eq(cov(X, F), A),
     _loadings,
     assuming=model,
-    remark="A loading is a correlation only if its variable has variance 1.",
+    remark="They are correlations too, if the variables are standardised.",
 )
 def loading_covariance(proof: Proof) -> None:
     whole = proof.calc(cov(X, F), (A * var(F) + cov(F, errors).T, "linearity"), (A, "the model's assumptions"))

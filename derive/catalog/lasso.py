@@ -75,14 +75,14 @@ def soft(value: Term, threshold: Term) -> Term:
 
 def pull(at: Term, index: Term = j) -> Term:
     """Minus the slope of the squared error in one coefficient."""
-    return 2 * regressor(index).T * (y - X * at)
+    return named("g_{#1}", 2 * regressor(index).T * (y - X * at), index)
 
 
 def optimal(at: Term) -> Term:
     return for_each(j, 1, p, balanced(pull(at), at[j], lam))
 
 
-solves = minimises(b, b, loss(b))
+solves = minimises(a, b, loss(a))
 
 entries.define(
     "lasso.objective",
@@ -134,7 +134,7 @@ _scalar_loss = (z - t) ** 2 + lam * abs(t)
     remark=r"This is the lasso with one regressor of length 1. It moves $z$ by $\lambda/2$ towards 0, and stops there.",
 )
 def soft_threshold(proof: Proof) -> None:
-    best = soft(z, lam / 2)
+    best = named("s", soft(z, lam / 2))
     signs = proof.have(balanced(2 * (z - best), best, lam), r"whether or not $|z| > \lambda/2$", by=from_given)
     least, bare = substitute(_scalar_loss, {t: best}), as_symbols(best, then=from_given)
     with proof.suppose(ne(t, best), any=[t]):
@@ -147,7 +147,7 @@ def _conditions(proof: Proof, objective: Term, curvature: Term, penalty: Term, c
     """Prove that the conditions are those for a minimum, where the objective is a penalised quadratic plus y'y."""
     cited = proof.cite(penalised_quadratic, A=curvature, c=X.T * y, lam=penalty)
     general = conjuncts(cited)[0]
-    standard, wanted = general.conclusion.args[0], minimises(b, b, objective)
+    standard, wanted = general.conclusion.args[0], minimises(a, b, objective)
     proof.have(eq(objective, y.T * y + standard.args[2]), "expanding")
     meanings = [proof.unfold(minimum) for minimum in (wanted, standard)]
     same = proof.note(iff(*(meaning.conclusion.args[1] for meaning in meanings)), by=evident)
@@ -164,10 +164,10 @@ def _by_logic(context: Context, goal: Term) -> Theorem:
     "The optimality conditions of the lasso",
     iff(solves, optimal(b)),
     assuming=[lam >= 0],
-    remark="$X$ may have any rank.",
+    remark="$g_j$ is how fast the squared error falls as $b_j$ grows. $X$ may have any rank.",
 )
 def optimality(proof: Proof) -> None:
-    _conditions(proof, loss(b), X.T * X, lam, optimal(b))
+    _conditions(proof, loss(a), X.T * X, lam, optimal(b))
 
 
 def _condition(proof: Proof) -> Theorem:
@@ -238,10 +238,13 @@ def orthonormal_design(proof: Proof) -> None:
     )
 
 
+_leans = eq(2 * (X * b).T * (y - X * b), lam * norm1(b))
+
+
 @entries.theorem(
     "lasso.residual_identity",
     "The lasso's residuals lean towards its fit",
-    eq(2 * (X * b).T * (y - X * b), lam * norm1(b)),
+    _leans,
     assuming=[lam >= 0, solves],
     remark="Least squares would make the left side 0.",
 )
@@ -259,7 +262,7 @@ def residual_identity(proof: Proof) -> None:
 
 
 lam_max = named(r"\lambda_{\max}", 2 * largest(j, 1, p, abs(regressor(j).T * y)))
-_zero_solves = minimises(b, zeros(p), loss(b))
+_zero_solves = minimises(a, zeros(p), loss(a))
 _normal_equations = eq(X.T * X * b, X.T * y)
 _consequences = [
     implies(lam >= lam_max, eq(b, zeros(p))),
@@ -297,7 +300,7 @@ def sparsity(proof: Proof) -> None:
             proof.note(lam >= lam_max, where, proof.apply(each, k), by=from_given)
     proof.have(iff(_zero_solves, lam >= lam_max), "the greatest term decides")
     with proof.suppose(solves, show=all_of(*_consequences)):
-        lean = proof.have(residual_identity.claim.conclusion, "", proof.cite(residual_identity))
+        lean = proof.have(_leans, "", proof.cite(residual_identity))
         vanishes = proof.cite(norm1_zero)
 
         def is_zero(equation: Theorem, reason: str) -> Theorem:
@@ -381,16 +384,19 @@ def correlated_choice(proof: Proof) -> None:
     )
 
 
-net_loss = named("L(#1)", norm(y - X * b) ** 2 + lam * (alpha * norm1(b) + (1 - alpha) * norm(b) ** 2), b)
+def net_loss(at: Term) -> Term:
+    return named("L(#1)", norm(y - X * at) ** 2 + lam * (alpha * norm1(at) + (1 - alpha) * norm(at) ** 2), at)
+
+
 mixing = [lam >= 0, between(0, alpha, 1)]
-net_solves = minimises(b, b, net_loss)
+net_solves = minimises(a, b, net_loss(a))
 net_optimal = for_each(j, 1, p, balanced(pull(b) - 2 * lam * (1 - alpha) * b[j], b[j], lam * alpha))
 _net_curvature = X.T * X + lam * (1 - alpha) * identity(p)
 
 entries.define(
     "enet.objective",
     "The elastic net",
-    net_loss,
+    net_loss(b),
     assuming=mixing,
     remark=r"An estimate is a $b$ that minimises this. It is the lasso at $\alpha = 1$, and ridge at $\alpha = 0$.",
 )
@@ -401,7 +407,7 @@ entries.define(
 )
 def net_optimality(proof: Proof) -> None:
     proof.have(semidefinite(_net_curvature), "both of its terms are")
-    _conditions(proof, net_loss, _net_curvature, lam * alpha, net_optimal)
+    _conditions(proof, net_loss(a), _net_curvature, lam * alpha, net_optimal)
 
 
 _strictly = [lam > 0, alpha >= 0, alpha < 1, net_solves]
@@ -410,7 +416,7 @@ _strictly = [lam > 0, alpha >= 0, alpha < 1, net_solves]
 @entries.theorem(
     "enet.unique",
     "The elastic net has only one solution",
-    only_minimiser(b, b, net_loss),
+    only_minimiser(a, b, net_loss(a)),
     assuming=_strictly,
     remark="$X$ may have any rank.",
 )
@@ -421,12 +427,12 @@ def net_unique(proof: Proof) -> None:
     general = proof.cite(penalised_quadratic, A=_net_curvature, c=X.T * y, lam=lam * alpha)
     growth = conjuncts(general)[1]
     proof.note(iff(growth.conclusion.args[0], net_optimal), by=evident)
-    there, curved = substitute(net_loss, {b: a}), (a - b).T * _net_curvature * (a - b)
+    there, curved = net_loss(a), (a - b).T * _net_curvature * (a - b)
     with proof.suppose(ne(a, b), any=[a]):
         proof.note(ne(a - b, zeros(p)))
-        bound = proof.have(there >= net_loss + curved, "", general, proof.apply(growth, a), by=substitution)
+        bound = proof.have(there >= net_loss(b) + curved, "", general, proof.apply(growth, a), by=substitution)
         strict = proof.apply(conjuncts(proof.unfold(positive.conclusion))[1], a - b)
-        proof.have(net_loss < there, "the last term is positive", bound, strict, by=from_given)
+        proof.have(net_loss(b) < there, "the last term is positive", bound, strict, by=from_given)
 
 
 @entries.theorem(

@@ -260,14 +260,17 @@ def log_likelihood(proof: Proof) -> None:
         (L, "as shown", termwise),
         by=substitution,
     )
-    with proof.suppose(between(1, i, n), any=[i], show=(_mass > 0) & eq(log(_mass), logarithm)):
+    with proof.quietly(), proof.suppose(between(1, i, n), any=[i], show=(_mass > 0) & eq(log(_mass), logarithm)):
         proof.apply(termwise, i)
     logs = proof.cite(log_product, f=Lambda((i,), _mass), g=Lambda((i,), logarithm))
     proof.calc(log(L), (_by_outcome, "", logs), (_by_odds, "collecting the terms in $y_i$", odds), by=propositionally)
 
 
+sample = named("x_{#1}", row(X, i).T, i)
+
+
 def logit(at: Term) -> Term:
-    return named(r"x_{#1}", row(X, i).T, i).T * at
+    return sample.T * at
 
 
 def ell(at: Term) -> Term:
@@ -297,7 +300,7 @@ def likelihood_gradient(proof: Proof) -> None:
     proof.have(eq(derivative(log(1 + exp(u)), u), sigmoid(u)), "differentiating")
     proof.calc(
         gradient(ell(beta), beta),
-        (total(i, 1, n, (y[i] - fitted) * row(X, i).T), "the chain rule"),
+        (total(i, 1, n, (y[i] - fitted) * sample), "the chain rule"),
         (score, "in matrix form"),
     )
 
@@ -317,7 +320,7 @@ def hessian(proof: Proof) -> None:
     proof.calc(
         _hessian,
         (jacobian(score, beta), "", likelihood_gradient),
-        (-total(i, 1, n, fitted * (1 - fitted) * row(X, i).T * row(X, i)), "the chain rule"),
+        (-total(i, 1, n, fitted * (1 - fitted) * sample * sample.T), "the chain rule"),
         (-X.T * weights * X, "in matrix form"),
     )
     with proof.suppose(any=[b]):
@@ -365,7 +368,7 @@ def tangent(proof: Proof) -> None:
 )
 def mle(proof: Proof) -> None:
     with proof.suppose(any=[b]):
-        gap = softplus(logit(b)) - softplus(logit(beta)) - fitted * (logit(b) - logit(beta))
+        gap = named("g_{#1}", softplus(logit(b)) - softplus(logit(beta)) - fitted * (logit(b) - logit(beta)), i)
         with proof.suppose(between(1, i, n), any=[i]):
             proof.have(gap >= 0, "", proof.cite(tangent, u=logit(b), v=logit(beta)))
         rest = proof.axiom("nonnegative_sum", a=1, b=n, f=Lambda((i,), gap))

@@ -12,6 +12,7 @@ from derive.tactics.inference import conjuncts
 from derive.tactics.prover import propositionally
 from derive.tactics.substitution import substitution
 from derive.terms import (
+    ONE,
     E,
     Operand,
     Term,
@@ -26,7 +27,6 @@ from derive.terms import (
     eq,
     exists,
     for_each,
-    forall,
     identity,
     implies,
     integer,
@@ -142,7 +142,7 @@ entries.mistake(
     "pca.variance_order",
     "The components in increasing order",
     var(Y[i]) < var(Y[j]),
-    assuming=_ordered,
+    assuming=[*_ordered, ne(lam[i], lam[j])],
     see=variance_order,
     remark="The first component has the greatest variance, and two components may tie.",
 )
@@ -172,39 +172,42 @@ def quadratic_bound(proof: Proof) -> None:
     )
 
 
-_first = forall(v, implies(_unit, var(v.T * X) <= var(Y[1])))
-_later = forall(v, implies(_unit & _after, var(v.T * X) <= var(Y[k])))
-_competes = eq(axis(k).T * axis(k), 1) & for_each(i, 1, k - 1, eq(axis(i).T * axis(k), 0))
+_first = implies(_unit, var(v.T * X) <= var(Y[1]))
+_later = implies(_unit & _after, var(v.T * X) <= var(Y[k]))
+_competes = [eq(axis(k).T * axis(k), 1), for_each(i, 1, k - 1, eq(axis(i).T * axis(k), 0))]
 
 
 @entries.theorem(
     "pca.top_eigenvector",
     "Each component has the greatest variance that is left",
     _first,
-    for_each(k, 1, p, _competes & _later),
-    assuming=[*decomposed, decreasing],
+    _later,
+    *_competes,
+    assuming=[*decomposed, decreasing, between(1, k, p)],
     remark="Among unit vectors, $a_1$ gives the greatest variance. Among those orthogonal to the earlier "
-    "eigenvectors, $a_k$ does.",
+    "eigenvectors, $a_k$ does; the last two parts say that it is one of them.",
 )
 def top_eigenvector(proof: Proof) -> None:
     known = proof.cite(component_covariance)
     with proof.quietly(), proof.suppose(any=[i, j]):
         gram = conjuncts(proof.unfold(orthogonal(A)))[0]
         proof.calc(axis(i).T * axis(j), ((A.T * A)[i, j], ""), (identity(p)[i, j], "", gram))
-    orthonormal = proof.last
-    with proof.suppose(between(1, k, p), any=[k], show=_competes & _later):
-        proof.have(_competes, "$A$ is orthogonal", orthonormal, by=substitution)
-        with proof.suppose(_unit, _after, any=[v]):
+    proof.have(all_of(*_competes), "$A$ is orthogonal", proof.last, by=substitution)
+    form = proof.calc(
+        var(v.T * X),
+        (v.T * Sigma * v, "", proof.cite(cov_affine, A=v.T, x=X, b=0)),
+        (v.T * A * diag(lam) * A.T * v, "by assumption", assume(decomposed[2])),
+        by=substitution,
+    )
+    for index, suppositions in ((ONE, [_unit]), (k, [_unit, _after])):
+        with proof.suppose(*suppositions):
             proof.calc(
                 var(v.T * X),
-                (v.T * Sigma * v, "", proof.cite(cov_affine, A=v.T, x=X, b=0)),
-                (v.T * A * diag(lam) * A.T * v, "by assumption", assume(decomposed[2])),
-                ("<=", lam[k] * (v.T * v), "", proof.cite(quadratic_bound)),
-                (lam[k], "$v$ has length 1", assume(_unit)),
-                (var(Y[k]), "", known),
+                ("<=", lam[index] * (v.T * v), "", proof.cite(quadratic_bound, k=index), form),
+                (lam[index], "$v$ has length 1", assume(_unit)),
+                (var(Y[index]), "", known),
                 by=substitution,
             )
-    proof.have(_first, "for $k = 1$ there is no earlier eigenvector", proof.apply(proof.last, 1))
 
 
 entries.mistake(
@@ -217,35 +220,35 @@ entries.mistake(
     remark="Only an eigenvector of the largest eigenvalue is.",
 )
 
-_separate = is_diagonal(A.T * C * A)
+_separate, _own = is_diagonal(A.T * C * A), named("d_{#1}", axis(i).T * C * axis(i), i)
 
 
 @entries.theorem(
     "pca.definition_sufficient",
     "Uncorrelated combinations along orthonormal directions are principal components",
-    implies(_separate, for_each(i, 1, p, eq(C * axis(i), (axis(i).T * C * axis(i)) * axis(i)))),
+    implies(_separate, for_each(i, 1, p, eq(C * axis(i), _own * axis(i)))),
     assuming=[semidefinite(C), orthogonal(A)],
     remark=r"Here $C$ is the covariance matrix of $X$, so that $A^\top CA$ is that of $A^\top X$.",
 )
 def definition_sufficient(proof: Proof) -> None:
     with proof.suppose(_separate), proof.suppose(between(1, i, p), any=[i]):
-        own, unit = axis(i).T * C * axis(i), named("e_{#1}", column(identity(p), i), i)
+        unit = named("e_{#1}", column(identity(p), i), i)
         off_diagonal = proof.unfold(_separate)
         with proof.quietly(), proof.suppose(between(1, j, p), any=[j]):
-            entry = eq((A.T * C * axis(i))[j], (own * unit)[j])
+            entry = eq((A.T * C * axis(i))[j], (_own * unit)[j])
             with proof.suppose(eq(j, i)):
                 proof.note(entry, assume(eq(j, i)), by=substitution)
             with proof.suppose(ne(j, i)):
                 proof.note(entry, proof.apply(off_diagonal, j, i), by=from_given)
             proof.note(entry, by=propositionally)
-        picked = eq(A.T * C * axis(i), own * unit)
+        picked = eq(A.T * C * axis(i), _own * unit)
         proof.unfold(picked)
         proof.have(picked, r"$A^\top CA$ is diagonal", by=propositionally)
         proof.calc(
             C * axis(i),
             (A * (A.T * C * axis(i)), "$A$ is orthogonal", proof.unfold(orthogonal(A))),
-            (A * (own * unit), "as shown", proof.note(picked)),
-            (own * axis(i), "by definition"),
+            (A * (_own * unit), "as shown", proof.note(picked)),
+            (_own * axis(i), "by definition"),
         )
 
 
@@ -343,10 +346,6 @@ varying = [moments(X, 2), for_each(k, 1, p, var(X[k]) > 0)]
 c, d = vector("c", p), vector("d", p)
 
 
-def _for_pairs(statement: Term) -> Term:
-    return for_each(i, 1, p, for_each(j, 1, p, statement))
-
-
 _in_other_units = corr(c[i] * X[i] + d[i], c[j] * X[j] + d[j])
 _free_of_units = implies((c[i] > 0) & (c[j] > 0), eq(_in_other_units, R[i, j]))
 
@@ -355,26 +354,25 @@ _free_of_units = implies((c[i] > 0) & (c[j] > 0), eq(_in_other_units, R[i, j]))
     "pca.correlation_matrix",
     "The covariance matrix of standardised variables",
     eq(var(standardised), R),
-    _for_pairs(eq(R[i, j], corr(X[i], X[j])) & _free_of_units),
-    assuming=varying,
+    eq(R[i, j], corr(X[i], X[j])),
+    _free_of_units,
+    assuming=[*varying, between(1, i, p), between(1, j, p)],
     remark="So $R$ is the correlation matrix, and no change of units or of origin alters it.",
 )
 def correlation_matrix(proof: Proof) -> None:
     proof.have(eq(var(standardised), R), "", proof.cite(cov_affine, A=D, x=X, b=-D * mu))
-    both = eq(R[i, j], corr(X[i], X[j])) & _free_of_units
-    with proof.suppose(between(1, i, p), any=[i]), proof.suppose(between(1, j, p), any=[j], show=both):
-        proof.note((var(X[i]) > 0) & (var(X[j]) > 0))
-        plain = proof.calc(
-            R[i, j],
-            (cov(X[i], X[j]) / (deviation(i) * deviation(j)), "$D$ is diagonal"),
-            (corr(X[i], X[j]), "by definition"),
+    proof.note((var(X[i]) > 0) & (var(X[j]) > 0))
+    plain = proof.calc(
+        R[i, j],
+        (cov(X[i], X[j]) / (deviation(i) * deviation(j)), "$D$ is diagonal"),
+        (corr(X[i], X[j]), "by definition"),
+    )
+    with proof.suppose(c[i] > 0, c[j] > 0):
+        proof.calc(
+            _in_other_units,
+            (c[i] * c[j] * cov(X[i], X[j]) / (c[i] * deviation(i) * c[j] * deviation(j)), "linearity"),
+            (R[i, j], "cancelling", plain),
         )
-        with proof.suppose(c[i] > 0, c[j] > 0):
-            proof.calc(
-                _in_other_units,
-                (c[i] * c[j] * cov(X[i], X[j]) / (c[i] * deviation(i) * c[j] * deviation(j)), "linearity"),
-                (R[i, j], "cancelling", plain),
-            )
 
 
 a = vector("a", p)
@@ -390,7 +388,7 @@ _spectrum_total = total(j, 1, p, eigenvalue(R, j))
     surely(eq(_component, total(j, 1, p, a[j] * (X[j] - mu[j]) / deviation(j)))),
     implies(_is_axis, eq(var(_component), eigenvalue(R, i))),
     assuming=[*varying, between(1, i, p)],
-    remark="They are not those of the covariance matrix, rescaled.",
+    remark="In general they are not the components of the covariance matrix, rescaled.",
 )
 def correlation_components(proof: Proof) -> None:
     share, written_out, _ = proof.claim.conclusion.args
