@@ -171,6 +171,7 @@ def test_mentions_leaves_out_operators_and_bound_indices():
         ("x^23", "^2", "only one digit"),
         ("x^a^b", "^", "two superscripts"),
         ("a +", "+", "missing"),
+        (r"\frac{}{2} x", "{}", "missing"),
         ("{a + b}^2", "a + b", "braces do not print"),
         ("a - {b + c}", "b + c", "braces do not print"),
     ],

@@ -23,12 +23,15 @@ from derive.latex.reading.matrices import is_dots, line
 from derive.latex.reading.scope import Hint, Operator, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, whole_number
 from derive.latex.reading.tree import Kind, Node
-from derive.terms import Op, Sort, Term, eigenvalue, make
+from derive.terms import Op, Sort, Term, eigenvalue, make, named
 
 Function = Callable[[list[Term]], Term]
 
 _FUNCTION_LETTERS = frozenset([*"fgFGJL", r"\ell"])
 _POLYNOMIALS = frozenset([r"\phi", r"\theta", r"\psi", r"\Phi", r"\Theta", r"\Psi"])
+_NOT_ARBITRARY = frozenset(
+    rf"\mathrm{{{word}}}" for word in ("vec", "vech", "adj", "erf", "erfc", "softmax", "relu", "median", "mode", "mean")
+)
 _USUAL = {
     r"\Gamma": ("gamma", "the gamma function"),
     r"\Phi": ("normal_cdf", "the standard normal distribution function"),
@@ -203,6 +206,8 @@ def _unspecified(context: Context, written: Head, symbol: Node, group: Node, cou
         raise ReadError(
             f"${key}{group.latex}$ is a density or a probability that is not defined", symbol.span.to(group.span)
         )
+    if key.lower() in _NOT_ARBITRARY and not hinted:
+        raise ReadError(f"${key}$ is not read", symbol.span)
     if any(sign.key == key and sign.arguments for sign in context.scope.definitions):
         raise ReadError(f"${key}$ was defined with another number of arguments", group.span)
     if written.base.startswith(r"\mathrm") and not hinted and key not in context.scope.symbols:
@@ -223,6 +228,15 @@ def _unspecified(context: Context, written: Head, symbol: Node, group: Node, cou
                 raise ReadError(f"the polynomial ${key}$ is not defined", symbol.span, f"define ${key}(z)$")
             if not context.choose(About.CONVENTION, key, symbol, f"${key}$ is {_USUAL[key][1]}", "", key=key):
                 return scalar_function(_USUAL[key][0], shapes.scalar(context, points[0], group, "its argument"))
+        if (
+            key in ("B", r"\mathrm{Beta}")
+            and count == 2
+            and not hinted
+            and all(point.is_scalar for point in points)
+            and not context.choose(About.CONVENTION, "beta", symbol, f"${key}$ is the beta function", "", key=key)
+        ):
+            first, second, both = (make(Op.GAMMA, point) for point in (*points, make(Op.ADD, *points)))
+            return named(key + "(#1, #2)", first * second / both, *points)
         indices = [whole_number(context, part, "an index") for part in written.subscripts] if indexed else []
         function = invent(context, Signature(written.base if indexed else key, 0, len(indices) + count), symbol)
         return make(Op.APPLY, function, *indices, *points)

@@ -194,6 +194,7 @@ class _Grammar:
     def add_factor(self, factors: list[Node], pending: list[Token]) -> None:
         braced = pending[-1].type is Type.GROUP and not pending[-1].text
         atom = self.atom(pending)
+        atom = atom.args[0] if atom.is_a(Kind.GROUP, "") else atom
         scripted = bool(pending) and pending[-1].sign in ("^", "_", "'", "!")
         applied = bool(factors) and factors[-1].core.kind is Kind.NAME and lex.is_operator(factors[-1].core.text)
         if braced and (atom.kind in (Kind.SUM, Kind.SIGNED) or (applied and not scripted)):
@@ -224,8 +225,6 @@ class _Grammar:
             else:
                 argument = pending.pop()
                 span = span.to(argument.span)
-                if argument.type is Type.GROUP and not argument.inner:
-                    continue
                 script = self.script(argument)
             span, raised = span.to(script.span), raised or sign.text == "^"
             if sign.text == "_":

@@ -12,6 +12,7 @@ from derive.latex.reading.errors import ReadError
 from derive.latex.reading.tree import Node
 from derive.terms import (
     INFINITY,
+    Domain,
     Op,
     Term,
     between,
@@ -30,7 +31,7 @@ from derive.terms import (
     total,
     unnamed,
 )
-from derive.terms.term import ONE, ZERO, Domain
+from derive.terms.term import ONE, ZERO
 
 SHIFT = scalar(r"\mathsf{B}")
 _TIMES = ("t", "n", "s")

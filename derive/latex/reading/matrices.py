@@ -12,8 +12,8 @@ from derive.latex.reading.heads import mentions
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import invent
 from derive.latex.reading.tree import Kind, Node
-from derive.terms import Op, Sort, Term, body_at, fresh, identity, integer, make, ones, subterms, table
-from derive.terms.term import ONE, Domain
+from derive.terms import Domain, Op, Sort, Term, body_at, fresh, identity, integer, make, ones, subterms, table
+from derive.terms.term import ONE
 
 
 def is_dots(node: Node) -> bool:

@@ -6,18 +6,17 @@ declared family; an entry of the vector `x`, or of `\mathbf{x}`; otherwise a mem
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
+from derive.latex.reading import entries, shapes
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading import shapes
 from derive.latex.reading.context import HELD, About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.grammar import expression
 from derive.latex.reading.heads import index_name, is_bold, is_capital, letter_of, marginal, mentions, subscripts_of
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.scope import Form, Hint, Operator, Signature
-from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, known, size_of, whole_number
+from derive.latex.reading.symbols import could_index, defined, has_value, invent, known, size_of, whole_number
 from derive.latex.reading.tree import Kind, Node, combined
 from derive.terms import (
     INFINITY,
@@ -42,7 +41,6 @@ from derive.terms.term import ONE, ZERO
 IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\mathrm{Id}")
 ONES = (r"\mathbf{1}", r"\mathbb{1}")
 _SETS = frozenset(rf"\mathbb{{{letter}}}" for letter in "NZQRC")
-_ALL = (":", r"\cdot", ".", "*")
 
 
 def name(context: Context, node: Node) -> Term:
@@ -187,7 +185,7 @@ def is_family(context: Context, key: str) -> bool:
         if symbol.sort is Sort.FAMILY or (symbol.shape[1] is ONE and not symbol.is_scalar and not is_bold(key)):
             return symbol.sort is Sort.VALUE or (symbol.data.arity == 1 and not symbol.data.smooth)
     hinted = scope.hints.get(key, Hint()).indices == 1 or key in scope.ranges or key in scope.means
-    if not is_bold(key) and any(context.fact("column", whole) for whole in _relatives(key, 1)):
+    if not is_bold(key) and any(context.fact("column", whole) for whole in entries.relatives(key, 1)):
         return True
     return hinted or Signature(key, 1) in scope.definitions or bool(context.fact("indexed", key))
 
@@ -228,7 +226,7 @@ def usual_range(context: Context, index: Term, body: Term, node: Node) -> tuple[
 def subscripted(context: Context, node: Node) -> Term:
     base, script = node.args
     if base.kind not in (Kind.NAME, Kind.ACCENT):
-        return entry(context, context.value(base), subscripts_of(script), node)
+        return entries.entry(context, context.value(base), subscripts_of(script), node)
     key, parts = base.latex, subscripts_of(script)
     varies = any(index_name(part) in context.locals for part in script.walk())
     if (node.latex in context.locals or (not varies and has_value(context, node.latex))) and (
@@ -239,19 +237,19 @@ def subscripted(context: Context, node: Node) -> Term:
         raise ReadError(f"${key}$ has nothing to act on", node.span)
     if (special := _special(context, node)) is not None:
         return special
-    if len(parts) == 1 and _starts_at_zero(context, key, parts[0]):
+    if len(parts) == 1 and entries.starts_at_zero(context, key, parts[0]):
         context.note("from zero", key)
-    if (whole := _whole(context, base, parts, node)) is not None:
-        if len(parts) == 1 and _counts_from_zero(context, key, whole, node):
+    if (whole := entries.whole_of(context, base, parts, node)) is not None:
+        if len(parts) == 1 and entries.counts_from_zero(context, key, whole, node):
             parts = (Node(Kind.SUM, "", (parts[0], Node(Kind.NUMBER, "1", (), script.span)), script.span),)
         elif script.is_a(Kind.NUMBER, "0"):
             return _numbered(context, node)
-        return entry(context, whole, parts, node)
+        return entries.entry(context, whole, parts, node)
     if (margin := marginal(node)) is not node:
         return subscripted(context, margin)
-    arities = _arities(context, key)
+    arities = entries.arities_of(context, key)
     if script.kind is Kind.NUMBER and _is_two_indices(context, key, script.text):
-        parts = _digits(script)
+        parts = entries.digits_of(script)
     if (
         len(parts) > 1
         and script.kind is Kind.PRODUCT
@@ -277,46 +275,14 @@ def subscripted(context: Context, node: Node) -> Term:
     return member(context, key, [whole_number(context, part, "an index") for part in parts], node)
 
 
-def _starts_at_zero(context: Context, key: str, index: Node) -> bool:
-    variable = context.locals.get(index.text)
-    if variable is not None:
-        return variable in context.bounds and context.bounds[variable][0] is ZERO
-    return (context.generic and index.text == "0") or context.scope.ranges.get(key, (ONE,))[0] is ZERO
-
-
-def _counts_from_zero(context: Context, key: str, whole: Term, node: Node) -> bool:
-    r"""Whether the entries of a vector are `\beta_0, \dots, \beta_p`, as a length of p + 1 suggests."""
-    length = whole.shape[whole.shape[0] is ONE]
-    longer = length.op is Op.ADD and length.args[-1] is ONE
-    if not longer and not context.fact("from zero", key):
-        return False
-    options = f"the entries ${key}_j$ count from 0", f"the entries ${key}_j$ count from 1"
-    return not context.choose(About.CONVENTION, ("from zero", key), node, *options, key=key)
-
-
 def _is_two_indices(context: Context, key: str, digits: str) -> bool:
     """Whether `a_{12}` is in row 1 and column 2, and not the twelfth."""
     if len(digits) != 2:
         return False
-    arities = _arities(context, key)
+    arities = entries.arities_of(context, key)
     if 2 in arities or context.fact("doubly indexed", key):
         return True
     return context.generic and not arities and "0" not in digits and not context.fact("indexed", key)
-
-
-def _digits(script: Node) -> tuple[Node, ...]:
-    return tuple(Node(Kind.NUMBER, digit, (), script.span) for digit in script.text)
-
-
-def _arities(context: Context, key: str) -> set[int]:
-    """The numbers of indices that the scope gives a key."""
-    scope = context.scope
-    found = {sign.indices for sign in scope.definitions if sign.key in (key, key + SQUARED) and not sign.arguments}
-    if key in scope.symbols and scope.symbols[key].sort is Sort.FAMILY and not scope.symbols[key].data.smooth:
-        found.add(scope.symbols[key].data.arity)
-    if key in scope.columns or key in scope.rows:
-        found.add(1)
-    return (found | {scope.hints.get(key, Hint()).indices or 0}) - {0}
 
 
 def _numbered(context: Context, node: Node) -> Term:
@@ -335,14 +301,14 @@ def member(context: Context, key: str, indices: Sequence[Term], node: Node) -> T
         return term
     if len(indices) == 1 and (key in scope.columns or key in scope.rows):
         matrix = context.value(Node(Kind.NAME, scope.columns.get(key) or scope.rows[key], (), node.span))
-        _fit_range(context, indices[0], matrix.shape[key in scope.columns])
+        entries.fit_range(context, indices[0], matrix.shape[key in scope.columns])
         line = make(Op.COLUMN, matrix, indices[0]) if key in scope.columns else make(Op.ROW, matrix, indices[0]).T
         return named(key + "_{#1}", line, indices[0])
     family = scope.symbols.get(key)
     if family is None or family.sort is not Sort.FAMILY or family.data.arity != len(indices) or family.data.smooth:
         base, one = Node(Kind.NAME, key, (), node.span), Node(Kind.NUMBER, "1")
-        if context.implicit is not None and (whole := _whole(context, base, (one,), node)) is not None:
-            return _entry_at(context, whole, indices, node)
+        if context.implicit is not None and (whole := entries.whole_of(context, base, (one,), node)) is not None:
+            return entries.entry_at(context, whole, indices, node)
         like = known(context, key, node) if is_bold(key) and not is_capital(key) and has_value(context, key) else None
         family = invent(context, Signature(key, len(indices)), node, like=like)
     context.note("indexed" if len(indices) == 1 else "doubly indexed", key)
@@ -417,101 +383,3 @@ def sizes_in(context: Context, node: Node) -> list[Term]:
     return [
         size_of(context, run[0] if len(run) == 1 else Node(Kind.PRODUCT, "", tuple(run), node.span)) for run in runs
     ]
-
-
-def _whole(context: Context, base: Node, parts: Sequence[Node], node: Node) -> Term | None:
-    """The vector or matrix that these subscripts pick from, if there is one."""
-    key, scope = base.latex, context.scope
-    sliced = any(part.is_a(Kind.MARK, *_ALL) for part in parts)
-    if not all(part.is_a(Kind.MARK, *_ALL) or could_index(context, part, expected=True) for part in parts):
-        return None
-    if sliced and (all(part.kind is Kind.MARK for part in parts) or key.startswith(r"\bar")):
-        return None
-    if sliced and is_bold(key) and is_capital(key):
-        return _bare(context, key, node)
-    count = 2 if len(parts) == 1 and re.fullmatch("[1-9]{2}", parts[0].text) else len(parts)
-    if key in scope.entries and Signature(scope.entries[key]) not in context.expanding:
-        whole = _bare(context, scope.entries[key], node)
-        fits = count == 2 if ONE not in whole.shape else len(parts) == 1 and not context.fact("doubly indexed", key)
-        if fits or whole in context.shape_guessed:
-            return whole
-    if count > 2 or count in _arities(context, key) or (parts[0].text == "0" and count == 2):
-        return None
-    if sliced and len(parts) == 2 and key in scope.symbols and scope.symbols[key].sort is Sort.VALUE:
-        return scope.symbols[key]
-    for candidate in _relatives(key, count):
-        definition = scope.definitions.get(Signature(candidate))
-        if definition is not None and isinstance(definition.body, Node) and key in mentions(definition.body):
-            return None  # the whole is made of these
-        if not (has_value(context, candidate) or context.fact("whole", candidate) or (sliced and is_capital(key))):
-            continue
-        whole = _bare(context, candidate, node)
-        if sliced and candidate == key:
-            shapes.promote(context, whole, Form.MATRIX)
-        if count == 1 and candidate != key and whole.sort is Sort.VALUE and shapes.is_open(whole.shape[1]):
-            shapes.settle(context, (whole.shape[1], ONE))
-        if whole.sort is not Sort.VALUE or whole.is_scalar or (count == 1) != (ONE in whole.shape):
-            continue
-        own = candidate == key
-        if own and (sliced or (count == 2 and len(parts) == 2) or (count == 1 and not is_bold(key))):
-            return whole
-        options = [f"${node.latex}$ is an entry of ${candidate}$", ""]
-        apart = own and count == 1  # a bold x_i is a vector itself
-        if context.choose(About.CONVENTION, ("entry", key), node, *options[:: -1 if apart else 1], key=key) == apart:
-            return whole
-    return None
-
-
-def _bare(context: Context, key: str, node: Node) -> Term:
-    with context.setting(implicit=None):
-        return context.value(Node(Kind.NAME, key, (), node.span))
-
-
-def _relatives(key: str, count: int) -> list[str]:
-    r"""The names of what `a_{ij}` could be an entry of: `a`, `\mathbf{a}`, `A`, `\mathbf{A}`."""
-    letter = letter_of(key)
-    if is_bold(key) or not (len(letter) == 1 or letter in lex.GREEK):
-        return [key]
-    capital = "\\" + letter[1:].capitalize() if letter[0] == "\\" else letter.upper()
-    letters = [letter, capital] if count == 2 and capital != letter else [letter]
-    styled = [(plain, rf"\boldsymbol{{{plain}}}" if plain[0] == "\\" else rf"\mathbf{{{plain}}}") for plain in letters]
-    start = key.rindex(letter, 0, len(key.partition("^")[0]))
-    return [key[:start] + spelling + key[start + len(letter) :] for pair in styled for spelling in pair]
-
-
-def entry(context: Context, whole: Term, parts: Sequence[Node], node: Node) -> Term:
-    if len(parts) == 1 and parts[0].kind is Kind.NUMBER and len(parts[0].text) == 2 and ONE not in whole.shape:
-        parts = _digits(parts[0])
-    every = [part.is_a(Kind.MARK, *_ALL) for part in parts]
-    if (
-        len(parts) > 2
-        or all(every)
-        or not all(e or could_index(context, p, expected=True) for e, p in zip(every, parts, strict=True))
-    ):
-        raise ReadError("this subscript picks no entry, row or column", node.args[-1].span)
-    if whole.is_scalar:
-        shapes.promote(context, whole, Form.VECTOR if len(parts) == 1 else Form.MATRIX)
-    indices = [whole_number(context, part, "an index") for part, skip in zip(parts, every, strict=True) if not skip]
-    if any(every):
-        _fit_range(context, indices[0], whole.shape[every[0]])
-        return make(Op.COLUMN if every[0] else Op.ROW, whole, indices[0])
-    return _entry_at(context, whole, indices, node)
-
-
-def _entry_at(context: Context, whole: Term, indices: Sequence[Term], node: Node) -> Term:
-    if len(indices) == 1:
-        if whole.shape[0] is ONE and whole.shape[1] is not ONE:
-            indices = [ONE, indices[0]]
-        else:
-            indices = [indices[0], ONE]
-            shapes.column(context, whole, node, "what has one subscript")
-    for index, side in zip(indices, whole.shape, strict=True):
-        _fit_range(context, index, side)
-    return make(Op.ENTRY, whole, *indices)
-
-
-def _fit_range(context: Context, index: Term, side: Term) -> None:
-    """An index that runs from 1 to n shows that an unknown size is n."""
-    first, last = context.bounds.get(index, (ZERO, ZERO))
-    if first is ONE and shapes.is_open(side) and (length := shapes.as_size(last)) is not None:
-        shapes.settle(context, (length, side))

@@ -67,7 +67,7 @@ def over_range(context: Context, op: Op, operator: Node, reach: Node, body: Call
                 context.bounds[variable] = first, last
         context.implicit = None if names else variables[0]
         term = body()
-        if not names and variables[0] not in term.free:
+        if (not names or below is None) and variables[0] not in term.free:
             raise ReadError("this sum has no index", operator.span)
         if op is not Op.SUM:
             shapes.scalar(context, term, reach, "what is multiplied or maximised over a range")

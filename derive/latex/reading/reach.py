@@ -2,6 +2,7 @@ r"""Operators that stand before their operand: `\sum`, `\int`, and those that ar
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.latex.reading import functions, shapes
@@ -9,7 +10,7 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors
-from derive.latex.reading.heads import bound_by, head, is_bold, mentions
+from derive.latex.reading.heads import BINDERS, bound_by, head, is_bold, mentions
 from derive.latex.reading.ranges import over_range, scripts
 from derive.latex.reading.symbols import has_value
 from derive.latex.reading.tree import Kind, Node, combined
@@ -18,28 +19,41 @@ from derive.terms.term import ONE
 
 
 def ranged(run: Factors, op: Op, operator: Node) -> Term:
-    reach = run.remaining(operator)
-    count = len(run.pending)
-    indices = set(bound_by(operator))
-    stops = [
-        place
-        for place, factor in enumerate(reach.factors)
-        if place
-        and (factor.is_a(Kind.MARK, "/", r"\cdot", r"\times") or factor.core.text in (r"\sum", r"\prod"))
-        and (not indices or indices & mentions(combined(Kind.PRODUCT, reach.factors[:place])))
-        and (factor.text == "/" or indices)
-        and indices.isdisjoint(mentions(combined(Kind.PRODUCT, reach.factors[place:])))
-        and (indices or any(later.core.text == r"\sum" for later in reach.factors[place:]))
-    ]
-    if op is Op.PRODUCT and stops and reach.factors[stops[0]].kind is Kind.MARK:
-        options = "the product ends before the factors without its index", "the product takes all that follows"
-        stops = [] if run.context.choose(About.GROUPING, ("product", reach), reach, *options) else stops
-    if stops and (op is not Op.SUM or reach.factors[stops[0]].core.text in ("/", r"\sum")):
-        count = stops[0]
-    body = run.take(count, operator)
+    body = run.take(_range_reach(run.context, op, set(bound_by(operator)), run.remaining(operator)), operator)
     if op is Op.SUM and operator.kind is Kind.NAME and (squares := _sum_of_squares(run.context, body)) is not None:
         return squares
     return over_range(run.context, op, operator, body, lambda: run.context.value(body))
+
+
+def _range_reach(context: Context, op: Op, indices: set[str], rest: Node) -> int:
+    """How many factors a sum or a product takes. Those without its index change a product, but not a sum."""
+    factors, everything = rest.factors, len(rest.factors)
+    starts = [place for place, factor in enumerate(factors) if place and factor.core.text in BINDERS]
+    if not indices:
+        return starts[0] - (factors[starts[0] - 1].kind is Kind.MARK) if starts else everything
+    apart = next((k for k in starts if not indices & mentions(combined(Kind.PRODUCT, factors[k:]))), everything)
+    needed = max((k + 1 for k in range(apart) if indices & mentions(factors[k])), default=0)
+    if not needed:
+        return everything
+    if any(k < needed for k in starts):  # an inner operator decides for itself
+        needed = apart - (apart < everything and factors[apart - 1].kind is Kind.MARK)
+    stops = [k for k in range(needed, everything) if factors[k].kind is Kind.MARK or k in starts]
+    if op is Op.SUM:
+        return next((k for k in stops if factors[k].core.text in ("/", r"\sum")), everything)
+    limit = next((k - (factors[k - 1].kind is Kind.MARK) for k in starts if k >= needed), everything)
+    bracketed = needed == 1 and factors[0].kind is Kind.GROUP
+    counts = list(
+        dict.fromkeys([*([needed] if bracketed else []), *(k for k in stops[:1] if k < limit), limit, needed])
+    )
+    counts = [count for count in counts if count == limit or not _splits_a_call(factors, count)]
+    if len(counts) == 1:
+        return counts[0]
+    sentences = [f"the product takes ${combined(Kind.PRODUCT, factors[:count]).latex}$" for count in counts]
+    return counts[context.choose(About.GROUPING, ("product", rest), rest, *sentences)]
+
+
+def _splits_a_call(factors: Sequence[Node], count: int) -> bool:
+    return factors[count].core.is_a(Kind.GROUP, "()") and factors[count - 1].core.kind is Kind.NAME
 
 
 def _sum_of_squares(context: Context, body: Node) -> Term | None:

@@ -22,11 +22,12 @@ from derive.latex.reading.errors import (
     Span,
 )
 from derive.latex.reading.grammar import expression
-from derive.latex.reading.scope import Scope, Signature
+from derive.latex.reading.scope import Form, Scope, Signature
+from derive.latex.reading.symbols import invent
 from derive.latex.reading.tokens import too_deep
 from derive.latex.reading.tree import Node
-from derive.terms import Op, Term, TermError, size, substitute, subterms
-from derive.terms.term import ONE, Domain
+from derive.terms import Domain, Op, Term, TermError, size, substitute, subterms
+from derive.terms.term import ONE
 from derive.terms.typing import describe
 
 MAX_PLANS = 32
@@ -167,7 +168,7 @@ class _Search:
         alone = self.settled(plan, learnt, main, finish=not self.extra)
         if alone is not None:
             return alone
-        start, kept = learnt.copy(), []
+        start, kept = learnt.copy(), list[int]()
         for place in range(len(main), len(self.roots)):
             trial = learnt.copy()
             with suppress(ReadError):
@@ -217,6 +218,7 @@ def _finished(context: Context, terms: list[Term], extra: list[Term | None], loo
     owned = dict.fromkeys(
         part for symbol in symbols for side in symbol.shape for part in subterms(side) if shapes.is_open(part)
     )
+    _name_the_one_size(context, terms, list(owned))
     for term, node in zip(terms, context.roots, strict=False):
         for unknown in sorted(term.free, key=lambda symbol: symbol.name):
             if shapes.is_open(unknown) and unknown not in owned:
@@ -256,6 +258,38 @@ def _finished(context: Context, terms: list[Term], extra: list[Term | None], loo
         tuple(map(final, context.conditions)),
         loose,
     )
+
+
+def _name_the_one_size(context: Context, terms: list[Term], unknowns: list[Term]) -> None:
+    r"""In `|aS| = a^n |S|`, the letter that has no other work is the size that has no name."""
+    parts = [part for term in terms for part in subterms(term)]
+    placed = [
+        size
+        for part in parts
+        for size in (*part.shape, *part.args[part.op.binds : part.op.first_body] * bool(part.op.binds))
+    ]
+    spare = [
+        signature
+        for signature, symbol in context.made.items()
+        if signature.key in ("n", "p", "d", "k", "m", "N", "D")
+        and symbol.is_scalar
+        and symbol in context.shape_guessed
+        and any(symbol in term.free for term in terms)
+        and not any(symbol in size.free for size in placed)
+    ]
+    counted = any(part.op in (Op.DET, Op.TRACE, Op.RANK, Op.ONES) for part in parts)
+    if (
+        counted
+        and len(unknowns) == len(spare) == 1
+        and not any(part.op is Op.APPLY and context.made[spare[0]] in part.free for part in parts)
+    ):
+        key, root = spare[0].key, context.roots[0]
+        if not context.choose(
+            About.SYMBOL, "size", root, f"${key}$ is the size of the vectors and matrices", "", key=key
+        ):
+            symbol = invent(context, spare[0], root, Form.SIZE)
+            if shapes.as_size(symbol) is not None:
+                shapes.settle(context, (symbol, unknowns[0]))
 
 
 def _size_names() -> Iterator[str]:

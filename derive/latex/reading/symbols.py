@@ -12,8 +12,8 @@ from derive.latex.reading.heads import INDEX_LETTERS, index_name, is_bold, is_ca
 from derive.latex.reading.lexicon import GREEK
 from derive.latex.reading.scope import Definition, Form, Hint, Signature
 from derive.latex.reading.tree import Kind, Node
-from derive.terms import Op, Sort, Term, named, sqrt, substitute
-from derive.terms.term import ONE, SCALAR, Declaration, Domain, declare
+from derive.terms import Domain, Op, Sort, Term, named, sqrt, substitute
+from derive.terms.term import ONE, SCALAR, Declaration, declare
 
 SQUARED = "^{2}"
 _USUALLY_MATRICES = frozenset([*"ABCDHMQUVW", r"\Sigma", r"\Lambda", r"\Omega"])
@@ -21,6 +21,7 @@ _NEVER_MATRICES = frozenset("NT")
 _USUALLY_RANDOM = frozenset([*"xyzwueXYZWUF", r"\varepsilon", r"\eta", r"\xi"])
 _FIRSTLY_INDICES = frozenset("hijkst")
 _SELDOM_INDICES = (GREEK | set("xyzwXYZ")) - {r"\alpha", r"\nu", r"\tau"}
+_USUALLY_CONSTANT = frozenset([*"abc", r"\alpha", r"\beta", r"\mu", r"\sigma"])
 _DOMAINS = {Form.INTEGER: Domain.INTEGER, Form.SIZE: Domain.SIZE, Form.EVENT: Domain.EVENT}
 _WHOLE = (Form.VECTOR, Form.ROW, Form.MATRIX, Form.SQUARE)
 
@@ -244,7 +245,8 @@ def randomised(context: Context, node: Node, *terms: Term) -> None:
     ]
     usual = [signature for signature in open_ if _looks_random(signature.key)]
     if open_ and not usual and not any(term.is_random for term in terms):
-        usual = [signature for signature in open_ if is_capital(signature.key)][-1:] or open_[-1:]
+        possible = [signature for signature in open_ if letter_of(signature.key) not in _USUALLY_CONSTANT]
+        usual = [signature for signature in possible if is_capital(signature.key)][-1:] or possible[-1:]
     if len(open_) > len(usual) and context.choose(About.SYMBOL, "all random", node, "", ""):
         usual = open_
     if usual:

@@ -130,6 +130,10 @@ class _Tokeniser:
         found = self.unit(font, whole=False)
         return found[0] if braced else self.token(Type.GROUP, "", start, found)
 
+    def operand(self, font: str) -> Token:
+        argument = self.argument(font)
+        return argument if argument.inner else replace(argument, type=Type.BAD, text="an argument is missing")
+
     def raw(self, opener: str = "{", closer: str = "}") -> str:
         """An argument as it is written."""
         start, depth = self.place, 0
@@ -254,7 +258,7 @@ class _Tokeniser:
             return [self.token(Type.BAD, f"only one digit follows {text} unless braces enclose them all", start)]
         if text == "^" and upright and [part.text for part in argument.inner] in (["T"], ["t"]):
             argument = replace(argument, inner=(replace(argument.inner[0], text=r"\top"),))
-        return [sign, argument]
+        return [sign, argument] if argument.inner or argument.type is Type.BAD else []
 
     def command(self, name: str, font: str) -> list[Token]:
         start = self.place - 1
@@ -272,7 +276,7 @@ class _Tokeniser:
         if name in lex.IGNORED or name in lex.SPACES or name in lex.FONT_SWITCHES:
             return []
         if name in _ARGUMENTS:
-            return [self.token(Type.SIGN, name, start), *(self.argument(font) for _ in range(_ARGUMENTS[name]))]
+            return [self.token(Type.SIGN, name, start), *(self.operand(font) for _ in range(_ARGUMENTS[name]))]
         if name in lex.FONTS:
             return self.styled(name, font, start)
         if name in lex.SIZERS:
@@ -345,7 +349,7 @@ class _Tokeniser:
                 degree = self.sequence("]", font)
                 self.accept("]")
             bracketed = self.peek() == "("  # as in √(x + 1)
-            return [replace(sign, inner=tuple(degree)), *([] if bracketed else [self.argument(font)])]
+            return [replace(sign, inner=tuple(degree)), *([] if bracketed else [self.operand(font)])]
         if name == r"\begin":
             return [self.environment(font, start)]
         if name in (r"\label", r"\tag", r"\eqref", r"\ref", r"\textcircled"):
@@ -388,7 +392,7 @@ class _Tokeniser:
                 sign = r"\approx"
             return [replace(self.token(Type.SIGN, sign, start), note=note)]
         if name == r"\underset" and base.inner:
-            return [*base.inner, self.token(Type.SIGN, "_", start), script]
+            return [*base.inner, *([self.token(Type.SIGN, "_", start), script] if script.inner else [])]
         return [self.token(Type.BAD, f"{name} is read only over a relation sign", start)]
 
     def environment(self, font: str, start: int) -> Token:
