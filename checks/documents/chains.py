@@ -143,6 +143,8 @@ class Checker:
 
     def _step(self, step: Step, around: Surroundings) -> list[Finding]:
         context, node = self.context, step.node
+        if step.statement.chain.continues and not step.place and node.args[0].kind is Kind.UNREADABLE:
+            return [step.finding(Verdict.GIVEN, "its left side is in words")]
         if bad := next((side for side in node.args if side.kind is Kind.UNREADABLE), None):
             why = f"{step.where} says something of it that could not be read"
             context.doubt((key for side in node.args if head(side) for key in [subject(side).key]), why)
@@ -158,7 +160,7 @@ class Checker:
             findings.append(self._verdict(part, found, around))
         if all(finding is not None for finding in findings):
             decided = [finding for finding in findings if finding is not None]
-            if step.is_equation and any(finding.verdict is Verdict.UNKNOWN for finding in decided):
+            if step.is_equation and not found.failures and any(one.verdict is Verdict.UNKNOWN for one in decided):
                 self._remember_puzzle(step)
             return decided
         if any(finding is not None and finding.verdict in _ALARMS for finding in findings):

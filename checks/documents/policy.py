@@ -30,8 +30,7 @@ from derive.inquiry.examination import (
     thoroughly,
 )
 from derive.judge import judge
-from derive.latex.reading import Kind, Node, ReadError, ShapeClash, head, key, mentions, relation
-from derive.latex.reading.errors import Misfit
+from derive.latex.reading import Kind, Misfit, Node, ReadError, ShapeClash, head, key, mentions, relation
 from derive.latex.reading.heads import letter_of
 from derive.prose.context import Context, Standing, variants
 from derive.prose.cues import SUPPOSING, Mood
@@ -43,6 +42,8 @@ from derive.terms import RELATIONS, Claim, Op, Term, le, norm, subterms
 
 _ABOUT_CHANCE = {"independent", "iid", "uncorrelated", "normal", "stationary", "centred", "noise", "identical"}
 _ABOUT_MATRICES = {"symmetric", "orthogonal", "orthonormal", "diagonal", "idempotent", "unit", "identity", "centred"}
+_TACIT = ("usual", "range")  # assumptions that go without saying
+_TRIED = {"independent", "uncorrelated", "normal", "centred", "symmetric", "orthogonal"}
 _SYNONYMS = {
     "independent": {"independent", "iid", "uncorrelated", "noise"},
     "symmetric": {"symmetric", "definite", "semidefinite"},
@@ -75,7 +76,7 @@ def weigh(
     redefines = _may_define(step)
     if isinstance(found.error, Misfit) and step.is_equation and step.role is not Role.SUPPOSED:
         # Some of the shapes were guessed, so the clash counts only if a transpose or an exchange removes it.
-        mended = repair(context, found, [Weight.FAIR])
+        mended = None if redefines and step.role is not Role.ASSERTED else repair(context, found, [Weight.FAIR])
         if mended is not None and not step.passage.gist.hedges:
             return _clashing(step, found.error, mended)
     if found.posed is None:
@@ -114,9 +115,11 @@ def _equals_earlier(context: Context, step: Step, around: Surroundings) -> bool:
 
 
 def _clash(context: Context, step: Step, found: Examination, clash: ShapeClash, defining: bool) -> Finding | None:
-    mended = None if defining or not step.is_equation else repair(context, found, list(Weight))
     keys = context.through_definitions(mentions(step.node)).intersection(context.symbols)
     stale = sorted(name for name in keys if not context.is_current(context.symbols[name].section))
+    if stale and _may_define(step) and not defining:
+        return None
+    mended = None if defining or not step.is_equation else repair(context, found, list(Weight))
     if mended is None or mended.edit.weight is Weight.WEAK:
         if _may_define(step) and not defining and step.role is not Role.ASSERTED:
             return None
@@ -158,6 +161,10 @@ class _Case:
             return None
         if not self.quantities and not self.claim.conclusion.free:
             return self._arithmetic()
+        stated = next(posed.claim for posed in self.found.failures if not any(fact.where for fact in posed.used))
+        if step.role is not Role.SUPPOSED and (tacit := rescue(stated, only=_TACIT)):
+            self.claim = stated
+            return self._conditional(tacit)
         if mended := self._repair(Weight.TELLING):
             return None if self._is_variant(mended) else self._refuted(mended)
         if step.role is Role.SUPPOSED or self._only_sets_a_value():
@@ -306,7 +313,8 @@ class _Case:
         loose = context.stray & (
             (_ABOUT_CHANCE if has_chance else set()) | (_ABOUT_MATRICES if has_matrices else set())
         )
-        if loose:
+        # One of the usual assumptions alone is tried anyway.
+        if len(loose) > 1 or loose - _TRIED:
             yield f"the text says “{min(loose)}”, and it is not clear of what"
         for symbol in self.quantities:
             decorated = symbol.name.startswith((r"\hat", r"\tilde", r"\bar", r"\dot")) or any(
@@ -365,7 +373,7 @@ class _Case:
         step, claim = self.step, assuming(self.claim, assumption)
         words = _SYNONYMS.get(assumption.name, {assumption.name})
         is_deviation = assumption.name == "positive" and all(r"\sigma" in symbol.name for symbol in assumption.symbols)
-        if (words & step.passage.gist.stray or is_deviation or assumption.name in ("range", "usual")) and (
+        if (words & step.passage.gist.stray or is_deviation or assumption.name in _TACIT) and (
             judgement := judge(claim)
         ).verdict in HOLDS:
             reason = f"taking the text to mean: {assumption.sentence}"

@@ -6,6 +6,7 @@ It fails only if it fails under all of them, and under every reading of each.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -15,9 +16,9 @@ from derive.evaluate import Effort, Outcome, Trial, trial
 from derive.inquiry.assumptions import Assumption, assumptions
 from derive.inquiry.edits import Edit, Weight, edits
 from derive.judge import judge
-from derive.latex.reading import About, Kind, Node, ReadError, ShapeClash, mentions
+from derive.latex.reading import About, Kind, Node, ReadError, Scope, ShapeClash, mentions
 from derive.prose.context import Context, Fact, Standing, variants
-from derive.prose.posing import Posed, Setting, everything, pose, scope_of
+from derive.prose.posing import Posed, Setting, everything, of_this_section, pose, scope_of
 from derive.results import Judgement, Verdict
 from derive.terms import SCALAR, Claim, TermError
 
@@ -67,7 +68,7 @@ def examine(context: Context, step: Node, asides: Sequence[Node] = ()) -> Examin
     conditions = _related(context, step)
     whole = everything(context, [step, *(node for fact in conditions for node in fact.nodes)], asides)
     found = _examine(context, step, whole, conditions)
-    own = _of_this_section(context, whole)
+    own = of_this_section(context, whole)
     if found.held or own == whole:
         return found
     # A symbol may have a new meaning here without anyone saying so.
@@ -159,7 +160,9 @@ def _settings(context: Context, whole: Setting, conditions: list[Fact]) -> Itera
     known = tuple(fact for fact in whole.facts if fact.standing is Standing.STATED)
     # What is said of a defined symbol should follow from its definition, and may be hard to arrange if it does not.
     stated = tuple(
-        fact for fact in known if fact.subjects.isdisjoint(defined) or (fact.build is None and not fact.name)
+        fact
+        for fact in known
+        if fact.subjects.isdisjoint(defined) or (fact.build is None and fact.name in ("", "value"))
     )
     usual = tuple(fact for fact in whole.facts if fact.standing is not Standing.POSSIBLE)
     yield replace(whole, meanings=firm, facts=stated)
@@ -173,15 +176,6 @@ def _settings(context: Context, whole: Setting, conditions: list[Fact]) -> Itera
         yield replace(whole, meanings=(), facts=usual)
         for rows in filter(None, recent[::2]):
             yield replace(whole, meanings=(), facts=(*plain, *rows))
-
-
-def _of_this_section(context: Context, whole: Setting) -> Setting:
-    return replace(
-        whole,
-        meanings=tuple(meaning for meaning in whole.meanings if meaning.pinned or context.is_current(meaning.section)),
-        facts=tuple(fact for fact in whole.facts if fact.pinned or context.is_current(fact.section)),
-        declared=frozenset(key for key in whole.declared if not (context.is_stale(key) and key in context.symbols)),
-    )
 
 
 def _try(found: Examination, first: Posed, others: Iterator[Posed], is_stated: bool) -> Trial:
@@ -226,10 +220,14 @@ def _is_narrower(posed: Posed, first: Posed) -> bool:
     return has_matrices(first) and not has_matrices(posed)
 
 
-def rescue(claim: Claim, denied: Collection[str] = ()) -> Assumption | None:
+def rescue(claim: Claim, denied: Collection[str] = (), only: Collection[str] = ()) -> Assumption | None:
     """The first usual assumption under which a false claim holds."""
     for assumption in assumptions(claim):
-        if assumption.name not in denied and _holds(assuming(claim, assumption)):
+        if (
+            assumption.name not in denied
+            and assumption.name in (only or [assumption.name])
+            and _holds(assuming(claim, assumption))
+        ):
             return assumption
     return None
 
@@ -246,15 +244,16 @@ def repair(
     context: Context, found: Examination, weights: Collection[Weight], strangers: Collection[str] = ()
 ) -> Repair | None:
     """The first edit of these weights after which the step holds and still says something."""
-    settings = list(dict.fromkeys(posed.setting for posed in reversed(found.failures)))
-    settings = settings[:1] + settings[1:][-2:] or ([found.clashing] if found.clashing else [])
-    scopes = [scope_of(context, setting) for setting in settings]
+    failures = [*found.failures[-1:], *found.failures[:-1][:1]]
+    frames = [_frame(context, posed) for posed in failures]
+    if not failures and found.clashing is not None:
+        frames = [(scope_of(context, found.clashing), found.clashing)]
     symbols = [] if found.posed is None else _symbols_of(found.posed)
     hard = 0
     for weight in sorted(weights, reverse=True):
         offered = (edit for edit in edits(found.step, symbols, strangers, weight) if not _says_nothing(edit))
         for edit in islice(offered, MAX_EDITS[weight]):
-            for scope, setting in zip(scopes, settings, strict=True):
+            for scope, setting in frames:
                 try:
                     posed = next(pose(scope, edit.step, setting, 1))
                 except (ReadError, TermError, StopIteration):
@@ -267,6 +266,13 @@ def repair(
                 if hard > MAX_UNDECIDED:
                     return None
     return None
+
+
+def _frame(context: Context, posed: Posed) -> tuple[Scope, Setting]:
+    """The symbols as one reading typed them, and only the facts that it used. Reading an edit then takes one pass."""
+    scope = scope_of(context, posed.setting)
+    scope.symbols.update(posed.reading.undeclared if all(key[-1] != "_" for key in posed.reading.undeclared) else {})
+    return scope, replace(posed.setting, facts=posed.used)
 
 
 def _is_costly(result: Trial) -> bool:
@@ -287,7 +293,8 @@ def _says_nothing(edit: Edit) -> bool:
     left, right = (
         sorted(part.text for part in side.walk() if part.text and part.kind is not Kind.GROUP) for side in step.args
     )
-    return step.args[0] == step.args[1] or (edit.weight is Weight.WEAK and left == right)
+    spelt = [re.sub(r"[(){}\[\] ]", "", side.latex) for side in step.args]
+    return spelt[0] == spelt[1] or (edit.weight is Weight.WEAK and left == right)
 
 
 def _is_degenerate(posed: Posed, found: Examination) -> bool:

@@ -230,10 +230,16 @@ class Context:
         self._enter(fact, life)
         fact.local = life < Life.SECTION
         self.fresh.append(fact)
-        for key in fact.subjects:
+        # "Suppose $\mu = 0$" bears on $x$, if $\mu$ is defined as its mean.
+        supposed = fact.build is None and fact.standing is Standing.STATED and fact.name != "law"
+        for key in sorted(self.through_definitions(fact.subjects) if supposed else fact.subjects):
             for older in self.facts(key):
                 if (older.nodes, older.name, older.premises) == (fact.nodes, fact.name, fact.premises):
-                    older.alive = older.pinned or (life is not Life.DOCUMENT and older.standing is Standing.STATED)
+                    older.alive = (
+                        older is fact
+                        or older.pinned
+                        or (life is not Life.DOCUMENT and older.standing is Standing.STATED)
+                    )
             self._facts[key] = [*self.facts(key)[1 - MAX_FACTS :], fact]
 
     def overrule(self, old: Fact, new: Fact) -> None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 from derive.latex.reading import (
     Form,
@@ -241,6 +241,8 @@ class _Declaration:
                     context.symbol(subject(value).key).part_of = (attribute, one.key)
                 elif not subject(value).indices:
                     self.doubt(f"of what is said of its {attribute}")
+            elif attribute == "value":
+                self._name_attribute(one.node, value, attribute)
             elif attribute == "between":
                 self._state(
                     [one],
@@ -357,6 +359,13 @@ class _Declaration:
                 or chain.sides[0].latex.startswith(("N(", r"\mathcal{N}"))
             ):
                 suppose(context, chain, relation(one.node, r"\sim", chain.sides[0]), self.life, self.standing)
+            elif (
+                self.description.mood is Mood.DEFINITION
+                and not self.description.is_tied
+                and len(self.subjects) == 1
+                and not self._is_stated(self.description.subjects)
+            ):
+                self._name_attribute(one.node, chain.sides[0], "value")
             elif one.key and not self._is_stated(self.description.subjects):
                 self.doubt(f"it is said to be ${chain.sides[0].latex}$")
         vectors = "vector" in tags or (one.key in context.symbols and context.symbols[one.key].hint.form is Form.VECTOR)
@@ -399,6 +408,15 @@ class _Declaration:
         tags = self.tags | ({"orthogonal"} if "orthonormal" in self.tags else set())
         own = [one for one in self.subjects if not one.indices]
         others = self._named(self.description.of) if not self.description.meaning else []
+        if "iid" in tags and len(others) == 1:  # "independent copies of $X$"
+            for one, attribute in product(self.subjects, ("mean", "variance")):
+                same = relation(
+                    template(properties.ATTRIBUTES[attribute], one.node),
+                    "=",
+                    template(properties.ATTRIBUTES[attribute], others[0].node),
+                )
+                self._state([one], same, name=attribute)
+            return
         if "matrix" in tags or any(self._is_matrix(one) for one in own):
             tags = tags - {"orthogonal"}
         if not tags & {"independent", *properties.OF_PAIR}:

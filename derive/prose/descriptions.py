@@ -24,6 +24,7 @@ from derive.prose.sentences import Math, Sentence
 
 _SHAPE = re.compile(r"[\s(]*[\w\\{}+\-() ]{1,30}?(?:\\times|×)[\w\\{}+\-() ]{1,30}")
 _RELATION = re.compile(r"[=<>≤≥≠∈∼]|\\(?:[lg]eq?|[lg]t|neq?|in|sim|succ|succeq|equiv|approx|coloneqq)(?![a-zA-Z])")
+_TUPLE = re.compile(r"=\s*(\\left)?[(\[][^=]*,\s*\\[lc]?dots[^=]*$")
 _MEMBERSHIP = re.compile(r"[∈∼]|\\(?:in|sim)(?![a-zA-Z])")
 
 
@@ -176,7 +177,11 @@ class _Reader:
         place = 0
         while place < len(self.tokens):
             kind = self[place].kind
-            if kind == "math":
+            if kind == "math" and self._is_alias(place):
+                value, name = self[place].math, self[place + 2].math
+                alias = Description([name] if name else [], Mood.DEFINITION, values={"value": [value] if value else []})
+                self._keep(alias, place, place := place + 3)
+            elif kind == "math":
                 place = self._subjects(place)
             elif kind in ("its", "it"):
                 place = self._pronoun(place)
@@ -184,6 +189,30 @@ class _Reader:
                 place = self._attribute_of(place)
             else:
                 place += 1
+
+        self._describe_tuple()
+
+    def _is_alias(self, place: int) -> bool:
+        """As in "denote $A^\\top A$ by $G$"."""
+        joins = self[place + 1].kind == "alias" or (self[place + 1].kind == "by" and self[place - 1].value == "denote")
+        return joins and self[place + 2].kind == "math" and not is_relation(self[place].math or Math(""))
+
+    def _describe_tuple(self) -> None:
+        """In "a random vector with mean $m$, $$x = (x_1, ..., x_p)$$", the subject comes last."""
+        last = self[len(self.tokens) - 1].math
+        if last is None or not last.display or not _TUPLE.search(last.text):
+            return
+        whole = Description([last], Mood.DEFINITION, introduces=True)
+        for place, token in enumerate(self.tokens):
+            if token.kind == "quality" and place not in self.used:
+                whole.tags.update(token.value.split())
+                self.used.add(place)
+        orphans = [description for description in self.found if not description.subjects]
+        if "vector" in whole.tags:
+            for description in orphans:
+                whole.values.update(description.values)
+                self.found.remove(description)
+            self.found.append(whole)
 
     def _keep(self, description: Description, start: int, end: int) -> None:
         if description.tags or description.denied or description.values or description.meaning or description.unread:
@@ -251,6 +280,8 @@ class _Reader:
 
     def _opens_predicate(self, place: int, governed: bool) -> bool:
         kind, following = self[place].kind, self[place + 1].kind
+        if kind == "'s" and following != "attribute":
+            return False
         if kind == "with" or (kind in ("of", "'s") and following in ("attribute", "quality")):
             return kind != "'s" or (following == "attribute" and self[place + 2].kind in _COPULAS)
         if governed:
@@ -275,7 +306,7 @@ class _Reader:
             if kind == "quality":
                 (description.denied if negated else description.tags).update(token.value.split())
                 description.introduces |= stated and bool(_NOUNS.intersection(token.value.split()))
-                if self[place].kind == "of" and {"independent", "uncorrelated"} & set(token.value.split()):
+                if self[place].kind == "of" and {"independent", "uncorrelated", "iid"} & set(token.value.split()):
                     others, after = self._group(place + 1)
                     description.of, place = others, after if others else place
                 elif self[place].kind == "with" and token.value == "random uncorrelated" and self[place + 1].math:
@@ -287,11 +318,21 @@ class _Reader:
                 description.values["size"] = [token.math]
             elif kind == "attribute":
                 place = self._attribute(description, place - 1, limit, having)
+            elif kind == "math" and self[place].kind == "'s" and self[place + 1].kind == "word" and stated:
+                description.tags.clear()  # what came before was about this formula, as in "是矩阵 $A$ 的对角元"
+                description.unread.append(token.value)
+                description.is_tied = True
+                break
             elif kind == "math" and token.math:
-                if self[place].kind == "'s" and self[place + 1].kind == "attribute" and stated:
+                if (
+                    self[place].kind == "'s"
+                    and stated
+                    and (self[place + 1].kind == "attribute" or "iid" in self[place + 1].value)
+                ):
                     description.of = [token.math]
                 elif self[place - 2].kind in ("in", "filler", *_COPULAS) and not is_relation(token.math):
                     description.values["within" if self[place - 2].kind == "in" else "law"] = [token.math]
+                    description.is_tied |= self[place].kind not in ("end", ".", "。", ",", ";", "and", "stop")
                 else:
                     break
             elif kind in (",", "and", "(", ":"):
@@ -411,6 +452,15 @@ class _Reader:
         """The formulas after an "of", which may have a description of their own."""
         after = self._skip(place, ("the", "a", "quality", "size"))
         group, end = self._group(after)
+        if (
+            len(group) > 1
+            and self[end].kind in ("is", "a", "the")
+            and self[end - 2].kind == "and"
+            and self[place - 3].kind != "and"
+        ):
+            # "$v$ is the variance of $x$ and $c$ is ...", but not "the covariance of $x$ and $y$ is ..."
+            if any(token.kind in _COPULAS for token in self.tokens[max(0, place - 5) : place]):
+                group, end = group[:-1], end - 2
         if group and after > place:
             own = Description(group, self[after].mood)
             self._describe(own, place, after)

@@ -50,6 +50,7 @@ GRAMMAR = {
     "by": "by",
     "for": "for",
     "in": "in|from|on|taking values in|with values in",
+    "alias": "is denoted by|is denoted|denoted by|is written|is abbreviated|abbreviated",
     "between": "between",
     "beside": "to|than|times|into|over|under|about|around|at|onto|against|plus|minus|with respect to|wrt",
     "which": "which is|that is|which are|that are",

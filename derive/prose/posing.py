@@ -60,6 +60,15 @@ def everything(context: Context, nodes: Sequence[Node], asides: Sequence[Node] =
     return Setting(meanings, tuple(facts[-MAX_HYPOTHESES:]), tuple(asides), frozenset(keys), near, context.hypotheses)
 
 
+def of_this_section(context: Context, whole: Setting) -> Setting:
+    return replace(
+        whole,
+        meanings=tuple(meaning for meaning in whole.meanings if meaning.pinned or context.is_current(meaning.section)),
+        facts=tuple(fact for fact in whole.facts if fact.pinned or context.is_current(fact.section)),
+        declared=frozenset(key for key in whole.declared if not (context.is_stale(key) and key in context.symbols)),
+    )
+
+
 def scope_of(context: Context, setting: Setting) -> Scope:
     scope = Scope(macros=context.macros, frobenius=context.frobenius)
     scope.declare(*context.fixed.values())
@@ -86,10 +95,22 @@ def scope_of(context: Context, setting: Setting) -> Scope:
 
 
 def value_of(context: Context, node: Node) -> Reading:
-    """One expression, read under the definitions that are not merely possible."""
+    """One expression, read under the definitions that are not merely possible.
+
+    If it makes sense only without what earlier sections said of its symbols, that is forgotten.
+    """
     setting = everything(context, [node])
     firm = tuple(meaning for meaning in setting.meanings if meaning.standing is not Standing.POSSIBLE)
-    return read(node, scope_of(context, replace(setting, meanings=firm)))
+    setting = replace(setting, meanings=firm)
+    try:
+        return read(node, scope_of(context, setting))
+    except ReadError:
+        if (own := of_this_section(context, setting)) == setting:
+            raise
+    reading = read(node, scope_of(context, own))
+    for key in filter(context.is_stale, sorted(mentions(node))):
+        context.forget(key)
+    return reading
 
 
 def propositions(context: Context, facts: Sequence[Fact]) -> list[Term]:

@@ -212,7 +212,9 @@ def _plain(context: Context, chain: Chain, step: Node, life: Life, standing: Sta
     fact = Fact(standing, nodes=(step,), subjects=about - set(indices) or about, indices=indices, premises=premises)
     context.add(fact, life)
     if standing is Standing.STATED:
-        context.account(free)
+        # An equation says what a symbol is only if it has that symbol alone on one side.
+        named = (key for side in sides if step.text != "=" or head(side) or side is moment for key in mentions(side))
+        context.account(named if moment is not None or step.text == "=" else free)
 
 
 def _is_difference(step: Node) -> bool:
@@ -354,6 +356,8 @@ def lists_entries(context: Context, left: Node, body: Node) -> bool:
     bounds = _bounds(context, members[0].members)
     for key in filter(context.is_stale, (one.key, members[0].key)):
         context.forget(key)
+    for meaning in context.meanings(one.key):
+        meaning.alive = meaning.pinned
     known = context.symbols.get(members[0].key)
     if bounds is None or bounds[0] is not ONE or members[0].key.startswith((r"\mathbf", r"\boldsymbol")):
         return False
