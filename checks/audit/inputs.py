@@ -125,7 +125,7 @@ def bend(rng: Random, style: Style, values: Floats, reach: int = 97) -> Floats:
             return np.asarray(rng.choice((*patterns, np.full(count, values[0]), abs(values) + 1)))
         case Theme.OUTLIER:
             size = 10.0 ** style.pick(rng, (3, 6, 8, 10, 12), (2, 3, 4))
-            return values + sign * size * (np.arange(count) == rng.choice((0, count // 2, count - 1)))
+            return np.asarray(values + sign * size * (np.arange(count) == rng.choice((0, count // 2, count - 1))))
         case Theme.OFFSET:
             digits = style.pick(rng, (4, 6, 7, 8, 9, 9, 10), (5, 7, 9) if style.is_integer else (2, 3))
             return sign * 10.0**digits + rng.choice((np.rint(values), values))

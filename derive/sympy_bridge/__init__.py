@@ -22,8 +22,7 @@ from typing import Any
 from derive.sympy_bridge.counterparts import NoCounterpart
 from derive.sympy_bridge.exporting import Exporter
 from derive.sympy_bridge.importing import Importer
-from derive.terms import Claim, Term
-from derive.terms.term import Sort
+from derive.terms import Claim, Sort, Term
 
 __all__ = ["NoCounterpart", "claim_from_sympy", "from_sympy", "to_sympy"]
 

@@ -12,8 +12,7 @@ from sympy.stats.rv import RandomMatrixSymbol, RandomSymbol
 from derive import terms
 from derive.latex.writing.glyphs import LETTERS
 from derive.sympy_bridge.counterparts import OF_MATRICES, PROPERTIES, RELATIONS, SAME, NoCounterpart
-from derive.terms import Op, Term
-from derive.terms.term import SCALAR, Domain, Sort
+from derive.terms import SCALAR, Domain, Op, Sort, Term
 
 
 class Exporter:

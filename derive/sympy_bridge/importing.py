@@ -14,8 +14,7 @@ from sympy.stats.rv import RandomSymbol
 
 from derive import terms
 from derive.sympy_bridge.counterparts import OF_MATRICES, PROPERTIES, RELATIONS, SAME, NoCounterpart
-from derive.terms import Op, Term, TermError, make, number
-from derive.terms.term import ONE, SCALAR, ZERO, Declaration, Domain, declare
+from derive.terms import ONE, SCALAR, ZERO, Declaration, Domain, Op, Term, TermError, declare, make, number
 
 _OPS = {kind: op for op, kind in (SAME | OF_MATRICES | RELATIONS).items()} | {sympy.Equivalent: Op.IFF}
 # The strongest comes first.
