@@ -423,7 +423,7 @@ _strictly = [lam > 0, alpha >= 0, alpha < 1, net_solves]
 def net_unique(proof: Proof) -> None:
     proof.note(lam * (1 - alpha) > 0)
     positive = proof.have(definite(_net_curvature), r"$\lambda (1 - \alpha)$ is positive")
-    proof.note(net_optimal, proof.cite(net_optimality))
+    proof.note(net_optimal, proof.cite(net_optimality), assume(net_solves), by=_by_logic)
     general = proof.cite(penalised_quadratic, A=_net_curvature, c=X.T * y, lam=lam * alpha)
     growth = conjuncts(general)[1]
     proof.note(iff(growth.conclusion.args[0], net_optimal), by=evident)

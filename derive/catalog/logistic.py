@@ -319,8 +319,7 @@ def hessian(proof: Proof) -> None:
     proof.have(eq(derivative(sigmoid(u), u), sigmoid(u) * (1 - sigmoid(u))), "differentiating")
     proof.calc(
         _hessian,
-        (jacobian(score, beta), "", likelihood_gradient),
-        (-total(i, 1, n, fitted * (1 - fitted) * sample * sample.T), "the chain rule"),
+        (-total(i, 1, n, fitted * (1 - fitted) * sample * sample.T), "differentiating the gradient term by term"),
         (-X.T * weights * X, "in matrix form"),
     )
     with proof.suppose(any=[b]):
