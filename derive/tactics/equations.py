@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from derive import kernel
 from derive.kernel import Theorem, chain, tautology
-from derive.kernel.normal.matrices import is_finite_sum, literal
+from derive.kernel.normal.matrices import is_finite_sum, literal, plain
 from derive.kernel.normal.polynomials import Poly, term_of
+from derive.tactics.closed_forms import closed_forms
 from derive.tactics.completion import complete
 from derive.tactics.congruence import by_arguments, replaced
 from derive.tactics.context import Context, NotProved, attempt
-from derive.tactics.inequalities import by_real_arithmetic, is_arithmetic
+from derive.tactics.inequalities import by_real_arithmetic, evident_signs, is_arithmetic
 from derive.tactics.inference import mapped, reflexive, reverse, right_side
 from derive.tactics.instances import instances
 from derive.tactics.matrices import invertibility_equations
@@ -23,7 +24,7 @@ from derive.terms import Op, Term, alike, body_at, eq, integer, make, matrix, su
 
 
 def rules_of(context: Context) -> Rewriter:
-    return rewriter(context, (moment_values, process_moments, geometric_sums))
+    return rewriter(context, (moment_values, process_moments, geometric_sums, closed_forms))
 
 
 def simplified(context: Context, term: Term) -> Theorem:
@@ -50,10 +51,10 @@ def _has_small_matrices(term: Term) -> bool:
 
 
 def by_algebra(context: Context, goal: Term) -> Theorem:
-    plain = attempt(context.algebra, goal)
-    if plain is None and not _has_small_matrices(goal):
+    whole = attempt(context.algebra, goal)
+    if whole is None and not _has_small_matrices(goal):
         raise NotProved(goal)
-    return plain or context.algebra(goal, expand=True)
+    return whole or context.algebra(goal, expand=True)
 
 
 def by_rewriting(context: Context, goal: Term) -> Theorem:
@@ -100,21 +101,44 @@ def by_completion(context: Context, goal: Term) -> Theorem:
     return by_rewriting(context, goal)
 
 
+def by_solving(context: Context, goal: Term) -> Theorem:
+    """Solve an equation such as `AQ = QD` for a matrix of the goal that has only orthogonal factors beside it."""
+    orthogonal = {fact.statement.args[0] for fact in context.facts if fact.statement.op is Op.ORTHOGONAL}
+    for fact in context.facts if orthogonal else ():
+        if fact.is_plain and fact.statement.op is Op.EQ and not fact.statement.args[0].is_scalar:
+            for solution in _solutions(context, fact.statement, orthogonal):
+                if solution.args[0] in goal.free and solution not in context.stated:
+                    return by_rewriting(context.knowing(by_completion(context, solution)), goal)
+    raise NotProved(goal)
+
+
+def _solutions(context: Context, equation: Term, orthogonal: set[Term]) -> Iterator[Term]:
+    poly = context.poly(_difference(equation))
+    for (factors, word), c in poly.items():
+        unknown = [place for place, letter in enumerate(word) if plain(letter) not in orthogonal]
+        if not factors and len(word) > 1 and len(unknown) == 1 and word[place := unknown[0]].op is Op.SYMBOL:
+            rest = term_of({m: -d for m, d in poly.items() if m != (factors, word)}, equation.args[0].shape) / c
+            undone = ([letter.T for letter in reversed(side)] for side in (word[:place], word[place + 1 :]))
+            if word[place] not in rest.free:
+                yield eq(word[place], make(Op.MUL, *next(undone), rest, *next(undone)))
+
+
 def by_arithmetic(context: Context, goal: Term) -> Theorem:
     """A statement about scalars by z3: as it stands, or else with it and the facts simplified."""
     if direct := attempt(by_real_arithmetic, context, goal):
         return direct
     if not any(fact.statement.op in (Op.EQ, Op.DISTRIBUTED) for fact in context.facts) and not any(
-        part.op is Op.INVERSE for part in subterms(goal)
+        part.op in (Op.INVERSE, Op.SUM) for part in subterms(goal)
     ):
         raise NotProved(goal)
     same = simplified(context, goal)
     extra = [rule.theorem for rule in rules_of(context).rules if not rule.lead[1]]
-    for fact in context.facts:
-        if fact.is_plain and fact.statement.op is not Op.EQ and is_arithmetic(fact.statement):
-            change = simplified(context, fact.statement)
+    known = [fact.theorem for fact in context.facts if fact.is_plain and fact.statement.op is not Op.EQ]
+    for theorem in [*known, *(evident_signs(context, goal) if goal.op is not Op.EQ else ())]:
+        if is_arithmetic(theorem.conclusion):
+            change = simplified(context, theorem.conclusion)
             if not alike(*change.conclusion.args):
-                extra.append(tautology(right_side(change), change, fact.theorem))
+                extra.append(tautology(right_side(change), change, theorem))
     if alike(*same.conclusion.args) and not extra:
         raise NotProved(goal)
     return tautology(goal, same, by_real_arithmetic(context, right_side(same), tuple(extra)))

@@ -7,11 +7,11 @@ from functools import lru_cache
 from itertools import combinations
 
 from derive import kernel
-from derive.kernel import Theorem, tautology
+from derive.kernel import Theorem, assume, tautology
 from derive.kernel.normal.polynomials import joined
 from derive.tactics import lemmas
 from derive.tactics.context import Context, NotProved, attempt
-from derive.tactics.inference import axiom_part, closed_over, conjuncts, instance_of, unfolded
+from derive.tactics.inference import axiom_part, closed_over, conjuncts, consequent, instance_of, unfolded
 from derive.tactics.instances import instances
 from derive.terms import (
     ONE,
@@ -29,8 +29,11 @@ from derive.terms import (
     invertible,
     make,
     ne,
+    scalar,
     subterms,
+    surely,
     unnamed,
+    var,
 )
 
 Z3_COST = 12
@@ -140,6 +143,32 @@ def _average_signs(context: Context, part: Term) -> Iterator[Theorem]:
             yield conjuncts(context.settled(axiom_part("monotone", X=quantity)))[0]
 
 
+def _moment_bounds(context: Context, part: Term) -> Iterator[Theorem]:
+    """That a mean square is at least the squared mean, and Markov's and Chebyshev's bounds on a tail."""
+    inside = unnamed(part.args[0]) if part.op in (Op.EXPECTATION, Op.PROBABILITY) else part
+    if part.op is Op.EXPECTATION and inside.op is Op.POW and inside.is_scalar and inside.args[1].op is Op.NUMBER:
+        if inside.args[1].data % 2 == 0:
+            yield from _average_signs(context, var(inside.args[0] ** (inside.args[1].data / 2)))
+    elif part.op is Op.PROBABILITY and inside.op in _ORDER:
+        large, level = inside.args if inside.op in (Op.GE, Op.GT) else inside.args[::-1]
+        for power in (1, 2) if not level.is_random else ():
+            if bound := attempt(context.settled, _markov(inside, large, level, power)):
+                yield bound
+
+
+def _markov(event: Term, large: Term, level: Term, power: int) -> Theorem:
+    """level > 0, and large ≥ 0 ⊢ E[(large / level)^power - 1(event)] ≥ 0."""
+    x, c = scalar("x"), scalar("c")
+    general = make(event.op, *((x, c) if event.args[0] is large else (c, x)))
+    above = (x / c) ** power - indicator(general)
+    pointwise = consequent(kernel.by_arithmetic(implies((c > 0) & (x >= 0), above >= 0)))
+    pointwise = kernel.instantiate(
+        kernel.cut(pointwise, tautology((c > 0) & (x >= 0), assume(c > 0), assume(x >= 0))), {x: large, c: level}
+    )
+    surely_so = kernel.almost_surely(kernel.cut(pointwise, kernel.at_outcome(assume(surely(large >= 0)))))
+    return kernel.cut(conjuncts(axiom_part("monotone", X=pointwise.conclusion.args[0]))[0], surely_so)
+
+
 def _convexity(context: Context, parts: list[Term]) -> Iterator[Theorem]:
     """Tangents of the exponential, between the points at which it or the logarithm is taken."""
     points = [part.args[0] for part in parts if part.op is Op.EXP] + [part for part in parts if part.op is Op.LOG]
@@ -148,7 +177,8 @@ def _convexity(context: Context, parts: list[Term]) -> Iterator[Theorem]:
             yield instance_of(kernel.axiom("exponential"), u=u, v=v)
 
 
-def _signs(context: Context, goal: Term) -> list[Theorem]:
+def evident_signs(context: Context, goal: Term) -> list[Theorem]:
+    """What is known of the squares, sums and averages that are written in the goal."""
     parts = list(_open_parts(goal))
     if goal.op in _ORDER:  # two sums or two expectations compare term by term
         low, high = map(unnamed, goal.args if goal.op in (Op.LT, Op.LE) else goal.args[::-1])
@@ -165,7 +195,7 @@ def _signs(context: Context, goal: Term) -> list[Theorem]:
         if fact.is_plain and is_arithmetic(fact.statement) and fact.statement.free <= goal.free:
             parts += [part for part in _open_parts(fact.statement) if part.op is Op.NORM and part not in parts]
     for part in parts:
-        for source in (_square_signs, _average_signs):
+        for source in (_square_signs, _average_signs, _moment_bounds):
             found += attempt(list, source(context, part)) or []
         if part.op is Op.DET and (square := attempt(context.prove, invertible(part.args[0]))):
             found.append(tautology(ne(part, 0), square, axiom_part("invertible_matrix", A=part.args[0])))
@@ -217,7 +247,7 @@ def by_real_arithmetic(context: Context, goal: Term, extra: tuple[Theorem, ...] 
     signs: list[Theorem] | None = None
     for premises, with_signs in ((near, False), (near, True), (linked, True)):
         if with_signs and signs is None:
-            signs = [sign for sign in _signs(context, goal) if attempt(context.normalised, sign.conclusion)]
+            signs = [sign for sign in evident_signs(context, goal) if attempt(context.normalised, sign.conclusion)]
         chosen = [*premises[-MOST_PREMISES:], *(signs or [] if with_signs else [])]
         if chosen not in tried:
             tried.append(chosen)

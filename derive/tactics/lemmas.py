@@ -23,6 +23,7 @@ from derive.terms import (
     integer,
     inv,
     invertible,
+    is_diagonal,
     make,
     matrix,
     moments,
@@ -30,6 +31,7 @@ from derive.terms import (
     scalar,
     semidefinite,
     size,
+    symmetric,
     tr,
     var,
     vector,
@@ -97,6 +99,13 @@ def vanishing_square(context: Context) -> Theorem:
 def _at(theorem: Theorem, value: Term) -> Theorem:
     instance = specialise(theorem, value)
     return tautology(instance.conclusion.args[1], instance, assume(instance.conclusion.args[0]))
+
+
+@lemma
+def diagonal_is_symmetric(context: Context) -> Theorem:
+    # From the meaning and not from the property, whose consequences include this lemma.
+    known = context.knowing(unfolded(assume(is_diagonal(A))))
+    return tautology(symmetric(A), known.by_definition(eq(A.T, A)), kernel.definition(symmetric(A)))
 
 
 @lemma

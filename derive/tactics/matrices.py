@@ -37,6 +37,8 @@ def consequences(context: Context, theorem: Theorem) -> Iterator[Theorem]:
         # The normal form itself knows the symmetry of a symbol.
         if statement.op is not Op.SYMMETRIC or unnamed(statement.args[0]).op is not Op.SYMBOL or statement.is_random:
             yield meaning
+        if statement.op is Op.IS_DIAGONAL and statement.args[0].shape[0] is statement.args[0].shape[1]:
+            yield kernel.cut(lemmas.diagonal_is_symmetric(context, A=statement.args[0]), theorem)
     elif statement.op in (Op.SEMIDEFINITE, Op.DEFINITE):
         yield conjuncts(unfolded(theorem))[0]
     elif statement.op is Op.EQ:

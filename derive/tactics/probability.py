@@ -15,6 +15,7 @@ from derive.terms import (
     Lambda,
     Op,
     Term,
+    alike,
     eq,
     forall,
     gradient,
@@ -161,9 +162,8 @@ def assumed_moments(context: Context, goal: Term) -> Theorem:
         wanted = forall(members, moments(quantity.args[0](*members), goal.data))
     else:
         members, wanted = [], moments(quantity, goal.data)
-    if not wanted.free <= context.search.standing or any(
-        part.name[0] == "#" for part in subterms(wanted) if part.op is Op.SYMBOL
-    ):
+    reserved = any(part.name[0] == "#" for part in subterms(wanted) if part.op is Op.SYMBOL)
+    if reserved or not context.search.assumes_moments or not wanted.free <= context.search.standing:
         raise NotProved(goal)
     context.search.assumed.add(wanted)
     theorem = assume(wanted)
@@ -191,6 +191,37 @@ def normal_image(context: Context, goal: Term) -> Theorem:
             image = cut(image, context.settled(fact))
             if same := attempt(context.settled, kernel.congruence(image.conclusion, goal)):
                 return tautology(goal, image, same)
+    raise NotProved(goal)
+
+
+def normal_sum(context: Context, goal: Term) -> Theorem:
+    """Likewise for a function of an independent normal sample, which is first gathered into a vector."""
+    counts = [part.args[2] for part in subterms(goal.args[0]) if part.op is Op.SUM and part.is_random]
+    for fact in context.facts if counts and goal.args[1].op is Op.NORMAL else ():
+        member, law = fact.statement.args if fact.statement.op is Op.DISTRIBUTED else (goal, goal)
+        if law.op is Op.NORMAL and member.op is Op.APPLY and member.is_scalar and member.args[1:] == fact.variables:
+            i, family, n = context.fresh(integer("i"), goal), member.args[0], counts[0]
+            parameters = (Lambda(fact.variables, parameter) for parameter in law.args)
+            joint = context.settled(
+                axiom_part("gaussian_independence", 2, n=n, Z=family, f=next(parameters), g=next(parameters))
+            )
+            sample, spread = joint.conclusion.args
+            w = _parameter(sample)
+            body = substitute(goal.args[0], {family: Lambda((i,), w[i])})
+            slope, offset = context.canonical(jacobian(body, w)), substitute(body, {w: zeros(n)})
+            image = axiom_part("gaussian_affine", x=sample, mu=spread.args[0], Sigma=spread.args[1], B=slope, nu=offset)
+            return tautology(goal, cut(image, joint), context.settled(kernel.congruence(image.conclusion, goal)))
+    raise NotProved(goal)
+
+
+def independent_subfamily(context: Context, goal: Term) -> Theorem:
+    """Part of a family that is known to be independent."""
+    for fact in context.facts:
+        if fact.is_plain and fact.statement.op is goal.op:
+            i, w = integer("?i"), _parameter(fact.statement.args[3])
+            part = kernel.independent_part(fact.statement, goal.args[1], goal.args[2], Lambda((i, w), w))
+            if alike(part.conclusion, goal):
+                return tautology(goal, context.settled(cut(part, fact.theorem)))
     raise NotProved(goal)
 
 

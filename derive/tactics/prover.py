@@ -12,6 +12,7 @@ from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inequalities import by_real_arithmetic, is_arithmetic
 from derive.tactics.inference import right_side, unfolded
 from derive.tactics.instances import instances, known
+from derive.tactics.optima import by_completing_the_square
 from derive.tactics.processes import by_iterating
 from derive.terms import FALSE, RELATIONS, Op, Term, alike, body_at, eq, make, subterms
 
@@ -44,7 +45,7 @@ def stated_whole(context: Context, goal: Term) -> Theorem:
 def stated_of_equals(context: Context, goal: Term) -> Theorem:
     """A fact that says the same of things that are provably equal."""
     for theorem in known(context, goal.op, goal):
-        if goal.free.isdisjoint(theorem.conclusion.args[0].free):
+        if not goal.args or goal.free.isdisjoint(theorem.conclusion.args[0].free):
             continue
         same = attempt(by_arguments, context, make(Op.IFF, theorem.conclusion, goal))
         if same and (settled := attempt(context.settled, theorem)):
@@ -243,6 +244,7 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
         stated,
         by_iterating,
         equations.by_rewriting,
+        equations.by_solving,
         equations.by_completion,
         arithmetic,
         by_brackets,
@@ -254,6 +256,7 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
     ),
     Op.NE: (evident, stated, arithmetic, with_root_conditions, contradiction),
     **dict.fromkeys((Op.LT, Op.LE, Op.GT, Op.GE), _ORDER),
+    **dict.fromkeys((Op.MINIMISES, Op.ONLY_MINIMISER), (*_PROPERTY, defined, by_completing_the_square)),
     Op.BIG_O: (stated, order_of_error),
     Op.INVERTIBLE: (stated, by_logic, matrices.is_invertible, after_simplifying),
     Op.FULL_COLUMN_RANK: (stated, by_logic, matrices.has_full_column_rank, stated_of_equals, form_defined),
@@ -262,19 +265,28 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
         (stated, by_logic, matrices.is_definite, stated_of_equals, after_simplifying, form_defined),
     ),
     Op.MOMENTS: (probability.has_moments, after_simplifying, probability.assumed_moments),
-    Op.DISTRIBUTED: (stated, probability.normal_image, after_simplifying, stated_of_equals),
+    Op.DISTRIBUTED: (stated, probability.normal_image, probability.normal_sum, after_simplifying, stated_of_equals),
+    Op.MUTUALLY_INDEPENDENT: (*_PROPERTY, probability.independent_subfamily),
     Op.INDEPENDENT: (stated, probability.independence, after_simplifying, stated_of_equals),
 }
 # These only take a goal apart, so its parts deserve as much effort as it does.
 _MAIN_LINE = {
     *(conjunction, implication, equivalence, universal, almost_sure, contradiction, disjunction, defined, form_defined),
-    *(by_cases, by_brackets, after_simplifying, equations.by_entries, equations.by_parts, equations.term_by_term),
+    *(
+        by_cases,
+        by_brackets,
+        by_completing_the_square,
+        after_simplifying,
+        equations.by_entries,
+        equations.by_parts,
+        equations.term_by_term,
+    ),
 }
 # Tactics try many side conditions that are false. The dearer a tactic, the sooner it is left out for those.
 _DEEPEST_ASIDE: dict[Tactic, int] = {
     **dict.fromkeys((contradiction, disjunction, denied_fact, by_cases, by_brackets, form_defined), 0),
     **dict.fromkeys((equations.by_entries, equations.by_parts, equations.term_by_term, with_root_conditions), 0),
-    **dict.fromkeys((equations.by_completion, stated_of_equals), 1),
+    **dict.fromkeys((equations.by_completion, equations.by_solving, stated_of_equals), 1),
 }
 
 

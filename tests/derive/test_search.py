@@ -9,6 +9,7 @@ from derive.tactics.search import search
 from derive.terms import (
     Claim,
     E,
+    P,
     cov,
     definite,
     distributed,
@@ -27,7 +28,10 @@ from derive.terms import (
     matrix,
     mutually_independent,
     ne,
+    norm,
     normal,
+    only_minimiser,
+    orthogonal,
     roots_inside,
     scalar,
     size,
@@ -45,6 +49,7 @@ n, p, q = map(size, "npq")
 h, i, j, t = map(integer, "hijt")
 r, s, lam = map(scalar, ("r", "s", r"\lambda"))
 A, B, X = matrix("A", n, n), matrix("B", n, n), matrix("X", n, p)
+Q = matrix("Q", n, n)
 U, V, C = matrix("U", n, p), matrix("V", p, n), matrix("C", p, p)
 a, y, b = vector("a", n), vector("y", n), vector("b", p)
 f, g = scalar("f", indices=1), scalar("g", indices=1)
@@ -84,6 +89,14 @@ THEOREMS = {
         (white_noise(t, s**2, e[t]), h >= 0, h <= q),
     ),
     "the triangle": Claim(iff(roots_inside(i, 2, if_else(eq(i, 1), r, s)), (abs(s) < 1) & (r + s < 1) & (s - r < 1))),
+    "cubes": Claim(eq(total(i, 1, n, i**3), n**2 * (n + 1) ** 2 / 4)),
+    "a geometric sum": Claim(eq(total(i, 0, n - 1, r**i), (1 - r**n) / (1 - r))),
+    "Chebyshev": Claim(P(abs(average - r) >= lam) <= s**2 / (n * lam**2), (*sample, lam > 0)),
+    "similar matrices": Claim(eq(tr(A * A), tr(B * B)), (orthogonal(Q), eq(A * Q, Q * B))),
+    "a least square": Claim(only_minimiser(b, inv(X.T * X) * X.T * y, norm(y - X * b) ** 2), (full_column_rank(X),)),
+    "a normal mean": Claim(
+        distributed(average, normal(r, s**2 / n)), (sample[0], forall(i, distributed(e[i], normal(r, s**2))))
+    ),
     "below a tangent": Claim(log(r) <= r - 1, (r > 0,)),
 }
 NOT_THEOREMS = {
