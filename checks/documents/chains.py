@@ -11,7 +11,7 @@ from checks.documents.regions import check_region, like_runs
 from checks.documents.source import Excerpt
 from checks.documents.steps import Role, Step
 from derive.inquiry.consistency import rival_of
-from derive.inquiry.examination import HOLDS, Examination, examine
+from derive.inquiry.examination import HOLDS, Examination, examine, is_transposed
 from derive.latex.reading import Kind, Node, ReadError, ShapeClash, branches, head, mentions, relation
 from derive.latex.writing import describe
 from derive.prose.context import Context, Standing
@@ -170,8 +170,7 @@ class Checker:
     def _remember_puzzle(self, step: Step) -> None:
         """An equation that was not understood may be a constraint on its symbols."""
         if not step.is_continuation:
-            keys = [key for key in mentions(step.node) if key not in ("i", "j", "k", "n", "t")]
-            self.context.doubt(keys, f"{step.where} says something of it that was not understood")
+            self.context.doubt(mentions(step.node), f"{step.where} says something of it that was not understood")
 
     def _verdict(self, step: Step, found: Examination, around: Surroundings) -> Finding | None:
         """None if the step is to be taken as given after all."""
@@ -182,11 +181,14 @@ class Checker:
         if (
             step.role is Role.SUPPOSED
             and step.statement.mood in SUPPOSING
-            and (found.posed.used or step.statement.mood is Mood.LOCAL)
+            and found.posed.used
+            and (not step.is_computation or any(fact.where for fact in found.posed.used))
         ):
             return None
         if any(fact.nodes == (step.node,) for fact in found.posed.used):
             return step.finding(Verdict.GIVEN, "repeats what was given before")
+        if is_transposed(found.posed):
+            self.context.row_gradients = True
         rows = list(dict.fromkeys(fact.where for fact in found.posed.used if fact.where))
         notes = [found.judgement.reason, f"it follows from {' and '.join(rows)}" if rows else ""]
         return step.finding(found.judgement.verdict, "; ".join(filter(None, notes)), found.judgement)
@@ -237,7 +239,8 @@ class Checker:
             meanings = (meaning for key in whole for meaning in context.meanings(key))
             if any(not meaning.signature.indices and context.is_current(meaning.section) for meaning in meanings):
                 return True
-        if one.key.startswith(r"\bar{") and not is_circular(context, left, right):
+        brings_more = any(key not in context.seen for key in mentions(right) if "_" not in key)
+        if (one.key.startswith(r"\bar{") or brings_more) and not is_circular(context, left, right):
             return False
         nearby = context.reach(keys | mentions(right))
         equations = [

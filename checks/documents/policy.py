@@ -103,7 +103,10 @@ def _is_meant(context: Context, step: Step) -> bool:
     if known is None and (written := head(step.relation.args[0])) is not None and written.subscripts:
         wholes = (meaning for name in variants(written.base) for meaning in context.meanings(name))
         return any(not whole.signature.indices and context.is_current(whole.section) for whole in wholes)
-    return known is not None and (known.standing is Standing.USUAL or is_moment(known.body))
+    if known is None:
+        return False
+    is_power = step.relation.args[0].latex == known.left.latex + "^{2}"
+    return known.standing is Standing.USUAL or is_moment(known.body) or is_power
 
 
 def _equals_earlier(context: Context, step: Step, around: Surroundings) -> bool:
@@ -157,7 +160,8 @@ class _Case:
 
     def decide(self) -> Finding | None:
         step = self.step
-        if step.role is Role.SUPPOSED and not (step.statement.mood is Mood.CONDITION and self.context.conditions):
+        follows = step.statement.mood is Mood.CONDITION and self.context.conditions
+        if (step.role is Role.SUPPOSED and not (follows or step.is_computation)) or self._only_sets_a_value():
             return None
         if not self.quantities and not self.claim.conclusion.free:
             return self._arithmetic()
@@ -167,7 +171,7 @@ class _Case:
             return self._conditional(tacit)
         if mended := self._repair(Weight.TELLING):
             return None if self._is_variant(mended) else self._refuted(mended)
-        if step.role is Role.SUPPOSED or self._only_sets_a_value():
+        if step.role is Role.SUPPOSED:
             return None
         mended = self._repair(Weight.FAIR)
         looks_given = self._looks_given()
@@ -229,14 +233,20 @@ class _Case:
         ):
             return not _is_meant(self.context, step)
         left, right = self._sides()
-        tied = frozenset().union(*(hypothesis.free for hypothesis in self.claim.hypotheses))
+        tied = self._tied()
         unmoored = is_moment(step.relation.args[0]) and left.isdisjoint(tied) and not any(s.is_random for s in right)
         return bool(right - left - tied) or unmoored
+
+    def _tied(self) -> frozenset[Term]:
+        """The symbols whose values the hypotheses link to others, and do not merely bound."""
+        links = (Op.EQ, Op.DISTRIBUTED, Op.WHITE_NOISE, Op.MINIMISES)
+        parts = (part for hypothesis in self.claim.hypotheses for part in subterms(hypothesis) if part.op in links)
+        return frozenset().union(*(part.free for part in parts))
 
     def _is_convincing(self, mended: Repair | None, looks_given: bool) -> bool:
         """Whether to refute a step of which nothing is in doubt, without a telling edit."""
         step, (left, right) = self.step, self._sides()
-        if any(symbol in left ^ right for symbol in self.strangers):
+        if any(symbol in left ^ right for symbol in self.strangers) or (mended is None and right - left - self._tied()):
             return False
         if self.strangers:
             has_chance = any(symbol.is_random for symbol in self.quantities)
@@ -336,9 +346,11 @@ class _Case:
 
     def _repair(self, weight: Weight) -> Repair | None:
         # Many edits make an inequality hold, by making it say less.
-        if not self.step.is_equation and (weight is not Weight.WEAK or self.step.relation.text != r"\sim"):
-            if self.step.relation.text != r"\sim":
-                return None
+        if not self.step.is_equation and (weight is not Weight.TELLING or self.step.relation.text != r"\sim"):
+            return None
+        left, right = self._sides()
+        if len(right - left - self._tied()) > 1 + (weight is Weight.WEAK) and left - right:
+            return None  # no one edit could connect the sides
         return repair(self.context, self.found, [weight], mentions(self.step.node) - self.context.seen)
 
     # Findings

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, replace
 from enum import Enum
 
@@ -9,11 +10,16 @@ from checks.documents.finding import Finding, Fix
 from checks.documents.source import Excerpt, Span
 from derive.inquiry.examination import Repair
 from derive.latex import reading
-from derive.latex.reading import Kind, Link, Node, ReadError
+from derive.latex.reading import Kind, Link, Node, ReadError, head
 from derive.latex.writing import to_latex
 from derive.prose.cues import SUPPOSING, Mood
-from derive.prose.passage import Passage, Statement
+from derive.prose.passage import Passage, Statement, is_constant
+from derive.prose.supposing import is_moment
 from derive.results import Judgement, Verdict
+
+_OPERATION = re.compile(
+    r"\\(operatorname|mathbb\{[EVP]\}|partial|nabla|sum|prod|int|mathrm\{d\}|frac\{d)|\b[EP][(\[A-Z]"
+)
 
 
 class Role(Enum):
@@ -47,6 +53,22 @@ class Step:
             self.statement.chain.continues
             or any(sign.text in ("=", ":=", r"\equiv") for sign in signs)
             or (self.place > 0 and self.is_equation)
+        )
+
+    @property
+    def is_computation(self) -> bool:
+        """Whether it works out a moment, a derivative, a sum or the like of something compound.
+
+        Nobody supposes such a thing, whatever the words before it seem to say.
+        """
+        left, right = self.relation.args
+        is_bare_moment = is_moment(left) and all(head(item) for item in left.factors[1].args[0].items)
+        return (
+            self.is_equation
+            and bool(_OPERATION.search(left.latex))
+            and not is_bare_moment
+            and not is_constant(right)
+            and head(right) is None
         )
 
     @property

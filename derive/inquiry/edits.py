@@ -184,6 +184,8 @@ def _signs(site: _Site) -> Iterator[Node]:
     if node.is_a(Kind.SIGNED, "-", "+"):
         leads = site.parent.kind is not Kind.SUM or site.path[-1] == 0
         yield _signed("-", node.args[0]) if node.text == "+" else node.args[0] if leads else _signed("+", node.args[0])
+    elif site.in_index:
+        return
     elif site.is_term and site.parent.kind is not Kind.SIGNED and not _is_transposed(site.parent) and node.text != "0":
         yield _signed("-", node)
     elif node.kind is Kind.SUM and site.parent.kind is Kind.RELATION:

@@ -20,7 +20,7 @@ from derive.latex.reading import About, Kind, Node, ReadError, Scope, ShapeClash
 from derive.prose.context import Context, Fact, Standing, variants
 from derive.prose.posing import Posed, Setting, everything, of_this_section, pose, scope_of
 from derive.results import Judgement, Verdict
-from derive.terms import SCALAR, Claim, TermError
+from derive.terms import AVERAGING, ONE, SCALAR, Claim, Op, TermError, subterms
 
 MAX_READINGS = 4
 MAX_EDITS = {Weight.TELLING: 90, Weight.FAIR: 40, Weight.WEAK: 70}
@@ -90,7 +90,7 @@ def _examine(context: Context, step: Node, whole: Setting, conditions: list[Fact
         if found.failures and _adds_nothing(setting, settings[0]):
             continue
         try:
-            candidates = pose(scope_of(context, setting), step, setting, MAX_READINGS)
+            candidates = _in_layout(context, pose(scope_of(context, setting), step, setting, MAX_READINGS))
             first = next(candidates)
         except ReadError as error:
             if is_stated:
@@ -101,7 +101,9 @@ def _examine(context: Context, step: Node, whole: Setting, conditions: list[Fact
         tried.add(first.claim)
         if is_stated and first.bare != first.claim and _holds_bare(found, first):
             return found
-        if any(fact.unmet for fact in first.used) or (hard >= MAX_UNDECIDED and not is_stated):
+        if any(fact.unmet for fact in first.used) or (
+            hard >= (1 if step.text == r"\sim" else MAX_UNDECIDED) and not is_stated
+        ):
             result = Trial(
                 Outcome.UNDECIDED, reason="no values were found that satisfy the hypotheses", unsatisfied=True
             )
@@ -126,6 +128,25 @@ def _examine(context: Context, step: Node, whole: Setting, conditions: list[Fact
         elif found.failures and (_follows(first) or len(setting.meanings) > len(settings[0].meanings)):
             found.failures.insert(0, first)
     return found
+
+
+def is_transposed(posed: Posed) -> bool:
+    """Whether the reading lays derivatives out as rows."""
+    return any(guess.key == "layout" for guess in posed.reading.guesses)
+
+
+def _in_layout(context: Context, candidates: Iterator[Posed]) -> Iterator[Posed]:
+    """The gradient for a vector is often a row. For a matrix it has the matrix's shape, unless the text says not."""
+    found = False
+    for posed in candidates:
+        if is_transposed(posed) and not context.row_gradients:
+            variables = (term.args[0] for term in subterms(posed.claim.conclusion) if term.op is Op.GRADIENT)
+            if context.row_gradients is False or any(ONE not in variable.shape for variable in variables):
+                continue
+        found = True
+        yield posed
+    if not found:
+        raise ShapeClash("a derivative has the shape of its variable, and the other side has the transposed shape")
 
 
 def _holds_bare(found: Examination, posed: Posed) -> bool:
@@ -255,10 +276,10 @@ def repair(
         for edit in islice(offered, MAX_EDITS[weight]):
             for scope, setting in frames:
                 try:
-                    posed = next(pose(scope, edit.step, setting, 1))
+                    posed = next(_in_layout(context, pose(scope, edit.step, setting, 1)))
                 except (ReadError, TermError, StopIteration):
                     continue
-                if posed.reading.loose or _is_degenerate(posed, found):
+                if posed.reading.loose or _is_degenerate(posed, found) or _narrows(edit, posed):
                     continue
                 if _holds(posed.claim):
                     return Repair(edit, posed.claim)
@@ -295,6 +316,12 @@ def _says_nothing(edit: Edit) -> bool:
     )
     spelt = [re.sub(r"[(){}\[\] ]", "", side.latex) for side in step.args]
     return spelt[0] == spelt[1] or (edit.weight is Weight.WEAK and left == right)
+
+
+def _narrows(edit: Edit, posed: Posed) -> bool:
+    """Under $P^2 = P$, an inverse exists only for $P = I$, where anything holds."""
+    inverts = edit.new.latex.count("^{-1}") > edit.old.latex.count("^{-1}")
+    return inverts and any(one.op is Op.EQ and one.args[0].op not in AVERAGING for one in posed.claim.hypotheses)
 
 
 def _is_degenerate(posed: Posed, found: Examination) -> bool:

@@ -89,6 +89,8 @@ QUALITIES = {
     "random exponential": "指数分布",
     "random uniform": "均匀",
     "random chi_square": "卡方",
+    "row_layout": "分子布局",
+    "column_layout": "分母布局",
     "backshift": "延迟算子|滞后算子|后移算子",
     "difference": "差分算子",
 }

@@ -21,6 +21,8 @@ MAX_FACTS = 16  # kept about one symbol: the newest
 MAX_CONDITIONS = 6  # earlier rows that a row may follow from
 MAX_REACH = 200  # symbols that one step reaches through definitions and facts
 
+_INDICES = frozenset("ijknt")
+
 Section = tuple[int, ...]  # a number for each open heading
 
 
@@ -121,6 +123,7 @@ class Context:
         self.topic: list[Node] = []  # what "it" and "its" would mean
         self.process: tuple[Node, str, str] | None = None  # the last time-series model: equation, series and noise
         self.frobenius = False
+        self.row_gradients: bool | None = None  # whether derivatives are laid out transposed, if the text has shown
         self.fixed: dict[str, Term] = {}  # symbols that come typed, from a program
         self.hypotheses: tuple[Term, ...] = ()  # likewise
         self.fresh: list[Fact] = []  # added since the caller last cleared this
@@ -200,7 +203,7 @@ class Context:
             self.seen.add(key)
 
     def doubt(self, keys: Iterable[str], why: str) -> None:
-        for key in keys:
+        for key in set(keys) - _INDICES:
             self.doubts.setdefault(key, why)
 
     # Definitions

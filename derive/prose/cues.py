@@ -66,7 +66,9 @@ def moods(sentence: Sentence) -> list[Mood]:
             pass
         elif cue is not None and not (atom in _NOUNS and _is_passing(atoms, start, end)):
             conditioned |= cue == "condition"
-            if cue in _SUBORDINATE:
+            if atom == "with" and mood not in SUPPOSING and not any(isinstance(a, Math) for a in atoms[end : end + 4]):
+                pass  # "variables with finite variance"
+            elif cue in _SUBORDINATE:
                 # "Let ... with $p < n$" and "setting ... to zero" go on in the mood that they are in.
                 if mood not in (Mood.LOCAL, Mood.CRITERION) and (cue != "recall" or main not in SUPPOSING or not start):
                     mood = _MOODS[cue]
@@ -103,7 +105,9 @@ def _ends_clause(atoms: Sequence[Atom], place: int, opened: int) -> bool:
         return atom != ")" or "(" not in atoms[max(0, place - 3) : place]
     if isinstance(atom, Math) and atom.display:
         # "The mean for large n is [formula]": the formula belongs to the main clause.
-        if atoms[opened] in _QUANTIFYING and atoms[place - 1] not in (*_JOINING, "with", "that"):
+        if atoms[place - 1] in (*_JOINING, "with", "that", "where") or "then" in rest or "则" in rest:
+            return False
+        if atoms[opened] in _QUANTIFYING or any(isinstance(earlier, Math) for earlier in atoms[opened:place]):
             return place > opened + 1
         return place > 1 and atoms[place - 1] in ("is", "are", "reads", "as", "为") and atoms[0] != "if"
     if atom != "," or not rest:

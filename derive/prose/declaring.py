@@ -60,6 +60,8 @@ _SAMPLE = {
 def declare(context: Context, gist: Gist, formulas: Mapping[Math, Formula]) -> None:
     context.stray |= gist.stray
     context.frobenius |= "frobenius" in gist.stray or any("frobenius" in one.tags for one in gist.descriptions)
+    if gist.stray & {"row_layout", "column_layout"}:
+        context.row_gradients = "row_layout" in gist.stray
     for description in gist.descriptions:
         declaration = _Declaration(context, description, formulas)
         try:
@@ -209,6 +211,9 @@ class _Declaration:
 
     def _size(self, place: int) -> tuple[Term, ...]:
         written = self.description.values.get("size")
+        counts = [self.description.values.get(f"count of {side}") for side in ("rows", "columns")]
+        if counts[0] and counts[1]:
+            written = [Math(rf"({counts[0][0].text}) \times ({counts[1][0].text})")]
         if not written:
             return ()
         found = sizes(
@@ -234,7 +239,7 @@ class _Declaration:
         context, tags = self.context, self.tags
         for attribute in self.description.values:
             value = self._value(attribute, place)
-            if value is None or attribute in ("size", "within", "success", "law"):
+            if value is None or attribute in ("size", "within", "success", "law") or attribute.startswith("count of"):
                 continue
             if attribute in ("entries", "rows", "columns"):
                 if subject(value).indices and one.key and subject(value).key != one.key:

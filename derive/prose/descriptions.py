@@ -154,6 +154,8 @@ def _join_size(tokens: list[_Token]) -> None:
         tokens[opening:] = [_Token("filler", "", last.mood)]
     elif last.kind == "dimensional" and counts(second):
         tokens[-2:] = [size(second.value)]
+    elif last.kind == "attribute" and last.value in ("rows", "columns") and counts(second):
+        tokens[-2:] = [_Token("count", last.value, last.mood, Math(second.value))]
     elif last.kind == "order" and counts(second):
         tokens[-2:] = [size(rf"{second.value} \times {second.value}")]
     elif second.kind == "by" and counts(third) and counts(last) and max(len(third.value), len(last.value)) < 8:
@@ -271,6 +273,8 @@ class _Reader:
     def _prefix_start(self, place: int) -> int:
         """Where the words begin that stand in apposition before a subject."""
         start = place - (self[place - 1].kind == ":" and self[place - 2].kind == "quality")
+        if self[start - 1].kind == "attribute" and self[start - 2].kind in ("with", "and"):
+            return place  # "... has covariance $Q$" is about something else
         if self[start - 1].kind not in ("quality", "attribute", "loaded") or start - 1 in self.used:
             return place
         start -= 1
@@ -290,7 +294,7 @@ class _Reader:
             self.has_copula = True
             return True
         if kind in (",", ":", "(", "for", "filler"):
-            return following in ("a", "quality", "not", "which") or (
+            return following in ("a", "quality", "not", "which", "with") or (
                 kind != "," and following in ("the", "its", "attribute")
             )
         return kind in ("a", "the", "between", "which", "its", "quality", "not", "size", "in", "respectively")
@@ -314,6 +318,8 @@ class _Reader:
                 elif self[place].kind == "math" and limit == len(self.tokens):
                     place = self._law_arguments(description, token, place)
                 negated = False
+            elif kind == "count" and token.math:  # "$n$ rows and $p$ columns"
+                description.values[f"count of {token.value}"] = [token.math]
             elif kind == "size" and token.math:
                 description.values["size"] = [token.math]
             elif kind == "attribute":
@@ -394,7 +400,7 @@ class _Reader:
             place += 1
         if self[place].kind == "its":
             return self[place + 1].kind == "attribute" and self[place].mood in SUPPOSING
-        if self[place].kind in ("with", "which", "not", "of", "respectively", *_COPULAS):
+        if self[place].kind in ("with", "count", "which", "not", "of", "respectively", *_COPULAS):
             return True
         ahead = place + (self[place].kind in ("a", "the"))
         while self[ahead].kind in _MODIFIERS:

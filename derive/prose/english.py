@@ -12,21 +12,22 @@ CUES = {
     "aside": "writing|letting|putting|defining|denoting|taking|assuming|supposing|given|substituting|choosing|setting",
     "if": "if|when|whenever|for|for all|for any|for every|for each|every|any|provided|as long as|in the case|in case|"
     "unless|at|otherwise|special case|case",
-    "condition": "to zero|to 0|equal to zero|equate|equating|vanish(es)|solve(s)|solve for|condition(s)|constraint(s)|"
-    "subject to|st|require(s)|required|must|need(s)|want|equation(s) is|equation(s) are|the equation(s)|"
-    "following equation(s)|normal equation(s)|characteristic equation|system|null hypothesis|test|reject|"
-    "at the optimum|at the minimum|at the maximum|critical point(s)|stationary point(s)|fixed point|root(s) of",
+    "condition": "to zero|to 0|equal to zero|equate|equating|solve(s)|solve for|condition(s)|constraint(s)|subject to|"
+    "st|require(s)|required|must|want|equation(s) is|equation(s) are|the equation(s)|following equation(s)|"
+    "normal equation(s)|characteristic equation|system|null hypothesis|test|reject|at the optimum|at the minimum|"
+    "at the maximum|critical point(s)|stationary point(s)|fixed point|root(s) of",
     "iff": "if and only if|iff|only if|exactly when|precisely when|just when|necessary and sufficient",
     "recall": "by definition|by the definition|from the definition|using the definition|since|because|using|use(s)|"
     "used|recall|recalling|remember|the fact that|note that|noting|as before|we know|satisfies|by|from|applying|hint",
-    "so": "then|expanding|simplifying|collecting|multiplying out|factoring|factorising|factorizing|differentiating|"
-    "integrating|completing the square|taking logs|taking logarithms|taking expectations|we always have|always|so|"
-    "so that|thus|hence|therefore|consequently|it follows|follows that|implies|implying|gives|give|giving|yields|"
-    "yield|yielding|leads to|we get|we obtain|we have|we find|we see|we arrive at|one finds|one gets|one obtains|"
-    "one has|to get|to obtain|obtain|get|becomes|become|equals|reduces to|simplifies to|shows|show that|prove that|"
-    "verify that|it holds|holds that|always holds|can be written|can be rewritten|rewrite|rewritten|expands to|"
-    "results in|resulting in|we conclude|turns out|works out to|comes to|comes out as|leaves|which equals|that is|ie|"
-    "in other words|equivalently|as a result|factors as|splits into|decomposes",
+    "so": "then|whence|we compute|we can write|reads|states|says|evaluates to|amounts to|expanding|simplifying|"
+    "collecting|multiplying out|factoring|factorising|factorizing|differentiating|integrating|completing the square|"
+    "taking logs|taking logarithms|taking expectations|we always have|always|so|so that|thus|hence|therefore|"
+    "consequently|it follows|follows that|implies|implying|gives|give|giving|yields|yield|yielding|leads to|we get|"
+    "we obtain|we have|we find|we see|we arrive at|one finds|one gets|one obtains|one has|to get|to obtain|obtain|get|"
+    "becomes|become|equals|reduces to|simplifies to|shows|show that|prove that|verify that|it holds|holds that|"
+    "always holds|can be written|can be rewritten|rewrite|rewritten|expands to|results in|resulting in|we conclude|"
+    "turns out|works out to|comes to|comes out as|leaves|which equals|that is|ie|in other words|equivalently|"
+    "as a result|factors as|splits into|decomposes",
     "plain": "given by|tends to zero|goes to zero|need not|is given by|are given by|for the|for a|for this|for its|"
     "for their|with respect to|by the|at lag",
     "denied": "wrong|wrongly|incorrect|incorrectly|false|mistake|mistaken|mistakenly|erroneous|erroneously|not true|"
@@ -70,8 +71,8 @@ QUALITIES = {
     "scalar": "scalar(s)|number(s)|real number(s)|reals|real scalar(s)",
     "scalar fixed": "real constant(s)|scalar constant(s)",
     "real": "real|real valued|scalar valued|variable(s)|value(s)|data|data point(s)|point(s)|weight(s)|score(s)|"
-    "error(s)|error term(s)|noise|shock(s)|disturbance(s)|term(s)|target(s)|input(s)|output(s)|response(s)|quantity|"
-    "quantities",
+    "return(s)|state|design|error(s)|error term(s)|noise|shock(s)|disturbance(s)|term(s)|target(s)|input(s)|output(s)|"
+    "response(s)|quantity|quantities",
     "fixed": "constant(s)|fixed|deterministic|nonrandom|non random|not random|nonstochastic|non stochastic|"
     "parameter(s)|coefficient(s)",
     "integer": "integer(s)|whole number(s)|index|indices|lag(s)",
@@ -138,6 +139,8 @@ QUALITIES = {
     "random chi_square": "chi square(d)",
     "backshift": "backshift|backshift operator|lag operator|backward shift|backward shift operator|back shift operator",
     "difference": "difference operator|differencing operator|first difference operator",
+    "row_layout": "numerator layout|numerator convention|jacobian layout|jacobian formulation",
+    "column_layout": "denominator layout|denominator convention|in the shape of",
     "frobenius": "frobenius|frobenius norm",
     "sigmoid": "sigmoid|sigmoid function|logistic function|logistic sigmoid|logistic sigmoid function",
     "normal_cdf": "standard normal cdf|standard normal distribution function|"

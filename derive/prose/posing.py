@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from derive.latex.reading import Node, ReadError, Reading, Scope, mentions, read, readings
+from derive.latex.reading import Hint, Kind, Node, ReadError, Reading, Scope, mentions, read, readings
 from derive.prose.context import Context, Fact, Meaning, Standing
+from derive.prose.supposing import averaged
 from derive.terms import (
     ONE,
     TRUE,
@@ -37,6 +38,7 @@ class Setting:
     declared: frozenset[str] = frozenset()  # the keys whose declarations count
     near: frozenset[str] = frozenset()  # the keys that the step and its definitions mention
     terms: tuple[Term, ...] = ()  # hypotheses that come typed
+    constant: frozenset[str] = frozenset()  # keys that there is no reason to think random
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,23 @@ def everything(context: Context, nodes: Sequence[Node], asides: Sequence[Node] =
     facts.sort(key=lambda fact: fact.paragraph)
     meanings = tuple(meaning for key in ordered for meaning in context.meanings(key))
     near = frozenset(context.through_definitions(mentions(nodes[0]))) if nodes else frozenset()
-    return Setting(meanings, tuple(facts[-MAX_HYPOTHESES:]), tuple(asides), frozenset(keys), near, context.hypotheses)
+    constant = _constants(context, nodes[0], near) if nodes else frozenset()
+    return Setting(
+        meanings, tuple(facts[-MAX_HYPOTHESES:]), tuple(asides), frozenset(keys), near, context.hypotheses, constant
+    )
+
+
+def _constants(context: Context, step: Node, near: frozenset[str]) -> frozenset[str]:
+    """Where the text says what is random, the $a$ of $E[aX] = a E[X]$ is not, whatever letter it is."""
+    random = {key for key, symbol in ((key, context.symbols.get(key)) for key in near) if symbol and symbol.hint.random}
+    insides = [context.through_definitions(mentions(inside)) for inside in averaged(step)]
+    if not random or not insides:
+        return frozenset()
+    unexplained = set().union(*(keys for keys in insides if keys.isdisjoint(random)))
+    within = {id(part) for inside in averaged(step) for part in inside.walk()}
+    outside = {part.text for part in step.walk() if part.kind is Kind.NAME and id(part) not in within}
+    described = {key for key in near if key in context.symbols and context.symbols[key].hint.form is not None}
+    return frozenset((described | context.through_definitions(outside & near)) - random - unexplained)
 
 
 def of_this_section(context: Context, whole: Setting) -> Setting:
@@ -89,6 +107,8 @@ def scope_of(context: Context, setting: Setting) -> Scope:
             scope.ranges[key] = symbol.members
         if "averaged" in symbol.tags:
             scope.means.add(key)
+    for key in setting.constant.difference(context.fixed, scope.operators, scope.entries):
+        scope.hints[key] = replace(scope.hints.get(key, Hint()), random=False)
     for meaning in setting.meanings:
         scope.define(meaning.left, meaning.body)
     return scope

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 
 from derive.latex.reading import (
     Chain,
@@ -88,6 +89,14 @@ def is_moment(node: Node) -> bool:
     """Whether this is like $E(x)$, $Var(x_t)$ or $Cov(x, y)$."""
     factors = node.factors
     return len(factors) == 2 and bool(_MOMENT.fullmatch(factors[0].core.text)) and factors[1].kind is Kind.GROUP
+
+
+def averaged(node: Node) -> Iterator[Node]:
+    """What stands in the brackets of each expectation, variance or covariance."""
+    for part in node.walk():
+        for operator, group in pairwise(part.factors):
+            if _MOMENT.fullmatch(operator.core.text) and group.core.kind is Kind.GROUP:
+                yield from (item for inside in group.core.args for item in inside.items)
 
 
 def define(
