@@ -199,10 +199,13 @@ class Checker:
         left, right = node.args
         if node.text in _NEVER_CLAIMS or (right.kind is Kind.LIST and head(left) is not None):
             return True
+        if left.is_a(Kind.GROUP, "()") and left.args and all(map(head, left.args[0].items)):
+            return True
         if node.text == r"\sim":
             return mood in SUPPOSING or not context.meanings(subject(left).key) or left.kind is Kind.LIST
         if not step.is_equation:
             bare = any(head(side) is not None and not context.meanings(subject(side).key) for side in node.args)
+            bare |= is_constant(right) and not step.statement.math.display
             return step.role is Role.SUPPOSED or (
                 bare and step.role is Role.OPEN and not step.is_continuation and node.text != r"\approx"
             )

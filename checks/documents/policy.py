@@ -77,7 +77,8 @@ def weigh(
     if isinstance(found.error, Misfit) and step.is_equation and step.role is not Role.SUPPOSED:
         # Some of the shapes were guessed, so the clash counts only if a transpose or an exchange removes it.
         mended = None if redefines and step.role is not Role.ASSERTED else repair(context, found, [Weight.FAIR])
-        if mended is not None and not step.passage.gist.hedges:
+        is_row = any("as a row" in context.doubts.get(name, "") for name in mentions(step.node))
+        if mended is not None and not step.passage.gist.hedges and not is_row:
             return _clashing(step, found.error, mended)
     if found.posed is None:
         error = found.error or ReadError("it could not be read")
@@ -122,18 +123,18 @@ def _clash(context: Context, step: Step, found: Examination, clash: ShapeClash, 
     stale = sorted(name for name in keys if not context.is_current(context.symbols[name].section))
     if stale and _may_define(step) and not defining:
         return None
-    mended = None if defining or not step.is_equation else repair(context, found, list(Weight))
+    unsure = any(name in context.doubts for name in context.through_definitions(mentions(step.node)))
+    if any("as a row" in context.doubts.get(name, "") for name in mentions(step.node)):
+        return step.unread(clash)
+    mended = None if defining or not step.is_equation else repair(context, found, [Weight.FAIR])
+    if mended is None and not (defining or stale or unsure) and step.is_equation:
+        mended = repair(context, found, [Weight.TELLING, Weight.WEAK])
     if mended is None or mended.edit.weight is Weight.WEAK:
         if _may_define(step) and not defining and step.role is not Role.ASSERTED:
             return None
         # A scalar added to a vector, or a row to a matrix, may be meant for every entry or row.
         broadcasts = "add" in clash.cause and any(part in clash.cause for part in ("1 × ", r"1 \times"))
-        if (
-            stale
-            or broadcasts
-            or step.passage.gist.hedges
-            or any(name in context.doubts for name in keys if not defining)
-        ):
+        if stale or broadcasts or step.passage.gist.hedges or (unsure and not defining):
             advice = f"Declare the shape of ${stale[0]}$ in this section." if stale else ""
             return step.finding(
                 Verdict.UNKNOWN, f"{clash.cause}, if the shapes are as they were understood", advice=advice
@@ -169,11 +170,13 @@ class _Case:
         if step.role is not Role.SUPPOSED and (tacit := rescue(stated, only=_TACIT)):
             self.claim = stated
             return self._conditional(tacit)
-        if mended := self._repair(Weight.TELLING):
+        # Against a bare 0 or 1, an edit may hold by accident.
+        is_balance = any(is_constant(side) for side in step.relation.args) and not step.is_continuation
+        if not (is_balance and self.doubts) and (mended := self._repair(Weight.TELLING)):
             return None if self._is_variant(mended) else self._refuted(mended)
         if step.role is Role.SUPPOSED:
             return None
-        mended = self._repair(Weight.FAIR)
+        mended = None if self.doubts else self._repair(Weight.FAIR)
         looks_given = self._looks_given()
         assumption = None if looks_given and step.role is Role.OPEN else rescue(self.claim, self._denied())
         if assumption is not None and assumption.name == "centred" and not self.doubts:
@@ -248,6 +251,8 @@ class _Case:
         step, (left, right) = self.step, self._sides()
         if any(symbol in left ^ right for symbol in self.strangers) or (mended is None and right - left - self._tied()):
             return False
+        if mended is None and any(is_constant(side) for side in step.relation.args) and not self._is_determined():
+            return False
         if self.strangers:
             has_chance = any(symbol.is_random for symbol in self.quantities)
             if has_chance and not all(symbol.is_random for symbol in self.strangers):
@@ -265,6 +270,11 @@ class _Case:
         if mended is not None:
             return not self.strangers or self._applies_operator()
         return not looks_given and (self._applies_operator() or not self.strangers) and not self.around.puzzles
+
+    def _is_determined(self) -> bool:
+        """Whether definitions or laws could fix the value of the step, so that it need not be a constraint."""
+        defined = any(self.context.meanings(name) for name in mentions(self.step.node))
+        return defined or self.step.is_continuation or self._tied().issuperset(self.quantities)
 
     def _is_process(self, left: frozenset[Term]) -> bool:
         process = self.context.process
@@ -349,6 +359,8 @@ class _Case:
         if not self.step.is_equation and (weight is not Weight.TELLING or self.step.relation.text != r"\sim"):
             return None
         left, right = self._sides()
+        if any(symbol.data.smooth for symbol in self.strangers if symbol in left ^ right):
+            return None
         if len(right - left - self._tied()) > 1 + (weight is Weight.WEAK) and left - right:
             return None  # no one edit could connect the sides
         return repair(self.context, self.found, [weight], mentions(self.step.node) - self.context.seen)
@@ -365,6 +377,8 @@ class _Case:
             or self.step.passage.gist.hedges
         ):
             return self._unknown()
+        if "%" in self.step.statement.math.text:
+            return self.step.finding(Verdict.UNKNOWN, "it fails if its percent sign means a hundredth, and not a unit")
         if _nearly(self.claim.conclusion):
             return self.step.finding(
                 Verdict.UNKNOWN, "the two sides are close, and may differ only by earlier rounding"

@@ -316,6 +316,6 @@ def _omissions(site: _Site) -> Iterator[Node]:
 def _insertions(site: _Site, pool: list[Node]) -> Iterator[Node]:
     if site.is_term and not site.in_script and site.node.text != "0":
         for symbol in pool:
-            yield _product(symbol, site.node)
+            yield symbol if site.node == _ONE else _product(symbol, site.node)
             if symbol.core.text in ("n", "N", "T", "m"):
                 yield Node(Kind.FRACTION, "", (site.node, symbol))

@@ -25,6 +25,8 @@ from derive.terms import AVERAGING, ONE, SCALAR, Claim, Op, TermError, subterms
 MAX_READINGS = 4
 MAX_EDITS = {Weight.TELLING: 90, Weight.FAIR: 40, Weight.WEAK: 70}
 MAX_UNDECIDED = 3  # trials of one step, or of its edits, that end without an answer: these are the slow ones
+_LAYOUT = re.compile("laid out|are rows")
+_MATRIX_NOTATION = re.compile(r"\\top|\^\{T\}|\\mathbf|\\boldsymbol|\{(tr|det)\}|[A-Z][a-z]*\)?\^\{-1\}")
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
 
 
@@ -132,7 +134,7 @@ def _examine(context: Context, step: Node, whole: Setting, conditions: list[Fact
 
 def is_transposed(posed: Posed) -> bool:
     """Whether the reading lays derivatives out as rows."""
-    return any(guess.key == "layout" for guess in posed.reading.guesses)
+    return any(_LAYOUT.search(guess.sentence) for guess in posed.reading.guesses)
 
 
 def _in_layout(context: Context, candidates: Iterator[Posed]) -> Iterator[Posed]:
@@ -205,7 +207,8 @@ def _try(found: Examination, first: Posed, others: Iterator[Posed], is_stated: b
     for posed in () if found.held or (result.outcome is Outcome.UNDECIDED and not is_stated) else others:
         outcome = quickly(posed.claim).outcome
         if outcome is Outcome.HELD and _is_narrower(posed, first):
-            found.reservations.append("it holds if its symbols are scalars, and their shapes are not declared")
+            if not _MATRIX_NOTATION.search(found.step.latex):
+                found.reservations.append("it holds if its symbols are scalars, and their shapes are not declared")
         elif outcome is Outcome.HELD:
             _confirm(found, posed)
         elif outcome is Outcome.UNDECIDED and is_stated and _choices(posed) != _choices(first):
@@ -243,13 +246,15 @@ def _is_narrower(posed: Posed, first: Posed) -> bool:
 
 def rescue(claim: Claim, denied: Collection[str] = (), only: Collection[str] = ()) -> Assumption | None:
     """The first usual assumption under which a false claim holds."""
+    hard = 0
     for assumption in assumptions(claim):
-        if (
-            assumption.name not in denied
-            and assumption.name in (only or [assumption.name])
-            and _holds(assuming(claim, assumption))
-        ):
+        if assumption.name in denied or (only and assumption.name not in only):
+            continue
+        if _holds(wider := assuming(claim, assumption)):
             return assumption
+        hard += _is_costly(quickly(wider))
+        if hard >= MAX_UNDECIDED:
+            break
     return None
 
 

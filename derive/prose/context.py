@@ -132,6 +132,7 @@ class Context:
         self.pinning: Life | None = None
         self._levels: list[int] = []
         self._headings = 0
+        self._doubted: dict[str, Section] = {}
         self._meanings: dict[str, dict[Signature, list[Meaning]]] = {}
         self._facts: dict[str, list[Fact]] = {}
         self._mortal: dict[Life, list[Entry]] = {life: [] for life in Life}
@@ -160,6 +161,7 @@ class Context:
         self._headings += 1
         self._levels = [*self._levels[:depth], level]
         self.section = (*self.section[:depth], self._headings)
+        self.doubts = {key: why for key, why in self.doubts.items() if self.is_current(self._doubted[key])}
 
     def is_current(self, section: Section) -> bool:
         """Whether that is this section or one that holds it."""
@@ -204,7 +206,8 @@ class Context:
 
     def doubt(self, keys: Iterable[str], why: str) -> None:
         for key in set(keys) - _INDICES:
-            self.doubts.setdefault(key, why)
+            if key not in self.doubts:
+                self.doubts[key], self._doubted[key] = why, self.section
 
     # Definitions
 

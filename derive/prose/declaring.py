@@ -460,9 +460,13 @@ class _Declaration:
                     if key in context.symbols or rf"\bar{{{key}}}" == one.key.partition("_")[0]:
                         context.symbol(key).tags.add("averaged")
                 context.account([one.key])
-            elif meaning in _SAMPLE and len(of) == _SAMPLE[meaning].count(r"\bar") and all(part.key for part in of):
+            elif (
+                meaning in _SAMPLE
+                and len(of) == _SAMPLE[meaning].count(r"\bar") * len(names)
+                and all(p.key for p in of)
+            ):
                 # Whether it divides by n or by n - 1 is not said.
-                body = template(_SAMPLE[meaning], *(part.key for part in of))
+                body = template(_SAMPLE[meaning], *(part.key for part in of[names.index(one) :]))
                 define(context, one.node, body, standing=Standing.POSSIBLE)
             elif len(names) == 1 and len(of) == 2 and meaning in properties.JOINT_ATTRIBUTES:
                 self._name_attribute(

@@ -15,6 +15,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 from typing import NamedTuple
 
 from derive.prose import chinese, english
@@ -62,6 +63,7 @@ class _Token(NamedTuple):
     math: Math | None = None
     plural: bool = False
     hedges: bool = False
+    word: str = ""  # its first, as written
 
 
 def _table(kind: str, *tables: dict[str, str]) -> list[dict[tuple[str, str], str]]:
@@ -80,6 +82,7 @@ _COPULAS = ("is", "be")
 _NOUNS = {"scalar", "vector", "row", "matrix", "variable", "function", "series", "integer", "event", "sample"}
 _NEAR = 8  # words
 _MODELS = ("ar", "ma", "arma", "arima")
+_PROVISOS = ("if", "when", "whenever", "provided", "unless", "若", "如", "当")
 _PARTS = ("entries", "rows", "columns")
 _MODIFIERS = ("quality", "size", "filler", "'s")
 
@@ -108,8 +111,19 @@ def gist(sentence: Sentence) -> Gist:
             for near in reader.tokens[max(0, place - _NEAR) : place + _NEAR]
             if near.math is not None
         },
-        [token.value for token in loaded if token.hedges or Mood.RECALLED in in_force],
+        [token.value for token in loaded if token.hedges or Mood.RECALLED in in_force] + _provisos(reader),
     )
+
+
+def _provisos(reader: _Reader) -> list[str]:
+    """Each "if" whose clause has neither a relation nor a description, as in "if the model has an intercept"."""
+    found = []
+    for is_local, run in groupby(enumerate(reader.tokens), key=lambda item: item[1].mood is Mood.LOCAL):
+        clause = list(run)
+        understood = any(place in reader.used or (token.math and is_relation(token.math)) for place, token in clause)
+        if is_local and not understood and clause[0][1].word in _PROVISOS:
+            found.append(clause[0][1].word)
+    return found
 
 
 def is_relation(math: Math) -> bool:
@@ -131,7 +145,7 @@ def _tokens(sentence: Sentence, in_force: Sequence[Mood]) -> list[_Token]:
             token = _Token("loaded", words, mood, hedges=meaning[1] == "hedge")
         else:
             token = _Token(*meaning, mood, plural=str(sentence.atoms[end - 1]).endswith("s") or not atom.isascii())
-        tokens.append(token)
+        tokens.append(token._replace(word=atom) if isinstance(atom, str) else token)
         _join_size(tokens)
     return tokens
 
@@ -272,7 +286,8 @@ class _Reader:
 
     def _prefix_start(self, place: int) -> int:
         """Where the words begin that stand in apposition before a subject."""
-        start = place - (self[place - 1].kind == ":" and self[place - 2].kind == "quality")
+        is_list = self[place - 1].kind == ":" and not is_relation(self[place].math or Math(""))
+        start = place - (is_list and self[place - 2].kind == "quality")
         if self[start - 1].kind == "attribute" and self[start - 2].kind in ("with", "and"):
             return place  # "... has covariance $Q$" is about something else
         if self[start - 1].kind not in ("quality", "attribute", "loaded") or start - 1 in self.used:

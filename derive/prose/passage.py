@@ -15,6 +15,7 @@ from derive.prose.sentences import Math, Sentence
 from derive.prose.subjects import subject
 from derive.prose.supposing import (
     EQUALITIES,
+    averaged,
     define,
     is_circular,
     is_moment,
@@ -169,7 +170,8 @@ def take(context: Context, statement: Statement, step: Node, *, where: str = "")
     if written is not None and not written.subscripts and written.key in mentions(right) and not written.arguments:
         context.doubt([written.key], "it is updated in place")
     is_recurrence = written is not None and bool(written.subscripts) and written.base in mentions(right)
-    if mood in SUPPOSING or is_recurrence or _is_own_moment(context, left) or step.args[0].core.text == "B":
+    gives_moment = _is_own_moment(context, left) and not any(averaged(right))
+    if mood in SUPPOSING or is_recurrence or gives_moment or step.args[0].core.text == "B":
         if is_recurrence:
             for old in context.facts(written.base if written else ""):
                 old.alive &= old.pinned or bool(old.name) or not old.indices or mood not in SUPPOSING
@@ -213,9 +215,16 @@ def _define(context: Context, left: Node, body: Node, life: Life) -> None:
         if signature is not None:
             for old in context.meanings(signature.key):
                 old.alive &= old.signature != signature
-            context.doubts[signature.key] = "its definition could not be read"
+            context.doubt([signature.key], "its definition could not be read")
         raise
     define(context, left, body, life)
+    if (
+        body.kind is Kind.GROUP
+        and body.args
+        and body.args[0].kind is Kind.LIST
+        and body.args[0].args[0].kind is not Kind.GROUP
+    ):
+        context.doubt([left.latex], "it is written as a row, and may be meant as a column")
 
 
 def assume(context: Context, sentence: Sentence) -> list[str]:
