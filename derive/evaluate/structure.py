@@ -20,7 +20,8 @@ _MULTILINEAR = frozenset({Op.MUL, Op.HADAMARD, Op.KRONECKER, Op.COVARIANCE})
 @lru_cache(maxsize=512)
 def parts_of(term: Term) -> tuple[Term, ...]:
     """The subterms that carry meaning: what a label merely shows is left out."""
-    found, pending = {}, [term]
+    found: dict[Term, None] = {}
+    pending = [term]
     while pending:
         current = pending.pop()
         if current not in found:
@@ -146,9 +147,9 @@ def moves_with(term: Term, times: frozenset[Term], is_stationary: Callable[[Term
     if op is Op.LAG:
         steady = slope(args[1], times) == 0 and slope(args[2], times) == 1
         return steady and moves_with(args[3], times | {args[0]}, is_stationary)
-    if op is Op.SUM and all(arg.op is Op.INFINITY or slope(arg, times) == 1 for arg in args[1:3]):
-        if moves_with(args[3], times | {args[0]}, is_stationary):
-            return True
+    sliding = op is Op.SUM and all(arg.op is Op.INFINITY or slope(arg, times) == 1 for arg in args[1:3])
+    if sliding and moves_with(args[3], times | {args[0]}, is_stationary):
+        return True
     inner = times.difference(args[: op.binds])
     return all(
         moves_with(arg, inner if place >= op.first_body else times, is_stationary)

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -21,12 +22,12 @@ from derive.evaluate.instances.search import Search
 from derive.evaluate.instances.shrink import shrunk
 from derive.evaluate.instances.world import World
 from derive.evaluate.outcome import Effort, Instance, Outcome, Trial
-from derive.evaluate.structure import is_null, symbols_of
+from derive.evaluate.structure import is_null, numbers_in, symbols_of
 from derive.evaluate.values.arithmetic import Value
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, OutOfRange, Rejected, Undecided, Undefined
 from derive.evaluate.values.truth import FALSE
 from derive.results import Counterexample
-from derive.terms import Claim, Lambda, Sort, Term, all_of, distributed, eq, forall
+from derive.terms import Claim, Domain, Lambda, Sort, Term, all_of, distributed, eq, forall
 from derive.terms.ops import RELATIONS
 
 
@@ -277,48 +278,55 @@ class _Run:
         if found is None:
             return None
 
-        def evidence() -> Counterexample:
-            with METER.session(self.budget.limit):
-                return counterexample((certain and self._simplest(found)) or found, self.goal.conclusion, self.symbols)
-
-        return Trial(
-            Outcome.REFUTED, self.held, evidence, "an instance satisfies the hypotheses and breaks it", edge=edge
-        )
+        evidence = partial(self._evidence, found, shrink=certain)
+        reason = "an instance satisfies the hypotheses and breaks it"
+        return Trial(Outcome.REFUTED, self.held, evidence, reason, edge=edge)
 
     def _never_defined(self) -> Trial | None:
         """Where the conclusion was undefined on every instance, look where it should be defined; then blame a side."""
         conclusion = self.goal.conclusion
         if self.held or self.suspicion or self.trouble or not self.undefined:
             return None
-        domain = [
-            fact.term for fact in domain_of(conclusion) if not fact.variables and fact.term not in self.hypotheses
-        ]
-        if domain and not self.forced:
-            steered = _Run(
-                (*self.hypotheses, *domain), Goal(conclusion), self.budget._replace(attempts=12), self.seed, self.given
-            )
-            refuted = steered._explore()
-            self.large = steered.large
-            self.held, self.ordinary, self.suspicion, self.trouble = (
-                steered.held,
-                steered.ordinary,
-                steered.suspicion,
-                steered.trouble,
-            )
-            if refuted or self.held or self.suspicion or self.trouble:
-                return refuted
+        if not self.forced and ((refuted := self._steered()) or self.held or self.suspicion or self.trouble):
+            return refuted
         if conclusion.op not in RELATIONS or self.given or not (self.forced or len(self.undefined) >= 24):
             return None
         sides = [[_gap(world, side) for world, _ in self.undefined] for side in conclusion.args]
         for place, (never, other) in enumerate((sides, sides[::-1])):
-            if all(type(gap) is not OutOfRange and isinstance(gap, Undefined) for gap in never):
-                for (world, _), gap, missing in zip(self.undefined, other, never, strict=True):
-                    if gap is None and _is_certain(self.search, world):
-                        found = counterexample(world, conclusion, self.symbols, (place, str(missing)))
-                        return Trial(
-                            Outcome.REFUTED, 0, lambda found=found: found, "one side is never defined, and the other is"
-                        )
+            if not all(type(gap) is not OutOfRange and isinstance(gap, Undefined) for gap in never):
+                continue
+            for (world, _), gap, missing in zip(self.undefined, other, never, strict=True):
+                if gap is None and _is_certain(self.search, world):
+                    evidence = partial(self._evidence, world, (place, str(missing)))
+                    return Trial(Outcome.REFUTED, 0, evidence, "one side is never defined, and the other is")
         return None
+
+    def _evidence(
+        self, world: World, undefined: tuple[int, str] | None = None, *, shrink: bool = False
+    ) -> Counterexample:
+        with METER.session(self.budget.limit):
+            simplest = self._simplest(world) if shrink else None
+            return counterexample(simplest or world, self.goal.conclusion, self.symbols, undefined)
+
+    def _steered(self) -> Trial | None:
+        """Try sizes above every number in the claim, and then values that put each root and logarithm in its domain."""
+        conclusion, ordinary = self.goal.conclusion, self.search
+        written = [size for symbol in self.symbols for size in symbol.shape]
+        numbers = [abs(part.data) for term in (conclusion, *written) for part in numbers_in(term)]
+        large = int(sum(set(numbers))) + 3
+        sized = any(symbol.data.domain is Domain.SIZE for symbol in self.symbols)
+        for place, draws in zip(range(5 * sized), ordinary.schedule(), strict=False):
+            sizes = [large if place in (k, 4) else 1 for k in range(4)]
+            if (refuted := self._attempt(replace(draws, style=Style.ORDINARY, sizes=sizes))) is not None:
+                return refuted
+        domain = [fact.term for fact in domain_of(conclusion) if not fact.variables]
+        if not domain:
+            return None
+        self.search = Search((*self.hypotheses, *domain), conclusion, self.given, self.seed)
+        self.budget = self.budget._replace(attempts=12)
+        refuted = self._explore()
+        self.search = self.search if refuted else ordinary
+        return refuted
 
 
 def _gap(world: World, term: Term) -> EvaluationError | None:

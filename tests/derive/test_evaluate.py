@@ -114,6 +114,14 @@ class TestCaution:
     def test_balls_that_overlap_do_not_differ(self):
         assert trial(Claim(tm.sqrt(2) * tm.sqrt(3) < tm.sqrt(6))).outcome is Outcome.UNDECIDED
 
+    def test_a_side_defined_only_at_large_sizes_is_not_refuted(self):
+        tall = tm.matrix("T", n, 12)
+        assert trial(Claim(eq(tm.inv(tall.T * tall) * tall.T * tall, tm.identity(12)))).outcome is not Outcome.REFUTED
+
+    def test_limits_that_cross_far_out_refute_nothing(self):
+        squeezed = tm.forall(k, tm.implies(k >= 1, (xs[k] > 0) & (xs[k] < 100 - k)))
+        assert trial(Claim(eq(a, 1), (squeezed,))).outcome is Outcome.UNDECIDED
+
     def test_two_undefined_sides_refute_nothing(self):
         assert trial(Claim(eq(tm.log(-(x**2)), 1 / (x - x)))).outcome is Outcome.UNDECIDED
 

@@ -97,7 +97,7 @@ def is_normal(value: Value, centre: Value, spread: Value) -> Difference:
 def has_law(value: Scalar, law: Law) -> Difference:
     monomial, coefficient = single_term(value) or ((), ZERO)
     if len(monomial) == 1 and coefficient == 1 and isinstance(source := monomial[0], Source):
-        if type(source.law) is type(law) and law.parameters and source.law.parameters == law.parameters:
+        if source.law.is_like(law):
             return Difference(TRUE)
         if type(source.law) is type(law) and not isinstance(law, Finite):
             return _first_difference(("parameters", column(list(source.law.parameters)), column(list(law.parameters))))
@@ -263,7 +263,7 @@ def have_same_law(first: Value, second: Value) -> Difference:
         return Difference(TRUE)
     tables = finite_law(left), finite_law(right)
     if tables[0] is not None and tables[1] is not None:
-        masses = [{str(list(point)): mass for point, mass in table} for table in tables]  # type: ignore[union-attr]
+        masses = [{str(list(point)): mass for point, mass in table or ()} for table in tables]
         points = sorted({*masses[0], *masses[1]})
         return _first_difference(
             *[(f"probability of {x}", masses[0].get(x, ZERO), masses[1].get(x, ZERO)) for x in points]
@@ -276,7 +276,7 @@ def have_same_law(first: Value, second: Value) -> Difference:
         gaussian = all(map(is_gaussian_form, left + right))
         small = sum(len(cell.terms) for cell in left + right if type(cell) is Polynomial) < 16
         figures = [
-            (f"moment of order {k}", *[expectation(column(_products(cells, k))) for cells in (left, right)])
+            (f"moment of order {k}", expectation(column(_products(left, k))), expectation(column(_products(right, k))))
             for k in range(1, 5 if small and not gaussian else 3)
         ]
         moments = _first_difference(*figures)
@@ -293,9 +293,7 @@ def _is_copy(left: list[Scalar], right: list[Scalar]) -> bool:
     if len(ours) != len(theirs) or not all(map(_is_plain, left + right)):
         return False
     for a, b in zip(ours, theirs, strict=True):
-        if not (isinstance(a, Source) and isinstance(b, Source) and type(a.law) is type(b.law)):
-            return False
-        if a.law is not b.law and (a.law.parameters or a.law.outcomes) != (b.law.parameters or b.law.outcomes):  # type: ignore[attr-defined]
+        if not (isinstance(a, Source) and isinstance(b, Source) and a.law.is_like(b.law)):
             return False
     partner = dict(zip(ours, theirs, strict=True))
     renamed = [

@@ -81,7 +81,13 @@ def _linear_covariance(first: Polynomial, second: Polynomial) -> Scalar | None:
         if monomial and (len(monomial) > 1 or type(monomial[0]) is not Source or monomial[0].law.moments_below):
             return None
     METER.spend(len(first.terms) + len(second.terms))
-    return total(c * second.terms[m] * m[0].law.variance for m, c in first.terms.items() if m and m in second.terms)  # type: ignore[attr-defined]
+    return total(
+        c * second.terms[m] * s.law.variance
+        for m, c in first.terms.items()
+        if m in second.terms
+        for s in m
+        if isinstance(s, Source)
+    )
 
 
 def mean(value: Scalar) -> Scalar:
@@ -99,10 +105,10 @@ def mean(value: Scalar) -> Scalar:
 
 def _plain_moment(monomial: Monomial) -> Scalar:
     result: Scalar = ONE
-    streams = {atom.stream: [] for atom in monomial if type(atom) is Filtered}  # type: ignore[var-annotated]
+    streams: dict[Stream, list[Atom]] = {atom.stream: [] for atom in monomial if type(atom) is Filtered}
     for atom, copies in groupby(monomial):
-        if streams and stream_of(atom) in streams:
-            streams[stream_of(atom)] += copies  # type: ignore[index]
+        if streams and (stream := stream_of(atom)) and stream in streams:
+            streams[stream] += copies
         elif type(atom) is Source:
             result = multiply(result, atom.law.moment(len(list(copies))))
         else:
@@ -130,12 +136,12 @@ def finite_sources(roots: frozenset[Atom]) -> list[Source] | None:
     sources = [atom for atom in sorted(roots) if isinstance(atom, Source) and isinstance(atom.law, Finite)]
     if len(sources) < len(roots):
         return None
-    sizes = [len(source.law.outcomes) for source in sources]  # type: ignore[attr-defined]
+    sizes = [len(source.law.outcomes) for source in sources]
     return sources if len(sources) == 1 or prod(sizes) <= MAX_OUTCOMES else None
 
 
 def joint_outcomes(values: list[Scalar], sources: list[Source]) -> Iterator[tuple[list[Scalar], Scalar]]:
-    for choice in combinations(*[source.law.outcomes for source in sources]):  # type: ignore[attr-defined]
+    for choice in combinations(*[source.law.outcomes for source in sources]):
         known: dict[Atom, Scalar] = {source: point for source, (point, _) in zip(sources, choice, strict=True)}
         yield [substituted(value, lambda atom: None, known) for value in values], product(mass for _, mass in choice)
 
@@ -198,7 +204,7 @@ def _mean_of_group(group: Monomial) -> Scalar:
                 raise
     if (extreme := _extreme_of_uniforms(group)) is not None:
         return extreme
-    if len(roots) == 1 and type(*roots) is Source:
+    if len(roots) == 1 and type(min(roots)) is Source:
         return _over_one(value, *roots)
     if (rotated := _along_one_gaussian(value)) is not None:
         return _exact_mean(rotated, frozenset(filter(is_random, roots_of([rotated]))))
@@ -218,10 +224,10 @@ def _exponent(atom: Applied) -> Scalar | None:
 def _tilted(group: Monomial, exponent: Scalar, roots: frozenset[Atom]) -> Scalar:
     """E[s^k exp(t s)] is the k-th derivative of the generating function at t, source by source."""
     factors = []
-    for source in sorted(roots):
+    for source in sorted(root for root in roots if isinstance(root, Source)):
         parts = split(exponent, source)
         exponent, slope, order = parts.get((), ZERO), parts.get((source,), ZERO), group.count(source)
-        generating = source.law.generating  # type: ignore[attr-defined]
+        generating = source.law.generating
         if order:
             t = Jet.variable(slope, ONE, order)
             factors.append(multiply(fmpq(factorial(order)), t.coefficient_of(generating(t), order)))

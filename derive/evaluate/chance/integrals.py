@@ -331,9 +331,12 @@ def _complex_function(value: Scalar, variable: Atom) -> Callable[[acb, bool], ac
             calls.append((atom, _ANALYTIC[atom.name], [_complex_function(a, variable) for a in atom.arguments]))
 
     def function(x: acb, analytic: bool) -> acb:
-        values = {atom: call(*[part(x, analytic) for part in parts], analytic) for atom, call, parts in calls}
-        values[variable] = x  # type: ignore[index]
-        return sum((prod((values[atom] for atom in monomial), start=c) for monomial, c in terms), acb(0))  # type: ignore[index]
+        values: dict[Atom, acb] = {
+            atom: call(*[part(x, analytic) for part in parts], analytic) for atom, call, parts in calls
+        }
+        values[variable] = x
+        products: list[acb] = [prod([values[atom] for atom in monomial], start=c) for monomial, c in terms]
+        return sum(products, acb(0))
 
     return function
 

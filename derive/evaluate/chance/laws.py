@@ -58,9 +58,10 @@ class Law:
 
     name = ""
     parameters: tuple[Scalar, ...] = ()
-    low: Scalar | None = None
-    high: Scalar | None = None
+    low: Scalar = None
+    high: Scalar = None
     discrete = False
+    outcomes: list[tuple[Scalar, Scalar]]  # of a finite law, with their probabilities
     moments_below: Scalar | None = None  # those of this order and above do not exist
 
     def moment(self, order: int) -> Scalar:
@@ -71,6 +72,12 @@ class Law:
                 raise Undefined("it needs a moment that the distribution does not have")
             known[order] = self._moment(order)
         return known[order]
+
+    def is_like(self, other: Law) -> bool:
+        """Whether the two are written the same."""
+        if self is other or type(self) is not type(other):
+            return self is other
+        return self.parameters == other.parameters if self.parameters else self.outcomes == other.outcomes
 
     def has_moment(self, order: int) -> bool:
         return self.moments_below is None or sign(self.moments_below - order) > 0

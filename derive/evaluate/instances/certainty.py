@@ -61,8 +61,13 @@ def _is_followed(world: World, recipe: Recipe) -> bool:
         spare = frozenset(recipe.pattern.spare)
         if not moves_with(fact.statement, spare, world.is_stationary) or any(g.free & spare for g in fact.guards):
             return False
-    if recipe.role in (Role.BOUND, Role.MAGNITUDE, Role.CHOICE, Role.PROPERTY) and Trait.FADING in plan.traits[symbol]:
-        if recipe.role is not Role.BOUND or not is_null(recipe.value):
+    limiting = recipe.role in (Role.BOUND, Role.MAGNITUDE, Role.CHOICE, Role.PROPERTY)
+    if limiting and Trait.FADING in plan.traits[symbol] and not (recipe.role is Role.BOUND and is_null(recipe.value)):
+        return False
+    if recipe.role is Role.BOUND and recipe.value.free.intersection(fact.variables):
+        # Limits that move with the index could cross, far beyond the members that were drawn.
+        sides = {other.detail in (Op.GT, Op.GE) for other in plan.of(symbol, Role.BOUND) if other.fact.variables}
+        if len(sides) > 1 and not recipe.cell.position:
             return False
     rivals = [other for other in plan.rivals(recipe) if (other.role, other.value) != (recipe.role, recipe.value)]
     if not rivals:
@@ -113,9 +118,9 @@ def _is_local(world: World, fact: Fact) -> bool:
         return False
     for other in world.plan.facts:
         defines = any(recipe.role is Role.VALUE for recipe in world.plan.built.get(other, ()))
-        if other.variables and not other.term.free.isdisjoint(families) and not defines:
-            if _local_families(world, other) is None or other.guards:
-                return False
+        constrains = other.variables and not other.term.free.isdisjoint(families) and not defines
+        if constrains and (other.guards or _local_families(world, other) is None):
+            return False
     values = [world.frame.value(symbol) for symbol in families]
     for (k,) in sorted({index for members in values if isinstance(members, Members) for index in members.known}):
         truth = world.frame.bind(fact.variables[0], k).truth(fact.body)

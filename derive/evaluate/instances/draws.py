@@ -22,7 +22,7 @@ from derive.terms import Term
 
 class Key(NamedTuple):
     symbol: Term
-    index: tuple[int, ...]
+    member: tuple[int, ...]
     slot: Hashable
 
 

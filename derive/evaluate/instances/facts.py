@@ -34,6 +34,14 @@ class Fact:
         """The statement, without `almost surely`."""
         return unnamed(self.statement.args[0]) if self.statement.op is Op.ALMOST_SURELY else self.statement
 
+    @cached_property
+    def sides(self) -> list[tuple[Term, Term]]:
+        """If it is an equation, its two sides in both orders."""
+        if self.relation.op is not Op.EQ:
+            return []
+        left, right = map(unnamed, self.relation.args)
+        return [(left, right), (right, left)]
+
     def saying(self, statement: Term) -> Fact:
         return Fact(statement, self.variables, self.guards)
 
@@ -72,9 +80,10 @@ class Cell(NamedTuple):
 
     @staticmethod
     def of(term: Term) -> Cell | None:
-        term, position = unnamed(term), ()
+        term = unnamed(term)
+        position: tuple[Term, ...] = ()
         if term.op is Op.ENTRY:
-            term, position = unnamed(term.args[0]), term.args[1:]  # type: ignore[assignment]
+            term, position = unnamed(term.args[0]), term.args[1:]
         if term.op is Op.APPLY:
             return Cell(term.args[0], term.args[1:], position)
         return Cell(term, (), position) if term.op is Op.SYMBOL and term.sort is Sort.VALUE else None

@@ -90,7 +90,8 @@ def _triangular(site: Site, size: int, name: str) -> Value:
 
 def rotation(site: Site, size: int) -> Value:
     """Cayley's transform of a skew matrix, with some columns reflected."""
-    skew = subtract(*(lambda lower: (lower, transpose(lower)))(_triangular(site, size, "turn")))
+    lower = _triangular(site, size, "turn")
+    skew = subtract(lower, transpose(lower))
     turned = multiply(subtract(identity(size), skew), linear.inverse(add(identity(size), skew)))
     return multiply(turned, linear.diagonal_matrix([site.sign(("reflect", k)) for k in range(size)]))
 
@@ -107,11 +108,7 @@ def _orthonormal(site: Site, *, tall: bool) -> Value:
             raise Rejected
         return linear.column(found[0])
     first = 0
-    if (
-        len(site.index) == 1
-        and columns == 1
-        and any(not r.fact.guards and r.fact.statement.op is Op.TRUE for r in site.plan.of(site.symbol, Role.PROPERTY))
-    ):
+    if len(site.index) == 1 and columns == 1 and Trait.BASIS in site.plan.traits[site.symbol]:
         site.keyed_by, first = (), (site.index[0] - 1) % rows  # the members are the columns of one orthogonal matrix
     basis = rotation(site, max(rows, columns))
     return tabulate(rows, columns, lambda i, j: entry(basis, i, first + j))
@@ -156,7 +153,7 @@ def _eigensystem(frame: Frame, whole: Term) -> tuple[list[Scalar], list[list[Sca
 
 
 def eigenvectors(site: Site, recipe: Recipe, frame: Frame) -> Value:
-    whole, which = recipe.detail  # type: ignore[misc]
+    whole, which = recipe.detail
     spectrum, vectors = _eigensystem(frame, whole)
     size = len(spectrum)
     if site.columns > size:
@@ -168,7 +165,7 @@ def eigenvectors(site: Site, recipe: Recipe, frame: Frame) -> Value:
         order = [k for k, root in enumerate(spectrum) if not comparison(root, frame.value(which))]
         if not order:
             raise Rejected
-    elif Trait.SPECTRAL in site.plan.traits[site.symbol]:
+    elif Trait.SORTED in site.plan.traits[site.symbol]:
         order = list(range(size))
     else:
         # The natural order half the time, since hypotheses often ask for it.
@@ -178,14 +175,14 @@ def eigenvectors(site: Site, recipe: Recipe, frame: Frame) -> Value:
         first = (site.index[0] - 1) % size if site.index else site.choice("which", size) if site.columns == 1 else 0
         order = order[first:] + order[:first]
     result = tabulate(size, site.columns, lambda i, j: vectors[order[j]][i])
-    if any(site.recipes(Role.PROPERTY)) or site.columns > 1 or whole in site.symbol.free:
+    if any(site.recipes(Role.PROPERTY)) or site.columns > 1:
         return negate(result) if site.choice("sign", 2) else result
     return multiply(site.positive("length") * site.sign("sign"), result)
 
 
 def eigenvalues(site: Site, recipe: Recipe, frame: Frame) -> Value:
     """The eigenvalues that go with some eigenvectors: one number, a column, or a diagonal matrix."""
-    whole, vectors = recipe.detail  # type: ignore[misc]
+    whole, vectors = recipe.detail
     spectrum, _ = _eigensystem(frame, whole)
     found = []
     for vector in map(linear.column, linear.rows_of(transpose(frame.value(vectors)))):

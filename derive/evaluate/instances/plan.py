@@ -50,6 +50,8 @@ class Trait(Enum):
     """What is known of a whole symbol."""
 
     SPECTRAL = auto()  # its eigenvectors are needed, so they had better be rational
+    SORTED = auto()  # eigenvectors that go with the eigenvalues in their natural order
+    BASIS = auto()  # a family of orthonormal vectors
     FADING = auto()  # a family that is summed to infinity
     GAUSSIAN = auto()
     IDENTICAL = auto()
@@ -105,6 +107,9 @@ class Plan:
     def is_free(self, symbol: Term) -> bool:
         """Whether it is to be given a value, and nothing defines all of it yet."""
         return symbol in self.recipes and not any(_covers(recipe) for recipe in self.of(symbol, *DEFINING))
+
+    def defines(self, cell: Cell, guards: tuple[Term, ...] = ()) -> bool:
+        return any(r.cell == cell and r.fact.guards == guards for r in self.of(cell.symbol, Role.VALUE))
 
     def closure(self, symbols: Iterable[Term]) -> set[Term]:
         """The symbols, and all those that their values depend on."""

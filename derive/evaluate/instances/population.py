@@ -18,10 +18,10 @@ from flint import fmpq, fmpq_poly
 
 from derive.evaluate.chance.expectation import covariance, mean
 from derive.evaluate.chance.laws import Finite, Law, Normal
-from derive.evaluate.chance.sources import Source, Stream, is_gaussian_form
+from derive.evaluate.chance.sources import Source, Stream, is_gaussian_form, stream_of
 from derive.evaluate.instances.draws import Bounds, Kind
 from derive.evaluate.instances.facts import Cell
-from derive.evaluate.instances.plan import Plan, Recipe, Role, Trait
+from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
 from derive.evaluate.instances.site import Position, Site
 from derive.evaluate.rules import Frame
 from derive.evaluate.structure import is_null
@@ -37,6 +37,7 @@ from derive.evaluate.values.arithmetic import (
     multiply,
     sign,
     subtract,
+    total,
 )
 from derive.evaluate.values.functions import sqrt, square
 from derive.evaluate.values.limits import Rejected
@@ -48,12 +49,12 @@ from derive.terms import Term
 _PAIRS = (Role.COVARIANCE, Role.CORRELATION)
 _MARGINAL = (Role.LAW, Role.MEAN, Role.VARIANCE)
 _SCALES = Finite([(fmpq(1, 5), fmpq(1, 2)), (fmpq(7, 5), fmpq(1, 2))])  # mean square 1
-_CHANCE = Bounds(ZERO, ONE)
+_CHANCE, _STABLE, _LOADINGS = Bounds(ZERO, ONE), Bounds(-ONE, ONE, True, True), Bounds(fmpq(-2), fmpq(2))
 
 
 class Made(NamedTuple):
     symbol: Term
-    index: tuple[int, ...]
+    at: tuple[int, ...]  # which member
     position: Position
     value: Scalar
 
@@ -78,7 +79,8 @@ class Population:
         self.plan = plan
         self.made: list[Made] = []
         self.steady: dict[Term, bool] = {}
-        self.shared: dict[Hashable, Atom] = {}  # streams, and sources common to all the members of a family
+        self.streams: dict[Hashable, Stream] = {}
+        self.shared: dict[Hashable, Source] = {}  # sources common to all the members of a family
         self.users: dict[Atom, set[Term]] = {}
         self.events: list[Scalar] = []
 
@@ -111,7 +113,7 @@ class Population:
         builder = _Member(self, site)
         cells = [builder.entry((i, j)) for i in range(site.rows) for j in range(site.columns)]
         for root in roots_of(cells):
-            self.users.setdefault(getattr(root, "stream", None) or root, set()).add(builder.symbol)
+            self.users.setdefault(stream_of(root) or root, set()).add(builder.symbol)
         self.made += builder.own
         return matrix(site.rows, site.columns, cells)
 
@@ -144,28 +146,28 @@ class _Member:
         if self.alike:
             site.keyed_by = ()
         pairs = self.plan.of(self.symbol, *_PAIRS)
-        partners = {recipe.detail.symbol for recipe in pairs}  # type: ignore[attr-defined]
+        partners = {recipe.detail.symbol for recipe in pairs}
         self.self_apart = bool(self.traits & {Trait.INDEPENDENT_MEMBERS, Trait.WHITE}) or self.symbol in partners
         self.earlier = self._earlier(partners)
 
     def _earlier(self, partners: set[Term]) -> list[Made]:
-        population, site = self.population, self.site
+        """To stay the same at all times, a steady family looks only at simultaneous members of earlier ones."""
+        population, site, plan = self.population, self.site, self.plan
         if not self.steady:
             return list(population.made)
-        found = []
-        for other in self.plan.symbols[: self.plan.symbols.index(self.symbol)]:
+        found, aloof = [], self.traits & {Trait.WHITE, Trait.STATIONARY, Trait.FADING}
+        for other in plan.symbols[: plan.symbols.index(self.symbol)]:
+            if not other.is_random or other.data.arity != 1 or plan.of(other, *DEFINING):
+                continue
             if (
-                other.is_random
-                and other.data.arity == 1
-                and self.plan.is_free(other)
-                and not self.plan.of(other, Role.VALUE)
+                self.symbol in plan.closure([other])
+                or (other, self.symbol) in plan.apart
+                or (aloof and other not in partners)
             ):
-                if self.symbol in self.plan.closure([other]) or (other, self.symbol) in self.plan.apart:
-                    continue
-                if other in partners or not self.traits & {Trait.WHITE, Trait.STATIONARY, Trait.FADING}:
-                    site.frame.value(other)(site.index)
-                    if population.steady.get(other):
-                        found += [made for made in population.made if made.symbol is other and made.index == site.index]
+                continue
+            site.frame.value(other)(site.index)
+            if population.steady.get(other):
+                found += [made for made in population.made if made.symbol is other and made.at == site.index]
         return found
 
     def given(self, role: Role, position: Position, other: Position | None = None) -> Scalar | None:
@@ -199,16 +201,14 @@ class _Member:
         site = self.site
         here = Made(self.symbol, site.index, position, ZERO)
         for recipe in self.plan.of(self.symbol, *_PAIRS):
-            other: Cell = recipe.detail  # type: ignore[assignment]
+            other: Cell = recipe.detail
             if other.symbol is not made.symbol:
                 continue
             for first, second in [(here, made), (made, here)][: 1 + (made.symbol is self.symbol)]:
                 point = _point(recipe.cell, first) + _point(other, second)
                 simultaneous = self.steady and _is_simultaneous(recipe) and not recipe.cell.position + other.position
                 frame = (
-                    site.frame
-                    if simultaneous and first.index == second.index
-                    else recipe.pattern.match(site.frame, point)
+                    site.frame if simultaneous and first.at == second.at else recipe.pattern.match(site.frame, point)
                 )
                 if frame is None:
                     continue
@@ -243,22 +243,18 @@ class _Member:
     def _source(self, position: Position, law: Law) -> Polynomial:
         if not self.steady:
             return Source(law).polynomial
-        stream = self.population.shared.setdefault((self.symbol, position), Stream(law))
-        return stream.at(self.site.index[0]).polynomial  # type: ignore[attr-defined,no-any-return]
+        return self._stream(position, law).at(self.site.index[0]).polynomial
+
+    def _stream(self, position: Position, law: Law) -> Stream:
+        return self.population.streams.setdefault((self.symbol, position), Stream(law))
 
     def _named(self, position: Position, law: Law) -> Scalar:
-        for made in [] if self.steady else self._free_to_use(position):
-            (source, *rest) = made.value.atoms
-            same = not rest and isinstance(source, Source) and made.value.terms == {(source,): ONE}
-            if (
-                same
-                and type(source.law) is type(law)
-                and source.law.parameters == law.parameters
-                and not self.plan.of(self.symbol, *_PAIRS)
-            ):  # type: ignore[attr-defined]
-                if self.site.choice((position, "copy"), 3) == 2:
-                    return made.value
-                break
+        """Now and then a copy of an earlier variable with the same law, since nothing says that it is not."""
+        usable = [] if self.steady or self.plan.of(self.symbol, *_PAIRS) else self._free_to_use(position)
+        for made in usable:
+            source = made.value.atoms[0]
+            if isinstance(source, Source) and made.value.terms == {(source,): ONE} and source.law.is_like(law):
+                return made.value if self.site.choice((position, "copy"), 3) == 2 else self._source(position, law)
         return self._source(position, law)
 
     def _listed(self, position: Position) -> Scalar:
@@ -287,50 +283,32 @@ class _Member:
 
         def is_allowed(made: Made) -> bool:
             roots = roots_of([made.value])
-            if self.steady and any(
-                getattr(root, "stream", None) is None or root.time != site.index[0] for root in roots
-            ):  # type: ignore[attr-defined]
+            if self.steady and not all(isinstance(r, Source) and r.stream and (r.time,) == site.index for r in roots):
                 return False
-            users = {
-                user for root in roots for user in self.population.users.get(getattr(root, "stream", None) or root, ())
-            }
+            users = {user for root in roots for user in self.population.users.get(stream_of(root) or root, ())}
             return all((user, symbol) not in self.plan.apart for user in users)
 
         return [made for made in [*filter(is_allowed, others), *own] if type(made.value) is Polynomial]
 
+    def _is_tame(self, value: Polynomial) -> bool:
+        heavy = any(isinstance(atom, Source) and atom.law.moments_below is not None for atom in value.atoms)
+        return len(value.terms) < 12 and not heavy and (not self.gaussian or is_gaussian_form(value))
+
     def _arbitrary_part(self, position: Position) -> Scalar:
-        site, part = self.site, ZERO
-        usable = [made for made in self._free_to_use(position) if not self.gaussian or is_gaussian_form(made.value)]
-        usable = [
-            made
-            for made in usable
-            if len(made.value.terms) < 12
-            and all(getattr(getattr(a, "law", None), "moments_below", None) is None for a in made.value.atoms)
-        ]
-        for made in [usable[0], usable[-1]][: len(usable)] if usable else []:
-            slot = (position, "on", made.symbol.name, () if self.steady else made.index, made.position)
-            value = made.value
-            if (
-                not self.gaussian
-                and len(value.terms) <= 2
-                and max(map(len, value.terms)) == 1
-                and site.choice((slot, "square"), 3) == 2
-            ):
-                value = square(subtract(value, mean(value)))
-            part = add(
-                part, multiply(site.number(slot, Bounds(fmpq(-2), fmpq(2)), Kind.INTEGER), subtract(value, mean(value)))
-            )
-        if (
-            self.steady
-            and not self.self_apart
-            and Trait.STATIONARY not in self.traits
-            and Trait.FADING not in self.traits
-        ):
-            if weight := site.choice((position, "common"), 2):
-                law = Normal(ZERO, ONE) if self.gaussian else _finite_noise(site, "common", ONE)
-                common = self.population.shared.setdefault((self.symbol, "common"), Source(law))
-                part = add(part, multiply(fmpq(weight), common.polynomial))
-        return part
+        site, parts = self.site, []
+        usable = [made for made in self._free_to_use(position) if self._is_tame(made.value)]
+        for made in usable[:1] + usable[1:][-1:]:
+            slot = (position, "on", made.symbol.name, () if self.steady else made.at, made.position)
+            value = subtract(made.value, mean(made.value))
+            simple = not self.gaussian and len(made.value.terms) <= 2 and max(map(len, made.value.terms)) == 1
+            if simple and site.choice((slot, "square"), 3) == 2:
+                value = subtract(square(value), mean(square(value)))
+            parts.append(multiply(site.number(slot, _LOADINGS, Kind.INTEGER), value))
+        exchangeable = self.steady and not self.self_apart and not self.traits & {Trait.STATIONARY, Trait.FADING}
+        if exchangeable and site.choice((position, "common"), 2):
+            law = Normal(ZERO, ONE) if self.gaussian else _finite_noise(site, "common", ONE)
+            parts.append(self.population.shared.setdefault((self.symbol, "common"), Source(law)).polynomial)
+        return total(parts)
 
     def _from_moments(self, position: Position) -> Scalar:
         site = self.site
@@ -369,18 +347,13 @@ class _Member:
         weights = None
         if Trait.STATIONARY in self.traits and self.steady and not self.self_apart:
             top = [ONE, *[site.number((slot, "lag", k)) for k in (1, 2)]]
-            memory = (
-                site.number((slot, "memory"), Bounds(-ONE, ONE, True, True))
-                if site.choice((slot, "endless"), 2)
-                else ZERO
-            )
-            weights = Filter(0, fmpq_poly(top), fmpq_poly([1, -memory]))
+            memory = site.number((slot, "memory"), _STABLE) if site.choice((slot, "endless"), 2) else ZERO
+            weights = Filter(-site.index[0], fmpq_poly(top), fmpq_poly([1, -memory]))
             variance /= weights.times(weights.reflected()).weight(0)
-        source = self._source(
-            position, Normal(ZERO, variance) if self.gaussian else _finite_noise(site, slot, variance)
-        )
+        law = Normal(ZERO, variance) if self.gaussian else _finite_noise(site, slot, variance)
         if weights is not None:
-            return source.atoms[0].stream.through(weights._replace(shift=-site.index[0]))  # type: ignore[attr-defined]
+            return self._stream(position, law).through(weights)
+        source = self._source(position, law)
         uncorrelated_only = self.self_apart and Trait.INDEPENDENT_MEMBERS not in self.traits
         if self.steady and uncorrelated_only and not self.gaussian and site.choice("dependent", 3) == 2:
             return multiply(
@@ -390,7 +363,7 @@ class _Member:
 
 
 def _point(cell: Cell, made: Made) -> tuple[int, ...]:
-    return (*made.index, made.position[0] + 1, made.position[1] + 1) if cell.position else made.index
+    return (*made.at, made.position[0] + 1, made.position[1] + 1) if cell.position else made.at
 
 
 def _corrected(part: Scalar, asked: list[tuple[Scalar, Scalar]]) -> Scalar:

@@ -31,8 +31,6 @@ def plan_random_fact(plan: Plan, fact: Fact) -> bool:
         return _law(plan, fact, _subject(plan, args[0]) or _stand_in(plan, fact, args[0]), unnamed(args[1]))
     if op is Op.EQ:
         return any(_moment(plan, fact, unnamed(side), other) for side, other in (args, args[::-1]))
-    if op is Op.INDEPENDENT:
-        return _independent(plan, fact, *args)
     if op is Op.SAME_LAW:
         first, second = map(_random_cell, args)
         if first and second and first.symbol is second.symbol:
@@ -114,11 +112,11 @@ def _stand_in(plan: Plan, fact: Fact, term: Term) -> Cell | None:
     described = {cell.symbol for other in plan.facts if (cell := random_subject(other))}
     for target, rest in options:
         cell = _random_cell(target)
-        if cell and cell.symbol not in described and plan.is_free(cell.symbol):
-            if plan.add(Role.VALUE, Fact(eq(target, rest)), cell, rest, hint=True):
-                plan.open_symbol(hidden)
-                plan.stand_ins[term] = hidden
-                return Cell(hidden)
+        free = cell and cell.symbol not in described and plan.is_free(cell.symbol)
+        if free and plan.add(Role.VALUE, Fact(eq(target, rest)), cell, rest, hint=True):
+            plan.open_symbol(hidden)
+            plan.stand_ins[term] = hidden
+            return Cell(hidden)
     return None
 
 
@@ -152,12 +150,7 @@ def _product_of_two(term: Term) -> tuple[Term, Term] | None:
 
 def _declared_mean(plan: Plan, term: Term) -> Term | None:
     cell = _random_cell(term)
-    sides = [
-        pair
-        for fact in plan.facts
-        if fact.statement.op is Op.EQ
-        for pair in (fact.statement.args, fact.statement.args[::-1])
-    ]
+    sides = [pair for fact in plan.facts for pair in fact.sides]
     for side, other in sides if cell else ():
         inner = _random_cell(side.args[0]) if side.op is Op.EXPECTATION else None
         if (
@@ -197,10 +190,15 @@ def _moment(plan: Plan, fact: Fact, moment: Term, value: Term) -> bool:
     role, sure = Role.COVARIANCE if op is Op.COVARIANCE else Role.CORRELATION, is_null(value)
     if not plan.add(role, fact, first, value, second, hint=not sure):
         return False
-    return second.symbol is first.symbol or plan.add(role, fact, second, value.T, first, hint=not sure) or True
+    if second.symbol is not first.symbol and not plan.add(role, fact, second, value.T, first, hint=not sure):
+        plan.built.pop(fact, None)
+    return True
 
 
-def _independent(plan: Plan, fact: Fact, left: Term, right: Term) -> bool:
+def plan_independence(plan: Plan, fact: Fact) -> bool:
+    if fact.statement.op is not Op.INDEPENDENT:
+        return False
+    left, right = fact.statement.args
     first, second = _random_cell(left), _random_cell(right)
     sides = [[s for s in plan.closure(symbols_of(side)) if s.is_random and plan.is_free(s)] for side in (left, right)]
     for one in sides[0]:

@@ -24,7 +24,7 @@ from derive.terms import TRUE as NOTHING
 from derive.terms import Op, Term, all_of, eq, number
 
 # Ordinary instances come first, with unequal sizes; then equal ones, sizes of 1, and special values.
-_SCHEDULE = [
+_SCHEDULE: list[tuple[Style, tuple[int, ...]]] = [
     (Style.ORDINARY, (3, 2, 4, 5)),
     (Style.SMALL, (2, 4, 3, 2)),
     (Style.POSITIVE, (4, 3, 2, 3)),
@@ -71,7 +71,8 @@ class Search:
         for turn in count():
             style, sizes = _SCHEDULE[turn % len(_SCHEDULE)]
             if turn >= len(_SCHEDULE):
-                sizes = tuple(self.generator.choice((1, 2, 2, 3, 3, 4) if turn < 36 else range(1, 9)) for _ in range(4))  # type: ignore[assignment]
+                offered = (1, 2, 2, 3, 3, 4) if turn < 36 else range(1, 9)
+                sizes = tuple(self.generator.choice(offered) for _ in range(4))
             yield Draws(self.generator, style, sizes, self.landmarks)
 
     def complete(self, draws: Draws, tries: int, extra: Sequence[Term] = ()) -> World | None:
@@ -153,7 +154,7 @@ class Search:
             symbol = generator.choice(others)
             own = sorted(
                 (key for key in keys if key.symbol is symbol and world.used.get(key) is Kind.REAL),
-                key=lambda k: (k.index, str(k.slot)),
+                key=lambda k: (k.member, str(k.slot)),
             )
             ordered = sorted((draws.values[key] for key in own), reverse=generator.random() < 0.7)
             return replace(draws, values={**draws.values, **dict(zip(own, ordered, strict=True))}, frozen=False)

@@ -4,6 +4,7 @@ earlier part can guard a later one that would otherwise be undefined."""
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 
 from flint import fmpq
 
@@ -87,9 +88,9 @@ def connect(term: Term, truth: Callable[[Term], Truth]) -> Truth:
     if op is Op.NOT:
         return truth(args[0]).negated
     if op is Op.AND:
-        return every(lambda arg=arg: truth(arg) for arg in args)  # type: ignore[misc]
+        return every(partial(truth, arg) for arg in args)
     if op is Op.OR:
-        return every(lambda arg=arg: truth(arg).negated for arg in args).negated  # type: ignore[misc]
+        return every(partial(lambda arg: truth(arg).negated, arg) for arg in args).negated
     if op is Op.IMPLIES:
         return every((lambda: truth(args[0]), lambda: truth(args[1]).negated)).negated
     left, right = truth(args[0]), truth(args[1])
@@ -139,7 +140,7 @@ def _forall(frame: Frame, term: Term) -> Truth:
             gaps.append(error)
             return TRUE if isinstance(error, OutOfRange) and not complete else LIKELY
 
-    result = every(lambda case=case: at(*case) for case in found)  # type: ignore[misc]
+    result = every(partial(at, *case) for case in found)
     if gaps and len(gaps) == count:
         raise gaps[0]
     return result if complete else min(result, LIKELY)

@@ -291,7 +291,8 @@ def _mutually_independent(frame: Frame, term: Term) -> Difference:
     )
     span = window(low, high, 4) if low < high else range(0)
     METER.spend(5 * len(span))
-    found, earlier = Difference(TRUE if high - low < float("inf") else LIKELY), []
+    found = Difference(TRUE if high - low < float("inf") else LIKELY)
+    earlier: list[Scalar] = []
     roots: frozenset[Atom] = frozenset()
     for k in span:
         value = frame.bind(index, k).value(body)

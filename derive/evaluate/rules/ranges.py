@@ -24,7 +24,9 @@ EVERYTHING: Interval = (-inf, inf)
 
 def prefix(term: Term) -> tuple[list[Term], list[Term], Term]:
     """The variables of nested quantifiers of one kind, the conditions on them, and what is then said."""
-    op, variables, conditions = term.op, [], []
+    op = term.op
+    variables: list[Term] = []
+    conditions: list[Term] = []
     while True:
         if term.op is op and term.args[0] not in variables and all(term.args[0] not in c.free for c in conditions):
             variables.append(term.args[0])
@@ -53,7 +55,8 @@ def interval(frame: Frame, conditions: Sequence[Term], index: Term, unbound: fro
 def _limits(frame: Frame, relation: Term, index: Term, unbound: frozenset[Term], others: Sequence[Term]) -> Interval:
     if relation.op not in MIRRORS or relation.op is Op.NE or relation.is_random or not relation.args[0].is_scalar:
         return EVERYTHING
-    op, (left, right) = relation.op, map(unnamed, relation.args)
+    op: Op = relation.op
+    left, right = map(unnamed, relation.args)
     if op in (Op.GT, Op.GE):
         op, left, right = MIRRORS[op], right, left
     if left.op is Op.ABS:
@@ -63,13 +66,7 @@ def _limits(frame: Frame, relation: Term, index: Term, unbound: frozenset[Term],
         return interval(frame, [left <= right, right <= left], index, unbound)
     variables = [index, *[symbol for symbol in symbols_of(relation) if symbol in unbound and symbol is not index]]
     degrees = [degree(side, variable) for variable in variables for side in (left, right)]
-    if (
-        None in degrees
-        or max(degrees) > 1
-        or len(variables) > 2
-        or not variables[-1].is_integer
-        or variables[-1].data.arity
-    ):  # type: ignore[type-var,operator]
+    if not set(degrees) <= {0, 1} or len(variables) > 2 or not variables[-1].is_integer or variables[-1].data.arity:
         return EVERYTHING
 
     def gap(*point: int) -> fmpq:

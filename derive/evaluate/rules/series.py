@@ -75,7 +75,8 @@ def _sum(frame: Frame, term: Term) -> Value:
     if count <= 0:
         return zeros(*frame.shape(term))
     if count > _LONG and (order := degree(body, index)) is not None and order < 100:
-        differences, parts = list(_terms(frame, index, body, span[: order + 1])), []
+        differences = list(_terms(frame, index, body, span[: order + 1]))
+        parts: list[Value] = []
         while differences:  # Newton's forward differences
             parts.append(multiply(fmpq(comb(count, len(parts) + 1)), differences[0]))
             differences = list(map(subtract, differences[1:], differences))
@@ -288,7 +289,7 @@ def _estimated_sum(cells: list[Scalar]) -> Scalar:
         sums.append(running)
     METER.estimate = METER.estimate or "a series summed numerically"
     size = sum(abs(arb(cell)) for cell in cells)
-    error = sum(abs(arb(cell)) for cell in cells[3 * len(cells) // 4 :])
+    error = total(abs(arb(cell)) for cell in cells[3 * len(cells) // 4 :])
     if error <= size * 2.0**-20:
         return sums[-1] + arb(0, (4 * error).abs_upper())
     estimates = [_extrapolated(sums, range(len(sums), len(sums) - 8 * depth, -8)) for depth in (10, 14)]

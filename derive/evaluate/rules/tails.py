@@ -7,6 +7,7 @@ it completely, and with it its infinite sum; and if it were zero twice running i
 from __future__ import annotations
 
 from math import comb, prod
+from typing import NoReturn
 
 from derive.evaluate.chance.sources import Filtered, Source
 from derive.evaluate.rules.frame import Frame, Tail
@@ -165,7 +166,7 @@ class _Bounds:
         return all(is_zero(frame.bind(self.index, self.side * k).value(term)) for k in span)
 
     @staticmethod
-    def refuse() -> Tail:
+    def refuse() -> NoReturn:
         raise _NoBound
 
     def member(self, frame: Frame, term: Term) -> Tail:

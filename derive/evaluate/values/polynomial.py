@@ -146,8 +146,9 @@ def roots_of(values: Iterable[Scalar]) -> frozenset[Atom]:
 def applied(name: str, function: Callable[..., Scalar], *arguments: Scalar) -> Polynomial:
     """`function(*arguments)` as an atom: the same atom whenever the name and the arguments are the same."""
     host = max(atom for argument in arguments if type(argument) is Polynomial for atom in argument.atoms)
-    key = (name, *[frozenset((m, str(c)) for m, c in terms_of(argument).items()) for argument in arguments])
-    METER.spend(5 + sum(map(len, key[1:])))
+    spelled = tuple([frozenset((m, str(c)) for m, c in terms_of(argument).items()) for argument in arguments])
+    key: Hashable = name, spelled
+    METER.spend(5 + sum(map(len, spelled)))
     if key not in host.derived:
         host.derived[key] = Applied(name, function, arguments)
     return host.derived[key].polynomial
