@@ -15,6 +15,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from fractions import Fraction
 from typing import Protocol, runtime_checkable
 
@@ -22,7 +23,7 @@ from derive import kernel
 from derive.evaluate import trial
 from derive.judge import certified
 from derive.kernel import KernelError, Theorem, assume, tautology
-from derive.latex.writing import to_text
+from derive.latex.writing import to_latex, to_text
 from derive.results import Counterexample, Judgement, Step
 from derive.tactics import Context, NotProved, OutOfSteps, Prover, attempt, axiom_part, instance_of
 from derive.tactics.equations import as_written
@@ -65,6 +66,7 @@ class Proof:
         self.last = kernel.tautology(TRUE)  # what the latest step, or the latest `with` block, established
         self.explains = True  # look for a counterexample to a step that fails
         self._depth = 0
+        self._introduced = self.claim.proposition.free  # the symbols that a reader has met
         self._cites: list[str] = []
         self._sources: dict[Theorem, str] = {}
         self._witnesses: list[tuple[Theorem, Term]] = []
@@ -106,11 +108,16 @@ class Proof:
         """Steps under suppositions. Afterwards it is known that they imply `show` (by default the last step), for all
         values of the symbols in `any`, which must be new."""
         outer, witnesses, self._witnesses = self.context, self._witnesses, []
+        shown, introduced = len(self.steps), self._introduced
         if suppositions:
-            self.steps.append(Step(all_of(*suppositions), "", depth=self._depth, supposed=True))
+            supposed = all_of(*suppositions)
+            self.steps.append(Step(supposed, "", depth=self._depth, supposed=True, arbitrary=self._new(supposed)))
         self.context, self._depth = outer.supposing(*suppositions), self._depth + bool(suppositions)
         yield
         result = self._closing(show)
+        if all(step.supposed for step in self.steps[shown:]):
+            del self.steps[shown:]
+        self._introduced = introduced
         self.context, self._witnesses, self._depth = outer, witnesses, self._depth - bool(suppositions)
         self._keep(closed_over(result, suppositions, tuple(any)))
 
@@ -122,10 +129,11 @@ class Proof:
         base = self._prove(substitute(statement, {index: first}), (), None)
         outer = self.context
         with self.suppose(index >= first, statement, any=[index], show=substitute(statement, {index: index + 1})):
+            self.steps[-1] = replace(self.steps[-1], reason=f"for an induction on ${index.name}$")
             yield
         theorem = kernel.cut(rule, *(tautology(need, base, self.last) for need in rule.hypotheses))
         self.context = outer
-        self._show(theorem.conclusion, f"induction on ${index.name}$")
+        self._show(theorem.conclusion, f"by induction from ${index.name} = {to_latex(as_term(first))}$")
         self._keep(theorem)
 
     def obtain(self, symbol: Term, property: Term, reason: str, *using: Theorem | Citable) -> Theorem:
@@ -133,6 +141,7 @@ class Proof:
         existence = self._prove(exists(symbol, property), using, None)
         self._show(existence.conclusion, reason)
         self._witnesses.append((existence, symbol))
+        self._introduced |= {symbol}
         return self._keep(assume(property))
 
     def exhibit(self, existence: Term, values: Sequence[Value], reason: str) -> Theorem:
@@ -156,9 +165,10 @@ class Proof:
     @contextmanager
     def quietly(self) -> Iterator[None]:
         """Nothing inside is shown."""
-        shown = len(self.steps)
+        shown, introduced = len(self.steps), self._introduced
         yield
         del self.steps[shown:]
+        self._introduced = introduced.union(symbol for _, symbol in self._witnesses)
 
     def use(self, theorem: Theorem) -> Theorem:
         """Bring in any theorem, such as a lemma or a kernel rule's result. Its hypotheses are proved here."""
@@ -218,8 +228,16 @@ class Proof:
         return theorem
 
     def _show(self, statement: Term, reason: str, continues: bool = False) -> None:
-        self.steps.append(Step(statement, reason, tuple(dict.fromkeys(self._cites)), continues, self._depth))
+        cites = tuple(dict.fromkeys(self._cites))
+        self.steps.append(Step(statement, reason, cites, continues, self._depth, arbitrary=self._new(statement)))
         self._cites.clear()
+
+    def _new(self, statement: Term) -> tuple[Term, ...]:
+        """The symbols that a reader meets here for the first time, but for the sizes in their shapes."""
+        new = statement.free - self._introduced
+        self._introduced |= new
+        sizes = {size for symbol in new for side in symbol.shape for size in side.free}
+        return tuple(sorted(new - sizes, key=lambda symbol: symbol.name))
 
     def _prove(self, goal: Term, given: Sequence[Theorem | Citable], by: Tactic | None) -> Theorem:
         using = [self._used(item) for item in given]

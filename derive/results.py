@@ -27,6 +27,7 @@ class Step:
     continues: bool = False  # its left side is the right side of the step before, so the two print as one chain
     depth: int = 0  # how many suppositions it stands under
     supposed: bool = False  # a supposition for the deeper steps after it, not a result
+    arbitrary: tuple[Term, ...] = ()  # the symbols that first appear here, and may take any value
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ import html
 
 from checks.book.outline import SUBTITLE, TITLE, Book, Chapter, Item
 from derive.latex.writing import prose_to_html
-from derive.latex.writing.render import STYLE, anchor, blocks_to_html
+from derive.latex.writing.render import STYLE, anchor, blocks_to_html, phrase_to_html
 
 _STYLE = """
 :root { color-scheme: light dark; --ink: #1c1c1c; --paper: #fffefb; --faint: #666; --link: #1a408c; --rule: #d8d5cc;
@@ -29,7 +29,9 @@ article { margin: 1.9em 0; }
   margin: 0; font-size: 1em; }
 .heading a { color: var(--faint); font: .72em ui-monospace, monospace; overflow-wrap: anywhere; }
 .statement { padding-left: .9em; border-left: 3px solid var(--rule); }
-.theorem .statement { border-color: var(--link); }
+.footnote, .footnote a { color: var(--faint); text-align: right; }
+.footnote { clear: both; font-size: .72em; }
+:is(.theorem, .lemma, .example) .statement { border-color: var(--link); }
 .mistake .statement { border-color: var(--wrong); }
 article:target .heading span { background: color-mix(in srgb, var(--link) 15%, transparent); }
 nav { font-size: .88em; }
@@ -91,9 +93,10 @@ def _chapter(chapter: Chapter) -> str:
 
 def _item(item: Item) -> str:
     target = anchor(item.anchor)
+    footnote = f'<div class="footnote">{phrase_to_html(item.footnote)}</div>'
     return f"""<article id="{target}" class="{item.kind}">
 <h3 class="heading"><span>{item.name}&emsp;{prose_to_html(item.title)}</span>
 <a href="#{target}">{html.escape(item.id)}</a></h3>
 <div class="statement">{blocks_to_html(item.statement)}</div>
 {blocks_to_html(item.discussion)}
-</article>"""
+{footnote if item.footnote else ""}</article>"""

@@ -7,7 +7,7 @@ import unicodedata
 
 from checks.book.outline import SUBTITLE, TITLE, Book, Chapter, Item
 from derive.latex.writing import prose_to_latex
-from derive.latex.writing.render import LOOSE_LINES, anchor, blocks_to_latex
+from derive.latex.writing.render import LOOSE_LINES, anchor, blocks_to_latex, phrase_to_latex
 from derive.latex.writing.tokens import escape
 
 _ROOM = 38.5  # ems: the line holds 41.5, and displays are indented by 2
@@ -31,6 +31,8 @@ _PREAMBLE = r"""\documentclass[11pt,a4paper,fleqn]{article}
   \par\addpenalty{-200}\@nobreakfalse\addvspace{14pt plus 3pt}%
   {\raggedright\parfillskip=0pt \leavevmode\phantomsection\label{#1}\textbf{#2}\quad\textbf{#3}%
    \nobreak\hfill\penalty-1\hskip1em\null\nobreak\hfill\mbox{\color{gray}\scriptsize\ttfamily #4}\par}\nobreak}
+% The axioms under a proof, and the results under an axiom.
+\newcommand{\quietly}[1]{\par\nobreak{\parskip=0pt \raggedleft\scriptsize\color{gray}\hypersetup{linkcolor=gray}#1\par}}
 \makeatother
 """
 
@@ -57,7 +59,7 @@ def _known_to_pdflatex(match: re.Match[str]) -> str:
 def _chapter(chapter: Chapter) -> str:
     heading = rf"\section{{{prose_to_latex(chapter.title)}}}\label{{{anchor(chapter.anchor)}}}"
     parts = [
-        (r"\clearpage\appendix" if chapter.number == "A" else "") + heading,
+        r"\clearpage\appendix" * (chapter.number == "A") + heading,
         blocks_to_latex(chapter.introduction, _ROOM) + r"\keepwithentry",
         *map(_item, chapter.items),
         *[r"\subsection*{Common mistakes}"] * bool(chapter.mistakes),
@@ -69,4 +71,5 @@ def _chapter(chapter: Chapter) -> str:
 def _item(item: Item) -> str:
     name = escape(item.id).replace(r"\_", r"\char95{}")  # the typewriter font's own underscore
     heading = rf"\entry{{{anchor(item.anchor)}}}{{{item.name}}}{{{prose_to_latex(item.title)}}}{{{name}}}"
-    return "\n".join([heading, blocks_to_latex(item.statement, _ROOM), "", blocks_to_latex(item.discussion, _ROOM)])
+    said = [blocks_to_latex(item.statement, _ROOM), "", blocks_to_latex(item.discussion, _ROOM)]
+    return "\n".join([heading, *said, *[rf"\quietly{{{phrase_to_latex(item.footnote)}}}"] * bool(item.footnote)])

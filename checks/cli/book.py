@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from checks.cli.console import ALL_WELL, UsageError, check_destination, emit
+from checks.cli.console import ALL_WELL, FOUND_FAULT, UsageError, check_destination, complain, emit
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -13,11 +13,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from checks.book import book_html, book_latex
+    from checks.book import as_html, as_latex, catalog_book
 
-    write = {".tex": book_latex, ".html": book_html, ".htm": book_html}.get(options.output.suffix.lower())
+    write = {".tex": as_latex, ".html": as_html, ".htm": as_html}.get(options.output.suffix.lower())
     if write is None:
         raise UsageError(f"the book is written as .tex or .html, and {options.output} is neither")
     check_destination(options.output)
-    emit(write(), options.output)
-    return ALL_WELL
+    book = catalog_book()
+    emit(write(book), options.output)
+    for fault in book.faults:
+        complain(fault)
+    return FOUND_FAULT if book.faults else ALL_WELL

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import derive
 from checks.cli.console import ALL_WELL, FOUND_FAULT, UsageError, emit, progress
 from checks.reports.data import json_report, proof_result
-from checks.reports.records import GRAVEST_FIRST, Proven, outcome, proven
+from checks.reports.records import GRAVEST_FIRST, Proven, proven, typed
 from checks.reports.terminal import Terminal
 from checks.reports.text import proof_report, table
 from derive.catalog import TOPICS, Entry, catalog, entries_of
@@ -78,7 +78,7 @@ def _typed(statement: str, assume: list[str], form: str) -> _Judged:
         from derive.latex.writing import derivation
 
         latex = derivation(judgement, written=statement).rstrip() + "\n"
-    return _Judged(Proven(outcome(judgement, statement)), Verdict.PROVED, latex)
+    return _Judged(typed(judgement, statement), Verdict.PROVED, latex)
 
 
 def _topic(job: tuple[str, str]) -> list[_Judged]:

@@ -6,14 +6,21 @@ A field called LaTeX holds bare mathematics. A field called prose holds words, w
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import TYPE_CHECKING
 
-from derive.latex.writing import clauses, declarations, definitions, to_latex
-from derive.latex.writing.exposition import evidence
+from derive.latex.writing import clauses, declarations, definitions, describe, tidied, to_latex
+from derive.latex.writing.argument import reaches, supposition, taken
+from derive.latex.writing.exposition import evidence, stated_labels
+from derive.latex.writing.labels import Labels
+from derive.latex.writing.meanings import is_definition, labelled
+from derive.latex.writing.prose import as_prose
 from derive.latex.writing.render import blocks_to_html
+from derive.latex.writing.sentences import formula_lines, parts_of
 from derive.results import Counterexample, Judgement, Shown, Step, Verdict
-from derive.terms import Op, all_of
+from derive.terms import Op, Term, all_of
 
 if TYPE_CHECKING:
     from checks.documents.finding import Finding
@@ -30,11 +37,12 @@ class Line:
     """One step of a derivation."""
 
     latex: str
-    short: str  # LaTeX, without the left side where the step before ends in it
+    short: str  # prose, without the left side where the step before ends in it
     reason: str  # prose
     cites: tuple[str, ...]
     depth: int
-    supposed: bool
+    continues: bool
+    preamble: tuple[str, ...]  # prose: the symbols and labels that it brings in
 
 
 @dataclass(frozen=True)
@@ -93,6 +101,9 @@ class Proven:
     title: str = ""
     remark: str = ""  # prose
     see: str | None = None
+    notation: str = ""  # prose: what the statement's labels stand for
+    parts: tuple[str, ...] = ()  # prose: the statement, item by item
+    is_reached: bool = True  # whether the steps go all the way to the statement
 
 
 @dataclass(frozen=True)
@@ -129,7 +140,7 @@ def outcome(judgement: Judgement, statement: str = "", *, in_full: bool = True) 
         tuple(label for label in labels if label not in written),
         tuple(clauses(hypotheses)),
         judgement.axioms,
-        tuple(map(_line, steps)),
+        tuple(_lines(steps, labelled(*conclusion, *hypotheses) if steps else [])),
         _instance(judgement.counterexample) if judgement.counterexample else None,
     )
 
@@ -150,15 +161,45 @@ def checked(finding: Finding, *, derivation: bool = False) -> Checked:
 
 
 def proven(entry: Entry) -> Proven:
-    return Proven(outcome(entry.judgement), entry.id, entry.title, entry.remark, entry.see or None)
+    told = typed(tidied(entry.judgement), entry.written)
+    return replace(told, id=entry.id, title=entry.title, remark=entry.remark, see=entry.see or None)
 
 
-def _line(step: Step) -> Line:
-    latex = short = to_latex(step.statement)
-    if step.continues:
-        relation = step.statement.args[0] if step.statement.op is Op.ALMOST_SURELY else step.statement
-        short = latex.removeprefix(to_latex(relation.args[0])).strip()
-    return Line(latex, short, step.reason, step.cites, step.depth, step.supposed)
+def typed(judgement: Judgement, statement: str) -> Proven:
+    """`statement` is the LaTeX to show where the judgement has no claim."""
+    if judgement.claim is None:
+        return Proven(outcome(judgement, statement))
+    goal = judgement.claim.conclusion
+    return Proven(
+        outcome(judgement, statement),
+        notation=_written(stated_labels(judgement)),
+        parts=tuple(
+            as_prose(formula_lines(part)[0]) if is_definition(part) else describe(part) for part in parts_of(goal)
+        ),
+        is_reached=judgement.verdict is not Verdict.PROVED or not judgement.steps or reaches(judgement.steps, goal),
+    )
+
+
+def _written(labels: Labels) -> str:
+    return "".join(map(str, labels.write())).strip()
+
+
+def _lines(steps: Sequence[Step], known: list[Term]) -> Iterator[Line]:
+    for place, step in enumerate(steps):
+        latex, short, preamble = to_latex(step.statement), describe(step.statement), []
+        if step.supposed:
+            short = supposition(step)
+        elif step.continues:
+            relation = step.statement.args[0] if step.statement.op is Op.ALMOST_SURELY else step.statement
+            short = f"${latex.removeprefix(to_latex(relation.args[0])).strip()}$"
+        if not step.continues:
+            chain = [step, *takewhile(lambda later: later.continues, steps[place + 1 :])]
+            if not step.supposed and (symbols := [symbol for link in chain for symbol in link.arbitrary]):
+                preamble.append(f"take any {taken(symbols)}")
+            if labels := Labels([link.statement for link in chain], known):
+                known = known + labels.all
+                preamble.append("w" + _written(labels)[1:-1])
+        yield Line(latex, short, step.reason, step.cites, step.depth, step.continues, tuple(preamble))
 
 
 def _instance(example: Counterexample) -> Instance:

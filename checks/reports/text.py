@@ -17,6 +17,8 @@ from collections.abc import Iterator, Sequence
 from checks.reports.records import ALARMS, Checked, Instance, Outcome, Proven, Quoted, Run
 from checks.reports.terminal import Terminal, cells, counted, harmless
 from derive.latex.writing import latex_to_text, prose_to_text
+from derive.latex.writing.exposition import item_labels
+from derive.latex.writing.sentences import joined
 from derive.results import Verdict
 
 _BRIEF_UNKNOWNS = 10
@@ -74,20 +76,22 @@ def proof_report(result: Proven, terminal: Terminal) -> str:
     name = ": ".join(filter(None, [result.id, prose_to_text(result.title)]))
     lines = [terminal.paint(name, "strong"), ""] if name else []
     assume = "It holds if" if judged.verdict is Verdict.CONDITIONAL else "Assume that"
-    setting = [judged.declarations, _sentence("Write", [f"${latex}$" for latex in judged.definitions])]
-    if words := prose_to_text(" ".join(filter(None, [*setting, _sentence(assume, judged.assumptions)]))):
+    setting = [judged.declarations, result.notation, _sentence(assume, judged.assumptions)]
+    if words := prose_to_text(" ".join(filter(None, setting))):
         lines += [*textwrap.wrap(words, terminal.width), ""]
-    lines += ["    " + terminal.paint(latex_to_text(judged.statement), "strong"), ""]
+    lines += [*(terminal.paint(line, "strong") for line in _statement(result, terminal.width)), ""]
     if judged.steps:
-        lines += ["Proof" if judged.verdict is Verdict.PROVED else "Derivation", *_derivation(judged, terminal), ""]
+        lines += ["Proof" if judged.verdict is Verdict.PROVED else "Derivation", *_derivation(judged, terminal)]
+        lines += [""] if result.is_reached else ["    the claim follows", ""]
     fields = list(_counterexample(judged.counterexample, judged)) if judged.counterexample else []
     if fields:
         lines += ["Counterexample", *_fields(fields, 4, terminal), ""]
     if result.remark:
         lines += [*textwrap.wrap(prose_to_text(result.remark), terminal.width), ""]
-    notes = [prose_to_text(judged.reason), "relies on " * bool(judged.axioms) + ", ".join(judged.axioms)]
-    note = "; ".join(filter(None, [*notes, f"see {result.see}" if result.see else ""]))
+    note = "; ".join(filter(None, [prose_to_text(judged.reason), f"see {result.see}" if result.see else ""]))
     lines.append(terminal.paint(judged.verdict, judged.verdict) + (f": {note}" if note else ""))
+    axioms = "relies on " * bool(judged.axioms) + ", ".join(judged.axioms)
+    lines += [terminal.paint(line, "faint") for line in textwrap.wrap(axioms, terminal.width)]
     return "\n".join(lines) + "\n"
 
 
@@ -101,28 +105,39 @@ def table(rows: Sequence[tuple[str, Verdict, str]], terminal: Terminal) -> str:
 
 
 def _sentence(opening: str, clauses: Sequence[str]) -> str:
-    listed = " and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))
-    return f"{opening} {listed}." if clauses else ""
+    return f"{opening} {joined(list(clauses))}." if clauses else ""
+
+
+def _statement(result: Proven, width: int) -> Iterator[str]:
+    parts = [prose_to_text(part) for part in result.parts] or [latex_to_text(result.outcome.statement)]
+    labels = [f"({label}) " for label in item_labels(len(parts))] if parts[1:] else [""]
+    for label, part in zip(labels, parts, strict=True):
+        yield from _wrapped("    " + label.rjust(max(map(len, labels))), part, width)
+
+
+def _wrapped(head: str, text: str, width: int) -> list[str]:
+    hanging = " " * (len(head) + 4)
+    room = max(width, len(hanging) + 30)
+    return textwrap.wrap(text, room, initial_indent=head, subsequent_indent=hanging, break_long_words=False) or [head]
 
 
 def _derivation(judged: Outcome, terminal: Terminal) -> Iterator[str]:
+    """A step to a line, with the reasons in a column beside them."""
     rows = [
-        (
-            "  " * (2 + line.depth + (line.short != line.latex))
-            + "suppose " * line.supposed
-            + latex_to_text(line.short),
-            line,
-        )
+        _wrapped("  " * (2 + line.depth + line.continues), prose_to_text(line.short), terminal.width)
         for line in judged.steps
     ]
-    column = max((cells(row) for row, _ in rows if cells(row) < terminal.width * 0.6), default=8) + 3
-    for row, line in rows:
+    column = max((cells(row[-1]) for row in rows if cells(row[-1]) < terminal.width * 0.6), default=8) + 3
+    for (*first, last), line in zip(rows, judged.steps, strict=True):
+        for words in line.preamble:
+            yield from _wrapped("  " * (2 + line.depth), prose_to_text(words), terminal.width)
         reason = prose_to_text(line.reason) + "".join(f" [{cited}]" for cited in line.cites if cited not in line.reason)
         wrapped = [
             terminal.paint(part, "faint") for part in textwrap.wrap(reason.strip(), max(30, terminal.width - column))
         ]
-        beside = wrapped.pop(0) if wrapped and cells(row) < column else ""
-        yield (row + " " * (column - cells(row)) + beside).rstrip()
+        beside = wrapped.pop(0) if wrapped and cells(last) < column else ""
+        yield from first
+        yield (last + " " * (column - cells(last)) + beside).rstrip()
         yield from (" " * column + part for part in wrapped)
 
 

@@ -86,7 +86,7 @@ causal_model = [noise, Phi.stable, is_stationary, centred_model]
 
 entries.define(
     "ar.model",
-    "The AR(p) model",
+    "The AR($p$) model",
     model,
     noise,
     forall([t, s], implies(s < t, eq(cov(eps[t], x[s]), 0))),
@@ -207,7 +207,7 @@ _recursion = forall(j, implies(j >= 1, eq(psi(j), total(k, 1, j, padded(k) * psi
     summable(j, 0, psi(j)),
     always(x[t], filtered(psi, eps, t)),
     assuming=causal_model,
-    remark=r"A stationary AR(p) is a moving average of infinite order. The third part says that "
+    remark=r"A stationary AR($p$) is a moving average of infinite order. The third part says that "
     r"$1/\Phi(B) = \sum_j \psi_j B^j$.",
 )
 def green_function(proof: Proof) -> None:

@@ -10,7 +10,7 @@ from typing import Any
 from derive.evaluate import Effort, check, trial
 from derive.judge import certified, from_trial
 from derive.kernel import Theorem
-from derive.latex.writing import Link, derivation, derivation_html
+from derive.latex.writing import Link, derivation, derivation_html, tidied
 from derive.proof import Proof, StepError
 from derive.results import Counterexample, Judgement, Step, Verdict
 from derive.terms import Claim, Op, ShapeError, Sort, Term, all_of, eq
@@ -99,14 +99,14 @@ class Entry:
         return self.judgement.verdict
 
     def latex(self) -> str:
-        return derivation(self.judgement, title=self.title, cite=_link, written=self.written)
+        return derivation(tidied(self.judgement), title=self.title, cite=_link, written=self.written)
 
     def _repr_html_(self) -> str:
-        return derivation_html(self.judgement, title=self.title, cite=_link, written=self.written)
+        return derivation_html(tidied(self.judgement), title=self.title, cite=_link, written=self.written)
 
 
 def _link(id: str) -> Link:
-    return Link(TITLES.get(id, id))
+    return Link(f"“{TITLES[id]}”" if id in TITLES else id)
 
 
 class Entries:

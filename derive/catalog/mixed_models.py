@@ -88,7 +88,7 @@ _SWAPPED = {**Theta.for_phi, **Phi.for_theta}
 
 entries.define(
     "arma.model",
-    "The ARMA(p, q) model",
+    "The ARMA($p$, $q$) model",
     model,
     noise,
     remark=r"Once centred, it is $\Phi(B) x_t = \Theta(B) \varepsilon_t$. The $\theta_i$ carry minus signs.",

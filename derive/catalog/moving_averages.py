@@ -80,7 +80,7 @@ entries = Entries()
 model = always(x[t], mu + eps[t] - Theta.past(eps, t))
 entries.define(
     "ma.model",
-    "The MA(q) model",
+    "The MA($q$) model",
     model,
     always(x[t] - mu, Theta(eps, t)),
     noise,

@@ -287,5 +287,5 @@ entries.mistake(
     eq(gamma(q + 1), 0),
     assuming=[*ar1_model, sigma > 0],
     see=acf_tails_off,
-    remark="An MA(q) has no autocovariance at lag $q + 1$. An autoregression is a moving average of infinite order.",
+    remark="An MA($q$) has no autocovariance at lag $q + 1$. An autoregression is a moving average of infinite order.",
 )

@@ -75,15 +75,15 @@ R = named("R", table(i, j, p, p, S[i, j] / sqrt(S[i, i] * S[j, j])))
 
 define("moments.average", "The average of a sample", x_bar)
 define("ts.sample_mean_variance", "The sample mean and variance", x_bar, variance)
-define("moments.variance_divisor_n", "The sample variance with divisor n", variance_n)
+define("moments.variance_divisor_n", "The sample variance with divisor $n$", variance_n)
 define("moments.sample_deviation", "The sample standard deviation", deviation)
-define("moments.deviation_divisor_n", "The sample standard deviation with divisor n", deviation_n)
+define("moments.deviation_divisor_n", "The sample standard deviation with divisor $n$", deviation_n)
 define("moments.estimated_error", "The estimated standard error of a mean", named(r"\mathrm{se}", deviation / sqrt(n)))
-define("moments.error_divisor_n", "A mean's error with divisor n", named(r"\mathrm{se}", deviation_n / sqrt(n)))
+define("moments.error_divisor_n", "A mean's error with divisor $n$", named(r"\mathrm{se}", deviation_n / sqrt(n)))
 define("moments.sample_covariance", "The sample covariance", named("s_{xy}", S_xy / (n - 1)))
-define("moments.cov_divisor_n", "The sample covariance with divisor n", named(r"\hat{\sigma}_{xy}", S_xy / n))
+define("moments.cov_divisor_n", "The sample covariance with divisor $n$", named(r"\hat{\sigma}_{xy}", S_xy / n))
 define("moments.sample_covariance_matrix", "The sample covariance matrix", S)
-define("moments.covariance_matrix_divisor_n", "The sample covariance matrix with divisor n", S_n)
+define("moments.covariance_matrix_divisor_n", "The sample covariance matrix with divisor $n$", S_n)
 
 A, mu, Sigma = matrix("A", n, n), vector(r"\mu", n), matrix(r"\Sigma", n, n)
 define(
@@ -100,7 +100,7 @@ define("corr.sample_correlation", "Pearson's correlation", correlation)
 define("corr.sample_matrix", "The sample correlation matrix", R)
 define(
     "corr.test_statistic",
-    "The t statistic of a correlation",
+    "The $t$ statistic of a correlation",
     named("t", S_xy * sqrt((n - 2) / (S_xx * S_yy - S_xy**2))),
     remark=r"This is $r \sqrt{(n - 2) / (1 - r^2)}$.",
 )
@@ -116,8 +116,8 @@ define(
 N = scalar("N")
 sharpe = named(r"\mathrm{SR}", x_bar / deviation)
 define("sharpe.definition", "The Sharpe ratio", sharpe, remark="The returns are in excess of the risk-free rate.")
-define("sharpe.annual", "The Sharpe ratio over N periods", named(r"\mathrm{SR}_N", sqrt(N) * sharpe))
-define("sharpe.divisor_n", "The Sharpe ratio with divisor n", named(r"\mathrm{SR}_N", sqrt(N) * x_bar / deviation_n))
+define("sharpe.annual", "The Sharpe ratio over $N$ periods", named(r"\mathrm{SR}_N", sqrt(N) * sharpe))
+define("sharpe.divisor_n", "The Sharpe ratio with divisor $n$", named(r"\mathrm{SR}_N", sqrt(N) * x_bar / deviation_n))
 
 # Least squares
 
@@ -149,17 +149,20 @@ define("ols.residuals", "The residuals", residuals)
 define(
     "ols.sums_of_squares",
     "The total, regression and residual sums of squares",
+    SST,
+    SSR,
+    SSE,
     named(r"\mathrm{SS}", block([[SST], [SSR], [SSE]])),
     remark="SSR is the regression sum, though some software gives that name to the residual sum.",
 )
 define("ols.residual_variance", "The residual variance", residual_variance, remark="$p$ counts the intercept.")
-define("ols.residual_variance_divisor_n", "The residual variance with divisor n", residual_variance_n)
+define("ols.residual_variance_divisor_n", "The residual variance with divisor $n$", residual_variance_n)
 define("ols.standard_errors", "The standard errors of the coefficients", errors)
-define("ols.errors_divisor_n", "Standard errors with divisor n", _errors(residual_variance_n * C))
-define("ols.t_statistics", "The t statistics", named("t", tabulate(j, p, coefficients[j] / errors[j])))
+define("ols.errors_divisor_n", "Standard errors with divisor $n$", _errors(residual_variance_n * C))
+define("ols.t_statistics", "The $t$ statistics", named("t", tabulate(j, p, coefficients[j] / errors[j])))
 define("ols.determination", "The coefficient of determination", named("R^2", 1 - SSE / SST))
-define("ols.adjusted_determination", "Adjusted R²", named(r"\bar{R}^2", 1 - residual_variance / (SST / (n - 1))))
-define("ols.f_statistic", "The F statistic of all the slopes", named("F", SSR / (p - 1) / residual_variance))
+define("ols.adjusted_determination", "Adjusted $R^2$", named(r"\bar{R}^2", 1 - residual_variance / (SST / (n - 1))))
+define("ols.f_statistic", "The $F$ statistic of all the slopes", named("F", SSR / (p - 1) / residual_variance))
 define("ols.leverages", "The leverages", leverages)
 define("ols.errors_hc0", "White's robust standard errors (HC0)", _robust_errors(residuals[i] ** 2))
 define("ols.errors_hc1", "Robust standard errors, HC1", _robust_errors(n * residuals[i] ** 2 / (n - p)))
@@ -251,7 +254,7 @@ def _off_diagonal_squares(entry: Term) -> Term:
 _P = named("P", inv(R))
 _plain, _partial = _off_diagonal_squares(R[i, j]), _off_diagonal_squares(_P[i, j] / sqrt(_P[i, i] * _P[j, j]))
 define("pca.variances", "The variances of the principal components", _spectrum(S))
-define("pca.variances_divisor_n", "Component variances with divisor n", _spectrum(S_n))
+define("pca.variances_divisor_n", "Component variances with divisor $n$", _spectrum(S_n))
 define("pca.contribution", "Each component's share of the variance", named("c", _spectrum(S) / tr(S)))
 define("pca.kmo_index", "The Kaiser–Meyer–Olkin index", named(r"\mathrm{KMO}", _plain / (_plain + _partial)))
 define(
@@ -299,19 +302,20 @@ def _regression_partials() -> Term:
 _MASK = "$D_k$ keeps the first $k$ equations and unknowns."
 define("ts.autocovariances", "The sample autocovariances", by_lag(r"\hat{\gamma}", lag_product / n), assuming=[m < n])
 define("ts.autocorrelations", "The sample autocorrelations", acf, assuming=[m < n])
-define("ts.adjusted_autocovariances", "Autocovariances with divisor n − k", adjusted_autocovariance, assuming=[m < n])
+define("ts.adjusted_autocovariances", "Autocovariances with divisor $n - k$", adjusted_autocovariance, assuming=[m < n])
 define(
     "ts.sample_acf",
-    "The sample autocorrelations with divisor n − k",
+    "The sample autocorrelations with divisor $n - k$",
     adjusted_acf,
     assuming=[m < n],
-    remark="Unlike those with divisor $n$, these can exceed 1 in magnitude.",
+    remark=r"Entry $k + 1$ of each column holds lag $k$, so the first entry of $\hat{\gamma}$ is the variance. "
+    "Unlike those with divisor $n$, these autocorrelations can exceed 1 in magnitude.",
 )
 define("ts.lagged_pearson", "Pearson's correlation of a series with its lags", _lagged_pearson(), assuming=[m < n])
 define("ts.partials", "The sample partial autocorrelations", partials(acf), assuming=[m < n], remark=_MASK)
 define(
     "ts.adjusted_partials",
-    "Partial autocorrelations with divisor n − k",
+    "Partial autocorrelations with divisor $n - k$",
     partials(adjusted_acf),
     assuming=[m < n],
     remark=_MASK,
@@ -431,7 +435,7 @@ define(
 )
 define(
     "sharpe.autocorrelated",
-    "The Sharpe ratio over N periods, corrected for autocorrelation",
+    "The Sharpe ratio over $N$ periods, corrected for autocorrelation",
     named(r"\mathrm{SR}_N", N * sharpe / sqrt(N + 2 * total(k, 1, m, (N - k) * autocorrelation))),
     assuming=[m < n],
     remark="Autocorrelations beyond lag $m$ are taken to be zero.",

@@ -194,7 +194,7 @@ def _wave(at: Term) -> Term:
     eq(cov(_wave(t), _wave(s)), amplitude**2 * cos(omega * (t - s)) / 2),
     stationary(t, _wave(t)),
     assuming=[uniform_phase := distributed(phase, uniform(0, 2 * PI))],
-    remark="The phase must be spread over the whole period. With a fixed phase, the variance changes with time.",
+    remark="The phase must be spread over the whole period. With a fixed phase, the mean changes with time.",
 )
 def random_cosine(proof: Proof) -> None:
     def angles(part: int, first: Term, second: Term) -> kernel.Theorem:

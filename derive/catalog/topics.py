@@ -8,14 +8,16 @@ class Topic(NamedTuple):
     title: str
     introduction: str  # plain words, with mathematics between dollars
     modules: tuple[str, ...]
+    is_technical: bool = False  # its results are lemmas, which the book leaves to an appendix
 
 
 TOPICS = (
     Topic(
         "algebra",
-        "Sums and matrices",
-        "Facts of algebra that the later proofs lean on.",
+        "Lemmas on sums and matrices",
+        "Facts of algebra that the proofs lean on.",
         ("algebra", "distributions", "sharpe", "series", "absolute_penalties", "logistic"),
+        is_technical=True,
     ),
     Topic(
         "moments",

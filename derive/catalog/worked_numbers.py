@@ -60,7 +60,7 @@ def score(value: Operand) -> Term:
     return named("z(#1)", (as_term(value) - E(X)) / sd, value)
 
 
-def example(id: str, title: str, law: Term, facts: Facts, *figures: Term, remark: str = "") -> Entry:
+def example(id: str, title: str, law: Term, facts: Facts, *figures: Term, remark: str = "", reason: str = "") -> Entry:
     """Figures that follow by arithmetic, once the general theorems have given the moments and probabilities."""
 
     @entries.theorem(f"prob.{id}", title, *figures, assuming=[distributed(X, law)], remark=remark)
@@ -69,7 +69,7 @@ def example(id: str, title: str, law: Term, facts: Facts, *figures: Term, remark
         equations = [part for theorem in cited for part in conjuncts(theorem) if part.conclusion.op is Op.EQ]
         for place, figure in enumerate(figures):
             proof.have(
-                figure, "likewise" if place else "", *cited[: 0 if place else None], by=rewriting_with(*equations)
+                figure, "likewise" if place else reason, *cited[: 0 if place else None], by=rewriting_with(*equations)
             )
 
     return script
@@ -155,6 +155,7 @@ example(
     _hundred,
     lambda proof: [_chance(proof, _hundred, 45, 55)],
     rounds_to(P(between(45, X, 55)), "0.729"),
+    reason="adding the eleven binomial probabilities",
     remark="The normal rule of thumb gives 68%, because it counts only half of each end point.",
 )
 

@@ -55,7 +55,7 @@ loss = norm(y - X * b) ** 2
 
 def entry(id, title, judgement, declared=None, remark="", see=None, written=""):
     topic = id.removeprefix("mistake.").partition(".")[0]
-    verdict = judgement.verdict
+    verdict, claim = judgement.verdict, judgement.claim
     return SimpleNamespace(**locals() | {"declared": declared or verdict})
 
 
@@ -195,9 +195,9 @@ def unwieldy_entry(seed):
     return entry(f"ar.unwieldy_{seed}", "A title that goes on " * (1 + seed % 6), judgement)
 
 
-def sample_book(*extra):
+def sample_book(*extra, reference=()):
     words = "a vector that is not zero has a positive length"
     axiom = SimpleNamespace(
         name="positive_norm", title="Lengths", statement=implies(ne(y, zeros(n)), norm(y) > 0), words=words
     )
-    return outline(TOPICS, [*_least_squares(), *_autoregressions(), *extra], [axiom])
+    return outline(TOPICS, [*_least_squares(), *_autoregressions(), *extra], [axiom], reference)

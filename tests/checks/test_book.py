@@ -6,9 +6,11 @@ from html.parser import HTMLParser
 import pytest
 
 from checks.book import as_html, as_latex, catalog_book
-from derive.catalog import catalog
+from derive.catalog import Entries, catalog
 from derive.latex.writing import derivation, derivation_html
-from tests.checks.sample_book import NORMAL_EQUATIONS, WRONG_ORDER, hostile_entry, sample_book, unwieldy_entry
+from derive.results import Judgement, Verdict
+from derive.terms import Claim, eq, named, scalar
+from tests.checks.sample_book import NORMAL_EQUATIONS, WRONG_ORDER, entry, hostile_entry, sample_book, unwieldy_entry
 
 needs_pdflatex = pytest.mark.skipif(not shutil.which("pdflatex"), reason="pdflatex is not installed")
 
@@ -69,7 +71,7 @@ def test_a_derivation_states_assumes_and_gives_reasons():
     assert r"\textbf{Theorem (Normal equations).} Let $X$ be an $n \times p$ matrix" in latex
     assert "Suppose that $X$ has full column rank. Then" in latex
     assert r"where $\hat{\beta} = (X^\top X)^{-1} X^\top y$." in latex
-    assert r"&= \mathbf{0}. \tag*{\footnotesize cancelling the inverse}" in latex
+    assert r"&= \mathbf{0}. \tag*{\footnotesize cancelling the inverse" in latex
 
 
 def test_a_refuted_claim_shows_both_sides():
@@ -97,11 +99,37 @@ def test_the_page_stands_alone_and_its_links_lead_somewhere():
     check_page(page)
     assert "<script>alert(1)</script>" in page.text
     assert "The right statement is Theorem 1.2." in page.text
-    assert "Used by Theorem 1.3." in page.text
+    assert "Used by 1.3" in page.text
 
 
+def test_a_definition_comes_before_its_first_use_and_is_cited_there():
+    x = scalar("x")
+    long = named("u", sum((x**power for power in range(2, 16)), x))
+    uses = entry("ar.uses", "It is real", Judgement(Verdict.PROVED, Claim(long**2 >= 0)))
+    defines = entry("ar.defines", "A polynomial", Judgement(Verdict.GIVEN, Claim(eq(long, long.args[0]))))
+    book = sample_book(uses, defines)
+    assert [item.id for item in book.chapters[1].items[-2:]] == ["ar.defines", "ar.uses"]
+    assert "is as in Definition 2.4" in Page(as_html(book)).text
+
+
+def test_reference_formulas_leave_their_chapter_for_an_appendix():
+    chapters = sample_book(reference=["ols.fit"]).chapters
+    assert [chapter.number for chapter in chapters] == ["1", "2", "A", "B"]
+    assert [item.name for item in chapters[2].items] == ["Definition A.1"]
+    assert "ols.fit" not in [item.id for item in chapters[0].items]
+
+
+def test_an_entry_that_raises_is_named_and_the_rest_is_printed():
+    broken = Entries().theorem("ar.broken", "A faulty script", eq(scalar("x"), scalar("x")))(lambda proof: 1 / 0)
+    book = sample_book(broken)
+    assert "ar.broken is unknown, not proved: checking it raised ZeroDivisionError: division by zero" in book.faults
+    assert [item.name for item in book.chapters[1].items[-2:]] == ["Theorem 2.3", "Claim 2.4"]
+
+
+@pytest.mark.xdist_group("catalog")
 def test_the_whole_catalog(tmp_path):
     book = catalog_book()
+    assert book.faults == []
     page = Page(as_html(book))
     check_page(page)
     assert set(catalog) <= set(page.values("id"))

@@ -4,12 +4,12 @@ import pytest
 
 from derive.latex.reading import Operator, Scope, parse
 from derive.latex.writing import to_latex
-from derive.terms import Op, alike, integer, lag, make, number, rebuild, scalar, subterms
-from tests.derive.random_terms import RandomTerms
+from derive.terms import Op, alike, integer, lag, make, number, quantile, rebuild, scalar, size, subterms
+from tests.derive.random_terms import LAWS, RandomTerms
 
 ALGEBRA = {"arithmetic", "division", "matrices"}
-# Their notation is only a convention, which the reader does not assume: [z^n], t_a(n), lambda_k(A) and B.
-UNREAD = [Op.RECURRENCE, Op.QUANTILE, Op.EIGENVALUE, Op.LAG]
+# The reader knows no [z^n], and takes t_a(n) for a quantile and B for a lag only in the usual places, tested below.
+UNREAD = [Op.RECURRENCE, Op.QUANTILE, Op.LAG]
 
 
 def as_written(term):
@@ -83,3 +83,20 @@ def test_a_lag_reads_back_where_the_backshift_is_declared():
     scope = Scope.of(term)
     scope.operators["B"] = Operator.BACKSHIFT
     assert alike(parse(to_latex(term), scope), term)
+
+
+def law_of(op):
+    parameters = [size("n") if letter == "i" else scalar(name) for letter, name in zip(op.letters, "ab", strict=False)]
+    return make(op, *parameters)
+
+
+@pytest.mark.parametrize("op", LAWS, ids=lambda op: op.label)
+def test_a_law_reads_back(op):
+    term = make(Op.DISTRIBUTED, scalar("X", random=True), law_of(op))
+    assert alike(parse(to_latex(term), Scope.of(term)), term)
+
+
+@pytest.mark.parametrize("law", [make(Op.NORMAL, 0, 1), *map(law_of, [Op.STUDENT, Op.CHI_SQUARE, Op.FISHER])], ids=repr)
+def test_a_critical_value_reads_back(law):
+    term = quantile(law, scalar(r"\alpha") / 2)
+    assert alike(parse(to_latex(term), Scope.of(term)), term)

@@ -13,8 +13,7 @@ from itertools import pairwise
 from derive.latex.writing.notation import Level, Piece, call, decimal, fence, script
 from derive.latex.writing.tokens import text
 from derive.latex.writing.values import ValuePrinter
-from derive.terms import Op, Term, make, scalar, substitute
-from derive.terms.term import ONE, Domain, Sort
+from derive.terms import ONE, Domain, Op, Sort, Term, all_of, body_at, fresh, make, scalar, substitute
 
 _SIGNS = {Op.EQ: "=", Op.NE: r"\ne", Op.LT: "<", Op.LE: r"\le", Op.GT: ">", Op.GE: r"\ge"}
 _OTHER_SIGNS = {Op.ROUNDS_TO: r"\approx", Op.DISTRIBUTED: r"\sim", Op.SAME_LAW: r"\overset{d}{=}"}
@@ -81,6 +80,27 @@ def sides(term: Term) -> tuple[str, str, str] | None:
     return Printer(term).sides(term) if term.op in _SIGNS or term.op in _OTHER_SIGNS else None
 
 
+def is_formula(term: Term) -> bool:
+    """Whether it is mostly symbols, and so reads best in a display."""
+    term = plain(term)
+    if term.op is Op.FORALL:
+        body = plain(term.args[1])
+        return is_formula(body.args[1] if body.op is Op.IMPLIES else body)
+    if term.op in (Op.AND, Op.IFF):
+        return all(map(is_formula, term.args))
+    return _is_relation(term) or term.op in (Op.BIG_O, Op.SUMMABLE)
+
+
+def is_by_cases(term: Term) -> bool:
+    """Whether it says which of several relations holds in which case."""
+    parts = conjuncts(term)
+    return len(parts) > 1 and all(part.op is Op.IMPLIES and all(map(_is_relation, part.args)) for part in parts)
+
+
+def _is_relation(term: Term) -> bool:
+    return plain(term).op in _SIGNS or plain(term).op in _OTHER_SIGNS
+
+
 class Printer(ValuePrinter):
     def event(self, term: Term) -> str:
         term = plain(term)
@@ -118,6 +138,10 @@ class Printer(ValuePrinter):
             case Op.NOT:
                 denial = self.predicate(plain(args[0]), holds=False)
                 return Piece(denial or text("not ") + " " + self.proposition(args[0]).at(Level.ATOM), Level.RELATION)
+            case Op.AND if is_by_cases(term):
+                cases = [[self.proposition(side).latex for side in part.args] for part in conjuncts(term)]
+                said = [f"{result} {text(' when ')} {condition}" for condition, result in cases]
+                return Piece(r", \quad ".join(said[:-1]) + rf", \quad {text('and')} \quad {said[-1]}", Level.AND)
             case Op.AND:
                 return self.series([self.chain(links) for links in chains(conjuncts(term))], "and", Level.AND)
             case Op.OR:
@@ -126,8 +150,11 @@ class Printer(ValuePrinter):
                 condition, result = self.proposition(args[0]).at(Level.IFF), self.proposition(args[1]).at(Level.IFF)
                 return Piece(f"{text('if ')} {condition} {text(', then ')} {result}", Level.CLAUSE)
             case Op.IFF:
-                left, right = map(self.proposition, args)
-                last = right.latex if plain(args[1]).op is Op.EXISTS else right.at(Level.QUANTIFIED)
+                first, second = map(plain, args)
+                if first.op is Op.EXISTS and second.op is not Op.EXISTS:  # at the end, it needs no brackets
+                    first, second = second, first
+                left, right = self.proposition(first), self.proposition(second)
+                last = right.latex if second.op in (Op.EXISTS, Op.FORALL) else right.at(Level.QUANTIFIED)
                 return Piece(rf"{left.at(Level.QUANTIFIED)} \quad \iff \quad {last}", Level.IFF)
             case Op.FORALL:
                 return self.universal(term)
@@ -135,6 +162,13 @@ class Printer(ValuePrinter):
                 variables, body = _variables(term)
                 words = text("there is " if len(variables) == 1 else "there are ")
                 things = self.things(variables, article=True)
+                kind, *rest = conjuncts(body)
+                if rest and kind.op in _ADJECTIVES and list(kind.args) == variables and not kind.is_random:
+                    adjective = _ADJECTIVES[kind.op]
+                    words, body = (
+                        text(f"there is {'an' if adjective[0] in 'aeiou' else 'a'} {adjective} "),
+                        all_of(*rest),
+                    )
                 return Piece(f"{words} {things} {text(' such that ')} {self.proposition(body).latex}", Level.CLAUSE)
             case Op.BIG_O:
                 small = self.value(args[0])
@@ -167,7 +201,7 @@ class Printer(ValuePrinter):
                 moments = _MOMENTS.get(term.data, f"finite moments up to order {term.data}")
                 return f"{self.latex(args[0])} {text(have + moments)}"
             case Op.INDEPENDENT:
-                return f"{self.latex(args[0])} {text(' and ')} {self.latex(args[1])} {text(are + 'independent')}"
+                return f"{self.latex(args[0])} {text(be + 'independent of ')} {self.latex(args[1])}"
             case Op.MUTUALLY_INDEPENDENT:
                 members = f"{text('the ')} {self.latex(args[3])} {text(', for ')} {self.range(args[:1], *args[1:3])}"
                 return f"{members} {text(',' + are + 'independent')}"
@@ -184,6 +218,11 @@ class Printer(ValuePrinter):
                 verb = be + "the only minimiser of " if op is Op.ONLY_MINIMISER else " minimises "
                 verb = verb if holds or op is Op.ONLY_MINIMISER else " does not minimise "
                 variable, point, body = map(self.latex, args)
+                if args[2].op is Op.NAMED and args[2].args[1:] == args[:1] and args[2].data.endswith("(#1)"):
+                    return f"{point} {text(verb)} {self.label(args[2].data.removesuffix('(#1)'), ()).latex}"
+                if args[0] in args[1].free:
+                    other = fresh(args[0], term.free)
+                    variable, body = self.latex(other), self.latex(body_at(term, other))
                 return f"{point} {text(verb)} {body} {text(' over ')} {variable}"
         return None
 
@@ -209,7 +248,7 @@ class Printer(ValuePrinter):
             return f"{names} = " + ", ".join(map(str, range(int(first.data), int(last.data) + 1)))
         return rf"{names} = {self.latex(first)}, \dots, {self.latex(last)}"
 
-    def things(self, variables: list[Term], *, article: bool = False) -> str:
+    def things(self, variables: list[Term], *, article: bool = False, singular: bool = False) -> str:
         """Bound variables, with what they range over."""
         parts = []
         for place, variable in enumerate(variables):
@@ -224,7 +263,10 @@ class Printer(ValuePrinter):
             if variable.data.domain is Domain.EVENT or variable.data.arity:
                 kind = "function" if variable.data.smooth else "sequence" if variable.data.arity else "event"
                 kind = "random " + kind if variable.is_random and variable.data.arity else kind
-                name = text((f"an {kind} " if kind == "event" else f"a {kind} ") if article else kind + "s ") + name
+                one = f"an {kind} " if kind == "event" else f"a {kind} "
+                name = text(one if article else kind + "s" * (not singular) + " ") + name
+            elif article and variable.is_integer and len(variables) == 1 and not variable.is_random:
+                name = text("an integer ") + name
             else:
                 name = text("a random " if article else "random ") * variable.is_random + rf"{name} \in {space}"
             parts.append(name + (" " + text(" and ") if following else ""))
@@ -257,7 +299,7 @@ class Printer(ValuePrinter):
             scope += f" {text(' such that ')} " + f" {text(' and ')} ".join(conditions)
         scope = scope.replace(r" } \text{", " ")
         body = self.proposition(term)
-        if body.level <= Level.IFF:
+        if body.level <= Level.IFF or conjuncts(term)[-1].op is Op.FORALL or is_by_cases(term):
             return Piece(rf"{scope} {text(', ')} {body.latex}", Level.CLAUSE)
         return Piece(rf"{body.latex} \quad {scope}", Level.QUANTIFIED)
 

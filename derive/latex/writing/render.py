@@ -21,9 +21,10 @@ from derive.latex.writing.blocks import (
     nests,
     phrase_width,
 )
-from derive.latex.writing.exposition import Cite, exposition
+from derive.latex.writing.exposition import exposition
 from derive.latex.writing.mathml import to_mathml
 from derive.latex.writing.prose import prose_to_html, prose_to_latex
+from derive.latex.writing.reasons import Cite
 from derive.latex.writing.widths import width
 from derive.results import Judgement
 
@@ -31,6 +32,7 @@ ARTICLE_ROOM = 32.0  # ems in a line of LaTeX's article class, at any of its siz
 SCREEN_ROOM = 38.0
 # A long formula in the text may leave a loose line, but may not run into the margin.
 LOOSE_LINES = r"\tolerance=1500 \emergencystretch=8em \allowdisplaybreaks"
+_TALLEST_ITEM = 6  # rows that may not be parted by a page break
 _SQUARE = r"\unskip\nobreak\hfil\penalty50\hskip1em\null\nobreak\hfill$\square$"
 STYLE = """
 .quod p { margin: .55em 0; }
@@ -44,8 +46,10 @@ STYLE = """
 .quod .reason { font-size: .82em; opacity: .8; text-align: right; }
 .quod .reason math { math-style: compact; }
 .quod .display > .reason { grid-column: 1 / -1; margin-top: -.3em; contain: inline-size; }
-.quod .indented { position: relative; margin-left: 2.2em; }
-.quod .label { position: absolute; left: -2.2em; }
+.quod .indented { display: grid; grid-template-columns: 2.2em minmax(0, 1fr); align-items: baseline; }
+.quod .indented > div > :first-child { margin-top: 0; }
+.quod .indented > div > :last-child { margin-bottom: .3em; }
+.quod .indented > div > .display:first-child { padding-left: 0; }
 .quod .square { float: right; margin-left: 1em; }
 """
 
@@ -78,15 +82,15 @@ def blocks_to_latex(blocks: Sequence[Block], room: float, depth: int = 0) -> str
                 start = r"\par\smallskip\noindent " if opens else "" if isinstance(before, Display) else r"\noindent "
                 lines.append(r"\par" * (isinstance(before, Paragraph) and not opens) + start + phrase_to_latex(phrase))
             case Display():
-                rows = [_latex_row(row, room) for row in fitted(block, room)]
-                # A short chain stays on one page, and the square stays with the line before it.
+                fit = fitted(block, room)
+                is_end = any(isinstance(after, Tombstone) for after in blocks[place + 1 : place + 2])
+                rows = [_latex_row(row, room, is_end=is_end and k == len(fit)) for k, row in enumerate(fit, 1)]
+                # A short chain stays on one page.
                 body = (" \\\\*\n" if len(rows) <= 3 else " \\\\\n").join(rows)
-                if any(isinstance(after, Tombstone) for after in blocks[place + 1 : place + 2]):
-                    body += " \\\\*[-1ex]\n" + r"  & \tag*{$\square$}"
                 lines += [r"\begin{align*}", body, r"\end{align*}"]
             case Indented(inner, label) if nests(depth):
                 shape = rf"\leftmargin={MARGIN}em \labelwidth={MARGIN}em \topsep=2pt \partopsep=0pt \parsep=0pt"
-                body = blocks_to_latex(inner, room - MARGIN, depth + 1).removeprefix(r"\noindent ")
+                body = _latex_item(inner, room - MARGIN, depth + 1)
                 lines += [rf"\begin{{list}}{{}}{{{shape}}}\item[{label}]", body, r"\end{list}"]
             case Indented(inner, _):
                 lines += [r"\par", blocks_to_latex(inner, room, depth), r"\par"]
@@ -95,16 +99,27 @@ def blocks_to_latex(blocks: Sequence[Block], room: float, depth: int = 0) -> str
     return "\n".join(lines)
 
 
-def _latex_row(row: Row, room: float) -> str:
+def _latex_item(blocks: Sequence[Block], room: float, depth: int) -> str:
+    """A display that opens an item stands on the line of its label."""
+    first, *rest = blocks
+    rows = fitted(first, room) if isinstance(first, Display) else []
+    if not 0 < len(rows) <= _TALLEST_ITEM or any(row.reason for row in rows):
+        return blocks_to_latex(blocks, room, depth).removeprefix(r"\noindent ")
+    body = " \\\\\n".join(_latex_row(row, room) for row in rows)
+    return rf"$\begin{{aligned}}[t]{body}\end{{aligned}}$" + "\n" + blocks_to_latex(rest, room, depth)
+
+
+def _latex_row(row: Row, room: float, *, is_end: bool = False) -> str:
     # The empty group keeps a square bracket from being taken for an option of the line break before it.
     line = f"  {'{}' * row.left.startswith(('[', '*'))}{row.left.strip()} &{row.right}"
+    square = r"\normalsize\quad$\square$" * is_end
     if not row.reason:
-        return line
+        return line + r" \tag*{$\square$}" * is_end
     reason = phrase_to_latex(row.reason)
-    if phrase_width(row.reason) > room - 2:
-        reason = rf"\parbox[t]{{0.9\linewidth}}{{\raggedleft {reason}\strut}}"
+    if phrase_width(row.reason) > room - 4:
+        reason = rf"\parbox[t]{{0.85\linewidth}}{{\raggedleft {reason}\strut}}"
     # amsmath moves a tag to a line of its own when the formula leaves it no room.
-    return rf"{line} \tag*{{\footnotesize {reason}}}"
+    return rf"{line} \tag*{{\footnotesize {reason}{square}}}"
 
 
 def phrase_to_latex(phrase: Phrase) -> str:
@@ -132,7 +147,7 @@ def blocks_to_html(blocks: Sequence[Block], room: float = SCREEN_ROOM, depth: in
                 parts.append(f'<div class="display">{"".join(_html_row(row, room - left) for row in rows)}</div>')
             case Indented(inner, label) if nests(depth):
                 body = blocks_to_html(inner, room - MARGIN, depth + 1)
-                parts.append(f'<div class="indented"><span class="label">{html.escape(label)}</span>{body}</div>')
+                parts.append(f'<div class="indented"><span>{html.escape(label)}</span><div>{body}</div></div>')
             case Indented(inner, _):
                 parts.append(blocks_to_html(inner, room, depth))
             case Tombstone():

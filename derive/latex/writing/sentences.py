@@ -1,37 +1,24 @@
-r"""Sentences about a claim: what its symbols are, what it assumes, and what its labels stand for.
+r"""Sentences about a claim: what its symbols are, what it assumes, and what it states.
 
 Each is prose with mathematics between dollars:
 
     Let $X$ be an $n \times p$ matrix and $y$ a vector of length $n$.
     $X$ has full column rank
-    $H = X (X^\top X)^{-1} X^\top$
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
-from derive.latex.writing.notation import Level, listed
-from derive.latex.writing.propositions import Printer, chains, conjuncts, to_latex
+from derive.latex.writing.meanings import definition, is_definition
+from derive.latex.writing.notation import listed
+from derive.latex.writing.propositions import Printer, chains, conjuncts, is_by_cases, to_latex
 from derive.latex.writing.prose import as_prose
-from derive.latex.writing.values import is_impulse
-from derive.terms import (
-    Claim,
-    Op,
-    Term,
-    TermError,
-    alike,
-    all_of,
-    body_at,
-    fresh,
-    integer,
-    rebuild,
-    substitute,
-    subterms,
-)
-from derive.terms.term import ONE, ZERO, Domain
+from derive.latex.writing.widths import width
+from derive.terms import ONE, Claim, Domain, Op, Term, all_of, integer, subterms
 
+ONE_LINE = 30  # ems
 _VOWEL_SOUND = re.compile(r"[aeiou]|\$\(?([aefhilmnorsxAEFHILMNORSX8]|1[18]\b|\\(ell|alpha|eta|omega))")
 
 
@@ -42,7 +29,7 @@ def describe(hypothesis: Term) -> str:
 
 def clauses(hypotheses: Iterable[Term]) -> list[str]:
     """The hypotheses as clauses, with chains joined up and like properties gathered: "$A$ and $B$ are symmetric"."""
-    parts = list(dict.fromkeys(part for whole in hypotheses for part in conjuncts(whole) if part.op is not Op.TRUE))
+    parts = list(dict.fromkeys(part for whole in hypotheses for part in _separately(whole) if part.op is not Op.TRUE))
     subjects: dict[str, list[str]] = {}
     for links in chains(parts):
         clause = describe(all_of(*links))
@@ -56,6 +43,10 @@ def clauses(hypotheses: Iterable[Term]) -> list[str]:
         listed(names) + (re.sub("|".join(plural), lambda verb: plural[verb[0]], rest, count=1) if names[1:] else rest)
         for rest, names in subjects.items()
     ]
+
+
+def _separately(proposition: Term) -> list[Term]:
+    return [proposition] if is_by_cases(proposition) else conjuncts(proposition)
 
 
 def joined(parts: list[str]) -> str:
@@ -129,92 +120,16 @@ def _kind(symbol: Term) -> tuple[str, str]:
     return one, many
 
 
-def labelled(*terms: Term, opaque: Callable[[Term], object] = lambda term: False) -> list[Term]:
-    """The labelled subterms, outermost first, but for those that are instances of another.
-
-    The labels inside an `opaque` one are not looked for.
-    """
-    found: list[Term] = []
-    seen, pending = set(), list(reversed(terms))
-    while pending:
-        if (term := pending.pop()) not in seen:
-            seen.add(term)
-            is_label = term.op is Op.NAMED
-            if is_label and to_latex(term) != to_latex(term.args[0]):
-                found.append(term)
-            pending += reversed(term.args[1:] if is_label and opaque(term) else term.args)
-    return _most_general([_generalised(term) for term in _most_general(found)])
+def parts_of(proposition: Term) -> list[Term]:
+    """What a conjunction states, one item at a time. A chain such as 0 < p < 1 is one item."""
+    return [all_of(*links) for links in chains(conjuncts(proposition))]
 
 
-def _most_general(found: list[Term]) -> list[Term]:
-    kept: list[Term] = []
-    for term in sorted(found, key=lambda term: not _is_generic(term)):
-        if not any(covers(other, term) for other in kept):
-            kept.append(term)
-    return [term for term in dict.fromkeys(found) if term in kept]
-
-
-def _generalised(term: Term) -> Term:
-    """a_k in place of a_{i-j}, if the label's meaning depends on i and j only through i - j."""
-    shown = term.args[1:]
-    if len(set(shown)) != 1 or shown[0].op is not Op.ADD or not shown[0].is_integer:
-        return term
-    index = fresh(integer("k"), [part for part in subterms(term) if part.op is Op.SYMBOL])
-
-    def replaced(part: Term) -> Term:
-        return index if part is shown[0] else rebuild(part, [replaced(arg) for arg in part.args])
-
-    try:
-        general = replaced(term)
-    except TermError:
-        return term
-    variables = filter(_is_variable, shown[0].free)
-    return general if general.free.isdisjoint(variables) and covers(general, term) else term
-
-
-def _is_generic(term: Term) -> bool:
-    shown = term.args[1:]
-    return all(map(_is_variable, shown)) and len(set(shown)) == len(shown)
-
-
-def covers(general: Term, term: Term) -> bool:
-    """Whether the definition of the first labelled term also says what the second is."""
-    if general.data != term.data or len(general.args) != len(term.args):
-        return False
-    if alike(general, term) and general.args[1:] == term.args[1:]:
-        return True
-    if not _is_generic(general):
-        return False
-    try:
-        return alike(substitute(general.args[0], dict(zip(general.args[1:], term.args[1:], strict=True))), term)
-    except TermError:
-        return False
-
-
-def definition(term: Term) -> str:
-    """A labelled term and what it stands for, as LaTeX."""
-    meant = term.args[0]
-    if meant.op is not Op.RECURRENCE or term.args[1:] != meant.args[2:3]:
-        return f"{to_latex(term)} = {to_latex(meant)}"
-    index, order, at, coefficient, forcing = meant.args
-    printer = Printer(term)
-    time = at if at.op is Op.SYMBOL and at is not index and at is not order else fresh(index, term.free | {index})
-
-    def member(place: Term) -> str:
-        return printer.label(term.data, (place,)).latex
-
-    past = (
-        rf"\sum_{{{to_latex(index)}=1}}^{{{printer.small(order)}}} {printer.factor(coefficient)} {member(time - index)}"
-    )
-    now, j = member(time), to_latex(time)
-    before = rf"{now} = 0 \text{{ for }} {j} < 0"
-    if is_impulse(forcing, index):
-        start = member(ZERO)
-        return rf"{start} = 1, \quad {now} = {past} \text{{ for }} {j} > 0, \quad \text{{and}} \quad {before}"
-    pushed = printer.value(body_at(meant, time)).at(Level.SUM)
-    return rf"{now} = {pushed} + {past} \text{{ for }} {j} \ge 0, \quad \text{{and}} \quad {before}"
-
-
-def definitions(*terms: Term) -> list[str]:
-    """The "H = ..." for each label that these terms use, as LaTeX."""
-    return list(dict.fromkeys(map(definition, labelled(*terms))))
+def formula_lines(proposition: Term) -> list[str]:
+    """The lines of a display: one if the parts fit on it, and otherwise one for each."""
+    parts = parts_of(proposition)
+    lines = [definition(part.args[0]) if is_definition(part) else to_latex(part) for part in parts]
+    whole = r" \quad \text{and} \quad ".join(filter(None, [r", \quad ".join(lines[:-1]), lines[-1]]))
+    if width(whole) <= ONE_LINE and all(part.op not in (Op.IFF, Op.FORALL) for part in parts):
+        return [whole]
+    return [*(line + "," for line in lines[:-1]), lines[-1]]

@@ -12,8 +12,7 @@ from abc import ABC, abstractmethod
 from itertools import pairwise
 
 from derive.latex.writing.notation import Level, Piece, call, fence, numeral, script, written
-from derive.terms import Op, Term, body_at, subterms
-from derive.terms.term import ONE, ZERO, Domain, as_term
+from derive.terms import ONE, ZERO, Domain, Op, Term, as_term, body_at, subterms
 
 # A power of one of these would be misread as a power of its argument.
 _ELEMENTARY = {op: "\\" + op.label for op in (Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.TAN, Op.TANH, Op.ARCTAN, Op.DET)}
@@ -207,8 +206,8 @@ class ValuePrinter(ABC):
             argument = shown[place - 1]
             if before.endswith(("_", "^")):
                 return "{" + self.small(argument) + "}"
-            alone = before.endswith(tuple("{([,")) and after.startswith(tuple("})],"))
-            piece = self.value(argument)
+            alone = before.endswith(tuple("{([,;")) and after.startswith(tuple("})],;"))
+            piece = self.storey(argument)
             latex = self.small(argument) if re.search(r"[_^]\{[^}]*$", before) else piece.latex
             if not alone and piece.level < (Level.INDEXED if after.startswith(("^", "_", "'")) else Level.PRODUCT):
                 return fence(latex)
@@ -258,7 +257,7 @@ class ValuePrinter(ABC):
         return Piece(f"{above}/{bottom.at(Level.POWER)}", Level.NEGATIVE if negative else Level.OPERATION)
 
     def storey(self, term: Term) -> Piece:
-        """A part of a fraction or an entry of a matrix, which takes a slash if it is a fraction itself."""
+        """A part of a fraction, a matrix or a label, which takes a slash if it is a fraction itself."""
         before = self.inline
         self.inline = before or term.op is Op.DIV or (term.op is Op.NUMBER and abs(term.data) < 1)
         piece = self.value(term)
