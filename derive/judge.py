@@ -5,7 +5,8 @@ from __future__ import annotations
 from derive.evaluate import Effort, Outcome, Trial, trial, witness
 from derive.kernel import Theorem
 from derive.results import Judgement, Step, Verdict
-from derive.tactics.search import domain_of, is_moment, search
+from derive.tactics.domain import claim_conditions
+from derive.tactics.search import domain_of, has_defined_witnesses, is_moment, may_assume_moments, search
 from derive.terms import Claim, Op, Term, alike, subterms
 
 _VERDICTS = {Outcome.HELD: Verdict.TESTED, Outcome.REFUTED: Verdict.REFUTED, Outcome.UNDECIDED: Verdict.UNKNOWN}
@@ -31,18 +32,24 @@ def certified(claim: Claim, theorem: Theorem, steps: tuple[Step, ...], tried: Tr
     """
     extra = sorted(theorem.hypotheses.difference(claim.hypotheses), key=lambda term: term.key)
     domain = domain_of(claim)
-    if not alike(theorem.conclusion, claim.conclusion) or not all(term in domain or is_moment(term) for term in extra):
+    allowed = all(term in domain or (is_moment(term) and may_assume_moments(claim)) for term in extra)
+    if not alike(theorem.conclusion, claim.conclusion) or not allowed:
         raise ValueError("the theorem is not the claim")
     tried = tried or trial(claim, effort=Effort.QUICK)
     if tried.outcome is Outcome.REFUTED:
         reason = "the kernel and the evaluator disagree, which is a fault in Quod: please report it"
         return Judgement(Verdict.UNKNOWN, claim, reason, claim.hypotheses, counterexample=tried.counterexample)
+    if not has_defined_witnesses(claim):
+        return from_trial(claim, tried)
     assumptions = (*(given for given in claim.hypotheses if given in theorem.hypotheses), *extra)
     heavy_tails = any(part.op in (Op.STUDENT, Op.FISHER) for part in subterms(claim.proposition))
+    quantified = _is_quantified(claim.proposition)
+    # A trial may pass over the members of a range at which the claim is undefined, so it does not vouch for them all.
     met = tried.outcome is Outcome.HELD and not any(
-        is_moment(term) and (heavy_tails or not _of_a_symbol(term)) for term in extra
+        (heavy_tails or not _of_a_symbol(term)) if is_moment(term) else _is_quantified(term) and quantified
+        for term in extra
     )
-    if not met and not _can_be_met([*claim.hypotheses, *extra, *domain]):
+    if not met and not _can_be_met([*claim.hypotheses, *extra, *claim_conditions(claim)]):
         if tried.outcome is Outcome.HELD:
             return from_trial(claim, tried)
         reason = "it follows from the assumptions, but no instance was found that satisfies them all"
@@ -57,4 +64,11 @@ def _can_be_met(assumptions: list[Term]) -> bool:
 
 
 def _of_a_symbol(moment: Term) -> bool:
-    return moment.op is Op.FORALL or moment.args[0].op is Op.SYMBOL
+    if moment.op is Op.FORALL:
+        return _of_a_symbol(moment.args[1])
+    quantity = moment.args[0]
+    return quantity.op is Op.SYMBOL or (quantity.op is Op.APPLY and not quantity.args[0].data.smooth)
+
+
+def _is_quantified(term: Term) -> bool:
+    return any(part.op is Op.FORALL for part in subterms(term))

@@ -42,7 +42,7 @@ def finite_moments(proposition: Term, facts: tuple[Term, ...] = ()) -> Theorem:
         raise KernelError(f"{proposition!r} is not about moments")
     space = normaliser(facts)
     _, conditions = space.run(
-        lambda: space.require_finite(space.averaged(lambda: space.normal(proposition.args[0])), proposition.data),
+        lambda: space.averaged(lambda: space.require_finite(space.normal(proposition.args[0]), proposition.data)),
         proposition,
     )
     return concluded(proposition, conditions)

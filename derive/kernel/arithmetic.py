@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from functools import lru_cache
 
-from derive.kernel.errors import KernelError
+from derive.kernel.errors import KernelError, TooMuchWork
 from derive.kernel.normal import Normaliser, normaliser
 from derive.kernel.normal.polynomials import Poly, Rational, atom, is_integral, power_term, shifted
 from derive.kernel.theorem import Theorem, concluded
@@ -26,13 +26,16 @@ def by_arithmetic(proposition: Term, facts: tuple[Term, ...] = (), expand: bool 
     space = normaliser(facts, expand)
     problem = _Problem(space)
     script, conditions = space.run(lambda: problem.negating(proposition), proposition)
-    if not _has_no_solution(script, QUANTIFIED_EFFORTS if problem.quantified else EFFORTS):
+    confirmed = _has_no_solution(script, QUANTIFIED_EFFORTS if problem.quantified else EFFORTS)
+    if confirmed is None:
+        raise TooMuchWork("z3 gives up")
+    if not confirmed:
         raise KernelError("z3 does not confirm it")
     return concluded(proposition, conditions, ["z3"])
 
 
 @lru_cache(maxsize=4096)
-def _has_no_solution(script: str, efforts: tuple[tuple[str, int], ...]) -> bool:
+def _has_no_solution(script: str, efforts: tuple[tuple[str, int], ...]) -> bool | None:
     import z3
 
     for method, steps in efforts:
@@ -44,7 +47,7 @@ def _has_no_solution(script: str, efforts: tuple[tuple[str, int], ...]) -> bool:
         answer = solver.check()
         if answer != z3.unknown:
             return bool(answer == z3.unsat)
-    return False
+    return None
 
 
 def _number(value: Rational) -> str:

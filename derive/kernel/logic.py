@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TypeAlias
 
 from derive.kernel.errors import KernelError, TooMuchWork
@@ -27,7 +28,7 @@ from derive.terms import (
     substitute,
 )
 
-MOST_CASES = 20_000
+MOST_VISITS = 100_000  # to the connectives of a tautology, over all its cases
 
 
 def assume(proposition: Term) -> Theorem:
@@ -188,35 +189,42 @@ def tautology(goal: Term, *premises: Theorem) -> Theorem:
     if any(premise.conclusion is goal for premise in premises):
         return following(goal, *premises)
     atoms: dict[Term, int] = {}
-    facts = [_formula(premise.conclusion, True, atoms) for premise in premises]
-    pending = [_given(("and", (_formula(goal, False, atoms), *facts)), set())]
-    for _ in range(MOST_CASES):
-        if not pending:
-            return following(goal, *premises)
+    budget = iter(range(MOST_VISITS, 0, -1))
+    facts = [_formula(premise.conclusion, True, atoms, budget) for premise in premises]
+    pending = [_given(("and", (_formula(goal, False, atoms, budget), *facts)), set(), budget)]
+    while pending:
         case = pending.pop()
         if case is True:
             raise KernelError("the goal does not follow by logic alone")
         if case is not False:
-            pending += [_given(case, literals) for literals in _ways_on(case)]
-    raise TooMuchWork("there are too many cases")
+            pending += [_given(case, literals, budget) for literals in _ways_on(case)]
+    return following(goal, *premises)
 
 
-def _formula(proposition: Term, holds: bool, atoms: dict[Term, int]) -> Formula:
+def _visit(budget: Iterator[int]) -> None:
+    if not next(budget, 0):
+        raise TooMuchWork("there are too many cases")
+
+
+def _formula(proposition: Term, holds: bool, atoms: dict[Term, int], budget: Iterator[int]) -> Formula:
     """Ands and ors of literals: k says that the k-th atom holds, and -k that it does not."""
+    _visit(budget)
     op, args = proposition.op, proposition.args
     match op:
         case Op.TRUE | Op.FALSE:
             return (op is Op.TRUE) == holds
         case Op.NOT:
-            return _formula(args[0], not holds, atoms)
+            return _formula(args[0], not holds, atoms, budget)
         case Op.NE:
-            return _formula(eq(*args), not holds, atoms)
+            return _formula(eq(*args), not holds, atoms, budget)
         case Op.AND | Op.OR:
-            return "and" if (op is Op.AND) == holds else "or", tuple(_formula(arg, holds, atoms) for arg in args)
+            parts = tuple(_formula(arg, holds, atoms, budget) for arg in args)
+            return "and" if (op is Op.AND) == holds else "or", parts
         case Op.IMPLIES:
-            return "or" if holds else "and", (_formula(args[0], not holds, atoms), _formula(args[1], holds, atoms))
+            parts = _formula(args[0], not holds, atoms, budget), _formula(args[1], holds, atoms, budget)
+            return "or" if holds else "and", parts
         case Op.IFF:
-            return _formula(implies(*args) & implies(*args[::-1]), holds, atoms)
+            return _formula(implies(*args) & implies(*args[::-1]), holds, atoms, budget)
     if proposition not in atoms:
         twins = (
             place
@@ -227,17 +235,18 @@ def _formula(proposition: Term, holds: bool, atoms: dict[Term, int]) -> Formula:
     return atoms[proposition] if holds else -atoms[proposition]
 
 
-def _given(formula: Formula, literals: set[int]) -> Formula:
+def _given(formula: Formula, literals: set[int], budget: Iterator[int]) -> Formula:
     """What is left of a formula once these literals hold."""
     if isinstance(formula, bool):
         return formula
     if isinstance(formula, int):
         return formula in literals or (-formula not in literals and formula)
+    _visit(budget)
     connective, parts = formula
     decisive = connective == "or"
     rest: list[Formula] = []
     for part in parts:
-        value = _given(part, literals)
+        value = _given(part, literals, budget)
         if value is decisive:
             return decisive
         if not isinstance(value, bool):

@@ -16,6 +16,7 @@ from derive.tactics.inference import conjuncts, consequent, right_side
 from derive.terms import RELATIONS, Op, Term, declare, fresh, make, scalar
 
 NORMAL_STEPS_A_STEP = 200
+GIVING_UP_COST = 200
 Parameters = ParamSpec("Parameters")
 Result = TypeVar("Result")
 _OPPOSITES = {Op.LT: Op.GE, Op.LE: Op.GT, Op.GT: Op.LE, Op.GE: Op.LT, Op.EQ: Op.NE, Op.NE: Op.EQ}
@@ -42,12 +43,21 @@ class Search:
     aside: int = 0  # how many tactics deep the current goal is a side condition or a guess
     # Moments that may be assumed finite: those of the claim's own symbols. The report lists the ones used.
     standing: frozenset[Term] = frozenset()
+    assumes_moments: bool = True
     assumed: set[Term] = field(default_factory=set)
 
     def spend(self, steps: int = 1) -> None:
         self.steps_left -= steps
         if self.steps_left < 0:
             raise OutOfSteps
+
+    def charged(self, rule: Callable[[], Result]) -> Result:
+        """Apply a kernel rule that has a budget of its own, and pay if it uses all of that."""
+        try:
+            return rule()
+        except kernel.TooMuchWork:
+            self.spend(GIVING_UP_COST)
+            raise
 
 
 @dataclass(frozen=True, eq=False)

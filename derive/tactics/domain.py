@@ -4,23 +4,32 @@ from __future__ import annotations
 
 from functools import lru_cache
 
+from derive.kernel import TooMuchWork
 from derive.kernel.logic import within_range
 from derive.terms import (
     AVERAGING,
+    Claim,
     Domain,
     Op,
     Term,
+    alike,
     between,
     forall,
     implies,
     invertible,
     make,
     ne,
+    rebuild,
     substitute,
+    subterms,
     summable,
-    surely,
     var,
 )
+
+MOST_CONDITIONS = 1000
+_AT_A_POINT = {Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN, Op.MINIMISES, Op.ONLY_MINIMISER}
+# The integral of log u from 0 is defined, and log(1 + e) is O(e), though their bodies are not defined throughout.
+_NOT_AT_EVERY_POINT = {Op.INTEGRAL, Op.BIG_O, Op.RECURRENCE}
 
 
 def _own(term: Term) -> list[Term]:
@@ -40,7 +49,7 @@ def _own(term: Term) -> list[Term]:
         case Op.POW if args[1].op is Op.NEG and args[1].args[0].op is Op.NUMBER and args[1].is_integer:
             return [_has_inverse(args[0])]
         case Op.ENTRY | Op.ROW:
-            return [between(1, index, size) for index, size in zip(args[1:], args[0].shape, strict=False) if index.free]
+            return [between(1, index, size) for index, size in zip(args[1:], args[0].shape, strict=False)]
         case Op.COLUMN:
             return [between(1, args[1], args[0].shape[1])]
         case Op.CORRELATION:
@@ -58,8 +67,9 @@ def _has_inverse(term: Term) -> Term:
 
 @lru_cache(maxsize=4096)
 def conditions(term: Term) -> tuple[Term, ...]:
+    """Each holds wherever the term is defined. One that asked for more would let a proof skip part of its claim."""
     op, args = term.op, term.args
-    found = [need for need in _own(term) if need.free]
+    found = _own(term)
     variables = list(args[: op.binds])
     for place, arg in enumerate(args[:1] if op is Op.NAMED else args):
         for need in conditions(arg):
@@ -69,12 +79,46 @@ def conditions(term: Term) -> tuple[Term, ...]:
                 need = implies(args[0], need)
             elif op in (Op.OR, Op.EXISTS):
                 continue  # one part may hold where another is not defined
-            elif op in (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN) and place == 2:
+            elif op is Op.AND and any(alike(need, part) for part in args):
+                continue  # "A is invertible, and its inverse is B" asserts the condition
+            elif op in _AT_A_POINT and place == 2:
                 need = substitute(need, {args[0]: args[1]})
+            elif op is Op.LAG and place == 3:
+                need = substitute(need, {args[0]: args[2] - args[1]})
+            elif op in _NOT_AT_EVERY_POINT and place >= op.first_body and not need.free.isdisjoint(variables):
+                continue
             elif op.binds and place >= op.first_body and not (need.free.isdisjoint(variables) and _has_a_term(term)):
                 need = forall(variables, within_range(term, variables, need))
-            found.append(surely(need) if op in AVERAGING else need)
+            found.append(_almost_surely(need) if op in AVERAGING else need)
+    if len(set(found)) > MOST_CONDITIONS:  # each level of nested cases can double them
+        raise TooMuchWork(f"it is defined under more than {MOST_CONDITIONS} conditions")
     return tuple(dict.fromkeys(found))
+
+
+def _almost_surely(need: Term) -> Term:
+    """Unlike `surely`, this keeps a random guard with what it guards: both speak of one outcome."""
+    if need.op in (Op.AND, Op.FORALL) or (need.op is Op.IMPLIES and not need.args[0].is_random):
+        return rebuild(need, [*need.args[: need.op.binds], *map(_almost_surely, need.args[need.op.binds :])])
+    return make(Op.ALMOST_SURELY, need) if need.is_random else need
+
+
+def claim_conditions(claim: Claim) -> list[Term]:
+    parts = (claim.conclusion, *claim.hypotheses)
+    return list(dict.fromkeys(need for part in parts for need in conditions(part)))
+
+
+def witness_conditions(term: Term) -> list[Term]:
+    """That whatever is said to exist makes its property defined. In the kernel, 0 is an x with 1/x = 0.
+
+    Convergence is left out, since no rule gives the value of a series that diverges.
+    """
+    return [
+        forall(part.args[0], implies(part.args[1], need))
+        for part in subterms(term)
+        if part.op is Op.EXISTS
+        for need in conditions(part.args[1])
+        if part.args[0] in need.free and not any(inner.op is Op.SUMMABLE for inner in subterms(need))
+    ]
 
 
 def _has_a_term(binder: Term) -> bool:

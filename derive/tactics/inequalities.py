@@ -205,8 +205,8 @@ def evident_signs(context: Context, goal: Term) -> list[Theorem]:
 def _from(context: Context, goal: Term, premises: list[Theorem], expand: bool = False) -> Theorem:
     context.search.spend(Z3_COST)
     whole = implies(all_of(*(premise.conclusion for premise in premises)), goal)
-    accepted = context.settled(kernel.by_arithmetic(whole, context.signs, expand))
-    return tautology(goal, accepted, *premises)
+    accepted = context.search.charged(lambda: kernel.by_arithmetic(whole, context.signs, expand))
+    return tautology(goal, context.settled(accepted), *premises)
 
 
 def _unknowns(term: Term) -> frozenset[Term]:

@@ -118,7 +118,7 @@ def denied_fact(context: Context, goal: Term) -> Theorem:
 def propositionally(context: Context, goal: Term) -> Theorem:
     """By logic alone, from as few of the recent theorems as will do."""
     premises = list(dict.fromkeys(context.stated.values()))[-MOST_LOGICAL_PREMISES:]
-    theorem = tautology(goal, *premises)
+    theorem = context.search.charged(lambda: tautology(goal, *premises))
     for size in (8, 1):
         for first in reversed(range(0, len(premises), size)):
             fewer = premises[:first] + premises[first + size :]

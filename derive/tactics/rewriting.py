@@ -39,6 +39,7 @@ from derive.terms import (
 )
 
 MOST_PASSES = 40
+MONOMIALS_A_STEP = 8
 # Equations that a theory offers about one atom, such as the value of an expectation under a named law.
 Theory = Callable[[Context, Term], Iterable[Theorem]]
 
@@ -179,6 +180,7 @@ class Rewriter:
     def _pass(self, form: Term) -> Theorem | None:
         context = self.context
         poly = context.poly(form)
+        context.search.spend(len(poly) // MONOMIALS_A_STEP)
         parts = [plain(part) for monomial in poly for part in (*pieces(monomial), *(base for base, _ in monomial[0]))]
         for part in dict.fromkeys(parts):
             if part not in self.visited:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from derive.kernel import Theorem, cut
+from derive.kernel import Theorem, TooMuchWork, cut
 from derive.results import Step
 from derive.tactics.context import Context, OutOfSteps, Search, attempt
-from derive.tactics.domain import conditions
+from derive.tactics.domain import claim_conditions, witness_conditions
 from derive.tactics.equations import simplified
 from derive.tactics.inference import right_side
 from derive.tactics.presentation import readable
 from derive.tactics.prover import Prover
-from derive.terms import Claim, Op, Term, alike, eq, subterms, surely
+from derive.terms import Claim, Op, Term, alike, eq, subterms
 
 SEARCH_STEPS = 900
 TIDYING_STEPS = 150
@@ -31,22 +31,42 @@ _REASONS = {
 
 
 def starting_from(claim: Claim, steps: int, *more: Term) -> Context:
-    return Prover(Search(steps, standing=claim.proposition.free)).supposing(*claim.hypotheses, *more)
+    search = Search(steps, standing=claim.proposition.free, assumes_moments=may_assume_moments(claim))
+    return Prover(search).supposing(*claim.hypotheses, *more)
 
 
 def domain_of(claim: Claim) -> list[Term]:
-    """The conditions under which the claim's own subterms are defined."""
-    return list(
-        dict.fromkeys(surely(need) for part in (claim.conclusion, *claim.hypotheses) for need in conditions(part))
-    )
+    """What a proof may assume of the conditions under which the claim's own subterms are defined.
+
+    "For all x, x/x = 1" speaks of the x that are not 0. It gives no leave to assume that all of them are.
+    """
+    return [need for need in claim_conditions(claim) if need.free and not _over_the_reals(need)]
+
+
+def _over_the_reals(need: Term) -> bool:
+    return any(part.op is Op.FORALL and not part.args[0].is_integer for part in subterms(need))
+
+
+def may_assume_moments(claim: Claim) -> bool:
+    """Whether finite moments are a convention here, and not the very thing that is claimed."""
+    return not any(part.op is Op.MOMENTS for part in subterms(claim.conclusion))
+
+
+def has_defined_witnesses(claim: Claim) -> bool:
+    """Whether the kernel confirms that what the claim says exists cannot owe its property to an undefined value."""
+    context = starting_from(claim, SEARCH_STEPS, *domain_of(claim))
+    try:
+        return all(attempt(context.prove, need) for need in witness_conditions(claim.conclusion))
+    except (OutOfSteps, RecursionError):
+        return False
 
 
 def search(claim: Claim) -> tuple[Theorem, tuple[Step, ...]] | None:
     """A theorem with the claim's conclusion, and its steps. It may also assume that the claim is defined."""
-    context = starting_from(claim, SEARCH_STEPS, *domain_of(claim))
     try:
+        context = starting_from(claim, SEARCH_STEPS, *domain_of(claim))
         theorem = attempt(context.prove, claim.conclusion)
-    except (OutOfSteps, RecursionError):
+    except (OutOfSteps, TooMuchWork, RecursionError):
         return None
     return (with_fewest_assumptions(claim, theorem), _steps(context, claim, theorem)) if theorem else None
 
@@ -65,7 +85,7 @@ def with_fewest_assumptions(claim: Claim, theorem: Theorem) -> Theorem:
 
 
 def is_moment(term: Term) -> bool:
-    return is_moment(term.args[1]) if term.op is Op.FORALL else term.op is Op.MOMENTS
+    return term.args[0].is_integer and is_moment(term.args[1]) if term.op is Op.FORALL else term.op is Op.MOMENTS
 
 
 def _reason(term: Term, theorem: Theorem, hypotheses: Iterable[Term]) -> str:

@@ -59,7 +59,7 @@ _DATA: dict[Op, Callable[[Any], bool]] = {
     Op.NAMED: lambda data: isinstance(data, str),
     Op.BLOCK: lambda data: isinstance(data, int) and data > 0,
     Op.MOMENTS: lambda data: isinstance(data, int) and data > 0,
-    Op.ROUNDS_TO: lambda data: isinstance(data, int),
+    Op.ROUNDS_TO: lambda data: isinstance(data, int) and abs(data) <= 10_000,
 }
 
 

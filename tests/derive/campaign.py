@@ -117,6 +117,22 @@ def sum_form(rng):
     return _as_claim(kernel.normalise(_awkward_sum(rng), _facts(rng)))
 
 
+def power_form(rng):
+    """Powers of powers, roots, exponentials and logarithms, with exponents that are fractions or unknown integers."""
+
+    def tower(depth):
+        if not depth:
+            return rng.choice([a, b, -a, a * b, a + 1, T.number(2), T.number(-2), T.ZERO])
+        inner = tower(depth - 1)
+        if rng.random() < 0.6:
+            return inner ** rng.choice(
+                [h, -h, n, 2 * n - 1, h + 1, b, *map(T.number, ("1/3", "-2/3", "1/2", "2", "-1"))]
+            )
+        return rng.choice([T.sqrt, T.exp, T.log, abs, T.inv, lambda term: term * tower(depth - 1)])(inner)
+
+    return _as_claim(kernel.normalise(tower(rng.randint(1, 3)), _facts(rng)))
+
+
 def small_matrices(rng):
     """Matrices of sizes 1 to 3, written out or not. Many are singular."""
     term = _terms(rng).value(depth=rng.randint(1, 3))
@@ -169,8 +185,8 @@ def definition(rng):
 def named_law(rng):
     X, w = T.scalar("X", random=True), T.scalar("w")
     law = rng.choice([
-        T.bernoulli(a), T.binomial(h, a), T.geometric(a), T.uniform(a, b), T.normal(a, b), T.chi_square(a), T.student(a),
-        T.fisher(a, b), T.make(Op.POISSON, a), T.make(Op.EXPONENTIAL, a),
+        T.bernoulli(a), T.binomial(h, a), T.geometric(a), T.uniform(a, b), T.normal(a, b), T.chi_square(a),
+        T.student(a), T.fisher(a, b), T.make(Op.POISSON, a), T.make(Op.EXPONENTIAL, a),
     ])  # fmt: skip
     body = rng.choice([w, w**2, w**3 - a * w, T.indicator(w <= 1), T.indicator(T.eq(w, 0))])
     return _as_claim(rng.choice(conjuncts(kernel.named_law(T.distributed(X, law), Lambda((w,), body)))))
@@ -245,6 +261,7 @@ SOURCES = {
     for source in (
         normal_form,
         sum_form,
+        power_form,
         small_matrices,
         near_identity,
         consequence,

@@ -43,6 +43,7 @@ from derive.terms import (
 )
 
 DERIVATIVES = (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN)
+STEPS_A_NODE = 10  # each makes several terms, which are then substituted into
 # The slope at x, and the condition for it.
 _SLOPES: dict[Op, Callable[[Term], tuple[Term, Term | None]]] = {
     Op.EXP: lambda x: (exp(x), None),
@@ -102,7 +103,7 @@ class _Pullback:
 
     def back(self, term: Term, weight: Term) -> Term:
         """The gradient of `tr(weight' term)`, with the weight held fixed."""
-        self.space.spend()
+        self.space.spend(STEPS_A_NODE)
         if term is self.variable:
             return weight
         if self.variable not in term.free:

@@ -123,7 +123,7 @@ class Normaliser(Moments):
                 weights = (taken, subtract(constant(1), taken))
                 return add(*(self.multiply(w, self.normal(arg)) for w, arg in zip(weights, args[1:], strict=True) if w))
             case Op.EXPECTATION:
-                return self.expectation(self.averaged(lambda: self.normal(args[0])))
+                return self.averaged(lambda: self.expectation(self.normal(args[0])))
         for layer in (self._scalar_function, self._matrix_function, self._binder):
             result = layer(term)
             if result is not None:
@@ -296,6 +296,7 @@ class Normaliser(Moments):
             whole = self.canonical(proposition)
             return subtract(one, atom(indicator(whole.args[0]))) if whole.op is Op.NOT else atom(indicator(whole))
         relation, gap, negated = self.relation(proposition)
+        self.spend(2 * len(gap))
         opposite = scale(gap, -1)
         if self.positive(opposite) or (relation is Op.EQ and self.positive(gap)):
             result: Poly = {}

@@ -53,7 +53,7 @@ class Scalars(Signs):
         return reduce(self._times, polys) if polys else constant(1)
 
     def _times(self, first: Poly, second: Poly) -> Poly:
-        self.spend(len(first) * len(second))
+        self.spend(_bulk(first) * _bulk(second))
         result: Poly = {}
         for (left_factors, left_word), a in first.items():
             for (right_factors, right_word), b in second.items():
@@ -239,8 +239,9 @@ class Scalars(Signs):
     def _integer_power(self, base: Term, multiple: Rational, exponent: Poly) -> Poly:
         """(base^multiple)^exponent, where the exponent is an integer of unknown value."""
         poly = self.normal(base)
-        if self.positive(poly):
-            return self.exponential(scale(self.multiply(exponent, self.logarithm(poly)), multiple))
+        if base.op is Op.EXP or self.positive(poly):  # only an exponential can have a fraction for its multiple
+            logarithm = self.normal(base.args[0]) if base.op is Op.EXP else self.logarithm(poly)
+            return self.exponential(scale(self.multiply(exponent, logarithm), multiple))
         # b^(j + k) = b^j b^k needs b != 0, or else both parts not negative.
         parts, left_over = [], exponent.get(UNIT, 0)
         nonzero = base in self.nonzero or base.op is Op.NUMBER
@@ -260,6 +261,14 @@ class Scalars(Signs):
             self.raised(base, left_over * multiple),
             *(self.power(atom(part if e > 0 else make(Op.INVERSE, part)), abs(int(e))) for part, e in powers),
         )
+
+
+def _bulk(poly: Poly) -> int:
+    """The number of monomials, with long ones and large coefficients counted several times."""
+    return sum(
+        1 + (len(factors) + len(word)) // 8 + (c.numerator.bit_length() + c.denominator.bit_length()) // 1024
+        for (factors, word), c in poly.items()
+    )
 
 
 def _prime_factors(value: Rational) -> Factors:

@@ -79,7 +79,7 @@ class Signs(Workspace):
 
     def _search(self, poly: Poly, strict: bool, depth: int) -> bool:
         """Subtract bounds until each monomial has an evident sign. Only a success leaves conditions behind."""
-        self.spend()
+        self.spend(1 + len(poly) // 4)
         signs, needed = self.collect(lambda: {m: self._evident(m) if c > 0 else -1 for m, c in poly.items()})
         doubtful = [monomial for monomial in poly if signs[monomial] < 0 and monomial != UNIT]
         if not doubtful:
