@@ -7,7 +7,7 @@ stand under a sum. Given `∀t: x_t = φ x_{t-1} + e_t`, this tactic turns `Σ_j
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from derive import kernel
@@ -37,19 +37,6 @@ def substitution(context: Context, goal: Term) -> Theorem:
 
 def substituting(context: Context, goal: Term, *theorems: Theorem) -> Theorem:
     return _proved(context, goal, _all_patterns(theorems))
-
-
-def in_cases(*conditions: Term) -> Callable[[Context, Term], Theorem]:
-    """`substitution`, once under each condition with the earlier ones denied, and once with all denied."""
-
-    def split(context: Context, goal: Term, patterns: Sequence[_Pattern], open_: Sequence[Term]) -> Theorem:
-        if not open_:
-            return _proved(context, goal, patterns)
-        holds = discharge(open_[0], _proved(context.supposing(open_[0]), goal, patterns))
-        fails = discharge(~open_[0], split(context.supposing(~open_[0]), goal, patterns, open_[1:]))
-        return tautology(goal, holds, fails)
-
-    return lambda context, goal: split(context, goal, _all_patterns(context.given), conditions)
 
 
 def backwards(theorem: Theorem) -> Theorem:
