@@ -70,11 +70,14 @@ class Context(ABC):
         self.linked: set[str] = set()
         self.conditions: dict[Term, None] = {}
         self.loose = ""
+        self.stale = False  # whether this pass has learnt what changes its terms, and so must be redone
+        self.current: dict[Term, Term] = {}
         self.locals: dict[str, Term] = {}  # bound variables and parameters
         self.arguments: dict[str, Term] = {}  # the parameters among them, which reach into further definitions
         self.bounds: dict[Term, tuple[Term, Term]] = {}  # of the bound indices
         self.held: dict[str, Term] = {}
         self.expanding: list[Signature] = []
+        self.leaves: dict[Hashable, Term] = {}
         self.expanded: dict[Hashable, Term] = {}
         self.generic = False  # inside an ellipsis, where x_1 must look like x_n
         self.implicit: Term | None = None  # the index that bare families take, as in \sum xy

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
@@ -72,6 +73,7 @@ def _bare(context: Context, key: str, node: Node) -> Term:
         return context.value(Node(Kind.NAME, key, (), node.span))
 
 
+@lru_cache(maxsize=1024)
 def relatives(key: str, count: int) -> list[str]:
     r"""The names of what `a_{ij}` could be an entry of: `a`, `\mathbf{a}`, `A`, `\mathbf{A}`."""
     letter = letter_of(key)

@@ -127,6 +127,7 @@ def index_name(node: Node) -> str:
     return node.latex if letter.kind is Kind.NAME and (len(letter.text) == 1 or letter.text in lex.LETTERS) else ""
 
 
+@remembered
 def is_optimum(node: Node) -> bool:
     first = node.args[0] if node.kind is Kind.SUM else node
     return first.factors[0].core.is_a(Kind.NAME, lex.operator("argmin"), lex.operator("argmax"))

@@ -12,7 +12,7 @@ from derive.latex.reading.heads import arguments_of, mentions
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form
 from derive.latex.reading.symbols import constant, size_of, whole_number
-from derive.latex.reading.tree import Kind, Node
+from derive.latex.reading.tree import Kind, Node, remembered
 from derive.terms import PI, Op, Term, det, exp, inv, make, named, normal, quantile, sqrt, zeros
 from derive.terms.term import ONE
 
@@ -34,6 +34,7 @@ _NAMES = {
 _LAWS = {name: op for op, names in _NAMES.items() for name in names.split()}
 
 
+@remembered
 def law_named(symbol: Node) -> Op | None:
     if symbol.core.kind is not Kind.NAME:
         return None

@@ -16,33 +16,38 @@ from string import ascii_lowercase
 from derive.latex.reading import calculus, calls, derivatives, functions, lags, laws, names, reach, shapes
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
-from derive.latex.reading.errors import ReadError
+from derive.latex.reading.errors import ReadError, Span
 from derive.latex.reading.factors import Factors, is_series
 from derive.latex.reading.heads import head, letter_of, mentions, repeated_indices
 from derive.latex.reading.matrices import run_of
 from derive.latex.reading.ranges import over_range
-from derive.latex.reading.tree import Kind, Node, combined
+from derive.latex.reading.tree import Kind, Node, combined, remembered
 from derive.terms import Op, Term, indicator, make, named
 from derive.terms.term import ONE, ZERO
 
 _ELEMENTWISE = {r"\odot": Op.HADAMARD, r"\circ": Op.HADAMARD, r"\otimes": Op.KRONECKER}
 _USUALLY_SCALARS = frozenset([*"cknpqt", r"\lambda", r"\sigma", r"\eta", r"\tau", r"\rho", r"\gamma", r"\pi"])
-_WORD = re.compile(r"[A-Za-z][a-z]{3,}")
+_WORD = re.compile(r"[A-Za-z](?=.*[aeiou])[a-z]{3,}")
 
 
 def product(context: Context, node: Node) -> Term:
-    _refuse_words(context, node.factors)
-    _spot_backshift(context, node.factors)
+    for letters, span in _words(node):
+        if not all(map(context.scope.knows, letters)):
+            raise ReadError(f"“{letters}” looks like a word, not a product", span, rf"write $\mathrm{{{letters}}}$")
+    if len(node.factors) > 1:
+        spot_backshift(context, node.factors[:-1], node.factors[-1])
     with context.setting(generic=context.generic or any(factor.kind is Kind.DOTS for factor in node.factors)):
         if context.summing and (repeated := _repeated_indices(context, node)):
             below = combined(Kind.LIST, [Node(Kind.NAME, name, (), node.span) for name in repeated], ",")
             operator = Node(Kind.SUB, "", (Node(Kind.NAME, r"\sum", (), node.span), below), node.span)
             return over_range(context, Op.SUM, operator, node, lambda: context.value(node))
-        return _Run(context, _with_times_signs(node.factors)).rest(node)
+        return _Run(context, _with_times_signs(node)).rest(node)
 
 
-def _with_times_signs(factors: Sequence[Node]) -> list[Node]:
-    """The x of `3 x 4` is a multiplication sign."""
+@remembered
+def _with_times_signs(node: Node) -> list[Node]:
+    """The factors, where the x of `3 x 4` is a multiplication sign."""
+    factors = node.factors
     literal = [not mentions(factor) and factor.core.kind in (Kind.NUMBER, Kind.GROUP) for factor in factors]
     return [
         Node(Kind.MARK, r"\cdot", (), factor.span)
@@ -60,42 +65,33 @@ def _repeated_indices(context: Context, node: Node) -> list[str]:
     return [name for name in repeated_indices(node) if name not in context.locals]
 
 
-def _refuse_words(context: Context, factors: Sequence[Node]) -> None:
-    """`price` is not the product of five letters."""
-    letters, previous = "", None
-    for factor in (*factors, Node(Kind.DOTS)):
-        core = factor.core
-        single = core.kind is Kind.NAME and len(core.text) == 1 and core.span.end - core.span.start < 12
-        if single and previous is not None and previous.core is previous and previous.span.end == factor.span.start:
-            letters += core.text
-        else:
-            spelled = _WORD.fullmatch(letters) and re.search("[aeiou]", letters[1:]) and letters not in ascii_lowercase
-            if (
-                spelled
-                and len(set(letters)) > 2
-                and previous is not None
-                and not all(map(context.scope.knows, letters))
-            ):
-                span = previous.span._replace(start=max(previous.span.start - len(letters) + 1, 0))
-                raise ReadError(f"“{letters}” looks like a word, not a product", span, rf"write $\mathrm{{{letters}}}$")
-            letters = core.text if single else ""
-        previous = factor
+@remembered
+def _words(node: Node) -> list[tuple[str, Span]]:
+    """The runs of touching letters that spell like words: `price` is not a product."""
+    runs: list[list[Node]] = []
+    for factor in node.factors:
+        last = runs[-1][-1] if runs else None
+        if factor.core.kind is Kind.NAME and len(factor.core.text) == 1:
+            if last is not None and last.kind is Kind.NAME and last.span.end == factor.span.start:
+                runs[-1].append(factor)
+            else:
+                runs.append([factor])
+    spelled = [("".join(part.core.text for part in run), run[0].span.to(run[-1].span)) for run in runs]
+    return [
+        (letters, span)
+        for letters, span in spelled
+        if _WORD.fullmatch(letters) and len(set(letters)) > 2 and letters not in ascii_lowercase
+    ]
 
 
 def spot_backshift(context: Context, operator: Sequence[Node], series: Node) -> None:
-    for key in ("B", "L"):
-        written = any(part.is_a(Kind.NAME, key) for factor in operator for part in factor.walk())
-        if written and context.is_free(key) and is_series(series):
+    for key in ("B", "L") if is_series(series) else ():
+        if any(key in mentions(factor) for factor in operator) and context.is_free(key):
             subscripted = any(p.kind is Kind.SUB and p.core.text == key for f in operator for p in f.walk())
             called = key == "L" and series.core.kind is Kind.GROUP and operator[-1].core.text == key
             options = f"${key}$ is the backshift operator", ""
             if not (subscripted or called or context.choose(About.CONVENTION, key, series, *options, key=key)):
                 context.note("shift", key)
-
-
-def _spot_backshift(context: Context, factors: Sequence[Node]) -> None:
-    if len(factors) > 1:
-        spot_backshift(context, factors[:-1], factors[-1])
 
 
 class _Run(Factors):
@@ -251,7 +247,11 @@ class _Run(Factors):
         if word := functions.operator_word(context, factor, following):
             return reach.worded(self, word, factor)
         group = following.core if following is not None and following.core.kind is Kind.GROUP else None
-        if key and (found_quantile := laws.quantile_of(context, factor, group)) is not None:
+        if (
+            factor.kind is not Kind.NAME
+            and key
+            and (found_quantile := laws.quantile_of(context, factor, group)) is not None
+        ):
             term, took_group = found_quantile
             return context.with_scripts(self.pending.pop(), term) if took_group else term
         if group is not None and group.text in ("()", "[]", "{}") and (called := self.call(factor, group)) is not None:

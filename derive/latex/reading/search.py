@@ -10,7 +10,7 @@ from itertools import count
 from typing import cast
 
 from derive.latex.reading import lags, propositions, shapes, values
-from derive.latex.reading.context import About, Context, Guess, Learnt, Restart
+from derive.latex.reading.context import HELD, About, Context, Guess, Learnt, Restart
 from derive.latex.reading.errors import (
     MAX_NESTING,
     MAX_WORK,
@@ -22,10 +22,12 @@ from derive.latex.reading.errors import (
     Span,
 )
 from derive.latex.reading.grammar import expression
+from derive.latex.reading.heads import head
+from derive.latex.reading.names import IDENTITIES, ONES
 from derive.latex.reading.scope import Form, Scope, Signature
 from derive.latex.reading.symbols import invent
 from derive.latex.reading.tokens import too_deep
-from derive.latex.reading.tree import Node
+from derive.latex.reading.tree import Kind, Node, remembered
 from derive.terms import Domain, Op, Term, TermError, size, substitute, subterms
 from derive.terms.term import ONE
 from derive.terms.typing import describe
@@ -89,6 +91,13 @@ def parse(text: str, scope: Scope | None = None) -> Term:
     return first.term
 
 
+@remembered
+def _is_leaf(node: Node) -> bool:
+    """Whether this is a symbol that means the same wherever it stands, as `I` does not."""
+    written = head(node) if node.kind in (Kind.NAME, Kind.SUB) else None
+    return written is not None and written.base not in (*IDENTITIES, *ONES) and not written.base.startswith(HELD)
+
+
 class Pass(Context):
     """A context that counts its work and its depth."""
 
@@ -96,7 +105,12 @@ class Pass(Context):
     depth = 0
 
     def value(self, node: Node) -> Term:
-        return self._visit(values.value, node)
+        if not _is_leaf(node):
+            return self._visit(values.value, node)
+        use = node.latex, self.generic, self.implicit, *self.locals.items(), *self.bounds.items()
+        if use not in self.leaves:
+            self.leaves[use] = self._visit(values.value, node)
+        return shapes.current(self, self.leaves[use])
 
     def proposition(self, node: Node) -> Term:
         return self._visit(propositions.proposition, node)
@@ -109,7 +123,7 @@ class Pass(Context):
                 raise too_deep(node.span)
             if self.work > MAX_WORK:
                 raise LimitExceeded("the formula, with its definitions, is too much work to read", node.span)
-            return rule(self, node)
+            return shapes.current(self, rule(self, node))
         except TermError as error:
             raise ReadError(str(error), node.span) from None
         except RecursionError:  # the caller's own stack was nearly full
@@ -202,10 +216,15 @@ class _Search:
                     if context.loose and place >= len(self.nodes):
                         raise ReadError(context.loose)
                     loose = loose or context.loose
+                if context.stale:
+                    continue
                 found = [terms.get(place) for place in range(len(self.nodes), len(self.roots))]
                 return _finished(context, list(terms.values())[: len(self.nodes)], found, loose) if finish else None
             except Restart:
                 continue
+            except ReadError as error:
+                if not context.stale or isinstance(error, LimitExceeded):
+                    raise
             finally:
                 self.work = context.work
                 self.offered |= context.offered

@@ -36,21 +36,42 @@ def can_settle(context: Context, first: Term, second: Term) -> bool:
     )
 
 
-def settle(context: Context, *pairs: tuple[Term, Term]) -> bool:
-    """Whether the sizes in each pair are equal. If they can be made so, the pass starts again."""
+def settle(context: Context, *pairs: tuple[Term, Term], go_on: bool = False) -> bool:
+    """Whether the sizes in each pair are equal. If they can be made so, the pass starts again.
+
+    With `go_on` it may carry on instead, to learn more first. The caller must then take the `current` terms.
+    """
+    if context.stale:
+        pairs = tuple((current(context, first), current(context, second)) for first, second in pairs)
     if not all(can_settle(context, *pair) for pair in pairs):
         return False
     learnt = context.learnt
-    for first, second in pairs:
+    for place, (first, second) in enumerate(pairs):
         if first is second:
             continue
         unknown, value = (second, first) if is_open(second) and second not in first.free else (first, second)
-        learnt.sizes = {old: dimension(substitute(new, {unknown: value})) for old, new in learnt.sizes.items()}
+        for old, new in learnt.sizes.items():
+            if unknown in new.free:
+                learnt.sizes[old] = value if new is unknown else dimension(substitute(new, {unknown: value}))
         learnt.sizes[unknown] = value
         if unknown in learnt.firm and is_open(value):
             learnt.firm.add(value)
-        raise Restart
+        if not go_on or value is ONE:
+            raise Restart
+        context.stale = True
+        context.current.clear()
+        return settle(context, *pairs[place + 1 :], go_on=True)
     return True
+
+
+def current(context: Context, term: Term) -> Term:
+    """The term with the sizes settled so far. A pass in which it differs only learns, and is then redone."""
+    sizes = context.learnt.sizes
+    if not context.stale or term.free.isdisjoint(sizes):
+        return term
+    if term not in context.current:
+        context.current[term] = substitute(term, {old: sizes[old] for old in term.free if old in sizes})
+    return context.current[term]
 
 
 def clash(context: Context, cause: str, node: Node, *terms: Term, certain: bool = True) -> NoReturn:
@@ -146,7 +167,13 @@ def same(context: Context, terms: Sequence[Term], node: Node, verb: str) -> list
     for term in terms:
         if term.sort is not Sort.VALUE:
             raise ReadError(f"cannot {verb} an infinity or a statement", node.span)
+    terms = [current(context, term) for term in terms]
     model = next((term for term in terms if not term.is_scalar), terms[0])
+    for term in terms:
+        if term.shape != model.shape and not term.is_scalar and Op.BLOCK not in (unnamed(term).op, unnamed(model).op):
+            settle(context, *zip(model.shape, term.shape, strict=True), go_on=True)
+    if context.stale:
+        model, *terms = (current(context, term) for term in (model, *terms))
     fitted = []
     for term in terms:
         if term.shape == model.shape:
@@ -186,6 +213,7 @@ def multiply(context: Context, factors: Sequence[Term], node: Node) -> Term:
     r"""The product. A scalar such as `x^\top y` may stand anywhere in it."""
     if len(factors) == 1:
         return factors[0]
+    factors = [current(context, factor) for factor in factors]
     done: list[Term] = []
     shape, place = SCALAR, 0
     while place < len(factors):
@@ -197,8 +225,11 @@ def multiply(context: Context, factors: Sequence[Term], node: Node) -> Term:
             ends = [k for k in range(place, len(factors)) if factors[k].shape[1] is ONE and not factors[k].is_scalar]
             if factor.shape[0] is ONE and ends:
                 factor, place = multiply(context, factors[place - 1 : ends[0] + 1], node), ends[0] + 1
-            elif not settle(context, (shape[1], factor.shape[0])):
+            elif not settle(context, (shape[1], factor.shape[0]), go_on=True):
                 clash(context, f"cannot multiply {shown(shape)} by {shown(factor.shape)}", node, *done, factor)
+            if context.stale:
+                done, factors = ([current(context, part) for part in parts] for parts in (done, factors))
+                factor, shape = current(context, factor), (current(context, shape[0]), current(context, shape[1]))
         if not factor.is_scalar:
             shape = factor.shape if shape == SCALAR else (shape[0], factor.shape[1])
         done.append(factor)

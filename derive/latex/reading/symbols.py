@@ -40,6 +40,8 @@ def invent(
     context: Context, signature: Signature, node: Node, want: Form | None = None, like: Term | None = None
 ) -> Term:
     """The symbol for a key that the scope does not fully declare. `want` is what this use needs it to be."""
+    if want is None and signature in context.made:
+        return context.made[signature]
     hint, learnt = hint_for(context, signature), context.learnt
     stronger = want is not None and learnt.forms.get(signature) not in (want, Form.SIZE)
     if (
@@ -134,7 +136,7 @@ def defined(context: Context, key: str, indices: Sequence[Term], arguments: Sequ
     definition = context.scope.definitions.get(signature)
     values = (*indices, *arguments)
     if definition is None:
-        if key in context.scope.symbols or signature._replace(key=key + SQUARED) not in context.scope.definitions:
+        if key in context.scope.symbols or (key + SQUARED, *signature[1:]) not in context.scope.definitions:
             return None
         squared = defined(context, key + SQUARED, indices, arguments, node)
         return None if squared is None else named(_label(signature), sqrt(squared), *values)
@@ -244,6 +246,8 @@ def randomised(context: Context, node: Node, *terms: Term) -> None:
         if signature not in context.learnt.constant
     ]
     usual = [signature for signature in open_ if _looks_random(signature.key)]
+    if context.stale and not usual:
+        return  # what is missing here may be what this pass has yet to see
     if open_ and not usual and not any(term.is_random for term in terms):
         possible = [signature for signature in open_ if letter_of(signature.key) not in _USUALLY_CONSTANT]
         usual = [signature for signature in possible if is_capital(signature.key)][-1:] or possible[-1:]
@@ -251,11 +255,13 @@ def randomised(context: Context, node: Node, *terms: Term) -> None:
         usual = open_
     if usual:
         context.learnt.random.update(usual)
-        raise Restart
+        context.stale = True
 
 
 def constant(context: Context, term: Term, *, always: bool = False) -> Term:
     """This term is a parameter of a law, or is conditioned on, so nothing in it is to be guessed random."""
+    if context.stale:
+        raise Restart
     made = {signature for signature, symbol in context.made.items() if symbol in term.free}
     guessed = made & context.learnt.random
     context.learnt.constant |= made if always else guessed if term.is_random else set()

@@ -132,7 +132,11 @@ class _Tokeniser:
 
     def operand(self, font: str) -> Token:
         argument = self.argument(font)
-        return argument if argument.inner else replace(argument, type=Type.BAD, text="an argument is missing")
+        return (
+            argument
+            if argument.inner or argument.type is Type.BAD
+            else replace(argument, type=Type.BAD, text="an argument is missing")
+        )
 
     def raw(self, opener: str = "{", closer: str = "}") -> str:
         """An argument as it is written."""

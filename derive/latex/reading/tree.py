@@ -76,11 +76,11 @@ class Node:
         """The members of a list, or the node alone."""
         return self.args if self.kind is Kind.LIST else (self,)
 
-    @property
+    @cached_property
     def factors(self) -> tuple[Node, ...]:
         return self.args if self.kind is Kind.PRODUCT else (self,)
 
-    @property
+    @cached_property
     def core(self) -> Node:
         """What stands under the scripts."""
         node = self
