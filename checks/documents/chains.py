@@ -16,6 +16,7 @@ from derive.latex.reading import Kind, Node, ReadError, ShapeClash, branches, he
 from derive.latex.writing import describe
 from derive.prose.context import Context, Standing
 from derive.prose.cues import SUPPOSING, Mood
+from derive.prose.models import is_another_model
 from derive.prose.passage import Passage, Statement, enter, is_constant, is_new, take
 from derive.prose.posing import propositions, value_of
 from derive.prose.sentences import Math, Sentence
@@ -219,6 +220,8 @@ class Checker:
         if written is None or not written.is_pattern:
             return False
         if right.core.factors[0].core.latex.startswith(r"\operatorname{argm") or _is_tuple(right):
+            return True
+        if step.role is not Role.ASSERTED and is_another_model(context, node):
             return True
         known = meaning_of(context, left, right)
         if known is not None and known.standing is not Standing.POSSIBLE:

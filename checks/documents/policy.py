@@ -38,7 +38,7 @@ from derive.prose.passage import is_constant
 from derive.prose.posing import Posed
 from derive.prose.supposing import is_moment, meaning_of
 from derive.results import Counterexample, Judgement, Verdict
-from derive.terms import RELATIONS, Claim, Op, Term, le, norm, subterms
+from derive.terms import AVERAGING, RELATIONS, Claim, Op, Term, le, norm, subterms
 
 _ABOUT_CHANCE = {"independent", "iid", "uncorrelated", "normal", "stationary", "centred", "noise", "identical"}
 _ABOUT_MATRICES = {"symmetric", "orthogonal", "orthonormal", "diagonal", "idempotent", "unit", "identity", "centred"}
@@ -262,7 +262,11 @@ class _Case:
         if step.role is Role.ASSERTED:
             if _may_define(step) and not meaning_of(self.context, *step.relation.args):
                 return mended is not None or (not looks_given and not self.strangers) or self._is_process(left)
-            return mended is not None or not looks_given or not (self.strangers or self.around.puzzles or right - left)
+            return (
+                mended is not None
+                or not looks_given
+                or not (self.strangers or self.around.puzzles or right - left - self._tied())
+            )
         if _may_define(step):
             return _is_meant(self.context, step) and not self.strangers and (mended is not None or not looks_given)
         if not step.is_equation:
@@ -275,6 +279,19 @@ class _Case:
         """Whether definitions or laws could fix the value of the step, so that it need not be a constraint."""
         defined = any(self.context.meanings(name) for name in mentions(self.step.node))
         return defined or self.step.is_continuation or self._tied().issuperset(self.quantities)
+
+    def _brings_in(self, symbols: frozenset[Term]) -> bool:
+        """Whether the right side uses one of these just once, and plainly, so that no sign or factor could cancel it."""
+        conclusion = self.claim.conclusion
+        right = (conclusion.args[0] if conclusion.op is Op.ALMOST_SURELY else conclusion).args[-1]
+        parts = list(subterms(right))
+        if any(part.op in (*AVERAGING, Op.DERIVATIVE, Op.GRADIENT, Op.NAMED) for part in parts):
+            return False
+        written = [part.text for part in self.step.relation.args[1].walk()]
+        is_run = any(part.kind is Kind.DOTS for part in self.step.relation.args[1].walk())
+        return any(
+            written.count(symbol.name.partition("_")[0]) == 1 or (is_run and symbol.data.arity) for symbol in symbols
+        )
 
     def _is_process(self, left: frozenset[Term]) -> bool:
         process = self.context.process
@@ -360,6 +377,8 @@ class _Case:
             return None
         left, right = self._sides()
         if any(symbol.data.smooth for symbol in self.strangers if symbol in left ^ right):
+            return None
+        if weight is not Weight.WEAK and self._brings_in(right - left - self._tied()):
             return None
         if len(right - left - self._tied()) > 1 + (weight is Weight.WEAK) and left - right:
             return None  # no one edit could connect the sides

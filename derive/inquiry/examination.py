@@ -270,7 +270,8 @@ def repair(
     context: Context, found: Examination, weights: Collection[Weight], strangers: Collection[str] = ()
 ) -> Repair | None:
     """The first edit of these weights after which the step holds and still says something."""
-    failures = [*found.failures[-1:], *found.failures[:-1][:1]]
+    failures = found.failures[-1:]
+    failures += [posed for posed in found.failures[:-1] if posed.setting.meanings != failures[0].setting.meanings][:1]
     frames = [_frame(context, posed) for posed in failures]
     if not failures and found.clashing is not None:
         frames = [(scope_of(context, found.clashing), found.clashing)]

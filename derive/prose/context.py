@@ -226,9 +226,16 @@ class Context:
         for meaning in self.meanings(key):
             meaning.alive = meaning.pinned or (self.is_current(meaning.section) and meaning.standing is Standing.STATED)
 
-    def through_definitions(self, keys: Iterable[str]) -> set[str]:
-        """These keys, and those in whose terms they are defined."""
-        return self._closure(keys, lambda key: (used for meaning in self.meanings(key) for used in meaning.keys))
+    def through_definitions(self, keys: Iterable[str], *, stated: bool = False) -> set[str]:
+        """These keys, and those in whose terms they are defined. With `stated`, usual meanings do not count."""
+
+        def used(key: str) -> Iterator[str]:
+            yield from [key + "^{2}"] * (key + "^{2}" in self._meanings)
+            for meaning in self.meanings(key):
+                if not stated or meaning.standing is Standing.STATED:
+                    yield from meaning.keys
+
+        return self._closure(keys, used)
 
     # Facts
 
@@ -266,8 +273,9 @@ class Context:
         def neighbours(key: str) -> Iterator[str]:
             # A like letter in another section is a coincidence.
             yield from (other for other in variants(key) if key.startswith(r"\bar") or not self.is_stale(other))
-            for entry in (*self.meanings(key), *self.facts(key)):
-                yield from entry.keys
+            yield key if key.endswith("^{2}") else key + "^{2}"
+            yield from (other for meaning in self.meanings(key) for other in meaning.keys)
+            yield from (other for fact in self.facts(key) for other in fact.keys)
             if symbol := self.symbols.get(key):
                 yield from symbol.part_of[1:] if symbol.part_of else ()
                 sizes = (symbol.hint.rows, symbol.hint.columns, *(symbol.members or ()))

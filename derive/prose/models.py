@@ -45,6 +45,16 @@ def note_model(context: Context, step: Node, *, named: bool) -> None:
         _linear_model(context, step)
 
 
+def is_another_model(context: Context, step: Node) -> bool:
+    """Whether this is an equation for the current model's series and noise, with other coefficients."""
+    if context.process is None:
+        return False
+    model, series, noise = context.process
+    own, others = ({key for key in mentions(node) if not key.startswith((series, noise))} for node in (step, model))
+    has_sum = any(part.text in (r"\infty", "B") for part in step.walk())
+    return step.args[0] == model.args[0] and noise in mentions(step) and own != others and not has_sum
+
+
 def _process(context: Context, step: Node, named: bool) -> bool:
     members = [part for part in step.walk() if part.kind is Kind.SUB and head(part) is not None]
     time = next((part.args[1].text for part in members if part.args[1].is_a(Kind.NAME, "t", "n", "k", "i")), "")
@@ -62,6 +72,8 @@ def _process(context: Context, step: Node, named: bool) -> bool:
         if context.is_stale(key) and (context.process is None or key not in context.process[1:]):
             for old in context.facts(key):
                 old.alive = old.pinned or context.is_current(old.section)
+    for row in context.conditions:
+        row.alive &= context.process is None or row.nodes != context.process[:1] or row.nodes == (step,)
     context.process = (step, series.key, noise.key)
     context.topic = [series.node]
     context.account(mentions(step))
@@ -71,8 +83,8 @@ def _process(context: Context, step: Node, named: bool) -> bool:
             fact.name != "causal" and (fact.name == "stationary" or not fact.indices or step in fact.nodes)
         )
     if any(part.args[0].latex == series.key and part.args[1].text != time for part in timed):
-        for old in context.meanings(series.key):
-            old.alive = False
+        for meaning in context.meanings(series.key):
+            meaning.alive = False
         tags = hint(context, series, Hint(random=True)).tags
         build = properties.OF_FAMILY["stationary"]
         if not any(fact.name == "stationary" for fact in context.facts(series.key)):
@@ -179,8 +191,8 @@ def region(equation: Term, family: Term, order: int | None = None) -> Term:
         raise TermError("the model has another order")
     weights = [weight(single[lag]) if lag in single else number(0) for lag in range(1, max(single) + 1)]
     chosen = weights[-1]
-    for lag in range(len(weights) - 1, 0, -1):
-        chosen = if_else(eq(k, lag), weights[lag - 1], chosen)
+    for place in range(len(weights) - 1, 0, -1):
+        chosen = if_else(eq(k, place), weights[place - 1], chosen)
     return roots_inside(k, len(weights), chosen)
 
 

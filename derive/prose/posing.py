@@ -10,6 +10,7 @@ from derive.latex.reading import Hint, Kind, Node, ReadError, Reading, Scope, me
 from derive.prose.context import Context, Fact, Meaning, Standing
 from derive.prose.supposing import averaged
 from derive.terms import (
+    AVERAGING,
     ONE,
     TRUE,
     Claim,
@@ -213,25 +214,33 @@ def _limits(index: Term, term: Term) -> Iterator[Term]:
 
 
 def _bearing(goal: Term, offered: list[_Offer]) -> list[_Offer]:
-    """The hypotheses that are linked to the goal. A shared size or index links only those that are about nothing else."""
+    """The hypotheses that are linked to the goal, directly or through others."""
+    if not _averages(goal):
+        # Moments and independence say nothing of one outcome, though they may say something of their own symbols.
+        offered = [offer for offer in offered if not _averages(offer.term) or _restricts_outcomes(offer, goal)]
     linked = set(goal.free)
-    taken: set[int] = set()
-    grown = True
-    while grown:
-        grown = False
-        for place, offer in enumerate(offered):
-            quantities = {symbol for symbol in offer.about if not symbol.is_integer or symbol.is_random}
-            wanted = quantities or offer.about
-            joint = offer.implied or offer.term.op is Op.INDEPENDENT
-            if joint and offer.term.op is Op.INDEPENDENT:
-                bears = all(not linked.isdisjoint(filter(lambda s: s.is_random, side.free)) for side in offer.term.args)
-            else:
-                bears = linked.issuperset(wanted) if joint else not linked.isdisjoint(wanted)
-            if bears and place not in taken:
-                taken.add(place)
-                linked |= offer.term.free
-                grown = True
-    return [offer for place, offer in enumerate(offered) if place in taken]
+    taken: list[_Offer] = []
+    while more := [offer for offer in offered if offer not in taken and _bears(offer, linked)]:
+        taken += more
+        linked.update(*(offer.term.free for offer in more))
+    return [offer for offer in offered if offer in taken]
+
+
+def _averages(term: Term) -> bool:
+    return any(part.op in AVERAGING and part.op is not Op.ALMOST_SURELY for part in subterms(term))
+
+
+def _restricts_outcomes(offer: _Offer, goal: Term) -> bool:
+    is_process = any(part.op in (Op.DISTRIBUTED, Op.STATIONARY, Op.WHITE_NOISE) for part in subterms(offer.term))
+    return is_process or any(not symbol.is_random and not symbol.is_integer for symbol in offer.term.free & goal.free)
+
+
+def _bears(offer: _Offer, linked: set[Term]) -> bool:
+    """A shared size or index links only a hypothesis that is about nothing else."""
+    if offer.term.op is Op.INDEPENDENT:
+        return all(any(symbol.is_random for symbol in side.free & linked) for side in offer.term.args)
+    wanted = {symbol for symbol in offer.about if not symbol.is_integer or symbol.is_random} or offer.about
+    return linked.issuperset(wanted) if offer.implied else not linked.isdisjoint(wanted)
 
 
 def _conjuncts(term: Term) -> Iterator[Term]:

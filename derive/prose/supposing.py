@@ -67,6 +67,8 @@ def meaning_of(context: Context, left: Node, body: Node) -> Meaning | None:
     keys = {signature.key, written.key, written.key.removesuffix(square), written.base + square, written.base}
     for meaning in (meaning for key in sorted(keys, reverse=True) for meaning in context.meanings(key)):
         filed = meaning.signature
+        if meaning.standing is Standing.USUAL and head(meaning.body) is not None:
+            continue  # only another name for something, which the text is free to use otherwise
         whole = filed.key in (written.key, written.key.removesuffix(square))
         if filed.arguments == signature.arguments and filed.indices == (0 if whole else len(written.subscripts)):
             if whole or filed.indices:
@@ -81,8 +83,11 @@ def is_circular(context: Context, left: Node, body: Node) -> bool:
     if signature.arguments and signature.key in mentions(body):
         # The $\sigma$ of $\sigma(x)$ may stand in its own body as a number, but $f(x) = f(-x)$ defines nothing.
         return True
-    used = context.through_definitions(mentions(body))
-    return signature.key in used or (signature.key.removesuffix("^{2}") in used and signature.key.endswith("^{2}"))
+    used = context.through_definitions(mentions(body), stated=True)
+    if signature.key.endswith("^{2}"):  # $\sigma^2$ may be defined by $\sigma_e^2$, but not by $\sigma$
+        labelled = {id(part.args[0]) for part in body.walk() if part.kind is Kind.SUB}
+        return any(part.latex == signature.key[:-4] and id(part) not in labelled for part in body.walk())
+    return signature.key in used
 
 
 def is_moment(node: Node) -> bool:
@@ -113,6 +118,11 @@ def define(
             fact.alive &= not any(
                 old.signature == signature and signature.key in fact.keys for old in context.meanings(signature.key)
             )
+    for key in context.through_definitions(mentions(body)):
+        for usual in context.meanings(key):  # $\mu$ was the mean of the series that it now helps to define
+            usual.alive = usual.standing is Standing.STATED or signature.key not in mentions(usual.body)
+    for usual in context.meanings(signature.key.removesuffix("^{2}")):
+        usual.alive &= usual.standing is Standing.STATED or standing is not Standing.STATED or head(usual.body) is None
     context.define(Meaning(standing, signature=signature, left=left, body=body), life)
     if standing is Standing.STATED:
         context.account([signature.key, *(key for key in mentions(body) - context.seen if _PLAIN.fullmatch(key))])
