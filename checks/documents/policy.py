@@ -174,7 +174,9 @@ class _Case:
         is_balance = any(is_constant(side) for side in step.relation.args) and not step.is_continuation
         if not (is_balance and self.doubts) and (mended := self._repair(Weight.TELLING)):
             return None if self._is_variant(mended) else self._refuted(mended)
-        if step.role is Role.SUPPOSED:
+        if step.role is Role.SUPPOSED or (
+            _may_define(step) and step.role is Role.OPEN and not _is_meant(self.context, step)
+        ):
             return None
         mended = None if self.doubts else self._repair(Weight.FAIR)
         looks_given = self._looks_given()

@@ -13,6 +13,7 @@ from functools import lru_cache
 from itertools import islice
 
 from derive.evaluate import Effort, Outcome, Trial, trial
+from derive.evaluate.values.limits import METER
 from derive.inquiry.assumptions import Assumption, assumptions
 from derive.inquiry.edits import Edit, Weight, edits
 from derive.judge import judge
@@ -24,15 +25,25 @@ from derive.terms import AVERAGING, ONE, SCALAR, Claim, Op, TermError, subterms
 
 MAX_READINGS = 4
 MAX_EDITS = {Weight.TELLING: 90, Weight.FAIR: 40, Weight.WEAK: 70}
-MAX_UNDECIDED = 3  # trials of one step, or of its edits, that end without an answer: these are the slow ones
+MAX_WORK = 200_000  # the evaluator's steps, for one search among edits or assumptions
+MAX_UNDECIDED = 2  # trials of one step that end without an answer: these are the slow ones
 _LAYOUT = re.compile("laid out|are rows")
 _MATRIX_NOTATION = re.compile(r"\\top|\^\{T\}|\\mathbf|\\boldsymbol|\{(tr|det)\}|[A-Z][a-z]*\)?\^\{-1\}")
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
 
 
 @lru_cache(maxsize=512)
+def _metered(claim: Claim) -> tuple[Trial, int]:
+    before = METER.used
+    return trial(claim, effort=Effort.QUICK), METER.used - before
+
+
 def quickly(claim: Claim) -> Trial:
-    return trial(claim, effort=Effort.QUICK)
+    return _metered(claim)[0]
+
+
+def _cost(claim: Claim) -> int:
+    return _metered(claim)[1]
 
 
 @lru_cache(maxsize=64)
@@ -246,14 +257,13 @@ def _is_narrower(posed: Posed, first: Posed) -> bool:
 
 def rescue(claim: Claim, denied: Collection[str] = (), only: Collection[str] = ()) -> Assumption | None:
     """The first usual assumption under which a false claim holds."""
-    hard = 0
+    work = 0
     for assumption in assumptions(claim):
         if assumption.name in denied or (only and assumption.name not in only):
             continue
         if _holds(wider := assuming(claim, assumption)):
             return assumption
-        hard += _is_costly(quickly(wider))
-        if hard >= MAX_UNDECIDED:
+        if (work := work + _cost(wider)) > MAX_WORK:
             break
     return None
 
@@ -276,7 +286,7 @@ def repair(
     if not failures and found.clashing is not None:
         frames = [(scope_of(context, found.clashing), found.clashing)]
     symbols = [] if found.posed is None else _symbols_of(found.posed)
-    hard = 0
+    work = 0
     for weight in sorted(weights, reverse=True):
         offered = (edit for edit in edits(found.step, symbols, strangers, weight) if not _says_nothing(edit))
         for edit in islice(offered, MAX_EDITS[weight]):
@@ -289,8 +299,7 @@ def repair(
                     continue
                 if _holds(posed.claim):
                     return Repair(edit, posed.claim)
-                hard += _is_costly(quickly(posed.claim))
-                if hard > MAX_UNDECIDED:
+                if (work := work + _cost(posed.claim)) > MAX_WORK:
                     return None
     return None
 
@@ -300,10 +309,6 @@ def _frame(context: Context, posed: Posed) -> tuple[Scope, Setting]:
     scope = scope_of(context, posed.setting)
     scope.symbols.update(posed.reading.undeclared if all(key[-1] != "_" for key in posed.reading.undeclared) else {})
     return scope, replace(posed.setting, facts=posed.used)
-
-
-def _is_costly(result: Trial) -> bool:
-    return result.outcome is Outcome.UNDECIDED and (result.unsatisfied or "more work" in result.reason)
 
 
 def _symbols_of(posed: Posed) -> list[Node]:

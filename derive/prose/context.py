@@ -123,6 +123,7 @@ class Context:
         self.topic: list[Node] = []  # what "it" and "its" would mean
         self.process: tuple[Node, str, str] | None = None  # the last time-series model: equation, series and noise
         self.frobenius = False
+        self.expects_condition = False  # the last sentence announced one without stating it
         self.row_gradients: bool | None = None  # whether derivatives are laid out transposed, if the text has shown
         self.fixed: dict[str, Term] = {}  # symbols that come typed, from a program
         self.hypotheses: tuple[Term, ...] = ()  # likewise

@@ -26,6 +26,7 @@ from derive.prose.sentences import Math, Sentence
 _SHAPE = re.compile(r"[\s(]*[\w\\{}+\-() ]{1,30}?(?:\\times|×)[\w\\{}+\-() ]{1,30}")
 _RELATION = re.compile(r"[=<>≤≥≠∈∼]|\\(?:[lg]eq?|[lg]t|neq?|in|sim|succ|succeq|equiv|approx|coloneqq)(?![a-zA-Z])")
 _TUPLE = re.compile(r"=\s*(\\left)?[(\[][^=]*,\s*\\[lc]?dots[^=]*$")
+_RANGE = re.compile(r"\s*([ijkt]\s*(=[^=]*\\[lc]?dots|\\(in|[lg]eq?)\b)|[01]\s*\\leq?\s*[ijkt]\s*\\leq?)")
 _MEMBERSHIP = re.compile(r"[∈∼]|\\(?:in|sim)(?![a-zA-Z])")
 
 
@@ -145,6 +146,9 @@ def _tokens(sentence: Sentence, in_force: Sequence[Mood]) -> list[_Token]:
             token = _Token("loaded", words, mood, hedges=meaning[1] == "hedge")
         else:
             token = _Token(*meaning, mood, plural=str(sentence.atoms[end - 1]).endswith("s") or not atom.isascii())
+        if token.math and _RANGE.match(token.value) and [t.kind for t in tokens[-2:]] == ["math", ","]:
+            tokens.pop()  # "$x_t$, $t = 1, 2, \dots$, is white noise": the range is an aside
+            continue
         tokens.append(token._replace(word=atom) if isinstance(atom, str) else token)
         _join_size(tokens)
     return tokens
@@ -307,6 +311,8 @@ class _Reader:
             return False
         if kind in _COPULAS:
             self.has_copula = True
+            return True
+        if kind == "," and following in _COPULAS and self[place - 1].kind == "math":
             return True
         if kind in (",", ":", "(", "for", "filler"):
             return following in ("a", "quality", "not", "which", "with") or (

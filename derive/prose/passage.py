@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from derive.latex.reading import Chain, Formula, Kind, Link, Node, ReadError, formula, head, mentions
 from derive.prose.context import Context, Fact, Life, Standing
-from derive.prose.cues import SUPPOSING, Mood
+from derive.prose.cues import SUPPOSING, Mood, moods
 from derive.prose.declaring import declare, named_in
 from derive.prose.descriptions import Gist, gist
 from derive.prose.models import NAMES_PROCESS, note_model
@@ -51,6 +51,10 @@ def enter(context: Context, sentence: Sentence) -> Passage:
     """Enter the sentence's declarations. Its relations are left to the caller, who may want to check them."""
     context.end(Life.PARAGRAPH if sentence.opens_paragraph else Life.SENTENCE)
     understood = gist(sentence)
+    first = sentence.atoms[0]
+    if isinstance(first, Math) and first.display and context.expects_condition and not sentence.opens_paragraph:
+        understood.moods[first] = Mood.CONDITION  # "Set each derivative to zero." came just before
+    context.expects_condition = not sentence.formulas and Mood.CONDITION in moods(sentence)
     formulas = {math: formula(math.text, context.macros) for math in sentence.formulas}
     words = " ".join(atom for atom in sentence.atoms if isinstance(atom, str))
     if NAMES_PROCESS.search(words):
