@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from fractions import Fraction
 from functools import lru_cache
 
-from derive.kernel import TooMuchWork
+from derive.kernel import TooMuchWork, normalise
 from derive.kernel.logic import within_range
+from derive.tactics.context import attempt
 from derive.terms import (
     AVERAGING,
     Claim,
@@ -43,11 +45,8 @@ def _own(term: Term) -> list[Term]:
             return [args[0] > 0]
         case Op.SQRT:
             return [args[0] >= 0]
-        case Op.POW if args[1].op is Op.NUMBER:
-            power = args[1].data
+        case Op.POW if (power := _value(args[1])) is not None:
             return ([args[0] >= 0] if power.denominator > 1 else []) + ([_has_inverse(args[0])] if power < 0 else [])
-        case Op.POW if args[1].op is Op.NEG and args[1].args[0].op is Op.NUMBER and args[1].is_integer:
-            return [_has_inverse(args[0])]
         case Op.ENTRY | Op.ROW:
             return [between(1, index, size) for index, size in zip(args[1:], args[0].shape, strict=False)]
         case Op.COLUMN:
@@ -59,6 +58,13 @@ def _own(term: Term) -> list[Term]:
         case Op.SUM if args[2].op is Op.INFINITY and args[1].op is not Op.INFINITY and term.is_scalar:
             return [summable(args[0], args[1], args[3])]
     return []
+
+
+def _value(term: Term) -> Fraction | None:
+    """The number that an exponent such as -1/2 is."""
+    theorem = None if term.free else attempt(normalise, term)
+    form = theorem.conclusion.args[1] if theorem else term
+    return Fraction(form.data) if form.op is Op.NUMBER else None
 
 
 def _has_inverse(term: Term) -> Term:
@@ -77,7 +83,7 @@ def conditions(term: Term) -> tuple[Term, ...]:
                 need = implies(args[0] if place == 1 else ~args[0], need)
             elif op is Op.IMPLIES and place:
                 need = implies(args[0], need)
-            elif op in (Op.OR, Op.EXISTS):
+            elif op is Op.EXISTS or (op is Op.OR and not all(need in conditions(part) for part in args)):
                 continue  # one part may hold where another is not defined
             elif op is Op.AND and any(alike(need, part) for part in args):
                 continue  # "A is invertible, and its inverse is B" asserts the condition

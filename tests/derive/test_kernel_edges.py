@@ -68,6 +68,8 @@ def test_an_order_of_error_needs_no_false_assumption():
         eq(T.sqrt(-4) * T.sqrt(-1), T.sqrt(-16) / 2),
         eq(T.ONE / 0, T.log(-1)),
         eq(T.vector("v", 2)[3], 0),
+        eq(T.number(-4) ** (T.ONE / 2), 2 * T.number(-1) ** (T.ONE / 2)),
+        eq(abs(c), c * T.sqrt(-1)) | eq(abs(c), -c * T.sqrt(-1)),
     ],
 )
 def test_what_is_never_defined_is_not_proved(statement):
