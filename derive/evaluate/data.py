@@ -12,12 +12,11 @@ from typing import Any
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz
 
 from derive.evaluate.chance.laws import Finite
-from derive.evaluate.chance.sources import Source
+from derive.evaluate.chance.sources import Source, with_values
 from derive.evaluate.instances.search import sample
 from derive.evaluate.rules import Frame
-from derive.evaluate.values.arithmetic import Value, entries, matrix, multiply, natural_power, shape, tabulate, total
+from derive.evaluate.values.arithmetic import Value, entries, matrix, shape
 from derive.evaluate.values.limits import METER, PRECISION, EvaluationError, OutOfRange, Undecided
-from derive.evaluate.values.linear import solve
 from derive.evaluate.values.truth import Truth
 from derive.terms import Domain, Op, Sort, Term
 
@@ -129,21 +128,14 @@ def _infer_sizes(values: dict[Term, Value], shapes: list[tuple[Term, tuple[int, 
 
 
 def _random(data: Outcomes, spaces: dict[str, Source]) -> Value:
-    """Each entry is the polynomial in the outcome's number that passes through its values."""
     count = len(data.values)
     masses = [fmpq(1, count)] * count if data.probabilities is None else [exact(mass) for mass in data.probabilities]
     if len(masses) != count or sum(masses) != 1:
         raise DataError("each outcome needs a probability, and they must sum to 1")
     source = spaces.setdefault(str(masses), Source(Finite([(fmpq(k), mass) for k, mass in enumerate(masses)])))
     tables = [exact(value) for value in data.values]
-    powers = [[fmpq(k) ** j for j in range(count)] for k in range(count)]
-    rows, columns = shape(tables[0])
-
-    def cell(i: int, j: int) -> Value:
-        weights = solve(powers, [entries(table)[i * columns + j] for table in tables]) or []
-        return total(multiply(weight, natural_power(source.polynomial, k)) for k, weight in enumerate(weights))
-
-    return tabulate(rows, columns, cell)
+    columns = zip(*map(entries, tables), strict=True)
+    return matrix(*shape(tables[0]), [with_values(source, list(cells)) for cells in columns])
 
 
 class _Given:

@@ -174,7 +174,8 @@ class Display:
             for i in range(site.rows)
             for j in range(site.columns)
         ]
-        return joined(["(", joined(names, ", "), ")", Shown(" ↦ ", r" \mapsto "), joined(cells, ", ")])
+        support = [words(" between 0 and 2, and 0 elsewhere")] if function.is_confined else []
+        return joined(["(", joined(names, ", "), ")", Shown(" ↦ ", r" \mapsto "), joined(cells, ", "), *support])
 
     def laws(self) -> str:
         """A sentence on the variables that have been named."""

@@ -18,6 +18,7 @@ from derive.evaluate.rules.calculus import low_order_terms
 from derive.evaluate.rules.logic import TESTS, cases
 from derive.evaluate.rules.optima import Quadratic, better_point, objective
 from derive.evaluate.rules.probability import DIFFERENCES, surely
+from derive.evaluate.structure import parts_of
 from derive.evaluate.values.arithmetic import Value, entries, equal, matrix, shape, subtract, total, zeros
 from derive.evaluate.values.functions import square
 from derive.evaluate.values.limits import EvaluationError, Exhausted, Undecided, Undefined
@@ -41,10 +42,19 @@ def says_something(frame: Frame, term: Term) -> bool:
     try:
         branches = _branches(frame, term)
         if branches is None:
-            return frame.truth(term) > 0
+            return frame.truth(term) > 0 and not _sums_nothing(frame, term)
         return any(says_something(inner, part) for inner, part in branches)
     except Undefined:
         return False
+
+
+def _sums_nothing(frame: Frame, term: Term) -> bool:
+    """Whether it has sums whose limits depend on the instance, and all are empty."""
+    sums = [part for part in parts_of(term) if part.op is Op.SUM]
+    limits = [part.args[1:3] for part in sums if all(limit.free <= term.free for limit in part.args[1:3])]
+    if not limits or any(limit.op is Op.INFINITY for pair in limits for limit in pair):
+        return False
+    return all((first.free or last.free) and frame.integer(first) > frame.integer(last) for first, last in limits)
 
 
 def culprit(frame: Frame, term: Term) -> tuple[Frame, Term]:

@@ -16,7 +16,23 @@ _OFFSETS = [number(text) for text in ("0", "0.02", "-0.02", "0.5", "-0.5")]
 _GENERIC = frozenset(
     {Op.EQ, Op.BIG_O, Op.SYMMETRIC, Op.ORTHOGONAL, Op.IS_DIAGONAL, Op.MINIMISES, Op.ONLY_MINIMISER, *AVERAGING}
 )
-_COARSE = frozenset({Op.IF, Op.ABS, Op.SIGN, Op.MIN, Op.MAX, Op.FLOOR, Op.LARGEST, Op.NORM1, Op.RANK, Op.OR, Op.NOT})
+_COARSE = frozenset(
+    {
+        Op.IF,
+        Op.ABS,
+        Op.SIGN,
+        Op.MIN,
+        Op.MAX,
+        Op.FLOOR,
+        Op.LARGEST,
+        Op.NORM1,
+        Op.RANK,
+        Op.OR,
+        Op.NOT,
+        Op.INDEPENDENT,
+        Op.PROBABILITY,
+    }
+)
 
 
 class Breadth(IntEnum):

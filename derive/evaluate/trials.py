@@ -42,7 +42,7 @@ class Budget(NamedTuple):
 
 
 BUDGETS = {
-    Effort.QUICK: Budget(2, 2, 10, 6, 1_000, 100_000, 0),
+    Effort.QUICK: Budget(2, 2, 10, 6, 1_000, 60_000, 0),
     Effort.NORMAL: Budget(8, 5, 48, 12, 4_000, 600_000, 25_000),
     Effort.THOROUGH: Budget(48, 12, 200, 24, 100_000, 5_000_000, 300_000),
 }
@@ -148,6 +148,7 @@ class _Run:
         self.trouble = ""  # why an instance could not be judged
         self.undefined: list[tuple[World, Undefined]] = []
         self.large: dict[Term, bool] = {}  # for each size, whether the goal has held with it above 1
+        self.costly = False  # an instance of the usual size took too long
         self.forced = False  # the hypotheses leave no choice
 
     def result(self) -> Trial:
@@ -192,7 +193,7 @@ class _Run:
             )
             if enough and (self.held >= wanted or spent > steps):
                 break
-            if spent > (4 * steps if self.suspicion else budget.limit // 10) and (turn >= 3 or self.suspicion):
+            if spent > (4 * steps if self.suspicion else budget.limit // 8) and (turn >= 3 or self.suspicion):
                 break
             if not self.found and 2 * turn >= budget.attempts:
                 break
@@ -200,7 +201,7 @@ class _Run:
                 draws = replace(draws, style=Style.MIXED)
             if (refuted := self._attempt(draws)) is not None:
                 return refuted
-            if not draws.values:
+            if not draws.values and not self.costly:
                 self.forced = True
                 return None
         edges = self.goal.boundaries() if self.held and budget.shrinking and breadth > Breadth.IDENTITY else []
@@ -216,8 +217,17 @@ class _Run:
 
     def _attempt(self, draws: Draws, *nudges: Term) -> Trial | None:
         METER.estimate = ""
-        world = self.search.complete(draws, 2 if nudges else self.budget.repairs, nudges)
-        return None if world is None else self._judge(world, special=bool(nudges))
+        if self.costly:
+            draws.sizes = [min(size, 2) for size in draws.sizes]
+        try:
+            with METER.allow(self.budget.limit // (3 if self.search.plan.symbols else 1)):
+                world = self.search.complete(draws, 2 if nudges else self.budget.repairs, nudges)
+                return None if world is None else self._judge(world, special=bool(nudges))
+        except Exhausted:
+            if self.costly or not draws.offered:
+                raise
+            self.costly = True
+            return None
 
     def _judge(self, world: World, *, special: bool) -> Trial | None:
         conclusion = self.goal.conclusion

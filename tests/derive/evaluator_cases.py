@@ -406,5 +406,135 @@ def processes():
     case("random cosine", tm.stationary(t, tm.cos(a * t + phase)), None, distributed(phase, tm.uniform(0, 2 * PI)))
 
 
-for family in (matrices, sums, scalars, calculus, probability, processes):
+def textbook():
+    Y, Z = (scalar(name, random=True) for name in "YZ")
+    z, e = (vector(name, n, random=True) for name in "ze")
+    Ys, Zs = (scalar(name, random=True, indices=1) for name in "YZ")
+    gauss = distributed(Y, normal(mu, sigma**2)), sigma > 0
+    density = exp(-((Y - mu) ** 2) / (2 * sigma**2)) / sqrt(2 * PI * sigma**2)
+    equation("entropy", -E(log(density)), log(2 * PI * exp(1) * sigma**2) / 2, log(2 * PI * sigma**2) / 2, *gauss)
+    equation("folded normal", E(abs(Y - mu)), sigma * sqrt(2 / PI), sigma, *gauss)
+    equation("log-normal", var(exp(Y)), (exp(sigma**2) - 1) * exp(2 * mu + sigma**2), exp(2 * mu + sigma**2), *gauss)
+    waiting = distributed(Y, make(Op.EXPONENTIAL, lam)), a > 0, b > 0
+    equation("memoryless", tm.conditional(Y > a + b, Y > a), P(Y > b), P(Y > a), *waiting)
+    counts = distributed(Y, make(Op.POISSON, a)), distributed(Z, make(Op.POISSON, b)), tm.independent(Y, Z)
+    case("poisson sum", *[distributed(Y + Z, make(Op.POISSON, rate)) for rate in (a + b, a * b)], *counts)
+    coins = forall(i, distributed(Ys[i], tm.bernoulli(a))), tm.mutually_independent(i, 1, n, Ys[i])
+    case("coin sum", *[distributed(over(Ys[i]), tm.binomial(count, a)) for count in (n, n + 1)], *coins)
+    equation("inverse gamma", E(1 / Y), b / (a - 1), b / a, distributed(Y, make(Op.GAMMA_LAW, a, b)), a > 1)
+    case("square of normal", *[distributed(Y**2, tm.chi_square(df)) for df in (1, 2)], distributed(Y, normal(0, 1)))
+    case(
+        "minus log",
+        *[distributed(-log(Y), make(Op.EXPONENTIAL, rate)) for rate in (1, 2)],
+        distributed(Y, tm.uniform(0, 1)),
+    )
+    case(
+        "square of t",
+        *[distributed(Y**2, law) for law in (tm.fisher(1, n), tm.fisher(n, 1))],
+        distributed(Y, tm.student(n)),
+    )
+    case("jensen for logs", E(log(Y)) <= log(E(Y)), E(log(Y)) >= log(E(Y)), Y > 0)
+    case("cauchy-schwarz", E(Y * Z) ** 2 <= E(Y**2) * E(Z**2), E(Y * Z) <= E(Y) * E(Z))
+    case(
+        "paired",
+        eq(var(Ys[i] - Zs[i]), a + b - 2 * c),
+        eq(var(Ys[i] - Zs[i]), a + b),
+        forall(i, eq(var(Ys[i]), a)),
+        forall(i, eq(var(Zs[i]), b)),
+        forall(i, eq(cov(Ys[i], Zs[i]), c)),
+    )
+    equal = (
+        for_each(i, 1, n, eq(var(Ys[i]), sigma**2)),
+        for_each(i, 1, n, for_each(j, 1, n, implies(tm.ne(i, j), eq(tm.corr(Ys[i], Ys[j]), a)))),
+    )
+    equation("equicorrelated", var(over(Ys[i]) / n), a * sigma**2 + (1 - a) * sigma**2 / n, sigma**2 / n, *equal)
+    line = (
+        forall(i, distributed(Ys[i], normal(a + b * xs[i], sigma**2))),
+        tm.mutually_independent(i, MINUS_INFINITY, INFINITY, Ys[i]),
+    )
+    equation("heterogeneous", var(over(xs[i] * Ys[i])), sigma**2 * over(xs[i] ** 2), sigma**2 * over(xs[i]), *line)
+    entries = for_each(i, 1, n, distributed(e[i], normal(0, sigma**2))), tm.mutually_independent(i, 1, n, e[i])
+    equation("independent entries", var(e), sigma**2 * identity(n), identity(n), *entries)
+    vs = vector("V", p, random=True, indices=1)
+    S = matrix("S", p, p)
+    sample = forall(i, eq(E(vs[i]), beta)), forall(i, eq(var(vs[i]), S)), tm.mutually_independent(i, 1, n, vs[i])
+    equation("vector sample", var(over(vs[i]) / n), S / n, S, *sample)
+    R = matrix("R", n, p, random=True)
+    equation("random matrix", E(tr(X.T * R)), tr(X.T * E(R)), tr(X.T * X))
+    equation(
+        "random design", inv(R.T * R) * R.T * (R * beta + e), beta + inv(R.T * R) * R.T * e, beta, eq(n, 3), eq(p, 1)
+    )
+    equation("mahalanobis", E((z - u).T * inv(C) * (z - u)), n, 1, distributed(z, normal(u, C)), tm.definite(C))
+    state = vector("s", n, indices=1)
+    equation(
+        "vector recursion", state[k], A**k * state[0], A * state[0], forall(t, eq(state[t + 1], A * state[t])), k >= 0
+    )
+    soft = exp(v[i]) / over(exp(v[j]), j)
+    equation("softmax", tm.gradient(log(soft), v)[k], tm.indicator(eq(i, k)) - exp(v[k]) / over(exp(v[j]), j), 1 - soft)
+    chances = forall(i, xs[i] > 0), forall(i, ys[i] > 0), eq(over(xs[i]), 1), eq(over(ys[i]), 1)
+    case("gibbs", over(xs[i] * log(xs[i] / ys[i])) >= 0, over(xs[i] * log(ys[i] / xs[i])) >= 0, *chances)
+    joint = scalar("f", indices=2)
+    table = forall([i, j], joint[i, j] > 0), eq(over(over(joint[i, j], j, p)), 1)
+    case("joint masses", joint[1, 1] <= 1, joint[1, 1] <= half, *table)
+    f = tm.function("f")
+    equation(
+        "by parts",
+        tm.integral(x, a, b, x * tm.derivative(f(x), x)),
+        b * f(b) - a * f(a) - tm.integral(x, a, b, f(x)),
+        b * f(b) - a * f(a),
+    )
+    equation(
+        "density",
+        tm.integral(x, MINUS_INFINITY, INFINITY, (a * x + b) * f(x)),
+        a * tm.integral(x, MINUS_INFINITY, INFINITY, x * f(x)) + b,
+        a * tm.integral(x, MINUS_INFINITY, INFINITY, x * f(x)),
+        eq(tm.integral(x, MINUS_INFINITY, INFINITY, f(x)), 1),
+    )
+    equation(
+        "beta integral",
+        tm.integral(x, 0, 1, x ** (a - 1) * (1 - x) ** (b - 1)),
+        make(Op.GAMMA, a) * make(Op.GAMMA, b) / make(Op.GAMMA, a + b),
+        1 / (a + b),
+        a > 0,
+        b > 0,
+    )
+    equation(
+        "derivative of a series",
+        tm.derivative(total(k, 0, INFINITY, x**k), x),
+        1 / (1 - x) ** 2,
+        1 / (1 - x),
+        abs(x) < 1,
+    )
+    equation("log series", total(k, 1, INFINITY, x**k / k), -log(1 - x), log(1 + x), abs(x) < 1)
+    equation("neumann", total(k, 0, INFINITY, A**k), inv(identity(n) - A), inv(identity(n) + A), tm.norm(A) < 1)
+    equation("cholesky", tm.det(A), tm.det(B) ** 2, tm.det(B), tm.definite(A), eq(A, B * B.T))
+    equation("commuting", (A + B) ** 2, A**2 + 2 * A * B + B**2, A**2 + B**2, eq(A * B, B * A))
+    equation("skew", v.T * A * v, 0, tr(A * A), eq(A.T, -A))
+    equation(
+        "mle variance",
+        sigma**2,
+        over(xs[i] ** 2) / n,
+        over(xs[i] ** 2) / (n + 1),
+        eq(-n / sigma + over(xs[i] ** 2) / sigma**3, 0),
+        sigma > 0,
+    )
+    zz, ee = (scalar(name, random=True, indices=1) for name in "ze")
+    noise = tm.white_noise(t, sigma**2, ee[t])
+    season = noise, forall(t, eq(zz[t], phi * zz[t - 12] + ee[t])), tm.stationary(t, zz[t]), abs(phi) < 1
+    equation("seasonal", tm.corr(zz[t], zz[t - 12]), phi, phi**12, *season)
+    trend = noise, forall(t, eq(zz[t], a + b * t + ee[t]))
+    case("trend", tm.stationary(t, zz[t] - zz[t - 1]), tm.stationary(t, zz[t]), *trend)
+    ar2 = (
+        noise,
+        forall(t, eq(zz[t], a * zz[t - 1] + b * zz[t - 2] + ee[t])),
+        tm.stationary(t, zz[t]),
+        tm.roots_inside(k, 2, tm.if_else(eq(k, 1), a, b)),
+    )
+    equation("ar2", tm.corr(zz[t], zz[t - 1]), a / (1 - b), a, *ar2)
+    iidn = forall(t, distributed(ee[t], normal(0, 1))), tm.mutually_independent(t, MINUS_INFINITY, INFINITY, ee[t])
+    arch = *iidn, forall(t, eq(zz[t], sqrt(a + b * zz[t - 1] ** 2) * ee[t])), a > 0, b > 0, b < 1
+    equation("arch step", zz[t] ** 2, (a + b * zz[t - 1] ** 2) * ee[t] ** 2, None, *arch)
+
+
+for family in (matrices, sums, scalars, calculus, probability, processes, textbook):
     family()

@@ -94,6 +94,7 @@ class TestCaution:
             Claim(eq(a, 1), (a > 0, a < 0)),
             Claim(tm.implies(a**2 < 0, eq(a, 1))),
             Claim(tm.for_each(i, 2, 1, eq(xs[i], 0))),
+            Claim(eq(0, tm.total(i, 1, -n, xs[i]))),
         ],
     )
     def test_nothing_holds_vacuously(self, claim):

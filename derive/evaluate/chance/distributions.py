@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from flint import arb, fmpq, fmpq_mat
 
-from derive.evaluate.chance.expectation import covariance, expectation, finite_sources, joint_outcomes, mean
+from derive.evaluate.chance.expectation import covariance, expectation, finite_sources, joint_outcomes, mean, mean_over
 from derive.evaluate.chance.laws import Finite, Fisher, Gamma, Law, Normal, Student
 from derive.evaluate.chance.simulation import agrees, simulated
 from derive.evaluate.chance.sources import Source, is_gaussian, is_gaussian_form, share_randomness
@@ -33,7 +33,7 @@ from derive.evaluate.values.arithmetic import (
     zeros,
 )
 from derive.evaluate.values.functions import sqrt, step
-from derive.evaluate.values.limits import METER, Exhausted, Undefined
+from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Undefined
 from derive.evaluate.values.linear import column, trace
 from derive.evaluate.values.polynomial import (
     ONE,
@@ -115,7 +115,25 @@ def has_law(value: Scalar, law: Law) -> Difference:
             return moments
         if len(orders) == 4:
             return Difference(LIKELY)
-    return _simulated_law(value, law)
+    return _by_distribution_function(value, law) or _simulated_law(value, law)
+
+
+def _by_distribution_function(value: Polynomial, law: Law) -> Difference | None:
+    """For a function of a single source, whose probabilities can often be found exactly."""
+    roots = roots_of([value])
+    if len(roots) > 1 or not isinstance(source := min(roots), Source):
+        return None
+    points = [fmpq(k, 7) for k in (-9, 2, 5, 12, 30)]
+    try:
+        below = [1 - mean_over(step(subtract(value, x)), source) for x in points]
+    except Exhausted:
+        raise
+    except EvaluationError:
+        return None
+    found = _first_difference(
+        *[(f"probability of at most {x}", p, law.cdf(x)) for x, p in zip(points, below, strict=True)]
+    )
+    return found if found.truth < 0 else Difference(LIKELY)
 
 
 def _mass(law: Law, x: fmpq) -> Scalar:

@@ -162,7 +162,7 @@ def _mean_of_functions(value: Polynomial) -> Scalar:
 
 def _exact_mean(value: Polynomial, roots: frozenset[Atom]) -> Scalar:
     if len(roots) == 1 and any(type(a) is Applied and a.name != "exp" for a in value.atoms):
-        return _over_one(value, *roots)
+        return mean_over(value, *roots)
     known: dict[Monomial, Scalar] = {}
     parts = []
     for monomial, coefficient in collected(value).items():
@@ -205,13 +205,13 @@ def _mean_of_group(group: Monomial) -> Scalar:
     if (extreme := _extreme_of_uniforms(group)) is not None:
         return extreme
     if len(roots) == 1 and type(min(roots)) is Source:
-        return _over_one(value, *roots)
+        return mean_over(value, *roots)
     if (rotated := _along_one_gaussian(value)) is not None:
         return _exact_mean(rotated, frozenset(filter(is_random, roots_of([rotated]))))
     sources = [root for root in sorted(roots) if type(root) is Source]
     if len(sources) < len(roots) or (len(sources) > 3 and finite_sources(roots) is None):
         raise Undecided("an expectation has no closed form")
-    rest = _over_one(value, min(sources, key=lambda source: not isinstance(source.law, Finite)))
+    rest = mean_over(value, min(sources, key=lambda source: not isinstance(source.law, Finite)))
     return _exact_mean(rest, frozenset(filter(is_random, roots_of([rest])))) if type(rest) is Polynomial else rest
 
 
@@ -297,7 +297,7 @@ def _along_one_gaussian(value: Polynomial) -> Scalar | None:
     return substituted(value, replace)
 
 
-def _over_one(value: Scalar, source: Atom) -> Scalar:
+def mean_over(value: Scalar, source: Atom) -> Scalar:
     """The expectation over one source, with the others held fixed."""
     if type(source) is not Source:
         rotated = _along_one_gaussian(value)

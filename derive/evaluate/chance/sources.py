@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from flint import fmpq
+
 from derive.evaluate.chance.laws import Law, Normal
-from derive.evaluate.values.arithmetic import is_zero, substituted
+from derive.evaluate.values.arithmetic import is_zero, multiply, substituted, subtract, total
 from derive.evaluate.values.limits import Undecided
-from derive.evaluate.values.polynomial import ZERO, Atom, Scalar, collected
+from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Scalar, collected
 from derive.evaluate.values.sequences import UNIT, Filter
 
 
@@ -97,3 +99,13 @@ def share_randomness(first: frozenset[Atom], second: frozenset[Atom]) -> bool:
         or any(stream_of(atom) in second for atom in first)
         or any(stream_of(atom) in first for atom in second)
     )
+
+
+def with_values(source: Source, values: list[Scalar]) -> Scalar:
+    """The polynomial in a source on 0, 1, 2, ... that takes these values, by Newton's forward differences."""
+    parts, basis = [], ONE
+    while values:
+        parts.append(multiply(values[0], basis))
+        basis = multiply(basis, multiply(source.polynomial.plus(fmpq(1 - len(parts))), fmpq(1, len(parts))))
+        values = list(map(subtract, values[1:], values))
+    return total(parts)

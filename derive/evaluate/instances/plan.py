@@ -52,7 +52,7 @@ class Trait(Enum):
     SPECTRAL = auto()  # its eigenvectors are needed, so they had better be rational
     SORTED = auto()  # eigenvectors that go with the eigenvalues in their natural order
     BASIS = auto()  # a family of orthonormal vectors
-    FADING = auto()  # a family that is summed to infinity
+    FADING = auto()  # a family that is summed, or a function that is integrated, to infinity
     GAUSSIAN = auto()
     IDENTICAL = auto()
     WHITE = auto()
@@ -89,6 +89,7 @@ class Plan:
         self.summed: dict[Term, set[int]] = defaultdict(set)  # which indices of a fading family run to infinity
         self.apart: set[tuple[Term, Term]] = set()  # pairs of symbols that share no randomness
         self.stand_ins: dict[Term, Term] = {}  # an expression whose law is given, and the hidden symbol that has it
+        self.compact = False  # expectations will have to list outcomes, so there had better be few
         self.twins: dict[Term, Term] = {}  # a symbol, and the one whose law it has
         self.built: dict[Fact, list[Recipe]] = {}  # the facts that hold by construction, unless their recipes clash
         self.equations: list[Term] = []  # what is left for the solver

@@ -25,8 +25,10 @@ from derive.evaluate.instances.plan import Plan, Role, Trait
 from derive.evaluate.instances.random_facts import plan_independence, plan_random_fact, random_subject
 from derive.evaluate.rules.logic import is_index
 from derive.evaluate.rules.optima import objective
-from derive.evaluate.structure import degree, parts_of, slope, symbols_of
-from derive.terms import TRUE, Domain, Op, Term, eq, gradient, make, ne, unnamed, zeros
+from derive.evaluate.structure import degree, literal, parts_of, slope, symbols_of
+from derive.terms import TRUE, Domain, Op, Term, all_of, eq, gradient, make, ne, unnamed, zeros
+
+_BENDING = frozenset({Op.DIV, Op.INVERSE, Op.SQRT, Op.LOG, Op.ABS, Op.NORM, Op.MIN, Op.MAX, Op.LARGEST, Op.PROBABILITY})
 
 
 @lru_cache(maxsize=256)
@@ -60,7 +62,29 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], goal: Term
         for symbol, place in _summed_for_ever(term):
             plan.traits[symbol].add(Trait.FADING)
             plan.summed[symbol].add(place)
+    whole = all_of(goal, *hypotheses)
+    _confine_densities(plan, whole)
+    plan.compact = any(map(_bends_chance, parts_of(whole)))
     return plan
+
+
+def _bends_chance(term: Term) -> bool:
+    """Whether it applies a function that is not a polynomial to a random quantity."""
+    if term.op is Op.POW:
+        return term.is_random and (literal(term.args[1]) or 0) <= 0
+    return term.op in _BENDING and term.args[-1].is_random
+
+
+def _confine_densities(plan: Plan, whole: Term) -> None:
+    """A function that is integrated to infinity is cut off, unless a derivative could tell it from a smooth one."""
+    parts = parts_of(whole)
+    if any(part.op in (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN, Op.BIG_O) for part in parts):
+        return
+    for part in parts:
+        if part.op is Op.INTEGRAL and Op.INFINITY in (part.args[1].op, part.args[2].op):
+            for inner in parts_of(part.args[3]):
+                if inner.op is Op.APPLY and inner.args[0].data.smooth and part.args[0] in inner.free:
+                    plan.traits[inner.args[0]].add(Trait.FADING)
 
 
 def _summed_for_ever(term: Term) -> Iterator[tuple[Term, int]]:
@@ -149,7 +173,7 @@ def _named_moment(plan: Plan, fact: Fact) -> bool:
     """`gamma_k = Cov(x_{t+k}, x_t)` names a moment and does not prescribe one, unless more is said of the name."""
     for moment, name in fact.sides:
         cell = Cell.of(name)
-        if cell is None or (len(fact.variables) > 1 and not cell.indices):
+        if cell is None or (fact.variables and not cell.indices):
             continue
         by_lag = moment.op is Op.CORRELATION and bool(cell.indices)
         if not by_lag and (moment.op is not Op.COVARIANCE or unnamed(moment.args[0]) is unnamed(moment.args[1])):

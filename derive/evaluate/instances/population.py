@@ -18,7 +18,7 @@ from flint import fmpq, fmpq_poly
 
 from derive.evaluate.chance.expectation import covariance, mean
 from derive.evaluate.chance.laws import Finite, Law, Normal
-from derive.evaluate.chance.sources import Source, Stream, is_gaussian_form, stream_of
+from derive.evaluate.chance.sources import Source, Stream, is_gaussian_form, stream_of, with_values
 from derive.evaluate.instances.draws import Bounds, Kind
 from derive.evaluate.instances.facts import Cell
 from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
@@ -61,7 +61,7 @@ class Made(NamedTuple):
 
 def _finite_noise(site: Site, slot: Hashable, variance: fmpq) -> Finite:
     """Mean zero, on -a, 0 and b. The simplest is symmetric."""
-    return _three_points(site.choice((slot, "form"), 4), int(variance.p), int(variance.q))
+    return _three_points(site.choice((slot, "form"), 2 if site.plan.compact else 4), int(variance.p), int(variance.q))
 
 
 @lru_cache(maxsize=1024)
@@ -106,7 +106,8 @@ class Population:
                 symbol, Role.LAW
             )
             feeds = any(symbol in r.value.free for other in plan.symbols for r in plan.of(other, Role.PROCESS))
-            self.steady[symbol] = able and (bool(obliged) or feeds or not site.choice("unlike", 2, shared=True))
+            optional = not plan.compact and not site.choice("unlike", 2, shared=True)
+            self.steady[symbol] = able and (bool(obliged) or feeds or optional)
         return self.steady[symbol]
 
     def member(self, site: Site) -> Value:
@@ -232,9 +233,26 @@ class _Member:
         ):
             value = None if self.gaussian else self._listed(position)
         if value is None:
-            value = self._from_moments(position)
+            value = self._tabled(position) if self._is_unconstrained() else self._from_moments(position)
         self.own.append(Made(self.symbol, site.index, position, value))
         return value
+
+    def _is_unconstrained(self) -> bool:
+        plan, symbol = self.plan, self.symbol
+        tied = any(symbol in pair for pair in (*plan.apart, *plan.twins.items()))
+        return plan.compact and not (self.steady or self.traits or tied or plan.of(symbol, Role.VARIANCE, *_PAIRS))
+
+    def _tabled(self, position: Position) -> Scalar:
+        """A value for each of a few outcomes that all such quantities share."""
+        site, shared = self.site, self.population.shared
+        if "outcome" not in shared:
+            count = 2 + site.choice("outcomes", 3, shared=True)
+            masses = [fmpq(1, count)] * count if count < 4 else [fmpq(k, 10) for k in (1, 2, 3, 4)]
+            shared["outcome"] = Source(Finite([(fmpq(k), mass) for k, mass in enumerate(masses)]))
+        source = shared["outcome"]
+        value = with_values(source, [site.number((position, "outcome", k)) for k in range(len(source.law.outcomes))])
+        centre = self.given(Role.MEAN, position)
+        return value if centre is None else add(value, subtract(centre, mean(value)))
 
     def _slot(self, position: Position, name: str) -> Hashable:
         alike_entries = Trait.IDENTICAL in self.traits and not self.site.index
@@ -301,7 +319,7 @@ class _Member:
             slot = (position, "on", made.symbol.name, () if self.steady else made.at, made.position)
             value = subtract(made.value, mean(made.value))
             simple = not self.gaussian and len(made.value.terms) <= 2 and max(map(len, made.value.terms)) == 1
-            if simple and site.choice((slot, "square"), 3) == 2:
+            if simple and site.choice((slot, "square"), 4) >= (1 if self.plan.of(self.symbol, *_PAIRS) else 3):
                 value = subtract(square(value), mean(square(value)))
             parts.append(multiply(site.number(slot, _LOADINGS, Kind.INTEGER), value))
         exchangeable = self.steady and not self.self_apart and not self.traits & {Trait.STATIONARY, Trait.FADING}

@@ -11,6 +11,7 @@ from collections.abc import Callable
 
 from flint import fmpq, fmpq_poly
 
+from derive.evaluate.chance.integrals import coefficients_in
 from derive.evaluate.chance.sources import delayed, stream_of, weights_of
 from derive.evaluate.instances.plan import Recipe
 from derive.evaluate.rules import Frame
@@ -23,7 +24,6 @@ from derive.evaluate.values.arithmetic import (
     matrix,
     multiply,
     negate,
-    substituted,
     subtract,
     total,
 )
@@ -104,24 +104,21 @@ class Process:
         unknown = matrix(*self.shape, [atom.polynomial for atom in atoms])
         cells = entries(self._residual(index - offset, lambda k: unknown if k == index else member(k)))
 
-        def at(one: Atom | None) -> list[Scalar]:
-            known: dict[Atom, Scalar] = {atom: fmpq(atom is one) for atom in atoms}
-            return [substituted(cell, lambda atom: None, known) for cell in cells]
-
-        nonlinear = any(
-            sum(not atom.roots.isdisjoint(atoms) for atom in monomial) > sum(atom in atoms for atom in monomial[:])
-            or sum(atom in atoms for atom in monomial) > 1
-            for cell in cells
-            for monomial in terms_of(cell)
-        )
-        if nonlinear:
-            raise Undecided("a recurrence is not linear, so it cannot be run backwards; say from which index it holds")
-        rest = at(None)
-        slopes = [list(map(subtract, at(atom), rest)) for atom in atoms]
-        if any(type(cell) not in NUMBERS for line in slopes for cell in line):
-            raise Undecided("a recurrence has random coefficients, so it cannot be run backwards")
+        rest, slopes = [], []
+        for cell in cells:
+            line = []
+            for atom in atoms:
+                found = coefficients_in(cell, atom)
+                if found is None or len(found) > 2 or any(type(slope) not in NUMBERS for slope in found[1:]):
+                    raise Undecided(
+                        "a recurrence that is not linear cannot be run backwards; say from which index it holds"
+                    )
+                cell, slope = [*found, ZERO][:2]
+                line.append(slope)
+            rest.append(cell)
+            slopes += line
         try:
-            solver = inverse(matrix(len(atoms), len(atoms), [line[i] for i in range(len(atoms)) for line in slopes]))
+            solver = inverse(matrix(len(atoms), len(atoms), slopes))
         except Undefined:
             raise Rejected from None
         return matrix(*self.shape, entries(negate(multiply(solver, column(rest)))))

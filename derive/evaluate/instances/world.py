@@ -26,10 +26,12 @@ from derive.evaluate.values.arithmetic import (
     multiply,
     product,
     shape,
+    subtract,
     tabulate,
     total,
     zeros,
 )
+from derive.evaluate.values.functions import step
 from derive.evaluate.values.limits import METER, Exhausted, Rejected, Undecided
 from derive.evaluate.values.polynomial import ONE, Scalar, roots_of
 from derive.evaluate.values.truth import Truth
@@ -283,6 +285,7 @@ class Function:
 
     def __init__(self, world: World, symbol: Term) -> None:
         self.world, self.symbol = world, symbol
+        self.is_confined = Trait.FADING in world.plan.traits[symbol]  # zero unless each argument is between 0 and 2
         self.width = 0  # how many numbers its arguments hold
 
     def __call__(self, arguments: tuple[Value, ...]) -> Value:
@@ -295,9 +298,12 @@ class Function:
         self.width = len(cells)
         site = self.world.site(self.symbol)
         powers = [(monomial, product([ONE, *[cells[k] for k in monomial]])) for monomial in self.monomials(len(cells))]
-        return tabulate(
+        value = tabulate(
             site.rows, site.columns, lambda i, j: total(multiply(site.number((i, j, m)), power) for m, power in powers)
         )
+        if not self.is_confined:
+            return value
+        return product([value, *[multiply(step(cell), step(subtract(fmpq(2), cell))) for cell in cells]])
 
     @staticmethod
     def monomials(width: int) -> list[tuple[int, ...]]:

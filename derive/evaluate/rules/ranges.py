@@ -15,7 +15,7 @@ from derive.evaluate.structure import MIRRORS, conjuncts, degree, entry_limits, 
 from derive.evaluate.values.arithmetic import midpoint, subtract
 from derive.evaluate.values.functions import step
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Undefined
-from derive.evaluate.values.polynomial import Atom
+from derive.evaluate.values.polynomial import Atom, Polynomial
 from derive.terms import Op, Term, unnamed
 
 Interval = tuple[float, float]  # integers, or infinities
@@ -171,6 +171,8 @@ def real_cases(frame: Frame, term: Term) -> list[Frame] | None:
                 return None
             try:
                 gap = subtract(inner.value(part.args[0]), inner.value(part.args[1]))
+                if any(type(part) is Polynomial and not part.is_plain for part, _, _ in pieces(gap, atom, None, None)):
+                    return None
                 points += [end for _, _, end in pieces(step(gap), atom, None, None) if end is not None]
                 points += [end for _, _, end in pieces(gap, atom, None, None) if end is not None]
             except Exhausted:
@@ -186,6 +188,8 @@ def real_cases(frame: Frame, term: Term) -> list[Frame] | None:
 def _is_piecewise(term: Term, variable: Term) -> bool:
     if degree(term, variable) is not None:
         return True
+    if term.op is Op.APPLY and term.args[0].data.smooth:
+        return all(_is_piecewise(arg, variable) for arg in term.args[1:])
     if term.op is Op.POW and (literal(term.args[1]) or 0) > 0:
         return _is_piecewise(term.args[0], variable)
     allowed = term.op in MIRRORS or term.op in (Op.ADD, Op.NEG, Op.MUL, Op.ABS, Op.MIN, Op.MAX, Op.SIGN, Op.NAMED)
