@@ -59,6 +59,13 @@ MEANINGS = {
     r"X_{:,j} + A_{i\cdot}^T": T.column(X, j) + T.row(A, i).T,
     r"\begin{pmatrix} A & 0 \\ u^T & a \end{pmatrix}": T.block([[A, T.zeros(n)], [u.T, a]]),
     r"[[1, 2], [3, 4]]": T.block([[1, 2], [3, 4]]),
+    r"[x_1 x_2 \ldots x_n]^T": T.tabulate(i, n, x[i]),
+    r"(A \;\; u)": T.block([[A, u]]),
+    r"A_{i*} A_{*j}": T.row(A, i) * T.column(A, j),
+    r"\sum_i (u_i - \bar{u_i})": T.total(i, 1, n, u[i] - T.total(j, 1, n, u[j]) / n),
+    r"\sum\sum_{1 \le i < j \le n} A_{ij}": T.total(i, 1, n, T.total(j, i + 1, n, A[i, j])),
+    r"\frac{\partial \log a}{\partial a^2}": T.derivative(T.log(T.sqrt(b)), b, a**2),
+    r"1 - a + a^2 - \dots": 1 - T.total(k, 1, T.INFINITY, T.number(-1) ** (k - 1) * a**k),
     r"\sin^2 a \cos b": T.sin(a) ** 2 * T.cos(b),
     r"\log 2\pi - e^{-a}": T.log(2 * T.PI) - T.exp(-a),
     r"a(b + c) + f(b + c)": a * (b + c) + f(b + c),
@@ -163,6 +170,12 @@ def test_undeclared_shapes_are_the_most_general_that_fit():
     assert shapes(r"\operatorname{tr}(AB) = \operatorname{tr}(BA)") == {"A": "n×p", "B": "p×n"}
     assert shapes(r"y = X\beta + \lambda X (X'X)^{-1} z") == {"y": "n×1", "X": "n×p", r"\beta": "p×1", "z": "p×1"}
     assert shapes(r"\log(A + 1) = x^2") == {}
+    assert shapes(r"(A \quad B) \begin{pmatrix} x \\ y \end{pmatrix}") == {
+        "A": "n×p",
+        "B": "n×m",
+        "x": "p×1",
+        "y": "m×1",
+    }
 
 
 def test_a_prime_and_a_t_are_told_by_use():

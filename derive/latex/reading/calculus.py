@@ -21,6 +21,7 @@ from derive.terms import (
     make,
     matrix,
     rebuild,
+    sqrt,
     substitute,
     subterms,
 )
@@ -119,6 +120,8 @@ def _abstracted(body: Term, target: Term, variable: Term, node: Node) -> Term:
             return substitute(body, {family: Lambda(tuple(indices), if_else(hit, variable, family(*indices)))})
         return _replaced(body, target, variable, {})
     general = _replaced(body, target, variable, {})
+    if target.op is Op.POW and target.is_scalar and target.args[0].op is Op.SYMBOL and target.args[1].data == 2:
+        return substitute(general, {target.args[0]: sqrt(variable)})
     if target.is_integer or (
         target.op is not Op.NAMED and any(not part.is_integer for part in general.free & target.free)
     ):

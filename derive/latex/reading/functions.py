@@ -153,12 +153,15 @@ def _moment(context: Context, word: str, inside: Node, node: Node) -> Term:
     condition = None
     if inside.kind is Kind.GIVEN:
         inside, condition = inside.args
-        if any(part.kind in (Kind.RELATION, Kind.LOGIC) for part in condition.items):
+        if any(part.kind in (Kind.RELATION, Kind.LOGIC) and part.text != "=" for part in condition.items):
             raise ReadError("a moment given an event is not read", condition.span)
-        parts = [constant(context, context.value(part), always=True) for part in condition.items]
+        sides = [side for part in condition.items for side in (part.args if part.kind is Kind.RELATION else (part,))]
+        parts = [constant(context, context.value(side), always=True) for side in sides]
         if any(part.is_random or not part.free.isdisjoint(context.bounds) for part in parts):
             raise ReadError("a conditional moment is read only where the condition is constant", condition.span)
-        if any(_may_be_random(context, part) for part in parts):
+        values = [context.proposition(part) for part in condition.items if part.kind is Kind.RELATION]
+        context.conditions |= dict.fromkeys(values)
+        if values or any(_may_be_random(context, part) for part in parts):
             context.guess(About.CONVENTION, f"everything is conditional on ${condition.latex}$", condition)
         else:
             condition = None

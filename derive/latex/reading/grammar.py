@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.brackets import Run, cut, nest, relates, statements
+from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements
 from derive.latex.reading.errors import MAX_NESTING, Ambiguous, LimitExceeded, ReadError, Span
 from derive.latex.reading.macros import Macros
 from derive.latex.reading.tokens import Token, Type, tokenise, too_deep
@@ -225,7 +225,7 @@ class _Grammar:
             else:
                 argument = pending.pop()
                 span = span.to(argument.span)
-                script = self.script(argument)
+                script = self.script(argument, above=sign.text == "^")
             span, raised = span.to(script.span), raised or sign.text == "^"
             if sign.text == "_":
                 below = _unbold(script)
@@ -250,17 +250,17 @@ class _Grammar:
 
     def scripts_after_factorial(self, node: Node, pending: list[Token]) -> Node:
         pending.pop()
-        return combined(Kind.SUP, [node, self.script(pending.pop())])
+        return combined(Kind.SUP, [node, self.script(pending.pop(), above=True)])
 
-    def script(self, token: Token) -> Node:
+    def script(self, token: Token, *, above: bool) -> Node:
         r"""A script. In `^{*2}` and `^{\prime -1}` the mark comes first, and then the power."""
         inner = token.inner
-        if len(inner) > 1 and inner[0].sign in ("'", *_STARS) and inner[1].sign not in ("'", ",", *_STARS):
+        if above and len(inner) > 1 and inner[0].sign in ("'", *_STARS) and inner[1].sign not in ("'", ",", *_STARS):
             mark = Node(Kind.MARK, inner[0].text, (), inner[0].span)
             return combined(Kind.LIST, [mark, self.content(nest(inner[1:]), token.span)], "^")
-        dots = [part.sign in (r"\cdot", ":", ".") for part in inner]
+        dots = [part.sign in (r"\cdot", ":", ".", "*") for part in inner]
         plain = all(dot or part.type in (Type.NAME, Type.NUMBER) for dot, part in zip(dots, inner, strict=True))
-        if len(inner) > 1 and plain and (dots[0] or dots[-1]):  # A_{i\cdot} is A_{i,\cdot}
+        if not above and len(inner) > 1 and plain and (dots[0] or dots[-1]):  # A_{i\cdot} is A_{i,\cdot}
             places = [
                 Node(Kind.MARK, r"\cdot", (), part.span) if dot else self.atom([part])
                 for dot, part in zip(dots, inner, strict=True)
@@ -280,7 +280,7 @@ class _Grammar:
             case Type.NAME | Type.NUMBER | Type.TEXT:
                 return Node(Kind[token.type.name], token.text, (), token.span)
             case Type.GROUP:
-                inner = self.argument(token)
+                inner = self.row(token, pending) or self.argument(token)
                 return Node(Kind.GROUP, token.text, (inner,), token.span) if token.text else inner
             case Type.ENVIRONMENT:
                 return self.environment(token)
@@ -305,6 +305,26 @@ class _Grammar:
                 Kind.ROOT, "", (*parts, *([self.content(nest(token.inner), span)] if token.inner else [])), span
             )
         return Node(Kind.FRACTION if token.text == r"\frac" else Kind.BINOMIAL, "", parts, span)
+
+    def row(self, token: Token, pending: list[Token]) -> Node | None:
+        r"""A list whose members are parted only by space: `(A \quad B)`, `[x_1 x_2 \dots x_n]^T`."""
+        inner = token.inner
+        if token.text not in ("()", "[]") or relates(inner) or any(part.sign in (",", ";", "|") for part in inner):
+            return None
+        marks = [part.text for after in pending[-2:] for part in (after.inner or (after,))]
+        transposed = token.text == "[]" and (marks[-1:] == ["'"] or marks in (["T", "^"], [r"\top", "^"]))
+        dotted = any(part.sign == r"\dots" for part in inner) and not any(part.sign in lex.SIGNS for part in inner)
+        if transposed and dotted and (whole := self.argument(token)).kind is Kind.PRODUCT:
+            return combined(Kind.LIST, whole.args, ",")
+        items: list[list[Token]] = [[]]
+        for place, part in enumerate(inner):
+            parted = place > 0 and (inner[place - 1].sign == r"\quad" or (part.wide and transposed))
+            if parted and items[-1] and is_operand(items[-1][-1]) and part.sign not in lex.SIGNS | lex.TIMES:
+                items.append([])
+            items[-1] += [] if part.sign == r"\quad" else [part]
+        if len(items) == 1 or not items[-1] or any(part.type is Type.TEXT for part in inner):
+            return None
+        return combined(Kind.LIST, [self.content(item, token.span) for item in items], ",")
 
     def environment(self, token: Token) -> Node:
         if token.text in lex.DISPLAYS:

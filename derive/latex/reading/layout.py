@@ -321,7 +321,7 @@ class _Layout:
             elif conditional or (own and self.link is Link.NONE and _is_condition(tokens, own[-1])):
                 condition = _side(_unbracketed(tokens), tokens[0].span)
                 trailing = bool(own) or not any(later.tokens for later in pieces[place + 1 :])
-                if not condition.is_a(Kind.NAME) and (relates(_unbracketed(tokens)) or condition.kind is not Kind.LIST):
+                if relates(_unbracketed(tokens)) or condition.kind in (Kind.UNREADABLE, Kind.LOGIC):
                     for conditions in [draft.conditions for draft in targets] if trailing else [early]:
                         conditions.append(condition)
                 # A leading condition ends with its first statement, unless more bounds follow.
@@ -337,7 +337,9 @@ class _Layout:
                 own += [] if any(draft is other for other in own) else [draft]
                 self.link = Link.NONE
             elif own and not relates(tokens) and piece.opener in ("space", "remark") and relates(own[-1].tokens):
-                if not punctuated and not _is_aside(tokens):
+                earlier = pieces[:place]
+                worded = any(part.opener == "if" or " " in "".join(part.remarks) for part in earlier)
+                if not punctuated and not worded and not _is_aside(tokens):
                     own[-1].tokens.append(Token(Type.BAD, "it is not clear how this joins the formula", tokens[0].span))
             else:
                 draft = _Draft(tokens, self.link, self.row, label, list(early), remarks)

@@ -39,6 +39,7 @@ from derive.terms import (
 from derive.terms.term import ONE, ZERO
 
 IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\mathrm{Id}")
+ZEROS = (r"\mathbf{0}", r"\mathbb{0}", r"\mathbb{O}", r"\mathbf{O}")
 ONES = (r"\mathbf{1}", r"\mathbb{1}")
 _SETS = frozenset(rf"\mathbb{{{letter}}}" for letter in "NZQRC")
 
@@ -56,6 +57,8 @@ def name(context: Context, node: Node) -> Term:
     term = known(context, key, node)
     if term is None:
         term = _constant(context, node)
+    if term is None and context.learnt.forms.get(Signature(key)) in (Form.INTEGER, Form.SIZE):
+        term = invent(context, Signature(key), node)
     if term is None:
         term = _without_its_arguments(context, node)
     if term is None:
@@ -95,7 +98,7 @@ def _constant(context: Context, node: Node) -> Term | None:
     if key == lex.CONSTANT:
         context.loose = "it holds only up to a constant"
         return ZERO
-    if key == r"\mathbf{0}":
+    if key in ZEROS:
         return zeros(_own_size(context, node, "rows"), _own_size(context, node, "columns"))
     if key in ONES:
         return ones(_own_size(context, node, "rows", firm=True))
@@ -268,6 +271,10 @@ def subscripted(context: Context, node: Node) -> Term:
         and not context.fact("indexed" if len(parts) == 1 else "doubly indexed", key)
     ):
         return _numbered(context, node)
+    if key.startswith(r"\bar") and not arities and script.is_a(Kind.NAME, "i") and is_family(context, key[5:-1]):
+        options = f"${node.latex}$ is the mean over $i$", ""
+        if not context.fact("doubly indexed", key[5:-1]) and not context.choose(About.CONVENTION, node, node, *options):
+            return name(context, base)
     if key.startswith(r"\bar") and not arities and not varies and is_family(context, key[5:-1]):
         if not script.is_a(Kind.NAME, "n", "N"):
             return name(context, node)
@@ -346,7 +353,7 @@ def _special(context: Context, node: Node) -> Term | None:
         inner = script.args[0] if script.kind is Kind.GROUP else script
         if inner.kind in (Kind.RELATION, Kind.LOGIC):
             return indicator(context.proposition(inner))
-    if is_identity(context, key) or key in (*ONES, r"\mathbf{0}"):
+    if is_identity(context, key) or (key in (*ONES, *ZEROS) and context.is_free(key)):
         paired = len(subscripts_of(script)) == 2 and (key not in IDENTITIES or script.kind is Kind.LIST)
         sides = [size_of(context, part) for part in subscripts_of(script)] if paired else sizes_in(context, script)
         context.note("matrices")

@@ -19,6 +19,14 @@ from derive.terms.term import ONE
 
 
 def ranged(run: Factors, op: Op, operator: Node) -> Term:
+    inner = run.remaining(operator).factors[0]
+    if (
+        operator.kind is Kind.NAME
+        and inner.core.text == operator.text
+        and inner.kind is not Kind.NAME
+        and (len(bound_by(inner)) > 1 or any(part.kind is Kind.RELATION and part.text != "=" for part in inner.walk()))
+    ):
+        return ranged(run, op, run.pending.pop())  # two signs over one pair of indices
     body = run.take(_range_reach(run.context, op, set(bound_by(operator)), run.remaining(operator)), operator)
     if op is Op.SUM and operator.kind is Kind.NAME and (squares := _sum_of_squares(run.context, body)) is not None:
         return squares

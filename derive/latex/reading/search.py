@@ -23,7 +23,7 @@ from derive.latex.reading.errors import (
 )
 from derive.latex.reading.grammar import expression
 from derive.latex.reading.heads import head
-from derive.latex.reading.names import IDENTITIES, ONES
+from derive.latex.reading.names import IDENTITIES, ONES, ZEROS
 from derive.latex.reading.scope import Form, Scope, Signature
 from derive.latex.reading.symbols import invent
 from derive.latex.reading.tokens import too_deep
@@ -95,7 +95,9 @@ def parse(text: str, scope: Scope | None = None) -> Term:
 def _is_leaf(node: Node) -> bool:
     """Whether this is a symbol that means the same wherever it stands, as `I` does not."""
     written = head(node) if node.kind in (Kind.NAME, Kind.SUB) else None
-    return written is not None and written.base not in (*IDENTITIES, *ONES) and not written.base.startswith(HELD)
+    return (
+        written is not None and written.base not in (*IDENTITIES, *ONES, *ZEROS) and not written.base.startswith(HELD)
+    )
 
 
 class Pass(Context):
@@ -167,6 +169,8 @@ class _Search:
                 errors.append(error)
                 if not plan and not isinstance(error, Misfit):
                     break  # a less likely reading must not turn a refusal into a guess
+                if len(plan) > isinstance(error, ShapeClash):
+                    continue
             else:
                 found = True
                 yield reading
@@ -241,7 +245,7 @@ def _finished(context: Context, terms: list[Term], extra: list[Term | None], loo
     for term, node in zip(terms, context.roots, strict=False):
         for unknown in sorted(term.free, key=lambda symbol: symbol.name):
             if shapes.is_open(unknown) and unknown not in owned:
-                if unknown.name.startswith(shapes.PROVISIONAL + r"\mathbf{0}"):
+                if unknown.name.removeprefix(shapes.PROVISIONAL).startswith(ZEROS):
                     shapes.settle(context, (unknown, ONE))
                 if not unknown.name.startswith(shapes.PROVISIONAL + "I ") or len(symbols) > 1:
                     raise ReadError("the size of a constant matrix cannot be told", node.span, "write it as in $I_n$")

@@ -75,6 +75,10 @@ def current(context: Context, term: Term) -> Term:
 
 
 def clash(context: Context, cause: str, node: Node, *terms: Term, certain: bool = True) -> NoReturn:
+    for term in map(unnamed, terms):
+        for part in term.args if term.op is Op.BLOCK else ():
+            if part.op is Op.SYMBOL and len(terms) > 1 and not any(other.is_scalar for other in terms):
+                promote(context, part)
     symbols = set().union(*map(_shape_givers, terms))
     # A guessed size on one side only might be another name for one on the other.
     sides = [term.shape[0].free | term.shape[1].free for term in terms if not term.is_scalar]
@@ -222,6 +226,7 @@ def multiply(context: Context, factors: Sequence[Term], node: Node) -> Term:
         if factor.sort is not Sort.VALUE:
             raise ReadError("an infinity cannot be a factor", node.span)
         if shape != SCALAR and not factor.is_scalar and shape[1] is not factor.shape[0]:
+            _line_up(context, unnamed(done[-1]), unnamed(factor))
             ends = [k for k in range(place, len(factors)) if factors[k].shape[1] is ONE and not factors[k].is_scalar]
             if factor.shape[0] is ONE and ends:
                 factor, place = multiply(context, factors[place - 1 : ends[0] + 1], node), ends[0] + 1
@@ -234,6 +239,15 @@ def multiply(context: Context, factors: Sequence[Term], node: Node) -> Term:
             shape = factor.shape if shape == SCALAR else (shape[0], factor.shape[1])
         done.append(factor)
     return make(Op.MUL, *done)
+
+
+def _line_up(context: Context, left: Term, right: Term) -> None:
+    """Two block matrices that are multiplied are cut alike."""
+    if left.op is right.op is Op.BLOCK and left.data * right.data == len(right.args):
+        for one, other in zip(left.args[: left.data], right.args[:: right.data], strict=True):
+            if one.is_scalar != other.is_scalar:
+                promote(context, one if one.is_scalar else other)
+            settle(context, (one.shape[1], other.shape[0]))
 
 
 def blocks(context: Context, rows: list[list[Term]], node: Node) -> Term:

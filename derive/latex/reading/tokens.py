@@ -84,6 +84,16 @@ _DEFINING = re.compile(r"def|\\Delta|\\triangle", re.IGNORECASE)
 _IN_LAW = re.compile(r"[dDpPL]|a\.?s\.?|\\mathcal\{?[DL]\}?")
 
 
+def _noted(sign: Token, written: str) -> Token:
+    """A sign with something over or under it, which may make it a definition, or no exact equality."""
+    note, text = re.sub(r"\\(text\w*|mathrm|rm|tiny|small)\b|[{}\s]", "", written), sign.text
+    if text == "=" and _DEFINING.fullmatch(note.rstrip(".")):
+        text = ":="
+    elif text in ("=", r"\sim") and (_IN_LAW.fullmatch(note) or note in ("a", "approx", r"\cdot", ".")):
+        text = r"\approx"
+    return replace(sign, text=text, note=note)
+
+
 class _Tokeniser:
     def __init__(self, lexemes: list[Lexeme]) -> None:
         self.lexemes = lexemes
@@ -115,6 +125,9 @@ class _Tokeniser:
                 self.place += 1
                 font = lex.FONTS.get(text, font)
                 spaces += text in lex.SPACES
+            elif text in ("_", "^") and tokens and tokens[-1].sign in lex.RELATIONS:  # \mathop{=}\limits_{iid}
+                self.place += 1
+                tokens[-1] = _noted(tokens[-1], self.raw())
             elif found := self.unit(font, whole=True):
                 if spaces > 1:
                     tokens.append(Token(Type.SIGN, r"\quad", found[0].span))
@@ -385,16 +398,11 @@ class _Tokeniser:
 
     def stacked(self, name: str, font: str, start: int) -> list[Token]:
         opening = self.place
-        note = re.sub(r"\\(text\w*|mathrm|rm|tiny|small)\b|[{}\s]", "", self.raw())
+        note = self.raw()
         self.place = opening
         script, base = self.argument(""), self.argument(font)
         if len(base.inner) == 1 and base.inner[0].sign in lex.RELATIONS | lex.ARROWS | lex.SIGNS:
-            sign = base.inner[0].text
-            if sign == "=" and _DEFINING.fullmatch(note.rstrip(".")):
-                sign = ":="
-            elif sign in ("=", r"\sim") and (_IN_LAW.fullmatch(note) or note in ("a", "approx", r"\cdot", ".")):
-                sign = r"\approx"
-            return [replace(self.token(Type.SIGN, sign, start), note=note)]
+            return [_noted(self.token(Type.SIGN, base.inner[0].text, start), note)]
         if name == r"\underset" and base.inner:
             return [*base.inner, *([self.token(Type.SIGN, "_", start), script] if script.inner else [])]
         return [self.token(Type.BAD, f"{name} is read only over a relation sign", start)]
