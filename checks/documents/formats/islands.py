@@ -38,8 +38,10 @@ _OPENERS = {
     ),
 }
 _BLANK_LINE = re.compile(r"\n[ \t>]*\n")
+_COMPUTED = re.compile(r"`(?:r|\{(?:r|python|julia)\}) [^`\n]{1,500}`")  # R Markdown and Quarto put its value here
 _INLINE_END = re.compile(
-    r"\\(?:text\w*|[mh]box)\s*\{[^{}$]*(?:\$[^${}]*(?:\{[^${}]*\}[^${}]*)*\$[^{}$]*)+\}|\\.|\$|\n[ \t>]*\n"
+    r"\\(?:text\w*|[mh]box)\s*\{[^{}$]*(?:\$[^${}]*(?:\{[^${}]*\}[^${}]*)*\$[^{}$]*)+\}|\\.|\$|\n[ \t>]*\n|"
+    + _COMPUTED.pattern
 )
 _DISPLAY_END = re.compile(r"\\.|\$\$")
 _COMMENT = re.compile(r"\\.|(?P<comment>(?<!\d)%[^\n]*)")
@@ -228,9 +230,11 @@ class Scanner:
 
     def _inline(self, opener: re.Match[str]) -> Island | None:
         text, start = self.excerpt.text, opener.end()
-        edge = next((edge for edge in _INLINE_END.finditer(text, start) if edge[0][0] != "\\"), None)
-        body = text[start : edge.start() if edge else len(text)]
+        edge = next((edge for edge in _INLINE_END.finditer(text, start) if edge[0][0] not in "\\`"), None)
+        body, computed = _COMPUTED.subn("0", text[start : edge.start() if edge else len(text)])
         if edge and edge[0] == "$" and body.strip() and self._closes(body, text[edge.end() : edge.end() + 1]):
+            if computed:
+                return Island(opener.start(), edge.end())
             return self._formula(opener.start(), start, edge.start(), edge.end(), display=False)
         is_formula = self.latex or (
             not re.match(r" ?[\d.,]|\w+_[A-Z]{2}", body) and re.match(r"\S*( \S)? ?[\\=^]", body[:80])

@@ -28,6 +28,12 @@ _OPTIONS = re.compile(r"(?:[ \t>]*:[\w-]+:[^\n]*\n)*")
 _DIVISION = re.compile(r"^[ \t]*:{3,}(?P<label>[^\n]*)$", re.MULTILINE)
 _SLIDE_BREAK = re.compile(r"^---\n(?:\w+:.*\n)*#+ ", re.MULTILINE)
 _PAUSE = re.compile(r"^~~~+ *$", re.MULTILINE)
+_DISPLAY = re.compile(
+    r"^[ \t>]*(?:\$\$|\\\[|\\begin\{(?P<name>\w+\*?)\})(?:(?!\n[ \t>]*\n|\\\[).){0,5000}?"
+    r"(?(name)\\end\{(?P=name)\}|(?:\$\$|\\\]))",
+    re.MULTILINE | re.DOTALL,
+)
+_TILDES = re.compile(r"(?<=\n)[ \t>]*(?P<run>~{3,})")
 _ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?|===) ")
 _ROLE = re.compile(r"(?::[a-z_]+:|\{[a-z:]+\})(?=\ue000)|\{[#.][^{}\ue000]*\}")
 
@@ -62,8 +68,15 @@ def _fences(text: str) -> list[Token]:
     return [token for token in _parser(outline=True).parse(text) if token.type == "fence"]
 
 
+def _spacing(text: str) -> list[tuple[int, int]]:
+    """The tildes that open a line of a displayed formula, where they are spaces and no fence."""
+    displays = _DISPLAY.finditer(text) if "~~~" in text else ()
+    return [tildes.span("run") for display in displays for tildes in _TILDES.finditer(text, *display.span())]
+
+
 def _lift_fences(whole: Excerpt) -> tuple[Excerpt, list[Island]]:
     """Blank the code, lift the fenced formulas, and open the fences that hold more Markdown."""
+    whole = blanked(whole, _spacing(whole.text))
     fences = _fences(whole.text)
     # Slides mark a pause with ~~~. Read as a fence, it would run across the break between two slides.
     if any(fence.markup[0] == "~" and not fence.info and _SLIDE_BREAK.search(fence.content) for fence in fences):
