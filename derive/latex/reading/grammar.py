@@ -281,7 +281,8 @@ class _Grammar:
                 return Node(Kind[token.type.name], token.text, (), token.span)
             case Type.GROUP:
                 inner = self.row(token, pending) or self.argument(token)
-                return Node(Kind.GROUP, token.text, (inner,), token.span) if token.text else inner
+                apart = self.spaced(token, wide=True) if inner.kind is Kind.PRODUCT else None
+                return Node(Kind.GROUP, token.text, (inner,), token.span, apart) if token.text else inner
             case Type.ENVIRONMENT:
                 return self.environment(token)
             case Type.BAD:
@@ -308,21 +309,31 @@ class _Grammar:
 
     def row(self, token: Token, pending: list[Token]) -> Node | None:
         r"""A list whose members are parted only by space: `(A \quad B)`, `[x_1 x_2 \dots x_n]^T`."""
+        marks = [part.text for after in pending[-2:] for part in (after.inner or (after,))]
+        transposed = token.text == "[]" and (marks[-1:] == ["'"] or marks in (["T", "^"], [r"\top", "^"]))
+        if transposed and any(part.sign == r"\dots" for part in token.inner):
+            whole = self.argument(token)
+            return self.spaced(token, wide=True) or (
+                combined(Kind.LIST, whole.args, ",") if whole.kind is Kind.PRODUCT else whole
+            )
+        return self.spaced(token, wide=transposed)
+
+    def spaced(self, token: Token, *, wide: bool) -> Node | None:
+        r"""What a bracket holds, cut at each `\quad` and, with `wide`, at each `\;`."""
         inner = token.inner
         if token.text not in ("()", "[]") or relates(inner) or any(part.sign in (",", ";", "|") for part in inner):
             return None
-        marks = [part.text for after in pending[-2:] for part in (after.inner or (after,))]
-        transposed = token.text == "[]" and (marks[-1:] == ["'"] or marks in (["T", "^"], [r"\top", "^"]))
-        dotted = any(part.sign == r"\dots" for part in inner) and not any(part.sign in lex.SIGNS for part in inner)
-        if transposed and dotted and (whole := self.argument(token)).kind is Kind.PRODUCT:
-            return combined(Kind.LIST, whole.args, ",")
         items: list[list[Token]] = [[]]
         for place, part in enumerate(inner):
-            parted = place > 0 and (inner[place - 1].sign == r"\quad" or (part.wide and transposed))
-            if parted and items[-1] and is_operand(items[-1][-1]) and part.sign not in lex.SIGNS | lex.TIMES:
+            parted = place > 0 and (inner[place - 1].sign == r"\quad" or (part.wide and wide))
+            ended = bool(items[-1]) and (is_operand(items[-1][-1]) or items[-1][-1].sign == r"\dots")
+            if parted and ended and part.sign not in lex.SIGNS | lex.TIMES:
                 items.append([])
             items[-1] += [] if part.sign == r"\quad" else [part]
         if len(items) == 1 or not items[-1] or any(part.type is Type.TEXT for part in inner):
+            return None
+        # Each is read twice, as a product and as a list, so brackets within brackets would double the work.
+        if wide and self.depth > 3:
             return None
         return combined(Kind.LIST, [self.content(item, token.span) for item in items], ",")
 

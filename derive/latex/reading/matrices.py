@@ -3,6 +3,7 @@ r"""Matrices that are written out: tuples, rows and columns, with or without dot
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
@@ -12,7 +13,22 @@ from derive.latex.reading.heads import mentions
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import invent
 from derive.latex.reading.tree import Kind, Node
-from derive.terms import Domain, Op, Sort, Term, body_at, fresh, identity, integer, make, ones, subterms, table
+from derive.terms import (
+    Domain,
+    Op,
+    Sort,
+    Term,
+    body_at,
+    eq,
+    fresh,
+    identity,
+    if_else,
+    integer,
+    make,
+    ones,
+    subterms,
+    table,
+)
 from derive.terms.term import ONE
 
 
@@ -72,11 +88,24 @@ def _with_run(context: Context, before: list[Term], after: list[Term], node: Nod
         constant = ones(1, length) if across else ones(length)
         return constant if before[0] is ONE else before[0] * constant
     run = run_of(context, before, after, node)
-    count = shapes.as_size(written(combination((1, linear(run.last)), (-1, linear(run.first)), (1, {ONE: 1}))))
+    count = _length(run)
+    lead = before[: len(before) - run.before]
+    if count is None and lead and run.body.is_scalar and all(part.is_scalar for part in lead):
+        # The n - 1 of 1, x_2, ..., x_n is no size, so the run takes in what stands before it.
+        body, first = run.body, run.first
+        for part in reversed(lead):
+            first = written(combination((1, linear(first)), (-1, {ONE: 1})))
+            body = if_else(eq(run.index, first), part, body)
+        run = replace(run, first=first, body=body, before=len(before))
+        count = _length(run)
     if count is None or run.last.sort is Sort.INFINITY:
         raise ReadError("the number of entries here may be less than 1, so it cannot be a size", node.span)
     parts = [*before[: len(before) - run.before], _table(context, run, count, node, across=across)]
     return _joined(context, [*parts, *after[run.after :]], node, across=across)
+
+
+def _length(run: Progression) -> Term | None:
+    return shapes.as_size(written(combination((1, linear(run.last)), (-1, linear(run.first)), (1, {ONE: 1}))))
 
 
 def _table(context: Context, run: Progression, length: Term, node: Node, *, across: bool) -> Term:

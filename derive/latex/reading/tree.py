@@ -53,6 +53,7 @@ class Node:
     text: str = ""
     args: tuple[Node, ...] = ()
     span: Span = field(default=NOWHERE, compare=False)
+    as_list: Node | None = field(default=None, compare=False)  # of a GROUP whose factors stand apart, as in (a \; b)
 
     def __repr__(self) -> str:
         return f"<{self.kind.value} {self.latex}>"

@@ -123,6 +123,11 @@ def _prefer_integers(context: Context, node: Node) -> None:
 
 def _group(context: Context, node: Node) -> Term:
     inside = node.args[0]
+    if node.as_list is not None:
+        dotted = any(map(matrices.is_dots, node.as_list.args))
+        options = ["", "what stands apart in brackets is a row of blocks"]
+        if context.choose(About.CONVENTION, ("apart", node), node, *options[:: -1 if dotted else 1]) != dotted:
+            return matrices.line(context, node.as_list.args, node, across=True)
     if node.text == "[]" and inside.kind in (Kind.RELATION, Kind.LOGIC):
         return indicator(context.proposition(inside))
     if node.text == "[]" and inside.kind is Kind.LIST and all(item.is_a(Kind.GROUP, "[]") for item in inside.args):
