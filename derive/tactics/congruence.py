@@ -65,14 +65,20 @@ def _fulfilled(need: Term, lemmas: list[Theorem]) -> Theorem:
 
 def replaced(context: Context, term: Term, equations: Mapping[Term, Theorem]) -> Theorem | None:
     """⊢ term = the term with each left side of an equation replaced, as written, by its right side."""
-    if term in equations:
-        return equations[term]
-    if term.op is Op.NAMED:
-        inner = replaced(context, unnamed(term), equations)
-        return chain(reflexive(term), inner) if inner else None
-    if not term.args or not any(left.free <= term.free for left in equations):
-        return None
-    return attempt(with_arguments_changed, context, term, lambda inner, arg: replaced(inner, arg, equations))
+    done: dict[Term, Theorem | None] = dict(equations)
+
+    def change(context: Context, part: Term) -> Theorem | None:
+        if part in done:
+            return done[part]
+        if part.op is Op.NAMED:
+            inner = change(context, unnamed(part))
+            return chain(reflexive(part), inner) if inner else None
+        if not part.args or not any(left.free <= part.free for left in equations):
+            return None
+        done[part] = attempt(with_arguments_changed, context, part, change)
+        return done[part]
+
+    return change(context, term)
 
 
 def by_arguments(context: Context, goal: Term) -> Theorem:

@@ -156,7 +156,12 @@ class Context(ABC):
     @cached_property
     def signs(self) -> tuple[Term, ...]:
         """The facts that the normal form can use."""
-        usable = (fact.statement for fact in self.own_facts if fact.is_plain and _helps_normal_form(fact.statement))
+        usable = []
+        for fact in self.own_facts:
+            if fact.is_plain and _helps_normal_form(fact.statement):
+                usable += [fact.statement] if attempt(kernel.normalise, fact.statement) else []
+                # Each normal form that is given the fact works it out again.
+                self.search.spend(2 * normaliser((), False).steps // NORMAL_STEPS_A_STEP)
         return tuple(dict.fromkeys((*(self.parent.signs if self.parent else ()), *usable)))
 
     @cached_property
@@ -235,6 +240,4 @@ def _helps_normal_form(statement: Term) -> bool:
         statement.op is Op.SYMMETRIC or (statement.op in RELATIONS and statement.args[0].is_scalar)
     ):
         return False
-    if statement.op is Op.EQ and not all(side.is_integer for side in statement.args):
-        return False
-    return attempt(kernel.normalise, statement) is not None
+    return statement.op is not Op.EQ or all(side.is_integer for side in statement.args)

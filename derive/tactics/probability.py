@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
 from derive import kernel
 from derive.kernel import Theorem, assume, cut, tautology
@@ -40,6 +41,7 @@ def function_of(term: Term, quantity: Term) -> Lambda:
     """The term as a function of one random quantity that is written in it."""
     parameter, quantity = _parameter(quantity), unnamed(quantity)
 
+    @cache
     def abstracted(part: Term) -> Term:
         if unnamed(part) is quantity:
             return parameter

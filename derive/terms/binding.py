@@ -5,7 +5,7 @@ Putting `j` for `k` in `sum_j x_j x_k` gives `sum_l x_l x_j`: the bound index st
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from itertools import count
 from typing import NamedTuple
 
@@ -137,10 +137,10 @@ def body_at(binder: Term, *values: Operand, body: int = -1) -> Term:
 
 def alike(first: Term, second: Term) -> bool:
     """Whether two terms differ only in the names of bound variables, and in labels."""
-    return first is second or (first.outline == second.outline and _alike(first, second, ()))
+    return first is second or (first.outline == second.outline and _alike(first, second, (), set()))
 
 
-def _alike(first: Term, second: Term, bound: tuple[tuple[Term, Term], ...]) -> bool:
+def _alike(first: Term, second: Term, bound: tuple[tuple[Term, Term], ...], seen: set[Hashable]) -> bool:
     first, second = unnamed(first), unnamed(second)
     if first is second and all(left is right for left, right in bound):
         return True
@@ -151,6 +151,9 @@ def _alike(first: Term, second: Term, bound: tuple[tuple[Term, Term], ...]) -> b
             if left is first or right is second:
                 return left is first and right is second
         return first is second
+    if (first, second, bound) in seen:  # had they differed, the whole comparison would have ended there
+        return True
+    seen.add((first, second, bound))
     op = first.op
     if op is not second.op or first.data != second.data or len(first.args) != len(second.args):
         return False
@@ -159,7 +162,7 @@ def _alike(first: Term, second: Term, bound: tuple[tuple[Term, Term], ...]) -> b
         return False
     inner = bound + pairs[: op.binds]
     return all(
-        _alike(left, right, inner if place >= op.first_body else bound)
+        _alike(left, right, inner if place >= op.first_body else bound, seen)
         for place, (left, right) in enumerate(pairs)
         if place >= op.binds
     )

@@ -126,3 +126,11 @@ def test_nested_equivalences_are_refused():
 def test_nested_cases_are_refused():
     term = repeated(lambda t: T.if_else(t > c, 1 / t, t + 1), x, 25)
     assert search(Claim(term <= term + 1)) is None
+
+
+def test_shared_subterms_are_compared_once():
+    def bounded(variable, last):
+        return T.forall(variable, repeated(lambda t: T.sin(t) + T.cos(t), variable, 60) <= last)
+
+    assert T.alike(bounded(x, c), bounded(u, c))
+    assert not T.alike(bounded(x, x), bounded(u, x))
