@@ -1,10 +1,11 @@
 import os
+import random
 import subprocess
 import sys
 from fractions import Fraction
 
 import pytest
-from flint import arb, fmpq, fmpq_mat
+from flint import arb, fmpq, fmpq_mat, fmpq_poly
 
 from derive import terms as tm
 from derive.evaluate import (
@@ -20,6 +21,7 @@ from derive.evaluate import (
     witness,
 )
 from derive.evaluate.rules.frame import RULES
+from derive.evaluate.values.sequences import Filter
 from derive.terms import Claim, Op, eq
 from tests.derive.evaluator_cases import RIGHT, WRONG, A, B, X, a, b, i, k, n, over, p, t, v, x, xs, y
 from tests.derive.random_terms import RandomTerms
@@ -123,6 +125,10 @@ class TestCaution:
         squeezed = tm.forall(k, tm.implies(k >= 1, (xs[k] > 0) & (xs[k] < 100 - k)))
         assert trial(Claim(eq(a, 1), (squeezed,))).outcome is Outcome.UNDECIDED
 
+    def test_a_conditionally_convergent_series_is_not_accused(self):
+        alternating = tm.total(k, 1, tm.INFINITY, tm.number(-1) ** (k + 1) / k)
+        assert "conditionally" in trial(Claim(eq(alternating, tm.log(2)))).reason
+
     def test_two_undefined_sides_refute_nothing(self):
         assert trial(Claim(eq(tm.log(-(x**2)), 1 / (x - x)))).outcome is Outcome.UNDECIDED
 
@@ -182,6 +188,46 @@ class TestValue:
             value(A * v, {A: [[1, 2], [2, 4]], v: [1, 2, 3]})
         with pytest.raises(DataError, match="no value was given for b"):
             value(a + b, {a: 1})
+
+
+class TestAgainstBruteForce:
+    @pytest.mark.parametrize("seed", range(30))
+    def test_an_infinite_sum_is_the_limit_of_its_partial_sums(self, seed):
+        pick = random.Random(seed)
+
+        def factor():
+            shift, ratio = pick.randint(-6, 6), tm.number(Fraction(pick.choice((-1, 1)), pick.randint(2, 4)))
+            return pick.choice(
+                [
+                    ratio ** abs(k - shift),
+                    k + shift,
+                    tm.if_else(k < shift, 3, k),
+                    abs(2 * k - shift),
+                    tm.indicator(tm.ne(k, shift)),
+                    tm.recurrence(i, 2, k + shift, ratio**i, tm.indicator(i <= 3)),
+                ]
+            )
+
+        body = (factor() * factor() + factor()) * tm.number("0.25") ** abs(k)
+        whole = value(tm.total(k, tm.MINUS_INFINITY, tm.INFINITY, body))
+        assert abs(whole - value(tm.total(k, -60, 60, body))) < fmpq(1, 10**25)
+
+    @pytest.mark.parametrize("roots", [("1/2", "-1/3"), ("3", "-2"), ("1/2", "3"), ("-2", "1/4")])
+    def test_a_filter_inverts_its_polynomial_and_dies_out_both_ways(self, roots):
+        polynomial = fmpq_poly([1, -fmpq(roots[0])]) * fmpq_poly([1, -fmpq(roots[1])])
+        inverse = Filter.solving(polynomial)
+        weights = {lag: inverse.weight(lag) for lag in range(-60, 61)}
+        for lag in range(-5, 6):
+            assert sum(polynomial[j] * weights[lag - j] for j in range(3)) == int(lag == 0)
+        variance = inverse.times(inverse.reflected()).weight(0)
+        assert abs(variance - sum(weight**2 for weight in weights.values())) < fmpq(1, 10**25)
+
+    @pytest.mark.parametrize(
+        "body", [x**3 * tm.exp(2 * x - x**2), x**2 * tm.exp(-3 * x), abs(x**2 - 2) * x, tm.maximum(x, 1 - x, x**2)]
+    )
+    def test_an_integral_agrees_with_the_midpoint_rule(self, body):
+        heights = tm.total(k, 1, 600, tm.substitute(body, {x: (k - tm.number("0.5")) / 200 - 1})) / 200
+        assert float(value(tm.integral(x, -1, 2, body))) == pytest.approx(float(value(heights)), rel=1e-3)
 
 
 class TestSuppliedInstances:

@@ -50,6 +50,13 @@ class Divergent(Undefined):
         super().__init__("a series does not converge absolutely")
 
 
+class Conditional(Undecided):
+    """It has no value in the term language, but a writer who gives it one is not wrong."""
+
+    def __init__(self) -> None:
+        super().__init__("a series converges only conditionally")
+
+
 def _terms(frame: Frame, index: Term, body: Term, span: range) -> Iterator[Value]:
     METER.spend(2 * max(0, (span.stop - span.start) * span.step))
     return (frame.bind(index, k).value(body) for k in span)
@@ -136,7 +143,7 @@ def _summable(frame: Frame, term: Term) -> Truth:
     index, first, body = term.args
     try:
         _series(frame, index, body, frame.integer(first), 1)
-    except Divergent:
+    except (Divergent, Conditional):
         return FALSE
     return TRUE
 
@@ -150,7 +157,7 @@ def _series(frame: Frame, index: Term, body: Term, first: int, direction: int) -
     if tail is None and body.op is Op.ADD:
         try:
             return total(_series(frame, index, part, first, direction) for part in body.args)
-        except Divergent:
+        except (Divergent, Conditional):
             pass  # the parts may diverge where the whole does not
     for variable, value in frame.bindings if tail else ():
         while type(value) is Jet and variable in body.free and tail:  # a derivative of r^k is k r^(k-1)
@@ -256,7 +263,9 @@ def _by_ratio(
     if limit > 1 and values[-1] != 0:
         raise Divergent
     if not limit < 1:
-        return _slowly_converging(terms, top, bottom, limit == 1 and values[-1] != 0)
+        if limit == 1 and values[-1] != 0:
+            _require_fast_decay(scale, top, bottom)
+        return _entrywise(terms(256, 0), _estimated_sum)
     result, last, k = total(values), arb(values[-1]), first + count - 1
     for _ in range(20_000):
         METER.spend(4)
@@ -269,14 +278,12 @@ def _by_ratio(
     raise Undecided("a series converges too slowly to sum")
 
 
-def _slowly_converging(
-    terms: Callable[[int, int], list[Value]], top: fmpq_poly, bottom: fmpq_poly, certain: bool
-) -> Value:
+def _require_fast_decay(scale: Scalar, top: fmpq_poly, bottom: fmpq_poly) -> None:
     """By Gauss's test, terms whose ratio is 1 - h/k + O(1/k^2) in size are summable exactly when h > 1."""
     n = bottom.degree()
-    if certain and (n == 0 or bottom[n - 1] / bottom[n] - top[n - 1] / top[n] <= 1):
-        raise Divergent
-    return _entrywise(terms(256, 0), _estimated_sum)
+    decay = bottom[n - 1] / bottom[n] - top[n - 1] / top[n] if n else ZERO
+    if decay <= 1:
+        raise Conditional if decay > 0 and scale * top[n] / bottom[n] < 0 else Divergent
 
 
 def _estimated_sum(cells: list[Scalar]) -> Scalar:
