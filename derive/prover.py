@@ -23,7 +23,7 @@ from derive.results import Counterexample, Judgement, Verdict
 from derive.terms import Claim, Term
 
 _DELIMITERS = re.compile(r"\s*(?:\$\$(.*)\$\$|\$([^$]*)\$|\\\[(.*)\\\]|\\\((.*)\\\))\s*", re.DOTALL)
-# Where no dollars mark the mathematics: the stretches between words. A lone "a" is a word unless a verb or sign follows.
+# Without dollars, the mathematics is what stands between words. A lone "a" is a word unless a verb or sign follows.
 _WORDS = re.compile(
     r"((?:(?<![\\\w{^_])(?:[A-Za-z]?[a-z]{2,}(?![\w(\[{])|[Bb]e|[Ii][sfn]|an|of|by|i\.i\.d\.|"
     r"(?<=\s)a(?=\s+(?!is\b|be\b|and\b)[\w\\]))(?!\w)|[㐀-鿿。]|[.,;](?=\s+[a-z]{2}|\s*$))+)"

@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
+from checks.documents.evidence import Surroundings
 from checks.documents.finding import Finding
-from checks.documents.policy import Surroundings, weigh
+from checks.documents.policy import weigh
 from checks.documents.regions import check_region, like_runs
 from checks.documents.source import Excerpt
 from checks.documents.steps import Role, Step
@@ -126,7 +127,7 @@ class Checker:
         if written is None or (verdicts[0] is Verdict.UNKNOWN and meaning_of(self.context, sides[0], sides[-1])):
             return
         parameters = frozenset().union(*map(mentions, written.arguments))
-        for side, verdict in reversed(list(zip(sides[2:], verdicts[1:], strict=True))):
+        for side in reversed(sides[2:]):
             explicit = parameters <= mentions(side) and not parameters <= mentions(sides[1])
             open_question = (
                 any(earlier in (Verdict.UNKNOWN, Verdict.GIVEN) for earlier in verdicts[1:])
@@ -217,6 +218,8 @@ class Checker:
                 head(side) or is_constant(side) or side.kind is Kind.DOTS for side in step.statement.chain.sides
             )
         written = head(left)
+        if written is None and right.kind is Kind.CASES and left.core.factors[0].latex.startswith(r"\operatorname{s"):
+            return True  # authors differ on the sign of zero
         if written is None or not written.is_pattern:
             return False
         if right.core.factors[0].core.latex.startswith(r"\operatorname{argm") or _is_tuple(right):
@@ -225,7 +228,12 @@ class Checker:
             return True
         known = meaning_of(context, left, right)
         if known is not None and known.standing is not Standing.POSSIBLE:
-            return mood in SUPPOSING or (known.left, known.body) == (left, right)
+            stands_alone = not step.statement.math.display and not any(map(str.isalpha, step.passage.words[:1]))
+            return (
+                mood in SUPPOSING
+                or (stands_alone and known.standing is Standing.STATED)
+                or (known.left, known.body) == (left, right)
+            )
         if mood in SUPPOSING:
             return True
         return not self._is_constrained(left, right)

@@ -6,6 +6,7 @@ from derive.evaluate import Effort, witness
 from derive.latex.reading import ReadError
 from derive.prose.context import Context, Fact, Standing
 from derive.prose.posing import propositions
+from derive.terms import SCALAR
 
 
 def rival_of(context: Context, fact: Fact) -> Fact | None:
@@ -21,7 +22,8 @@ def rival_of(context: Context, fact: Fact) -> Fact | None:
         # Failing to build a random quantity to order shows nothing.
         if any(symbol.is_random for term in both for symbol in term.free) or witness(both, effort=Effort.QUICK):
             continue
-        if witness(both) is None and all(witness([term]) for term in both):
+        is_small = all(symbol.shape == SCALAR for term in both for symbol in term.free)
+        if all(witness([term], effort=Effort.QUICK) for term in both) and not (is_small and witness(both)):
             return other
     return None
 

@@ -21,14 +21,15 @@ from derive.latex.reading import About, Kind, Node, ReadError, Scope, ShapeClash
 from derive.prose.context import Context, Fact, Standing, variants
 from derive.prose.posing import Posed, Setting, everything, of_this_section, pose, scope_of
 from derive.results import Judgement, Verdict
-from derive.terms import AVERAGING, ONE, SCALAR, Claim, Op, TermError, subterms
+from derive.terms import AVERAGING, ONE, SCALAR, Claim, Op, Term, TermError, subterms
 
 MAX_READINGS = 4
 MAX_EDITS = {Weight.TELLING: 90, Weight.FAIR: 40, Weight.WEAK: 70}
+MAX_PROVED_NESTING = 3  # sums within sums, as definitions pile them up; a deeper step is only tested
 MAX_WORK = 200_000  # the evaluator's steps, for one search among edits or assumptions
 MAX_UNDECIDED = 2  # trials of one step that end without an answer: these are the slow ones
 _LAYOUT = re.compile("laid out|are rows")
-_MATRIX_NOTATION = re.compile(r"\\top|\^\{T\}|\\mathbf|\\boldsymbol|\{(tr|det)\}|[A-Z][a-z]*\)?\^\{-1\}")
+MATRIX_NOTATION = re.compile(r"\\top|\^\{T\}|\\mathbf|\\boldsymbol|\{(tr|det)\}|[A-Z][a-z]*\)?\^\{-1\}")
 HOLDS = (Verdict.PROVED, Verdict.TESTED)
 
 
@@ -81,7 +82,7 @@ def examine(context: Context, step: Node, asides: Sequence[Node] = ()) -> Examin
     conditions = _related(context, step)
     whole = everything(context, [step, *(node for fact in conditions for node in fact.nodes)], asides)
     found = _examine(context, step, whole, conditions)
-    own = of_this_section(context, whole)
+    own = of_this_section(context, whole, near=found.error is not None)
     if found.held or own == whole:
         return found
     # A symbol may have a new meaning here without anyone saying so.
@@ -140,6 +141,11 @@ def _examine(context: Context, step: Node, whole: Setting, conditions: list[Fact
                 found.reservations.append("something that is said of its symbols could not be read together with it")
         elif found.failures and (_follows(first) or len(setting.meanings) > len(settings[0].meanings)):
             found.failures.insert(0, first)
+    if found.posed and not found.failures and found.undecided and found.undecided.unsatisfied:
+        bare = replace(found.posed, claim=found.posed.bare, used=())
+        if bare.claim != found.posed.claim and quickly(bare.claim).outcome is Outcome.REFUTED:
+            found.posed, found.failures = bare, [bare]
+            found.reservations.insert(0, "no values were found that satisfy all that the text says of its symbols")
     return found
 
 
@@ -167,7 +173,7 @@ def _holds_bare(found: Examination, posed: Posed) -> bool:
     _confirm(found, replace(posed, claim=posed.bare, used=()))
     if found.judgement is not None and found.judgement.verdict is Verdict.TESTED:
         result = quickly(posed.claim)
-        if result.outcome is Outcome.HELD and (judgement := judge(posed.claim, tried=result)).verdict is Verdict.PROVED:
+        if result.outcome is Outcome.HELD and (judgement := _judged(posed.claim, result)).verdict is Verdict.PROVED:
             found.posed, found.judgement = posed, judgement
     return found.held
 
@@ -218,7 +224,7 @@ def _try(found: Examination, first: Posed, others: Iterator[Posed], is_stated: b
     for posed in () if found.held or (result.outcome is Outcome.UNDECIDED and not is_stated) else others:
         outcome = quickly(posed.claim).outcome
         if outcome is Outcome.HELD and _is_narrower(posed, first):
-            if not _MATRIX_NOTATION.search(found.step.latex):
+            if not MATRIX_NOTATION.search(found.step.latex):
                 found.reservations.append("it holds if its symbols are scalars, and their shapes are not declared")
         elif outcome is Outcome.HELD:
             _confirm(found, posed)
@@ -233,7 +239,7 @@ def _confirm(found: Examination, posed: Posed, *, insist: bool = False) -> Trial
     """With `insist`, a claim that a quick trial cannot decide still goes to the judge, who may prove it."""
     result = quickly(posed.claim)
     if result.outcome is Outcome.HELD or (insist and result.outcome is Outcome.UNDECIDED and not result.unsatisfied):
-        judgement = judge(posed.claim, tried=thoroughly(posed.claim))
+        judgement = _judged(posed.claim, thoroughly(posed.claim))
         if judgement.verdict in HOLDS:
             found.posed, found.judgement = posed, judgement
         elif judgement.verdict is Verdict.REFUTED:
@@ -241,6 +247,16 @@ def _confirm(found: Examination, posed: Posed, *, insist: bool = False) -> Trial
         else:
             return replace(result, outcome=Outcome.UNDECIDED, reason=judgement.reason or result.reason)
     return result
+
+
+def _judged(claim: Claim, tried: Trial) -> Judgement:
+    return judge(claim, prove=_nesting(claim.conclusion, {}) <= MAX_PROVED_NESTING, tried=tried)
+
+
+def _nesting(term: Term, known: dict[Term, int]) -> int:
+    if term not in known:
+        known[term] = (term.op is Op.SUM) + max((_nesting(part, known) for part in term.args), default=0)
+    return known[term]
 
 
 def _choices(posed: Posed) -> set[str]:

@@ -19,6 +19,7 @@ from derive.terms import Term
 
 MAX_FACTS = 16  # kept about one symbol: the newest
 MAX_CONDITIONS = 6  # earlier rows that a row may follow from
+NEAR_PARAGRAPHS = 8
 MAX_REACH = 200  # symbols that one step reaches through definitions and facts
 
 _INDICES = frozenset("ijknt")
@@ -171,6 +172,11 @@ class Context:
     def is_stale(self, key: str) -> bool:
         """Whether the symbol was last introduced in a section that has since ended."""
         return key in self.accounted and not self.is_current(self.accounted[key])
+
+    def is_far(self, key: str) -> bool:
+        """Whether it was declared so long ago that it may have been reused, with no heading to show that."""
+        symbol = self.symbols[key]
+        return not symbol.pinned and self.paragraph - symbol.paragraph > NEAR_PARAGRAPHS
 
     def _enter(self, entry: Entry, life: Life) -> None:
         entry.section, entry.paragraph, entry.pinned = self.section, self.paragraph, self.pinning is not None

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 from derive.latex.reading import Chain, Formula, Kind, Link, Node, ReadError, formula, head, mentions
 from derive.prose.context import Context, Fact, Life, Standing
 from derive.prose.cues import SUPPOSING, Mood, moods
-from derive.prose.declaring import declare, named_in
+from derive.prose.declaration import named_in
+from derive.prose.declaring import declare
 from derive.prose.descriptions import Gist, gist
 from derive.prose.models import NAMES_PROCESS, note_model
 from derive.prose.posing import value_of

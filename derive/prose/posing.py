@@ -79,12 +79,18 @@ def _constants(context: Context, step: Node, near: frozenset[str]) -> frozenset[
     return frozenset((described | context.through_definitions(outside & near)) - random - unexplained)
 
 
-def of_this_section(context: Context, whole: Setting) -> Setting:
+def of_this_section(context: Context, whole: Setting, *, near: bool = False) -> Setting:
+    """Without what earlier sections said. With `near`, also without the shapes declared many paragraphs ago."""
+    dropped = {
+        key
+        for key in whole.declared & context.symbols.keys()
+        if context.is_stale(key) or (near and context.is_far(key))
+    }
     return replace(
         whole,
         meanings=tuple(meaning for meaning in whole.meanings if meaning.pinned or context.is_current(meaning.section)),
         facts=tuple(fact for fact in whole.facts if fact.pinned or context.is_current(fact.section)),
-        declared=frozenset(key for key in whole.declared if not (context.is_stale(key) and key in context.symbols)),
+        declared=whole.declared - dropped,
     )
 
 
@@ -126,10 +132,12 @@ def value_of(context: Context, node: Node) -> Reading:
     try:
         return read(node, scope_of(context, setting))
     except ReadError:
-        if (own := of_this_section(context, setting)) == setting:
+        if (own := of_this_section(context, setting, near=True)) == setting:
             raise
     reading = read(node, scope_of(context, own))
-    for key in filter(context.is_stale, sorted(mentions(node))):
+    for key in sorted(
+        mentions(node) & (setting.declared - own.declared) | set(filter(context.is_stale, mentions(node)))
+    ):
         context.forget(key)
     return reading
 

@@ -1,4 +1,4 @@
-r"""Which symbols a formula in a sentence names: $A$, $x_1, \ldots, x_n$, $\{w_t\}$, or the $\lambda$ of $\lambda > 0$."""
+r"""Which symbols a formula in a sentence names: $A$, or $x_1, \ldots, x_n$, or $\{w_t\}$."""
 
 from __future__ import annotations
 
@@ -50,7 +50,11 @@ def subjects(node: Node) -> Iterator[Subject]:
         inner = node.args[0].args
         if len(inner) == 1 and subject(inner[0]).indices and node.args[1].kind is not Kind.NAME:
             node = inner[0]
-    if node.is_a(Kind.GROUP, "{}", "()") and len(node.args) == 1:
+    if (
+        node.is_a(Kind.GROUP, "{}", "()")
+        and len(node.args) == 1
+        and (node.text == "{}" or node.args[0].kind is not Kind.LIST)
+    ):
         node = node.args[0]
     items = node.items
     runs = dict(_runs(items))
