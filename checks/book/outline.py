@@ -35,7 +35,7 @@ _REFERENCE = Topic(
     "Formulas that judge code",
     "The command “quod audit” evaluates these exactly, and compares a function's results with them. Where software "
     "differs by a convention, each variant is listed. A column over the lags $0, \\dots, m$ holds lag $k$ in entry "
-    "$k + 1$.",
+    "$k + 1$. We write $[z^k] f(z)$ for the coefficient of $z^k$ in a power series.",
     (),
 )
 _PREFACE = (

@@ -18,10 +18,13 @@ from checks.reports.records import ALARMS, Checked, Instance, Outcome, Proven, Q
 from checks.reports.terminal import Terminal, cells, counted, harmless
 from derive.latex.writing import latex_to_text, prose_to_text
 from derive.latex.writing.exposition import item_labels
+from derive.latex.writing.prose import runs
 from derive.latex.writing.sentences import joined
+from derive.latex.writing.unicode import printable
 from derive.results import Verdict
 
 _BRIEF_UNKNOWNS = 10
+_SHORT_FORMULA = 32  # characters
 _Field = tuple[str, str]
 
 
@@ -77,8 +80,8 @@ def proof_report(result: Proven, terminal: Terminal) -> str:
     lines = [terminal.paint(name, "strong"), ""] if name else []
     assume = "It holds if" if judged.verdict is Verdict.CONDITIONAL else "Assume that"
     setting = [judged.declarations, result.notation, _sentence(assume, judged.assumptions)]
-    if words := prose_to_text(" ".join(filter(None, setting))):
-        lines += [*textwrap.wrap(words, terminal.width), ""]
+    if words := " ".join(filter(None, setting)):
+        lines += [*_wrapped("", words, terminal.width, hang=0), ""]
     lines += [*(terminal.paint(line, "strong") for line in _statement(result, terminal.width)), ""]
     if judged.steps:
         lines += ["Proof" if judged.verdict is Verdict.PROVED else "Derivation", *_derivation(judged, terminal)]
@@ -87,7 +90,7 @@ def proof_report(result: Proven, terminal: Terminal) -> str:
     if fields:
         lines += ["Counterexample", *_fields(fields, 4, terminal), ""]
     if result.remark:
-        lines += [*textwrap.wrap(prose_to_text(result.remark), terminal.width), ""]
+        lines += [*_wrapped("", result.remark, terminal.width, hang=0), ""]
     note = "; ".join(filter(None, [prose_to_text(judged.reason), f"see {result.see}" if result.see else ""]))
     lines.append(terminal.paint(judged.verdict, judged.verdict) + (f": {note}" if note else ""))
     axioms = "relies on " * bool(judged.axioms) + ", ".join(judged.axioms)
@@ -109,28 +112,33 @@ def _sentence(opening: str, clauses: Sequence[str]) -> str:
 
 
 def _statement(result: Proven, width: int) -> Iterator[str]:
-    parts = [prose_to_text(part) for part in result.parts] or [latex_to_text(result.outcome.statement)]
-    labels = [f"({label}) " for label in item_labels(len(parts))] if parts[1:] else [""]
+    parts = result.parts
+    if not parts:
+        yield "    " + latex_to_text(result.outcome.statement)
+    labels = [f"({label}) " for label in item_labels(len(parts))] if parts[1:] else [""] * len(parts)
     for label, part in zip(labels, parts, strict=True):
         yield from _wrapped("    " + label.rjust(max(map(len, labels))), part, width)
 
 
-def _wrapped(head: str, text: str, width: int) -> list[str]:
-    hanging = " " * (len(head) + 4)
-    room = max(width, len(hanging) + 30)
-    return textwrap.wrap(text, room, initial_indent=head, subsequent_indent=hanging, break_long_words=False) or [head]
+def _wrapped(head: str, prose: str, width: int, hang: int = 4) -> list[str]:
+    """Lines that do not break inside a short formula."""
+    text = ""
+    for run, is_math in runs(prose):
+        shown = latex_to_text(run) if is_math else printable(run)
+        text += shown.replace(" ", "\xa0") if is_math and len(shown) <= _SHORT_FORMULA else shown
+    hanging = " " * (len(head) + hang)
+    room = max(width, len(hanging) + _SHORT_FORMULA)
+    lines = textwrap.wrap(text, room, initial_indent=head, subsequent_indent=hanging, break_long_words=False)
+    return [line.replace("\xa0", " ") for line in lines] or [head]
 
 
 def _derivation(judged: Outcome, terminal: Terminal) -> Iterator[str]:
     """A step to a line, with the reasons in a column beside them."""
-    rows = [
-        _wrapped("  " * (2 + line.depth + line.continues), prose_to_text(line.short), terminal.width)
-        for line in judged.steps
-    ]
+    rows = [_wrapped("  " * (2 + line.depth + line.continues), line.short, terminal.width) for line in judged.steps]
     column = max((cells(row[-1]) for row in rows if cells(row[-1]) < terminal.width * 0.6), default=8) + 3
     for (*first, last), line in zip(rows, judged.steps, strict=True):
         for words in line.preamble:
-            yield from _wrapped("  " * (2 + line.depth), prose_to_text(words), terminal.width)
+            yield from _wrapped("  " * (2 + line.depth), words, terminal.width)
         reason = prose_to_text(line.reason) + "".join(f" [{cited}]" for cited in line.cites if cited not in line.reason)
         wrapped = [
             terminal.paint(part, "faint") for part in textwrap.wrap(reason.strip(), max(30, terminal.width - column))

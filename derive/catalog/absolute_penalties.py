@@ -83,13 +83,13 @@ def corner_minimum(proof: Proof) -> None:
             with proof.suppose(small, any=[s]):
                 proof.have(
                     slope <= curvature * s,
-                    f"take $t = {label}$, and divide by $s$",
+                    f"taking $t = {label}$, and dividing by $s$",
                     proof.apply(_never_falls, step),
                     proof.note(abs(u + step) - abs(u) <= growth, by=from_given),
                     by=as_symbols(abs(u + step), abs(u), then=from_given),
                 )
             limits.append(proof.apply(in_the_limit, slope, curvature))
-        both = proof.have((abs(g) <= lam) & (lam * abs(u) <= g * u), "let $s$ tend to 0", *limits, by=from_given)
+        both = proof.have((abs(g) <= lam) & (lam * abs(u) <= g * u), "letting $s$ tend to 0", *limits, by=from_given)
         proof.have(balanced(g, u, lam), "by the sign of $u$", both, by=from_given)
     with proof.suppose(balanced(g, u, lam)), proof.suppose(any=[t]):
         corner = proof.have(

@@ -162,7 +162,9 @@ def green_weights(proof: Proof) -> None:
         with proof.suppose(~(j >= 0)):
             step(proof, eq(Phi(psi, j), impulse(j)), "every term is 0", before)
     proof.have(
-        proof.claim.conclusion.args[2], "stability of a linear recurrence", proof.axiom("linear_recurrence", a=p, f=phi)
+        proof.claim.conclusion.args[2],
+        "by the stability of a linear recurrence",
+        proof.axiom("linear_recurrence", a=p, f=phi),
     )
 
 

@@ -61,7 +61,7 @@ def two_variables(proof: Proof) -> None:
     ordered = proof.apply(conjuncts(proof.axiom("spectral", A=C))[1], 1, 2)
     bare = as_symbols(first, second, then=from_given)
     apart = proof.have(
-        eq(first - second, _gap), "its square follows, and it is not negative", added, squared, ordered, by=bare
+        eq(first - second, _gap), "taking the root that is not negative", added, squared, ordered, by=bare
     )
     proof.have(proof.claim.conclusion, "adding and subtracting", added, apart, by=bare)
 

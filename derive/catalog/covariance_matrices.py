@@ -160,7 +160,7 @@ def cov_psd(proof: Proof) -> None:
         root = named("R", diag(tabulate(i, p, sqrt(eigenvalue(C, i)))))
         proof.have(eq(root * root.T, eigenvalues(C)), "squaring each entry")
         proof.calc(var(Q * root * z), (Q * root * root.T * Q.T, "$z$ is standard"), (C, "as shown"))
-        proof.exhibit(_is_covariance, [Q * root * z], "take $x = QRz$")
+        proof.exhibit(_is_covariance, [Q * root * z], "taking $x = QRz$")
 
 
 _example = named("C", block([[4, 2], [2, 9]]))

@@ -290,7 +290,7 @@ def largest_below(proof: Proof) -> None:
             for case in (j <= m, eq(j, m + 1)):
                 with proof.suppose(case):
                     proof.note(vanishes(m + 1))
-        proof.have(eq(each, 0), "so one factor is 0", proof.apply(proof.last, n))
+        proof.have(eq(each, 0), "one factor is 0", proof.apply(proof.last, n))
 
 
 U = scalar("U", random=True, indices=1)
@@ -312,7 +312,7 @@ def uniform_max(proof: Proof) -> None:
         proof.note(between(0, U[j], 1))
     with proof.suppose(between(0, u, 1), any=[u]):
         below = indicator(U[i] <= u)
-        events = proof.use(kernel.independent_part(uniform_sample(n)[0], ONE, n, Lambda((i, w), indicator(w <= u))))
+        proof.use(kernel.independent_part(uniform_sample(n)[0], ONE, n, Lambda((i, w), indicator(w <= u))))
         factorised = proof.axiom("product_rule", 1, a=1, b=n, Z=Lambda((i,), below))
         proof.cite(largest_below, f=Lambda((i,), U[i]))
         together = proof.note(eq(E(indicator(M <= u)), E(product(i, 1, n, below))), by=by_arguments)

@@ -78,7 +78,7 @@ def wls(proof: Proof) -> None:
     v = vector("v", n)
     form = total(i, 1, n, w[i] * v[i] ** 2)
     with proof.quietly(), proof.suppose(eq(form, 0), any=[v], show=eq(v, zeros(n))):
-        terms = proof.axiom("nonnegative_sum", a=1, b=n, f=Lambda((i,), w[i] * v[i] ** 2))
+        proof.axiom("nonnegative_sum", a=1, b=n, f=Lambda((i,), w[i] * v[i] ** 2))
         j = integer("j")
         with proof.suppose(between(1, j, n), any=[j]):
             proof.note(eq(v[j], 0), proof.note(w[j] * v[j] ** 2 <= form), proof.note(w[j] > 0), proof.note(eq(form, 0)))

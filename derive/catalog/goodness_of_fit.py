@@ -142,7 +142,7 @@ _left_over = named("e", _observed - X * _estimate)
 def residual_vs_error(proof: Proof) -> None:
     proof.have(eq(_left_over, X * (beta - _estimate) + noise), "substituting the model")
     with proof.suppose(eq(_left_over, noise)):
-        vanishes = proof.have(eq(X * (beta - _estimate), zeros(n)), "subtracting")
+        proof.have(eq(X * (beta - _estimate), zeros(n)), "subtracting")
         proof.have(
             eq(_estimate, beta), "$X$ has full column rank", proof.apply(proof.unfold(full_rank), beta - _estimate)
         )
@@ -151,7 +151,10 @@ def residual_vs_error(proof: Proof) -> None:
 m = size("m")
 D = matrix("D", m, n)
 repeats = [eq(D.T * D, k * identity(n)), eq(D * ones(n), ones(m))]
-_REPEATING = r"The matrix $D$ that lists each sample $k$ times has a single 1 in each row and $k$ in each column, so it satisfies both conditions."
+_REPEATING = (
+    "The matrix $D$ that lists each sample $k$ times has a single 1 in each row and $k$ in each column, "
+    "so it satisfies both conditions."
+)
 X_k, y_k = named("X_k", D * X), named("y_k", D * y)
 beta_k = named(r"\hat{\beta}_k", inv(X_k.T * X_k) * X_k.T * y_k)
 
@@ -161,7 +164,8 @@ beta_k = named(r"\hat{\beta}_k", inv(X_k.T * X_k) * X_k.T * y_k)
     "Repeating the data leaves the coefficients",
     eq(beta_k, beta_hat),
     assuming=[full_rank, repeats[0]],
-    remark="The matrix $D$ that lists each sample $k$ times satisfies the condition. Repeating only some samples does change the fit.",
+    remark="The matrix $D$ that lists each sample $k$ times satisfies the condition. "
+    "Repeating only some samples does change the fit.",
 )
 def duplicate_coefficients(proof: Proof) -> None:
     proof.calc(beta_k, (inv(k * X.T * X) * (k * X.T * y), r"$D^\top D = kI$"), (beta_hat, "$k$ cancels"))

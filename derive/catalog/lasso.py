@@ -108,7 +108,7 @@ def penalty_derivative(proof: Proof) -> None:
     proof.have(proof.claim.conclusion.args[0], "away from 0 the penalty is linear")
     below, small = _subgradient.args
     with proof.suppose(below):
-        proof.have(small, "take $t = 1$ and $t = -1$", proof.apply(below, 1), proof.apply(below, -1), by=from_given)
+        proof.have(small, "taking $t = 1$ and $t = -1$", proof.apply(below, 1), proof.apply(below, -1), by=from_given)
     with proof.suppose(small), proof.suppose(any=[t]):
         proof.have(lam * abs(t) >= g * t, "$gt$ is at most $|g| |t|$", by=from_given)
 

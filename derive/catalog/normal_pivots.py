@@ -133,7 +133,7 @@ def projection_ratio(proof: Proof) -> None:
     law = proof.axiom("fisher", X=above, Y=below, c=c, d=d)
     proof.have(
         proof.claim.conclusion,
-        r"the definition of $F$, in which $\sigma^2$ cancels",
+        r"by the definition of $F$, in which $\sigma^2$ cancels",
         law,
         by=as_symbols(K * errors, M * errors),
     )

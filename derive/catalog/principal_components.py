@@ -88,7 +88,7 @@ _exist = exists([A, lam], all_of(*decomposed[1:], decreasing))
 def components_exist(proof: Proof) -> None:
     proof.have(symmetric(Sigma), "it is a covariance matrix")
     proof.obtain(Q, diagonalises(Q, Sigma), "the spectral theorem", proof.axiom("spectral", A=Sigma))
-    proof.exhibit(_exist, [Q, tabulate(i, p, eigenvalue(Sigma, i))], r"take $Q$, and the diagonal of $\Lambda$")
+    proof.exhibit(_exist, [Q, tabulate(i, p, eigenvalue(Sigma, i))], r"taking $Q$, and the diagonal of $\Lambda$")
 
 
 @entries.theorem(

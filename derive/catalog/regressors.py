@@ -126,7 +126,7 @@ _growing = implies(all_of(_low >= 0, _low < _high, _high < 1), 1 / (1 - _low) < 
     "without bound, and the $t$ statistic of a given estimate falls.",
 )
 def collinearity(proof: Proof) -> None:
-    lengths = proof.note((r.T * r > 0) & (x.T * x > 0))
+    proof.note((r.T * r > 0) & (x.T * x > 0))
     proof.have(eq(r.T * r, x.T * x * (1 - _overlap)), "$H_Z$ is a projection")
     proof.calc(
         var(_slope_estimate),
@@ -205,13 +205,13 @@ _nearer = implies(ne(true_slope, 0), abs(_attenuated) < abs(true_slope))
 def attenuation(proof: Proof) -> None:
     proof.have(eq(cov(_measured, _response), true_slope * var(U)), "the cross terms are 0")
     proof.have(eq(var(_measured), var(U) + var(noise)), "likewise")
-    ratio = proof.have(eq(_attenuated, true_slope * _reliability), "dividing")
+    proof.have(eq(_attenuated, true_slope * _reliability), "dividing")
     seen, factor = scalar("s"), scalar("f")
     with proof.quietly(), proof.suppose(eq(seen, true_slope * factor), factor > 0, factor < 1, any=[seen, factor]):
         proof.note(implies(ne(true_slope, 0), abs(seen) < abs(true_slope)))
     general = proof.last
     proof.have((_reliability > 0) & (_reliability < 1), "both variances are positive")
-    proof.have(_nearer, "so the slope shrinks", proof.use(specialised(general, _attenuated, _reliability)))
+    proof.have(_nearer, "the factor is below 1", proof.use(specialised(general, _attenuated, _reliability)))
 
 
 @entries.theorem(
@@ -223,7 +223,7 @@ def attenuation(proof: Proof) -> None:
     remark="$p$ counts the intercept, so this starts at $n$ regressors beside it.",
 )
 def high_dimension(proof: Proof) -> None:
-    deficient = proof.have(~full_rank, "the rank is at most $n$", proof.axiom("rank", B=X))
+    proof.have(~full_rank, "the rank is at most $n$", proof.axiom("rank", B=X))
     with proof.suppose(invertible(X.T * X), show=FALSE):
         proof.have(full_rank, r"$Xv = 0$ gives $v = (X^\top X)^{-1} X^\top X v = 0$")
     v = vector("v", p)

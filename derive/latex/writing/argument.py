@@ -144,7 +144,7 @@ class _Narrator:
                 # A symbol that is taken goes out of use, and an induction says where it ends.
                 is_closed = bool(opening and opening[0].arbitrary)
                 words = self.supposing(opening, cases)
-                if not ((is_last or is_closed) and (is_whole or not suppositions[1:])):
+                if not (is_last or is_closed if is_whole else is_last and not suppositions[1:]):
                     blocks += [*flow(*pending), Indented(tuple(self.passage(unit, depth + 1, words)))]
                 elif place <= 1 or not suppositions[1:]:
                     blocks += self.passage(unit, depth + 1, [*pending, *words])

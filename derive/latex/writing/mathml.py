@@ -95,6 +95,8 @@ def _serialised(element: Element, texts: list[str], in_script: bool = False) -> 
         content = content.translate(_BOLD_DIGITS)
     elif tag == "mo" and content in ("‖", "|", "⌊", "⌋", "^", ".", "⊤", "/") and "fence" not in settings:
         settings |= {"stretchy": "false", "lspace": "0", "rspace": "0"}
+    elif content == "∞":
+        tag = "mi"
     elif content == "~" and tag in ("mi", "mo") and not settings and not in_script:
         tag, content = "mo", "∼"
     elif tag == "mi" and re.fullmatch("[Α-Ω]", content):

@@ -12,7 +12,7 @@ from functools import lru_cache
 
 from derive.latex.writing.notation import Level, script
 from derive.latex.writing.propositions import Printer, to_latex
-from derive.latex.writing.values import is_impulse
+from derive.latex.writing.values import is_impulse, replaced
 from derive.terms import (
     ONE,
     ZERO,
@@ -23,7 +23,6 @@ from derive.terms import (
     fresh,
     integer,
     number,
-    rebuild,
     scalar,
     substitute,
     subterms,
@@ -68,16 +67,12 @@ def _generalised(term: Term) -> Term:
             letter = next((letter for letter in ("khl" if shown.is_integer else "uvw") if letter not in names), "")
             variable = integer(letter or "k") if shown.is_integer else scalar(letter or "u", random=shown.is_random)
             try:
-                general = _replaced(general, shown, fresh(variable, taken))
+                general = replaced(general, shown, fresh(variable, taken))
             except TermError:
                 return term
             if not general.free.isdisjoint(shown.free - {side for symbol in taken for side in symbol.shape}):
                 return term
     return general if covers(general, term) else term
-
-
-def _replaced(term: Term, old: Term, new: Term) -> Term:
-    return new if term is old else rebuild(term, [_replaced(arg, old, new) for arg in term.args])
 
 
 def _is_generic(term: Term) -> bool:

@@ -88,7 +88,9 @@ def trailing(reason: Phrase) -> Phrase:
     text = _words(reason)
     if text == "a contradiction":
         return (", which is absurd",)
-    is_clause = _VERB.search(text) or re.fullmatch(r"\$[^$]*(=|<|>|\\[lgn]e\b)[^$]*\$", str(reason[0]))
+    is_clause = _VERB.search(text.partition(",")[0]) or re.fullmatch(
+        r"\$[^$]*(=|<|>|\\[lgn]e\b)[^$]*\$", str(reason[0])
+    )
     if is_clause and not _NOT_A_CAUSE.match(text) and not _ADVERBIAL.match(text) and not re.search("[;:]|, so ", text):
         return (", since ", *reason)
     return (" (", *reason, ")")

@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from itertools import pairwise
 
 from derive.latex.writing.notation import Level, Piece, call, fence, numeral, script, written
-from derive.terms import ONE, ZERO, Domain, Op, Term, as_term, body_at, subterms
+from derive.terms import ONE, ZERO, Domain, Op, Term, as_term, body_at, fresh, integer, make, rebuild, subterms
 
 # A power of one of these would be misread as a power of its argument.
 _ELEMENTARY = {op: "\\" + op.label for op in (Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.TAN, Op.TANH, Op.ARCTAN, Op.DET)}
@@ -296,6 +296,9 @@ class ValuePrinter(ABC):
             case Op.INTEGRAL:
                 limits = f"_{{{self.small(args[1])}}}^{{{self.small(args[2])}}}"
                 return Piece(rf"\int{limits} {body.at(Level.PRODUCT)} \, d{variable}", Level.PRODUCT, greedy=True)
+            case Op.TABLE if counted := _from_zero(term):
+                limits = f"_{{{self.latex(counted[0])}=0}}^{{{self.small(counted[1])}}}"
+                return Piece(fence(self.latex(counted[2]), *_SQUARE) + limits, Level.POWER)
             case Op.TABLE:
                 if args[3] is ONE and args[1] not in args[-1].free:
                     limits = f"_{{{variable}=1}}^{{{self.small(args[2])}}}"
@@ -345,6 +348,25 @@ class ValuePrinter(ABC):
     def factor(self, term: Term) -> str:
         piece = self.value(term)
         return fence(piece.latex) if piece.greedy else piece.at(Level.PRODUCT)
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """With `new` wherever `old` stands, and means what it does outside."""
+    if term is old or not old.free <= term.free:
+        return new if term is old else term
+    return rebuild(term, [replaced(arg, old, new) for arg in term.args])
+
+
+def _from_zero(table: Term) -> tuple[Term, Term, Term] | None:
+    """The index, the last index and the body of a column whose entry i depends only on i - 1."""
+    place, _, length, width, body = table.args
+    if width is not ONE or length.op is not Op.ADD or length.args[-1] is not ONE or place not in body.free:
+        return None
+    index = fresh(integer("k"), body.free)
+    if any(part.op.binds and part.args[0] is index and place in part.free for part in subterms(body)):
+        return None
+    shifted = replaced(body, place - 1, index)
+    return None if place in shifted.free else (index, make(Op.ADD, *length.args[:-1]), shifted)
 
 
 def is_impulse(forcing: Term, index: Term) -> bool:
