@@ -61,6 +61,7 @@ LAYOUTS = {
     r"a = \underbrace{b c}_{= 0} + d": ["a = bc+d"],
     r"a \mathop{=}\limits_{iid} b": ["a = b"],
     r"a = b \text{ for all } 1 \times n \text{ vectors } c": ["a = b"],
+    r"a = b. 1 = c": ["a = b", "1 = c"],
     r"\boxed{a = b}": ["a = b"],
     r"a \overset{\text{def}}{=} b \stackrel{(2)}{=} c": ["a := b = c"],
     r"\begin{cases} a = b \\ c = d \end{cases}": ["a = b", "c = d"],

@@ -79,6 +79,7 @@ _DIRECTED = {"l|": r"\lvert", "r|": r"\rvert", r"l\|": r"\lVert", r"r\|": r"\rVe
 _PLAIN_SIGNS = frozenset().union(
     lex.RELATIONS, lex.ARROWS, lex.SIGNS, lex.TIMES, lex.BRACKETS, lex.CLOSERS, lex.BARS, lex.STRUCTURE, ",;:.!'&?"
 )
+_DIGITS = frozenset("0123456789")
 _NUMBER = re.compile(r"(\d{1,3}((\{,\}|\\,)\d{3})+(?!\d)|\d+)(\.\d+)?(e[-+]\d{1,3}(?!\d))?|\.\d+")
 _DEFINING = re.compile(r"def|\\Delta|\\triangle", re.IGNORECASE)
 _IN_LAW = re.compile(r"[dDpPL]|a\.?s\.?|\\mathcal\{?[DL]\}?")
@@ -171,7 +172,9 @@ class _Tokeniser:
         text = self.peek()
         if _is_letter(text):
             found = self.letters(font, whole)
-        elif text.isascii() and (text.isdigit() or (whole and text == "." and self.peek(1).isdigit())):
+        elif text in _DIGITS or (
+            whole and text == "." and self.peek(1) in _DIGITS and not self.lexemes[self.place + 1].spaced
+        ):
             found = [self.number(font, whole)]
         else:
             self.place += 1

@@ -134,7 +134,7 @@ def _group(context: Context, node: Node) -> Term:
         rows = [Node(Kind.ROW, "", item.args[0].items, item.span) for item in inside.args]
         return matrices.matrix(context, Node(Kind.MATRIX, "", tuple(rows), node.span))
     if node.text in ("()", "[]") and inside.kind is Kind.LIST:
-        options = "", "a list in brackets is a column"
+        options = ["", "a list in brackets is a column"]
         across = inside.text == "," and not context.choose(About.CONVENTION, ("tuple", node), node, *options)
         return matrices.line(context, inside.args, node, across=across)
     if node.text == "⟨⟩" and len(inside.items) == 2:
