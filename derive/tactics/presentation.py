@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from fractions import Fraction
+from functools import lru_cache
 
 from derive.kernel.normal.matrices import is_unit, plain
 from derive.kernel.normal.polynomials import joined
 from derive.terms import ONE, Op, Term, body_at, declare, fresh, make, number, rebuild
 
 
+@lru_cache(maxsize=4096)  # a normal form shares its subterms
 def readable(term: Term, taken: frozenset[Term] = frozenset()) -> Term:
     op = term.op
     taken |= term.free

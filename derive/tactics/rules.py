@@ -47,6 +47,7 @@ def _rank(piece: Term) -> tuple[int, int, int, bool, int]:
     return degree, moving, len(parts), piece.op is Op.TRANSPOSE, plain(piece).key
 
 
+@lru_cache(maxsize=16384)
 def _degree(term: Term) -> int:
     if not term.is_random:
         return 0
