@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable
-from itertools import groupby
+from itertools import groupby, islice
 
-from flint import arb, fmpq, fmpq_poly
+from flint import arb, fmpq
 
 from derive.evaluate.chance.laws import Binomial, Finite, Law
 from derive.evaluate.chance.sources import Filtered, Source, Stream
@@ -74,10 +74,6 @@ def _subscripted(letter: str, index: str) -> Shown:
     return Shown(letter + index.translate(_SUBSCRIPTS), f"{letter}_{{{index}}}")
 
 
-def _in_lags(polynomial: fmpq_poly) -> Shown:
-    return _sum([(c, _raised(Shown("B", "B"), k) if k else Shown("", "")) for k, c in enumerate(polynomial.coeffs())])
-
-
 def show_law(law: Law) -> Shown:
     if isinstance(law, Finite) and not isinstance(law, Binomial):
         values, masses = (joined(map(show_number, part), ", ") for part in zip(*law.outcomes, strict=True))
@@ -134,16 +130,21 @@ class Display:
         if isinstance(atom, Applied):
             return joined([words(atom.name), "(", joined(map(self._scalar, atom.arguments), ", "), ")"])
         if isinstance(atom, Filtered):
-            weights = atom.weights
-            top, bottom = _in_lags(weights.top), _in_lags(weights.outer * weights.inner)
-            above = top.text if weights.top.degree() == 0 else f"({top.text})"
-            ratio = Shown(f"[{above}/({bottom.text})]", rf"\frac{{{top.latex}}}{{{bottom.latex}}}")
-            return joined([ratio, self._stream(atom.stream, -weights.shift)])
+            return self._filtered(atom)
         if isinstance(atom, Source) and isinstance(atom.law, Finite) and len(atom.law.outcomes) == 1:
             return joined(["(", show_number(atom.law.outcomes[0][0]), ")"])
         if isinstance(atom, Source) and atom.stream is not None:
             return self._stream(atom.stream, atom.time)
         return self.sources.setdefault(atom, _subscripted(self.letters[0], str(len(self.sources) + 1)))
+
+    def _filtered(self, atom: Filtered) -> Shown:
+        """Its first few terms, which show the pattern."""
+        weights = atom.weights
+        reach = 4 * weights.memory
+        lags = sorted(range(weights.shift - reach, weights.shift + reach + 1), key=lambda lag: abs(lag - weights.shift))
+        found = ((lag, weight) for lag in lags if (weight := weights.weight(lag)))
+        terms = [(weight, self._stream(atom.stream, -lag)) for lag, weight in islice(found, 3)]
+        return joined(["(", _sum(terms), Shown(" + …", r" + \cdots"), ")"])
 
     def _members(self, family: Members) -> Shown:
         indices = sorted(k for k in family.known if self.relevant is None or (family.symbol, k) in self.relevant)
@@ -189,8 +190,7 @@ class Display:
         if not clauses:
             return ""
         independent = ", all independently" if len(parts) > 1 or self.streams else ""
-        lag = " $B$ steps back in time." if any(stream.filtered for stream in self.streams) else ""
-        return f"Here {'; '.join(clauses)}{independent}.{lag}"
+        return f"Here {'; '.join(clauses)}{independent}."
 
 
 def _law_in_words(law: Law) -> str:

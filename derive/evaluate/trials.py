@@ -12,6 +12,8 @@ from functools import partial
 from itertools import islice
 from typing import Any, NamedTuple
 
+from flint import ctx, fmpq
+
 from derive.evaluate.data import converted
 from derive.evaluate.display import Display
 from derive.evaluate.evidence import counterexample, says_something, shown_values
@@ -24,7 +26,16 @@ from derive.evaluate.instances.world import World
 from derive.evaluate.outcome import Effort, Instance, Outcome, Trial
 from derive.evaluate.structure import is_null, numbers_in, symbols_of
 from derive.evaluate.values.arithmetic import Value
-from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, OutOfRange, Rejected, Undecided, Undefined
+from derive.evaluate.values.limits import (
+    METER,
+    PRECISION,
+    EvaluationError,
+    Exhausted,
+    OutOfRange,
+    Rejected,
+    Undecided,
+    Undefined,
+)
 from derive.evaluate.values.truth import FALSE
 from derive.results import Counterexample
 from derive.terms import Claim, Domain, Lambda, Sort, Term, all_of, distributed, eq, forall
@@ -246,6 +257,8 @@ class _Run:
                     self.estimate = self.estimate or METER.estimate
                 return None
             estimate = METER.estimate
+            if truth is not FALSE and not estimate and conclusion.op in RELATIONS and self._holds_more_precisely(world):
+                return None
             doubt = self.search.doubt(world)
         except Exhausted:
             raise
@@ -263,7 +276,7 @@ class _Run:
             self.suspicion = "it could not be confirmed on an instance, nor shown for certain to fail there"
         elif doubt is None or not self.suspicion:  # a simpler instance may be certain where this one is not
             self.suspicion = "it fails on an instance in which a hypothesis could only be sampled, not made certain"
-            edge = self.ordinary > 0 and (special or 1 in world.draws.sizes[:2])
+            edge = self.ordinary > 0 and not self._fails_nearby(world)
             return self._refutation(world, certain=doubt is None, edge=edge)
         return None
 
@@ -277,6 +290,26 @@ class _Run:
         except EvaluationError:
             return None
         return world if fails and not METER.estimate else None
+
+    def _fails_nearby(self, world: World) -> bool:
+        """Whether it still fails with no size at 1 and every real number moved a little, off any zero or tie."""
+        generator, values = self.search.generator, world.draws.values
+        for _ in range(6):
+            moved = dict(values)
+            for key, kind in world.used.items():
+                if kind is Kind.SIZE:
+                    moved[key] = max(values[key], fmpq(2))
+                elif kind is Kind.REAL:
+                    moved[key] += fmpq(generator.choice((-1, 1)) * generator.randint(1, 9), 1000)
+            if self._failing(replace(world.draws, values=moved, style=Style.ORDINARY, frozen=False)) is not None:
+                return True
+        return False
+
+    def _holds_more_precisely(self, world: World) -> bool:
+        """Two sides that agree to 50 digits, as saturated probabilities do, may still be in order."""
+        with ctx.workprec(16 * PRECISION):
+            again = self.search.complete(world.draws.changed({}), 1)
+            return again is not None and again.frame.truth(self.goal.conclusion) > 0
 
     def _simplest(self, world: World) -> World | None:
         """A simpler instance that is certain to be a counterexample too."""

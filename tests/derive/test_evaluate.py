@@ -87,6 +87,11 @@ class TestCounterexamples:
     def test_a_failure_only_at_special_values_is_marked(self):
         assert trial(Claim(a**2 > 0)).edge
         assert not trial(WRONG["push through"]).edge
+        assert not trial(WRONG["chebyshev"]).edge
+        assert not trial(Claim(x <= 20)).edge
+
+    def test_an_infinite_filter_shows_its_first_terms(self):
+        assert shown(WRONG["not causal"])[1] == "((1/2)v₁ - (1/4)v₂ + (1/8)v₃ + …)"
 
 
 class TestCaution:
