@@ -83,6 +83,9 @@ class Checker:
         sides = list(chain.sides)
         if chain.continues and self.last_side is not None and statement.math.display:
             sides[0] = replace(self.last_side, span=chain.signs[0].span)
+        # "Let $a = b = 0$" gives a value to each, and does not define the one by the other.
+        sets_all = statement.mood in SUPPOSING and all(map(head, sides[:-1])) and is_constant(sides[-1])
+        sets_all &= all(sign.text == "=" for sign in chain.signs)
         findings: list[Finding] = []
         verdicts: list[Verdict] = []
         for place, sign in enumerate(chain.signs):
@@ -90,7 +93,7 @@ class Checker:
             start = place
             while start and sides[start].kind is Kind.UNREADABLE and chain.signs[start - 1].text == "=":
                 start -= 1
-            node = relation(sides[start], sign.text, sides[place + 1])
+            node = relation(sides[start], sign.text, sides[-1] if sets_all else sides[place + 1])
             step = Step(passage, statement, place, node, sign.span)
             around = Surroundings(tuple(sides), tuple(verdicts), self.puzzles)
             try:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import permutations
 
 from checks.documents.steps import Role, Step
 from derive.inquiry.examination import (
@@ -24,6 +25,7 @@ _ABOUT_CHANCE = {"independent", "iid", "uncorrelated", "normal", "stationary", "
 _ABOUT_MATRICES = {"symmetric", "orthogonal", "orthonormal", "diagonal", "idempotent", "unit", "identity", "centred"}
 _ASKING = {*AVERAGING, Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN, Op.SUM, Op.INTEGRAL, Op.PRODUCT} - {Op.ALMOST_SURELY}
 _ASKING |= {Op.TRACE, Op.DET, Op.NORM, Op.INVERSE}
+_BOLD = (r"\mathbf", r"\boldsymbol")
 _TRIED = {"independent", "uncorrelated", "normal", "centred", "symmetric", "orthogonal"}
 
 
@@ -96,9 +98,8 @@ class Evidence:
         step = self.step
         if any(is_constant(side) for side in step.relation.args):
             return True
-        if not step.is_continuation and any(
-            head(side) and not meaning_of(self.context, side, side) for side in step.relation.args
-        ):
+        bare = (side for side in step.relation.args if (written := head(side)) and written.is_pattern)
+        if not step.is_continuation and any(not meaning_of(self.context, side, side) for side in bare):
             return not is_meant(self.context, step)
         left, right = self.sides()
         tied = self.tied()
@@ -208,6 +209,9 @@ class Evidence:
         # One of the usual assumptions alone is tried anyway.
         if len(loose) > 1 or loose - _TRIED:
             yield f"the text says “{min(loose)}”, and it is not clear of what"
+        for first, second in permutations(self.quantities, 2):
+            if first.shape == second.shape and second.name in (f"{font}{{{first.name}}}" for font in _BOLD):
+                yield f"${first.name}$ and ${second.name}$ may be the same symbol"
         for symbol in self.quantities:
             decorated = symbol.name.startswith((r"\hat", r"\tilde", r"\bar", r"\dot")) or any(
                 mark in symbol.name for mark in "*'"

@@ -278,11 +278,11 @@ def _transposes(site: _Site) -> Iterator[Node]:
     elif node.kind is Kind.PRODUCT and not site.in_script:
         for first, second in combinations(range(len(node.args)), 2):
             left, right = node.args[first], node.args[second]
-            if _is_transposed(left) != _is_transposed(right) and _is_symbol(left) and _is_symbol(right):
-                if second == first + 1 or left.core == right.core:
-                    factors = list(node.args)
-                    factors[first], factors[second] = _toggled(left), _toggled(right)
-                    yield _product(*factors)
+            is_pair = (second == first + 1 or left.core == right.core) and _is_symbol(left) and _is_symbol(right)
+            if is_pair and _is_transposed(left) != _is_transposed(right):
+                factors = list(node.args)
+                factors[first], factors[second] = _toggled(left), _toggled(right)
+                yield _product(*factors)
 
 
 def _orders(site: _Site) -> Iterator[Node]:

@@ -13,20 +13,14 @@ knows what it does not know.
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
 
-from derive.prose import chinese, english
 from derive.prose.cues import SUPPOSING, Mood, moods
-from derive.prose.lexicon import Lexicon
 from derive.prose.sentences import Math, Sentence
+from derive.prose.tokens import COPULAS, END, Token, is_relation, tokenise
 
-_SHAPE = re.compile(r"[\s(]*[\w\\{}+\-() ]{1,30}?(?:\\times|×)[\w\\{}+\-() ]{1,30}")
-_RELATION = re.compile(r"[=<>≤≥≠∈∼]|\\(?:[lg]eq?|[lg]t|neq?|in|sim|succ|succeq|equiv|approx|coloneqq)(?![a-zA-Z])")
 _TUPLE = re.compile(r"=\s*(\\left)?[(\[][^=]*,\s*\\[lc]?dots[^=]*$")
-_RANGE = re.compile(r"\s*([ijkt]\s*(=[^=]*\\[lc]?dots|\\(in|[lg]eq?)\b)|[01]\s*\\leq?\s*[ijkt]\s*\\leq?)")
 _MEMBERSHIP = re.compile(r"[∈∼]|\\(?:in|sim)(?![a-zA-Z])")
 
 
@@ -57,32 +51,8 @@ class Gist:
     hedges: list[str]  # words that put the sentence's own formulas in doubt
 
 
-class _Token(NamedTuple):
-    kind: str  # a key of GRAMMAR, a mark, or: quality, attribute, number, loaded, math, size, word
-    value: str
-    mood: Mood
-    math: Math | None = None
-    plural: bool = False
-    hedges: bool = False
-    word: str = ""  # its first, as written
-
-
-def _table(kind: str, *tables: dict[str, str]) -> list[dict[tuple[str, str], str]]:
-    return [{(kind or key, key): phrases for key, phrases in table.items()} for table in tables]
-
-
-_WORDS = Lexicon(
-    *_table("loaded", {"tie": english.TIES, "hedge": english.HEDGES}, {"tie": chinese.TIES, "hedge": chinese.HEDGES}),
-    *_table("", english.GRAMMAR, chinese.GRAMMAR),
-    *_table("number", english.NUMBERS, chinese.NUMBERS),
-    *_table("quality", english.QUALITIES, chinese.QUALITIES),
-    *_table("attribute", english.ATTRIBUTES, chinese.ATTRIBUTES),
-)
-_END = _Token("end", "", Mood.PLAIN)
-_COPULAS = ("is", "be")
 _NOUNS = {"scalar", "vector", "row", "matrix", "variable", "function", "series", "integer", "event", "sample"}
 _NEAR = 8  # words
-_MODELS = ("ar", "ma", "arma", "arima")
 _PROVISOS = ("if", "when", "whenever", "provided", "unless", "若", "如", "当")
 _PARTS = ("entries", "rows", "columns")
 _MODIFIERS = ("quality", "size", "filler", "'s")
@@ -90,7 +60,7 @@ _MODIFIERS = ("quality", "size", "filler", "'s")
 
 def gist(sentence: Sentence) -> Gist:
     in_force = moods(sentence)
-    reader = _Reader(_tokens(sentence, in_force))
+    reader = _Reader(tokenise(sentence, in_force))
     reader.read()
     stray = [t for place, t in enumerate(reader.tokens) if place not in reader.used and reader[place - 1].kind != "not"]
     loaded = [token for token in reader.tokens if token.kind == "loaded"]
@@ -127,71 +97,19 @@ def _provisos(reader: _Reader) -> list[str]:
     return found
 
 
-def is_relation(math: Math) -> bool:
-    return _RELATION.search(re.sub(r"[_^]\{[^{}]*\}", "", math.text)) is not None
-
-
-def _tokens(sentence: Sentence, in_force: Sequence[Mood]) -> list[_Token]:
-    tokens: list[_Token] = []
-    for start, end, meaning in _WORDS.scan(sentence.atoms):
-        atom, mood = sentence.atoms[start], in_force[start]
-        if isinstance(atom, Math):
-            is_shape = _SHAPE.fullmatch(atom.text) and not is_relation(atom)
-            token = _Token("size" if is_shape else "math", atom.text, mood, atom)
-        elif meaning is None:
-            kind = "number" if atom[0].isdigit() else "word" if atom[0].isalpha() else atom
-            token = _Token(kind, atom, mood)
-        elif meaning[0] == "loaded":
-            words = (" " if atom.isascii() else "").join(map(str, sentence.atoms[start:end]))
-            token = _Token("loaded", words, mood, hedges=meaning[1] == "hedge")
-        else:
-            token = _Token(*meaning, mood, plural=str(sentence.atoms[end - 1]).endswith("s") or not atom.isascii())
-        if token.math and _RANGE.match(token.value) and [t.kind for t in tokens[-2:]] == ["math", ","]:
-            tokens.pop()  # "$x_t$, $t = 1, 2, \dots$, is white noise": the range is an aside
-            continue
-        tokens.append(token._replace(word=atom) if isinstance(atom, str) else token)
-        _join_size(tokens)
-    return tokens
-
-
-def _join_size(tokens: list[_Token]) -> None:
-    """Make one token of "$n$-dimensional", "$n$ by $p$", "$n$ 阶" and the "$n$" of "an $n$-vector"."""
-
-    def counts(token: _Token) -> bool:
-        plain = token.kind == "number" or (token.kind == "word" and len(token.value) == 1 and token.value.isascii())
-        return plain or (token.math is not None and not token.math.display and not is_relation(token.math))
-
-    def size(text: str) -> _Token:
-        return _Token("size", text, tokens[-1].mood, Math(text))
-
-    third, second, last = [_END, _END, *tokens[-3:]][-3:]
-    opening = next((-back for back in (4, 6, 8) if len(tokens) >= back and tokens[-back].value in _MODELS), 0)
-    if (
-        last.kind == ")" and opening and tokens[opening + 1].kind == "("
-    ):  # the "ARMA(1, 1)" of "a causal ARMA(1, 1) model"
-        tokens[opening:] = [_Token("filler", "", last.mood)]
-    elif last.kind == "dimensional" and counts(second):
-        tokens[-2:] = [size(second.value)]
-    elif last.kind == "attribute" and last.value in ("rows", "columns") and counts(second):
-        tokens[-2:] = [_Token("count", last.value, last.mood, Math(second.value))]
-    elif last.kind == "order" and counts(second):
-        tokens[-2:] = [size(rf"{second.value} \times {second.value}")]
-    elif second.kind == "by" and counts(third) and counts(last) and max(len(third.value), len(last.value)) < 8:
-        if len(tokens) < 4 or tokens[-4].kind in ("a", "the", "quality", "attribute", *_COPULAS):
-            tokens[-3:] = [size(rf"{third.value} \times {last.value}")]
-    elif last.value == "vector" and last.kind == "quality" and counts(second) and third.kind in ("a", "quality", "be"):
-        tokens[-2] = size(second.value)
+def _is_comparison(math: Math) -> bool:
+    return is_relation(math) and not _MEMBERSHIP.search(math.text)
 
 
 class _Reader:
-    def __init__(self, tokens: list[_Token]) -> None:
+    def __init__(self, tokens: list[Token]) -> None:
         self.tokens = tokens
         self.used: set[int] = set()
         self.found: list[Description] = []
         self.has_copula = False
 
-    def __getitem__(self, place: int) -> _Token:
-        return self.tokens[place] if 0 <= place < len(self.tokens) else _END
+    def __getitem__(self, place: int) -> Token:
+        return self.tokens[place] if 0 <= place < len(self.tokens) else END
 
     def read(self) -> None:
         place = 0
@@ -265,9 +183,8 @@ class _Reader:
         }
         if len(group) > 1 and (singular or (self[start].kind == "a" and not self[place - 1].plural)):
             group, end = group[:1], place + 1
-        elif len(group) > 1 and start == place and is_relation(group[0]) and not _MEMBERSHIP.search(group[0].text):
-            if not is_relation(group[-1]):
-                return place + 1
+        elif start == place and _is_comparison(group[0]) and not is_relation(group[-1]):
+            return place + 1
         description = Description(group, self[place].mood)
         if start < place:
             self._describe(description, start, place)
@@ -276,13 +193,9 @@ class _Reader:
         governed = before.kind in ("of", "in", "beside", "between") or (
             before.kind == "by" and self[end].kind not in ("a", "the")
         )
-        governed |= (
-            self[end].kind in ("a", "the", "its")
-            and is_relation(group[-1])
-            and not _MEMBERSHIP.search(group[-1].text)
-            and not self.has_copula
-            and self[start - 1].kind != "by"
-        )
+        # In "for $h > 0$ the mean is ...", the article begins another phrase.
+        has_article = self[end].kind in ("a", "the", "its")
+        governed |= has_article and _is_comparison(group[-1]) and not self.has_copula and before.kind != "by"
         if self._opens_predicate(end, governed):
             end = self._describe(description, end, len(self.tokens))
         self._keep(description, start, end)
@@ -306,13 +219,13 @@ class _Reader:
         if kind == "'s" and following != "attribute":
             return False
         if kind == "with" or (kind in ("of", "'s") and following in ("attribute", "quality")):
-            return kind != "'s" or (following == "attribute" and self[place + 2].kind in _COPULAS)
+            return kind != "'s" or (following == "attribute" and self[place + 2].kind in COPULAS)
         if governed:
             return False
-        if kind in _COPULAS:
+        if kind in COPULAS:
             self.has_copula = True
             return True
-        if kind == "," and following in _COPULAS and self[place - 1].kind == "math":
+        if kind == "," and following in COPULAS and self[place - 1].kind == "math":
             return True
         if kind in (",", ":", "(", "for", "filler"):
             return following in ("a", "quality", "not", "which", "with") or (
@@ -357,15 +270,15 @@ class _Reader:
                     and (self[place + 1].kind == "attribute" or "iid" in self[place + 1].value)
                 ):
                     description.of = [token.math]
-                elif self[place - 2].kind in ("in", "filler", *_COPULAS) and not is_relation(token.math):
+                elif self[place - 2].kind in ("in", "filler", *COPULAS) and not is_relation(token.math):
                     description.values["within" if self[place - 2].kind == "in" else "law"] = [token.math]
                     description.is_tied |= self[place].kind not in ("end", ".", "。", ",", ";", "and", "stop")
                 else:
                     break
             elif kind in (",", "and", "(", ":"):
-                if place - 1 > end or (end > 0 and self[place - 2].kind != "math") or description.values:
-                    if not self._goes_on(place, having):
-                        break
+                has_begun = place - 1 > end or (end > 0 and self[place - 2].kind != "math") or description.values
+                if has_begun and not self._goes_on(place, having):
+                    break
                 continue
             elif kind in ("word", "loaded", "number"):
                 if description.tags & _NOUNS and token.value.isascii() and not having:
@@ -381,7 +294,7 @@ class _Reader:
             elif kind in ("with", "its") or (kind == "'s" and not stated and not description.tags):
                 having = having or kind != "its" or bool(description.tags)
                 continue
-            elif kind in _COPULAS:
+            elif kind in COPULAS:
                 if stated and not having and self[place - 2].kind not in ("and", ","):
                     break
                 stated = True
@@ -421,19 +334,19 @@ class _Reader:
             place += 1
         if self[place].kind == "its":
             return self[place + 1].kind == "attribute" and self[place].mood in SUPPOSING
-        if self[place].kind in ("with", "count", "which", "not", "of", "respectively", *_COPULAS):
+        if self[place].kind in ("with", "count", "which", "not", "of", "respectively", *COPULAS):
             return True
         ahead = place + (self[place].kind in ("a", "the"))
         while self[ahead].kind in _MODIFIERS:
             ahead += 1
         if self[ahead].kind == "attribute":
-            return having or self[ahead + 1].kind in _COPULAS
+            return having or self[ahead + 1].kind in COPULAS
         if self[ahead].kind == "math":
             return self[ahead - 1].kind == "quality" and self[ahead - 1].value.startswith("random ") and having
         described = any(token.kind == "quality" for token in self.tokens[place:ahead])
-        return described and self[place].kind != "the" and self[ahead].kind not in _COPULAS
+        return described and self[place].kind != "the" and self[ahead].kind not in COPULAS
 
-    def _law_arguments(self, description: Description, token: _Token, place: int) -> int:
+    def _law_arguments(self, description: Description, token: Token, place: int) -> int:
         """The "$(n, p)$" of "binomial $(n, p)$"."""
         math = self[place].math
         if math and token.value.startswith("random ") and math.text.lstrip().startswith(("(", "[")):
@@ -456,7 +369,7 @@ class _Reader:
             if not description.of:
                 description.unread.append("of")
             return end if description.of else place
-        after = self._skip(place, ("respectively", "filler", "of", *_COPULAS))
+        after = self._skip(place, ("respectively", "filler", "of", *COPULAS))
         values, end = self._values(after, len(names) if len(names) > 1 else len(description.subjects))
         if len(names) > 1 and len(values) == 1:
             values = [Math(part) for part in values[0].text.split(",")]
@@ -479,15 +392,10 @@ class _Reader:
         """The formulas after an "of", which may have a description of their own."""
         after = self._skip(place, ("the", "a", "quality", "size"))
         group, end = self._group(after)
-        if (
-            len(group) > 1
-            and self[end].kind in ("is", "a", "the")
-            and self[end - 2].kind == "and"
-            and self[place - 3].kind != "and"
-        ):
-            # "$v$ is the variance of $x$ and $c$ is ...", but not "the covariance of $x$ and $y$ is ..."
-            if any(token.kind in _COPULAS for token in self.tokens[max(0, place - 5) : place]):
-                group, end = group[:-1], end - 2
+        # "$v$ is the variance of $x$ and $c$ is ...", but not "the covariance of $x$ and $y$ is ..."
+        is_predicate = any(token.kind in COPULAS for token in self.tokens[max(0, place - 5) : place])
+        if is_predicate and len(group) > 1 and self[end - 2].kind == "and" and self[end].kind in ("is", "a", "the"):
+            group, end = group[:-1], end - 2
         if group and after > place:
             own = Description(group, self[after].mood)
             self._describe(own, place, after)
@@ -508,7 +416,7 @@ class _Reader:
         group, end = self._group(place)
         listed = self[place - 1].value == "success" and len(group) == 2
         # "means $a$ and $b$" gives a value each, but not "mean $a$ and $b$ a constant".
-        if (len(group) == most or listed) and self[end].kind not in ("a", *_COPULAS) and group:
+        if (len(group) == most or listed) and self[end].kind not in ("a", *COPULAS) and group:
             return group, end
         return [token.math], place + 1
 
@@ -529,9 +437,7 @@ class _Reader:
             if description.meaning and self[end].kind != "math":
                 return place + 1
         else:
-            end = (
-                self._describe(description, place + 1, len(self.tokens)) if self[place + 1].kind in _COPULAS else place
-            )
+            end = self._describe(description, place + 1, len(self.tokens)) if self[place + 1].kind in COPULAS else place
             description.unread.clear()
         self._keep(description, place, end)
         return max(end, place + 1)
@@ -551,7 +457,7 @@ class _Reader:
         if self[attribute].value in ("autocovariance", "autocorrelation"):
             place = self._skip(place, ("beside", "quality", "number", "math"))
         after = self._skip(place + 1, ("filler", "stop", ":"))
-        if self[place].kind not in _COPULAS:
+        if self[place].kind not in COPULAS:
             return place
         values, end = self._values(after, 1)
         if values:

@@ -186,7 +186,7 @@ TIES = (
     "maximum likelihood|posterior|conditional(ly)|conditioned|conditioning|normalized|normalised|normalize|normalise|"
     "standardized|standardised|density|densities|pdf|pmf|cdf|convex|concave|monotone|increasing|decreasing|bounded|"
     "lipschitz|one hot|simplex|stochastic matrix|transition|markov|martingale|disjoint|mutually exclusive|partition|"
-    "exchangeable|periodic|perpendicular|gradient of|hessian|jacobian|depends on|depend on|function of|root(s)|"
+    "exchangeable|periodic|perpendicular|gradient of|hessian|jacobian|depends on|depend on|root(s)|"
     "solution(s)|corresponding|associated"
 )
 

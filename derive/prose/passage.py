@@ -198,7 +198,7 @@ def _is_own_moment(context: Context, node: Node) -> bool:
 def _assign(context: Context, statement: Statement, step: Node) -> None:
     """A number for a symbol holds for the example at hand, and gives way to the next."""
     one = subject(step.args[0])
-    for fact in context.facts(one.key):
+    for fact in context.facts(one.key) if statement.mood is not Mood.LOCAL else ():
         fact.alive &= fact.pinned or fact.name != "value" or fact.nodes[0].args[0] != step.args[0]
     lasting = statement.mood in (Mood.DEFINITION, Mood.SUPPOSITION) or statement.math.display
     life = Life.SENTENCE if statement.mood is Mood.LOCAL else Life.SECTION if lasting else Life.PARAGRAPH

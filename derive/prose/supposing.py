@@ -70,9 +70,9 @@ def meaning_of(context: Context, left: Node, body: Node) -> Meaning | None:
         if meaning.standing is Standing.USUAL and head(meaning.body) is not None:
             continue  # only another name for something, which the text is free to use otherwise
         whole = filed.key in (written.key, written.key.removesuffix(square))
-        if filed.arguments == signature.arguments and filed.indices == (0 if whole else len(written.subscripts)):
-            if whole or filed.indices:
-                return meaning
+        fits = not filed.indices if whole else 0 < filed.indices == len(written.subscripts)
+        if fits and filed.arguments == signature.arguments:
+            return meaning
     return None
 
 
