@@ -21,16 +21,17 @@ from tests.derive.campaign import run
 
 ROOT = Path(__file__).parent.parent
 SHARES = {
-    "normal_form": 0.25,
-    "sum_form": 0.17,
-    "small_matrices": 0.13,
-    "near_identity": 0.2,
+    "normal_form": 0.24,
+    "sum_form": 0.14,
+    "power_form": 0.12,
+    "small_matrices": 0.15,
+    "near_identity": 0.15,
     "rule_chain": 0.15,
-    "consequence": 0.07,
-    "definition": 0.01,
-    "named_law": 0.005,
-    "axiom_instance": 0.005,
-    "catalog_slip": 0.01,
+    "consequence": 0.035,
+    "definition": 0.005,
+    "named_law": 0.003,
+    "axiom_instance": 0.002,
+    "catalog_slip": 0.005,
 }
 BATCH = 100
 MOST_SECONDS = 10
@@ -119,6 +120,7 @@ def campaign(statements, first):
         for source, tally, faults in pool.map(_batch, jobs):
             tallies[source].update(tally)
             failed |= bool(faults)
+            print(f"{source}: {tallies[source]['statements']:,}", end="\r", file=sys.stderr, flush=True)
             for fault in faults:
                 print(fault, flush=True)
     columns = ("statements", "proved", "confirmed", "refuted", "both", "too slow")

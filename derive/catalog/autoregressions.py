@@ -138,7 +138,7 @@ def lag_polynomial(proof: Proof) -> None:
 entries.mistake(
     "ar.lag_operator_step",
     "Lagging a term twice",
-    eq(u[t] - total(k, 1, p, phi[k] * lag(u[t - k], t, k)), Phi(u, t)),
+    eq(u[t] - phi[1] * lag(u[t], t, 1) - total(k, 2, p, phi[k] * lag(u[t - k], t, k)), Phi(u, t)),
     see=lag_polynomial,
     remark=r"Each power of $B$ acts on the present value: $u_{t-k}$ is $B^k u_t$, while $B^k u_{t-k}$ is $u_{t-2k}$.",
 )

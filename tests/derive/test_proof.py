@@ -26,7 +26,7 @@ def test_a_false_step_is_named_with_a_counterexample():
 
 def test_a_true_step_that_is_too_long_is_not_called_false():
     with pytest.raises(StepError, match="was not proved") as raised:
-        Proof(bound).have(eq(total(k, 1, n, k**2), n * (n + 1) * (2 * n + 1) / 6), "well known")
+        Proof(bound).have(eq(total(k, 1, n, 1 / (k * (k + 1))), n / (n + 1)), "well known")
     assert raised.value.counterexample is None
 
 
