@@ -12,7 +12,7 @@ from checks.documents.regions import check_region, like_runs
 from checks.documents.source import Excerpt
 from checks.documents.steps import Role, Step
 from derive.inquiry.consistency import rival_of
-from derive.inquiry.examination import HOLDS, Examination, examine, is_transposed
+from derive.inquiry.examination import HOLDS, Examination, examine, is_transposed, is_vacuous
 from derive.latex.reading import Kind, Node, ReadError, ShapeClash, branches, head, mentions, relation
 from derive.latex.writing import describe
 from derive.prose.context import Context, Standing
@@ -192,6 +192,9 @@ class Checker:
             return None
         if any(fact.nodes == (step.node,) for fact in found.posed.used):
             return step.finding(Verdict.GIVEN, "repeats what was given before")
+        if is_vacuous(found.posed):
+            reason = "it holds only because hypotheses from several paragraphs, taken together, make both sides zero"
+            return step.finding(Verdict.UNKNOWN, reason)
         if is_transposed(found.posed):
             self.context.row_gradients = True
         rows = list(dict.fromkeys(fact.where for fact in found.posed.used if fact.where))

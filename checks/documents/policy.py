@@ -38,6 +38,7 @@ from derive.prose.passage import is_constant
 from derive.results import Counterexample, Judgement, Verdict
 from derive.terms import Claim, Op, Term, le, norm, subterms
 
+_WORKED = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE, Op.DERIVATIVE, Op.GRADIENT)
 _TACIT = ("usual", "range")  # assumptions that go without saying
 _SYNONYMS = {
     "independent": {"independent", "iid", "uncorrelated", "noise"},
@@ -163,6 +164,8 @@ class _Case(Evidence):
             assumption = None if mended and len(mended.edit.new.latex) >= len(mended.edit.old.latex) else assumption
         if assumption is not None:
             return self._conditional(assumption)
+        if self._is_odd_one_out():
+            return self._refuted(mended or self._repair(Weight.WEAK))
         if mended is not None and not self.doubts and not (looks_given and step.role is Role.OPEN):
             return self._refuted(mended)
         if not self.doubts:
@@ -171,9 +174,31 @@ class _Case(Evidence):
                 return self._refuted(mended)
         if may_define(step) and not is_meant(self.context, step):
             return None
-        if not may_define(step) and step.role is Role.OPEN and (looks_given or not step.is_equation):
+        if (
+            not may_define(step)
+            and step.role is Role.OPEN
+            and (looks_given or not step.is_equation)
+            and not self._works_out()
+        ):
             return None
         return self._unknown()
+
+    def _is_odd_one_out(self) -> bool:
+        """In `a = b = c`, whether `a = c` holds, and `b` has no symbol of its own that could explain it."""
+        step, sides = self.step, self.around.sides
+        signs = [sign.text for sign in step.statement.chain.signs[step.place : step.place + 2]]
+        if signs != ["=", "="] or step.node is not step.relation or self.found.reservations:
+            return False
+        (first, middle), last = step.node.args, sides[step.place + 2]
+        if last.kind is Kind.UNREADABLE or first == last or not mentions(middle) <= mentions(first) | mentions(last):
+            return False
+        bridge = examine(self.context, relation(first, "=", last), step.statement.chain.conditions)
+        return bridge.held and bridge.posed is not None and not any(fact.where for fact in bridge.posed.used)
+
+    def _works_out(self) -> bool:
+        """Whether it expands a moment or a derivative, which must not become a hypothesis for later steps."""
+        conclusion = self.claim.conclusion
+        return self.step.is_computation and any(part.op in _WORKED for part in subterms(conclusion))
 
     def _repair(self, weight: Weight) -> Repair | None:
         # Many edits make an inequality hold, by making it say less.

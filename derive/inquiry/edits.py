@@ -91,7 +91,8 @@ def edits(step: Node, symbols: Collection[Node], strangers: Collection[str], wei
     own = [site.node for site in sites if _is_symbol(site.node) and (site.is_factor or site.in_script)]
     pool = list(dict.fromkeys([*own, *symbols]))[:10]
     rules: list[tuple[Weight, Callable[[_Site], Iterator[Node]]]] = [
-        (Weight.TELLING, _signs),
+        (Weight.TELLING, lambda site: _signs(site) if _has_sign(site) else iter(())),
+        (Weight.TELLING, lambda site: iter(()) if _has_sign(site) else _signs(site)),
         (Weight.TELLING, _numbers),
         (Weight.TELLING, _powers),
         (Weight.TELLING, _coefficients),
@@ -179,8 +180,15 @@ def _is_transposed(node: Node) -> bool:
     return node.kind is Kind.SUP and node.args[1].latex in _TRANSPOSES
 
 
+def _has_sign(site: _Site) -> bool:
+    """Whether a sign is written here. Turning one makes a better suggestion than adding one in front."""
+    return site.node.kind is Kind.SIGNED or (site.parent.kind is Kind.SUM and site.path[-1] > 0)
+
+
 def _signs(site: _Site) -> Iterator[Node]:
     node = site.node
+    if node.is_a(Kind.SIGNED, "-") and node.args[0] == _ONE and site.parent.kind is Kind.SUP:
+        return  # the inverse is dropped with the other powers
     if node.is_a(Kind.SIGNED, "-", "+"):
         leads = site.parent.kind is not Kind.SUM or site.path[-1] == 0
         yield _signed("-", node.args[0]) if node.text == "+" else node.args[0] if leads else _signed("+", node.args[0])
@@ -204,7 +212,7 @@ def _numbers(site: _Site) -> Iterator[Node]:
         is_exponent = site.parent.kind is Kind.SUP and not site.in_index
         if value > 1 or site.in_index:
             others = (value - 1, value + 1) if site.in_index else (value - 1, value + 1, 2 * value, value // 2)
-            least = 0 if site.in_index else 2 if is_exponent else 1
+            least = 0 if site.in_index else 2 if is_exponent or site.parent.kind is Kind.PRODUCT else 1
             yield from (Node(Kind.NUMBER, str(other)) for other in others if other >= least)
         elif value == 1 and site.parent.kind is not Kind.RELATION:
             yield _TWO

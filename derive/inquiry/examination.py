@@ -21,11 +21,11 @@ from derive.latex.reading import About, Kind, Node, ReadError, Scope, ShapeClash
 from derive.prose.context import Context, Fact, Standing, variants
 from derive.prose.posing import Posed, Setting, everything, of_this_section, pose, scope_of
 from derive.results import Judgement, Verdict
-from derive.terms import AVERAGING, ONE, SCALAR, Claim, Op, Term, TermError, subterms
+from derive.terms import AVERAGING, ONE, SCALAR, Claim, Op, Term, TermError, eq, subterms, zeros
 
 MAX_READINGS = 4
 MAX_EDITS = {Weight.TELLING: 90, Weight.FAIR: 40, Weight.WEAK: 70}
-MAX_PROVED_NESTING = 3  # sums within sums, as definitions pile them up; a deeper step is only tested
+MAX_PROVED_NESTING = 3  # of sums, tables and inverses, as definitions pile them up; a deeper step is only tested
 MAX_WORK = 200_000  # the evaluator's steps, for one search among edits or assumptions
 MAX_UNDECIDED = 2  # trials of one step that end without an answer: these are the slow ones
 _LAYOUT = re.compile("laid out|are rows")
@@ -149,6 +149,17 @@ def _examine(context: Context, step: Node, whole: Setting, conditions: list[Fact
     return found
 
 
+def is_vacuous(posed: Posed) -> bool:
+    """Whether what was said of different examples may have added up to make anything true of them."""
+    conclusion = posed.claim.conclusion
+    if conclusion.op is not Op.EQ or len({fact.paragraph for fact in posed.used}) < 2:
+        return False
+    if not all(side.free for side in conclusion.args):
+        return False
+    left = conclusion.args[0]
+    return quickly(Claim(eq(left, zeros(*left.shape)), posed.claim.hypotheses)).outcome is Outcome.HELD
+
+
 def is_transposed(posed: Posed) -> bool:
     """Whether the reading lays derivatives out as rows."""
     return any(_LAYOUT.search(guess.sentence) for guess in posed.reading.guesses)
@@ -255,7 +266,9 @@ def _judged(claim: Claim, tried: Trial) -> Judgement:
 
 def _nesting(term: Term, known: dict[Term, int]) -> int:
     if term not in known:
-        known[term] = (term.op is Op.SUM) + max((_nesting(part, known) for part in term.args), default=0)
+        known[term] = (term.op in (Op.SUM, Op.TABLE, Op.INVERSE)) + max(
+            (_nesting(part, known) for part in term.args), default=0
+        )
     return known[term]
 
 
