@@ -3,11 +3,12 @@
 from derive.catalog.entry import Entries
 from derive.catalog.least_squares import X, b, beta, errors, full_rank, loss, n, p, sigma, y
 from derive.proof import Proof
+from derive.tactics.abstraction import as_symbols
 from derive.tactics.inference import specialised
 from derive.terms import (
     FALSE,
     E,
-    all_of,
+    Term,
     between,
     block,
     column,
@@ -106,14 +107,20 @@ def partial_effect(proof: Proof) -> None:
 
 _overlap = named("R_x^2", x.T * H_Z * x / (x.T * x))
 _slope_estimate = named(r"\hat{b}", r.T * (_fit + errors) / (r.T * r))
-_low, _high = scalar("u"), scalar("v")
-_growing = implies(all_of(_low >= 0, _low < _high, _high < 1), 1 / (1 - _low) < 1 / (1 - _high))
+_less = scalar("u")
+
+
+def _variance_at(overlap: Term) -> Term:
+    return sigma**2 / (x.T * x) * (1 / (1 - overlap))
+
+
+_growing = implies((_less < _overlap) & (sigma > 0), _variance_at(_less) < var(_slope_estimate))
 
 
 @entries.theorem(
     "ols.collinearity_inflates_se",
     "Collinearity inflates the variance",
-    eq(var(_slope_estimate), sigma**2 / (x.T * x) * (1 / (1 - _overlap))),
+    eq(var(_slope_estimate), _variance_at(_overlap)),
     _growing,
     assuming=[
         full_column_rank(Z),
@@ -127,14 +134,29 @@ _growing = implies(all_of(_low >= 0, _low < _high, _high < 1), 1 / (1 - _low) < 
 )
 def collinearity(proof: Proof) -> None:
     proof.note((r.T * r > 0) & (x.T * x > 0))
-    proof.have(eq(r.T * r, x.T * x * (1 - _overlap)), "$H_Z$ is a projection")
-    proof.calc(
+    shorter = proof.have(eq(r.T * r, x.T * x * (1 - _overlap)), "$H_Z$ is a projection")
+    value = proof.calc(
         var(_slope_estimate),
         (r.T * var(errors) * r / (r.T * r) ** 2, "it is a linear function of the errors"),
         (sigma**2 / (r.T * r), "they are uncorrelated"),
-        (sigma**2 / (x.T * x) * (1 / (1 - _overlap)), "as shown"),
+        (_variance_at(_overlap), "as shown"),
     )
-    proof.have(_growing, "the denominator falls")
+    below_one = proof.have(
+        _overlap < 1,
+        r"$r \ne 0$",
+        proof.note(r.T * r > 0),
+        proof.note(x.T * x > 0),
+        shorter,
+        by=as_symbols(_overlap, r.T * r, x.T * x),
+    )
+    proof.have(
+        _growing,
+        "a smaller overlap leaves a larger denominator",
+        value,
+        below_one,
+        proof.note(x.T * x > 0),
+        by=as_symbols(var(_slope_estimate), _overlap, x.T * x),
+    )
 
 
 gamma = vector(r"\gamma", q)

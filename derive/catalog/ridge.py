@@ -6,6 +6,7 @@ from derive.proof import Proof
 from derive.terms import (
     E,
     Term,
+    all_of,
     between,
     definite,
     derivative,
@@ -200,7 +201,10 @@ entries.mistake(
 )
 
 _gain = var(unpenalised(response)) - var(estimate(response))
-_least, _most = scalar("m"), scalar("M")
+_least, _most, u, w = scalar("m"), scalar("M"), vector("u", p), vector("w", p)
+_extremes = all_of(eq(X.T * X * u, _least * u), eq(X.T * X * w, _most * w), _least > 0, _least <= _most)
+_shifted = eq(G * u, (_least + lam) * u) & eq(G * w, (_most + lam) * w)
+_closer = (_most + lam) / (_least + lam) <= _most / _least
 
 
 @entries.theorem(
@@ -208,11 +212,11 @@ _least, _most = scalar("m"), scalar("M")
     "Ridge stabilises the estimate",
     invertible(G),
     forall(v, v.T * G * v >= lam * norm(v) ** 2),
-    implies((_least > 0) & (_least <= _most), (_most + lam) / (_least + lam) <= _most / _least),
+    implies(_extremes, _shifted & _closer),
     implies(full_rank, semidefinite(_gain)),
     assuming=[lam > 0, moments(errors, 2), eq(var(errors), sigma**2 * identity(n))],
-    remark=r"The first two parts hold under collinearity and for $p > n$. In the third, read $m$ and $M$ as the least "
-    r"and the greatest eigenvalue of $X^\top X$: the condition number falls.",
+    remark=r"The first two parts hold under collinearity and for $p > n$. The third says that the ratio of any "
+    "two eigenvalues falls, and so the condition number does.",
 )
 def stabilises(proof: Proof) -> None:
     proof.have(invertible(G), "", proof.cite(estimator))
@@ -222,7 +226,9 @@ def stabilises(proof: Proof) -> None:
             (norm(X * v) ** 2 + lam * norm(v) ** 2, "expanding"),
             (">=", lam * norm(v) ** 2, "dropping a square"),
         )
-    proof.have(proof.claim.conclusion.args[2], "cross-multiplying")
+    with proof.suppose(_extremes, show=_shifted & _closer):
+        proof.have(_shifted, r"adding $\lambda I$")
+        proof.have(_closer, "cross-multiplying")
     with proof.suppose(full_rank):
         K = inv(X.T * X)
         middle = 2 * lam * sigma**2 * I + lam**2 * sigma**2 * K
