@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.evaluate import Effort, Outcome, Trial, trial, witness
 from derive.kernel import Theorem
 from derive.results import Judgement, Step, Verdict
-from derive.tactics.domain import claim_conditions
+from derive.tactics.domain import claim_conditions, conditions
 from derive.tactics.search import domain_of, has_defined_witnesses, is_moment, may_assume_moments, search
 from derive.terms import Claim, Op, Term, alike, subterms
 
@@ -49,6 +49,8 @@ def certified(claim: Claim, theorem: Theorem, steps: tuple[Step, ...], tried: Tr
         (heavy_tails or not _of_a_symbol(term)) if is_moment(term) else _is_quantified(term) and quantified
         for term in extra
     )
+    # "x/x = 1 for every x" passes a trial, which skips 0, and yet contradicts the kernel's 0/0 = 0.
+    met = met and not any(_is_about_all_reals(need) for given in claim.hypotheses for need in conditions(given))
     if not met and not _can_be_met([*claim.hypotheses, *extra, *claim_conditions(claim)]):
         if tried.outcome is Outcome.HELD:
             return from_trial(claim, tried)
@@ -72,3 +74,7 @@ def _of_a_symbol(moment: Term) -> bool:
 
 def _is_quantified(term: Term) -> bool:
     return any(part.op is Op.FORALL for part in subterms(term))
+
+
+def _is_about_all_reals(term: Term) -> bool:
+    return any(part.op is Op.FORALL and not part.args[0].is_integer for part in subterms(term))

@@ -1,7 +1,7 @@
 import pytest
 
 from derive import Proof, StepError, Verdict, catalog
-from derive.terms import eq, integer, invertible, matrix, norm, scalar, size, total, vector
+from derive.terms import FALSE, eq, forall, integer, invertible, matrix, norm, scalar, size, total, vector
 
 n, m, k = size("n"), integer("m"), integer("k")
 u, v, r = vector("u", n), vector("v", n), scalar("r")
@@ -54,6 +54,14 @@ def test_a_witness_cannot_escape():
     proof.obtain(r, r > 0, "some number is positive")
     with pytest.raises(ValueError, match="not arbitrary"):
         proof.done()
+
+
+def test_a_hypothesis_that_fails_only_where_it_is_undefined_proves_nothing():
+    x = scalar("x")
+    always_one = forall(x, eq(x / x, 1))
+    proof = Proof(eq(total(k, 1, n, 1 / (k * (k + 1))), n / (n + 1)), [always_one])
+    proof.note(FALSE, proof.apply(always_one, 0))
+    assert proof.done().verdict is not Verdict.PROVED
 
 
 def test_a_citation_must_meet_its_hypotheses():
