@@ -28,6 +28,7 @@ def outline(text):
         [r"\sigma_{w}^{2}", r"\sigma^2_w", r"σ_w²", r"{\sigma^2}_w"],
         [r"\mathrm{RSS}", "RSS", r"\text{RSS}", r"\operatorname{RSS}", r"\mathit{RSS}"],
         [r"A^{\top}", r"A^\mathrm{T}", r"A^{\mathsf T}", r"A^\intercal", r"A^\T", "A^⊤"],
+        [r"\beta^{\mathrm{ridge}}_{j}", r"\beta_j^{ridge}", r"\beta^\text{ridge}_j"],
         ["A'", "A’", "A′", r"A^\prime"],
         [r"A^{-1}x_{12}", "A⁻¹x₁₂"],
         [r"\mathbb{E}(x,y)", r"\E\left(x，y\right)", "𝔼（x,\u00a0y）", r"\mathrm E \bigl( x, y \bigr)"],

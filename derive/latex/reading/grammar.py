@@ -5,6 +5,7 @@ given  <  comma  <  quantifier  <  iff  <  implies  <  or  <  and  <  not  <  re
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from functools import lru_cache
 
@@ -17,6 +18,9 @@ from derive.latex.reading.tree import Kind, Node, combined
 
 MAX_FACTORS = 200
 _LOGIC = {r"\iff": "iff", r"\implies": "implies", r"\lor": "or", r"\land": "and"}
+_LABELS = frozenset(
+    {"new", "old", "opt", "ols", "mle", "map", "gls", "wls", "GLS", "WLS", "MAP", "true", "test", "obs"}
+)
 _STARS = ("*", r"\dagger")
 
 
@@ -151,7 +155,7 @@ class _Grammar:
         summands: list[tuple[list[Token], list[Token]]] = [([], [])]
         for token in tokens:
             signs, factors = summands[-1]
-            if token.sign not in lex.SIGNS or (factors and factors[-1].sign in lex.TIMES):
+            if token.sign not in lex.SIGNS or (factors and _awaits_operand(factors)):
                 factors.append(token)
             elif factors:
                 summands.append(([token], []))
@@ -237,6 +241,8 @@ class _Grammar:
                 raise ReadError("too many marks stand on one symbol", span)
         if above and above[0].is_a(Kind.MARK, *_STARS) and base.core.kind is Kind.NAME:
             base = _renamed(base, f"{base.core.text}^{{{above.pop(0).text}}}")
+        if above and (label := _label(above[0], base)):
+            base, above = _renamed(base, f"{base.core.text}^{{{label}}}"), above[1:]
         node = replace(base, span=span) if below is None else Node(Kind.SUB, "", (base, below), span)
         if below is not None and base.kind is Kind.SUP and base.args[0].kind is Kind.NAME:
             node = Node(Kind.SUP, "", (Node(Kind.SUB, "", (base.args[0], below), span), base.args[1]), span)
@@ -373,6 +379,25 @@ class _Grammar:
         condition = [token for piece in pieces[1:] for token in piece]
         condition = condition[condition[0].sign in (",", ":") :]
         return Node(Kind.BRANCH, "", (self.content(pieces[0], span), self.content(condition, span)), span)
+
+
+def _awaits_operand(tokens: Run) -> bool:
+    r"""Whether a sign after these belongs to the product, as after `\cdot` or `\sum_i`."""
+    end = len(tokens)
+    while end > 2 and tokens[end - 2].sign in ("_", "^"):
+        end -= 2
+    return tokens[-1].sign in lex.TIMES or tokens[end - 1].text in (r"\sum", r"\prod", r"\int")
+
+
+def _label(script: Node, base: Node) -> str:
+    r"""The word in `\beta^{ridge}`, which is part of the name and no exponent."""
+    if base.core.kind is not Kind.NAME or base.core.text in ("e", lex.EULER) or lex.is_operator(base.core.text):
+        return ""
+    if script.kind is Kind.NAME:
+        return script.text if script.text.startswith(r"\mathrm") and len(script.text) > len(lex.EULER) else ""
+    word = script.latex
+    spelled = word in _LABELS or (word in ("ls", "LS", "ml", "ML") and base.core.text.startswith(r"\hat"))
+    return rf"\mathrm{{{word}}}" if spelled or re.fullmatch("(?=.*[aeou])[a-z]{5,}", word) else ""
 
 
 def _invisible(node: Node) -> Ambiguous:

@@ -97,7 +97,7 @@ def spot_backshift(context: Context, operator: Sequence[Node], series: Node) -> 
 class _Run(Factors):
     def rest(self, node: Node) -> Term:
         context = self.context
-        factors = self.juxtaposed()
+        factors = self.operand(node) if self.pending[-1].is_a(Kind.MARK, "-", "+") else self.juxtaposed()
         while self.pending:
             mark = self.pending.pop()
             if mark.kind is Kind.DOTS:

@@ -288,6 +288,8 @@ def _raised(context: Context, node: Node) -> Term:
         term := _transposed(context, node)
     ) is not None:
         return term
+    if script.is_a(Kind.NAME, "t") and _t_transposes(context, node):
+        return context.value(replace(node, args=(base, replace(script, text=r"\top"))))
     if script.kind is Kind.SIGNED and script.text == "-" and script.args[0].is_a(Kind.NAME, r"\top", "T"):
         term = context.value(base)
         if not term.is_scalar or script.args[0].text != "T":
@@ -381,6 +383,21 @@ def _transposed(context: Context, node: Node) -> Term | None:
     if not from_matrices:
         shapes.promote(context, term)
     return term.T
+
+
+def _t_transposes(context: Context, node: Node) -> bool:
+    """A small t over a matrix is a transpose, where t has no other work in the formula."""
+    parts = context.roots[context.place].walk()
+    raised = sum(part.kind is Kind.SUP and part.args[1].is_a(Kind.NAME, "t") for part in parts)
+    if "t" in context.locals or raised != sum(part.is_a(Kind.NAME, "t") for part in parts):
+        return False
+    term = context.value(node.args[0])
+    vector = head(node.args[0]) is not None and letter_of(node.args[0].latex) in (*"uvwxyXY", r"\beta", r"\mu")
+    if term.is_scalar and not (vector and shapes.guessed_scalar(context, term) and context.fact("matrices")):
+        return False
+    options = ["$t$ marks a transpose", "$t$ is a power or an index"]
+    counted = not context.is_free("t") and term.shape[0] is term.shape[1]
+    return context.choose(About.CONVENTION, "t", node, *options[:: -1 if counted else 1]) == counted
 
 
 def _primed(context: Context, node: Node) -> Term:
