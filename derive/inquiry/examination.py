@@ -25,7 +25,9 @@ from derive.terms import AVERAGING, ONE, SCALAR, Claim, Op, Term, TermError, eq,
 
 MAX_READINGS = 4
 MAX_EDITS = {Weight.TELLING: 90, Weight.FAIR: 40, Weight.WEAK: 70}
-MAX_PROVED_NESTING = 3  # of sums, tables and inverses, as definitions pile them up; a deeper step is only tested
+# Definitions pile up. A step that is larger than this once they are written out is only tested.
+MAX_PROVED_SIZE = 400
+MAX_PROVED_NESTING = 3
 MAX_WORK = 200_000  # the evaluator's steps, for one search among edits or assumptions
 MAX_UNDECIDED = 2  # trials of one step that end without an answer: these are the slow ones
 _LAYOUT = re.compile("laid out|are rows")
@@ -261,14 +263,17 @@ def _confirm(found: Examination, posed: Posed, *, insist: bool = False) -> Trial
 
 
 def _judged(claim: Claim, tried: Trial) -> Judgement:
-    return judge(claim, prove=_nesting(claim.conclusion, {}) <= MAX_PROVED_NESTING, tried=tried)
+    size, nesting = _bulk(claim.conclusion, {})
+    limit = MAX_PROVED_SIZE if tried.outcome is Outcome.HELD else MAX_PROVED_SIZE // 4
+    return judge(claim, prove=size <= limit and nesting <= MAX_PROVED_NESTING, tried=tried)
 
 
-def _nesting(term: Term, known: dict[Term, int]) -> int:
+def _bulk(term: Term, known: dict[Term, tuple[int, int]]) -> tuple[int, int]:
+    """How many parts it has when written out, and how deeply its sums, tables and inverses nest."""
     if term not in known:
-        known[term] = (term.op in (Op.SUM, Op.TABLE, Op.INVERSE)) + max(
-            (_nesting(part, known) for part in term.args), default=0
-        )
+        parts = [_bulk(part, known) for part in term.args]
+        nests = term.op in (Op.SUM, Op.TABLE, Op.INVERSE)
+        known[term] = 1 + sum(size for size, _ in parts), nests + max((depth for _, depth in parts), default=0)
     return known[term]
 
 
