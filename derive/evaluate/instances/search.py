@@ -60,7 +60,6 @@ class Search:
         self.solver = Solver(self.world)
         self.passed: set[Fact] = set()  # built by construction, and seen once to hold
         self.remedies: dict[Term, Style] = {}  # for each symbol, a style that has satisfied its hypotheses
-        self.obstacle: Term | None = None  # the last hypothesis that could not be satisfied
         self.trouble = ""  # the last reason why one could not be evaluated
 
     def world(self, draws: Draws) -> World:
@@ -87,7 +86,6 @@ class Search:
                 if attempt:
                     self.remedies.update(draws.styles)
                 return failed
-            self.obstacle = failed if failed.op is not Op.SYMBOL and failed not in (*extra, *slack) else self.obstacle
             if not draws.values:
                 break  # nothing was left to chance
             if attempt + 1 < tries:
