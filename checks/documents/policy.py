@@ -93,7 +93,9 @@ def _equals_earlier(context: Context, step: Step, around: Surroundings) -> bool:
 def _clash(context: Context, step: Step, found: Examination, clash: ShapeClash, defining: bool) -> Finding | None:
     keys = context.through_definitions(mentions(step.node)).intersection(context.symbols)
     stale = sorted(name for name in keys if context.is_stale(name) or context.is_far(name))
-    if stale and may_define(step) and not defining:
+    if defining or found.clashes_afresh:
+        stale = []
+    if stale and may_define(step):
         return None
     if not MATRIX_NOTATION.search(step.node.latex) and examine(Context(context.macros), step.node).held:
         return step.finding(Verdict.UNKNOWN, f"it holds of numbers, but as its symbols were understood: {clash.cause}")

@@ -62,6 +62,7 @@ class Examination:
     failures: list[Posed] = field(default_factory=list)  # under all that is stated, and then under more
     error: ReadError | None = None
     clashing: Setting | None = None  # under which the error arose
+    clashes_afresh: bool = False  # even without what earlier sections and distant paragraphs declared
     undecided: Trial | None = None
     reservations: list[str] = field(default_factory=list)  # why a failure may not be the whole story
 
@@ -91,6 +92,7 @@ def examine(context: Context, step: Node, asides: Sequence[Node] = ()) -> Examin
     afresh = _examine(context, step, own, conditions)
     if afresh.held or (found.posed is None and not isinstance(found.error, ShapeClash)):
         return afresh
+    found.clashes_afresh = isinstance(afresh.error, ShapeClash)
     if found.failures:
         found.failures[:0] = afresh.failures[-1:]
     return found
@@ -235,6 +237,8 @@ def _try(found: Examination, first: Posed, others: Iterator[Posed], is_stated: b
     """Try the readings of one setting until one holds. Gives the trial of the first."""
     result = _confirm(found, first, insist=is_stated)
     for posed in () if found.held or (result.outcome is Outcome.UNDECIDED and not is_stated) else others:
+        if found.step.text != "=" and _has_sum(posed) and not _has_sum(first):
+            continue  # only an equation can show that repeated indices are summed
         outcome = quickly(posed.claim).outcome
         if outcome is Outcome.HELD and _is_narrower(posed, first):
             if not MATRIX_NOTATION.search(found.step.latex):
@@ -275,6 +279,10 @@ def _bulk(term: Term, known: dict[Term, tuple[int, int]]) -> tuple[int, int]:
         nests = term.op in (Op.SUM, Op.TABLE, Op.INVERSE)
         known[term] = 1 + sum(size for size, _ in parts), nests + max((depth for _, depth in parts), default=0)
     return known[term]
+
+
+def _has_sum(posed: Posed) -> bool:
+    return any(term.op is Op.SUM for term in subterms(posed.claim.conclusion))
 
 
 def _choices(posed: Posed) -> set[str]:

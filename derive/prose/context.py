@@ -188,6 +188,8 @@ class Context:
     def symbol(self, key: str) -> Symbol:
         """The record of a symbol that is being declared."""
         found = self.symbols.setdefault(key, Symbol(key, self.section, self.paragraph))
+        if not self.is_current(found.section):
+            found.part_of = None
         found.section, found.paragraph = self.section, self.paragraph
         found.pinned |= self.pinning is not None
         self.account([key])
@@ -284,7 +286,7 @@ class Context:
             yield from (other for meaning in self.meanings(key) for other in meaning.keys)
             yield from (other for fact in self.facts(key) for other in fact.keys)
             if symbol := self.symbols.get(key):
-                yield from symbol.part_of[1:] if symbol.part_of else ()
+                yield from symbol.part_of[1:] if symbol.part_of and self.is_current(symbol.section) else ()
                 sizes = (symbol.hint.rows, symbol.hint.columns, *(symbol.members or ()))
                 yield from (part.name for size in sizes if size is not None for part in size.free)
 

@@ -135,7 +135,9 @@ def _size(said: Declaration, one: Subject) -> tuple[Term, ...]:
     written = [math.text for math in values.get("size", ())]
     if "count of rows" in values and "count of columns" in values:
         written = [rf"({values['count of rows'][0].text}) \times ({values['count of columns'][0].text})"]
-    if not written:
+    # The order of a model or of a polynomial is no shape.
+    is_other = (one.arguments or said.description.unread) and not said.tags & {"matrix", "vector", "row"}
+    if not written or (is_other and len(written) == 1 and "times" not in written[0]):
         return ()
     text = written[said.subjects.index(one) if len(written) == len(said.subjects) else 0]
     found = sizes(expression(text, macros), Scope(macros=macros))

@@ -69,9 +69,12 @@ def _process(context: Context, step: Node, named: bool) -> bool:
         return False
     series, noise = (subject(template("{#1}_{#2}", key, time)).indexed(time) for key in (families[0], noises[0]))
     for key in (series.key, noise.key):
-        if context.is_stale(key) and (context.process is None or key not in context.process[1:]):
+        if context.process is None or key not in context.process[1:]:
             for old in context.facts(key):
                 old.alive = old.pinned or context.is_current(old.section)
+            known = context.symbols.get(key)
+            if known is not None and not known.pinned and not context.is_current(known.section):
+                del context.symbols[key]
     for row in context.conditions:
         row.alive &= context.process is None or row.nodes != context.process[:1] or row.nodes == (step,)
     context.process = (step, series.key, noise.key)

@@ -108,7 +108,7 @@ def scope_of(context: Context, setting: Setting) -> Scope:
         for size in (size for length in lengths if length is not None for size in length.free):
             if not any(meaning.signature.key == size.name for meaning in setting.meanings):
                 scope.declare(size)
-        if symbol.part_of is not None:
+        if symbol.part_of is not None and symbol.part_of[1] in setting.declared:
             getattr(scope, symbol.part_of[0])[key] = symbol.part_of[1]
         if symbol.members is not None:
             scope.ranges[key] = symbol.members

@@ -80,14 +80,15 @@ def is_circular(context: Context, left: Node, body: Node) -> bool:
     signature = signature_of(left, body)
     if signature is None:
         return True
-    if signature.arguments and signature.key in mentions(body):
-        # The $\sigma$ of $\sigma(x)$ may stand in its own body as a number, but $f(x) = f(-x)$ defines nothing.
-        return True
-    used = context.through_definitions(mentions(body), stated=True)
-    if signature.key.endswith("^{2}"):  # $\sigma^2$ may be defined by $\sigma_e^2$, but not by $\sigma$
-        labelled = {id(part.args[0]) for part in body.walk() if part.kind is Kind.SUB}
-        return any(part.latex == signature.key[:-4] and id(part) not in labelled for part in body.walk())
-    return signature.key in used
+    labelled = {id(part.args[0]) for part in body.walk() if part.kind is Kind.SUB}
+    bare = {part.latex for part in body.walk() if part.kind in (Kind.NAME, Kind.SUB) and id(part) not in labelled}
+    # $\phi(z)$ may be defined by $\phi_1$, and $\sigma^2$ by $\sigma_e^2$, but neither by its own letter alone.
+    if signature.key.endswith("^{2}"):
+        return signature.key[:-4] in bare
+    if signature.arguments and not signature.indices:
+        others = context.through_definitions(mentions(body) - {signature.key}, stated=True)
+        return signature.key in bare or (signature.key in others and signature.key not in mentions(body))
+    return signature.key in context.through_definitions(mentions(body), stated=True)
 
 
 def is_moment(node: Node) -> bool:
