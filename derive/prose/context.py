@@ -22,7 +22,7 @@ MAX_CONDITIONS = 6  # earlier rows that a row may follow from
 NEAR_PARAGRAPHS = 8
 MAX_REACH = 200  # symbols that one step reaches through definitions and facts
 
-_INDICES = frozenset("ijknt")
+_NEVER_DOUBTED = frozenset([*"ijkntIN", r"\mathbf{I}"])
 
 Section = tuple[int, ...]  # a number for each open heading
 
@@ -214,7 +214,7 @@ class Context:
             self.seen.add(key)
 
     def doubt(self, keys: Iterable[str], why: str) -> None:
-        for key in set(keys) - _INDICES:
+        for key in set(keys) - _NEVER_DOUBTED:
             if key not in self.doubts:
                 self.doubts[key], self._doubted[key] = why, self.section
 

@@ -286,6 +286,11 @@ class _Reader:
                 description.unread += [] if token.hedges else [token.value]
                 description.is_tied |= kind == "loaded" or self[place].kind in ("of", "between", "in", "for", "beside")
                 continue
+            elif token.word in ("or", "或") and self[self._skip(place, ("a",))].kind == "quality":
+                description.tags -= _NOUNS  # "vectors or matrices" are of no one shape
+                description.unread.append(token.word)
+                description.is_tied = True
+                return self._skip(place, ("a", "quality"))
             elif kind == "not":
                 negated = True
                 continue

@@ -81,10 +81,9 @@ def _process(context: Context, step: Node, named: bool) -> bool:
     context.topic = [series.node]
     context.account(mentions(step))
     _white_noise(context, noise)
-    for fact in context.facts(series.key):
-        fact.alive &= fact.pinned or (
-            fact.name != "causal" and (fact.name == "stationary" or not fact.indices or step in fact.nodes)
-        )
+    for fact in context.facts(series.key):  # what was said of the series under another model
+        is_own = fact.paragraph == context.paragraph and (fact.build is not None or not fact.indices)
+        fact.alive = fact.pinned or (fact.name != "causal" and (is_own or step in fact.nodes))
     if any(part.args[0].latex == series.key and part.args[1].text != time for part in timed):
         for meaning in context.meanings(series.key):
             meaning.alive = False
@@ -102,6 +101,8 @@ def _process(context: Context, step: Node, named: bool) -> bool:
 
 
 def _causal(member: Term, equation: Term) -> Term:
+    if member.op is not Op.APPLY:
+        raise TermError("the series has since been given another meaning")
     return region(equation, member.args[0])
 
 
