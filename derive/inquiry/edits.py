@@ -97,6 +97,7 @@ def edits(step: Node, symbols: Collection[Node], strangers: Collection[str], wei
         (Weight.TELLING, _powers),
         (Weight.TELLING, _coefficients),
         (Weight.TELLING, _off_by_one),
+        (Weight.TELLING, lambda site: _counts(site, pool)),
         (Weight.TELLING, lambda site: _other_symbols(site, pool) if _is_stray(site, strangers) else iter(())),
         (Weight.FAIR, _transposes),
         (Weight.FAIR, _orders),
@@ -258,6 +259,19 @@ def _coefficients(site: _Site) -> Iterator[Node]:
             yield _signed("-", _product(_HALF, _bracketed(node)))
 
 
+def _counts(site: _Site, pool: list[Node]) -> Iterator[Node]:
+    """A factor of the sample size, lost or gained. No hypothesis makes that 1."""
+    node = site.node
+    if not site.is_term or site.in_script or node.text == "0":
+        return
+    for count in (symbol for symbol in pool if symbol.is_a(Kind.NAME, "n", "N")):
+        if count in node.factors:
+            yield _product(*(factor for factor in node.factors if factor != count))
+        else:
+            yield _product(count, node)
+            yield Node(Kind.FRACTION, "", (node, count))
+
+
 def _off_by_one(site: _Site) -> Iterator[Node]:
     node = site.node
     if node.kind is Kind.SUM:
@@ -325,5 +339,5 @@ def _insertions(site: _Site, pool: list[Node]) -> Iterator[Node]:
     if site.is_term and not site.in_script and site.node.text != "0":
         for symbol in pool:
             yield symbol if site.node == _ONE else _product(symbol, site.node)
-            if symbol.core.text in ("n", "N", "T", "m"):
+            if symbol.core.text in ("T", "m"):
                 yield Node(Kind.FRACTION, "", (site.node, symbol))

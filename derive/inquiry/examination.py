@@ -184,9 +184,9 @@ def _in_layout(context: Context, candidates: Iterator[Posed]) -> Iterator[Posed]
 
 
 def _holds_bare(found: Examination, posed: Posed) -> bool:
-    """Most steps need no hypothesis. One that holds wherever it is defined may still need them for a proof."""
+    """Most steps need no hypothesis. An equation that holds wherever it is defined may still need them for a proof."""
     _confirm(found, replace(posed, claim=posed.bare, used=()))
-    if found.judgement is not None and found.judgement.verdict is Verdict.TESTED:
+    if found.judgement is not None and found.judgement.verdict is Verdict.TESTED and found.step.text == "=":
         result = quickly(posed.claim)
         if result.outcome is Outcome.HELD and (judgement := _judged(posed.claim, result)).verdict is Verdict.PROVED:
             found.posed, found.judgement = posed, judgement

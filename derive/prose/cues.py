@@ -77,6 +77,9 @@ def moods(sentence: Sentence) -> list[Mood]:
                 if cue == "if" and atom == "for" and main in SUPPOSING:
                     mood = main
                 subordinate, opened = True, start
+            elif mood is Mood.LOCAL and atom == "satisfy" and atoms[opened] in ("any", "every"):
+                main = mood = Mood.CONSEQUENCE
+                subordinate = False
             elif not (mood is Mood.LOCAL and cue == "suppose"):
                 main = mood = Mood.CONDITION if conditioned and cue == "so" else _MOODS[cue]
                 subordinate = False

@@ -79,6 +79,8 @@ def gist(sentence: Sentence) -> Gist:
             near.math: token.value
             for place, token in enumerate(reader.tokens)
             if (token.kind == "loaded" and not token.hedges) or (token.value.replace("_", " ") in orphans)
+            # "The density is $f(t) = ...$" is about the symbol that it defines.
+            if not any(ahead.math and "=" in ahead.value for ahead in reader.tokens[place : place + 3])
             for near in reader.tokens[max(0, place - _NEAR) : place + _NEAR]
             if near.math is not None
         },

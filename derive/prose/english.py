@@ -28,8 +28,9 @@ CUES = {
     "always holds|can be written|can be rewritten|rewrite|rewritten|expands to|results in|resulting in|we conclude|"
     "turns out|works out to|comes to|comes out as|leaves|which equals|that is|ie|in other words|equivalently|"
     "as a result|factors as|splits into|decomposes",
-    "plain": "given by|tends to zero|goes to zero|need not|is given by|are given by|for the|for a|for this|for its|"
-    "for their|with respect to|by the|at lag",
+    "plain": "false positive(s)|false negative(s)|false discovery|false alarm(s)|naive bayes|initial guess|given by|"
+    "tends to zero|goes to zero|need not|is given by|are given by|for the|for a|for this|for its|for their|"
+    "with respect to|by the|at lag",
     "denied": "wrong|wrongly|incorrect|incorrectly|false|mistake|mistaken|mistakenly|erroneous|erroneously|not true|"
     "does not hold|do not hold|need not hold|need not equal|does not imply|does not follow|does not mean|not the case|"
     "tempting|tempted|naive|naively|guess|might expect|might think|might hope|cannot conclude|cannot write|cannot say|"
@@ -186,8 +187,8 @@ TIES = (
     "maximum likelihood|posterior|conditional(ly)|conditioned|conditioning|normalized|normalised|normalize|normalise|"
     "standardized|standardised|density|densities|pdf|pmf|cdf|convex|concave|monotone|increasing|decreasing|bounded|"
     "lipschitz|one hot|simplex|stochastic matrix|transition|markov|martingale|disjoint|mutually exclusive|partition|"
-    "exchangeable|periodic|perpendicular|gradient of|hessian|jacobian|depends on|depend on|root(s)|"
-    "solution(s)|corresponding|associated"
+    "exchangeable|periodic|perpendicular|gradient of|hessian|jacobian|depends on|depend on|root(s)|solution(s)|"
+    "corresponding|associated"
 )
 
 # Words after which the formulas of the sentence may not mean exactly what they say.

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import combinations
 
 from derive.terms import (
     INFINITY,
@@ -10,6 +11,8 @@ from derive.terms import (
     ONE,
     E,
     Op,
+    P,
+    Sort,
     Term,
     TermError,
     all_of,
@@ -181,6 +184,9 @@ def noise(x: Term, variance: Term) -> Term:
 def apart(*quantities: Term) -> Term:
     """The last is independent of all the others together."""
     *others, last = quantities
+    if last.sort is Sort.PROPOSITION:  # events: every choice among the others
+        choices = (all_of(*choice) for count in range(len(others)) for choice in combinations(others, count + 1))
+        return all_of(*(eq(P(all_of(choice, last)), P(choice) * P(last)) for choice in choices))
     return independent(others[0] if len(others) == 1 else block([[other] for other in others]), last)
 
 

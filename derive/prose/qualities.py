@@ -75,7 +75,7 @@ def enter_joint(said: Declaration) -> None:
     if "matrix" in tags or any(_form(said, one) in (Form.MATRIX, Form.SQUARE) for one in single):
         tags.discard("orthogonal")
     if "independent" in tags:
-        growing = [single[:count] for count in range(2, len(single) + 1)]
+        growing = [single[:count] for count in range(2, min(len(single), _MOST_PAIRED) + 1)]
         for group in [list(pair) for pair in product(said.subjects, others)] or growing:
             said.state(group, *(one.node for one in group), build=properties.apart, name="apart")
         if 1 < len(said.subjects) > len(single):
