@@ -35,6 +35,7 @@ from derive.latex.reading import Kind, Misfit, ReadError, ShapeClash, mentions, 
 from derive.prose.context import Context
 from derive.prose.cues import Mood
 from derive.prose.passage import is_constant
+from derive.prose.supposing import meaning_of
 from derive.results import Counterexample, Judgement, Verdict
 from derive.terms import Claim, Op, Term, le, norm, subterms
 
@@ -137,6 +138,10 @@ class _Case(Evidence):
         follows = step.statement.mood is Mood.CONDITION and self.context.conditions
         if (step.role is Role.SUPPOSED and not (follows or step.is_computation)) or self.only_sets_a_value():
             return None
+        if may_define(step) and is_constant(step.relation.args[1]):
+            known = meaning_of(self.context, *step.relation.args)
+            if (known is None or is_constant(known.body)) and not is_meant(self.context, step) and not self._rows():
+                return None  # the next example's value
         if not self.quantities and not self.claim.conclusion.free:
             return self._arithmetic()
         stated = next(posed.claim for posed in self.found.failures if not any(fact.where for fact in posed.used))
@@ -213,6 +218,10 @@ class _Case(Evidence):
             return None  # no one edit could connect the sides
         return repair(self.context, self.found, [weight], mentions(self.step.node) - self.context.seen)
 
+    def _rows(self) -> list[str]:
+        """The earlier conditions under which it was tried."""
+        return list(dict.fromkeys(fact.where for fact in self.posed.used if fact.where))
+
     def _judgement(self, verdict: Verdict) -> Judgement:
         trial = thoroughly(self.claim)
         return Judgement(verdict, self.claim, trial.reason, self.claim.hypotheses, counterexample=trial.counterexample)
@@ -237,8 +246,7 @@ class _Case(Evidence):
         judgement = self._judgement(Verdict.REFUTED)
         if judgement.counterexample is None:
             return self._unknown()
-        rows = list(dict.fromkeys(fact.where for fact in self.posed.used if fact.where))
-        reason = f"it does not follow from {' and '.join(rows)}" if rows else judgement.reason
+        reason = f"it does not follow from {' and '.join(self._rows())}" if self._rows() else judgement.reason
         return replace(self.step.finding(Verdict.REFUTED, reason, judgement), fix=mended and self.step.fix(mended))
 
     def _conditional(self, assumption: Assumption) -> Finding | None:
