@@ -48,12 +48,12 @@ class Step:
     @property
     def is_continuation(self) -> bool:
         """Whether an earlier equals sign leads to it, so that it is a line of a calculation."""
-        signs = self.statement.chain.signs[: self.place]
-        return (
-            self.statement.chain.continues
-            or any(sign.text in ("=", ":=", r"\equiv") for sign in signs)
-            or (self.place > 0 and self.is_equation)
-        )
+        chain = self.statement.chain
+        signs = [sign.text for sign in chain.signs[: self.place]]
+        if signs[-1:] in ([r"\to"], [r"\gets"], [r"\mapsto"]):
+            return False
+        is_carried_on = any(sign in ("=", ":=", r"\equiv") for sign in signs) or (bool(signs) and self.is_equation)
+        return chain.continues or is_carried_on
 
     @property
     def is_computation(self) -> bool:
