@@ -88,6 +88,9 @@ def edits(step: Node, symbols: Collection[Node], strangers: Collection[str], wei
     `symbols` may be put in where they are missing. `strangers` are keys that the document has not used before.
     """
     sites = sorted(_sites(step, (), step, False, False), key=lambda site: -site.path[0])
+    # The index that a sum binds is not edited: that would make another sum altogether.
+    bound = {id(part) for node in step.walk() for part in _bound_names(node)}
+    sites = [site for site in sites if id(site.node) not in bound]
     own = [site.node for site in sites if _is_symbol(site.node) and (site.is_factor or site.in_script)]
     pool = list(dict.fromkeys([*own, *symbols]))[:10]
     rules: list[tuple[Weight, Callable[[_Site], Iterator[Node]]]] = [
@@ -116,6 +119,12 @@ def edits(step: Node, symbols: Collection[Node], strangers: Collection[str], wei
     if weight is Weight.WEAK and step.kind is Kind.RELATION and step.text in _OPPOSITE:
         turned = replace(step, text=_OPPOSITE[step.text])
         yield Edit(turned, step, turned, Weight.WEAK)
+
+
+def _bound_names(node: Node) -> Iterator[Node]:
+    if node.kind is Kind.SUB and node.args[0].text in (r"\sum", r"\prod"):
+        for item in node.args[1].items:
+            yield from (item.args[0] if item.kind in (Kind.RELATION, Kind.GIVEN) else item).walk()
 
 
 def _sites(node: Node, path: Path, parent: Node, in_script: bool, in_index: bool) -> Iterator[_Site]:
@@ -280,8 +289,7 @@ def _off_by_one(site: _Site) -> Iterator[Node]:
                 rest = (*node.args[:place], *node.args[place + 1 :])
                 yield rest[0] if len(rest) == 1 else replace(node, args=rest)
     elif node.is_a(Kind.NAME, *"hijkmnpqtNT") and not _is_transposed(site.parent):
-        binds = site.parent.kind is Kind.RELATION and site.in_index and site.path[-1] == 0
-        if not binds and not (site.parent.kind in (Kind.SUB, Kind.SUP) and site.path[-1] == 0):
+        if not (site.parent.kind in (Kind.SUB, Kind.SUP) and site.path[-1] == 0):
             for sign in "-+":
                 moved = Node(Kind.SUM, "", (node, _signed(sign, _ONE)))
                 yield _bracketed(moved) if site.parent.kind in (Kind.PRODUCT, Kind.SIGNED) else moved

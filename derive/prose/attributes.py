@@ -150,7 +150,7 @@ def _distribution(said: Declaration, one: Subject) -> None:
 def enter_meaning(said: Declaration) -> None:
     context, description = said.context, said.description
     meaning = description.meaning
-    if not meaning or not description.subjects or (said.is_stated() and said.supposes):
+    if meaning in ("", "size") or not description.subjects or (said.is_stated() and said.supposes):
         return
     owners = said.named(description.of)
     names = [one for one in said.subjects if one.key]
