@@ -94,6 +94,7 @@ def edits(step: Node, symbols: Collection[Node], strangers: Collection[str], wei
     own = [site.node for site in sites if _is_symbol(site.node) and (site.is_factor or site.in_script)]
     pool = list(dict.fromkeys([*own, *symbols]))[:10]
     rules: list[tuple[Weight, Callable[[_Site], Iterator[Node]]]] = [
+        (Weight.TELLING, lambda site: _other_symbols(site, pool) if _is_stray(site, strangers) else iter(())),
         (Weight.TELLING, lambda site: _signs(site) if _has_sign(site) else iter(())),
         (Weight.TELLING, lambda site: iter(()) if _has_sign(site) else _signs(site)),
         (Weight.TELLING, _numbers),
@@ -101,7 +102,6 @@ def edits(step: Node, symbols: Collection[Node], strangers: Collection[str], wei
         (Weight.TELLING, _coefficients),
         (Weight.TELLING, _off_by_one),
         (Weight.TELLING, lambda site: _counts(site, pool)),
-        (Weight.TELLING, lambda site: _other_symbols(site, pool) if _is_stray(site, strangers) else iter(())),
         (Weight.FAIR, _transposes),
         (Weight.FAIR, _orders),
         (Weight.WEAK, lambda site: _other_symbols(site, pool)),
@@ -288,11 +288,16 @@ def _off_by_one(site: _Site) -> Iterator[Node]:
             if term.kind is Kind.SIGNED and term.args[0].kind is Kind.NUMBER:
                 rest = (*node.args[:place], *node.args[place + 1 :])
                 yield rest[0] if len(rest) == 1 else replace(node, args=rest)
-    elif node.is_a(Kind.NAME, *"hijkmnpqtNT") and not _is_transposed(site.parent):
-        if not (site.parent.kind in (Kind.SUB, Kind.SUP) and site.path[-1] == 0):
-            for sign in "-+":
-                moved = Node(Kind.SUM, "", (node, _signed(sign, _ONE)))
-                yield _bracketed(moved) if site.parent.kind in (Kind.PRODUCT, Kind.SIGNED) else moved
+    elif (node.is_a(Kind.NAME, *"hijkmnpqtNT") and site.parent.kind not in (Kind.SUB, Kind.SUP)) or _is_script(site):
+        for sign in "-+":
+            moved = Node(Kind.SUM, "", (node, _signed(sign, _ONE)))
+            yield _bracketed(moved) if site.parent.kind in (Kind.PRODUCT, Kind.SIGNED) else moved
+
+
+def _is_script(site: _Site) -> bool:
+    """Whether it is a letter that is a whole index, limit or exponent."""
+    is_letter = site.node.is_a(Kind.NAME, *"hijkmnpqtNT") and not _is_transposed(site.parent)
+    return is_letter and site.parent.kind in (Kind.SUB, Kind.SUP) and site.path[-1] == 1
 
 
 def _toggled(node: Node) -> Node:

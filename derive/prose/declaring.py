@@ -58,7 +58,7 @@ def _enter(said: Declaration) -> None:
     is_role = description.is_named and not description.is_tied
     if description.unread and is_role and not said.tags & {"matrix", "vector", "random", "function"}:
         said.context.account(one.key for one in said.subjects if said.supposes)
-    elif description.unread and not said.is_stated():
+    elif description.unread and not said.is_stated() and (said.subjects[0].key or said.tags):
         said.doubt(f"it is described as “{(' ' * description.unread[0].isascii()).join(description.unread)}”")
     if description.subjects and (said.tags or description.values):
         said.context.topic = [one.node for one in said.subjects]

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from derive.latex.reading import Hint, Kind, Node, head, mentions
+from derive.latex.reading import Form, Hint, Kind, Node, head, mentions
 from derive.prose import properties
 from derive.prose.context import Context, Fact, Life, Standing, variants
 from derive.prose.subjects import Subject, subject
@@ -32,6 +32,7 @@ from derive.terms import (
 )
 
 _NOISE_NAMES = (r"\varepsilon", "w", "W", "Z", "a", "e", "u", r"\eta", "z", r"\xi")
+_LAGS = frozenset("hk")
 _MOMENTS = {
     r"\gamma": r"\mathrm{Cov}({#1}_{#2+k}, {#1}_{#2})",
     r"\rho": r"\mathrm{Corr}({#1}_{#2+k}, {#1}_{#2})",
@@ -124,6 +125,9 @@ def _white_noise(context: Context, noise: Subject) -> None:
 
 def _conventions(context: Context, series: Subject, time: str, model: Node) -> None:
     lag = "h" if time == "k" else "k"
+    for letter in sorted(_LAGS - mentions(model) - context.symbols.keys()):
+        if not context.meanings(letter):
+            context.symbol(letter).hint = Hint(Form.INTEGER)
     named = [
         (template(left.replace("k", lag), letter, series.key), template(body.replace("k", lag), series.key, time))
         for letter, body in _MOMENTS.items()

@@ -386,6 +386,9 @@ def lists_entries(context: Context, left: Node, body: Node) -> bool:
     if known is not None and members[0].key != one.key and known.hint.form not in (None, Form.SCALAR):
         return False
     random = True if known is not None and known.hint.random else None
+    is_scalar = known is not None and known.hint.form is Form.SCALAR
+    if members[0].key.islower() and one.key.removeprefix("\\mathbf{")[0].isupper() and not (random or is_scalar):
+        return False  # the $x_i$ of $X = (x_1, \dots, x_n)^\top$ may well be its rows
     if known is not None and known.hint.indices:
         known.hint = replace(known.hint, indices=None, form=None)
     hint(context, one, Hint(Form.VECTOR, bounds[1], random=random))
