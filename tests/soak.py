@@ -21,17 +21,17 @@ from tests.derive.campaign import run
 
 ROOT = Path(__file__).parent.parent
 SHARES = {
-    "normal_form": 0.24,
-    "sum_form": 0.14,
-    "power_form": 0.12,
-    "small_matrices": 0.15,
-    "near_identity": 0.15,
-    "rule_chain": 0.15,
-    "consequence": 0.035,
-    "definition": 0.005,
-    "named_law": 0.003,
-    "axiom_instance": 0.002,
-    "catalog_slip": 0.005,
+    "normal_form": 0.32,
+    "sum_form": 0.16,
+    "power_form": 0.18,
+    "small_matrices": 0.21,
+    "near_identity": 0.04,
+    "rule_chain": 0.07,
+    "consequence": 0.012,
+    "definition": 0.003,
+    "named_law": 0.002,
+    "axiom_instance": 0.001,
+    "catalog_slip": 0.002,
 }
 BATCH = 100
 MOST_SECONDS = 10

@@ -16,6 +16,7 @@ from derive.terms import RELATIONS, Op, Term, body_at
 # z3's own count of steps, so that the answer is the same on every machine. The clock only guards against a hang.
 EFFORTS = (("smt", 30_000), ("nlsat", 400_000))
 QUANTIFIED_EFFORTS = (("nlqsat", 400_000),)
+MOST_SMT_DEGREE = 12  # beyond it, the first method's Gröbner bases heed neither limit
 MOST_MILLISECONDS = 8000
 MOST_DEGREE = 40
 _CONNECTIVES = {Op.NOT: "not", Op.AND: "and", Op.OR: "or", Op.IMPLIES: "=>", Op.IFF: "="}
@@ -26,7 +27,8 @@ def by_arithmetic(proposition: Term, facts: tuple[Term, ...] = (), expand: bool 
     space = normaliser(facts, expand)
     problem = _Problem(space)
     script, conditions = space.run(lambda: problem.negating(proposition), proposition)
-    confirmed = _has_no_solution(script, QUANTIFIED_EFFORTS if problem.quantified else EFFORTS)
+    efforts = EFFORTS if problem.degree <= MOST_SMT_DEGREE else EFFORTS[1:]
+    confirmed = _has_no_solution(script, QUANTIFIED_EFFORTS if problem.quantified else efforts)
     if confirmed is None:
         raise TooMuchWork("z3 gives up")
     if not confirmed:
@@ -61,6 +63,7 @@ class _Problem:
         self.names: dict[Term, str] = {}
         self.lines: list[str] = []
         self.quantified = False
+        self.degree = 0
 
     def negating(self, proposition: Term) -> str:
         goal = self.formula(proposition)
@@ -109,6 +112,7 @@ class _Problem:
                     base, exponent = power_term(base, exponent), 1
                 name = self._unknown(base)
                 parts += [name if exponent > 0 else f"(/ 1.0 {name})"] * abs(int(exponent))  # then an exponential
+            self.degree = max(self.degree, len(parts) - 1)
             summands.append(f"(* 1.0 {' '.join(parts)})")
         return f"(+ 0.0 {' '.join(summands)})"
 

@@ -14,6 +14,7 @@ from derive.terms import (
     definite,
     distributed,
     eq,
+    exp,
     for_each,
     forall,
     full_column_rank,
@@ -152,3 +153,8 @@ def test_a_test_is_not_called_a_proof():
 def test_only_the_claims_own_theorem_certifies_it(theorem):
     with pytest.raises(ValueError, match="not the claim"):
         certified(Claim(eq(r, 5)), theorem, ())
+
+
+def test_fractions_of_high_degree_do_not_hang_z3():
+    w = exp(r) ** 2
+    assert search(Claim(eq(1 / ((1 + w**27) * (w - 2)) + 1 / (1 + w**27), 0))) is None
