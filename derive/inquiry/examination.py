@@ -92,6 +92,14 @@ def examine(context: Context, step: Node, asides: Sequence[Node] = ()) -> Examin
     afresh = _examine(context, step, own, conditions)
     if afresh.held or (found.posed is None and not isinstance(found.error, ShapeClash)):
         return afresh
+    if (
+        afresh.failures
+        and not afresh.reservations
+        and found.error is None
+        and (found.reservations or not found.failures)
+    ):
+        afresh.reservations.append("it could not be decided together with what earlier sections say of its symbols")
+        return afresh
     found.clashes_afresh = isinstance(afresh.error, ShapeClash)
     if found.failures:
         found.failures[:0] = afresh.failures[-1:]

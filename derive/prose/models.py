@@ -76,6 +76,8 @@ def _process(context: Context, step: Node, named: bool) -> bool:
             known = context.symbols.get(key)
             if known is not None and not known.pinned and not context.is_current(known.section):
                 del context.symbols[key]
+    if context.meanings(time):  # the $t$ of an earlier test is now the time
+        context.forget(time)
     for row in context.conditions:
         row.alive &= context.process is None or row.nodes != context.process[:1] or row.nodes == (step,)
     context.process = (step, series.key, noise.key)
