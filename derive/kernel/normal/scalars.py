@@ -137,12 +137,16 @@ class Scalars(Signs):
     def content(self, poly: Poly) -> tuple[Factors, Poly]:
         """The scalar atoms that divide every monomial, and what is left."""
         tables = [dict(factors) for factors, _ in poly]
-        common = {base: min(table.get(base, 0) for table in tables) for table in tables for base in table}
+        bases = dict.fromkeys(base for table in tables for base in table)
+        self.spend(len(tables) * len(bases) // 8)
+        common = {base: min(table.get(base, 0) for table in tables) for base in bases}
         rests = [ordered({base: table.get(base, 0) - least for base, least in common.items()}) for table in tables]
         return ordered(common), {(rest, word): c for rest, ((_, word), c) in zip(rests, poly.items(), strict=True)}
 
     def factor(self, poly: Poly) -> tuple[Rational, Factors]:
         """A number, and powers of atoms and of irreducible polynomials, whose product is this scalar."""
+        if len(poly) > MOST_DEGREE:
+            raise TooMuchWork("a polynomial is too large to factor")
         common, rest = self.content(poly)
         rest, denominator = self.cleared(rest)
         more, rest = self.content(rest)
