@@ -38,7 +38,7 @@ from derive.evaluate.values.limits import (
 )
 from derive.evaluate.values.truth import FALSE
 from derive.results import Counterexample
-from derive.terms import Claim, Domain, Lambda, Sort, Term, all_of, distributed, eq, forall
+from derive.terms import Claim, Domain, Lambda, Op, Sort, Term, all_of, distributed, eq, forall, subterms
 from derive.terms.ops import RELATIONS
 
 
@@ -250,7 +250,7 @@ class _Run:
             if truth > 0:
                 if says_something(world.frame, conclusion):
                     self.held += 1
-                    self.ordinary += not special
+                    self.ordinary += not special and not _misses_the_event(world, conclusion)
                     for key, kind in world.used.items():
                         if kind is Kind.SIZE:
                             self.large[key.symbol] = self.large.get(key.symbol, False) or world.draws.values[key] > 1
@@ -385,3 +385,11 @@ def _is_certain(search: Search, world: World) -> bool:
         return search.doubt(world) is None
     except EvaluationError:
         return False
+
+
+def _misses_the_event(world: World, conclusion: Term) -> bool:
+    """Whether an equation about probabilities holds as 0 = 0, as it would with any factor on either side."""
+    if conclusion.op is not Op.EQ or any(map(is_null, conclusion.args)) or not conclusion.args[0].is_scalar:
+        return False
+    about_events = any(part.op is Op.PROBABILITY for part in subterms(conclusion))
+    return about_events and bool(world.frame.value(conclusion.args[0]) == 0)

@@ -22,6 +22,7 @@ from derive.terms import (
     if_else,
     iff,
     independent,
+    indicator,
     integer,
     inv,
     invertible,
@@ -158,3 +159,8 @@ def test_only_the_claims_own_theorem_certifies_it(theorem):
 def test_fractions_of_high_degree_do_not_hang_z3():
     w = exp(r) ** 2
     assert search(Claim(eq(1 / ((1 + w**27) * (w - 2)) + 1 / (1 + w**27), 0))) is None
+
+
+def test_an_event_that_never_happens_confirms_nothing():
+    assert judge(Claim(eq(E(indicator(eq(Y, r))), 2 * P(eq(Y, r))))).verdict in (Verdict.REFUTED, Verdict.UNKNOWN)
+    assert judge(Claim(eq(E(indicator(eq(Y, r))), P(eq(Y, r))))).verdict is Verdict.PROVED
