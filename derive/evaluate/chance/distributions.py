@@ -108,7 +108,7 @@ def has_law(value: Scalar, law: Law) -> Difference:
         return recognised
     if (low := _lower_bound(value)) is not None and law.cdf(low - fmpq(1, 10**6)) > 0:
         return Difference(FALSE, "probability of a negative value", ZERO, law.cdf(low - fmpq(1, 10**6) * law.discrete))
-    if _is_plain(value):
+    if _is_plain(value) and not isinstance(value, arb):
         orders = [k for k in range(1, 5 if len(value.terms) < 12 else 3) if law.has_moment(k)]
         figures = [(f"moment of order {k}", mean(natural_power(value, k)), law.moment(k)) for k in orders]
         if figures and (moments := _first_difference(*figures)).truth < 0:
