@@ -104,11 +104,13 @@ def has_law(value: Scalar, law: Law) -> Difference:
     if (outcomes := finite_law([value])) is not None:
         figures = [(f"probability of {x}", mass, _mass(law, x)) for (x,), mass in outcomes]
         return _first_difference(*figures)
+    if isinstance(value, arb):
+        raise Undecided("the law of an irrational constant is not worked out")
     if (recognised := _recognise(value, law)) is not None:
         return recognised
     if (low := _lower_bound(value)) is not None and law.cdf(low - fmpq(1, 10**6)) > 0:
         return Difference(FALSE, "probability of a negative value", ZERO, law.cdf(low - fmpq(1, 10**6) * law.discrete))
-    if _is_plain(value) and not isinstance(value, arb):
+    if _is_plain(value):
         orders = [k for k in range(1, 5 if len(value.terms) < 12 else 3) if law.has_moment(k)]
         figures = [(f"moment of order {k}", mean(natural_power(value, k)), law.moment(k)) for k in orders]
         if figures and (moments := _first_difference(*figures)).truth < 0:
