@@ -33,7 +33,7 @@ from derive.evaluate.values.arithmetic import (
     zeros,
 )
 from derive.evaluate.values.functions import sqrt, step
-from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Undefined
+from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Undecided, Undefined
 from derive.evaluate.values.linear import column, trace
 from derive.evaluate.values.polynomial import (
     ONE,
