@@ -134,12 +134,14 @@ leverages = named("h", tabulate(i, n, row(X, i) * C * row(X, i).T))
 x0, w = vector("x_0", p), vector("w", n)
 
 
-def _errors(covariance: Term) -> Term:
-    return named(r"\mathrm{se}", tabulate(j, p, sqrt(named("V", covariance)[j, j])))
+def _errors(covariance: Term, label: str = r"\mathrm{se}") -> Term:
+    return named(label, tabulate(j, p, sqrt(named("V", covariance)[j, j])))
 
 
-def _robust_errors(squared_residual: Term) -> Term:
-    return _errors(C * total(i, 1, n, squared_residual * row(X, i).T * row(X, i)) * C)
+def _robust_errors(kind: int, squared_residual: Term) -> Term:
+    return _errors(
+        C * total(i, 1, n, squared_residual * row(X, i).T * row(X, i)) * C, rf"\mathrm{{se}}_{{\mathrm{{HC{kind}}}}}"
+    )
 
 
 errors = _errors(residual_variance * C)
@@ -158,16 +160,16 @@ define(
 define("ols.residual_variance", "The residual variance", residual_variance, remark="$p$ counts the intercept.")
 define("ols.residual_variance_divisor_n", "The residual variance with divisor $n$", residual_variance_n)
 define("ols.standard_errors", "The standard errors of the coefficients", errors)
-define("ols.errors_divisor_n", "Standard errors with divisor $n$", _errors(residual_variance_n * C))
+define("ols.errors_divisor_n", "Standard errors with divisor $n$", _errors(residual_variance_n * C, r"\mathrm{se}_n"))
 define("ols.t_statistics", "The $t$ statistics", named("t", tabulate(j, p, coefficients[j] / errors[j])))
 define("ols.determination", "The coefficient of determination", named("R^2", 1 - SSE / SST))
 define("ols.adjusted_determination", "Adjusted $R^2$", named(r"\bar{R}^2", 1 - residual_variance / (SST / (n - 1))))
 define("ols.f_statistic", "The $F$ statistic of all the slopes", named("F", SSR / (p - 1) / residual_variance))
 define("ols.leverages", "The leverages", leverages)
-define("ols.errors_hc0", "White's robust standard errors (HC0)", _robust_errors(residuals[i] ** 2))
-define("ols.errors_hc1", "Robust standard errors, HC1", _robust_errors(n * residuals[i] ** 2 / (n - p)))
-define("ols.errors_hc2", "Robust standard errors, HC2", _robust_errors(residuals[i] ** 2 / (1 - leverages[i])))
-define("ols.errors_hc3", "Robust standard errors, HC3", _robust_errors((residuals[i] / (1 - leverages[i])) ** 2))
+define("ols.errors_hc0", "White's robust standard errors (HC0)", _robust_errors(0, residuals[i] ** 2))
+define("ols.errors_hc1", "Robust standard errors, HC1", _robust_errors(1, n * residuals[i] ** 2 / (n - p)))
+define("ols.errors_hc2", "Robust standard errors, HC2", _robust_errors(2, residuals[i] ** 2 / (1 - leverages[i])))
+define("ols.errors_hc3", "Robust standard errors, HC3", _robust_errors(3, (residuals[i] / (1 - leverages[i])) ** 2))
 define(
     "ols.mean_response_se",
     "The standard error of a fitted mean",
@@ -278,25 +280,25 @@ def _last_of_first(gram: Term, products: Term, count: Term, width: Term) -> Term
     return (inv(kept * gram * kept + identity(width) - kept) * kept * products)[count]
 
 
-def partials(rho: Term) -> Term:
+def partials(rho: Term, label: str = r"\phi") -> Term:
     """At each lag, the last coefficient of the Yule–Walker equations of that order."""
     toeplitz = named("P", table(i, j, m, m, rho[abs(i - j) + 1]))
     last = _last_of_first(toeplitz, named("v", tabulate(j, m, rho[j + 1])), k, m)
-    return by_lag(r"\phi", if_else(eq(k, 0), 1, named(r"\phi_{#1#1}", last, k)))
+    return by_lag(label, if_else(eq(k, 0), 1, named(r"\phi_{#1#1}", last, k)))
 
 
 def _lagged_pearson() -> Term:
     early = x[t] - named(r"\bar{x}_{#1}^-", total(t, 1, n - k, x[t]) / (n - k), k)
     late = x[t + k] - named(r"\bar{x}_{#1}^+", total(t, 1, n - k, x[t + k]) / (n - k), k)
     cross, first, second = (total(t, 1, n - k, product) for product in (early * late, early**2, late**2))
-    return by_lag(r"\hat{\rho}", named("r_{#1}", cross / sqrt(first * second), k))
+    return by_lag(r"\tilde{\rho}", named("r_{#1}", cross / sqrt(first * second), k))
 
 
 def _regression_partials() -> Term:
     regressor = if_else(eq(j, 1), 1, x[t - j + 1])
     Z = named("Z_{#1}", table(t, j, n, m + 1, if_else((t > k) & (j <= k + 1), regressor, 0)), k)
     last = _last_of_first(Z.T * Z, Z.T * x, k + 1, m + 1)
-    return by_lag(r"\phi", if_else(eq(k, 0), 1, named(r"\phi_{#1#1}", last, k)))
+    return by_lag(r"\hat{\phi}", if_else(eq(k, 0), 1, named(r"\phi_{#1#1}", last, k)))
 
 
 _MASK = "$D_k$ keeps the first $k$ equations and unknowns."
@@ -316,7 +318,7 @@ define("ts.partials", "The sample partial autocorrelations", partials(acf), assu
 define(
     "ts.adjusted_partials",
     "Partial autocorrelations with divisor $n - k$",
-    partials(adjusted_acf),
+    partials(adjusted_acf, r"\tilde{\phi}"),
     assuming=[m < n],
     remark=_MASK,
 )
@@ -382,8 +384,13 @@ def _ma(lag: Term, minus: bool) -> Term:
     return named("b_{#1}", if_else(eq(lag, 0), 1, if_else(lag <= q, _signed(minus, theta[lag]), 0)), lag)
 
 
+def _marked(letter: str, minus: bool) -> str:
+    """A label that tells the two signs of the moving average apart."""
+    return letter if minus else f"{{{letter}^+}}"
+
+
 def _green(minus: bool, last: Term) -> Term:
-    return by_lag(r"\psi", recurrence(j, p, k, phi[j], _ma(j, minus)), last)
+    return by_lag(_marked(r"\psi", minus), recurrence(j, p, k, phi[j], _ma(j, minus)), last)
 
 
 def _arma_autocovariance(minus: bool, noise: Term) -> Term:
@@ -392,17 +399,17 @@ def _arma_autocovariance(minus: bool, noise: Term) -> Term:
     system = named("M", table(i, j, m + p + 1, m + p + 1, indicator(eq(i, j)) - _ar(i - j) - folded))
     forcing = by_lag("f", total(t, k, q, _ma(t, minus) * _green(minus, q)[t - k + 1]), m + p)
     solution = named("g", inv(system) * forcing)
-    return by_lag(r"\gamma", solution[k + 1] if noise is ONE else noise * solution[k + 1])
+    return by_lag(_marked(r"\gamma", minus), solution[k + 1] if noise is ONE else noise * solution[k + 1])
 
 
 for _minus, _suffix, _words in ((True, "minus", "minus signs"), (False, "plus", "plus signs")):
     _gamma = _arma_autocovariance(_minus, ONE)
-    _rho = named(r"\rho", _gamma / _gamma[1])
+    _rho = named(_marked(r"\rho", _minus), _gamma / _gamma[1])
     _inverted = _signed(not _minus, theta[j])
     define(
         f"ma.autocovariances_{_suffix}",
         f"The autocovariances of a moving average, with {_words}",
-        by_lag(r"\gamma", sigma2 * total(j, 0, q - k, _ma(j, _minus) * _ma(j + k, _minus))),
+        by_lag(_marked(r"\gamma", _minus), sigma2 * total(j, 0, q - k, _ma(j, _minus) * _ma(j + k, _minus))),
         assuming=[sigma2 > 0],
     )
     define(f"arma.green_weights_{_suffix}", f"Green's weights, with {_words}", _green(_minus, m))
@@ -422,7 +429,7 @@ for _minus, _suffix, _words in ((True, "minus", "minus signs"), (False, "plus", 
     define(
         f"arma.partials_{_suffix}",
         f"ARMA partial autocorrelations, with {_words}",
-        partials(_rho),
+        partials(_rho, _marked(r"\phi", _minus)),
         assuming=[is_stationary],
         remark=_MASK,
     )

@@ -7,6 +7,7 @@ import pytest
 
 from derive import Verdict, catalog
 from derive.evaluate import Outcome, trial
+from derive.latex.writing import to_latex
 from derive.terms import Op, subterms
 from tests.derive.campaign import catalog_slip, compared
 
@@ -38,8 +39,9 @@ def test_a_slip_that_the_evaluator_refutes_is_never_proved(id):
 
 
 def test_no_statement_stands_twice():
-    counts = Counter(entry.claim for entry in catalog.values() if entry.claim)
-    assert not [entry.id for entry in catalog.values() if counts[entry.claim] > 1]
+    printed = {id: to_latex(entry.claim.proposition) for id, entry in catalog.items() if entry.claim}
+    counts = Counter(printed.values())
+    assert not [id for id, statement in printed.items() if counts[statement] > 1]
 
 
 def test_a_label_has_one_meaning_in_a_statement():
