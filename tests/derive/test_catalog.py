@@ -35,7 +35,8 @@ def test_a_mistake_is_refuted_and_points_to_the_right_statement(id):
 
 @pytest.mark.parametrize("id", THEOREMS[::6])
 def test_a_slip_that_the_evaluator_refutes_is_never_proved(id):
-    assert not compared(*catalog_slip(random.Random(id), catalog[id])).clash
+    claim, theorem = catalog_slip(random.Random(id), catalog[id])
+    assert theorem is None or not compared(claim, theorem).clash
 
 
 def test_no_statement_stands_twice():

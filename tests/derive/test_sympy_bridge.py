@@ -56,7 +56,7 @@ def test_random_variables_bring_their_laws_and_their_independence():
     X, Y = stats.Normal("X", 0, 2), stats.Gamma("Y", 2, 3)
     assert told(sympy.Eq(stats.Variance(X + Y), stats.Expectation(Y) + 16)) == (
         "Var(X + Y) = E[Y] + 16",
-        ["X ∼ N(0, 2²)", "Y ∼ Gamma(2, 1/3)", "X and Y are independent"],
+        ["X ∼ N(0, 2²)", "Y ∼ Gamma(2, 1/3)", "X is independent of Y"],
     )
 
 
