@@ -10,6 +10,7 @@ counterexample alone accuses nobody. There must also be evidence that the text m
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from checks.documents.evidence import Evidence, Surroundings, is_meant, may_define
@@ -144,6 +145,8 @@ class _Case(Evidence):
                 return None  # the next example's value
         if not self.quantities and not self.claim.conclusion.free:
             return self._arithmetic()
+        if _only_orders(step):
+            return self._unknown()
         stated = next(posed.claim for posed in self.found.failures if not any(fact.where for fact in posed.used))
         if step.role is not Role.SUPPOSED and (tacit := rescue(stated, only=_TACIT)):
             self.claim = stated
@@ -295,6 +298,12 @@ class _Case(Evidence):
             advice = rf"Define ${name}$ by a formula, as in “Let ${name} = \dots$”, or say what it satisfies."
         judgement = Judgement(Verdict.UNKNOWN, self.claim, assumptions=self.claim.hypotheses)
         return self.step.finding(Verdict.UNKNOWN, f"it does not hold in general, but {why}", judgement, advice)
+
+
+def _only_orders(step: Step) -> bool:
+    """Whether an inequality compares two members of one list, which says how the list is numbered."""
+    sides = {re.sub(r"_\s*(\{[^{}]*\}|\w)|\s", "", side.latex) for side in step.relation.args}
+    return not step.is_equation and len(sides) == 1
 
 
 def _nearly(conclusion: Term) -> bool:

@@ -15,6 +15,8 @@ def verdicts(text, suffix=".md"):
 
 
 RIGHT = {
+    "a list numbered by size": r"""
+        Let $c_1, \ldots, c_n$ be real numbers, largest in magnitude first, so $|c_1| > |c_2|$.""",
     "a claim that comes before its definition": r"""
         We want the hat matrix to be its own square: $$G^2 = G.$$
         The hat matrix is given by $$G = Z (Z^\top Z)^{-1} Z^\top.$$""",
