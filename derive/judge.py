@@ -25,23 +25,31 @@ def from_trial(claim: Claim, tried: Trial) -> Judgement:
     )
 
 
-def certified(claim: Claim, theorem: Theorem, steps: tuple[Step, ...], tried: Trial | None = None) -> Judgement:
+def certified(
+    claim: Claim, theorem: Theorem, steps: tuple[Step, ...], tried: Trial | None = None, *, test: bool = True
+) -> Judgement:
     """The only source of `proved`: the theorem is the claim, and the evaluator meets all that it assumes.
 
     Beyond the claim's hypotheses, it may assume only that the claim is defined and that moments are finite.
+    Without `test`, the evaluator is asked for that instance alone, and not to try the conclusion too.
     """
     extra = sorted(theorem.hypotheses.difference(claim.hypotheses), key=lambda term: term.key)
     domain = domain_of(claim)
     allowed = all(term in domain or (is_moment(term) and may_assume_moments(claim)) for term in extra)
     if not alike(theorem.conclusion, claim.conclusion) or not allowed:
         raise ValueError("the theorem is not the claim")
+    assumptions = (*(given for given in claim.hypotheses if given in theorem.hypotheses), *extra)
+    reason = "it holds for every size and value that the assumptions allow"
+    proved = Judgement(Verdict.PROVED, claim, reason, assumptions, tuple(sorted(theorem.axioms)), steps)
+    needed = [*claim.hypotheses, *extra, *claim_conditions(claim)]
+    if not (test or tried) and has_defined_witnesses(claim) and _can_be_met(needed, Effort.QUICK):
+        return proved
     tried = tried or trial(claim, effort=Effort.QUICK)
     if tried.outcome is Outcome.REFUTED:
         reason = "the kernel and the evaluator disagree, which is a fault in Quod: please report it"
         return Judgement(Verdict.UNKNOWN, claim, reason, claim.hypotheses, counterexample=tried.counterexample)
     if not has_defined_witnesses(claim):
         return from_trial(claim, tried)
-    assumptions = (*(given for given in claim.hypotheses if given in theorem.hypotheses), *extra)
     heavy_tails = any(part.op in (Op.STUDENT, Op.FISHER) for part in subterms(claim.proposition))
     quantified = _is_quantified(claim.proposition)
     # A trial may pass over the members of a range at which the claim is undefined, so it does not vouch for them all.
@@ -51,17 +59,16 @@ def certified(claim: Claim, theorem: Theorem, steps: tuple[Step, ...], tried: Tr
     )
     # "x/x = 1 for every x" passes a trial, which skips 0, and yet contradicts the kernel's 0/0 = 0.
     met = met and not any(_is_about_all_reals(need) for given in claim.hypotheses for need in conditions(given))
-    if not met and not _can_be_met([*claim.hypotheses, *extra, *claim_conditions(claim)]):
+    if not met and not _can_be_met(needed, Effort.NORMAL):
         if tried.outcome is Outcome.HELD:
             return from_trial(claim, tried)
         reason = "it follows from the assumptions, but no instance was found that satisfies them all"
         return Judgement(Verdict.UNKNOWN, claim, reason, assumptions)
-    reason = "it holds for every size and value that the assumptions allow"
-    return Judgement(Verdict.PROVED, claim, reason, assumptions, tuple(sorted(theorem.axioms)), steps)
+    return proved
 
 
-def _can_be_met(assumptions: list[Term]) -> bool:
-    instance = witness(assumptions)
+def _can_be_met(assumptions: list[Term], effort: Effort) -> bool:
+    instance = witness(assumptions, effort=effort)
     return instance is not None and instance.certain
 
 

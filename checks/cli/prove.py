@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import derive
 from checks.cli.console import ALL_WELL, FOUND_FAULT, UsageError, emit, progress
 from checks.reports.data import json_report, proof_result
-from checks.reports.records import GRAVEST_FIRST, Proven, proven, typed
+from checks.reports.records import GRAVEST_FIRST, Outcome, Proven, proven, typed
 from checks.reports.terminal import Terminal
 from checks.reports.text import proof_report, table
 from derive.catalog import TOPICS, Entry, catalog, entries_of
@@ -83,7 +83,15 @@ def _typed(statement: str, assume: list[str], form: str) -> _Judged:
 
 def _topic(job: tuple[str, str]) -> list[_Judged]:
     topic, form = job
-    return [_entry(entry, form) for entry in entries_of(topic).values()]
+    entries = entries_of(topic).values()
+    return [_verdict_only(entry) if form == "text" else _entry(entry, form) for entry in entries]
+
+
+def _verdict_only(entry: Entry) -> _Judged:
+    """The overview shows no formula, so none is typeset."""
+    return _Judged(
+        Proven(Outcome(entry.verdict, "", entry.judgement.reason), entry.id, entry.title), entry.declared, ""
+    )
 
 
 def _prove_all(form: str) -> int:

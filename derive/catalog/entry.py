@@ -72,7 +72,9 @@ class Entry:
             tried = check(self.claim, self.instance) if self.instance else trial(self.claim, effort=Effort.THOROUGH)
             return from_trial(self.claim, tried)
         try:
-            proved = certified(*self._proved, check(self.claim, self.instance) if self.instance else None)
+            # The test suite puts every entry's conclusion to the evaluator, so that is not repeated here.
+            supplied = check(self.claim, self.instance) if self.instance else None
+            proved = certified(*self._proved, supplied, test=False)
         except StepError as error:
             return Judgement(Verdict.UNKNOWN, self.claim, str(error), self.claim.hypotheses)
         if self.declared is Verdict.REFUTED and proved.verdict is Verdict.PROVED:

@@ -11,6 +11,7 @@
 from __future__ import annotations
 
 import zlib
+from collections import deque
 from collections.abc import Iterator
 from fractions import Fraction
 from typing import Any, NamedTuple, NoReturn, TypeAlias, cast
@@ -179,6 +180,7 @@ class Term(_Draft):
 
 
 _shared: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_recent: deque[Term] = deque(maxlen=40_000)  # kept alive, since a search builds the same terms again and again
 _OP_KEYS = {op: zlib.crc32(op.label.encode()) for op in Op}
 _RESULTS = {"": Sort.VALUE, "p": Sort.PROPOSITION, "l": Sort.LAW}
 _NOTHING: frozenset[Term] = frozenset()
@@ -269,6 +271,7 @@ def make(op: Op, *operands: Operand, data: Any = None) -> Term:
     draft.key = hash((*tag, *[arg.key for arg in args]))
     draft.outline = args[0].outline if op is Op.NAMED else hash((*tag, *[arg.outline for arg in outer]))
     term = _shared[op, args, data] = draft.sealed()
+    _recent.append(term)
     return term
 
 

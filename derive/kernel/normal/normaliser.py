@@ -316,6 +316,6 @@ class Normaliser(Moments):
         return False
 
 
-@lru_cache(maxsize=24)
+@lru_cache(maxsize=128)
 def normaliser(facts: tuple[Term, ...] = (), expand: bool = False) -> Normaliser:
     return Normaliser(facts, expand)
