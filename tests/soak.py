@@ -45,7 +45,7 @@ FAULTS = (
         "sum_form",
     ),
     ("kernel/normal/sums.py", "side if beyond > 0 else -side", "side", "sum_form"),
-    ("kernel/normal/scalars.py", "elif not splits or left_over < 0:", "elif False:", "sum_form"),
+    ("kernel/normal/scalars.py", "left_over += c * least", "left_over += 0", "sum_form"),
     ("kernel/normal/scalars.py", "if exponent % 2 == 0 or self.nonnegative(poly):", "if True:", "normal_form"),
     ("kernel/normal/signs.py", "if ratio > 0 and", "if ratio != 0 and", "sum_form"),
     (

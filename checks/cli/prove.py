@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import re
 import sys
 from contextlib import closing
@@ -83,8 +84,13 @@ def _typed(statement: str, assume: list[str], form: str) -> _Judged:
 
 def _topic(job: tuple[str, str]) -> list[_Judged]:
     topic, form = job
-    entries = entries_of(topic).values()
-    return [_verdict_only(entry) if form == "text" else _entry(entry, form) for entry in entries]
+    gc.disable()  # what the proofs build is kept for the later ones, so searching it for garbage is wasted
+    try:
+        entries = entries_of(topic).values()
+        return [_verdict_only(entry) if form == "text" else _entry(entry, form) for entry in entries]
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def _verdict_only(entry: Entry) -> _Judged:
