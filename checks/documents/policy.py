@@ -128,7 +128,9 @@ def _clash(context: Context, step: Step, found: Examination, clash: ShapeClash, 
 
 def _clashing(step: Step, clash: ReadError, mended: Repair | None) -> Finding:
     judgement = Judgement(Verdict.REFUTED, None, clash.cause, counterexample=Counterexample(note=clash.cause))
-    return replace(step.finding(Verdict.REFUTED, "its shapes clash", judgement), fix=mended and step.fix(mended))
+    return replace(
+        step.finding(Verdict.REFUTED, "its shapes clash", judgement), fix=step.fix(mended) if mended else None
+    )
 
 
 class _Case(Evidence):
@@ -250,7 +252,9 @@ class _Case(Evidence):
         if judgement.counterexample is None:
             return self._unknown()
         reason = f"it does not follow from {' and '.join(self._rows())}" if self._rows() else judgement.reason
-        return replace(self.step.finding(Verdict.REFUTED, reason, judgement), fix=mended and self.step.fix(mended))
+        return replace(
+            self.step.finding(Verdict.REFUTED, reason, judgement), fix=self.step.fix(mended) if mended else None
+        )
 
     def _conditional(self, assumption: Assumption) -> Finding | None:
         step, claim = self.step, assuming(self.claim, assumption)
