@@ -114,7 +114,7 @@ def _check(stated: _Region, passage: Passage, statements: list[Statement]) -> li
     reason = f"these inequalities are not the region in which the model is {what}"
     refutation = steps[culprit].finding(Verdict.REFUTED, reason, judgement)
     others = [step.finding(Verdict.GIVEN, "part of the region") for step in steps if step is not steps[culprit]]
-    return [replace(refutation, fix=mended and steps[culprit].fix(mended)), *others]
+    return [replace(refutation, fix=steps[culprit].fix(mended) if mended else None), *others]
 
 
 def _mend(stated: _Region, nodes: list[Node]) -> tuple[int, Repair | None]:
