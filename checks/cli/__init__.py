@@ -21,9 +21,11 @@ from checks.documents.source import UnreadableError
 _COMMANDS = {
     "check": ("check", "check the equations in documents"),
     "prove": ("prove", "prove or refute a formula, or show a proof from the catalog"),
+    "derive": ("derive", "find the closed form of an expression, and show the work"),
     "list": ("listing", "list the formulas of the catalog"),
     "book": ("book", "write the whole catalog, with its proofs, as LaTeX or HTML"),
     "audit": ("audit", "test a function against the exact value of a formula"),
+    "server": ("server", "check documents as they are typed, as a language server for editors"),
 }
 _EPILOGUE = """\
 examples:

@@ -10,6 +10,8 @@ becomes two blocks:
     Prose(parts=("Let ", Math("A"), " be symmetric. Then"))
     Math(" A^\top = A ", display=True, continues=True)
 
+Lists, tables, theorems and the like are pairs of `Boundary` blocks, which always balance and nest.
+
 Every piece of text is an `Excerpt`, which knows where each of its characters stands in the user's file.
 """
 
@@ -22,6 +24,8 @@ from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
 from typing import Literal
+
+PLACEHOLDER = "\ufffc"  # in prose, where code, a citation, an image or a computed value stood
 
 
 @dataclass(frozen=True)
@@ -117,6 +121,22 @@ class Excerpt:
 
 
 @dataclass(frozen=True)
+class Label:
+    """A name by which the text can refer to a formula, or to one row of it."""
+
+    name: str  # as a `Reference` spells it; a tag is its own text, such as "3" or "*"
+    offset: int  # in the formula's `latex`; its length if the label stands outside, and so names the whole
+
+
+@dataclass(frozen=True)
+class Reference:
+    r"""A mention of a formula or a passage by its label: `\eqref{mean}`, `@eq-mean` or the like."""
+
+    label: str
+    excerpt: Excerpt  # as it is written
+
+
+@dataclass(frozen=True)
 class Math:
     r"""A formula: a block of its own if displayed, and otherwise a part of some prose.
 
@@ -126,23 +146,32 @@ class Math:
     latex: Excerpt
     display: bool = False
     continues: bool = False  # no blank line parts it from the block before
+    labels: tuple[Label, ...] = ()
 
 
 @dataclass(frozen=True)
 class Prose:
     """A paragraph or a list item, or the part of one that lies between displayed formulas.
 
-    Words are plain: emphasis and links are unwrapped, code is dropped, and a soft line break is a space.
+    Words are plain: emphasis and links are unwrapped, a soft line break is a space, and code, citations and images
+    are each a `PLACEHOLDER`.
     """
 
-    parts: tuple[Excerpt | Math, ...]
+    parts: tuple[Excerpt | Math | Reference, ...]
     continues: bool = False  # no blank line parts it from the block before
     item: bool = False  # it opens a list item
 
     @property
     def text(self) -> str:
-        """The words, with each formula between dollars."""
-        return "".join(f"${part.latex.text}$" if isinstance(part, Math) else part.text for part in self.parts)
+        """The words, with each formula between dollars and each reference as a placeholder."""
+        return "".join(
+            f"${part.latex.text}$"
+            if isinstance(part, Math)
+            else part.text
+            if isinstance(part, Excerpt)
+            else PLACEHOLDER
+            for part in self.parts
+        )
 
 
 @dataclass(frozen=True)
@@ -153,11 +182,20 @@ class Heading:
 
 @dataclass(frozen=True)
 class Boundary:
-    """The start or end of a named passage, such as a theorem, a proof, a definition or an exercise."""
+    """The start or end of a part of the layout, or of a passage such as a theorem, a proof or an exercise.
 
-    name: str  # in lower case
+    A list holds items, a table rows, and a row one `Prose` for each cell. A footnote follows the paragraph that calls
+    it. A group is the extent of the macros defined in it.
+    """
+
+    name: str  # one of `LAYOUT`, or else a kind of passage in lower case and in full: "theorem", never "thm"
     opens: bool
     span: Span
+    title: Prose | None = None  # on the opening boundary, as is the label
+    label: str = ""
+
+
+LAYOUT = frozenset({"list", "item", "table", "row", "footnote", "caption", "quote", "algorithm", "frame", "group"})
 
 
 @dataclass(frozen=True)
