@@ -13,8 +13,33 @@ class Verdict(StrEnum):
     TESTED = "tested"
     REFUTED = "refuted"
     CONDITIONAL = "conditional"
+    SUSPECT = "suspect"
     GIVEN = "given"
     UNKNOWN = "unknown"
+
+
+class Basis(StrEnum):
+    """The kinds of thing that a verdict on a written step can rest on."""
+
+    HYPOTHESIS = "hypothesis"
+    DEFINITION = "definition"
+    EARLIER_LINE = "earlier line"  # a claim that was itself not confirmed
+    CONVENTION = "convention"  # a usual meaning that the text does not state
+    GUESS = "guess"  # the type of an undeclared symbol, or one reading of ambiguous notation
+
+
+class Cause(StrEnum):
+    """Why a step is unknown."""
+
+    NOTATION = "its notation was not read"
+    INEXACT = "it is not an exact statement"
+    UNDEFINED = "nothing says what one of its symbols is"
+    PROSE = "the text describes a symbol in words that were not understood"
+    HYPOTHESIS = "it needs a hypothesis that is not in force"
+    SHAPES = "its shapes are not declared, or do not fit as they were read"
+    INHERITED = "it rests on a line that is wrong"
+    UNDECIDED = "neither a proof nor a counterexample was found"
+    FAULT = "Quod failed"
 
 
 @dataclass(frozen=True)

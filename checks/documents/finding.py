@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from checks.documents.source import Span
-from derive.results import Judgement, Verdict
+from checks.documents.source import Place, Span
+from derive.results import Basis, Cause, Judgement, Verdict
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,16 @@ class Fix:
     statement: str  # the whole step as mended, in LaTeX
     hint: str = ""  # plain words, with mathematics between dollars: "did you mean $-\theta_j$?"
     span: Span | None = None  # what to change, where that is known
+    replacement: str | None = None  # what to put there, in the author's notation
+
+
+@dataclass(frozen=True)
+class Ground:
+    """Something that a verdict rests on."""
+
+    basis: Basis
+    text: str  # plain words, with mathematics between dollars
+    place: Place | None = None  # where the document says it
 
 
 @dataclass(frozen=True)
@@ -29,6 +39,9 @@ class Finding:
     judgement: Judgement | None = None  # the assumptions, derivation and counterexample
     fix: Fix | None = None
     advice: str = ""  # a sentence that would settle it if the document said it: "Let $A$ be symmetric."
+    rule: str = ""  # the name of the verdict rule that decided
+    cause: Cause | None = None  # of an unknown step
+    grounds: tuple[Ground, ...] = ()
 
     @property
     def file(self) -> str:
