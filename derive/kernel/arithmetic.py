@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
+from threading import Lock
 
 from derive.kernel.errors import KernelError, TooMuchWork
 from derive.kernel.normal import Normaliser, normaliser
@@ -20,6 +21,7 @@ MOST_SMT_DEGREE = 12  # beyond it, the first method's Gröbner bases heed neithe
 MOST_MILLISECONDS = 8000
 MOST_DEGREE = 40
 _CONNECTIVES = {Op.NOT: "not", Op.AND: "and", Op.OR: "or", Op.IMPLIES: "=>", Op.IFF: "="}
+_Z3_TURN = Lock()  # z3's context may be used by one thread at a time, even to free an object
 
 
 def by_arithmetic(proposition: Term, facts: tuple[Term, ...] = (), expand: bool = False) -> Theorem:
@@ -38,18 +40,20 @@ def by_arithmetic(proposition: Term, facts: tuple[Term, ...] = (), expand: bool 
 
 @lru_cache(maxsize=4096)
 def _has_no_solution(script: str, efforts: tuple[tuple[str, int], ...]) -> bool | None:
+    with _Z3_TURN:
+        answers = (_ask_z3(script, method, steps) for method, steps in efforts)
+        return next((answer for answer in answers if answer is not None), None)
+
+
+def _ask_z3(script: str, method: str, steps: int) -> bool | None:
     import z3
 
-    for method, steps in efforts:
-        solver = z3.Then(
-            "simplify", "solve-eqs", "elim-term-ite", "tseitin-cnf" if method == "nlsat" else "skip", method
-        ).solver()
-        solver.set(rlimit=steps, timeout=MOST_MILLISECONDS)
-        solver.from_string(script)
-        answer = solver.check()
-        if answer != z3.unknown:
-            return bool(answer == z3.unsat)
-    return None
+    clauses = "tseitin-cnf" if method == "nlsat" else "skip"
+    solver = z3.Then("simplify", "solve-eqs", "elim-term-ite", clauses, method).solver()
+    solver.set(rlimit=steps, timeout=MOST_MILLISECONDS, ctrl_c=False)  # z3 would swallow the interrupt
+    solver.from_string(script)
+    answer = solver.check()
+    return None if answer == z3.unknown else bool(answer == z3.unsat)
 
 
 def _number(value: Rational) -> str:
