@@ -16,6 +16,7 @@ The layers, each of which imports only those before it:
 
 from derive.evaluate.data import DataError, Outcomes, value
 from derive.evaluate.outcome import Effort, Instance, Outcome, Trial
+from derive.evaluate.screening import generic_values, screen
 from derive.evaluate.trials import check, trial, witness
 from derive.evaluate.values.limits import EvaluationError, Undecided, Undefined
 
@@ -30,6 +31,8 @@ __all__ = [
     "Undecided",
     "Undefined",
     "check",
+    "generic_values",
+    "screen",
     "trial",
     "value",
     "witness",

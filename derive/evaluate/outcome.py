@@ -32,6 +32,7 @@ class Trial:
     reason: str = ""  # plain words, with mathematics between dollars
     simulated: bool = False  # some of the support is a seeded simulation or a numerical estimate
     edge: bool = False  # refuted only by a special instance (a size of 1, a zero, a tie), after ordinary ones held
+    seems_false: bool = False  # undecided, having failed on an instance that is not certain
     unsatisfied: bool = False  # undecided because no instance of the hypotheses was found
 
     @cached_property

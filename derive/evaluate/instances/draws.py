@@ -11,6 +11,7 @@ from dataclasses import dataclass, field, replace
 from enum import Enum
 from random import Random
 from typing import NamedTuple
+from zlib import crc32
 
 from flint import arb, fmpq
 
@@ -35,6 +36,7 @@ class Kind(Enum):
 
 class Style(Enum):
     ORDINARY = "ordinary"
+    GENERIC = "with no zeros, ones or ties to speak of"
     POSITIVE = "positive"
     UNIT = "between 0 and 1"
     SMALL = "between -1 and 1"
@@ -91,6 +93,7 @@ class Draws:
     frozen: bool = False  # a value out of its bounds rejects the instance instead of being drawn again
     lenient: bool = False  # such a value is used anyway, to probe an equation
     offered: int = 0
+    salt: int | None = None  # with one, a draw depends on its key alone, and not on which were made before
 
     def changed(self, values: dict[Key, Scalar], *, lenient: bool = False) -> Draws:
         return replace(self, values={**self.values, **values}, frozen=True, lenient=lenient)
@@ -102,6 +105,7 @@ class Draws:
 
     def choice(self, key: Key, count: int) -> int:
         if key not in self.values:
+            self._reseed(key)
             self.values[key] = fmpq(self.generator.randrange(count))
         return int(self.values[key]) % count
 
@@ -113,12 +117,17 @@ class Draws:
                 return value
             if self.frozen:
                 raise Rejected
+        self._reseed(key)
         style = self.style_of(key.symbol)
         value = self._real(key, style, bounds) if kind is Kind.REAL else self._whole(kind, style, bounds)
         if not bounds.admit(value):
             raise Rejected
         self.values[key] = value
         return value
+
+    def _reseed(self, key: Key) -> None:
+        if self.salt is not None:
+            self.generator.seed(crc32(repr((self.salt, key)).encode()))
 
     def _whole(self, kind: Kind, style: Style, bounds: Bounds) -> fmpq:
         pick = self.generator.randint
@@ -130,7 +139,7 @@ class Draws:
         else:
             value = (
                 pick(1, 5)
-                if style in (Style.POSITIVE, Style.UNIT)
+                if style in (Style.POSITIVE, Style.UNIT, Style.GENERIC)
                 else pick(-9, 9)
                 if style is Style.WIDE
                 else pick(-3, 4)
@@ -157,6 +166,8 @@ class Draws:
             if bounds.admit(candidate) and (style is Style.EDGE or candidate not in (low, high)):
                 return candidate
         if low is not None and high is not None:
+            if style is Style.GENERIC:
+                return low + (high - low) * fmpq(generator.randint(2, 21), 23)
             parts = generator.choice((50, 20) if style in (Style.WIDE, Style.EDGE) else (3, 4, 5, 6, 7, 8, 10))
             place = generator.choice((1, parts - 1)) if parts > 10 else generator.randint(1, parts - 1)
             return low + (high - low) * fmpq(place, parts)
@@ -170,6 +181,8 @@ class Draws:
         side = choose((1, -1))
         if style is Style.EDGE:
             return fmpq(choose((0, 0, 1, 1, -1, 2)))
+        if style is Style.GENERIC:
+            return fmpq(pick(3, 40) * 2 * side + 1, choose((14, 20, 22))) if alone else fmpq(pick(3, 19) * side, 4)
         if style is Style.PLAIN:
             return fmpq(choose((1, 1, 2, -1, 0, 2)))
         if style in (Style.UNIT, Style.SMALL, Style.TINY):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from derive.evaluate.instances.facts import Cell, Fact
 from derive.evaluate.structure import entry_limits, factors, literal, parts_of, symbols_of
@@ -58,22 +58,21 @@ def domain_of(term: Term) -> Iterator[Fact]:
         pending += [(arg, inner) for arg in (part.args[:1] if part.op is Op.NAMED else part.args[part.op.binds :])]
 
 
-def hints_for(facts: Sequence[Fact], goal: Term) -> Iterator[Fact]:
-    for fact in (*facts, Fact(goal)):
-        relation = fact.relation
-        for found in domain_of(relation):
-            used = tuple(variable for variable in fact.variables if variable in found.statement.free)
-            if all(variable.is_integer for variable in used):
-                hint = Fact(found.statement, tuple(dict.fromkeys(used + found.variables)))
-                if not hint.variables or _speaks_of_members(hint):
-                    yield hint
-        if not fact.guards:
-            for index in symbols_of(relation):
-                if index.data.domain is Domain.INTEGER and index not in fact.variables:
-                    for size in entry_limits(relation, index):
-                        yield from (Fact(index >= 1), Fact(index <= size))
-        if fact.statement is not goal:
-            yield from (fact.saying(condition) for condition in _implied(relation))
+def hints_for(fact: Fact, *, assumed: bool) -> Iterator[Fact]:
+    relation = fact.relation
+    for found in domain_of(relation):
+        used = tuple(variable for variable in fact.variables if variable in found.statement.free)
+        if all(variable.is_integer for variable in used):
+            hint = Fact(found.statement, tuple(dict.fromkeys(used + found.variables)))
+            if not hint.variables or _speaks_of_members(hint):
+                yield hint
+    if not fact.guards:
+        for index in symbols_of(relation):
+            if index.data.domain is Domain.INTEGER and index not in fact.variables:
+                for size in entry_limits(relation, index):
+                    yield from (Fact(index >= 1), Fact(index <= size))
+    if assumed:
+        yield from (fact.saying(condition) for condition in _implied(relation))
 
 
 def _speaks_of_members(hint: Fact) -> bool:

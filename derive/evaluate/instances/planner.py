@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from typing import NamedTuple
 
 from derive.evaluate.instances.bound_facts import pass_on_bounds, plan_bound, plan_choice
 from derive.evaluate.instances.facts import Cell, Fact, facts_of, isolations
@@ -26,15 +27,37 @@ from derive.evaluate.instances.random_facts import plan_independence, plan_rando
 from derive.evaluate.rules.logic import is_index
 from derive.evaluate.rules.optima import objective
 from derive.evaluate.structure import degree, literal, parts_of, slope, symbols_of
-from derive.terms import TRUE, Domain, Op, Term, all_of, eq, gradient, make, ne, unnamed, zeros
+from derive.terms import Domain, Op, Term, all_of, eq, gradient, make, ne, unnamed, zeros
 
 _BENDING = frozenset({Op.DIV, Op.INVERSE, Op.SQRT, Op.LOG, Op.ABS, Op.NORM, Op.MIN, Op.MAX, Op.LARGEST, Op.PROBABILITY})
 
 
+class Needs(NamedTuple):
+    """All that a plan takes from a goal. Goals that differ by a slip mostly have the same needs, and share a plan."""
+
+    hints: tuple[tuple[Term, tuple[Term, ...]], ...] = ()  # each with its variables
+    summed: tuple[tuple[Term, int], ...] = ()  # a family, and the index in which it is summed to infinity
+    integrated: tuple[Term, ...] = ()  # functions, to infinity
+    differentiates: bool = False
+    bends_chance: bool = False
+
+
+@lru_cache(maxsize=1024)
+def needs_of(goal: Term) -> Needs:
+    parts = parts_of(goal)
+    return Needs(
+        tuple(dict.fromkeys((hint.statement, hint.variables) for hint in hints_for(Fact(goal), assumed=False))),
+        tuple(dict.fromkeys(_summed_for_ever(goal))),
+        tuple(dict.fromkeys(_integrated_for_ever(parts))),
+        any(part.op in (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN, Op.BIG_O) for part in parts),
+        any(map(_bends_chance, parts)),
+    )
+
+
 @lru_cache(maxsize=256)
-def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], goal: Term = TRUE) -> Plan:
-    """A plan that gives values to the symbols. The goal only suggests where to look."""
-    facts, witnesses = facts_of(hypotheses, set(symbols).union(goal.free, *[h.free for h in hypotheses]))
+def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Needs) -> Plan:
+    """A plan that gives values to the symbols."""
+    facts, witnesses = facts_of(hypotheses, set(symbols).union(*[h.free for h in hypotheses]))
     plan = Plan([*symbols, *witnesses], facts)
     waiting = facts
     for stage in (
@@ -53,18 +76,20 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], goal: Term
         plan_bound,
     ):
         waiting = [fact for fact in waiting if not stage(plan, fact)]
-    for hint in hints_for(facts, goal):
+    hints = [hint for fact in facts for hint in hints_for(fact, assumed=True)]
+    for hint in (*hints, *[Fact(*found) for found in needs.hints]):
         if not plan_property(plan, hint, hint=True):
             plan_bound(plan, hint, hint=True)
     pass_on_bounds(plan)
     plan.equations += [fact.term for fact in waiting if fact.sides and not _rearranged(plan, fact)]
-    for term in (goal, *hypotheses):
-        for symbol, place in _summed_for_ever(term):
+    own = needs_of(all_of(*hypotheses))
+    for symbol, place in (*needs.summed, *own.summed):
+        plan.traits[symbol].add(Trait.FADING)
+        plan.summed[symbol].add(place)
+    if not (needs.differentiates or own.differentiates):  # a derivative could tell a cut-off function from a smooth one
+        for symbol in (*needs.integrated, *own.integrated):
             plan.traits[symbol].add(Trait.FADING)
-            plan.summed[symbol].add(place)
-    whole = all_of(goal, *hypotheses)
-    _confine_densities(plan, whole)
-    plan.compact = any(map(_bends_chance, parts_of(whole)))
+    plan.compact = needs.bends_chance or own.bends_chance
     return plan
 
 
@@ -75,16 +100,12 @@ def _bends_chance(term: Term) -> bool:
     return term.op in _BENDING and term.args[-1].is_random
 
 
-def _confine_densities(plan: Plan, whole: Term) -> None:
-    """A function that is integrated to infinity is cut off, unless a derivative could tell it from a smooth one."""
-    parts = parts_of(whole)
-    if any(part.op in (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN, Op.BIG_O) for part in parts):
-        return
+def _integrated_for_ever(parts: tuple[Term, ...]) -> Iterator[Term]:
     for part in parts:
         if part.op is Op.INTEGRAL and Op.INFINITY in (part.args[1].op, part.args[2].op):
             for inner in parts_of(part.args[3]):
                 if inner.op is Op.APPLY and inner.args[0].data.smooth and part.args[0] in inner.free:
-                    plan.traits[inner.args[0]].add(Trait.FADING)
+                    yield inner.args[0]
 
 
 def _summed_for_ever(term: Term) -> Iterator[tuple[Term, int]]:

@@ -11,7 +11,6 @@ A family whose members are alike is *steady*: its noise comes from streams, so t
 from __future__ import annotations
 
 from collections.abc import Hashable
-from functools import lru_cache
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
@@ -61,12 +60,10 @@ class Made(NamedTuple):
 
 def _finite_noise(site: Site, slot: Hashable, variance: fmpq) -> Finite:
     """Mean zero, on -a, 0 and b. The simplest is symmetric."""
-    return _three_points(site.choice((slot, "form"), 2 if site.plan.compact else 4), int(variance.p), int(variance.q))
+    return _three_points(site.choice((slot, "form"), 2 if site.plan.compact else 4), variance)
 
 
-@lru_cache(maxsize=1024)
-def _three_points(form: int, top: int, bottom: int) -> Finite:
-    variance = fmpq(top, bottom)
+def _three_points(form: int, variance: fmpq) -> Finite:
     root = sqrt(variance)
     whole = root if type(root) is fmpq else fmpq(midpoint(root).ceil())
     a, b = [(whole, whole), (whole / 2, 2 * variance / whole), (3 * whole, whole), (2 * whole, 2 * whole)][form]

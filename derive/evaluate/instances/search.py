@@ -12,7 +12,7 @@ from flint import fmpq
 from derive.evaluate.instances.certainty import is_guaranteed
 from derive.evaluate.instances.draws import SPREAD, Draws, Kind, Style
 from derive.evaluate.instances.facts import Fact
-from derive.evaluate.instances.planner import plan_for
+from derive.evaluate.instances.planner import Needs, needs_of, plan_for
 from derive.evaluate.instances.solver import Solver
 from derive.evaluate.instances.world import World
 from derive.evaluate.rules import Frame
@@ -49,11 +49,12 @@ class Search:
         outside: Mapping[Term, Value] | None = None,
         seed: int = 0,
         symbols: Sequence[Term] | None = None,
+        needs: Needs | None = None,
     ) -> None:
         whole = all_of(goal, *hypotheses)
         self.outside = outside or {}
         symbols = [symbol for symbol in symbols_of(whole) if symbol not in self.outside] if symbols is None else symbols
-        self.plan = plan_for(tuple(hypotheses), tuple(symbols), goal)
+        self.plan = plan_for(tuple(hypotheses), tuple(symbols), needs or needs_of(goal))
         self.generator = Random(seed)
         found = [part.data for part in numbers_in(whole) if part.data not in (0, 1, 2) and abs(part.data) < 10**30]
         self.landmarks = [fmpq(x.numerator, x.denominator) for x in found[:12]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from threading import RLock
 
 from flint import ctx
 
@@ -43,6 +44,7 @@ class Meter:
     """
 
     def __init__(self) -> None:
+        self.lock = RLock()
         self.used = 0
         self.limit = 1 << 62
         self.estimate = ""  # why some ball of the current evaluation is not a guaranteed enclosure
@@ -64,12 +66,25 @@ class Meter:
 
     @contextmanager
     def session(self, steps: int, precision: int = PRECISION) -> Iterator[None]:
-        self.estimate = ""
-        with ctx.workprec(precision), self.allow(steps):
+        """All evaluation happens inside one. Threads take turns, because flint's precision is shared."""
+        with self.lock, ctx.workprec(precision), self.allow(steps):
+            self.estimate = ""
             try:
                 yield
             except RecursionError:
                 raise Undecided("it is nested too deeply") from None
+
+    @contextmanager
+    def apart(self, steps: int) -> Iterator[None]:
+        """A session for work that is remembered, and so must not be charged to whoever first asks for it."""
+        with self.lock:
+            outer = self.used, self.limit, self.estimate
+            self.used, self.limit = 0, steps
+            try:
+                with self.session(steps):
+                    yield
+            finally:
+                self.used, self.limit, self.estimate = outer
 
 
 METER = Meter()

@@ -1,0 +1,160 @@
+"""A few generic instances of one set of hypotheses, shared by every claim that is made under them.
+
+An instance keeps the values of the terms that were evaluated on it, so a hundred variants of one formula cost little more
+than the parts in which they differ. Yet no answer depends on what was asked before. A draw is a function of its key. The
+steps spent on an instance add up, so whatever fits in what is left would have fitted on a new one; and anything that does
+not fit, or is irregular in another way, is worked out again on a new one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import cached_property, lru_cache
+from random import Random
+from typing import TypeVar
+
+from derive.evaluate.instances.draws import Draws, Style
+from derive.evaluate.instances.planner import Needs, needs_of
+from derive.evaluate.instances.search import Search
+from derive.evaluate.instances.world import World
+from derive.evaluate.structure import symbols_of
+from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Rejected, Undecided
+from derive.terms import Term, all_of
+
+_Answer = TypeVar("_Answer")
+_SCHEDULE = [
+    (Style.GENERIC, (4, 3, 2, 5)),
+    (Style.GENERIC, (2, 4, 3, 5)),
+    (Style.UNIT, (3, 2, 4, 5)),
+    (Style.GENERIC, (5, 2, 3, 4)),
+    (Style.POSITIVE, (2, 3, 4, 5)),
+    (Style.SMALL, (3, 4, 2, 5)),
+]
+_TRIES, _BUILDING, _ASKING = 8, 40_000, 60_000  # the last two are steps
+
+
+class Pooled:
+    """One instance of a pool."""
+
+    def __init__(self, search: Callable[[], Search], found: World, salt: int) -> None:
+        self.search, self.draws = search, replace(found.draws, frozen=True, salt=salt)
+        self.has_random_families = any(symbol.is_random and symbol.data.arity for symbol in found.plan.symbols)
+        self.spent = 0  # on the world that is kept
+        self.vetted = -1  # how many draws that world had when its hypotheses were last found certain
+        self.kept: World | None = None
+        if not self.has_random_families and not METER.estimate:
+            found.draws, self.kept = self._copy(), found
+
+    def _copy(self) -> Draws:
+        return replace(self.draws, values=dict(self.draws.values), generator=Random(0))
+
+    def world(self) -> World:
+        """A new one, on which nothing has been asked."""
+        with METER.apart(4 * _BUILDING):
+            world = self.search().complete(self._copy(), 1)
+            estimate = METER.estimate
+        if world is None:
+            raise Rejected
+        METER.estimate = METER.estimate or estimate
+        return world
+
+    def ask(self, question: Callable[[World], _Answer]) -> tuple[_Answer, str]:
+        """The answer, and why it is only an estimate if it is."""
+        if self.kept is not None and self.spent:
+            try:
+                return self._answer(question)
+            except (Exhausted, Rejected):
+                self.kept = None
+        return self._answer(question)
+
+    def _answer(self, question: Callable[[World], _Answer]) -> tuple[_Answer, str]:
+        if self.kept is None:
+            self.spent, self.vetted = 0, -1
+        with METER.apart(_ASKING - self.spent):
+            world, self.kept = self.kept or self.world(), None  # an interruption leaves nothing half done
+            made, reusable = _unsteady_members(world), False
+            try:
+                answer, reusable = question(world), True
+            except EvaluationError as error:
+                reusable = not isinstance(error, Exhausted | Rejected)
+                raise
+            finally:
+                self.spent += METER.used
+                if reusable and not METER.estimate and made == _unsteady_members(world):
+                    self.kept = world
+            return answer, METER.estimate
+
+    @cached_property
+    def _starts_certain(self) -> bool:
+        try:
+            with METER.apart(4 * _BUILDING):
+                return self.search().doubt(self.world()) is None
+        except EvaluationError:
+            return False
+
+    def is_certain(self, world: World) -> bool:
+        """Whether every hypothesis is certain, the members that a question has drawn included."""
+        if not self._starts_certain:
+            return False
+        count = len(world.draws.values)
+        if count not in (len(self.draws.values), self.vetted) and any(fact.variables for fact in world.plan.facts):
+            with METER.apart(4 * _BUILDING):
+                doubt, world.rigorous = self.search().doubt(world), False
+            if doubt is not None:
+                raise Rejected
+            self.vetted = len(world.draws.values)
+        return True
+
+
+def _unsteady_members(world: World) -> int:
+    """Such a member may lean on whichever were made before it."""
+    return sum(not world.population.steady.get(made.symbol) for made in world.population.made)
+
+
+class Pool:
+    def __init__(self, hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Needs) -> None:
+        self.hypotheses, self.symbols, self.needs = hypotheses, symbols, needs
+        self.found: dict[int, Pooled | str] = {}  # a string tells why none was found, and is empty if none fitted
+
+    def __iter__(self) -> Iterator[Pooled]:
+        misses = 0
+        for place in range(len(_SCHEDULE)):
+            if place not in self.found:
+                self.found[place] = self._find(place)
+            if isinstance(instance := self.found[place], Pooled):
+                yield instance
+                if not instance.draws.values and not any(symbol.data.arity for symbol in self.symbols):
+                    return  # nothing is left to chance
+            elif (misses := misses + 1) == 3 or (not place and not self._may_be_met()):
+                return
+
+    def _may_be_met(self) -> bool:
+        bare = pool_for(self.hypotheses)
+        return bare is self or next(iter(bare), None) is not None
+
+    @property
+    def trouble(self) -> str:
+        """Why there is no instance, unless simply none fitted."""
+        return first if isinstance(first := self.found.get(0), str) else ""
+
+    def _find(self, place: int) -> Pooled | str:
+        def search() -> Search:
+            return Search(self.hypotheses, seed=place, symbols=self.symbols, needs=self.needs)
+
+        try:
+            with METER.apart(_BUILDING):
+                finder = search()
+                world = finder.complete(Draws(finder.generator, *_SCHEDULE[place]), _TRIES)
+                return finder.trouble if world is None else Pooled(search, world, place)
+        except Undecided as error:
+            return str(error)
+
+
+def pool_for(hypotheses: tuple[Term, ...], goal: Term | None = None) -> Pool:
+    """Call it, and use the pool, inside a session."""
+    whole = all_of(*hypotheses) if goal is None else all_of(goal, *hypotheses)
+    return _pool(hypotheses, symbols_of(whole), Needs() if goal is None else needs_of(goal))
+
+
+_pool = lru_cache(maxsize=128)(Pool)

@@ -1,0 +1,124 @@
+"""A first look at a claim, on the pooled instances of its hypotheses. It is cheap enough to run on every candidate repair.
+
+Those instances are generic: sizes differ and exceed 1, and values avoid zeros and ties, wherever the hypotheses allow. So
+a failure here is certain and is no edge case. A claim that holds here has passed a filter, and has not been tested.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from fractions import Fraction
+from functools import partial
+from itertools import islice
+from random import Random
+
+from flint import fmpq
+
+from derive.evaluate.evidence import says_something
+from derive.evaluate.goals import Breadth, Goal, goals_of
+from derive.evaluate.instances.pool import Pooled, pool_for
+from derive.evaluate.instances.world import World
+from derive.evaluate.outcome import Effort, Outcome, Trial
+from derive.evaluate.rules import probability
+from derive.evaluate.run import BUDGETS, Run, misses_the_event
+from derive.evaluate.values.arithmetic import entries
+from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Rejected, Undecided, Undefined
+from derive.evaluate.values.truth import FALSE, UNLIKELY, Truth
+from derive.results import Counterexample
+from derive.terms import Claim, Term, all_of, eq
+
+Entries = tuple[Fraction | float, ...]
+
+
+def screen(claim: Claim) -> Trial:
+    """Stops at the first failure. The counterexample is shrunk only if it is asked for."""
+    results = []
+    with METER.lock:
+        for goal in goals_of(claim):
+            results.append(_screened(claim.hypotheses, goal))
+            if results[-1].outcome is Outcome.REFUTED:
+                return results[-1]
+    return min(results, key=lambda result: result.outcome is Outcome.HELD, default=Trial(Outcome.HELD, 1))
+
+
+def _screened(hypotheses: tuple[Term, ...], goal: Goal) -> Trial:
+    pool = pool_for((*hypotheses, *goal.given), goal.conclusion)
+    held, found, reason, simulated = 0, 0, "", False
+    for instance in pool:
+        found += 1
+        try:
+            truth, estimate = instance.ask(partial(_truth, instance, goal.conclusion))
+        except Rejected:
+            continue
+        except Undefined as error:
+            reason = f"it was not defined on any instance tried: {error}"
+            continue
+        except Undecided as error:
+            reason = str(error)
+            if isinstance(error, Exhausted):
+                break
+            continue
+        if truth is FALSE and not estimate:
+            evidence = partial(_evidence, hypotheses, goal, instance)
+            return Trial(Outcome.REFUTED, held, evidence, "an instance satisfies the hypotheses and breaks it")
+        if truth is not None and truth < 0:
+            return Trial(Outcome.UNDECIDED, held, reason="it seems to fail, but not for certain", seems_false=True)
+        held, simulated = held + (truth is not None), simulated or bool(estimate)
+        if held == 2 and goal.breadth is Breadth.IDENTITY:
+            break
+    if held:
+        return Trial(Outcome.HELD, held, reason="it held on a few generic instances", simulated=simulated)
+    if not found:
+        reason = pool.trouble or "no values were found that satisfy the hypotheses"
+    reason = reason or "it said nothing on any instance tried, its ranges being empty or its conditions false"
+    return Trial(Outcome.UNDECIDED, reason=reason, unsatisfied=not found and not pool.trouble)
+
+
+def _truth(instance: Pooled, conclusion: Term, world: World) -> Truth | None:
+    """`None` where it holds vacuously."""
+    truth = world.frame.truth(conclusion)
+    if truth > 0:
+        return truth if says_something(world.frame, conclusion) and not misses_the_event(world, conclusion) else None
+    return truth if instance.is_certain(world) else UNLIKELY
+
+
+def _evidence(hypotheses: tuple[Term, ...], goal: Goal, instance: Pooled) -> Counterexample:
+    budget = BUDGETS[Effort.NORMAL]
+    with METER.session(budget.limit):
+        world = instance.world()
+        world.frame.truth(goal.conclusion)
+        world.draws.salt = None
+        return Run(hypotheses, goal, budget, 0, {}).evidence_at(world)
+
+
+def generic_values(
+    terms: Sequence[Term], hypotheses: Sequence[Term] = (), count: int = 3
+) -> list[list[Entries | None]]:
+    """For each of up to `count` generic instances, each term's entries row by row, or `None` where it has no value.
+
+    An exact entry is a `Fraction`. Random terms are all taken at one outcome.
+    """
+    found = []
+    with METER.lock:
+        pool = pool_for(Claim(all_of(), tuple(hypotheses)).hypotheses, all_of(*[eq(term, term) for term in terms]))
+        for instance in islice(pool, count):
+            try:
+                found.append(instance.ask(partial(_entries, terms))[0])
+            except EvaluationError:
+                continue
+    return found
+
+
+def _entries(terms: Sequence[Term], world: World) -> list[Entries | None]:
+    outcome = probability.Outcome(Random(0).randrange)
+
+    def of(term: Term) -> Entries | None:
+        try:
+            cells = entries(outcome(world.frame.value(term)))
+        except (Exhausted, Rejected):
+            raise
+        except EvaluationError:
+            return None
+        return tuple(Fraction(int(x.p), int(x.q)) if type(x) is fmpq else float(x) for x in cells)
+
+    return list(map(of, terms))
