@@ -1,7 +1,7 @@
-"""A first look at a claim, on the pooled instances of its hypotheses. It is cheap enough to run on every candidate repair.
+"""A first look at a claim, on pooled instances: cheap enough to run on every candidate repair.
 
-Those instances are generic: sizes differ and exceed 1, and values avoid zeros and ties, wherever the hypotheses allow. So
-a failure here is certain and is no edge case. A claim that holds here has passed a filter, and has not been tested.
+Those instances are generic: sizes differ and exceed 1, and values avoid zeros and ties, wherever the hypotheses allow.
+So a failure here is certain and is no edge case. A claim that holds here has passed a filter, and has not been tested.
 """
 
 from __future__ import annotations
@@ -22,8 +22,9 @@ from derive.evaluate.outcome import Effort, Outcome, Trial
 from derive.evaluate.rules import probability
 from derive.evaluate.run import BUDGETS, Run, misses_the_event
 from derive.evaluate.values.arithmetic import entries
-from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Rejected, Undecided, Undefined
+from derive.evaluate.values.limits import METER, PRECISION, EvaluationError, Exhausted, Rejected, Undecided, Undefined
 from derive.evaluate.values.truth import FALSE, UNLIKELY, Truth
+from derive.precision import working_precision
 from derive.results import Counterexample
 from derive.terms import Claim, Term, all_of, eq
 
@@ -33,7 +34,7 @@ Entries = tuple[Fraction | float, ...]
 def screen(claim: Claim) -> Trial:
     """Stops at the first failure. The counterexample is shrunk only if it is asked for."""
     results = []
-    with METER.lock:
+    with working_precision(PRECISION):
         for goal in goals_of(claim):
             results.append(_screened(claim.hypotheses, goal))
             if results[-1].outcome is Outcome.REFUTED:
@@ -94,12 +95,12 @@ def _evidence(hypotheses: tuple[Term, ...], goal: Goal, instance: Pooled) -> Cou
 def generic_values(
     terms: Sequence[Term], hypotheses: Sequence[Term] = (), count: int = 3
 ) -> list[list[Entries | None]]:
-    """For each of up to `count` generic instances, each term's entries row by row, or `None` where it has no value.
+    """For up to `count` generic instances, each term's entries row by row, or `None` where it has no value.
 
     An exact entry is a `Fraction`. Random terms are all taken at one outcome.
     """
     found = []
-    with METER.lock:
+    with working_precision(PRECISION):
         pool = pool_for(Claim(all_of(), tuple(hypotheses)).hypotheses, all_of(*[eq(term, term) for term in terms]))
         for instance in islice(pool, count):
             try:

@@ -1,9 +1,9 @@
 """A few generic instances of one set of hypotheses, shared by every claim that is made under them.
 
-An instance keeps the values of the terms that were evaluated on it, so a hundred variants of one formula cost little more
-than the parts in which they differ. Yet no answer depends on what was asked before. A draw is a function of its key. The
-steps spent on an instance add up, so whatever fits in what is left would have fitted on a new one; and anything that does
-not fit, or is irregular in another way, is worked out again on a new one.
+An instance keeps the values of the terms that were evaluated on it, so a hundred variants of one formula cost little
+more than the parts in which they differ. Yet no answer depends on what was asked before. A draw is a function of its
+key. The steps spent on an instance add up, so whatever fits in what is left would have fitted on a new one; and
+anything that does not fit, or is irregular in another way, is worked out again on a new one.
 """
 
 from __future__ import annotations

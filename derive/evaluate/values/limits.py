@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from threading import RLock
 
-from flint import ctx
+from derive.precision import working_precision
 
 PRECISION = 192
 MAX_BITS = 1 << 18  # a rational with more is replaced by a ball, or refused
@@ -44,7 +43,6 @@ class Meter:
     """
 
     def __init__(self) -> None:
-        self.lock = RLock()
         self.used = 0
         self.limit = 1 << 62
         self.estimate = ""  # why some ball of the current evaluation is not a guaranteed enclosure
@@ -67,7 +65,7 @@ class Meter:
     @contextmanager
     def session(self, steps: int, precision: int = PRECISION) -> Iterator[None]:
         """All evaluation happens inside one. Threads take turns, because flint's precision is shared."""
-        with self.lock, ctx.workprec(precision), self.allow(steps):
+        with working_precision(precision), self.allow(steps):
             self.estimate = ""
             try:
                 yield
@@ -77,7 +75,7 @@ class Meter:
     @contextmanager
     def apart(self, steps: int) -> Iterator[None]:
         """A session for work that is remembered, and so must not be charged to whoever first asks for it."""
-        with self.lock:
+        with working_precision(PRECISION):
             outer = self.used, self.limit, self.estimate
             self.used, self.limit = 0, steps
             try:
