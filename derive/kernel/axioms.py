@@ -53,7 +53,7 @@ def axiom(name: str) -> Theorem:
     return concluded(statement, axioms=[name])
 
 
-def _state(name: str, title: str, words: str, build: Callable[[], Term] | None = None) -> None:
+def state(name: str, title: str, words: str, build: Callable[[], Term] | None = None) -> None:
     AXIOMS[name] = Axiom(name, title, words, build)
 
 
@@ -70,27 +70,27 @@ X, Y = T.scalar("X", random=True), T.scalar("Y", random=True)
 x, y = T.vector("x", n, random=True), T.vector("y", m, random=True)
 Z = T.scalar("Z", random=True, indices=1)
 
-_state(
+state(
     "z3",
     "Real arithmetic",
     "What the solver z3 confirms of polynomial equations and inequalities in real numbers is true.",
 )
 
 # Matrices
-_state(
+state(
     "invertible_matrix",
     "The invertible matrix theorem",
     "A square matrix is invertible exactly when its determinant is not 0, and exactly when its columns are "
     "independent.",
     lambda: iff(T.invertible(A), T.ne(T.det(A), 0)) & iff(T.invertible(A), T.full_column_rank(A)),
 )
-_state(
+state(
     "rank",
     "Rank",
     "The rank is at most the number of rows, and equals the number of columns exactly when they are independent.",
     lambda: (T.rank(B) <= m) & iff(eq(T.rank(B), n), T.full_column_rank(B)),
 )
-_state(
+state(
     "spectral",
     "The spectral theorem",
     "A symmetric matrix has an orthonormal basis of eigenvectors, in decreasing order of their eigenvalues.",
@@ -102,7 +102,7 @@ _state(
 )
 
 # Analysis
-_state(
+state(
     "nonnegative_sum",
     "Sums of terms that are not negative",
     "Such a sum is not negative, and is at least each of its terms.",
@@ -110,13 +110,13 @@ _state(
         for_each(i, a, b, f[i] >= 0), (total(i, a, b, f[i]) >= 0) & for_each(j, a, b, f[j] <= total(i, a, b, f[i]))
     ),
 )
-_state(
+state(
     "exponential",
     "The exponential is strictly convex",
     "It lies above each of its tangents, and touches it only once.",
     lambda: (T.exp(u) >= (tangent := T.exp(v) * (1 + u - v))) & implies(T.ne(u, v), T.exp(u) > tangent),
 )
-_state(
+state(
     "angles",
     "The addition formulas",
     r"The sine and cosine of a sum and of a difference, with their values at $\pi/2$.",
@@ -128,7 +128,7 @@ _state(
         eq(T.cos(PI / 2), 0),
     ),
 )
-_state(
+state(
     "binomial_theorem",
     "The binomial theorem",
     "With the identity that takes a factor $k$ into a binomial coefficient.",
@@ -137,7 +137,7 @@ _state(
         & implies(T.between(1, b, a), eq(b * T.choose(a, b), a * T.choose(a - 1, b - 1)))
     ),
 )
-_state(
+state(
     "geometric_series",
     "The geometric series",
     "For $|r| < 1$ it converges to $1/(1 - r)$, and may be differentiated term by term.",
@@ -151,7 +151,7 @@ _state(
         ),
     ),
 )
-_state(
+state(
     "series",
     "Absolutely convergent series",
     "They add term by term, may be split after any term, and are not negative if no term is.",
@@ -172,7 +172,7 @@ _state(
         implies(for_each(k, a, INFINITY, f[k] >= 0), total(k, a, INFINITY, f[k]) >= 0),
     ),
 )
-_state(
+state(
     "comparison",
     "The comparison test",
     "A series converges absolutely if its terms are at most those of one that does, or are 0.",
@@ -181,7 +181,7 @@ _state(
         & implies(T.summable(k, a, g[k]) & for_each(k, a, INFINITY, abs(f[k]) <= abs(g[k])), T.summable(k, a, f[k]))
     ),
 )
-_state(
+state(
     "linear_recurrence",
     "Stability of a linear recurrence",
     "The response to an impulse is absolutely summable exactly when every characteristic root is inside the "
@@ -190,31 +190,31 @@ _state(
         a >= 0, iff(T.roots_inside(k, a, f[k]), T.summable(j, 0, T.recurrence(k, a, j, f[k], T.indicator(eq(k, 0)))))
     ),
 )
-_state(
+state(
     "fundamental_theorem",
     "The fundamental theorem of calculus",
     r"If $F$ is smooth on $[a, b]$, then $\int_a^b F'(x)\,dx = F(b) - F(a)$.",
 )
-_state(
+state(
     "taylor",
     "Taylor's theorem",
     r"A smooth function whose derivatives of order below $k$ vanish at 0 is $O(\epsilon^k)$.",
 )
 
 # Expectation and independence
-_state(
+state(
     "monotone",
     "Expectation is monotone",
     "What is not negative has an expectation that is not negative, and that is 0 only if it is 0 almost surely.",
     lambda: implies(X >= 0, (E(X) >= 0) & implies(T.moments(X, 1) & eq(E(X), 0), eq(X, 0))),
 )
-_state(
+state(
     "tail_formula",
     "The tail formula",
     "The expectation of a bounded quantity that is not negative is the integral of its upper tail.",
     lambda: implies((X >= 0) & (X <= c), T.moments(X, 1) & eq(E(X), T.integral(u, 0, c, P(X > u)))),
 )
-_state(
+state(
     "product_rule",
     "The product rule for independent quantities",
     "The expectation of a product of independent quantities is the product of their expectations.",
@@ -229,13 +229,13 @@ _state(
         ),
     ),
 )
-_state(
+state(
     "independent_functions",
     "Functions of independent quantities",
     "Functions of independent quantities are independent, and so is any part of an independent family.",
 )
-_state("same_law", "Functions of quantities with one law", "They have the same law, and the same expectation.")
-_state(
+state("same_law", "Functions of quantities with one law", "They have the same law, and the same expectation.")
+state(
     "named_laws",
     "Expectation under a named law",
     r"If $X$ has a named law, its parameters are valid, it lies in the law's support, and $E f(X)$ is the sum or the "
@@ -243,7 +243,7 @@ _state(
 )
 
 # The normal distribution and its relatives
-_state(
+state(
     "gaussian_moments",
     "Moments of the normal distribution",
     r"A normal vector has all its moments, and the generating function $\exp(t^\top \mu + t^\top \Sigma t / 2)$. "
@@ -264,13 +264,13 @@ _state(
         )
     ),
 )
-_state(
+state(
     "gaussian_affine",
     "Affine images of normal vectors",
     "An affine image of a normal vector is normal.",
     lambda: implies(distributed(x, normal(mu, Sigma)), distributed(B * x + nu, normal(B * mu + nu, B * Sigma * B.T))),
 )
-_state(
+state(
     "gaussian_independence",
     "Independence of normal vectors",
     "Uncorrelated images of a normal vector are independent, and independent normal quantities are jointly normal.",
@@ -291,19 +291,19 @@ _state(
         ),
     ),
 )
-_state(
+state(
     "gaussian_exists",
     "Normal vectors exist",
     "There is a standard normal vector of every length.",
     lambda: T.exists(x, distributed(x, normal(T.zeros(n), T.identity(n)))),
 )
-_state(
+state(
     "normal_cdf",
     "The normal distribution function",
     r"$\Phi$ is the distribution function of the standard normal law, which has no atoms.",
     lambda: implies(distributed(X, normal(0, 1)), eq(P(X <= c), T.normal_cdf(c)) & eq(P(X < c), T.normal_cdf(c))),
 )
-_state(
+state(
     "cochran",
     "Cochran's theorem",
     "The squared length of a projection of a standard normal vector is chi-square, with the trace for degrees "
@@ -313,7 +313,7 @@ _state(
         distributed(x.T * A * x, T.chi_square(T.tr(A))),
     ),
 )
-_state(
+state(
     "student",
     "Student's distribution",
     "A standard normal quantity, over the root of an independent chi-square divided by its degrees of freedom, is $t$. "
@@ -326,7 +326,7 @@ _state(
         & implies(distributed(X, T.student(d)), distributed(-X, T.student(d)) & distributed(X**2, T.fisher(1, d)))
     ),
 )
-_state(
+state(
     "fisher",
     "The F distribution",
     "The ratio of two independent chi-squares, each divided by its degrees of freedom, is $F$.",
@@ -335,7 +335,7 @@ _state(
         distributed((X / c) / (Y / d), T.fisher(c, d)),
     ),
 )
-_state(
+state(
     "quantiles",
     "Quantiles of continuous laws",
     r"The normal, $t$, chi-square and $F$ laws have no atoms, and exceed their upper $\alpha$ quantile with "
@@ -352,7 +352,7 @@ _state(
 )
 
 # Processes
-_state(
+state(
     "mean_square_series",
     "Series of random terms",
     "If the weights are absolutely summable and the terms have bounded second moments, then the series converges "

@@ -57,6 +57,7 @@ def _maker(op: Op) -> Callable[..., Term]:
 
 sqrt, exp, log, sign = map(_maker, (Op.SQRT, Op.EXP, Op.LOG, Op.SIGN))
 sin, cos, factorial, choose = map(_maker, (Op.SIN, Op.COS, Op.FACTORIAL, Op.CHOOSE))
+gamma, floor = map(_maker, (Op.GAMMA, Op.FLOOR))
 minimum, maximum, normal_cdf, if_else = map(_maker, (Op.MIN, Op.MAX, Op.NORMAL_CDF, Op.IF))
 inv, tr, det, rank, norm, norm1 = map(_maker, (Op.INVERSE, Op.TRACE, Op.DET, Op.RANK, Op.NORM, Op.NORM1))
 row, column, diag, diagonal = map(_maker, (Op.ROW, Op.COLUMN, Op.DIAG, Op.DIAGONAL))
@@ -66,6 +67,7 @@ E, cov, var, corr = map(_maker, (Op.EXPECTATION, Op.COVARIANCE, Op.VARIANCE, Op.
 P, conditional, quantile = map(_maker, (Op.PROBABILITY, Op.CONDITIONAL, Op.QUANTILE))
 normal, bernoulli, binomial, geometric = map(_maker, (Op.NORMAL, Op.BERNOULLI, Op.BINOMIAL, Op.GEOMETRIC))
 uniform, chi_square, student, fisher = map(_maker, (Op.UNIFORM, Op.CHI_SQUARE, Op.STUDENT, Op.FISHER))
+poisson, exponential, gamma_law, beta_law = map(_maker, (Op.POISSON, Op.EXPONENTIAL, Op.GAMMA_LAW, Op.BETA_LAW))
 eq, ne, lt, le, implies, iff = map(_maker, (Op.EQ, Op.NE, Op.LT, Op.LE, Op.IMPLIES, Op.IFF))
 minimises, only_minimiser = map(_maker, (Op.MINIMISES, Op.ONLY_MINIMISER))
 summable, roots_inside = map(_maker, (Op.SUMMABLE, Op.ROOTS_INSIDE))
@@ -102,6 +104,19 @@ def tabulate(index: Term, length: Operand, body: Term) -> Term:
 
 def indicator(condition: Term) -> Term:
     return if_else(condition, 1, 0)
+
+
+def beta(a: Operand, b: Operand) -> Term:
+    return named(r"\mathrm{B}(#1, #2)", gamma(a) * gamma(b) / gamma(make(Op.ADD, a, b)), a, b)
+
+
+def erf(argument: Operand) -> Term:
+    return named(r"\operatorname{erf}(#1)", 2 * normal_cdf(sqrt(2) * argument) - 1, argument)
+
+
+def digamma(argument: Operand, order: int = 0) -> Term:
+    """With an order, that derivative of it: 1 gives the trigamma function."""
+    return make(Op.POLYGAMMA, argument, data=order)
 
 
 def derivative(body: Term, variable: Term, at: Operand | None = None) -> Term:

@@ -17,6 +17,8 @@ class Sort(Enum):
     LAW = "law"
     FAMILY = "family or function"
     INFINITY = "infinity"
+    INFORMATION = "information"
+    DENSITY = "joint density"
 
 
 class Domain(Enum):
@@ -24,3 +26,4 @@ class Domain(Enum):
     INTEGER = "integer"
     SIZE = "size"  # an integer of at least 1, which may appear in shapes
     EVENT = "event"  # a proposition
+    DENSITY = "joint density"  # the p of p(x | y)

@@ -10,6 +10,7 @@
 
 from __future__ import annotations
 
+import threading
 import zlib
 from collections import deque
 from collections.abc import Iterator
@@ -180,9 +181,11 @@ class Term(_Draft):
 
 
 _shared: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
+_interning = threading.Lock()  # two threads must not each make the same term
 _recent: deque[Term] = deque(maxlen=40_000)  # kept alive, since a search builds the same terms again and again
 _OP_KEYS = {op: zlib.crc32(op.label.encode()) for op in Op}
-_RESULTS = {"": Sort.VALUE, "p": Sort.PROPOSITION, "l": Sort.LAW}
+_RESULTS = {"": Sort.VALUE, "p": Sort.PROPOSITION, "l": Sort.LAW, "k": Sort.INFORMATION}
+_SYMBOL_SORTS = {Domain.EVENT: Sort.PROPOSITION, Domain.DENSITY: Sort.DENSITY}
 _NOTHING: frozenset[Term] = frozenset()
 
 
@@ -190,6 +193,11 @@ def _leaf(op: Op, data: Any, sort: Sort, key: int) -> _Draft:
     leaf = _Draft()
     leaf.op, leaf.args, leaf.data, leaf.sort, leaf.key, leaf.outline = op, (), data, sort, key, key
     return leaf
+
+
+def _interned(identity: tuple[Any, ...], draft: _Draft) -> Term:
+    with _interning:
+        return _shared.setdefault(identity, draft.sealed())
 
 
 def _rebuild(name: str, args: tuple[Term, ...], data: Any) -> Term:
@@ -208,7 +216,7 @@ def number(value: int | Fraction | str) -> Term:
         leaf = _leaf(Op.NUMBER, Fraction(exact), Sort.VALUE, hash((exact.numerator * 2, exact.denominator)))
         leaf.free, leaf.is_random, leaf.is_integer = _NOTHING, False, exact.denominator == 1
         leaf.shape = cast(Shape, (leaf, leaf)) if exact == 1 else SCALAR
-        term = _shared[identity] = leaf.sealed()
+        term = _interned(identity, leaf)
     return term
 
 
@@ -231,17 +239,16 @@ def declare(declaration: Declaration) -> Term:
         return term
     if domain is not Domain.REAL and shape != SCALAR:
         raise TermError(f"{name} is not real, so it cannot be a matrix")
-    if (domain is Domain.SIZE and (random or arity)) or (domain is Domain.EVENT and arity):
+    if (domain in (Domain.SIZE, Domain.DENSITY) and (random or arity)) or (domain is Domain.EVENT and arity):
         raise TermError(f"{name} must be a single {domain.value}")
     if smooth and (random or not arity or domain is not Domain.REAL):
         raise TermError(f"the function {name} must be real, take an argument and not be random")
-    sort = Sort.FAMILY if arity else Sort.PROPOSITION if domain is Domain.EVENT else Sort.VALUE
+    sort = Sort.FAMILY if arity else _SYMBOL_SORTS.get(domain, Sort.VALUE)
     key = hash((zlib.crc32(f"{name} {domain.value}".encode()), shape[0].key, shape[1].key, random, arity))
     leaf = _leaf(Op.SYMBOL, declaration, sort, key)
     leaf.shape, leaf.is_random, leaf.is_integer = shape, random, domain in (Domain.INTEGER, Domain.SIZE)
     leaf.free = shape[0].free | shape[1].free | {cast(Term, leaf)}
-    term = _shared[Op.SYMBOL, declaration] = leaf.sealed()
-    return term
+    return _interned((Op.SYMBOL, declaration), leaf)
 
 
 def make(op: Op, *operands: Operand, data: Any = None) -> Term:
@@ -265,12 +272,14 @@ def make(op: Op, *operands: Operand, data: Any = None) -> Term:
         inside = _NOTHING.union(*[body.free for body in bodies]).difference(variables)
         draft.free = draft.free.union(inside, *[size.free for variable in variables for size in variable.shape])
     meant = args[:1] if op is Op.NAMED else args[op.binds :]
-    draft.is_random = op not in AVERAGING and True in [arg.is_random for arg in meant]
+    if op in AVERAGING:
+        meant = args[1:] if op is Op.MEAN_GIVEN else ()
+    draft.is_random = True in [arg.is_random for arg in meant]
     draft.is_integer = is_integer(op, args)
     tag = _OP_KEYS[op], 0 if data is None else zlib.crc32(str(data).encode())
     draft.key = hash((*tag, *[arg.key for arg in args]))
     draft.outline = args[0].outline if op is Op.NAMED else hash((*tag, *[arg.outline for arg in outer]))
-    term = _shared[op, args, data] = draft.sealed()
+    term = _interned((op, args, data), draft)
     _recent.append(term)
     return term
 

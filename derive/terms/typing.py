@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
-from derive.terms.ops import Op
+from derive.terms.ops import Op, Trait
 from derive.terms.sorts import Domain, ShapeError, Sort, TermError
 
 if TYPE_CHECKING:
@@ -46,20 +46,47 @@ _LETTERS: dict[str, tuple[str, Callable[[Term], bool]]] = {
     "r": ("a scalar or an infinity", lambda term: term.sort is Sort.INFINITY or term.is_scalar),
     "p": ("a proposition", lambda term: term.sort is Sort.PROPOSITION),
     "l": ("a law", lambda term: term.sort is Sort.LAW),
+    "w": ("a value or an infinity", lambda term: term.sort in (Sort.VALUE, Sort.INFINITY)),
+    "k": ("a value or a history", lambda term: term.sort in (Sort.VALUE, Sort.INFORMATION)),
+    "j": ("a joint density", lambda term: term.sort is Sort.DENSITY),
     "f": ("a family or a function", lambda term: term.sort is Sort.FAMILY),
     "I": ("an integer variable", lambda term: _is_variable(term) and _is_index(term)),
     "S": ("a real variable", lambda term: _is_variable(term) and term.is_scalar),
     "V": ("a variable", _is_variable),
 }
-_SHAPED_AS_FIRST = {Op.NAMED, Op.NEG, Op.DIV, Op.INVERSE, Op.EXPECTATION, Op.POW, Op.ADD, Op.HADAMARD, Op.APPLY}
-_SAME_SHAPES = {Op.ADD, Op.HADAMARD, Op.EQ, Op.NE, Op.ROUNDS_TO, Op.SAME_LAW}
-_AT_A_POINT = {Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN, Op.MINIMISES, Op.ONLY_MINIMISER}
+# The arguments that may not be random, by their places.
+_CONSTANT = {
+    Op.WHITE_NOISE: 1,
+    Op.DISTRIBUTED: 1,
+    Op.QUANTILE: 0,
+    Op.CONVERGES_IN_LAW: 1,
+    Op.MEAN_AT: 2,
+    Op.IN_SUPPORT: 1,
+}
+# Two arguments that must have one shape. An infinity counts as a scalar.
+_MATCHED = {
+    Op.DISTRIBUTED: (0, 1),
+    Op.DISTRIBUTED_GIVEN: (0, 1),
+    Op.QUANTILE: (0, 1),
+    Op.MEAN_AT: (1, 2),
+    Op.LIMIT: (0, 1),
+    Op.TENDS_TO: (2, 3),
+    Op.PROPORTIONAL: (2, 3),
+    Op.UP_TO_CONSTANT: (2, 3),
+    Op.CONVERGES_IN_PROBABILITY: (1, 2),
+    Op.CONVERGES_IN_LAW: (1, 2),
+}
+_OVER_THE_REALS = {Op.INTEGRAL, Op.VOLUME_INTEGRAL, Op.BIG_O} | {op for op in Op if op.traits is Trait.AT_A_POINT}
 _DATA: dict[Op, Callable[[Any], bool]] = {
     Op.INFINITY: lambda data: data in (1, -1),
     Op.NAMED: lambda data: isinstance(data, str),
     Op.BLOCK: lambda data: isinstance(data, int) and data > 0,
     Op.MOMENTS: lambda data: isinstance(data, int) and data > 0,
     Op.ROUNDS_TO: lambda data: isinstance(data, int) and abs(data) <= 10_000,
+    Op.POLYGAMMA: lambda data: isinstance(data, int) and data >= 0,
+    Op.DENSITY: lambda data: isinstance(data, tuple) and list(data) == sorted(set(map(str, data))),
+    **dict.fromkeys((Op.LIMIT, Op.TENDS_TO), lambda data: data in (-1, 0, 1)),
+    **dict.fromkeys((Op.INTEGRAL_OVER, Op.SUM_OVER, Op.INTEGRABLE), lambda data: isinstance(data, str)),
 }
 
 
@@ -67,17 +94,18 @@ def shape_of(op: Op, args: tuple[Term, ...], data: Any, combine: Combine) -> Sha
     _check_arguments(op, args, data)
     one = combine(Op.MUL)
     scalar = one, one
-    if op in _SAME_SHAPES:
+    if Trait.ONE_SHAPE in op.traits:
         for other in args[1:]:
             _require_same(args[0].shape, other.shape, "add" if op is Op.ADD else "compare")
-    if op in _AT_A_POINT:
-        _require_same(args[0].shape, args[1].shape, "match")
-    if op in _SHAPED_AS_FIRST:
-        return args[0].shape
+    if op in _MATCHED or Trait.AT_A_POINT in op.traits:
+        first, second = _MATCHED.get(op, (0, 1))
+        _require_same(args[first].shape, args[second].shape, "match")
+    if op.shaped_like is not None:
+        return args[op.shaped_like].shape
     match op:
         case Op.MUL:
             return _product_shape(args, scalar)
-        case Op.TRANSPOSE:
+        case Op.TRANSPOSE | Op.PSEUDOINVERSE:
             return args[0].shape[1], args[0].shape[0]
         case Op.IF:
             return _require_same(args[1].shape, args[2].shape, "choose between")
@@ -98,18 +126,16 @@ def shape_of(op: Op, args: tuple[Term, ...], data: Any, combine: Combine) -> Sha
         case Op.KRONECKER:
             rows, columns = (combine(Op.MUL, args[0].shape[k], args[1].shape[k]) for k in (0, 1))
             return rows, columns
-        case Op.SUM | Op.LAG | Op.DERIVATIVE:
-            return args[-1].shape
-        case Op.GRADIENT:
-            return args[0].shape
         case Op.JACOBIAN:
             return args[2].shape[0], args[0].shape[0]
-        case Op.NORMAL:
-            return _require_same(args[0].shape, (args[1].shape[0], one), "match")
-        case Op.DISTRIBUTED:
-            _require_same(args[0].shape, args[1].shape, "match")
-        case Op.QUANTILE:
+        case Op.NORMAL | Op.MULTIVARIATE_T:
+            return _require_same(args[-2].shape, (args[-1].shape[0], one), "match")
+        case Op.MULTINOMIAL | Op.DIRICHLET | Op.WISHART:
+            return args[-1].shape
+        case Op.TENDS_TO:
             _require_same(args[0].shape, scalar, "match")
+        case Op.VOLUME_INTEGRAL:
+            _require_same(args[0].shape, (args[0].shape[0], one), "match")
     return scalar
 
 
@@ -121,9 +147,10 @@ def _check_arguments(op: Op, args: tuple[Term, ...], data: Any) -> None:
         raise TermError(f"{op.label} cannot take {len(args)} arguments")
     if not (_DATA[op](data) if op in _DATA else data is None):
         raise TermError(f"{op.label} cannot take the data {data!r}")
-    for letter, arg in zip(letters, args, strict=True):
+    for letter, arg in zip(letters[:1] if op is Op.NAMED else letters, args, strict=False):
         wanted, fits = _LETTERS[letter]
-        if not fits(arg):
+        random_count = letter == "i" and op.result == "l" and arg.is_scalar and arg.is_random
+        if not fits(arg) and not random_count:
             if letter in "sqc" and arg.sort is Sort.VALUE:
                 raise ShapeError(f"{op.label} needs {wanted}, not a {describe(arg.shape)} matrix")
             raise TermError(f"{op.label} needs {wanted}, not {arg!r}")
@@ -133,15 +160,15 @@ def _check_arguments(op: Op, args: tuple[Term, ...], data: Any) -> None:
             raise TermError(f"{head.name} takes {head.data.arity} {'arguments' if head.data.smooth else 'integers'}")
     elif op is Op.POW and not args[0].is_scalar and not _is_index(args[1]):
         raise TermError("a power of a matrix needs an integer exponent")
-    elif op.result == "l" and any(arg.is_random for arg in args):
-        raise TermError("the parameters of a law cannot be random")
-    elif op is Op.WHITE_NOISE and args[1].is_random:
-        raise TermError("a variance cannot be random")
+    elif op in _CONSTANT and args[_CONSTANT[op]].is_random:
+        raise TermError(f"in {op.label}, {args[_CONSTANT[op]]!r} cannot be random")
+    elif op is Op.DENSITY and len(data) != len(args) - 1:
+        raise TermError(f"a density needs one point in each of its {len(data)} spaces")
     elif op is Op.TABLE and args[0] is args[1]:
         raise TermError("a table needs two different indices")
     elif op.binds and letters[0] in "SV" and op not in (Op.FORALL, Op.EXISTS):
         variable = args[0]
-        if variable.sort is not Sort.VALUE or variable.is_integer or variable.is_random:
+        if variable.sort is not Sort.VALUE or variable.is_random or (variable.is_integer and op in _OVER_THE_REALS):
             raise TermError(f"{op.label} needs a real variable that is not random, not {variable!r}")
 
 

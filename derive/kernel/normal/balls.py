@@ -9,6 +9,7 @@ from typing import Any
 from flint import arb, fmpq
 
 from derive.kernel.normal.polynomials import Poly, term_of
+from derive.precision import working_precision
 from derive.terms import Op, Term
 
 _FUNCTIONS: dict[Op, Callable[..., Any]] = {
@@ -28,7 +29,8 @@ _FUNCTIONS: dict[Op, Callable[..., Any]] = {
 
 
 def is_positive(poly: Poly) -> bool:
-    ball = _enclosure(term_of(poly))
+    with working_precision(64):
+        ball = _enclosure(term_of(poly))
     return bool(ball.is_finite() and ball > 0)
 
 

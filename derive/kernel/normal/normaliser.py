@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import threading
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, partial
@@ -316,6 +317,10 @@ class Normaliser(Moments):
         return False
 
 
-@lru_cache(maxsize=128)
 def normaliser(facts: tuple[Term, ...] = (), expand: bool = False) -> Normaliser:
+    return _of_thread(threading.get_ident(), facts, expand)
+
+
+@lru_cache(maxsize=128)
+def _of_thread(_thread: int, facts: tuple[Term, ...], expand: bool) -> Normaliser:
     return Normaliser(facts, expand)
