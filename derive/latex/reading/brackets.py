@@ -18,11 +18,14 @@ from derive.latex.reading.tokens import Token, Type
 Run = Sequence[Token]
 
 _PARTNERS = {"(": ")]", "[": "])", "{": "}", "⟨": "⟩", "⌊": "⌋", "⌈": "⌉"}
+_PAIRED = frozenset({*lex.BRACKETS, *lex.CLOSERS, *lex.BARS, r"\left."})
 _OUTSIDE_BARS = lex.RELATIONS | lex.ARROWS | {",", ";", r"\land", r"\lor"}
 
 
 def nest(tokens: Run) -> list[Token]:
     """Gather what brackets enclose into GROUP tokens. The insides of braces are left for their own turn."""
+    if _PAIRED.isdisjoint([token.sign for token in tokens]):
+        return list(tokens)
     levels: list[list[Token]] = [[]]
     for token in tokens:
         if token.sign in lex.BRACKETS:

@@ -20,7 +20,7 @@ from derive.latex.reading.functions import scalar_function
 from derive.latex.reading.heads import Head, arguments_of, head, is_bold, is_capital, letter_of, mentions, upper_index
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.matrices import is_dots, line
-from derive.latex.reading.scope import Hint, Operator, Signature
+from derive.latex.reading.scope import NO_HINT, Operator, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, whole_number
 from derive.latex.reading.tree import Kind, Node
 from derive.terms import Op, Sort, Term, eigenvalue, make, named
@@ -140,7 +140,7 @@ def _stated(context: Context, written: Head, symbol: Node, group: Node, count: i
             return lambda _: declared(*(whole_number(context, item, "an index") for item in arguments_of(group)))
         _remember(context, written, group)
         return lambda points: declared(*points)
-    if scope.hints.get(written.key, Hint()).function and group.text == "()":
+    if scope.hints.get(written.key, NO_HINT).function and group.text == "()":
         return _unspecified(context, written, symbol, group, count)
     return None
 

@@ -13,8 +13,7 @@ Where notation has several meanings the pass calls `choose`, and the search for 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator
-from contextlib import contextmanager
+from collections.abc import Hashable
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
@@ -54,6 +53,18 @@ class Learnt:
 
     def copy(self) -> Learnt:
         return Learnt(**{name: table.copy() for name, table in vars(self).items()})
+
+
+class _Setting:
+    def __init__(self, fields: dict[str, object], values: dict[str, object]) -> None:
+        self.fields, self.values = fields, values
+
+    def __enter__(self) -> None:
+        self.before = {name: self.fields[name] for name in self.values}
+        self.fields.update(self.values)
+
+    def __exit__(self, *error: object) -> None:
+        self.fields.update(self.before)
 
 
 class Context(ABC):
@@ -131,14 +142,9 @@ class Context(ABC):
     def signature_of(self, symbol: Term) -> Signature | None:
         return next((signature for signature, made in self.made.items() if made is symbol), None)
 
-    @contextmanager
-    def setting(self, **values: object) -> Iterator[None]:
-        before = {name: getattr(self, name) for name in values}
-        vars(self).update(values)
-        try:
-            yield
-        finally:
-            vars(self).update(before)
+    def setting(self, **values: object) -> _Setting:
+        """These fields have these values, for the length of a `with`."""
+        return _Setting(vars(self), values)
 
     def variable(self, like: Term) -> Term:
         """A variable to bind, which captures nothing that a parameter or an outer variable stands for."""

@@ -11,7 +11,7 @@ from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import is_bold, is_capital, letter_of, mentions
-from derive.latex.reading.scope import Form, Hint, Signature
+from derive.latex.reading.scope import NO_HINT, Form, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, has_value, whole_number
 from derive.latex.reading.tree import Kind, Node
 from derive.terms import (
@@ -149,7 +149,7 @@ def arities_of(context: Context, key: str) -> set[int]:
         found.add(scope.symbols[key].data.arity)
     if key in scope.columns or key in scope.rows:
         found.add(1)
-    return (found | {scope.hints.get(key, Hint()).indices or 0}) - {0}
+    return (found | {scope.hints.get(key, NO_HINT).indices or 0}) - {0}
 
 
 def digits_of(script: Node) -> tuple[Node, ...]:

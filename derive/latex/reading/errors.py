@@ -19,7 +19,7 @@ class Span(NamedTuple):
     end: int
 
     def to(self, other: Span) -> Span:
-        return Span(min(self.start, other.start), max(self.end, other.end))
+        return self if self is other else Span(min(self.start, other.start), max(self.end, other.end))
 
 
 NOWHERE = Span(0, 0)

@@ -13,11 +13,13 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements
 from derive.latex.reading.errors import MAX_NESTING, Ambiguous, LimitExceeded, ReadError, Span
 from derive.latex.reading.macros import Macros
-from derive.latex.reading.tokens import Token, Type, tokenise, too_deep
+from derive.latex.reading.scanner import Lexeme
+from derive.latex.reading.tokens import Token, Type, expanded, tokenise, too_deep
 from derive.latex.reading.tree import Kind, Node, combined
 
 MAX_FACTORS = 200
 _LOGIC = {r"\iff": "iff", r"\implies": "implies", r"\lor": "or", r"\land": "and"}
+_BELOW_SUMS = lex.RELATIONS | {*_LOGIC, *"|:;,", r"\forall", r"\exists", r"\neg", r"\over", r"\choose"}
 _LABELS = frozenset(
     {"new", "old", "opt", "ols", "mle", "map", "gls", "wls", "GLS", "WLS", "MAP", "true", "test", "obs"}
 )
@@ -26,7 +28,12 @@ _STARS = ("*", r"\dagger")
 
 def expression(text: str, macros: Macros | None = None) -> Node:
     """The tree of one value, list or proposition."""
-    return tree(nest(without_displays(tokenise(text, macros))), Span(0, len(text)))
+    return _expression(expanded(text, macros), len(text))
+
+
+@lru_cache(maxsize=4096)
+def _expression(lexemes: tuple[Lexeme, ...], length: int) -> Node:
+    return tree(nest(without_displays(tokenise(lexemes))), Span(0, length))
 
 
 def key(latex: str, macros: Macros | None = None) -> str:
@@ -87,6 +94,8 @@ class _Grammar:
             raise too_deep(span)
 
     def content(self, run: Run, span: Span) -> Node:
+        if len(run) == 1 and run[0].type in (Type.NAME, Type.NUMBER):
+            return self.atom([run[0]])
         self.deeper(span)
         tokens = [token for token in run if token.sign not in ("&", r"\\", r"\quad") and token.type is not Type.LABEL]
         while tokens and tokens[-1].sign in (",", ".", ";"):
@@ -96,8 +105,8 @@ class _Grammar:
         return node
 
     def given(self, tokens: list[Token], span: Span) -> Node:
-        if len(tokens) == 1 and tokens[0].type is not Type.SIGN:
-            return self.product(tokens, span)
+        if all(token.sign not in _BELOW_SUMS and token.type is not Type.TEXT for token in tokens):
+            return self.sum(tokens, span)
         if tokens and tokens[0].sign in (r"\forall", r"\exists"):
             return self.quantified(tokens, span)
         for place, token in enumerate(tokens):
@@ -212,7 +221,7 @@ class _Grammar:
         *before, last = atom.factors
         if before and scripted and not all(part.kind is not Kind.MARK for part in before):
             raise _invisible(atom)
-        factors += [*before, self.scripts(last, pending)]
+        factors += [*before, self.scripts(last, pending) if scripted else last]
         if len(factors) > 1 and factors[-2].is_a(Kind.NAME, lex.operator("arg")):
             factors[-2:] = [_renamed(factors[-1], factors[-1].core.text.replace("{", "{arg", 1))]
 

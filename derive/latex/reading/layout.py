@@ -13,6 +13,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
 from enum import Enum
+from functools import lru_cache
 from itertools import pairwise
 
 from derive.latex.reading import lexicon as lex
@@ -21,7 +22,8 @@ from derive.latex.reading.errors import ReadError, Span
 from derive.latex.reading.grammar import relation, tree, without_displays
 from derive.latex.reading.heads import INDEX_LETTERS, mentions
 from derive.latex.reading.macros import Macros
-from derive.latex.reading.tokens import Token, Type, tokenise
+from derive.latex.reading.scanner import Lexeme
+from derive.latex.reading.tokens import Token, Type, expanded, tokenise
 from derive.latex.reading.tree import Kind, Node, combined
 
 
@@ -74,9 +76,14 @@ class Formula:
 def formula(text: str, macros: Macros | None = None) -> Formula:
     """The chains of a formula. Nothing is raised: a side that cannot be read is an UNREADABLE node."""
     try:
-        tokens = without_displays(tokenise(text, macros))
+        return _formula(expanded(text, macros))
     except ReadError as error:
         return Formula((Chain((_unreadable(error.cause, error.span),)),))
+
+
+@lru_cache(maxsize=4096)  # a document repeats its short formulas, and an editor all of them
+def _formula(lexemes: tuple[Lexeme, ...]) -> Formula:
+    tokens = without_displays(tokenise(lexemes))
     labels = tuple(token.text for token in tokens if token.type is Type.LABEL)
     drafts: list[_Draft] = []
     layout = _Layout(drafts)
@@ -123,11 +130,11 @@ _BINARY = lex.SIGNS | lex.TIMES
 
 
 def _solid(tokens: Run) -> list[Token]:
-    return [
-        token
-        for token in tokens
-        if token.sign not in _SPACING and (token.type is not Type.GROUP or token.text or token.inner)
-    ]
+    return list(filter(_is_solid, tokens))
+
+
+def _is_solid(token: Token) -> bool:
+    return token.sign not in _SPACING and bool(token.text or token.inner or token.type is not Type.GROUP)
 
 
 def _lines(tokens: list[Token]) -> list[list[Token]]:
@@ -211,7 +218,7 @@ def _pieces(line: list[Token]) -> list[_Piece]:
     pieces = [_Piece([])]
     solid_after: list[Token | None] = [None] * (len(line) + 1)
     for place in range(len(line) - 1, -1, -1):
-        solid_after[place] = line[place] if _solid([line[place]]) else solid_after[place + 1]
+        solid_after[place] = line[place] if _is_solid(line[place]) else solid_after[place + 1]
     related = False
     for place, token in enumerate(line):
         current, following = pieces[-1], solid_after[place + 1]

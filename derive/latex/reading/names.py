@@ -15,7 +15,7 @@ from derive.latex.reading.errors import ReadError
 from derive.latex.reading.grammar import expression
 from derive.latex.reading.heads import index_name, is_bold, is_capital, letter_of, marginal, mentions, subscripts_of
 from derive.latex.reading.lags import SHIFT
-from derive.latex.reading.scope import Form, Hint, Operator, Signature
+from derive.latex.reading.scope import NO_HINT, Form, Operator, Signature
 from derive.latex.reading.symbols import could_index, defined, has_value, invent, known, size_of, whole_number
 from derive.latex.reading.tree import Kind, Node, combined
 from derive.terms import (
@@ -50,7 +50,7 @@ def name(context: Context, node: Node) -> Term:
         return context.held[key]
     if is_identity(context, key):
         context.note("matrices")
-        stated = context.scope.hints.get(key, Hint()).rows
+        stated = context.scope.hints.get(key, NO_HINT).rows
         return identity(_own_size(context, node, "", firm=is_bold(key)) if stated is None else stated)
     if context.implicit is not None and is_family(context, key) and node.kind is Kind.NAME:
         return member(context, key, [context.implicit], node)
@@ -77,7 +77,7 @@ def name(context: Context, node: Node) -> Term:
 def is_identity(context: Context, key: str) -> bool:
     if key not in IDENTITIES or key in context.locals or key in context.scope.symbols:
         return False
-    hint = context.scope.hints.get(key, Hint())
+    hint = context.scope.hints.get(key, NO_HINT)
     square = hint.form in (None, Form.SQUARE, Form.MATRIX) and not hint.indices and not hint.random
     return square and not any(signature.key == key for signature in context.scope.definitions)
 
@@ -140,7 +140,7 @@ def at_own_arguments(context: Context, node: Node) -> Term | None:
 
 def _undeclared(context: Context, node: Node) -> Term:
     key, scope = node.latex, context.scope
-    function = scope.symbols[key].data.smooth if key in scope.symbols else scope.hints.get(key, Hint()).function
+    function = scope.symbols[key].data.smooth if key in scope.symbols else scope.hints.get(key, NO_HINT).function
     if function and letter_of(key) not in lex.GREEK:
         raise ReadError(f"the function ${key}$ has no argument here", node.span)
     family = key in scope.symbols or key in scope.hints or Signature(key, 1) in scope.definitions
@@ -187,7 +187,7 @@ def is_family(context: Context, key: str) -> bool:
         symbol = scope.symbols[key]
         if symbol.sort is Sort.FAMILY or (symbol.shape[1] is ONE and not symbol.is_scalar and not is_bold(key)):
             return symbol.sort is Sort.VALUE or (symbol.data.arity == 1 and not symbol.data.smooth)
-    hinted = scope.hints.get(key, Hint()).indices == 1 or key in scope.ranges or key in scope.means
+    hinted = scope.hints.get(key, NO_HINT).indices == 1 or key in scope.ranges or key in scope.means
     if not is_bold(key) and any(context.fact("column", whole) for whole in entries.relatives(key, 1)):
         return True
     return hinted or Signature(key, 1) in scope.definitions or bool(context.fact("indexed", key))

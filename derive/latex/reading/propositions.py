@@ -13,7 +13,7 @@ from derive.latex.reading.optima import optimum_at
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import has_value, invent, randomised, whole_number
-from derive.latex.reading.tree import Kind, Node, combined
+from derive.latex.reading.tree import Kind, Node, combined, remembered
 from derive.terms import (
     FALSE,
     TRUE,
@@ -134,7 +134,7 @@ def _relation(context: Context, node: Node) -> Term:
         return all_of(*(eq(*shapes.same(context, both, node, "compare")) for both in parameters))
     if node.text == r"\sim":
         return _distributed(context, left, right, node)
-    doubled = [any(part.is_a(Kind.SIGNED, r"\pm", r"\mp") for part in side.walk()) for side in node.args]
+    doubled = list(map(_has_two_signs, node.args))
     if any(doubled) and not context.sign:
         both = []
         for sign in (1, -1):
@@ -150,15 +150,25 @@ def _relation(context: Context, node: Node) -> Term:
     return _to_order(context, first, second, orders, node) if orders else _compared(context, first, second, node)
 
 
+@remembered
+def _has_two_signs(node: Node) -> bool:
+    return any(part.text in (r"\pm", r"\mp") and part.kind is Kind.SIGNED for part in node.walk())
+
+
 def _sums_repeats(context: Context, node: Node) -> bool:
+    side = _side_with_repeats(node) if node is context.roots[0] else None
+    options = "", "repeated indices are summed over"
+    return side is not None and bool(context.choose(About.CONVENTION, "einstein", side, *options))
+
+
+@remembered
+def _side_with_repeats(node: Node) -> Node | None:
     """An index that is repeated on one side and absent from the other may be summed over."""
-    if node is not context.roots[0]:
-        return False
     for side, other in (node.args, node.args[::-1]):
         repeated = {name for part in side.walk() if part.kind is Kind.PRODUCT for name in repeated_indices(part)}
-        if (repeated & mentions(side)) - mentions(other) and mentions(other):
-            return bool(context.choose(About.CONVENTION, "einstein", side, "", "repeated indices are summed over"))
-    return False
+        if repeated and (repeated & mentions(side)) - mentions(other) and mentions(other):
+            return side
+    return None
 
 
 def _for_all_listed(context: Context, node: Node, side: int) -> Term:

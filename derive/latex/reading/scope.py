@@ -12,6 +12,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field, fields, replace
 from enum import Enum
+from operator import itemgetter
 from typing import NamedTuple
 
 from derive.latex.reading.errors import ReadError
@@ -53,6 +54,9 @@ class Hint:
     random: bool | None = None
     indices: int | None = None  # 1 for the family x_t, 0 for what is no family
     function: bool | None = None  # an unspecified smooth function
+
+
+NO_HINT = Hint()
 
 
 class Signature(NamedTuple):
@@ -112,7 +116,7 @@ class Scope:
 
     def hint(self, name: str, hint: Hint) -> None:
         """Add to what is known of a symbol that is not fully declared."""
-        known = self.hints.get(self.key(name), Hint())
+        known = self.hints.get(self.key(name), NO_HINT)
         self.hints[self.key(name)] = replace(known, **{k: v for k, v in vars(hint).items() if v is not None})
 
     def bind(self, name: str, value: Term, indices: tuple[Term, ...] = (), arguments: tuple[Term, ...] = ()) -> None:
@@ -145,5 +149,7 @@ class Scope:
 
     def knows(self, name: str) -> bool:
         """Whether anything is filed under this key."""
-        tables = (self.symbols, self.hints, self.operators, self.entries, self.columns, self.rows)
-        return any(name in table for table in tables) or any(sign.key == name for sign in self.definitions)
+        for table in (self.symbols, self.hints, self.operators, self.entries, self.columns, self.rows):
+            if name in table:
+                return True
+        return name in map(itemgetter(0), self.definitions)

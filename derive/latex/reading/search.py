@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import count
 from typing import cast
 
@@ -237,11 +238,11 @@ class _Search:
 def _finished(context: Context, terms: list[Term], extra: list[Term | None], loose: str) -> Reading:
     """Give the sizes that are still open their names, and say what was guessed."""
     everything = [*terms, *(term for term in extra if term is not None), *context.conditions]
-    symbols = [part for term in everything for part in subterms(term) if part.op is Op.SYMBOL]
-    owned = dict.fromkeys(
-        part for symbol in symbols for side in symbol.shape for part in subterms(side) if shapes.is_open(part)
-    )
-    _name_the_one_size(context, terms, list(owned))
+    symbols = [symbol for term in everything for symbol in _symbols_in(term)]
+    sides = dict.fromkeys(side for symbol in symbols for side in symbol.shape)
+    owned = dict.fromkeys(part for side in sides for part in _symbols_in(side) if shapes.is_open(part))
+    if len(owned) == 1:
+        _name_the_one_size(context, terms, *owned)
     for term, node in zip(terms, context.roots, strict=False):
         for unknown in sorted(term.free, key=lambda symbol: symbol.name):
             if shapes.is_open(unknown) and unknown not in owned:
@@ -283,7 +284,12 @@ def _finished(context: Context, terms: list[Term], extra: list[Term | None], loo
     )
 
 
-def _name_the_one_size(context: Context, terms: list[Term], unknowns: list[Term]) -> None:
+@lru_cache(maxsize=4096)
+def _symbols_in(term: Term) -> tuple[Term, ...]:
+    return tuple(part for part in subterms(term) if part.op is Op.SYMBOL)
+
+
+def _name_the_one_size(context: Context, terms: list[Term], unknown: Term) -> None:
     r"""In `|aS| = a^n |S|`, the letter that has no other work is the size that has no name."""
     parts = [part for term in terms for part in subterms(term)]
     placed = [
@@ -303,7 +309,7 @@ def _name_the_one_size(context: Context, terms: list[Term], unknowns: list[Term]
     counted = any(part.op in (Op.DET, Op.TRACE, Op.RANK, Op.ONES) for part in parts)
     if (
         counted
-        and len(unknowns) == len(spare) == 1
+        and len(spare) == 1
         and not any(part.op is Op.APPLY and context.made[spare[0]] in part.free for part in parts)
     ):
         key, root = spare[0].key, context.roots[0]
@@ -312,7 +318,7 @@ def _name_the_one_size(context: Context, terms: list[Term], unknowns: list[Term]
         ):
             symbol = invent(context, spare[0], root, Form.SIZE)
             if shapes.as_size(symbol) is not None:
-                shapes.settle(context, (symbol, unknowns[0]))
+                shapes.settle(context, (symbol, unknown))
 
 
 def _size_names() -> Iterator[str]:

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import lru_cache
 from typing import NoReturn
 
 from derive.latex.reading.context import About, Context, Restart
 from derive.latex.reading.errors import Misfit, ReadError, ShapeClash
 from derive.latex.reading.heads import is_capital
-from derive.latex.reading.scope import Form, Hint, Signature
+from derive.latex.reading.scope import NO_HINT, Form, Signature
 from derive.latex.reading.tree import Node
 from derive.terms import Op, Sort, Term, TermError, block, make, ones, size, substitute, unnamed, zeros
 from derive.terms.term import ONE, SCALAR, ZERO, Shape, dimension
@@ -19,10 +20,15 @@ PROVISIONAL = "?"
 
 def open_size(context: Context, owner: Hashable, *, firm: bool = False) -> Term:
     """A size that use will settle. A firm one cannot turn out to be 1."""
-    unknown = size(f"{PROVISIONAL}{owner}")
+    unknown = _provisional(owner)
     if firm:
         context.learnt.firm.add(unknown)
     return context.learnt.sizes.get(unknown, unknown)
+
+
+@lru_cache(maxsize=4096)
+def _provisional(owner: Hashable) -> Term:
+    return size(f"{PROVISIONAL}{owner}")
 
 
 def is_open(term: Term) -> bool:
@@ -83,7 +89,7 @@ def clash(context: Context, cause: str, node: Node, *terms: Term, certain: bool 
     # A guessed size on one side only might be another name for one on the other.
     sides = [term.shape[0].free | term.shape[1].free for term in terms if not term.is_scalar]
     sizes = frozenset().union(*sides) - (sides[0].intersection(*sides) if sides[1:] else frozenset())
-    hinted = {symbol for sign, symbol in context.made.items() if context.scope.hints.get(sign.key, Hint()).form}
+    hinted = {symbol for sign, symbol in context.made.items() if context.scope.hints.get(sign.key, NO_HINT).form}
     guessed = sorted(
         symbol.name
         for symbol in (symbols | sizes) - hinted

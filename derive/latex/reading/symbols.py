@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context, Restart
 from derive.latex.reading.errors import Misfit, ReadError
 from derive.latex.reading.heads import INDEX_LETTERS, index_name, is_bold, is_capital, letter_of
 from derive.latex.reading.lexicon import GREEK
-from derive.latex.reading.scope import Definition, Form, Hint, Signature
+from derive.latex.reading.scope import NO_HINT, Definition, Form, Hint, Signature
 from derive.latex.reading.tree import Kind, Node
 from derive.terms import Domain, Op, Sort, Term, named, sqrt, substitute
 from derive.terms.term import ONE, SCALAR, Declaration, declare
@@ -24,11 +25,12 @@ _SELDOM_INDICES = (GREEK | set("xyzwXYZ")) - {r"\alpha", r"\nu", r"\tau"}
 _USUALLY_CONSTANT = frozenset([*"abc", r"\alpha", r"\beta", r"\mu", r"\sigma"])
 _DOMAINS = {Form.INTEGER: Domain.INTEGER, Form.SIZE: Domain.SIZE, Form.EVENT: Domain.EVENT}
 _WHOLE = (Form.VECTOR, Form.ROW, Form.MATRIX, Form.SQUARE)
+_declared = lru_cache(maxsize=4096)(declare)
 
 
 def hint_for(context: Context, signature: Signature) -> Hint:
     """The hint that applies to this use of a key. One that says nothing of indices serves a scalar family too."""
-    hint = context.scope.hints.get(signature.key, Hint())
+    hint = context.scope.hints.get(signature.key, NO_HINT)
     if hint.indices is not None and bool(hint.indices) != bool(signature.indices):
         return Hint(random=hint.random)
     if signature.indices and hint.indices is None and hint.form in (Form.SIZE, Form.EVENT):
@@ -64,7 +66,7 @@ def invent(
     random = signature in learnt.random or (like is not None and like.is_random) if hint.random is None else hint.random
     random = (random or form is Form.EVENT) and not arguments and form is not Form.SIZE
     domain = Domain.REAL if arguments else _DOMAINS.get(form, Domain.REAL)
-    symbol = declare(Declaration(key, shape, domain, random, indices + arguments, bool(arguments)))
+    symbol = _declared(Declaration(key, shape, domain, random, indices + arguments, bool(arguments)))
     context.made[signature], context.spans[signature] = symbol, node.span
     if hint.form is None or (hint.form in _WHOLE and hint.rows is None and hint.columns is None):
         context.shape_guessed.add(symbol)
@@ -222,7 +224,7 @@ def could_index(context: Context, node: Node, *, expected: bool) -> bool:
         term = context.locals.get(key, context.scope.symbols.get(key))
         if term is not None:
             return term.is_integer and term.sort is Sort.VALUE
-        form = context.scope.hints.get(key, Hint()).form
+        form = context.scope.hints.get(key, NO_HINT).form
         if form is not None or Signature(key) in context.scope.definitions:
             return form in (Form.INTEGER, Form.SIZE) or (key in _FIRSTLY_INDICES and form in (None, Form.SCALAR))
         usual = key.rstrip("'") in INDEX_LETTERS or ((expected or context.generic) and key not in _SELDOM_INDICES)

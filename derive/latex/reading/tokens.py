@@ -10,7 +10,8 @@ where each argument is one GROUP, braced or not. What makes no sense becomes a B
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from derive.latex.reading import lexicon as lex
@@ -30,7 +31,7 @@ class Type(Enum):
     BAD = "bad"  # text: the cause
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Token:
     type: Type
     text: str
@@ -38,16 +39,20 @@ class Token:
     inner: tuple[Token, ...] = ()
     note: str = ""  # what \overset put on a sign
     wide: bool = False  # whether a space such as \; comes before it
+    sign: str = field(init=False)  # the text of a SIGN, and nothing for any other type
 
-    @property
-    def sign(self) -> str:
-        return self.text if self.type is Type.SIGN else ""
+    def __post_init__(self) -> None:
+        self.sign = self.text if self.type is Type.SIGN else ""
 
 
-def tokenise(text: str, macros: Macros | None = None) -> list[Token]:
+def expanded(text: str, macros: Macros | None) -> tuple[Lexeme, ...]:
     if len(text) > MAX_CHARACTERS:
         raise LimitExceeded(f"the formula is longer than {MAX_CHARACTERS:,} characters", Span(0, len(text)))
-    return _Tokeniser((macros or Macros()).expand(scan(text))).sequence("", "")
+    return tuple((macros or Macros()).expand(scan(text)))
+
+
+def tokenise(lexemes: Sequence[Lexeme]) -> list[Token]:
+    return _Tokeniser(lexemes).sequence("", "")
 
 
 def too_deep(span: Span) -> LimitExceeded:
@@ -96,7 +101,7 @@ def _noted(sign: Token, written: str) -> Token:
 
 
 class _Tokeniser:
-    def __init__(self, lexemes: list[Lexeme]) -> None:
+    def __init__(self, lexemes: Sequence[Lexeme]) -> None:
         self.lexemes = lexemes
         self.texts = [lex.SYNONYMS.get(lexeme.text, lexeme.text) for lexeme in lexemes]
         self.place = 0
@@ -111,6 +116,8 @@ class _Tokeniser:
         return found
 
     def since(self, start: int) -> Span:
+        if start == self.place - 1:
+            return self.lexemes[start].span
         last = len(self.lexemes) - 1
         return self.lexemes[min(start, last)].span.to(self.lexemes[min(max(start, self.place - 1), last)].span)
 

@@ -13,8 +13,8 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import Enum
-from functools import cached_property, wraps
-from typing import TypeVar
+from functools import wraps
+from typing import Generic, TypeVar
 
 from derive.latex.reading.errors import NOWHERE, Span
 
@@ -47,6 +47,20 @@ class Kind(Enum):
     UNREADABLE = "unreadable"  # text: the cause
 
 
+Answer = TypeVar("Answer")
+
+
+class _Kept(Generic[Answer]):
+    """`cached_property` without the lock that it takes in Python 3.11, which costs more than these answers do."""
+
+    def __init__(self, question: Callable[[Node], Answer]) -> None:
+        self.question = question
+
+    def __get__(self, node: Node, owner: type) -> Answer:
+        answer = node.__dict__[self.question.__name__] = self.question(node)
+        return answer
+
+
 @dataclass(frozen=True)
 class Node:
     kind: Kind
@@ -63,11 +77,14 @@ class Node:
 
     def walk(self) -> tuple[Node, ...]:
         """This node and all below it, from left to right."""
-        return (self, *self._below)
+        return self._parts
 
-    @cached_property
-    def _below(self) -> tuple[Node, ...]:
-        return tuple(part for arg in self.args for part in arg.walk())
+    @_Kept
+    def _parts(self) -> tuple[Node, ...]:
+        parts = [self]
+        for arg in self.args:
+            parts += arg._parts
+        return tuple(parts)
 
     def is_a(self, kind: Kind, *texts: str) -> bool:
         return self.kind is kind and (not texts or self.text in texts)
@@ -77,11 +94,11 @@ class Node:
         """The members of a list, or the node alone."""
         return self.args if self.kind is Kind.LIST else (self,)
 
-    @cached_property
+    @_Kept
     def factors(self) -> tuple[Node, ...]:
         return self.args if self.kind is Kind.PRODUCT else (self,)
 
-    @cached_property
+    @_Kept
     def core(self) -> Node:
         """What stands under the scripts."""
         node = self
@@ -89,9 +106,11 @@ class Node:
             node = node.args[0]
         return node
 
-    @cached_property
+    @_Kept
     def latex(self) -> str:
         """One spelling for all the ways to write this. For a symbol it is the key that a `Scope` knows it by."""
+        if self.kind is Kind.NAME or self.kind is Kind.NUMBER:
+            return self.text
         parts = [arg.latex for arg in self.args]
         match self.kind:
             case Kind.TEXT:
@@ -166,9 +185,6 @@ def combined(kind: Kind, args: list[Node] | tuple[Node, ...], text: str = "") ->
     if len(args) == 1 and kind in (Kind.PRODUCT, Kind.SUM, Kind.LIST):
         return args[0]
     return Node(kind, text, tuple(args), args[0].span.to(args[-1].span))
-
-
-Answer = TypeVar("Answer")
 
 
 def remembered(question: Callable[[Node], Answer]) -> Callable[[Node], Answer]:
