@@ -19,6 +19,7 @@ from derive.latex.reading import (
     read,
     readings,
     sizes,
+    values_in,
 )
 from derive.terms import Op, alike, make
 
@@ -48,6 +49,12 @@ def shapes(text):
 
 
 MEANINGS = {
+    r"E\|u Y\|^2 + E|Z|": T.E(T.norm(u * Y) ** 2) + T.E(abs(Z)),
+    r"\lambda_{\max}(A + A^T) - \lambda_{min}(A)": T.eigenvalue(A + A.T, 1) - T.eigenvalue(A, n),
+    r"d(a^2)/da": T.derivative(a**2, a),
+    r"1\frac{1}{2} + 2\frac{3}{2}": make(Op.ADD, T.number(1) + T.number(1) / 2, 2 * (T.number(3) / 2)),
+    r"\sigma(Y + Z)": T.sqrt(T.var(Y + Z)),
+    r"\Phi^{-1}(a)": T.quantile(T.normal(0, 1), 1 - a),
     r"(X'X)^{-1} X^T u": T.inv(X.T * X) * X.T * u,
     r"A^{-\top}": T.inv(A).T,
     r"A u^\top v": make(Op.MUL, A, u.T * v),
@@ -159,6 +166,7 @@ def test_conventions_are_offered_as_further_readings():
         (r"e^{i \omega}", "complex"),
         (r"\int a \, da", "limits"),
         (r"\operatorname{tr}(I) + a + b", "size"),
+        (r"dy = 2 a da", "differential"),
         ("2 3", "two numbers"),
         (r"a \approx b", "not an exact statement"),
         (r"a = b + \text{const}", "up to a constant"),
@@ -281,3 +289,62 @@ def test_memberships_and_sizes_declare():
         ("D", Form.MATRIX, n),
     ]
     assert sizes(expression(r"n \times 3"), Scope()) == (n, T.number(3))
+
+
+def first(text, scope=None):
+    return read(expression(text), scope or Scope()).term
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\sigma^2(Y + Z) = \sigma^2(Y) + \sigma^2(Z)",
+        r"h(a + b) = h(a) + h(b)",
+        r"\eta(a + b) - \eta(a - b) = 0",
+        r"c(a + b) = c(a) + c(b)",
+    ],
+)
+def test_a_function_is_taken_for_a_factor_only_in_a_doubtful_reading(text):
+    found = list(readings(expression(text), declared()))
+    factors = [any(part.op is Op.MUL for part in T.subterms(reading.term)) for reading in found]
+    assert factors == [reading.doubtful for reading in found]
+    assert not factors[0]
+
+
+def test_a_letter_that_stands_alone_elsewhere_is_a_factor():
+    h = T.scalar("h")
+    assert meanings("h(a + b) = ha + hb", declared()) == [T.eq(h * (a + b), h * a + h * b)]
+    scope = declared()
+    scope.values |= values_in(expression("2h + g(a)"))
+    assert meanings("h(a + b) - h(a - b)", scope) == [h * (a + b) - h * (a - b)]
+
+
+@pytest.mark.parametrize("text", ["x^T x = x x^T", "u v^T = v^T u"])
+def test_what_is_transposed_never_shrinks_to_a_scalar(text):
+    with pytest.raises(Misfit):
+        first(text)
+
+
+def test_t_is_a_power_only_where_it_is_a_number():
+    assert first(r"\sum_{t=1}^T w^T x_t").args[-1].args[0].op is Op.TRANSPOSE
+    assert first("(1 - a)^T + T", declared()).args[0].op is Op.POW
+    with pytest.raises(Ambiguous):
+        first("(1 - a)^T", declared())
+
+
+def test_a_bare_e_is_eulers_number_unless_it_is_used_as_an_error():
+    assert first(r"\log(2 \pi e)") is T.log(2 * T.PI * T.exp(1))
+    assert first("a + e", declared()) is a + T.scalar("e")
+
+
+def test_a_superscript_is_an_index_where_the_formula_shows_it():
+    z = T.scalar(r"z^{(\cdot)}", indices=1)
+    assert first("(z^i)^2 + z^i", declared()) is z[i] ** 2 + z[i]
+    assert first("z^{t+1} = z^t - a", declared()) is T.eq(z[t + 1], z[t] - a)
+    assert first("z^i", declared()) is T.scalar("z") ** i
+
+
+def test_the_base_of_a_logarithm_comes_from_the_scope():
+    scope = declared()
+    scope.log_base = 2
+    assert parse(r"\log a + \ln a", scope) is T.log(a) / T.log(2) + T.log(a)

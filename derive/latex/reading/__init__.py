@@ -22,6 +22,7 @@ from derive.latex.reading.macros import Macros
 from derive.latex.reading.scope import Definition, Form, Hint, Operator, Scope, Signature
 from derive.latex.reading.search import Reading, parse, read, readings
 from derive.latex.reading.tree import Kind, Node
+from derive.latex.reading.usage import values_in
 
 __all__ = [
     "About",
@@ -59,4 +60,5 @@ __all__ = [
     "readings",
     "relation",
     "sizes",
+    "values_in",
 ]

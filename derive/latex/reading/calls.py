@@ -1,8 +1,8 @@
 r"""A symbol before a bracket: a function with its arguments, or a factor before a group?
 
-`f(x)` is a call if `f` is defined or declared as a function, and a product if `f` is declared as anything else. For an
-undeclared letter the looks decide, and the other reading is offered: `f(x + h)` and `a(x)` are calls,
-but `a(x + h)` is not.
+`f(x)` is a call if `f` is defined or declared as a function. It is a product if `f` is known to be a value, from a
+declaration or because it stands alone elsewhere, as in `a(a + b)`. Otherwise it is a call wherever that could matter,
+and the product is offered as a doubtful reading: `\sigma^2(X + Y) = \sigma^2(X) + \sigma^2(Y)` is not algebra.
 """
 
 from __future__ import annotations
@@ -16,14 +16,16 @@ from derive.latex.reading import shapes
 from derive.latex.reading.calculus import of_function
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.functions import scalar_function
+from derive.latex.reading.functions import on_term, scalar_function
 from derive.latex.reading.heads import Head, arguments_of, head, is_bold, is_capital, letter_of, mentions, upper_index
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.matrices import is_dots, line
-from derive.latex.reading.scope import NO_HINT, Operator, Signature
-from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, whole_number
+from derive.latex.reading.names import own_arguments
+from derive.latex.reading.scope import NO_HINT, Form, Operator, Signature
+from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, known, whole_number
 from derive.latex.reading.tree import Kind, Node
-from derive.terms import Op, Sort, Term, eigenvalue, make, named
+from derive.latex.reading.usage import MEMBERS, is_transposed
+from derive.terms import ONE, Op, Sort, Term, eigenvalue, make, named, normal, quantile, sqrt, unnamed
 
 Function = Callable[[list[Term]], Term]
 
@@ -32,6 +34,8 @@ _POLYNOMIALS = frozenset([r"\phi", r"\theta", r"\psi", r"\Phi", r"\Theta", r"\Ps
 _NOT_ARBITRARY = frozenset(
     rf"\mathrm{{{word}}}" for word in ("vec", "vech", "adj", "erf", "erfc", "softmax", "relu", "median", "mode", "mean")
 )
+_SPECTRA = {r"\lambda": "eigenvalue", r"\sigma": "singular value"}
+_USUALLY_INVERTED = frozenset([*"IJHKV", r"\Sigma"])
 _USUAL = {
     r"\Gamma": ("gamma", "the gamma function"),
     r"\Phi": ("normal_cdf", "the standard normal distribution function"),
@@ -39,27 +43,40 @@ _USUAL = {
 }
 
 
-def call(context: Context, symbol: Node, group: Node) -> Term | None:
-    """The value of `symbol group`, if that is a call. The symbol may carry primes or a power."""
+def call(context: Context, symbol: Node, bracket: Node) -> Term | None:
+    """The value of `symbol bracket`, if that is a call, without the scripts that the bracket may carry."""
+    group = bracket.core
     symbol = symbol if _order(symbol.args[1] if symbol.kind is Kind.SUP else None) else upper_index(symbol)
     marked, script = (symbol.args[0], symbol.args[1]) if symbol.kind is Kind.SUP else (symbol, None)
-    function = callee(context, symbol, group, marked_only=True) if script is not None else None
+    function = callee(context, symbol, bracket, marked_only=True) if script is not None else None
     if function is not None:
         return function(argument_values(context, group))
     order = _order(script)
-    if order and has_value(context, symbol.latex):
+    if (order and has_value(context, symbol.latex)) or is_transposed(symbol):
         return None
-    function = callee(context, marked, group, primed=bool(order))
+    function = callee(context, marked, bracket, primed=bool(order), raised=script is not None and not order)
     if function is None:
         return None
     points = argument_values(context, group)
     if order:
         return of_function(context, function, points, order, symbol)
-    if script is not None and script.latex == "-1":
-        raise ReadError("the inverse of a function is not read", symbol.span)
     if script is None:
         return function(points)
+    if script.latex == "-1":
+        return _inverse(context, function, marked, points, symbol)
+    if not script.is_a(Kind.NUMBER) and not context.scope.knows(marked.latex):
+        return _unspecified(context, Head(symbol.latex, symbol.latex), symbol, group, len(points))(points)
     return context.with_scripts(replace(symbol, args=(symbol.core, script)), function(points))
+
+
+def _inverse(context: Context, function: Function, name: Node, points: list[Term], node: Node) -> Term:
+    r"""`\Phi^{-1}(p)` is a quantile, and `I^{-1}(\theta)` the inverse of a value."""
+    value = function(points)
+    if unnamed(value).op is Op.NORMAL_CDF:
+        return named(node.latex + "(#1)", quantile(normal(0, 1), 1 - points[0]), *points)
+    if value.is_scalar and letter_of(name.latex) not in _USUALLY_INVERTED:
+        raise ReadError("the inverse of a function is not read", node.span)
+    return make(Op.INVERSE, shapes.square(context, value, node, "what is inverted", certain=False))
 
 
 def _order(script: Node | None) -> int:
@@ -78,33 +95,63 @@ def argument_values(context: Context, group: Node) -> list[Term]:
 
 
 def callee(
-    context: Context, symbol: Node, group: Node, *, primed: bool = False, marked_only: bool = False
+    context: Context,
+    symbol: Node,
+    bracket: Node,
+    *,
+    primed: bool = False,
+    raised: bool = False,
+    marked_only: bool = False,
 ) -> Function | None:
-    """The function that a symbol names before this group, if it names one."""
-    written = head(symbol)
+    """The function that a symbol names before this bracket, if it names one."""
+    written, group = head(symbol), bracket.core
     if written is None or not group.is_a(Kind.GROUP, "()", "[]") or written.key in context.locals:
         return None
     items = arguments_of(group)
     count = 1 if any(map(is_dots, items)) else len(items)
     function = _stated(context, written, symbol, group, count)
-    if function is not None or marked_only or group.text != "()":
+    if function is not None or marked_only:
         return function
-    if (
-        len(written.subscripts) == 1
-        and written.base == r"\lambda"
-        and context.is_free(written.base)
-        and count == 1
-        and could_index(context, written.subscripts[0], expected=False)
-        and not context.plan.get("eigenvalue")
-    ):
-        matrix = context.value(items[0])
-        if not matrix.is_scalar and matrix.shape[0] is matrix.shape[1]:
-            sentence = r"$\lambda_k(A)$ is the $k$-th largest eigenvalue"
-            context.choose(About.CONVENTION, "eigenvalue", symbol, sentence, "", key=written.base)
-            return lambda points: eigenvalue(points[0], whole_number(context, written.subscripts[0], "an index"))
-    return (
-        _unspecified(context, written, symbol, group, count) if _looks_called(context, written, group, primed) else None
-    )
+    if count == 1 and (function := _eigenvalue(context, written, symbol, items[0])) is not None:
+        return function
+    called = _is_called(context, written, bracket, primed=primed, raised=raised)
+    return _unspecified(context, written, symbol, group, count) if called else None
+
+
+def _eigenvalue(context: Context, written: Head, symbol: Node, argument: Node) -> Function | None:
+    r"""`\lambda_k(A)`, `\lambda_{\max}(A)`, and likewise the singular values `\sigma_k(A)`."""
+    if len(written.subscripts) not in (1, 3) or written.base not in _SPECTRA or has_value(context, written.key):
+        return None
+    script, kind = symbol.args[1], _SPECTRA[written.base]
+    end = next((word for word in ("max", "min") if script.latex in (word, lex.operator(word))), "")
+    if not end and not (context.is_free(written.base) and could_index(context, script, expected=False)):
+        return None
+    if not end and (context.plan.get(kind) or context.is_used_as_value(written.base + MEMBERS)):
+        return None
+    matrix = context.value(argument)
+    if end:
+        shapes.promote(context, matrix, Form.MATRIX)
+    elif ONE in matrix.shape or (kind == "eigenvalue" and matrix.shape[0] is not matrix.shape[1]):
+        return None
+    else:
+        sentence = f"${written.base}_k(A)$ is the $k$-th largest {kind}"
+        context.choose(About.CONVENTION, kind, symbol, sentence, "", key=written.base, doubtful=True)
+
+    def use(points: list[Term]) -> Term:
+        (matrix,) = points
+        if kind == "eigenvalue":
+            square = shapes.square(context, matrix, argument, "what has eigenvalues")
+        elif end == "min" and matrix.shape[0] is not matrix.shape[1]:
+            raise ReadError("the least singular value is read only of a square matrix", symbol.span)
+        else:
+            square = matrix.T * matrix
+        place = {"max": ONE, "min": square.shape[0]}[end] if end else whole_number(context, script, "an index")
+        value = eigenvalue(square, place) if kind == "eigenvalue" else sqrt(eigenvalue(square, place))
+        if end:
+            return named(rf"{written.base}_{{\{end}}}(#1)", value, matrix)
+        return value if kind == "eigenvalue" else named(r"\sigma_{#1}(#2)", value, place, matrix)
+
+    return use
 
 
 def _stated(context: Context, written: Head, symbol: Node, group: Node, count: int) -> Function | None:
@@ -151,42 +198,80 @@ def _remember(context: Context, written: Head, group: Node) -> None:
         context.note("arguments", written.key, items)
 
 
-def _looks_called(context: Context, written: Head, group: Node, primed: bool) -> bool:
-    inside, key = group.args[0], written.key
-    listed = inside.kind in (Kind.LIST, Kind.GIVEN)
-    if has_value(context, key) or (
-        key in (r"\pi", "n") and inside.kind is not Kind.NAME and inside.kind is not Kind.SUB
-    ):
-        if listed and not any(map(is_dots, inside.items)) and inside.kind is Kind.GIVEN:
-            raise ReadError(f"${key}{group.latex}$ is a density or a function that is not defined", group.span)
+def _is_called(context: Context, written: Head, bracket: Node, *, primed: bool, raised: bool) -> bool:
+    group, key = bracket.core, written.key
+    inside = group.args[0]
+    if _cannot_be_called(context, written, inside):
         return False
-    family = context.scope.symbols.get(written.base)
-    if written.subscripts and family is not None and (family.sort is Sort.FAMILY or not family.is_scalar):
-        return False
-    if written.subscripts and (context.scope.knows(written.base) and not listed and inside.kind is Kind.SUM):
-        return False
-    if (
-        (key in mentions(inside) and not _is_applied_in(key, inside))
-        or context.scope.operators.get(key) is not None
-        or inside.kind is Kind.MATRIX
-    ):
-        return False
-    if key in ("I", r"\mathbf{I}") or (key in ("B", "L") and context.fact("shift", key)):
-        return False
-    shifted = any(context.scope.operators.get(name) is Operator.BACKSHIFT for name in mentions(inside))
-    lone = inside.core.kind in (Kind.NAME, Kind.NUMBER) and (
-        inside.kind is not Kind.SUP or shifted or inside.core.text == "B" or key in _POLYNOMIALS
-    )
-    if listed or context.fact("function", key) or (written.base.startswith(r"\mathrm") and inside.kind is not Kind.SUM):
+    value = _is_value(context, written)
+    if inside.kind in (Kind.LIST, Kind.GIVEN):
+        return not (value and is_transposed(bracket))
+    lone, usual = _is_lone(context, key, inside), _is_usual_function(key, written) and not raised
+    called = bool(context.fact("function", key))
+    if value:
+        if inside.kind is Kind.NUMBER or bracket is not group or not _may_be_overloaded(context, written, group):
+            return False
+        if not (lone or called or (usual and key not in _USUAL and key.islower())):
+            return False
+    elif written.base.startswith(r"\mathrm") and (inside.kind is not Kind.SUM or called):
         return True
-    usual = (letter_of(key) in _FUNCTION_LETTERS and not is_bold(key)) or (key in _USUAL and key != r"\sigma")
-    usual = usual or (is_capital(key) and any(part.is_a(Kind.NAME, *"xyzXYZ") for part in written.subscripts))
-    if inside.kind is Kind.NUMBER and not usual and not is_bold(key) and letter_of(key) not in lex.GREEK:
-        lone = inside.text in ("0", "1")
-    if not (lone or usual or (primed and not is_bold(key) and key in "huv")):
+    elif group.text == "[]" and not lone and not called:
         return False
+    elif not (lone or usual or called or (primed and not is_bold(key) and key in "huv")):
+        # A lone product with a bracket says no more than a call would. Several could pass a function off as linear.
+        grouping = bracket is not group or (inside.kind is Kind.SUM and inside.args[0].is_a(Kind.NUMBER, "1"))
+        grouping = grouping or (raised and not _spells_a_variable(inside))
+        if not grouping and context.learnt.facts.setdefault(("bracket", key), group) != group:
+            context.note("several brackets", key)
+        if (is_bold(key) and is_capital(key)) or not context.fact("several brackets", key):
+            return False
     options = f"${key}$ is a function", f"${key}$ is a factor, not a function"
-    return not context.choose(About.SYMBOL, ("function", key), group, *options, key=key)
+    return not context.choose(About.SYMBOL, ("function", key), group, *options, key=key, doubtful=True)
+
+
+def _cannot_be_called(context: Context, written: Head, inside: Node) -> bool:
+    key, family = written.key, context.scope.symbols.get(written.base)
+    if written.subscripts and family is not None and (family.sort is Sort.FAMILY or not family.is_scalar):
+        return True
+    if key in mentions(inside) and inside.kind not in (Kind.LIST, Kind.GIVEN) and not _is_applied_in(key, inside):
+        return True
+    if key in context.scope.operators or (key in ("B", "L") and context.fact("shift", key)):
+        return True
+    return inside.kind is Kind.MATRIX
+
+
+def _is_value(context: Context, written: Head) -> bool:
+    key = written.key
+    if has_value(context, key) or key in (r"\pi", "n", "I", r"\mathbf{I}"):
+        return True
+    if letter_of(key) in _FUNCTION_LETTERS and not is_capital(key):
+        return False  # these stand bare for the function too
+    if written.subscripts and all(could_index(context, part, expected=False) for part in written.subscripts):
+        return context.scope.knows(written.base) or context.is_used_as_value(written.base + MEMBERS)
+    return context.is_used_as_value(key) and not (key in _FUNCTION_LETTERS and own_arguments(context, key))
+
+
+def _may_be_overloaded(context: Context, written: Head, node: Node) -> bool:
+    r"""Whether the letter of a value may name a function too, as in `\mu(x)`. That of a matrix does not."""
+    if written.subscripts and context.scope.knows(written.base):
+        return False
+    term = known(context, written.key, node)
+    return term is None or term.is_scalar or term in context.shape_guessed
+
+
+def _is_lone(context: Context, key: str, inside: Node) -> bool:
+    """Whether a bracket holds one symbol, which would need no bracket in a product."""
+    if inside.kind is Kind.NUMBER:
+        return inside.text in ("0", "1") or is_bold(key) or letter_of(key) in lex.GREEK
+    if upper_index(inside).kind is not Kind.SUP or inside.args[1].kind is Kind.MARK:
+        return inside.core.kind is Kind.NAME and inside.core.text not in lex.PREFIXES
+    shifted = context.scope.operators.get(inside.core.text) is Operator.BACKSHIFT
+    return inside.core.kind is Kind.NAME and (shifted or inside.core.text == "B" or key in _POLYNOMIALS)
+
+
+def _is_usual_function(key: str, written: Head) -> bool:
+    of_a_variable = is_capital(key) and any(part.is_a(Kind.NAME, *"xyzXYZ") for part in written.subscripts)
+    return (letter_of(key) in _FUNCTION_LETTERS and not is_bold(key)) or key in _USUAL or of_a_variable
 
 
 def _is_applied_in(key: str, node: Node) -> bool:
@@ -199,9 +284,19 @@ def _is_applied_in(key: str, node: Node) -> bool:
     )
 
 
+def _is_random_variable(term: Term, group: Node) -> bool:
+    return term.is_scalar and (term.is_random or _spells_a_variable(group.args[0]))
+
+
+def _spells_a_variable(node: Node) -> bool:
+    """`X`, `X + Y` or `aX + b`."""
+    linear = all(part.kind in (Kind.NAME, Kind.NUMBER, Kind.SUM, Kind.SIGNED, Kind.PRODUCT) for part in node.walk())
+    return linear and not mentions(node).isdisjoint("XYZ")
+
+
 def _unspecified(context: Context, written: Head, symbol: Node, group: Node, count: int) -> Function:
     key = written.key
-    hinted = key in context.scope.hints
+    hinted = bool(context.scope.hints.get(key, NO_HINT).function)
     if group.args[0].kind is Kind.GIVEN or (key in ("p", "q") and not hinted):
         raise ReadError(
             f"${key}{group.latex}$ is a density or a probability that is not defined", symbol.span.to(group.span)
@@ -222,9 +317,15 @@ def _unspecified(context: Context, written: Head, symbol: Node, group: Node, cou
     def use(points: list[Term]) -> Term:
         if any(SHIFT in point.free for point in points):
             raise ReadError(f"the polynomial ${key}$ is not defined", symbol.span, f"define ${key}(z)$")
+        if key == r"\sigma" and count == 1 and not hinted and _is_random_variable(points[0], group):
+            options = r"$\sigma$ is the standard deviation", ""
+            if not context.choose(
+                About.CONVENTION, "deviation of", symbol, *options[: 2 - points[0].is_random], key=key
+            ):
+                return on_term(context, "sd", points[0], group)
         if key in _USUAL and count == 1 and not hinted and points[0].is_scalar:
             lagged = Operator.BACKSHIFT in context.scope.operators.values() or context.fact("indexed", r"\phi")
-            if key == r"\Phi" and lagged:
+            if key == r"\Phi" and lagged and group.args[0].latex in ("z", "1", "x"):
                 raise ReadError(f"the polynomial ${key}$ is not defined", symbol.span, f"define ${key}(z)$")
             if not context.choose(About.CONVENTION, key, symbol, f"${key}$ is {_USUAL[key][1]}", "", key=key):
                 return scalar_function(_USUAL[key][0], shapes.scalar(context, points[0], group, "its argument"))

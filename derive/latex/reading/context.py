@@ -20,6 +20,7 @@ from enum import Enum
 from derive.latex.reading.errors import Span
 from derive.latex.reading.scope import Form, Scope, Signature
 from derive.latex.reading.tree import Kind, Node
+from derive.latex.reading.usage import values_in
 from derive.terms import Term, fresh
 
 
@@ -35,6 +36,7 @@ class Guess:
     key: str  # the symbol that it concerns, if any
     sentence: str  # plain words, with mathematics between dollars
     span: Span = field(compare=False)
+    doubtful: bool = field(default=False, compare=False)  # it says more than the likelier reading does
 
 
 class Restart(Exception):
@@ -46,6 +48,7 @@ class Learnt:
     forms: dict[Signature, Form] = field(default_factory=dict)
     sizes: dict[Term, Term] = field(default_factory=dict)  # each provisional size that is settled, with its value
     firm: set[Term] = field(default_factory=set)  # provisional sizes that cannot be 1
+    transposed: set[Signature] = field(default_factory=set)  # so they cannot turn out to be scalars
     random: set[Signature] = field(default_factory=set)
     constant: set[Signature] = field(default_factory=set)
     facts: dict[tuple[str, str], object] = field(default_factory=dict)  # such as ("indexed", "x")
@@ -71,6 +74,7 @@ class Context(ABC):
     def __init__(self, scope: Scope, roots: tuple[Node, ...], plan: dict[Hashable, int], learnt: Learnt) -> None:
         self.scope = scope
         self.roots = roots
+        self.in_view = roots  # and the bodies of the definitions that are being read
         self.plan = plan
         self.learnt = learnt
         self.offered: dict[Hashable, int] = {}  # each choice met, with its number of options
@@ -103,15 +107,20 @@ class Context(ABC):
     @abstractmethod
     def proposition(self, node: Node) -> Term: ...
 
-    def guess(self, about: About, sentence: str, node: Node, key: str = "") -> None:
-        self.guesses.setdefault(Guess(about, key, sentence, node.span))
+    def guess(self, about: About, sentence: str, node: Node, key: str = "", *, doubtful: bool = False) -> None:
+        self.guesses.setdefault(Guess(about, key, sentence, node.span, doubtful))
 
-    def choose(self, about: About, topic: Hashable, node: Node, *options: str, key: str = "") -> int:
-        """Which of these sentences holds in this reading. The same topic gets the same answer throughout."""
+    def choose(
+        self, about: About, topic: Hashable, node: Node, *options: str, key: str = "", doubtful: bool = False
+    ) -> int:
+        """Which of these sentences holds in this reading. The same topic gets the same answer throughout.
+
+        With `doubtful`, the options after the first could make a false line true, so they only excuse it.
+        """
         self.offered[topic] = len(options)
         chosen = min(self.plan.get(topic, 0), len(options) - 1)
         if options[chosen]:
-            self.guess(about, options[chosen], node, key)
+            self.guess(about, options[chosen], node, key, doubtful=doubtful and chosen > 0)
         return chosen
 
     def fact(self, kind: str, key: str = "") -> object:
@@ -134,6 +143,10 @@ class Context(ABC):
     def is_free(self, key: str) -> bool:
         """Whether nothing gives this key a meaning of its own."""
         return key not in self.locals and not self.scope.knows(key)
+
+    def is_used_as_value(self, key: str) -> bool:
+        """Whether this formula, the definition being read or the text around shows that a key is no function."""
+        return key in self.scope.values or any(key in values_in(node) for node in self.in_view)
 
     def occurrence(self, node: Node) -> str:
         """A name for this place in the formulas, the same in every pass."""

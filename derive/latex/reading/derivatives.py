@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.latex.reading import calculus, calls, lags, names
+from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors, is_series
-from derive.latex.reading.heads import letter_of, mentions
+from derive.latex.reading.heads import head, letter_of, mentions
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form, Operator
 from derive.latex.reading.symbols import has_value, whole_number
@@ -81,7 +82,7 @@ def gradient(run: Factors, operator: Node) -> Term:
     if above is not None and not above.is_a(Kind.NUMBER, "2"):
         raise ReadError("this power of a gradient is not read", operator.span)
     if below is None and operator.core.text == r"\partial":
-        return _slashed_derivative(run, operator)
+        return slashed_derivative(run, operator)
     order = 1 + (above is not None)
     if (called := _take_call(run, operator)) is None:
         term, scripted = context.value(_differentiated(run, operator)), operator.core
@@ -135,16 +136,37 @@ def _take_call(run: Factors, operator: Node) -> tuple[calls.Function, Node, Node
     return function, group, scripted
 
 
-def _slashed_derivative(run: Factors, operator: Node) -> Term:
-    r"""`\partial f / \partial x`."""
-    factors = run.remaining(operator).factors
-    for place, factor in enumerate(factors[:-2]):
-        if factor.is_a(Kind.MARK, "/") and factors[place + 1].is_a(Kind.NAME, r"\partial"):
-            del run.pending[-place - 3 :]
-            halves = [operator, *factors[:place]], list(factors[place + 1 : place + 3])
-            fraction = combined(Kind.FRACTION, [combined(Kind.PRODUCT, half) for half in halves])
-            return run.context.value(fraction)
-    raise ReadError(r"this $\partial$ names no variable", operator.span)
+def is_differential(run: Factors, letter: Node) -> bool:
+    """Whether a `d` acts on what follows. It is a number only where the text or another use shows that."""
+    following = run.peek()
+    if following is None or following.kind is Kind.MARK or letter.kind is Kind.SUB:
+        return False
+    if letter.core.text == lex.DIFFERENTIAL:
+        return True
+    if not run.context.is_free("d") or run.context.is_used_as_value("d"):
+        return False
+    return _slash(run.remaining(letter).factors, "d") is not None or (head(following) is not None and not letter.args)
+
+
+def _slash(factors: Sequence[Node], letter: str) -> int | None:
+    marks = (place for place, factor in enumerate(factors[:-2]) if factor.is_a(Kind.MARK, "/"))
+    return next((place for place in marks if factors[place + 1].is_a(Kind.NAME, letter)), None)
+
+
+def slashed_derivative(run: Factors, operator: Node) -> Term:
+    r"""`\partial f / \partial x` and `dh/d\theta`."""
+    factors, letter = run.remaining(operator).factors, operator.core.text
+    place = _slash(factors, letter)
+    if place is None:
+        raise ReadError("a differential is read only in a derivative or an integral", operator.span.to(factors[0].span))
+    end = place + 3
+    while operator.kind is Kind.SUP and factors[end + 1 :] and factors[end].is_a(Kind.NAME, letter):
+        end += 2
+    del run.pending[-end:]
+    halves = [operator, *factors[:place]], list(factors[place + 1 : end])
+    fraction = combined(Kind.FRACTION, [combined(Kind.PRODUCT, half) for half in halves])
+    found = calculus.leibniz(fraction)
+    return run.context.value(fraction) if found is None else derivative(run, fraction, *found)
 
 
 def _only_variable(term: Term, operator: Node) -> Term:

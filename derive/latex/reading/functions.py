@@ -8,10 +8,12 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
+from derive.latex.reading.heads import INDEX_LETTERS, mentions
 from derive.latex.reading.matrices import is_dots, line
 from derive.latex.reading.scope import Form, Operator
 from derive.latex.reading.symbols import constant, randomised
 from derive.latex.reading.tree import Kind, Node
+from derive.latex.reading.usage import is_transposed
 from derive.terms import Op, Term, exp, log, make, named, sqrt
 from derive.terms.term import ONE, ZERO
 
@@ -51,18 +53,42 @@ def operator_word(context: Context, factor: Node, following: Node | None) -> str
     if following is None or context.scope.knows(key) or context.scope.knows(unsubscripted.latex):
         return ""
     bracket = following.core
-    if key in _BEFORE_BRACKETS and bracket.is_a(Kind.GROUP, "()", "[]", "{}"):
-        if _BEFORE_BRACKETS[key] == "P":
-            return "P" if factor is core and _may_be_event(context, bracket.args[0]) else ""
-        return "E" if unsubscripted is core or bracket.text != "()" else ""
-    if key == "E" and factor is core and bracket.is_a(Kind.NAME, "X", "Y", "Z"):
-        context.guess(About.CONVENTION, "$E$ is the expectation", factor, key)
-        return "E"
+    if _BEFORE_BRACKETS.get(key) == "P":
+        stated = bracket.is_a(Kind.GROUP, "()", "[]", "{}") and (factor is core or is_statement(bracket))
+        return "P" if stated and _may_be_event(context, bracket.args[0]) else ""
+    if key in _BEFORE_BRACKETS:
+        return "E" if _is_expectation(context, factor, following) else ""
     if key in ("V", "D") and factor is core and bracket.is_a(Kind.GROUP, "()", "[]"):
         capitals = any(part.is_a(Kind.NAME, "X", "Y", "Z") or part.text.startswith(r"\hat") for part in bracket.walk())
         if capitals and not context.choose(About.CONVENTION, key, factor, f"${key}$ is the variance", "", key=key):
             return "Var"
     return ""
+
+
+def is_statement(bracket: Node) -> bool:
+    """Whether a bracket holds a relation, perhaps given something."""
+    inside = bracket.args[0]
+    return any(part.kind in (Kind.RELATION, Kind.LOGIC) for part in inside.factors[0].items + inside.args[:1])
+
+
+def _is_expectation(context: Context, factor: Node, following: Node) -> bool:
+    """`E` is the expectation, unless it is used as a matrix, or is a function with a subscript such as `E_D(w)`."""
+    key, bracket = factor.core.text, following.core
+    if is_transposed(factor) or bracket.kind in (Kind.MARK, Kind.DOTS):
+        return False
+    below = (factor.args[0] if factor.kind is Kind.SUP else factor).args[1:]
+    if bracket.is_a(Kind.GROUP, "()", "[]", "{}"):
+        return not below or bracket.text != "()" or _names_a_law(below[0], bracket)
+    if key != "E" or context.is_used_as_value(key) or (below and not _names_a_law(below[0], following)):
+        return False
+    context.guess(About.CONVENTION, "$E$ is the expectation", factor, key)
+    return True
+
+
+def _names_a_law(script: Node, operand: Node) -> bool:
+    if script.kind in (Kind.RELATION, Kind.GIVEN) or script.factors[0].core.text in (r"\theta", r"\vartheta", *"pqPQ"):
+        return True
+    return bool(mentions(script)) and mentions(script) <= mentions(operand) - INDEX_LETTERS
 
 
 def _may_be_event(context: Context, node: Node) -> bool:
@@ -102,6 +128,7 @@ def applied(context: Context, word: str, inside: Node, node: Node) -> Term:
 
 
 def on_term(context: Context, word: str, argument: Term, node: Node) -> Term:
+    word = "log" if word == "ln" else word
     if word in _PRIMITIVE or word in _DERIVED:
         return scalar_function(word, shapes.scalar(context, argument, node, f"the argument of {word}"))
     if word in MOMENTS:

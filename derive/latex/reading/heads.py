@@ -83,7 +83,7 @@ def upper_index(node: Node) -> Node:
     return Node(Kind.SUB, "", (name, index), node.span)
 
 
-_ITERATES = {(letter, step) for letter in "tkil" for step in "12"}
+_ITERATES = {(letter, step) for letter in (*"tkilsjmr", r"\ell", r"\tau") for step in "12"}
 
 
 def marginal(node: Node) -> Node:

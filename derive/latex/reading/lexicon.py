@@ -168,12 +168,14 @@ OPERATOR_WORDS = _spellings(
         "Corr": "corr cor",
         "sd": "sd std",
         "tr": "tr trace",
-        "log": "log ln",
         "sign": "sign sgn",
         "rank": "rank rk",
         "arctan": "arctan atan",
         "sigmoid": "sigmoid expit",
-        **{word: word for word in ("exp", "det", "diag", "sin", "cos", "tan", "cot", "sec", "sinh", "cosh", "tanh")},
+        **{
+            word: word
+            for word in ("log", "ln", "exp", "det", "diag", "sin", "cos", "tan", "cot", "sec", "sinh", "cosh", "tanh")
+        },
         **{word: word for word in ("min", "max", "argmin", "argmax", "arg", "sup", "inf", "logit", "lg", "sqrt")},
         **{word: word for word in ("arcsin", "arccos", "abs")},
     }

@@ -18,6 +18,7 @@ from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.scope import NO_HINT, Form, Operator, Signature
 from derive.latex.reading.symbols import could_index, defined, has_value, invent, known, size_of, whole_number
 from derive.latex.reading.tree import Kind, Node, combined
+from derive.latex.reading.usage import e_is_a_variable
 from derive.terms import (
     INFINITY,
     PI,
@@ -93,7 +94,7 @@ def _constant(context: Context, node: Node) -> Term | None:
         return SHIFT
     if key in (r"\nabla", r"\Delta") and context.scope.operators.get(key) is Operator.DIFFERENCE:
         return 1 - SHIFT
-    if key == lex.EULER or (key == "e" and context.fact("euler")):
+    if key == lex.EULER or (key == "e" and _bare_e_is_euler(context, node)):
         return exp(1)
     if key == lex.CONSTANT:
         context.loose = "it holds only up to a constant"
@@ -109,6 +110,16 @@ def _constant(context: Context, node: Node) -> Term | None:
     if key in (r"\top", r"\emptyset") or key in _SETS:
         raise ReadError(f"${key}$ is not a number or a matrix", node.span)
     return {r"\pi": PI, r"\infty": INFINITY}.get(key)
+
+
+def _bare_e_is_euler(context: Context, node: Node) -> bool:
+    if context.fact("euler") and not any(map(e_is_a_variable, context.in_view)):
+        return True
+    likely = not any(map(e_is_a_variable, context.in_view)) and not context.scope.knows("e")
+    likely = likely and (bool(context.fact("euler")) or not context.fact("matrices"))
+    options = ["$e$ is Euler's number", ""]
+    order = 1 if likely else -1
+    return context.choose(About.CONVENTION, "bare e", node, *options[::order], key="e", doubtful=True) != likely
 
 
 def own_arguments(context: Context, key: str) -> tuple[Node, ...]:
@@ -353,6 +364,8 @@ def _special(context: Context, node: Node) -> Term | None:
         inner = script.args[0] if script.kind is Kind.GROUP else script
         if inner.kind in (Kind.RELATION, Kind.LOGIC):
             return indicator(context.proposition(inner))
+    if key == r"\mathbf{O}" and r"\times" not in script.latex:
+        return None
     if is_identity(context, key) or (key in (*ONES, *ZEROS) and context.is_free(key)):
         paired = len(subscripts_of(script)) == 2 and (key not in IDENTITIES or script.kind is Kind.LIST)
         sides = [size_of(context, part) for part in subscripts_of(script)] if paired else sizes_in(context, script)

@@ -34,6 +34,8 @@ def product(context: Context, node: Node) -> Term:
     for letters, span in _words(node):
         if not all(map(context.scope.knows, letters)):
             raise ReadError(f"“{letters}” looks like a word, not a product", span, rf"write $\mathrm{{{letters}}}$")
+    if (mixed := _mixed_number(context, node)) is not None:
+        return mixed
     if len(node.factors) > 1:
         spot_backshift(context, node.factors[:-1], node.factors[-1])
     with context.setting(generic=context.generic or any(factor.kind is Kind.DOTS for factor in node.factors)):
@@ -42,6 +44,23 @@ def product(context: Context, node: Node) -> Term:
             operator = Node(Kind.SUB, "", (Node(Kind.NAME, r"\sum", (), node.span), below), node.span)
             return over_range(context, Op.SUM, operator, node, lambda: context.value(node))
         return _Run(context, _with_times_signs(node)).rest(node)
+
+
+def _mixed_number(context: Context, node: Node) -> Term | None:
+    r"""`1\frac{1}{2}` is one and a half."""
+    whole, fraction, *rest = (*node.factors, node)[:2] + node.factors[2:]
+    parts = (whole, *fraction.args)
+    if fraction.kind is not Kind.FRACTION or not all(part.is_a(Kind.NUMBER) and part.text.isdigit() for part in parts):
+        return None
+    if int(parts[1].text) >= int(parts[2].text):
+        return None
+    options = [f"${whole.latex}{fraction.latex}$ is a {kind}" for kind in ("mixed number", "product")]
+    likely = not rest or rest[0].kind is Kind.MARK or whole.text == "1"
+    topic, order = ("mixed", whole, fraction), 1 if likely else -1
+    if context.choose(About.CONVENTION, topic, node, *options[::order], doubtful=True) == likely:
+        return None
+    both = Node(Kind.GROUP, "()", (combined(Kind.SUM, [whole, fraction]),), whole.span.to(fraction.span))
+    return context.value(combined(Kind.PRODUCT, [both, *rest]))
 
 
 @remembered
@@ -242,6 +261,8 @@ class _Run(Factors):
             and not context.fact("matrices")
         ):
             raise ReadError(rf"$\Delta {following.core.text}$ is a change that is not defined", factor.span)
+        if factor.core.is_a(Kind.NAME, "d", lex.DIFFERENTIAL) and derivatives.is_differential(self, factor):
+            return derivatives.slashed_derivative(self, factor)
         if (found := calculus.leibniz(factor)) is not None:
             return derivatives.derivative(self, factor, *found)
         if word := functions.operator_word(context, factor, following):
@@ -254,12 +275,13 @@ class _Run(Factors):
         ):
             term, took_group = found_quantile
             return context.with_scripts(self.pending.pop(), term) if took_group else term
-        if group is not None and group.text in ("()", "[]", "{}") and (called := self.call(factor, group)) is not None:
+        bracketed = following is not None and following.core.is_a(Kind.GROUP, "()", "[]", "{}")
+        if bracketed and (called := self.call(factor, self.pending[-1])) is not None:
             return context.with_scripts(self.pending.pop(), called)
         return context.value(factor)
 
-    def call(self, factor: Node, group: Node) -> Term | None:
-        context, key = self.context, factor.text
+    def call(self, factor: Node, bracket: Node) -> Term | None:
+        context, key, group = self.context, factor.text, bracket.core
         stated = group.args[0].kind in (Kind.RELATION, Kind.LOGIC) or group.args[0].items[0].kind is Kind.RELATION
         if stated and key in (*names.ONES, *names.IDENTITIES, "1", r"\chi"):
             return indicator(context.proposition(group.args[0]))
@@ -276,7 +298,7 @@ class _Run(Factors):
                 return density
             if factor.core.text in (r"\mathcal{N}", r"\chi"):
                 raise ReadError(r"a distribution is read only after $\sim$", factor.span)
-        return calls.call(context, factor, group)
+        return calls.call(context, factor, bracket)
 
     def remainder(self, factor: Node, group: Node) -> Term:
         r"""`O(\epsilon^2)` counts as 0, and the relation around it then holds to that order."""

@@ -14,8 +14,10 @@ from derive.latex.reading.heads import BINDERS, bound_by, head, is_bold, mention
 from derive.latex.reading.ranges import over_range, scripts
 from derive.latex.reading.symbols import has_value
 from derive.latex.reading.tree import Kind, Node, combined
-from derive.terms import INFINITY, MINUS_INFINITY, Op, Term, integral, log, make, scalar
+from derive.terms import INFINITY, MINUS_INFINITY, PI, Op, Term, integral, log, make, number, scalar, subterms
 from derive.terms.term import ONE
+
+_LOGARITHMS = ("log", "ln")
 
 
 def ranged(run: Factors, op: Op, operator: Node) -> Term:
@@ -112,11 +114,11 @@ def worded(run: Factors, word: str, operator: Node) -> Term:
     if below is not None and word in (*functions.MOMENTS, "P"):
         functions.same_law(context, "averaged over", below, operator)
         context.guess(About.CONVENTION, f"the subscript of ${operator.latex}$ only names the distribution", operator)
-    elif below is not None and word != "log":
+    elif below is not None and word not in _LOGARITHMS:
         raise ReadError(f"a subscript on {word} is not read", operator.span)
     term, scripted = _argument(run, word, operator)
-    if below is not None and word == "log" and not below.is_a(Kind.NAME, "e", lex.EULER):
-        term = term / log(shapes.scalar(context, context.value(below), below, "the base of a logarithm"))
+    if word in _LOGARITHMS and (base := _base(context, word, below, term, operator)) is not None:
+        term = term / log(base)
     if above is not None and above.latex == "-1":
         if word != "tan":
             raise ReadError("the inverse of a function is not read", operator.span)
@@ -124,6 +126,18 @@ def worded(run: Factors, word: str, operator: Node) -> Term:
     elif above is not None:
         term = context.with_scripts(replace(operator, args=(operator.core, above)), term)
     return context.with_scripts(scripted, term)
+
+
+def _base(context: Context, word: str, below: Node | None, logarithm: Term, node: Node) -> Term | None:
+    """The base of a logarithm, unless it is e. Worked numbers are often in bits or in tens without saying so."""
+    if below is not None:
+        natural = below.is_a(Kind.NAME, "e", lex.EULER)
+        return None if natural else shapes.scalar(context, context.value(below), below, "the base of a logarithm")
+    base = context.scope.log_base if word == "log" else None
+    if word == "log" and base is None and not logarithm.free and PI not in subterms(logarithm):
+        options = "", "logarithms are to base 2", "logarithms are to base 10"
+        base = (None, 2, 10)[context.choose(About.CONVENTION, "base", node, *options, doubtful=True)]
+    return None if base is None else number(base)
 
 
 def _argument(run: Factors, word: str, operator: Node) -> tuple[Term, Node]:
@@ -145,7 +159,7 @@ def _reaches_further(run: Factors, word: str, rest: Node) -> int:
     r"""How many factors the operator takes, where that is more than its bracket: `E(X - \mu)^2`, `\log(1 - p)^n`."""
     first, *others = rest.factors
     bracket = first.core
-    inside = bracket.args[0]
+    inside, word = bracket.args[0], "log" if word in _LOGARITHMS else word
     if bracket.text != "()" or inside.kind in (Kind.LIST, Kind.GIVEN) or word not in ("E", "log", "tr"):
         return 0
     paired = bool(others) and others[0].core.is_a(Kind.GROUP, "()") and others[0].core.args[0].kind is Kind.SUM

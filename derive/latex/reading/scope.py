@@ -87,6 +87,8 @@ class Scope:
     ranges: dict[str, tuple[Term, Term]] = field(default_factory=dict)  # of a family, or of an index letter
     means: set[str] = field(default_factory=set)  # the keys x for which \bar x is said to be the mean of the x_i
     guessed: set[str] = field(default_factory=set)  # keys in `symbols` that nobody declared: never a `ShapeClash`
+    values: set[str] = field(default_factory=set)  # keys that other formulas use as values: see `values_in`
+    log_base: int | None = None  # of \log with no subscript, where the text gives one
     frobenius: bool = False  # whether \|A\| and \|A\|_2 of a matrix are said to be the Frobenius norm
     macros: Macros = field(default_factory=Macros)
 
@@ -99,7 +101,7 @@ class Scope:
         return scope
 
     def copy(self) -> Scope:
-        names = [part.name for part in fields(self) if part.name != "frobenius"]
+        names = [part.name for part in fields(self) if part.name not in ("frobenius", "log_base")]
         return replace(self, **{name: getattr(self, name).copy() for name in names})
 
     def key(self, latex: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import count
 from typing import cast
@@ -45,6 +45,7 @@ class Reading:
     hinted: frozenset[str]  # those of them whose form a hint gave
     conditions: tuple[Term, ...]  # hypotheses that the notation implies
     loose: str  # why `terms` are no exact claims, or nothing
+    doubtful: bool = False  # it may excuse a line that fails under a likelier reading, and must not confirm it
 
     @property
     def term(self) -> Term:
@@ -173,8 +174,9 @@ class _Search:
                 if len(plan) > isinstance(error, ShapeClash):
                     continue
             else:
+                doubtful = found and any(guess.doubtful for guess in reading.guesses)
+                yield replace(reading, doubtful=True) if doubtful else reading
                 found = True
-                yield reading
             for topic, options in self.offered.items():
                 plans += [{**plan, topic: option} for option in range(1, options) if topic not in plan]
         if not found:

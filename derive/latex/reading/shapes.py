@@ -137,11 +137,13 @@ def guessed_scalar(context: Context, term: Term) -> Signature | None:
     return next(filter(None, (guessed_scalar(context, part) for part in parts)), None)
 
 
-def promote(context: Context, term: Term, form: Form | None = None) -> None:
+def promote(context: Context, term: Term, form: Form | None = None, *, transposed: bool = False) -> None:
     """If a symbol was only guessed to be a scalar, start again with it as a vector or a matrix."""
     signature = guessed_scalar(context, term)
     if signature is not None and not context.plan.get("scalars"):
         context.learnt.forms[signature] = form or (Form.MATRIX if is_capital(signature.key) else Form.VECTOR)
+        if transposed:
+            context.learnt.transposed.add(signature)
         raise Restart
 
 

@@ -31,6 +31,8 @@ _declared = lru_cache(maxsize=4096)(declare)
 def hint_for(context: Context, signature: Signature) -> Hint:
     """The hint that applies to this use of a key. One that says nothing of indices serves a scalar family too."""
     hint = context.scope.hints.get(signature.key, NO_HINT)
+    if signature.arguments and not hint.function:
+        return NO_HINT  # the letter of a value names a function too
     if hint.indices is not None and bool(hint.indices) != bool(signature.indices):
         return Hint(random=hint.random)
     if signature.indices and hint.indices is None and hint.form in (Form.SIZE, Form.EVENT):
@@ -45,6 +47,7 @@ def invent(
     if want is None and signature in context.made:
         return context.made[signature]
     hint, learnt = hint_for(context, signature), context.learnt
+    want = Form.INTEGER if want is Form.SIZE and hint.random else want  # a size is never random
     stronger = want is not None and learnt.forms.get(signature) not in (want, Form.SIZE)
     if (
         want is not None
@@ -78,21 +81,22 @@ def _likeliest_form(context: Context, signature: Signature, node: Node) -> Form:
     letter = letter_of(key)
     if is_bold(key):
         return Form.MATRIX if is_capital(key) else Form.VECTOR
-    if key == "n" and signature == Signature(key):
+    if key == "n" and signature == Signature(key) and not hint_for(context, signature).random:
         return Form.SIZE
     if not is_capital(key) or signature.arguments or letter in _NEVER_MATRICES or letter.startswith(r"\mathrm"):
         return Form.SCALAR
     if letter in "XYZF" and (signature.indices or "_" in key):
         return Form.SCALAR
     if (letter in _USUALLY_MATRICES and not signature.indices) or context.fact("matrices"):
-        return Form.SCALAR if context.choose(About.SYMBOL, "scalars", node, "", "") else Form.MATRIX
+        scalars = context.choose(About.SYMBOL, "scalars", node, "", "the capitals are numbers", doubtful=True)
+        return Form.SCALAR if scalars else Form.MATRIX
     return Form.SCALAR
 
 
 def _shape(context: Context, signature: Signature, form: Form, hint: Hint) -> tuple[Term, Term]:
     if form not in _WHOLE:
         return SCALAR
-    stated, bold = hint.form is not None, is_bold(signature.key)
+    stated, bold = hint.form is not None, is_bold(signature.key) or signature in context.learnt.transposed
 
     def side(axis: str, given: Term | None, firm: bool) -> Term:
         return shapes.open_size(context, f"{axis} {tuple(signature)}", firm=firm) if given is None else given
@@ -172,7 +176,15 @@ def _expand(context: Context, signature: Signature, definition: Definition, valu
     inner = {"locals": arguments | bound, "arguments": arguments, "expanding": [*context.expanding, signature]}
     made, guesses = set(context.made), set(context.guesses)
     try:
-        with context.setting(**inner, generic=False, implicit=None, summing=False, sign=0, orders=None):
+        with context.setting(
+            **inner,
+            in_view=(*context.in_view, definition.body),
+            generic=False,
+            implicit=None,
+            summing=False,
+            sign=0,
+            orders=None,
+        ):
             return context.value(definition.body)
     except ReadError as error:
         cause = error.cause if context.expanding else f"in the definition of ${signature.key}$, {error.cause}"

@@ -27,7 +27,9 @@ from derive.latex.reading.products import product, quotient, spot_backshift
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, size_of, whole_number
 from derive.latex.reading.tree import Kind, Node
+from derive.latex.reading.usage import upper_indexed
 from derive.terms import (
+    PI,
     Op,
     Sort,
     Term,
@@ -47,6 +49,8 @@ from derive.terms import (
     table,
 )
 from derive.terms.term import ONE
+
+_USUALLY_RAISED = frozenset([*"pqr", r"\gamma", r"\delta", r"\rho", r"\phi", r"\lambda", r"\alpha", r"\pi"])
 
 
 def value(context: Context, node: Node) -> Term:
@@ -280,7 +284,7 @@ def _raised(context: Context, node: Node) -> Term:
         and not context.choose(About.CONVENTION, "C", node, "$C_n^k$ is a binomial coefficient", "", key="C")
     ):
         return context.value(Node(Kind.BINOMIAL, "", (base.args[1], script), node.span))
-    if (member := upper_index(node)) is not node:
+    if (member := _numbered_above(context, node)) is not None:
         return context.value(member)
     if base.is_a(Kind.NAME, "e", lex.EULER) and _is_euler(context, node):
         return exp(_scalar(context, script, "an exponent of e"))
@@ -294,6 +298,8 @@ def _raised(context: Context, node: Node) -> Term:
         term = context.value(base)
         if not term.is_scalar or script.args[0].text != "T":
             return make(Op.INVERSE, shapes.square(context, term, node, "what is inverted")).T
+    if script.is_a(Kind.MARK, r"\circ") and base.kind is Kind.NUMBER:
+        return named(node.latex, context.value(base) * PI / 180)
     if script.kind is Kind.MARK or script.core.text.startswith(r"\mathrm") or script.kind is Kind.TEXT:
         if script.text == "+" and not written and (term := context.value(base)).is_scalar:
             return make(Op.MAX, term, 0)
@@ -301,6 +307,22 @@ def _raised(context: Context, node: Node) -> Term:
             raise ReadError(f"the superscript ${script.latex}$ is not read", script.span)
         return names.name(context, node)
     return _power(context, node)
+
+
+def _numbered_above(context: Context, node: Node) -> Node | None:
+    r"""The member of a family that `x^{(i)}` is, and that `x^i` is where the formula shows it."""
+    base, script = node.args
+    key = base.core.text
+    options = f"the superscripts of ${key}$ are indices", f"the superscripts of ${key}$ are powers"
+    if (member := upper_index(node)) is not node:
+        stepped = script.args[0].kind is Kind.SUM and not is_bold(key)
+        return None if stepped and context.choose(About.CONVENTION, ("above", key), node, *options) else member
+    if base.core.kind is not Kind.NAME or not any(key in upper_indexed(root) for root in context.in_view):
+        return None
+    if script.text in ("T", "t") and is_bold(key) and _t_transposes(context, node):
+        return None
+    member = None if script.text == "T" else _with_upper_index(node)
+    return member if member and not context.choose(About.CONVENTION, ("above", key), node, *options) else None
 
 
 def _with_both_limits(context: Context, node: Node) -> Term | None:
@@ -338,8 +360,11 @@ def _known_with_script(context: Context, node: Node) -> Term | None:
 
 def _is_euler(context: Context, node: Node) -> bool:
     base, script = node.args
-    if base.text == "e" and (not context.is_free("e") or script.text in ("T", r"\top", "'")):
+    if base.text == "e" and script.text in ("T", r"\top", "'"):
         return False
+    if base.text == "e" and not context.is_free("e"):
+        # Beside a residual e, the e of e^{-x} is still Euler's.
+        return script.kind is not Kind.NUMBER and script.latex != "-1" and not _is_number(context, base)
     if script.is_a(Kind.NUMBER, "2") and not context.fact("euler"):
         return base.text != "e" or not context.choose(About.CONVENTION, "e", node, "$e$ is Euler's number", "", key="e")
     if (
@@ -352,6 +377,14 @@ def _is_euler(context: Context, node: Node) -> bool:
         raise ReadError("complex numbers are not read", script.span)
     context.note("euler")
     return True
+
+
+def _is_number(context: Context, symbol: Node) -> bool:
+    """Whether the text gives a symbol one fixed scalar value."""
+    if not has_value(context, symbol.text):
+        return False
+    term = context.value(symbol)
+    return term.is_scalar and not term.is_random
 
 
 def _transposed(context: Context, node: Node) -> Term | None:
@@ -368,10 +401,8 @@ def _transposed(context: Context, node: Node) -> Term | None:
             return _primed(context, node)
         if not symbol and not from_matrices and not context.fact("matrices"):
             return _slope(context, term, node)
-    if script.text == "T" and term.is_scalar and not from_matrices:
-        counted = not context.is_free("T") or context.learnt.forms.get(Signature("T")) is not None
-        if counted or shapes.guessed_scalar(context, term) is None:
-            return None
+    if script.text == "T" and _is_power_t(context, term, node, from_matrices=from_matrices):
+        return None
     if (
         script.text == "'"
         and symbol
@@ -381,8 +412,28 @@ def _transposed(context: Context, node: Node) -> Term | None:
         return _primed(context, node)
     context.note("matrices")
     if not from_matrices:
-        shapes.promote(context, term)
+        shapes.promote(context, term, transposed=True)
     return term.T
+
+
+def _is_power_t(context: Context, term: Term, node: Node, *, from_matrices: bool) -> bool:
+    """`T` is an exponent only where it is known to be a number, and what bears it is no vector."""
+    counted = not context.is_free("T") or context.is_used_as_value("T")
+    options = ["$T$ marks a transpose", "$T$ is a power"]
+    if not term.is_scalar or from_matrices:
+        square = counted and term.shape[0] is term.shape[1] and not term.is_scalar
+        return square and bool(context.choose(About.CONVENTION, "T", node, *options, doubtful=True))
+    if shapes.guessed_scalar(context, term) is None:
+        if not counted and term.free:
+            raise Ambiguous("$T$ is not known to be a number, and what bears it is no matrix", node.span)
+        return True
+    if not counted:
+        return False
+    multiplies = any(node in part.args[:-1] for root in context.in_view for part in root.walk() if part.factors[1:])
+    likely = multiplies and not mentions(node) <= _USUALLY_RAISED
+    return (
+        context.choose(About.CONVENTION, ("T", node), node, *options[:: 1 if likely else -1], doubtful=True) == likely
+    )
 
 
 def _t_transposes(context: Context, node: Node) -> bool:

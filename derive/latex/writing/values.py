@@ -92,6 +92,8 @@ class ValuePrinter(ABC):
         op, args = term.op, term.args
         if op is Op.EXP and "e" not in self.names and len(list(subterms(args[0]))) <= 8:
             exponent = self.small(args[0])
+            if args[0] is ONE:
+                return Piece(r"\mathrm{e}")
             if not re.search(r"\\(sum|prod|int|left)|\^.*\^", exponent):
                 return Piece("e^" + script(exponent), Level.POWER)
         if op is Op.DET and args[0].op is Op.BLOCK:
@@ -193,6 +195,10 @@ class ValuePrinter(ABC):
             re.sub(r"(?<!\\cdot)(?<!\\ell) ", "", " ".join(indices)) if short else ",".join(indices)
         )
         piece = self.value(base)
+        if base.op is Op.SYMBOL and (slot := re.search(r"\^\{[(\[]\\cdot[)\]]\}$", base.name)):
+            above = slot[0].replace(r"\cdot", indices[0])
+            below = "_" + script(",".join(indices[1:])) if indices[1:] else ""
+            return Piece(written(base.name[: slot.start()]).at(Level.ATOM) + below + above, Level.POWER)
         marked = re.fullmatch(r"([^_^']+)('+|\^\*|\^\{\*\}|\^\\ast|\^\{\\ast\})", piece.latex)
         if marked and base.op in (Op.SYMBOL, Op.NAMED) and piece.level is Level.POWER:
             return Piece(piece.latex + subscript, Level.POWER)

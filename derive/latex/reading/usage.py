@@ -1,0 +1,90 @@
+r"""What the other uses of a symbol show about it, where nothing declares it.
+
+In `c(x + y) = cx + cy` the `c` stands alone on the right, so it is a value, and the left side is a product. In
+`(z^i)^2` the `i` is an index, since nobody writes a power of a power so.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.latex.reading import lexicon as lex
+from derive.latex.reading.heads import head, index_name, mentions
+from derive.latex.reading.tree import Kind, Node, remembered
+
+MEMBERS = "_"  # after a key, it stands for all the members of that family
+_NO_OPERAND_AFTER = (r"\nabla", r"\partial", lex.DIFFERENTIAL)
+_OPERATOR_LETTERS = ("E", "d")  # before a symbol these are operators, so standing there shows nothing
+_COUNTERS = frozenset("ijkmnstT")
+
+
+@remembered
+def values_in(node: Node) -> frozenset[str]:
+    r"""The keys of the symbols that stand where only a value can, which is not before a bracket."""
+    return frozenset(_values(node))
+
+
+def _values(node: Node) -> Iterator[str]:
+    if node.kind is Kind.PRODUCT:
+        for before, factor, after in zip((node, *node.args), node.args, (*node.args[1:], None), strict=False):
+            if before.core.is_a(Kind.NAME, *_NO_OPERAND_AFTER) or (after and _may_act_on(factor, after)):
+                yield from values_in(factor.args[1]) if factor.kind is Kind.SUP else ()
+            else:
+                yield from values_in(factor)
+    elif node.kind is Kind.NAME:
+        yield node.text
+    elif node.kind is Kind.SUB and (written := head(node)) is not None:
+        yield from (written.key, written.base + MEMBERS, *(mentions(node.args[1]) & _COUNTERS))
+    elif node.kind is Kind.SUP and node.args[1].is_a(Kind.NAME, "T") and not lex.is_operator(node.core.text):
+        yield from values_in(node.args[0])
+    else:
+        for part in node.args:
+            yield from values_in(part)
+
+
+def _may_act_on(factor: Node, after: Node) -> bool:
+    if factor.core.kind is not Kind.NAME or is_transposed(factor):
+        return False
+    if factor.core.text in _OPERATOR_LETTERS:
+        return after.kind is not Kind.MARK and not (factor.text == "d" and lex.is_operator(after.core.text))
+    return after.core.is_a(Kind.GROUP, "()", "[]")
+
+
+def is_transposed(node: Node) -> bool:
+    return node.kind is Kind.SUP and node.args[1].text in ("T", r"\top") and node.args[1].kind is Kind.NAME
+
+
+@remembered
+def upper_indexed(node: Node) -> frozenset[str]:
+    r"""The letters whose bare superscripts number things: `(z^i)^2`, `\partial x^i`, `w^{t+1} = w^t - g`."""
+    found: list[Node] = []
+    for part in node.walk():
+        if part.kind is Kind.SUP and part.args[0].is_a(Kind.GROUP, "()", "[]") and part.args[1].text == "2":
+            found += part.args[0].args
+        elif part.kind is Kind.PRODUCT and len(part.args) == 2 and part.args[0].is_a(Kind.NAME, r"\partial"):
+            found.append(part.args[1])
+        elif part.is_a(Kind.RELATION, "=", r"\gets", ":=") and part.args[1].kind is Kind.SUM:
+            left, first = part.args[0], part.args[1].args[0]
+            if left.kind is first.kind is Kind.SUP and left.args[0] == first.args[0]:
+                found += (left, first)
+    return frozenset(
+        part.core.text
+        for part in found
+        if part.kind is Kind.SUP and part.core.kind is Kind.NAME and index_name(part.args[1]) in tuple("ijkt")
+    ) - {"e", lex.EULER}
+
+
+@remembered
+def e_is_a_variable(node: Node) -> bool:
+    """Whether a bare `e` is used as an error term is: transposed, indexed, averaged, or added to other symbols."""
+    for part in node.walk():
+        if part.kind in (Kind.SUB, Kind.SUP) and part.args[0].is_a(Kind.NAME, "e"):
+            if part.kind is Kind.SUB or part.args[1].text in ("T", r"\top", "'"):
+                return True
+        elif part.kind is Kind.SUM or part.is_a(Kind.RELATION, "=", r"\sim"):
+            summands = [arg.args[0] if arg.kind is Kind.SIGNED else arg for arg in part.args]
+            if any(arg.is_a(Kind.NAME, "e") for arg in summands) and mentions(part) - {"e", r"\pi"}:
+                return True
+        elif part.kind is Kind.GROUP and part.text != "||" and any(i.is_a(Kind.NAME, "e") for i in part.args[0].items):
+            return True
+    return False
