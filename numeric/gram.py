@@ -70,7 +70,7 @@ def centred_gram(*tables: Table, centre: bool = True) -> Gram:
             origins = [_moved(origin, move) for origin, move in zip(origins, moves, strict=True)]
             products, sums = _accumulate(tables, origins, scale)
     products -= np.outer(sums, sums) / rows
-    return Gram(rows, np.concatenate(origins) + sums / rows * scale, scale, products)
+    return Gram(rows, (np.concatenate(origins) + sums / rows * scale).astype(np.float64), scale, products)
 
 
 def centred_copy(table: Table, centre: bool = True) -> tuple[Floats, Floats]:
@@ -82,14 +82,14 @@ def centred_copy(table: Table, centre: bool = True) -> tuple[Floats, Floats]:
     shifted(table.values, origin, deviations)
     rest = deviations.mean(axis=0)
     deviations -= rest
-    return deviations, origin + rest
+    return deviations, (origin + rest).astype(np.float64)
 
 
 def rough_centre(values: NDArray[Any]) -> NDArray[Any]:
     """A median of some rows. It is one of the column's own values, so a constant column shifts to exactly zero."""
     sample = _sorted_sample(values)
     middle: NDArray[Any] = sample[len(sample) // 2]
-    return middle if _is_wide_integer(values) else middle.astype(np.float64)
+    return middle if _is_wide_integer(values) else middle.astype(working_type(values))
 
 
 def binary_scale(values: NDArray[Any]) -> Floats:
@@ -108,10 +108,14 @@ def shifted(values: NDArray[Any], origin: NDArray[Any], out: Floats, scale: Floa
         if scale is not None:
             out /= scale
     elif scale is None:
-        np.subtract(values, origin, out=out, dtype=np.float64)
+        np.subtract(values, origin, out=out, dtype=working_type(values))
     else:
-        np.divide(values, scale, out=out, dtype=np.float64)
-        out -= origin / scale
+        np.subtract(np.divide(values, scale, dtype=working_type(values)), origin / scale, out=out)
+
+
+def working_type(values: NDArray[Any]) -> np.dtype[Any]:
+    """float64, unless the values are in the extended precision that holds 64-bit integers beside floats."""
+    return np.promote_types(values.dtype, np.float64)
 
 
 def row_blocks(rows: int, columns: int, entries: int = _BLOCK_ENTRIES) -> Iterator[slice]:

@@ -1,4 +1,4 @@
-"""Users' data to checked arrays: lists, arrays, memory maps, and pandas or polars frames.
+"""Users' data to checked arrays: lists, arrays, memory maps, and pandas, polars or Arrow frames.
 
 Nothing is copied unless it must be, so every array returned here is a read-only view: the caller's data cannot be
 modified by accident. Rows and columns in messages count from 0.
@@ -14,7 +14,9 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from numeric import frames
 from numeric.errors import InputError, NonFiniteError, ShapeError
+from numeric.frames import Column
 
 Floats: TypeAlias = NDArray[np.float64]
 # Anything that NumPy can turn into an array. Frames have no common static type.
@@ -22,6 +24,9 @@ Data: TypeAlias = Any
 
 _REAL_KINDS = "biuf"
 _SCAN_ENTRIES = 1 << 16
+_EXACT_INTEGERS = 2**53
+# Integers are rounded to float64 only if that moves them by less than this share of their range.
+_HARMLESS_ROUNDING = 1e-14
 
 
 class Table(NamedTuple):
@@ -61,8 +66,7 @@ class Table(NamedTuple):
 
 def as_table(data: Data, argument: str = "X", *, min_rows: int = 1) -> Table:
     """A matrix with its column names (`x1`, `x2`, … if it has none). A vector is one column."""
-    labels = _labels(data)
-    values = _real_array(data, argument, labels)
+    values, labels = _real_array(data, argument)
     if values.ndim == 1:
         values = values[:, None]
     if values.ndim != 2:
@@ -72,6 +76,52 @@ def as_table(data: Data, argument: str = "X", *, min_rows: int = 1) -> Table:
     if values.shape[1] == 0:
         raise ShapeError(f"{argument} has no columns")
     return Table(_read_only(values), labels or _default_names(values.shape[1]), argument, labels is not None)
+
+
+def columns_of(data: Data, argument: str) -> list[Column]:
+    """Each column on its own, with its labels and missing entries as they came."""
+    frame = frames.as_frame(data, argument)
+    if frame is None or not all(frame.shape):
+        table = as_table(data, argument)
+        complete = np.zeros(table.rows, dtype=bool)
+        columns = [Column(name, values, complete) for name, values in zip(table.names, table.values.T, strict=True)]
+    else:
+        columns = _frame_columns(frame, argument)
+    return [_with_nan_missing(column, argument) for column in columns]
+
+
+def table_of(columns: Sequence[Column], argument: str) -> Table:
+    """Columns side by side, with NaN for what is missing."""
+    return Table(_read_only(_stacked(columns, argument)), tuple(column.name for column in columns), argument, True)
+
+
+def numbers_of(column: Column, argument: str) -> NDArray[Any]:
+    """The entries that are present, as real numbers. The only labels that count as numbers are 0 and 1."""
+    if column.levels is not None and not set(column.present) <= {0, 1}:
+        kind = "text" if column.is_text else "categories"
+        raise InputError(
+            f"{argument} must hold real numbers, but column {column.name!r} holds {kind}, such as {column.present[0]!r}"
+        )
+    if column.present.dtype.kind in _REAL_KINDS:
+        return column.present
+    entries = np.full((len(column.missing), 1), None)
+    entries[~column.missing, 0] = column.present
+    return _from_objects(entries, argument, (column.name,))[~column.missing, 0]
+
+
+def require_complete(column: Column, argument: str, *, allow_missing: bool = False) -> None:
+    place = f"column {column.name!r}"
+    if column.missing.any() and not allow_missing:
+        row = column.missing.argmax()
+        raise NonFiniteError(f"{argument} has NaN (a missing value) at row {row}, {place}; drop or fill it")
+    if column.present.dtype.kind == "f" and np.isinf(column.present).any():
+        row = np.flatnonzero(~column.missing)[np.isinf(column.present).argmax()]
+        raise NonFiniteError(f"{argument} has an infinite value at row {row}, {place}; drop or fill it")
+
+
+def is_vector(data: Data) -> bool:
+    frame = frames.as_frame(data, "the data")
+    return np.ndim(data) == 1 if frame is None else frames.is_series(frame)
 
 
 def as_column(data: Data, argument: str = "x", *, min_rows: int = 1) -> Table:
@@ -95,7 +145,7 @@ def as_vector(data: Data, argument: str = "x", *, min_rows: int = 1) -> Floats:
 
 def as_array(data: Data, argument: str) -> Floats:
     """A float64 array of any shape, which may hold infinities but not NaN."""
-    values = np.asarray(_real_array(data, argument, _labels(data)), dtype=np.float64)
+    values = np.asarray(_real_array(data, argument)[0], dtype=np.float64)
     if np.isnan(values).any():
         place = f" at index {', '.join(map(str, np.argwhere(np.isnan(values))[0]))}" if values.ndim else ""
         raise NonFiniteError(f"{argument} has NaN (a missing value){place}")
@@ -143,11 +193,11 @@ def require_choice(value: object, argument: str, choices: Sequence[object]) -> N
 
 def require_same_rows(**arguments: Data) -> None:
     """Rows are paired by position, so lengths must agree, and so must pandas indexes."""
-    (first, reference), *others = arguments.items()
-    for name, data in others:
-        if len(data) != len(reference):
-            raise ShapeError(f"{first} has {len(reference)} rows, but {name} has {len(data)}")
-    indexed = [(name, data.index) for name, data in arguments.items() if hasattr(data, "iloc")]
+    (first, rows), *others = ((name, _length(data, name)) for name, data in arguments.items())
+    for name, length in others:
+        if length != rows:
+            raise ShapeError(f"{first} has {rows} rows, but {name} has {length}")
+    indexed = [(name, index) for name, data in arguments.items() if (index := frames.index_of(data)) is not None]
     for name, index in indexed[1:]:
         if not index.equals(indexed[0][1]):
             raise ShapeError(
@@ -161,11 +211,9 @@ def _default_names(columns: int) -> tuple[str, ...]:
     return tuple(f"x{column + 1}" for column in range(columns))
 
 
-def _labels(data: Data) -> tuple[str, ...] | None:
-    if hasattr(data, "columns"):
-        return tuple(map(str, data.columns))
-    name = getattr(data, "name", None)
-    return None if name is None or name == "" else (str(name),)
+def _length(data: Data, argument: str) -> int:
+    frame = frames.as_frame(data, argument)
+    return len(data if frame is None else frame)
 
 
 def _read_only(values: NDArray[Any]) -> NDArray[Any]:
@@ -174,11 +222,65 @@ def _read_only(values: NDArray[Any]) -> NDArray[Any]:
     return view
 
 
-def _real_array(data: Data, argument: str, labels: tuple[str, ...] | None) -> NDArray[Any]:
+def _real_array(data: Data, argument: str) -> tuple[NDArray[Any], tuple[str, ...] | None]:
+    """The values, and the names of the columns if they have any."""
+    frame = frames.as_frame(data, argument)
+    if frame is None:
+        return _plain_array(data, argument), None
+    values = frames.float_block(frame) if all(frame.shape) else np.zeros(frame.shape)
+    if values is None:
+        values = _stacked(_frame_columns(frame, argument), argument).reshape(frame.shape)
+    return values, frames.labels_of(frame)
+
+
+def _frame_columns(frame: frames.Frame, argument: str) -> list[Column]:
+    names = frames.labels_of(frame) or _default_names(1)
+    return [frames.read_column(*pair, argument) for pair in zip(frames.series_of(frame), names, strict=True)]
+
+
+def _with_nan_missing(column: Column, argument: str) -> Column:
+    """polars and Arrow tell NaN from null, but either is no observation."""
+    if column.levels is not None:
+        return column
+    present, missing = numbers_of(column, argument), column.missing.copy()
+    undefined = np.isnan(present)
+    missing[~missing] = undefined
+    return Column(column.name, present[~undefined], missing)
+
+
+def _stacked(columns: Sequence[Column], argument: str) -> NDArray[Any]:
+    parts = [numbers_of(column, argument) for column in columns]
+    gaps = any(column.missing.any() for column in columns)
+    dtype = np.result_type(*(part.dtype for part in parts), *[np.float32] * gaps)
+    for column, part in zip(columns, parts, strict=True):
+        if dtype == np.float64 and _needs_every_bit(part):
+            if np.finfo(np.longdouble).nmant < 63:
+                raise InputError(
+                    f"column {column.name!r} of {argument} varies in digits that float64 loses; subtract an offset"
+                )
+            dtype = np.dtype(np.longdouble)
+    values = np.empty((len(columns[0].missing), len(columns)), dtype=dtype, order="F")
+    for target, column, part in zip(values.T, columns, parts, strict=True):
+        target[~column.missing] = part
+        if gaps:
+            target[column.missing] = np.nan
+    return values
+
+
+def _needs_every_bit(values: NDArray[Any]) -> bool:
+    """As time stamps in nanoseconds do."""
+    if values.dtype.kind not in "iu" or not len(values):
+        return False
+    least, most = int(values.min()), int(values.max())
+    size = max(most, -least)
+    return size > _EXACT_INTEGERS and size / _EXACT_INTEGERS > _HARMLESS_ROUNDING * (most - least) > 0
+
+
+def _plain_array(data: Data, argument: str) -> NDArray[Any]:
     if isinstance(data, np.ma.MaskedArray):
-        data = np.ma.filled(data.astype(np.float64), np.nan)
-    elif hasattr(data, "iloc") and data.ndim == 2 and _has_boxed_numbers(data):
-        data = data.to_numpy(dtype=np.float64, na_value=np.nan)
+        data = np.where(data.mask, None, data.data) if np.ma.is_masked(data) else data.data
+    elif isinstance(data, list | tuple) and any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, data))):
+        data = [_plain_array(row, argument) for row in data]
     elif hasattr(data, "toarray"):
         raise InputError(f"{argument} is sparse; pass {argument}.toarray()")
     try:
@@ -192,14 +294,7 @@ def _real_array(data: Data, argument: str, labels: tuple[str, ...] | None) -> ND
     if values.dtype.kind != "O":
         # NumPy turns a list with one string into all strings, which would hide the entry at fault.
         values = np.asarray(data, dtype=object)
-    return _from_objects(values, argument, labels)
-
-
-def _has_boxed_numbers(frame: Data) -> bool:
-    """pandas would make a Python object of every entry if a numeric frame has a Boolean or a nullable column."""
-    dtypes = set(frame.dtypes)
-    boxed = any(dtype.kind == "b" or not isinstance(dtype, np.dtype) for dtype in dtypes)
-    return boxed and all(dtype.kind in _REAL_KINDS for dtype in dtypes)
+    return _from_objects(values, argument, None)
 
 
 def _from_objects(values: NDArray[Any], argument: str, labels: tuple[str, ...] | None) -> Floats:

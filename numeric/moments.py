@@ -25,12 +25,15 @@ from numeric.inputs import (
     as_number,
     as_table,
     as_vector,
+    is_vector,
     require_choice,
     require_same_rows,
 )
 from numeric.results import Result, Summary
 
 TRADING_DAYS = 252
+# No real returns have a mean of this many standard deviations.
+_PLAUSIBLE_RATIO = 100
 
 # Adding and then subtracting this rounds a number below 2 to a multiple of 2⁻³⁵. A block of those sums exactly.
 _GRID = 1.5 * 2.0**17
@@ -63,7 +66,9 @@ def standard_deviation(x: Data, ddof: int = 1) -> Any:
 
 def standard_error(x: Data, ddof: int = 1) -> Any:
     """Of the mean of independent observations: s/√n."""
-    return standard_deviation(x, ddof) / math.sqrt(len(x))
+    table = _table(x, "x", ddof)
+    scaled, scale = _variances(table, ddof)
+    return _per_column(x, np.sqrt(scaled) * scale / math.sqrt(table.rows))
 
 
 def covariance(x: Data, y: Data = None, *, ddof: int = 1) -> Any:
@@ -170,15 +175,16 @@ def sharpe(returns: Data, periods: float = TRADING_DAYS, *, ddof: int = 1, lags:
         raise InputError(f"periods must be positive, but is {periods:g}")
     lags = as_count(lags, "lags", high=min(table.rows, math.ceil(periods)) - 1)
     scaled, scale = _variances(table, ddof)
-    if scaled[0] == 0:
-        raise DegenerateError("returns are constant, so the Sharpe ratio is undefined")
+    average = float(_means(table)[0])
+    if math.sqrt(scaled[0]) * scale[0] <= _return_rounding(table, average):
+        raise DegenerateError("returns are constant, or vary only by rounding, so the Sharpe ratio is undefined")
     inflation = 1.0
     if lags:
         unit = _unit_deviations(table)
         inflation += 2 * sum((1 - lag / periods) * float(unit[lag:] @ unit[:-lag]) for lag in range(1, lags + 1))
         if inflation <= 0:
             raise DegenerateError(f"the first {lags} autocorrelations imply no positive annual variance; change lags")
-    return float(_means(table)[0] / scale[0] * math.sqrt(periods / (scaled[0] * inflation)))
+    return float(average / scale[0] * math.sqrt(periods / (scaled[0] * inflation)))
 
 
 def as_symmetric(matrix: Data, argument: str) -> Floats:
@@ -195,12 +201,25 @@ def as_symmetric(matrix: Data, argument: str) -> Floats:
     return values + (values.T - values) / 2
 
 
+def _return_rounding(returns: Table, average: float) -> float:
+    """How much returns vary by rounding alone.
+
+    A return is a ratio of prices less 1, perhaps in percent, so it carries the rounding of 1 and not of its own size.
+    Data in tiny units vary as little as that, but then so does their mean, and the ratio is an ordinary one.
+    """
+    if returns.values.dtype.kind != "f":
+        return 0.0
+    epsilon = _epsilon(returns.values)
+    own, inherited = 4 * epsilon * abs(average), (2 if epsilon > 1e-10 else 400) * epsilon
+    return max(own, min(inherited, abs(average) / _PLAUSIBLE_RATIO))
+
+
 def _epsilon(data: Data) -> float:
-    return float(np.finfo(np.float32 if np.asarray(data).dtype == np.float32 else np.float64).eps)
+    return float(np.finfo(np.float32 if as_table(data).values.dtype == np.float32 else np.float64).eps)
 
 
 def _per_column(x: Data, values: Floats) -> Any:
-    return float(values[0]) if len(values) == 1 and np.ndim(x) == 1 else values
+    return float(values[0]) if len(values) == 1 and is_vector(x) else values
 
 
 def _table(x: Data, argument: str, ddof: int) -> Table:

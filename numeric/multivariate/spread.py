@@ -12,9 +12,10 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg
 
+from numeric import frames
 from numeric.errors import CollinearError, ConvergenceError, DegenerateError, InputError, ShapeError
 from numeric.gram import binary_scale, centred_gram, rough_centre, shifted
-from numeric.inputs import Data, Floats, Table, as_count, as_table
+from numeric.inputs import Data, Floats, Table, as_count, as_table, table_of
 
 # Of the root. Beyond it, cross-products leave the smallest eigenvalue fewer than about nine digits.
 _WORST_CONDITION = 3e3
@@ -66,13 +67,14 @@ class Spread:
         """New rows less the fitted means. Named columns are matched by name."""
         if self.mean is None:
             raise InputError("scores need the column means, which a covariance matrix does not give; fit the data")
-        table = as_table(X)
-        values = table.floats()
-        if table.named and self.named and table.names != self.names:
-            missing = [name for name in self.names if name not in table.names]
-            if missing:
+        frame = frames.as_frame(X, "X")
+        if self.named and frame is not None and (labels := frames.labels_of(frame)) and labels != self.names:
+            if missing := [name for name in self.names if name not in labels]:
                 raise ShapeError(f"X has no column {missing[0]!r}")
-            values = values[:, [table.names.index(name) for name in self.names]]
+            series = dict(zip(labels, frames.series_of(frame), strict=True))
+            values = table_of([frames.read_column(series[name], name, "X") for name in self.names], "X").floats()
+        else:
+            values = as_table(X).floats()
         if values.shape[1] != len(self.names):
             raise ShapeError(f"X must have {len(self.names)} columns, but has shape {values.shape}")
         return values - self.mean
@@ -139,7 +141,7 @@ def _from_rows(table: Table) -> Spread:
     norms = np.linalg.norm(factor[1:, 1:], axis=0)
     root = np.zeros((min(table.rows, table.columns), table.columns))
     root[: len(factor) - 1] = factor[1:, 1:] / np.where(norms > 0, norms, 1)
-    mean = origin + factor[0, 1:] / factor[0, 0] * scale
+    mean = (origin + factor[0, 1:] / factor[0, 0] * scale).astype(np.float64)
     return Spread(table.names, table.named, table.rows, mean, norms / math.sqrt(table.rows - 1) * scale, root)
 
 

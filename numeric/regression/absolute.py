@@ -12,7 +12,8 @@ import numpy as np
 from numeric.errors import ConvergenceError, ShapeError
 from numeric.inputs import Data, Floats
 from numeric.regression.basis import orthogonalise
-from numeric.regression.design import Design, combine, make_design, read_data
+from numeric.regression.design import Design, combine, make_design
+from numeric.regression.sample import Missing, read_sample
 from numeric.regression.weighting import Weighting
 from numeric.results import Grid, Result, Summary
 
@@ -32,6 +33,11 @@ class LadFit(Result):
     _basis: Floats = field(kw_only=True)
     _coordinates: Floats = field(kw_only=True)
 
+    @property
+    def dropped(self) -> int:
+        """The number of rows left out by `missing="drop"`."""
+        return len(self._design.layout.dropped)
+
     def predict(self, X: Data) -> Floats:
         """The fitted median at each row of X."""
         design = self._design
@@ -42,19 +48,19 @@ class LadFit(Result):
         return np.asarray(np.concatenate(runs) + design.origin[design.response])
 
     def summary(self) -> Summary:
-        facts = {"Observations": self.n, "Mean absolute error": self.mean_absolute_error}
-        return Summary(
-            "Least absolute deviations", facts, [Grid(["", "coef"], zip(self.names, self.coef, strict=True))]
-        )
+        layout = self._design.layout
+        facts = {"Observations": self.n, **layout.facts, "Mean absolute error": self.mean_absolute_error}
+        table = Grid(["", "coef"], zip(self.names, self.coef, strict=True))
+        return Summary("Least absolute deviations", facts, [table], layout.notes)
 
 
-def lad(X: Data, y: Data, intercept: bool = True) -> LadFit:
+def lad(X: Data, y: Data, intercept: bool = True, *, missing: Missing = "raise") -> LadFit:
     """Minimise the sum of absolute residuals."""
-    regressors, response = read_data(X, y, intercept)
+    regressors, response, layout, _ = read_sample(X, y, intercept, missing)
     rows, terms = regressors.rows, regressors.columns + intercept
     if rows < terms:
         raise ShapeError(f"X has {rows} rows, but {terms} coefficients need at least as many")
-    design = make_design(regressors, response, intercept)
+    design = make_design(regressors, response, intercept, layout)
     basis = orthogonalise(design, Weighting().gram(design))
     combinations, sizes = basis.combinations[:, design.used], np.sqrt(basis.pivots[design.used] / rows)
     ((part, tile),) = design.tiles(whole=True)

@@ -50,7 +50,7 @@ def orthogonalise(design: Design, gram: Floats, penalty: float = 0.0) -> Basis:
         extra = penalty * design.factor[slopes] * design.factor[slopes]
         gram[:, slopes, slopes] = doubled_sum(gram[:, slopes, slopes], extra)
     relative, absolute, dtype = RESOLUTION, 0.0, design.X.values.dtype
-    if not penalty and dtype.kind == "f":
+    if not penalty and dtype.kind == "f" and dtype.itemsize <= 8:
         # The columns were rounded at their full size, before they were shifted.
         relative, absolute = RESOLUTION if dtype.itemsize >= 8 else _SINGLE_ROUNDING, _ROUNDING
     lengths, noise = np.empty(len(design.origin)), np.empty(len(design.origin))

@@ -10,10 +10,10 @@ from numpy.typing import NDArray
 
 from numeric import plotting
 from numeric.errors import CollinearError, InputError, ShapeError
-from numeric.inputs import Data, Floats, as_count, require_same_rows
-from numeric.regression.design import read_data
-from numeric.regression.lasso import elastic_net_path
-from numeric.regression.penalised_fit import PenalisedFit, PenaltyPath, method_name, penalty_axis
+from numeric.inputs import Data, Floats, as_count, as_number, is_vector, require_same_rows
+from numeric.regression.lasso import elastic_net_path, solve_path
+from numeric.regression.penalised_fit import PenalisedFit, PenaltyPath, as_penalties, method_name, penalty_axis
+from numeric.regression.sample import Missing, Sample, read_labels, read_sample
 from numeric.results import Grid, Result, Summary
 
 if TYPE_CHECKING:
@@ -53,6 +53,10 @@ class CrossValidation(Result):
     def coef(self) -> Floats:
         return self.best.coef
 
+    @property
+    def dropped(self) -> int:
+        return self.path.dropped
+
     def predict(self, X: Data) -> Floats:
         return self.best.predict(X)
 
@@ -77,7 +81,9 @@ class CrossValidation(Result):
         ]
         at_end = self.lam in (self.path.lams.min(), self.path.lams.max()) and self.lam > 0
         notes = ["The least error is at an end of the penalties tried."] if at_end else []
-        return Summary(self._title, tables=[Grid(["", "λ", "mse", "se", "nonzero"], rows)], notes=notes)
+        return Summary(
+            self._title, self.path._anchor.layout.facts, [Grid(["", "λ", "mse", "se", "nonzero"], rows)], notes
+        )
 
     @property
     def _title(self) -> str:
@@ -85,17 +91,31 @@ class CrossValidation(Result):
 
 
 def ridge_cv(
-    X: Data, y: Data, lams: Data = None, intercept: bool = True, *, folds: Data = None, seed: int = 0
+    X: Data,
+    y: Data,
+    lams: Data = None,
+    intercept: bool = True,
+    *,
+    folds: Data = None,
+    seed: int = 0,
+    missing: Missing = "raise",
 ) -> CrossValidation:
     """Ridge with a cross-validated penalty. See `elastic_net_cv`."""
-    return elastic_net_cv(X, y, lams, 0.0, intercept, folds=folds, seed=seed)
+    return elastic_net_cv(X, y, lams, 0.0, intercept, folds=folds, seed=seed, missing=missing)
 
 
 def lasso_cv(
-    X: Data, y: Data, lams: Data = None, intercept: bool = True, *, folds: Data = None, seed: int = 0
+    X: Data,
+    y: Data,
+    lams: Data = None,
+    intercept: bool = True,
+    *,
+    folds: Data = None,
+    seed: int = 0,
+    missing: Missing = "raise",
 ) -> CrossValidation:
     """The lasso with a cross-validated penalty. See `elastic_net_cv`."""
-    return elastic_net_cv(X, y, lams, 1.0, intercept, folds=folds, seed=seed)
+    return elastic_net_cv(X, y, lams, 1.0, intercept, folds=folds, seed=seed, missing=missing)
 
 
 def elastic_net_cv(
@@ -107,14 +127,19 @@ def elastic_net_cv(
     *,
     folds: Data = None,
     seed: int = 0,
+    missing: Missing = "raise",
 ) -> CrossValidation:
     """`folds` is a number of random folds, by default 10 or one a row, or else a label for each row's fold.
 
     The RSS grows with the rows, so each training set is fitted at λ times its share of them.
     """
-    regressors, response = read_data(X, y, intercept)
-    labels = _fold_labels(X, y, regressors.rows, folds, seed)
-    path = elastic_net_path(X, y, lams, alpha, intercept)
+    alpha, penalties = as_number(alpha, "alpha", low=0, high=1), None if lams is None else as_penalties(lams)
+    sample = read_sample(X, y, intercept, missing)
+    regressors, response = sample.X, sample.y
+    if is_vector(folds):
+        require_same_rows(X=X, y=y, folds=folds)
+    labels = _fold_labels(sample, folds, seed)
+    path = solve_path(sample, penalties, alpha, intercept)
     sizes, observed = np.bincount(labels), response.floats()
     unit = float(np.ptp(observed)) or 1.0
     errors = np.empty((len(sizes), len(path)))
@@ -135,16 +160,14 @@ def elastic_net_cv(
     return CrossValidation(path, mse * unit * unit, se * unit * unit, len(sizes), best, simplest)
 
 
-def _fold_labels(X: Data, y: Data, rows: int, folds: Data, seed: int) -> NDArray[np.intp]:
+def _fold_labels(sample: Sample, folds: Data, seed: int) -> NDArray[np.intp]:
+    rows = sample.X.rows
     if rows < 2:
         raise ShapeError("cross-validation needs at least 2 rows")
     if folds is None or isinstance(folds, numbers.Number | str):
         count = min(_FOLDS, rows) if folds is None else as_count(folds, "folds", low=2, high=rows)
         return np.random.default_rng(as_count(seed, "seed")).permutation(rows) % count
-    if np.ndim(folds) != 1:
-        raise ShapeError("folds must be a number, or a vector with a label for each row")
-    require_same_rows(X=X, y=y, folds=folds)
-    names, labels = np.unique(np.asarray(folds).astype(str), return_inverse=True)
-    if len(names) < 2:
+    labels = read_labels(folds, "folds", sample.layout, rows)
+    if not labels.any():
         raise InputError("folds gives every row the same label, so nothing is left to train on")
     return labels

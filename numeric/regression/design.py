@@ -4,7 +4,7 @@ Years 2001..2019 get the origin 2010 and the factor 1/16, so they reach the kern
 variable in each row: ones, the regressors, then the response. Only a tile at a time is held in memory.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cache
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from numeric.errors import InputError, ShapeError
-from numeric.inputs import Data, Floats, Table, as_column, as_table, require_same_rows
+from numeric.errors import InputError
+from numeric.gram import working_type
+from numeric.inputs import Data, Floats, Table
+from numeric.regression.sample import Layout
 
 INTERCEPT = "intercept"
 
@@ -31,34 +33,6 @@ def kernels() -> ModuleType:
     return doubled
 
 
-def read_data(X: Data, y: Data, intercept: bool) -> tuple[Table, Table]:
-    if not isinstance(intercept, (bool, np.bool_)):
-        raise InputError(f"intercept must be True or False, but is {intercept!r:.60}")
-    regressors, response = as_table(X, "X"), as_column(y, "y")
-    if len(regressors.values) != len(response.values) or hasattr(X, "iloc"):
-        require_same_rows(X=X, y=y)
-    return regressors, response
-
-
-def read_new_rows(X: Data, names: Sequence[str], named: bool) -> Table:
-    """Rows to predict at. If the fit had a frame and so has this, columns are matched by name."""
-    if named and hasattr(X, "columns"):
-        labels = {str(label): label for label in X.columns}
-        if absent := [name for name in names if name not in labels]:
-            raise ShapeError(f"X lacks the column {absent[0]!r}, which the model was fitted with")
-        if [str(label) for label in X.columns] != list(names):
-            X = X[[labels[name] for name in names]]
-    elif len(names) > 1 and not hasattr(X, "columns") and as_table(X).values.shape == (len(names), 1):
-        if named and hasattr(X, "to_frame") and hasattr(X, "iloc"):
-            return read_new_rows(X.to_frame().T, names, named)
-        X = np.asanyarray(X)[None] if np.ndim(X) == 1 else X
-    table = as_table([X] if np.isscalar(X) else X)
-    if table.columns != len(names):
-        raise ShapeError(f"X has {table.columns} columns, but the model was fitted with {len(names)}")
-    table.require_finite()
-    return table
-
-
 class Design(NamedTuple):
     """`origin` and `factor` have an entry for each row of a tile, and `response` is the row of y.
 
@@ -72,6 +46,7 @@ class Design(NamedTuple):
     origin: Floats
     factor: Floats
     response: int
+    layout: Layout
 
     @property
     def shifted(self) -> bool:
@@ -124,7 +99,7 @@ class Design(NamedTuple):
         return self._tiles(values, np.broadcast_to(0.0, (len(values), 1)), whole=False)
 
     def new_rows(self, X: Data) -> NDArray[Any]:
-        values = read_new_rows(X, self.X.names, self.X.named).values
+        values = self.layout.read(X).values
         if self.constant is not None and np.any(values[:, self.constant] != self.X.values[0, self.constant]):
             name, value = self.X.names[self.constant], self.X.values[0, self.constant]
             raise InputError(f"column {name!r} is the model's constant, so it must equal {value:g} in every row")
@@ -145,7 +120,9 @@ class Design(NamedTuple):
             yield part, tile
 
 
-def make_design(X: Table, y: Table | None, intercept: bool, *, find_constant: bool = True) -> Design:
+def make_design(
+    X: Table, y: Table | None, intercept: bool, layout: Layout | None = None, *, find_constant: bool = True
+) -> Design:
     """Reads the data once, for the range of each column. Raises for NaN and infinities."""
     width = (X.columns + 3) // 2 * 2
     bounds, origin, factor = np.zeros((3, width)), np.zeros(width), np.empty(width)
@@ -159,7 +136,7 @@ def make_design(X: Table, y: Table | None, intercept: bool, *, find_constant: bo
             (int(j) for j in candidates if j < X.columns and np.all(X.values[:, j] == X.values[0, j])), None
         )
     kernels().choose_frame(bounds, bool(intercept) or constant is not None, origin, factor)
-    return Design(X, y, bool(intercept), constant, origin, factor, X.columns + 1)
+    return Design(X, y, bool(intercept), constant, origin, factor, X.columns + 1, layout or Layout(X.names, X.named))
 
 
 def combine(combinations: Floats, tile: Floats) -> Floats:
@@ -181,7 +158,7 @@ def _find_ranges(table: Table, bounds: Floats, first: int) -> None:
         own = bounds[:, first : first + table.columns]
         own[0], own[1] = values.min(axis=0), values.max(axis=0)
         finite = np.isfinite(own).all()
-        if values.dtype.kind != "f":
+        if values.dtype.kind != "f" or values.dtype.itemsize > 8:
             own[2] = (_LOW_BITS + 1) * (np.abs(own).max(axis=0) >= _EXACT_INTEGERS)
     if not finite:
         table.require_finite()
@@ -200,5 +177,5 @@ def _fill(block: NDArray[Any], origin: Floats, factor: Floats, tile: Floats, fir
         np.subtract((block - low).T, origin[own, None], out=out, dtype=np.float64)
         out += low.T
     else:
-        np.subtract(block.T, origin[own, None], out=out, dtype=np.float64)
+        np.subtract(block.T, origin[own, None], out=out, dtype=working_type(block))
     out *= factor[own, None]

@@ -14,10 +14,10 @@ from scipy.linalg import lapack
 
 from numeric.gram import binary_scale, centred_copy, centred_gram
 from numeric.inputs import Data, Floats, Table, as_number
-from numeric.regression.design import read_data
 from numeric.regression.lasso_refinement import Refiner
 from numeric.regression.penalised_fit import GRID_SIZE, Anchor, PenalisedFit, PenaltyPath, as_penalties
-from numeric.regression.ridge import ridge, ridge_path
+from numeric.regression.ridge import ridge, solve_ridge
+from numeric.regression.sample import Missing, Sample, read_sample
 
 # With a smaller pivot among the active columns, float64 leaves fewer than ten digits.
 _SOUND_PIVOT = 1e-6
@@ -27,41 +27,50 @@ _NEARLY_IN = 0.9
 _SLACK = 1e-13
 
 
-def lasso(X: Data, y: Data, lam: float, intercept: bool = True) -> PenalisedFit:
+def lasso(X: Data, y: Data, lam: float, intercept: bool = True, *, missing: Missing = "raise") -> PenalisedFit:
     """Minimise RSS + λ‖β‖₁. scikit-learn's `alpha` is λ/(2n).
 
     >>> lasso([[1, 0], [0, 1]], [3, 0.5], 2, intercept=False).coef
     array([2., 0.])
     """
-    return elastic_net(X, y, lam, 1.0, intercept)
+    return elastic_net(X, y, lam, 1.0, intercept, missing=missing)
 
 
-def lasso_path(X: Data, y: Data, lams: Data = None, intercept: bool = True) -> PenaltyPath:
+def lasso_path(
+    X: Data, y: Data, lams: Data = None, intercept: bool = True, *, missing: Missing = "raise"
+) -> PenaltyPath:
     """The lasso at each of `lams`; by default at 100, from the least that keeps every slope at zero downwards."""
-    return elastic_net_path(X, y, lams, 1.0, intercept)
+    return elastic_net_path(X, y, lams, 1.0, intercept, missing=missing)
 
 
-def elastic_net(X: Data, y: Data, lam: float, alpha: float = 0.5, intercept: bool = True) -> PenalisedFit:
+def elastic_net(
+    X: Data, y: Data, lam: float, alpha: float = 0.5, intercept: bool = True, *, missing: Missing = "raise"
+) -> PenalisedFit:
     """Minimise RSS + λ(α‖β‖₁ + (1 − α)‖β‖²)."""
     if as_number(alpha, "alpha", low=0, high=1) == 0:
-        return ridge(X, y, lam, intercept)
-    return elastic_net_path(X, y, [as_number(lam, "lam", low=0)], alpha, intercept)[0]
+        return ridge(X, y, lam, intercept, missing=missing)
+    return elastic_net_path(X, y, [as_number(lam, "lam", low=0)], alpha, intercept, missing=missing)[0]
 
 
-def elastic_net_path(X: Data, y: Data, lams: Data = None, alpha: float = 0.5, intercept: bool = True) -> PenaltyPath:
+def elastic_net_path(
+    X: Data, y: Data, lams: Data = None, alpha: float = 0.5, intercept: bool = True, *, missing: Missing = "raise"
+) -> PenaltyPath:
     """The elastic net at each of `lams`, which default as for `lasso_path`."""
-    alpha = as_number(alpha, "alpha", low=0, high=1)
+    alpha, penalties = as_number(alpha, "alpha", low=0, high=1), None if lams is None else as_penalties(lams)
+    return solve_path(read_sample(X, y, intercept, missing), penalties, alpha, intercept)
+
+
+def solve_path(sample: Sample, penalties: Floats | None, alpha: float, intercept: bool) -> PenaltyPath:
     if alpha == 0:
-        return ridge_path(X, y, lams, intercept)
-    penalties = None if lams is None else as_penalties(lams)
-    regressors, response = read_data(X, y, intercept)
+        return solve_ridge(sample, penalties, intercept, exact=False)
+    regressors, response = sample.X, sample.y
     problem = (_Wide if regressors.columns > regressors.rows else _Tall)(regressors, response, intercept, alpha)
     penalties = problem.grid() if penalties is None else penalties
-    unpenalised = None if penalties.all() else ridge(X, y, 0.0, intercept).coef
+    unpenalised = None if penalties.all() else solve_ridge(sample, np.zeros(1), intercept, exact=True).coef
     order = np.argsort(-penalties)[: np.count_nonzero(penalties)]
     slopes = np.zeros((len(penalties), regressors.columns))
     slopes[order] = problem.solve(penalties[order]) * (problem.response_length / problem.lengths)
-    anchor = Anchor.of(regressors, intercept, problem.means)
+    anchor = Anchor.of(sample, intercept, problem.means)
     coef = anchor.with_intercept(slopes)
     if unpenalised is not None:
         coef[penalties == 0] = unpenalised

@@ -5,10 +5,11 @@ import math
 import numpy as np
 
 from numeric.errors import ShapeError
-from numeric.inputs import Data, Floats, as_table, as_vector, require_same_rows
+from numeric.inputs import Data, Floats, as_table
 from numeric.regression.basis import RESOLUTION, last_pivot, orthogonalise
-from numeric.regression.design import Design, kernels, make_design, read_data
+from numeric.regression.design import Design, kernels, make_design
 from numeric.regression.linear_fit import LinearFit, Solution
+from numeric.regression.sample import Missing, Sample, read_sample
 from numeric.regression.weighting import Covariance, Weighting, Weights, as_weights
 
 # Residuals shorter than this, relative to the terms that they are made of, are summed again from the data.
@@ -17,42 +18,41 @@ _CANCELS = 1e-6
 _EXACT = 1e-24
 
 
-def ols(X: Data, y: Data, intercept: bool = True) -> LinearFit:
+def ols(X: Data, y: Data, intercept: bool = True, *, missing: Missing = "raise") -> LinearFit:
     """Least squares, with inference for uncorrelated errors of one variance. The intercept comes first in `coef`.
 
     >>> ols([0, 1, 2], [1, 3, 2]).coef
     array([1.5, 0.5])
     """
-    return _fit(inferable_design(X, y, intercept), Weighting())
+    return _fit(_inferable_design(read_sample(X, y, intercept, missing), intercept), Weighting())
 
 
-def wls(X: Data, y: Data, weights: Data, intercept: bool = True) -> LinearFit:
+def wls(X: Data, y: Data, weights: Data, intercept: bool = True, *, missing: Missing = "raise") -> LinearFit:
     """Least squares for errors whose variances are proportional to 1/weights."""
-    design, weighting = inferable_design(X, y, intercept), Weights(weights)
-    require_same_rows(X=X, y=y, weights=weights)
-    return _fit(design, weighting)
+    sample = read_sample(X, y, intercept, missing, weights=weights)
+    return _fit(_inferable_design(sample, intercept), Weights(sample.weights))
 
 
-def gls(X: Data, y: Data, covariance: Data, intercept: bool = True) -> LinearFit:
+def gls(X: Data, y: Data, covariance: Data, intercept: bool = True, *, missing: Missing = "raise") -> LinearFit:
     """Least squares for errors whose covariance is proportional to the given matrix, or diagonal given as a vector."""
     if as_table(covariance, "covariance").columns == 1:
-        require_same_rows(X=X, y=y, covariance=covariance)
-        return wls(X, y, 1 / as_weights(as_vector(covariance, "covariance"), "variances"), intercept)
-    design = inferable_design(X, y, intercept)
+        sample = read_sample(X, y, intercept, missing, covariance=covariance)
+        variances = as_weights(sample.weights, "variances")
+        return _fit(_inferable_design(sample, intercept), Weights(1 / variances))
+    design = _inferable_design(read_sample(X, y, intercept, missing), intercept)
     # Whitening rounds, which could hide that columns are collinear.
     orthogonalise(design, Weighting().gram(design))
     return _fit(design, Covariance(covariance, design))
 
 
-def inferable_design(X: Data, y: Data, intercept: bool) -> Design:
-    regressors, response = read_data(X, y, intercept)
-    terms = regressors.columns + intercept
-    if regressors.rows <= terms:
+def _inferable_design(sample: Sample, intercept: bool) -> Design:
+    rows, terms = sample.X.rows, sample.X.columns + intercept
+    if rows <= terms:
         raise ShapeError(
-            f"X has {regressors.rows} rows, but {terms} coefficients and an error variance need at least {terms + 1}; "
+            f"X has {rows} rows, but {terms} coefficients and an error variance need at least {terms + 1}; "
             "ridge and lasso can fit fewer"
         )
-    return make_design(regressors, response, intercept)
+    return make_design(sample.X, sample.y, intercept, sample.layout)
 
 
 def _fit(design: Design, weighting: Weighting) -> LinearFit:

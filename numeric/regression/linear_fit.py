@@ -104,6 +104,11 @@ class LinearFit(Result):
     _robust_spread: Floats | None = field(default=None, kw_only=True)
 
     @property
+    def dropped(self) -> int:
+        """The number of rows left out by `missing="drop"`."""
+        return len(self._solution.design.layout.dropped)
+
+    @property
     def t(self) -> Floats:
         with np.errstate(divide="ignore", invalid="ignore"):
             return self.coef / self.se
@@ -259,15 +264,16 @@ class LinearFit(Result):
         return ax
 
     def summary(self) -> Summary:
-        facts: dict[str, object] = {"Observations": self.n, "Residual sd": self.sigma}
+        layout = self._solution.design.layout
+        facts: dict[str, object] = {"Observations": self.n, **layout.facts, "Residual sd": self.sigma}
         about = "" if self._solution.centred else " (about zero)"
         if self._solution.ssr + self._solution.sse > 0:
             facts |= {f"R²{about}": self.r_squared, f"Adjusted R²{about}": self.adjusted_r_squared}
         title = self._solution.weighting.title + ("" if self.errors == "classical" else f", {self.errors} errors")
         if self.sigma == 0:
             table = Grid(["", "coef"], zip(self.names, self.coef, strict=True))
-            return Summary(title, facts, [table], ["The fit is exact, so there is nothing to test."])
-        notes = []
+            return Summary(title, facts, [table], [*layout.notes, "The fit is exact, so there is nothing to test."])
+        notes = layout.notes
         try:
             test = self.f_test()
             facts |= {f"F({test.df_numerator}, {test.df_denominator})": test.statistic, "p of F": test.pvalue}

@@ -11,9 +11,10 @@ from scipy import special
 
 from numeric.errors import DegenerateError, InputError, SeparationError, ShapeError
 from numeric.inputs import Data, Floats, as_array, as_matrix, as_number, as_vector, require_choice, require_same_rows
-from numeric.regression.design import make_design, read_data
+from numeric.regression.design import make_design
 from numeric.regression.inference import Prediction, normal_multiplier, row_norms
 from numeric.regression.logistic_newton import Coordinates, Optimum, maximise
+from numeric.regression.sample import Missing, read_sample
 from numeric.results import Grid, Result, Summary
 
 _RULES = ("naive", "prior", "accuracy", "youden", "type1")
@@ -35,16 +36,17 @@ def logistic_loglik(X: Data, y: Data, beta: Data) -> float:
     return float(special.log_expit(signs * (values @ weights)).sum())
 
 
-def logistic(X: Data, y: Data, intercept: bool = True) -> "LogisticFit":
+def logistic(X: Data, y: Data, intercept: bool = True, *, missing: Missing = "raise") -> "LogisticFit":
     """Fit P(y = 1) = sigmoid(β₀ + X·β) to labels in {0, 1}. Raises if the classes are separated."""
-    regressors, signs = read_data(X, y, intercept)[0], _signs(y)
+    regressors, response, layout, _ = read_sample(X, y, intercept, missing)
+    signs = _signs(response.values)
     rows, terms = regressors.rows, regressors.columns + intercept
     ones = int(np.count_nonzero(signs > 0))
     if ones in (0, rows):
         raise SeparationError(f"every y is {int(ones > 0)}, but a logistic fit needs both classes")
     if rows <= terms:
         raise ShapeError(f"X has {rows} rows, but {terms} coefficients need at least {terms + 1}")
-    design = make_design(regressors, None, intercept)
+    design = make_design(regressors, None, intercept, layout)
     coordinates, optimum = maximise(design, signs)
     directions = coordinates.directions()
     sizes = np.abs(directions).max(axis=1)
@@ -77,6 +79,11 @@ class LogisticFit(Result):
     df_model: int
     _coordinates: Coordinates = field(kw_only=True)
     _optimum: Optimum = field(kw_only=True)
+
+    @property
+    def dropped(self) -> int:
+        """The number of rows left out by `missing="drop"`."""
+        return len(self._coordinates.design.layout.dropped)
 
     @property
     def z(self) -> Floats:
@@ -178,8 +185,10 @@ class LogisticFit(Result):
         return float(allowed[0])
 
     def summary(self) -> Summary:
+        layout = self._coordinates.design.layout
         facts = {
             "Observations": self.n,
+            **layout.facts,
             "Ones": self.ones,
             "Log-likelihood": self.loglik,
             "McFadden R²": self.pseudo_r_squared,
@@ -189,7 +198,9 @@ class LogisticFit(Result):
             "BIC": self.bic,
         }
         rows = zip(self.names, self.coef, self.se, self.z, self.pvalues, *self.conf_int().T, strict=True)
-        return Summary("Logistic regression", facts, [Grid(["", "coef", "se", "z", "p", "2.5%", "97.5%"], rows)])
+        return Summary(
+            "Logistic regression", facts, [Grid(["", "coef", "se", "z", "p", "2.5%", "97.5%"], rows)], layout.notes
+        )
 
     def _terms(self, X: Data) -> Iterator[Floats]:
         design = self._coordinates.design

@@ -8,8 +8,9 @@ import numpy as np
 from numeric import plotting
 from numeric.errors import InputError
 from numeric.gram import row_blocks
-from numeric.inputs import Data, Floats, Table, as_vector
-from numeric.regression.design import INTERCEPT, read_new_rows
+from numeric.inputs import Data, Floats, as_vector
+from numeric.regression.design import INTERCEPT
+from numeric.regression.sample import Layout, Sample
 from numeric.results import Grid, Result, Summary
 
 if TYPE_CHECKING:
@@ -35,28 +36,32 @@ def method_name(alpha: float) -> str:
 class Anchor:
     """Every fit passes through the means, so predicting from there avoids the intercept's cancellation."""
 
-    columns: tuple[str, ...]
-    named: bool
+    layout: Layout
     intercept: bool
     means: Floats
     level: float
 
     @classmethod
-    def of(cls, X: Table, intercept: bool, means: Floats) -> "Anchor":
+    def of(cls, sample: Sample, intercept: bool, means: Floats) -> "Anchor":
         """`means` ends with that of y, and is zero without an intercept."""
-        return cls(X.names, X.named, bool(intercept), means[:-1], float(means[-1]))
+        centre, values = means[:-1], sample.X.values
+        if intercept and np.abs(centre).max() > 2**53 and values.dtype != np.float64:
+            # float64 would round the mean of a column of time stamps by more than they vary.
+            origin = values[0].astype(np.longdouble)
+            centre = origin + (values - origin).mean(axis=0)
+        return cls(sample.layout, bool(intercept), centre, float(means[-1]))
 
     @property
     def names(self) -> tuple[str, ...]:
-        return (INTERCEPT, *self.columns) if self.intercept else self.columns
+        return (INTERCEPT, *self.layout.names) if self.intercept else self.layout.names
 
     def with_intercept(self, slopes: Floats) -> Floats:
-        return np.column_stack([self.level - slopes @ self.means, slopes]) if self.intercept else slopes
+        return np.column_stack([self.level - slopes @ self.means.astype(float), slopes]) if self.intercept else slopes
 
     def predict(self, X: Data, coef: Floats) -> Floats:
-        values, slopes = read_new_rows(X, self.columns, self.named).values, coef[..., self.intercept :].T
+        values, slopes = self.layout.read(X).values, coef[..., self.intercept :].T
         runs = [(values[part] - self.means) @ slopes for part in row_blocks(*values.shape)]
-        return np.asarray(self.level + np.concatenate(runs))
+        return np.asarray(self.level + np.concatenate(runs), dtype=np.float64)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -69,6 +74,11 @@ class PenalisedFit(Result):
     alpha: float
     _anchor: Anchor = field(kw_only=True)
 
+    @property
+    def dropped(self) -> int:
+        """The number of rows left out by `missing="drop"`."""
+        return len(self._anchor.layout.dropped)
+
     def predict(self, X: Data) -> Floats:
         return self._anchor.predict(X, self.coef)
 
@@ -76,7 +86,9 @@ class PenalisedFit(Result):
         kept = [(name, value) for name, value in zip(self.names, self.coef, strict=True) if value or not self.alpha]
         zeros = len(self.coef) - len(kept)
         notes = [f"Not shown, being zero: {zeros} of {len(self.coef)} coefficients."] if zeros else []
-        return Summary(method_name(self.alpha), {"λ": self.lam}, [Grid(["", "coef"], kept)], notes)
+        layout = self._anchor.layout
+        facts = {"λ": self.lam, **layout.facts}
+        return Summary(method_name(self.alpha), facts, [Grid(["", "coef"], kept)], [*layout.notes, *notes])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -93,6 +105,11 @@ class PenaltyPath(Result):
     def slopes(self) -> Floats:
         """`coef` without the intercept."""
         return self.coef[:, self._anchor.intercept :]
+
+    @property
+    def dropped(self) -> int:
+        """The number of rows left out by `missing="drop"`."""
+        return len(self._anchor.layout.dropped)
 
     def __len__(self) -> int:
         return len(self.lams)
@@ -116,7 +133,7 @@ class PenaltyPath(Result):
             ax.plot(lams, slopes[:, ranked[_LABELLED_LINES:]], color="0.75", linewidth=0.7)
         if len(named := ranked[:_LABELLED_LINES]):
             lines = ax.plot(lams, slopes[:, named], marker="o" if len(lams) < 10 else None)
-            labels = [plotting.literal(self._anchor.columns[column]) for column in named]
+            labels = [plotting.literal(self._anchor.layout.names[column]) for column in named]
             ax.legend(lines, labels, loc="center left", bbox_to_anchor=(1, 0.5), frameon=False)
         penalty_axis(ax, lams)
         ax.set(ylabel="Coefficient", title=f"{method_name(self.alpha)} path")
@@ -125,7 +142,7 @@ class PenaltyPath(Result):
     def summary(self) -> Summary:
         shown = np.unique(np.linspace(0, len(self) - 1, 12).round().astype(int))
         rows = [(i, self.lams[i], np.count_nonzero(self.slopes[i]), np.abs(self.slopes[i]).sum()) for i in shown]
-        facts = {"Penalties": len(self), "Regressors": self.slopes.shape[1]}
+        facts = {"Penalties": len(self), "Regressors": self.slopes.shape[1], **self._anchor.layout.facts}
         return Summary(f"{method_name(self.alpha)} path", facts, [Grid(["index", "λ", "nonzero", "‖β‖₁"], rows)])
 
 

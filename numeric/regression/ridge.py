@@ -13,41 +13,45 @@ from scipy.linalg import lapack
 
 from numeric.errors import CollinearError
 from numeric.gram import Gram, centred_copy, centred_gram
-from numeric.inputs import Data, Floats, Table, as_number, as_table
+from numeric.inputs import Data, Floats, Table, as_number
 from numeric.regression.basis import orthogonalise
-from numeric.regression.design import make_design, read_data
+from numeric.regression.design import make_design
 from numeric.regression.penalised_fit import GRID_SIZE, Anchor, PenalisedFit, PenaltyPath, as_penalties
+from numeric.regression.sample import Missing, Sample, read_sample
 from numeric.regression.weighting import Weighting
 
 _MAX_CONDITION = 1e5
 
 
-def ridge(X: Data, y: Data, lam: float, intercept: bool = True) -> PenalisedFit:
+def ridge(X: Data, y: Data, lam: float, intercept: bool = True, *, missing: Missing = "raise") -> PenalisedFit:
     """To penalise the intercept too, put a column of ones in X and pass `intercept=False`.
 
     >>> ridge([1, 2], [1, 2], 5, intercept=False).coef
     array([0.5])
     """
     lams = np.array([as_number(lam, "lam", low=0)])
-    return _path(*read_data(X, y, intercept), lams, intercept, exact=True)[0]
+    return solve_ridge(read_sample(X, y, intercept, missing), lams, intercept, exact=True)[0]
 
 
-def ridge_path(X: Data, y: Data, lams: Data = None, intercept: bool = True) -> PenaltyPath:
+def ridge_path(
+    X: Data, y: Data, lams: Data = None, intercept: bool = True, *, missing: Missing = "raise"
+) -> PenaltyPath:
     """Ridge at each of `lams`; by default at 100 that run from nearly no slope to nearly no shrinkage."""
     penalties = None if lams is None else as_penalties(lams)
-    return _path(*read_data(X, y, intercept), penalties, intercept, exact=False)
+    return solve_ridge(read_sample(X, y, intercept, missing), penalties, intercept, exact=False)
 
 
-def _path(X: Table, y: Table, lams: Floats | None, intercept: bool, *, exact: bool) -> PenaltyPath:
+def solve_ridge(sample: Sample, lams: Floats | None, intercept: bool, *, exact: bool) -> PenaltyPath:
+    X, y = sample.X, sample.y
     if X.columns > X.rows - intercept:
-        return _wide_path(X, y, lams, intercept, exact)
+        return _wide_path(sample, lams, intercept, exact)
     if exact and lams is not None:
         coef, means = _doubled(X, y, lams, intercept)
-        anchor = Anchor.of(X, intercept, means)
+        anchor = Anchor.of(sample, intercept, means)
     else:
         gram = centred_gram(X, y, centre=intercept)
         lams = _grid(np.sqrt(np.diag(gram.products)[:-1]) * gram.scale[:-1]) if lams is None else lams
-        anchor = Anchor.of(X, intercept, gram.mean)
+        anchor = Anchor.of(sample, intercept, gram.mean)
         slopes, solved = _from_gram(gram, lams, X.rows)
         coef = anchor.with_intercept(slopes)
         if not solved.all():
@@ -98,12 +102,13 @@ def _doubled(X: Table, y: Table, lams: Floats, intercept: bool) -> tuple[Floats,
     return 0.0 - np.concatenate(fits) * (design.units / design.factor[last]), means * intercept
 
 
-def _wide_path(X: Table, y: Table, lams: Floats | None, intercept: bool, exact: bool) -> PenaltyPath:
+def _wide_path(sample: Sample, lams: Floats | None, intercept: bool, exact: bool) -> PenaltyPath:
     """The slopes lie in the span of the rows, so in a basis of that span the problem is square."""
+    X, y = sample.X, sample.y
     if lams is not None and not lams.all():
         raise CollinearError(f"the {X.columns} columns of X are collinear in {X.rows} rows, so λ must be positive")
     (rows, means), (response, level) = centred_copy(X, intercept), centred_copy(y, intercept)
-    anchor = Anchor.of(X, intercept, np.append(means, level))
+    anchor = Anchor.of(sample, intercept, np.append(means, level))
     if intercept:
         # Centred rows sum to zero. A reflection takes that dependence out and keeps all cross-products.
         rows, response = (part[1:] - part[0] / (1 + math.sqrt(X.rows)) for part in (rows, response))
@@ -115,7 +120,7 @@ def _wide_path(X: Table, y: Table, lams: Floats | None, intercept: bool, exact: 
         order = np.argsort(-sizes)[: np.count_nonzero(sizes)]
         span, triangle, pivots = linalg.qr(rows[:, order].T, mode="economic", pivoting=True)
         try:
-            square = _path(as_table(triangle.T), as_table(response[pivots]), lams, False, exact=exact)
+            square = solve_ridge(read_sample(triangle.T, response[pivots], False, "raise"), lams, False, exact=exact)
         except CollinearError:
             raise CollinearError(
                 f"rows of X are collinear, and λ = {lams.min():g} is too small to settle that"

@@ -65,8 +65,9 @@ class Covariance(Weighting):
 
     def __init__(self, covariance: Data, design: Design) -> None:
         matrix, rows = as_symmetric(covariance, "covariance"), design.X.rows
-        if len(matrix) != rows:
-            raise ShapeError(f"X has {rows} rows, but covariance has shape {matrix.shape}")
+        if len(matrix) != (given := rows + len(design.layout.dropped)):
+            raise ShapeError(f"X has {given} rows, but covariance has shape {matrix.shape}")
+        matrix = design.layout.kept(design.layout.kept(matrix).T)
         self.lower, failed = lapack.dpotrf(matrix, lower=True)
         if not failed:
             dependent = np.diag(self.lower) ** 2 <= rows * np.finfo(float).eps * np.diag(matrix)

@@ -18,11 +18,14 @@ from numeric.timeseries.forecast import Forecast
 from numeric.timeseries.series import centred, require_squarable, run_filter
 
 _LOW, _HIGH = np.array([-np.inf, 1e-14, 0, 0]), np.array([np.inf, np.inf, 1, 1])
-_STARTS = ((0.08, 0.88), (0.02, 0.975), (0.15, 0.55), (0.2, 0.05), (0.02, 0.0), (0.005, 0.9))  # α and β
+# α and β
+_STARTS = ((0.08, 0.88), (0.02, 0.975), (0.15, 0.55), (0.2, 0.05), (0.02, 0.0), (0.005, 0.9), (0.05, 0.8), (0.5, 0.45))
 _PILOT_ROWS = 5000
-# Half the 99% point of a chi-square with two degrees of freedom.
-_SIGNIFICANT_GAIN = 4.6
+# Half the 95% point of a chi-square with two degrees of freedom.
+_SIGNIFICANT_GAIN = 3.0
 _CLEAR_GAIN = 25.0
+# No returns are this like the ones before them, and prices are more so.
+_CORRELATION_OF_PRICES = 0.8
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -44,7 +47,7 @@ class Garch(LikelihoodFit):
 
     @property
     def persistence(self) -> float:
-        return self.alpha + self.beta
+        return min(1.0, self.alpha + self.beta)
 
     @property
     def long_run_variance(self) -> float:
@@ -64,8 +67,13 @@ class Garch(LikelihoodFit):
     def summary(self) -> Summary:
         facts = self._facts() | {"Persistence": self.persistence, "Long-run variance": self.long_run_variance}
         notes = []
-        if self.alpha == 0:
-            notes.append("alpha is 0: the series shows no clustering of volatility.")
+        gain = self.loglik + self.n / 2 * (1 + math.log(2 * math.pi * float(self.series.var())))
+        if self.alpha == 0 and self.beta > 0:
+            notes.append("alpha is 0: the fitted variance drifts from its first value, and does not respond to shocks.")
+        if gain < _SIGNIFICANT_GAIN:
+            notes.append(f"A constant variance fits about as well: its log-likelihood is {max(gain, 0):.2f} lower.")
+        if self.persistence >= 1:
+            notes.append("alpha + beta is 1, so the variance has no long-run level.")
         if np.isnan(self.se).any():
             notes.append("A parameter at the edge of its range, or not identified, has no standard error.")
         return Summary(f"GARCH(1, 1) of {self.name}", facts, self._tables(), notes)
@@ -100,9 +108,8 @@ class _Likelihood:
 def garch(x: Data, *, allow_integrated: bool = False) -> Garch:
     """Fit a GARCH(1, 1) to returns, in any unit.
 
-    If the likelihood is greatest at alpha + beta = 1, the variance has no long-run level. That raises
-    `NonStationaryError` unless `allow_integrated` is set. A series with no sign of changing variance, whose maximum
-    is at that edge or at alpha = 0, where beta means nothing, is given the constant variance alpha = beta = 0.
+    The maximum may lie on the edge alpha + beta = 1. If it does because x holds prices, or because its variance
+    explodes, that raises `NonStationaryError` unless `allow_integrated` is set.
     """
     column = as_column(x, min_rows=10)
     series = centred(column)
@@ -153,7 +160,7 @@ def _parameters(point: Floats) -> tuple[Floats, Floats]:
     return np.array([mu, omega, alpha, share * (1 - alpha)]), jacobian
 
 
-def _search(likelihood: _Likelihood) -> Minimum:
+def _search(likelihood: _Likelihood) -> list[Minimum]:
     """Weak clustering, or an outlier, leaves several maxima. Strong clustering in a long series leaves one."""
     starts = [np.array([0, 1 - alpha - beta, alpha, beta / (1 - alpha)]) for alpha, beta in _STARTS]
     found = []
@@ -163,22 +170,36 @@ def _search(likelihood: _Likelihood) -> Minimum:
         if pilot.constant_value - guess.value > _CLEAR_GAIN:
             found.append(likelihood.climb(guess.point))
             if found[0].converged and np.abs(found[0].point - guess.point)[2:].max() < 0.1:
-                return found[0]
-    found += [likelihood.climb(start) for start in starts]
-    return min(found, key=lambda candidate: candidate.value)
+                return found
+    return found + [likelihood.climb(start) for start in starts]
 
 
 def _maximum(likelihood: _Likelihood, allow_integrated: bool) -> Floats:
-    best = _search(likelihood)
-    integrated = best.point[2:].max() == 1
-    at_edge = integrated or best.point[2] == 0 or best.point[1] == _LOW[1]
-    if likelihood.constant_value - best.value < (_SIGNIFICANT_GAIN if at_edge else 1e-6):
+    found = _search(likelihood)
+    # At α = 0 and β = 1 the variance is a straight line in time. That is no GARCH model, so it gives way to one.
+    if any(each.converged and each.point[2] > 0 for each in found):
+        found = [each for each in found if each.point[2] > 0 or each.point[3] < 1]
+    best = min(found, key=lambda candidate: candidate.value + (0 if candidate.converged else 1e-3))
+    if likelihood.constant_value - best.value < 1e-6:
         return np.array([0.0, 1.0, 0.0, 0.0])
-    if integrated and not allow_integrated:
-        raise NonStationaryError(
-            "the likelihood is greatest at alpha + beta = 1, where the variance has no long-run level; pass returns "
-            "rather than prices, look for a break in the variance, or accept this fit with allow_integrated=True"
-        )
+    if best.point[2:].max() == 1 and not allow_integrated:
+        _require_returns(likelihood, best)
     if not best.converged:
         raise ConvergenceError("the GARCH likelihood did not converge; look for outliers or constant stretches in x")
     return best.point
+
+
+def _require_returns(likelihood: _Likelihood, integrated: Minimum) -> None:
+    x = likelihood.x
+    explosive = minimise(
+        likelihood.evaluate, integrated.point, _LOW, np.array([np.inf, np.inf, 1, np.inf]), tolerance=0.1
+    )
+    if x[1:] @ x[:-1] > _CORRELATION_OF_PRICES * len(x):
+        cause = "x looks like prices; pass returns"
+    elif integrated.value - explosive.value > _CLEAR_GAIN:
+        cause = "the variance of x explodes; look for a break or a trend in it"
+    else:
+        return
+    raise NonStationaryError(
+        f"the likelihood is greatest at alpha + beta = 1, as {cause}, or accept this fit with allow_integrated=True"
+    )

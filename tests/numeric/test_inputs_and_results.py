@@ -80,7 +80,6 @@ def test_a_value_that_is_not_finite_is_located(name, bad):
         ([1, None, 3, 4], "NaN .* at row 1"),
         (np.ma.masked_equal([1, 2, -999, 4], -999), "NaN .* at row 2"),
         (pd.DataFrame({"a": [1, 2, 3, 5], "b": pd.array([1, 2, 3, None])}), "row 3, column 'b'"),
-        (pl.DataFrame({"a": [1, 2, 3, 5], "city": list("wxyz")}), "row 0, column 'city'"),
         (np.arange(4).astype("datetime64[D]"), "dates"),
         (pd.Series([1, 2, 3, 5], index=[3, 2, 1, 0]), "different indexes"),
     ],

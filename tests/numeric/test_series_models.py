@@ -1,6 +1,7 @@
 """ARIMA and GARCH, and the Newton search beneath them."""
 
 import warnings
+from importlib import import_module
 
 import numpy as np
 import pandas as pd
@@ -132,15 +133,31 @@ def test_garch_agrees_with_arch(seed, n):
     assert_allclose(ours.forecast(3).se ** 2, theirs.forecast(horizon=3).variance.iloc[-1], rtol=1e-3)
 
 
-@pytest.mark.parametrize("x", [np.random.default_rng(0).standard_normal(400), np.array([1.0, -1.0] * 50)])
-def test_garch_of_a_series_without_clustering_has_constant_variance(x):
-    fit = numeric.garch(x)
-    assert_allclose(fit.coef, [x.mean(), x.var(), 0, 0], atol=1e-14)
+@pytest.mark.parametrize(
+    ("market", "year"), [("sp500", 1999), ("nasdaq", 2004), ("nasdaq", 2007), ("wti", 1990), ("wti", 2004)]
+)
+def test_garch_is_no_worse_than_arch_on_a_real_year(market, year):
+    from arch import arch_model
+
+    prices = import_module(f"arch.data.{market}").load().iloc[:, -1 if market == "wti" else -2].dropna()
+    x = 100 * prices.pct_change().dropna().loc[str(year)]
+    ours, theirs = numeric.garch(x), arch_model(x).fit(disp="off")
+    assert ours.loglik >= theirs.loglikelihood - 1e-5
+    assert_allclose([ours.alpha, ours.beta], theirs.params.iloc[2:], atol=2e-3)
+    assert ("no long-run level" in repr(ours)) == (year == 1990)
 
 
-def test_integrated_garch_must_be_asked_for():
-    x = NOISE * np.exp(np.arange(300) / 50)
-    with pytest.raises(numeric.NonStationaryError, match=r"alpha \+ beta = 1"):
+def test_garch_says_when_a_constant_variance_would_do():
+    assert_allclose(numeric.garch([1.0, -1.0] * 50).coef, [0, 1, 0, 0], atol=1e-14)
+    assert "constant variance fits about as well" in repr(numeric.garch(NOISE))
+    assert "constant variance" not in repr(numeric.garch(returns(1)))
+
+
+@pytest.mark.parametrize(
+    ("x", "cause"), [(NOISE * np.exp(np.arange(300) / 25), "explodes"), (np.exp((NOISE / 50 + 0.01).cumsum()), "prices")]
+)
+def test_garch_of_what_are_no_returns_must_be_asked_for(x, cause):
+    with pytest.raises(numeric.NonStationaryError, match=rf"alpha \+ beta = 1.* {cause}"):
         numeric.garch(x)
     assert numeric.garch(x, allow_integrated=True).long_run_variance == np.inf
 
