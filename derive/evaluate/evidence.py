@@ -28,7 +28,7 @@ from derive.terms import Domain, Op, Term, unnamed
 from derive.terms.ops import AVERAGING
 
 
-def _branches(frame: Frame, term: Term) -> Iterator[tuple[Frame, Term]] | None:
+def branches(frame: Frame, term: Term) -> Iterator[tuple[Frame, Term]] | None:
     """The parts that a statement asserts, if it is a conjunction of any kind."""
     if term.op is Op.AND:
         return ((frame, part) for part in term.args)
@@ -40,10 +40,10 @@ def _branches(frame: Frame, term: Term) -> Iterator[tuple[Frame, Term]] | None:
 def says_something(frame: Frame, term: Term) -> bool:
     """Whether a statement that holds does so for a better reason than an empty range or a false condition."""
     try:
-        branches = _branches(frame, term)
-        if branches is None:
+        parts = branches(frame, term)
+        if parts is None:
             return frame.truth(term) > 0 and not _sums_nothing(frame, term)
-        return any(says_something(inner, part) for inner, part in branches)
+        return any(says_something(inner, part) for inner, part in parts)
     except Undefined:
         return False
 
@@ -58,7 +58,7 @@ def _sums_nothing(frame: Frame, term: Term) -> bool:
 
 
 def culprit(frame: Frame, term: Term) -> tuple[Frame, Term]:
-    for inner, part in _branches(frame, term) or ():
+    for inner, part in branches(frame, term) or ():
         try:
             if inner.truth(part) is FALSE:
                 return culprit(inner, part)

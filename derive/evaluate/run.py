@@ -22,7 +22,8 @@ from derive.evaluate.instances.search import Search
 from derive.evaluate.instances.shrink import shrunk
 from derive.evaluate.instances.world import World
 from derive.evaluate.outcome import Effort, Outcome, Trial
-from derive.evaluate.structure import is_null, numbers_in, symbols_of
+from derive.evaluate.stated_sizes import is_bulky
+from derive.evaluate.structure import is_null, numbers_in, parts_of, symbols_of
 from derive.evaluate.values.arithmetic import Value
 from derive.evaluate.values.limits import (
     METER,
@@ -35,6 +36,7 @@ from derive.evaluate.values.limits import (
     Undefined,
 )
 from derive.evaluate.values.truth import FALSE
+from derive.evaluate.worst_case import Broken, WorstCase
 from derive.results import Counterexample
 from derive.terms import Domain, Op, Term, all_of, subterms
 from derive.terms.ops import RELATIONS
@@ -55,6 +57,9 @@ BUDGETS = {
     Effort.NORMAL: Budget(8, 5, 48, 12, 4_000, 600_000, 25_000),
     Effort.THOROUGH: Budget(48, 12, 200, 24, 100_000, 5_000_000, 300_000),
 }
+
+
+_SIGN_BLIND = frozenset({Op.SQRT, Op.NORM, Op.CORRELATION, Op.POW, Op.LOG, Op.ARCTAN, Op.EIGENVALUE})
 
 
 class Run:
@@ -78,13 +83,14 @@ class Run:
         self.trouble = ""  # why an instance could not be judged
         self.undefined: list[tuple[World, Undefined]] = []
         self.large: dict[Term, bool] = {}  # for each size, whether the goal has held with it above 1
-        self.costly = False  # an instance of the usual size took too long
+        self.passed: list[World] = []
+        self.costly = is_bulky(self.symbols)  # an instance of the usual size takes too long
         self.forced = False  # the hypotheses leave no choice
 
     def result(self) -> Trial:
         try:
             with METER.session(self.budget.limit):
-                refuted = self._explore() or self._never_defined()
+                refuted = self._explore() or self._stress() or self._never_defined()
         except Undecided as error:
             refuted, self.trouble = None, str(error)
         if refuted is not None:
@@ -147,16 +153,36 @@ class Run:
                 return refuted
         return None
 
+    def _stress(self) -> Trial | None:
+        """A goal that has held on drawn instances is tried where it is weakest."""
+        if not self.passed or self.suspicion or not self.budget.shrinking or self.estimate:
+            return None
+        worst, breadth = WorstCase(self.search, self.goal.conclusion, self.budget.steps), self.goal.breadth
+        try:
+            if breadth > Breadth.IDENTITY or any(part.op in _SIGN_BLIND for part in parts_of(self.goal.conclusion)):
+                worst.reverse_signs(self.passed)
+            if self.search.plan.has_loose_marginals:
+                worst.entangle(self.passed[0])
+            if breadth > Breadth.IDENTITY:
+                worst.grow(self.passed[0])
+            if breadth is Breadth.REGION:
+                worst.descend(self.passed)
+        except Broken as broken:
+            return self._judge(broken.world, special=True)
+        if worst.is_sinking:
+            self.suspicion = "it holds at every size tried, but by a margin that falls steadily as the size grows"
+        return None
+
     def _attempt(self, draws: Draws, *nudges: Term) -> Trial | None:
         METER.estimate = ""
         if self.costly:
-            draws.sizes = [min(size, 2) for size in draws.sizes]
+            draws.sizes, draws.lean = [min(size, 2) for size in draws.sizes], True
         try:
             with METER.allow(self.budget.limit // (3 if self.search.plan.symbols else 1)):
                 world = self.search.complete(draws, 2 if nudges else self.budget.repairs, nudges)
                 return None if world is None else self._judge(world, special=bool(nudges))
         except Exhausted:
-            if self.costly or not draws.offered:
+            if self.costly or not draws.values:
                 raise
             self.costly = True
             return None
@@ -165,12 +191,13 @@ class Run:
         conclusion = self.goal.conclusion
         self.found += 1
         collapsed = self.search.solver.collapsed and not any(map(is_null, conclusion.args))
-        special = special or world.draws.style is Style.EDGE or collapsed
+        special = special or world.draws.style is Style.EDGE or collapsed or world.is_lean
         try:
             truth = world.frame.truth(conclusion)
             if truth > 0:
                 if says_something(world.frame, conclusion):
                     self.held += 1
+                    self.passed.append(world)
                     self.ordinary += not special and not misses_the_event(world, conclusion)
                     for key, kind in world.used.items():
                         if kind is Kind.SIZE:

@@ -21,6 +21,7 @@ from derive.evaluate.instances.world import World
 from derive.evaluate.outcome import Effort, Outcome, Trial
 from derive.evaluate.rules import probability
 from derive.evaluate.run import BUDGETS, Run, misses_the_event
+from derive.evaluate.stated_sizes import for_any_size
 from derive.evaluate.values.arithmetic import entries
 from derive.evaluate.values.limits import METER, PRECISION, EvaluationError, Exhausted, Rejected, Undecided, Undefined
 from derive.evaluate.values.truth import FALSE, UNLIKELY, Truth
@@ -33,6 +34,23 @@ Entries = tuple[Fraction | float, ...]
 
 def screen(claim: Claim) -> Trial:
     """Stops at the first failure. The counterexample is shrunk only if it is asked for."""
+    if (general := for_any_size(claim)) is None:
+        return _each_goal(claim)
+    widely = _each_goal(general)
+    return widely if widely.outcome is Outcome.HELD else at_stated_size(_each_goal(claim), widely)
+
+
+def at_stated_size(stated: Trial, general: Trial) -> Trial:
+    """What to make of a claim that was tried both at its own large size and at small ones."""
+    if stated.outcome is not Outcome.UNDECIDED or stated.seems_false:
+        return stated
+    if general.outcome is Outcome.REFUTED:
+        reason = "it fails at smaller sizes, and an instance of the stated size is too large to work out"
+        return Trial(Outcome.UNDECIDED, reason=reason, seems_false=True)
+    return general if general.outcome is Outcome.HELD else stated
+
+
+def _each_goal(claim: Claim) -> Trial:
     results = []
     with working_precision(PRECISION):
         for goal in goals_of(claim):
@@ -79,7 +97,8 @@ def _truth(instance: Pooled, conclusion: Term, world: World) -> Truth | None:
     """`None` where it holds vacuously."""
     truth = world.frame.truth(conclusion)
     if truth > 0:
-        return truth if says_something(world.frame, conclusion) and not misses_the_event(world, conclusion) else None
+        telling = says_something(world.frame, conclusion) and not misses_the_event(world, conclusion)
+        return truth if telling and not world.is_lean else None
     return truth if instance.is_certain(world) else UNLIKELY
 
 

@@ -10,11 +10,12 @@ from typing import Any
 from derive.evaluate.data import converted
 from derive.evaluate.display import Display
 from derive.evaluate.evidence import shown_values
-from derive.evaluate.goals import Goal, goals_of
+from derive.evaluate.goals import Breadth, Goal, goals_of
 from derive.evaluate.instances.search import Search
 from derive.evaluate.outcome import Effort, Instance, Outcome, Trial
 from derive.evaluate.run import BUDGETS, Budget, Run
-from derive.evaluate.screening import screen
+from derive.evaluate.screening import at_stated_size, screen
+from derive.evaluate.stated_sizes import for_any_size
 from derive.evaluate.structure import symbols_of
 from derive.evaluate.values.arithmetic import Value
 from derive.evaluate.values.limits import (
@@ -29,7 +30,14 @@ from derive.terms import Claim, Lambda, Sort, Term, all_of, distributed, eq, for
 def trial(claim: Claim, *, effort: Effort = Effort.NORMAL, seed: int = 0) -> Trial:
     """Look for a counterexample. The same claim, effort and seed always give the same result."""
     screened = screen(claim)
-    return screened if screened.outcome is Outcome.REFUTED else _tried(claim, BUDGETS[effort], seed, {})
+    if screened.outcome is Outcome.REFUTED:
+        return screened
+    if (general := for_any_size(claim)) is None:
+        return _tried(claim, BUDGETS[effort], seed, {})
+    widely = _tried(general, BUDGETS[effort], seed, {})
+    if widely.outcome is Outcome.HELD and all(goal.breadth is Breadth.IDENTITY for goal in goals_of(claim)):
+        return replace(widely, reason=f"{widely.reason}, with smaller sizes in place of those stated")
+    return at_stated_size(_tried(claim, BUDGETS[effort], seed, {}), widely)
 
 
 def check(claim: Claim, assignment: Mapping[Term, Any], *, seed: int = 0) -> Trial:
@@ -50,8 +58,15 @@ def check(claim: Claim, assignment: Mapping[Term, Any], *, seed: int = 0) -> Tri
 
 
 def witness(propositions: Iterable[Term], *, effort: Effort = Effort.NORMAL, seed: int = 0) -> Instance | None:
-    """An instance in which all the propositions hold, for certain if such a one is found; else `None`."""
+    """An instance in which all the propositions hold, for certain if such a one is found; else `None`.
+
+    Small sizes stand in for large stated ones, in the same order.
+    """
     budget, hypotheses = BUDGETS[effort], Claim(all_of(), tuple(propositions)).hypotheses
+    if (general := for_any_size(Claim(all_of(), hypotheses))) and (
+        found := witness(general.hypotheses, effort=effort, seed=seed)
+    ):
+        return found
     found, doubtful = None, 0
     try:
         with METER.session(budget.limit):

@@ -31,8 +31,10 @@ from derive.evaluate.values.arithmetic import (
     Jet,
     Value,
     add,
+    entries,
     is_zero,
     map_linear,
+    matrix,
     multiply,
     product,
     sign,
@@ -69,18 +71,25 @@ def expectation(value: Value) -> Value:
 
 
 def covariance(first: Value, second: Value) -> Value:
-    if type(first) is type(second) is Polynomial and (quick := _linear_covariance(first, second)) is not None:
-        return quick
+    if Jet not in (type(first), type(second)) and all(map(_is_affine, (*entries(first), *entries(second)))):
+        left, right = entries(first), entries(second)
+        return matrix(len(left), len(right), [_linear_covariance(a, b) for a in left for b in right])
     centred = subtract(first, expectation(first))
     other = centred if second is first else subtract(second, expectation(second))
     return expectation(multiply(centred, transpose(other)))
 
 
-def _linear_covariance(first: Polynomial, second: Polynomial) -> Scalar | None:
-    for monomial in (*first.terms, *second.terms):
-        if monomial and (len(monomial) > 1 or type(monomial[0]) is not Source or monomial[0].law.moments_below):
-            return None
-    METER.spend(len(first.terms) + len(second.terms))
+def _is_affine(value: Scalar) -> bool:
+    """In independent sources that have a variance."""
+    return type(value) is not Polynomial or all(
+        not m or (len(m) == 1 and type(m[0]) is Source and not m[0].law.moments_below) for m in value.terms
+    )
+
+
+def _linear_covariance(first: Scalar, second: Scalar) -> Scalar:
+    if type(first) is not Polynomial or type(second) is not Polynomial:
+        return ZERO
+    METER.spend(1 + len(first.terms) // 2)
     return total(
         c * second.terms[m] * s.law.variance
         for m, c in first.terms.items()

@@ -42,6 +42,9 @@ class Style(Enum):
     SMALL = "between -1 and 1"
     TINY = "near 0"
     WIDE = "of any size, or near the claim's own numbers"
+    LEVEL = "all equal"
+    DIAGONAL = "1 on the diagonal, and 0 off it"
+    ENTANGLED = "ordinary, but joined in odd ways wherever only marginal laws are given"
     PLAIN = "1, 2 or -1"
     EDGE = "zeros, ties and ends of ranges"
     MIXED = "a style for each symbol"
@@ -92,6 +95,7 @@ class Draws:
     styles: dict[Term, Style] = field(default_factory=dict)
     frozen: bool = False  # a value out of its bounds rejects the instance instead of being drawn again
     lenient: bool = False  # such a value is used anyway, to probe an equation
+    lean: bool = False  # a large matrix is drawn only in its first few rows and columns
     offered: int = 0
     salt: int | None = None  # with one, a draw depends on its key alone, and not on which were made before
 
@@ -161,7 +165,10 @@ class Draws:
             ends = [end for end in (low, high) if end is not None and bounds.admit(end)]
             if ends:
                 return generator.choice(ends)
-        value = self._unbounded(style, key.symbol.is_scalar)
+        if style is Style.DIAGONAL and type(key.slot) is tuple:
+            value = fmpq(key.slot[0] == key.slot[-1])
+        else:
+            value = self._unbounded(style, key.symbol.is_scalar)
         for candidate in (value, -value):
             if bounds.admit(candidate) and (style is Style.EDGE or candidate not in (low, high)):
                 return candidate
@@ -181,6 +188,8 @@ class Draws:
         side = choose((1, -1))
         if style is Style.EDGE:
             return fmpq(choose((0, 0, 1, 1, -1, 2)))
+        if style is Style.LEVEL:
+            return fmpq(1)
         if style is Style.GENERIC:
             return fmpq(pick(3, 40) * 2 * side + 1, choose((14, 20, 22))) if alone else fmpq(pick(3, 19) * side, 4)
         if style is Style.PLAIN:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from itertools import permutations
 from math import factorial
 
-from flint import fmpq
+from flint import fmpq, fmpq_mat
 
 from derive.evaluate.instances.draws import POSITIVE, UNBOUNDED, Bounds, Kind
 from derive.evaluate.instances.plan import Property, Recipe, Role, Trait
-from derive.evaluate.instances.site import Site
+from derive.evaluate.instances.site import CORE, Site
 from derive.evaluate.rules import Frame
 from derive.evaluate.values import linear
 from derive.evaluate.values.arithmetic import (
@@ -22,6 +22,7 @@ from derive.evaluate.values.arithmetic import (
     entry,
     equal,
     identity,
+    midpoint,
     multiply,
     negate,
     product,
@@ -84,6 +85,19 @@ def structured(site: Site) -> Value:
     return tabulate(rows, columns, lambda i, j: site.entry((min(i, j), max(i, j)) if symmetric else (i, j)))
 
 
+def lean(site: Site) -> Value:
+    """A drawn corner, continued by ones along the diagonal, which wraps round if the matrix is not square."""
+    rows, columns = site.rows, site.columns
+    site.rows, site.columns = min(rows, CORE), min(columns, CORE)
+    corner, result, short = structured(site), fmpq_mat(rows, columns), min(rows, columns)
+    for k in range(max(rows, columns)):
+        result[(k, k % short) if rows >= columns else (k % short, k)] = 1
+    for i in range(site.rows):
+        for j in range(site.columns):
+            result[i, j] = entry(corner, i, j)
+    return result
+
+
 def _triangular(site: Site, size: int, name: str) -> Value:
     return tabulate(size, size, lambda i, j: site.number((name, i, j), kind=Kind.INTEGER) if i > j else fmpq(i == j))
 
@@ -141,6 +155,7 @@ def _positive(site: Site, *, strictly: bool) -> Value:
             edge = linear.column([cells[i, k] for i in range(k)])
             leading = tabulate(k, k, lambda i, j: cells[min(i, j), max(i, j)])
             least = product([transpose(edge), linear.inverse(leading), edge])
+            least = least if k < 4 else fmpq(midpoint(least).ceil())  # or the digits would double with each row
         cells[k, k] = site.entry((k, k), Bounds(least, None, strictly or k < size - 1))
     return tabulate(size, size, lambda i, j: cells[min(i, j), max(i, j)])
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
+from itertools import combinations
 from typing import Any, NamedTuple
 
 from derive.evaluate.instances.facts import Cell, Fact, Pattern
-from derive.terms import Term, unnamed
+from derive.terms import SCALAR, Term, unnamed
 
 
 class Role(Enum):
@@ -90,6 +91,7 @@ class Plan:
         self.apart: set[tuple[Term, Term]] = set()  # pairs of symbols that share no randomness
         self.stand_ins: dict[Term, Term] = {}  # an expression whose law is given, and the hidden symbol that has it
         self.compact = False  # expectations will have to list outcomes, so there had better be few
+        self.tails = False  # the goal bounds a moment or a probability, so far outcomes matter
         self.twins: dict[Term, Term] = {}  # a symbol, and the one whose law it has
         self.built: dict[Fact, list[Recipe]] = {}  # the facts that hold by construction, unless their recipes clash
         self.equations: list[Term] = []  # what is left for the solver
@@ -100,6 +102,17 @@ class Plan:
         if not found or found.keys().isdisjoint(roles):
             return []
         return [recipe for role in roles for recipe in found.get(role, ())]
+
+    @property
+    def has_loose_marginals(self) -> bool:
+        """Whether two random scalars have named laws, and are not said to be independent."""
+        named = [
+            s for s in self.symbols if s.shape == SCALAR and (Trait.GAUSSIAN in self.traits[s] or self.of(s, Role.LAW))
+        ]
+        tight = {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY}
+        return any(s.data.arity and not self.traits[s] & tight for s in named) or not self.apart.issuperset(
+            combinations(named, 2)
+        )
 
     def open_symbol(self, symbol: Term) -> None:
         self.symbols.append(symbol)

@@ -26,7 +26,7 @@ from derive.evaluate.instances.plan import Plan, Role, Trait
 from derive.evaluate.instances.random_facts import plan_independence, plan_random_fact, random_subject
 from derive.evaluate.rules.logic import is_index
 from derive.evaluate.rules.optima import objective
-from derive.evaluate.structure import degree, literal, parts_of, slope, symbols_of
+from derive.evaluate.structure import ORDERS, degree, literal, parts_of, slope, symbols_of
 from derive.terms import Domain, Op, Term, all_of, eq, gradient, make, ne, unnamed, zeros
 
 _BENDING = frozenset({Op.DIV, Op.INVERSE, Op.SQRT, Op.LOG, Op.ABS, Op.NORM, Op.MIN, Op.MAX, Op.LARGEST, Op.PROBABILITY})
@@ -40,6 +40,7 @@ class Needs(NamedTuple):
     integrated: tuple[Term, ...] = ()  # functions, to infinity
     differentiates: bool = False
     bends_chance: bool = False
+    bounds_chance: bool = False
 
 
 @lru_cache(maxsize=1024)
@@ -51,6 +52,7 @@ def needs_of(goal: Term) -> Needs:
         tuple(dict.fromkeys(_integrated_for_ever(parts))),
         any(part.op in (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN, Op.BIG_O) for part in parts),
         any(map(_bends_chance, parts)),
+        any(part.op in ORDERS and any(inner.is_random for inner in parts_of(part)) for part in parts),
     )
 
 
@@ -89,6 +91,7 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Nee
     if not (needs.differentiates or own.differentiates):  # a derivative could tell a cut-off function from a smooth one
         for symbol in (*needs.integrated, *own.integrated):
             plan.traits[symbol].add(Trait.FADING)
+    plan.tails = needs.bounds_chance
     plan.compact = needs.bends_chance or own.bends_chance
     return plan
 

@@ -18,6 +18,7 @@ from derive.evaluate.instances.draws import Draws, Style
 from derive.evaluate.instances.planner import Needs, needs_of
 from derive.evaluate.instances.search import Search
 from derive.evaluate.instances.world import World
+from derive.evaluate.stated_sizes import is_bulky
 from derive.evaluate.structure import symbols_of
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Rejected, Undecided
 from derive.terms import Term, all_of
@@ -145,7 +146,7 @@ class Pool:
         try:
             with METER.apart(_BUILDING):
                 finder = search()
-                world = finder.complete(Draws(finder.generator, *_SCHEDULE[place]), _TRIES)
+                world = finder.complete(Draws(finder.generator, *_SCHEDULE[place], lean=is_bulky(self.symbols)), _TRIES)
                 return finder.trouble if world is None else Pooled(search, world, place)
         except Undecided as error:
             return str(error)

@@ -18,10 +18,10 @@ from flint import fmpq, fmpq_poly
 from derive.evaluate.chance.expectation import covariance, mean
 from derive.evaluate.chance.laws import Finite, Law, Normal
 from derive.evaluate.chance.sources import Source, Stream, is_gaussian_form, stream_of, with_values
-from derive.evaluate.instances.draws import Bounds, Kind
+from derive.evaluate.instances.draws import Bounds, Kind, Style
 from derive.evaluate.instances.facts import Cell
 from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
-from derive.evaluate.instances.site import Position, Site
+from derive.evaluate.instances.site import CORE, Position, Site
 from derive.evaluate.rules import Frame
 from derive.evaluate.structure import is_null
 from derive.evaluate.values.arithmetic import (
@@ -59,14 +59,18 @@ class Made(NamedTuple):
 
 
 def _finite_noise(site: Site, slot: Hashable, variance: fmpq) -> Finite:
-    """Mean zero, on -a, 0 and b. The simplest is symmetric."""
-    return _three_points(site.choice((slot, "form"), 2 if site.plan.compact else 4), variance)
-
-
-def _three_points(form: int, variance: fmpq) -> Finite:
+    """Mean zero, on -a, 0 and b. The simplest is symmetric. The last two forms attain Chebyshev's and Cantelli's
+    bounds.
+    """
+    usual = 2 if site.plan.compact else 4
+    form = site.choice((slot, "form"), usual + 2 * site.plan.tails)
     root = sqrt(variance)
     whole = root if type(root) is fmpq else fmpq(midpoint(root).ceil())
-    a, b = [(whole, whole), (whole / 2, 2 * variance / whole), (3 * whole, whole), (2 * whole, 2 * whole)][form]
+    if form < usual:
+        a, b = [(whole, whole), (whole / 2, 2 * variance / whole), (3 * whole, whole), (2 * whole, 2 * whole)][form]
+    else:
+        b = whole * site.number((slot, "reach"), Bounds(ONE))
+        a = b if form == usual else variance / b
     low, high = variance / (a * (a + b)), variance / (b * (a + b))
     return Finite([(-a, low), (ZERO, 1 - low - high), (b, high)])
 
@@ -103,7 +107,9 @@ class Population:
                 symbol, Role.LAW
             )
             feeds = any(symbol in r.value.free for other in plan.symbols for r in plan.of(other, Role.PROCESS))
-            optional = not plan.compact and not site.choice("unlike", 2, shared=True)
+            optional = site.draws.style is Style.ENTANGLED or not (
+                plan.compact or site.choice("unlike", 2, shared=True)
+            )
             self.steady[symbol] = able and (bool(obliged) or feeds or optional)
         return self.steady[symbol]
 
@@ -265,11 +271,14 @@ class _Member:
 
     def _named(self, position: Position, law: Law) -> Scalar:
         """Now and then a copy of an earlier variable with the same law, since nothing says that it is not."""
+        if not self.plan.of(self.symbol, *_PAIRS) and self._may_cling():
+            return self.population.shared.setdefault((self.symbol, "all"), Source(law)).polynomial
         usable = [] if self.steady or self.plan.of(self.symbol, *_PAIRS) else self._free_to_use(position)
         for made in usable:
             source = made.value.atoms[0]
             if isinstance(source, Source) and made.value.terms == {(source,): ONE} and source.law.is_like(law):
-                return made.value if self.site.choice((position, "copy"), 3) == 2 else self._source(position, law)
+                is_copy = self._is_entangled or self.site.choice((position, "copy"), 3) == 2
+                return made.value if is_copy else self._source(position, law)
         return self._source(position, law)
 
     def _listed(self, position: Position) -> Scalar:
@@ -342,7 +351,9 @@ class _Member:
             ]
             asked = own + [(made.value, self._pair(position, made, variance)) for made in self.earlier]
         asked = [(value, wanted) for value, wanted in asked if wanted is not None]
-        part = self._arbitrary_part(position)
+        if self.gaussian and variance is not None and (twisted := self._twisted(position, variance, asked)) is not None:
+            return add(centre, twisted)
+        part = ZERO if site.draws.lean and position[0] >= CORE else self._arbitrary_part(position)
         for scale in (ONE, fmpq(1, 4), ZERO):
             linked = _corrected(multiply(scale, part), asked)
             if variance is None:
@@ -353,7 +364,40 @@ class _Member:
                 break
         else:
             raise Rejected
+        if self.gaussian and not is_gaussian_form(linked):
+            raise Rejected
         return add(add(centre, linked), self._noise(position, rest) if sign(rest) else ZERO)
+
+    def _may_cling(self) -> bool:
+        """Whether to make the members of this family as dependent as a law given for each one allows."""
+        free = not self.traits & {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY, Trait.FADING}
+        return self.steady and free and self._is_entangled
+
+    @property
+    def _is_entangled(self) -> bool:
+        """Joint laws that an author is unlikely to have in mind have a style of their own, and count as edge cases."""
+        return self.site.draws.style is Style.ENTANGLED and self.site.rows * self.site.columns == 1
+
+    def _twisted(self, position: Position, variance: Scalar, asked: list[tuple[Scalar, Scalar]]) -> Scalar | None:
+        """A normal variable times a random sign: normal itself, with any correlation, but not jointly normal."""
+        if type(variance) is not fmpq or not variance > 0 or self.traits & {Trait.WHITE, Trait.STATIONARY}:
+            return None
+        if self._may_cling():
+            base = self.population.shared.setdefault((self.symbol, "size"), Source(Normal(ZERO, variance))).polynomial
+        else:
+            usable = [made.value for made in self._free_to_use(position) if is_gaussian_form(made.value)]
+            if self.steady or not usable or not self._is_entangled:
+                return None
+            base = multiply(subtract(usable[-1], mean(usable[-1])), sqrt(variance / covariance(usable[-1], usable[-1])))
+        pairs = [(covariance(base, value), wanted) for value, wanted in asked]
+        bias = next((wanted / found for found, wanted in pairs if not is_zero(found)), ZERO)
+        if (
+            type(bias) is not fmpq
+            or abs(bias) > 1
+            or any(not is_zero(bias * found - wanted) for found, wanted in pairs)
+        ):
+            return None
+        return multiply(base, self._source(position, Finite([(ONE, (1 + bias) / 2), (-ONE, (1 - bias) / 2)])))
 
     def _noise(self, position: Position, variance: Scalar) -> Scalar:
         site, slot = self.site, self._slot(position, "noise")

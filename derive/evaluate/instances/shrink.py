@@ -42,7 +42,10 @@ def _smaller_sizes(world: World) -> Iterator[Draws]:
     sizes = {key: draws.values[key] for key, kind in world.used.items() if kind is Kind.SIZE}
     caps = [{key: min(value, fmpq(cap)) for key, value in sizes.items()} for cap in (1, 2)]
     steps = [
-        {**sizes, key: fmpq(k)} for key, value in sizes.items() for k in sorted({1, 2, int(value) - 1}) if 0 < k < value
+        {**sizes, key: fmpq(k)}
+        for key, value in sizes.items()
+        for k in sorted({1, 2, int(value) // 2, int(value) - 1})
+        if 0 < k < value
     ]
     for smaller in [option for option in caps if option != sizes] + steps:
         yield draws.changed(smaller)

@@ -14,6 +14,7 @@ from derive.evaluate.values.limits import METER, Undecided
 from derive.evaluate.values.polynomial import ONE, Scalar
 from derive.terms import SCALAR, Domain, Op, Term
 
+CORE = 4  # the rows and columns that are drawn of a lean matrix
 _KINDS = {Domain.INTEGER: Kind.INTEGER, Domain.SIZE: Kind.SIZE}
 Position = tuple[int, int]  # from 0
 
@@ -31,6 +32,14 @@ class Site:
     @property
     def is_edge(self) -> bool:
         return self.draws.style is Style.EDGE
+
+    @property
+    def is_lean(self) -> bool:
+        """Whether to draw only its corner. What is asked entry by entry, or of its rank, needs all of it."""
+        if not self.draws.lean or max(self.rows, self.columns) <= 2 * CORE or self.symbol.is_random:
+            return False
+        whole = all(role is Role.PROPERTY for role in self.plan.recipes[self.symbol])
+        return whole and (self.rows == self.columns or not self.plan.recipes[self.symbol])
 
     def recipes(self, *roles: Role, position: Position | None = None) -> Iterator[tuple[Recipe, Frame]]:
         """Those that speak of this whole value or, given a position, of that entry; each with its variables bound."""

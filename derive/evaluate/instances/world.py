@@ -45,6 +45,7 @@ class World:
     def __init__(self, plan: Plan, draws: Draws, outside: Mapping[Term, Value], sampler: Sampler) -> None:
         self.plan, self.draws, self.outside, self.samples = plan, draws, outside, sampler
         self.rigorous = False
+        self.is_lean = False  # some large matrix was drawn only in part, so it is a special instance
         self.used: dict[Key, Kind] = {}
         self.frame = Frame(self)
         self.population = Population(plan)
@@ -77,6 +78,9 @@ class World:
         return self.population.event(site) if symbol.data.domain is Domain.EVENT else self.member(site)
 
     def member(self, site: Site) -> Value:
+        if site.is_lean:
+            self.is_lean = True
+            return matrices.lean(site)
         if not self.plan.recipes[site.symbol] and not site.symbol.is_random and not self.plan.traits[site.symbol]:
             return matrix(
                 site.rows, site.columns, [site.entry((i, j)) for i in range(site.rows) for j in range(site.columns)]

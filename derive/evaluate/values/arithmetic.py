@@ -202,7 +202,7 @@ def multiply(a: Value, b: Value) -> Value:
     if first in FLINT_MATRICES and second in FLINT_MATRICES:
         rows, columns = a.nrows(), b.ncols()
         reserve(rows, columns)
-        METER.spend(1 + rows * columns * a.ncols() // 32)
+        METER.spend(1 + rows * columns * a.ncols() // (192 if first is second is fmpq_mat else 32))
         result = a * b if first is second else arb_mat(a) * arb_mat(b)
         return result[0, 0] if rows == columns == 1 else result
     if first in NUMBERS and second in FLINT_MATRICES:

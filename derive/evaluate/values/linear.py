@@ -71,8 +71,19 @@ def _adjugate(value: Value) -> tuple[Value, Scalar]:
     return partial, dot(rows_of(value)[0], rows_of(transpose(partial))[0])
 
 
+def _cubic_work(value: Value) -> int:
+    """Steps to invert it. Flint cannot be interrupted, so the length of the entries has to count beforehand."""
+    size = shape(value)[0]
+    if type(value) is not fmpq_mat or size <= 6:
+        return size**3 // 4
+    whole, scale = value.numer_denom()
+    bits = max(scale.bit_length(), whole[size - 1, size - 2].bit_length(), whole[size - 1, size - 1].bit_length())
+    sparse = not whole[size - 1, size - 2] and not whole[size - 2, 0]
+    return size**3 // 64 if sparse else int(size**3 * (1 + bits * size // 512) // 8)
+
+
 def determinant(value: Value) -> Scalar:
-    METER.spend(1 + shape(value)[0] ** 3 // 8)
+    METER.spend(1 + _cubic_work(value) // 2)
     if type(value) in (fmpq_mat, arb_mat):
         return value.det()
     return _adjugate(value)[1]
@@ -82,7 +93,7 @@ def inverse(value: Value) -> Value:
     size = shape(value)[0]
     if size == 1:
         return reciprocal(value)
-    METER.spend(4 + size**3 // 4)
+    METER.spend(4 + _cubic_work(value))
     if type(value) is Jet:
         result = [inverse(value.coefficients[0])]
         for k in range(1, len(value.coefficients)):
@@ -118,12 +129,15 @@ def rank(value: Value) -> tuple[int, bool]:
 
 
 def _eliminated(rows: list[list[Scalar]], pivot: list[Scalar]) -> list[list[Scalar]]:
-    METER.spend(len(rows) * len(pivot))
-    ratios = [divide(row[0], pivot[0]) for row in rows]
-    return [
-        [subtract(a, multiply(ratio, b)) for a, b in zip(row[1:], pivot[1:], strict=True)]
-        for row, ratio in zip(rows, ratios, strict=True)
-    ]
+    METER.spend(len(rows))
+    result = []
+    for first, *rest in rows:
+        if not is_zero(first):
+            METER.spend(len(pivot))
+            ratio = bounded(divide(first, pivot[0]))
+            rest = [subtract(a, multiply(ratio, b)) for a, b in zip(rest, pivot[1:], strict=True)]
+        result.append(rest)
+    return result
 
 
 def has_full_column_rank(value: Value) -> Truth:
@@ -135,6 +149,8 @@ def has_full_column_rank(value: Value) -> Truth:
 
 
 def is_symmetric(value: Value) -> Truth:
+    if type(value) is fmpq_mat:
+        return Truth.of(value == value.transpose())
     cells = rows_of(value)
     return min((equal(cells[i][j], cells[j][i]) for i in range(len(cells)) for j in range(i)), default=TRUE)
 
