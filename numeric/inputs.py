@@ -61,7 +61,7 @@ class Table(NamedTuple):
     def floats(self) -> Floats:
         """All of it as finite float64."""
         self.require_finite()
-        return _read_only(np.asarray(self.values, dtype=np.float64))
+        return read_only(np.asarray(self.values, dtype=np.float64))
 
 
 def as_table(data: Data, argument: str = "X", *, min_rows: int = 1) -> Table:
@@ -75,7 +75,7 @@ def as_table(data: Data, argument: str = "X", *, min_rows: int = 1) -> Table:
         raise ShapeError(f"{argument} has {len(values)} rows, but needs at least {min_rows}")
     if values.shape[1] == 0:
         raise ShapeError(f"{argument} has no columns")
-    return Table(_read_only(values), labels or _default_names(values.shape[1]), argument, labels is not None)
+    return Table(read_only(values), labels or _default_names(values.shape[1]), argument, labels is not None)
 
 
 def columns_of(data: Data, argument: str) -> list[Column]:
@@ -92,7 +92,7 @@ def columns_of(data: Data, argument: str) -> list[Column]:
 
 def table_of(columns: Sequence[Column], argument: str) -> Table:
     """Columns side by side, with NaN for what is missing."""
-    return Table(_read_only(_stacked(columns, argument)), tuple(column.name for column in columns), argument, True)
+    return Table(read_only(_stacked(columns, argument)), tuple(column.name for column in columns), argument, True)
 
 
 def numbers_of(column: Column, argument: str) -> NDArray[Any]:
@@ -140,7 +140,7 @@ def as_matrix(data: Data, argument: str = "X", *, min_rows: int = 1) -> tuple[Fl
 
 def as_vector(data: Data, argument: str = "x", *, min_rows: int = 1) -> Floats:
     """A finite, contiguous float64 vector. `min_rows=0` admits an empty one."""
-    return _read_only(np.ascontiguousarray(as_column(data, argument, min_rows=min_rows).floats()[:, 0]))
+    return read_only(np.ascontiguousarray(as_column(data, argument, min_rows=min_rows).floats()[:, 0]))
 
 
 def as_array(data: Data, argument: str) -> Floats:
@@ -149,7 +149,7 @@ def as_array(data: Data, argument: str) -> Floats:
     if np.isnan(values).any():
         place = f" at index {', '.join(map(str, np.argwhere(np.isnan(values))[0]))}" if values.ndim else ""
         raise NonFiniteError(f"{argument} has NaN (a missing value){place}")
-    return _read_only(values)
+    return read_only(values)
 
 
 def as_number(value: object, argument: str, *, low: float = -math.inf, high: float = math.inf) -> float:
@@ -216,7 +216,7 @@ def _length(data: Data, argument: str) -> int:
     return len(data if frame is None else frame)
 
 
-def _read_only(values: NDArray[Any]) -> NDArray[Any]:
+def read_only(values: NDArray[Any]) -> NDArray[Any]:
     view = values.view()
     view.setflags(write=False)
     return view

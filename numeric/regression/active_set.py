@@ -18,14 +18,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from numeric.inputs import Floats
-from numeric.jit import compiled
+from numeric.jit import helper, kernel
 
 _TOLERANCE = 1e-14
 _FRAGILE_PIVOT = 1e-8
 _LEAST_PIVOT = 1e-15
 
 
-@compiled(fastmath={"reassoc", "contract"})
+@helper(fastmath={"reassoc", "contract"})
 def _forward(lower: Floats, size: int, vector: Floats) -> float:
     """Solve lower·x = vector in place, and return x'x."""
     squares = 0.0
@@ -39,13 +39,13 @@ def _forward(lower: Floats, size: int, vector: Floats) -> float:
     return squares
 
 
-@compiled(fastmath={"contract"})
+@helper(fastmath={"contract"})
 def _subtract(vector: Floats, multiple: float, row: Floats, size: int) -> None:
     for j in range(size):
         vector[j] -= multiple * row[j]
 
 
-@compiled()
+@helper()
 def _append(gram: Floats, ridge: Floats, active: NDArray[np.intp], size: int, lower: Floats) -> bool:
     """Extend the factor by the column active[size]. Returns whether that nearly depends on the others."""
     column, row = active[size], lower[size]
@@ -57,7 +57,7 @@ def _append(gram: Floats, ridge: Floats, active: NDArray[np.intp], size: int, lo
     return bool(pivot < _FRAGILE_PIVOT * whole)
 
 
-@compiled()
+@helper()
 def _remove(lower: Floats, size: int, position: int, cosines: Floats, sines: Floats) -> None:
     """Delete a row of the factor, and rotate the later ones back into a triangle."""
     for i in range(position, size - 1):
@@ -72,7 +72,7 @@ def _remove(lower: Floats, size: int, position: int, cosines: Floats, sines: Flo
         cosines[i], sines[i] = carried / row[i], source[i + 1] / row[i]
 
 
-@compiled()
+@kernel()
 def minimise(
     gram: Floats,
     targets: Floats,

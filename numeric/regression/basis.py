@@ -16,7 +16,8 @@ import numpy as np
 
 from numeric.errors import CollinearError
 from numeric.inputs import Floats
-from numeric.regression.design import INTERCEPT, Design, kernels
+from numeric.regression import doubled
+from numeric.regression.design import INTERCEPT, Design
 
 # The square root of the cross-products' accuracy, with a margin. It also covers data saved with 15 digits.
 RESOLUTION = 1e-13
@@ -54,11 +55,11 @@ def orthogonalise(design: Design, gram: Floats, penalty: float = 0.0) -> Basis:
         # The columns were rounded at their full size, before they were shifted.
         relative, absolute = RESOLUTION if dtype.itemsize >= 8 else _SINGLE_ROUNDING, _ROUNDING
     lengths, noise = np.empty(len(design.origin)), np.empty(len(design.origin))
-    kernels().measure(gram, design.origin, design.factor, relative, absolute, lengths, noise)
+    doubled.measure(gram, design.origin, design.factor, relative, absolute, lengths, noise)
     if absent is not None:
         noise[absent] = 0
     combinations, pivots = np.zeros(gram.shape), np.zeros(last + 1)
-    stopped = kernels().eliminate(gram, noise, combinations, pivots)
+    stopped = doubled.eliminate(gram, noise, combinations, pivots)
     if stopped < last:
         raise CollinearError(_describe(design, stopped, combinations[0, stopped], lengths, noise, penalty))
     if absent is not None:
@@ -69,7 +70,7 @@ def orthogonalise(design: Design, gram: Floats, penalty: float = 0.0) -> Basis:
 def last_pivot(gram: Floats, order: list[int]) -> float:
     """The residual sum of squares of the last of some tile rows on the others."""
     chosen, pivots = np.ascontiguousarray(symmetric(gram)[:, order][:, :, order]), np.zeros(len(order))
-    kernels().eliminate(chosen, np.zeros(len(order)), np.zeros(chosen.shape), pivots)
+    doubled.eliminate(chosen, np.zeros(len(order)), np.zeros(chosen.shape), pivots)
     return float(pivots[-1])
 
 

@@ -4,9 +4,8 @@ Years 2001..2019 get the origin 2010 and the factor 1/16, so they reach the kern
 variable in each row: ones, the regressors, then the response. Only a tile at a time is held in memory.
 """
 
+import math
 from collections.abc import Iterator
-from functools import cache
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,23 +13,29 @@ from numpy.typing import NDArray
 
 from numeric.errors import InputError
 from numeric.gram import working_type
-from numeric.inputs import Data, Floats, Table
+from numeric.inputs import Data, Floats, Table, read_only
+from numeric.regression import doubled
 from numeric.regression.sample import Layout
+from numeric.threads import over_rows
 
 INTERCEPT = "intercept"
 
 _TILE_ENTRIES = 24_000
+# Below this many entries, data stored by column are copied, to spare compiling the kernels for them too.
+_WORTH_COMPILING = 1 << 18
 _FLOAT64 = np.dtype(np.float64)
 _EXACT_INTEGERS = 2.0**53
 _LOW_BITS = 0x7FF
 
 
-@cache
-def kernels() -> ModuleType:
-    """The compiled loops, imported late because importing numba is slow."""
-    from numeric.regression import doubled
+class Block(NamedTuple):
+    """Some observations as the kernels take them: in float64, those of X from `start` on, and all of y."""
 
-    return doubled
+    X: Floats
+    start: int
+    y: Floats
+    origin: Floats
+    factor: Floats
 
 
 class Design(NamedTuple):
@@ -83,11 +88,18 @@ class Design(NamedTuple):
             units[self.constant] = 1 / self.origin[self.constant + 1]
         return units
 
+    def for_penalty(self, lam: float) -> "Design":
+        """A tiny column is not scaled up so far that its ridge penalty would overflow."""
+        factor = self.factor.copy()
+        if lam > 0:
+            factor[1 : self.response] = np.minimum(factor[1 : self.response], 2.0 ** (400 - math.frexp(lam)[1] // 2))
+        return self._replace(factor=factor)
+
     def coefficients(self, combinations: Floats) -> Floats:
         """Doubled combinations of a tile's rows, each rewritten as a combination of the unshifted columns."""
         result = combinations[0, :, 0 if self.intercept else 1 : self.response].copy()
         if self.constant_term is not None:
-            kernels().at_zero(np.ascontiguousarray(combinations), self.origin, self.factor, result, self.constant_term)
+            doubled.at_zero(np.ascontiguousarray(combinations), self.origin, self.factor, result, self.constant_term)
         return result
 
     def tiles(self, *, whole: bool = False) -> Iterator[tuple[slice, Floats]]:
@@ -105,18 +117,35 @@ class Design(NamedTuple):
             raise InputError(f"column {name!r} is the model's constant, so it must equal {value:g} in every row")
         return values
 
+    def blocks(self, part: slice) -> Iterator[Block]:
+        """A chunk of observations. What must be converted comes a tile at a time, to keep the copies small."""
+        X, y = self.X.values, None if self.y is None else self.y.values
+        step = part.stop - part.start if _is_read_in_place(X) else self._tile_rows
+        for start in range(part.start, part.stop, step):
+            yield self._block(X, y, slice(start, min(start + step, part.stop)))
+
+    @property
+    def _tile_rows(self) -> int:
+        return doubled.RUN * max(1, _TILE_ENTRIES // (len(self.origin) * doubled.RUN))
+
+    def _block(self, X: NDArray[Any], y: NDArray[Any] | None, part: slice) -> Block:
+        origin, start = self.origin.copy(), part.start
+        y = np.empty((part.stop - start, 0)) if y is None else y[part]
+        if not _is_native(y):
+            y = _shifted(y, origin[self.response : self.response + 1])
+        if not _is_read_in_place(X):
+            X, start = _shifted(X[part], origin[1 : self.response]), 0
+        return Block(read_only(X), start, read_only(y), origin, self.factor)
+
     def _tiles(self, X: NDArray[Any], y: NDArray[Any] | None, whole: bool) -> Iterator[tuple[slice, Floats]]:
-        doubled, width, last = kernels(), len(self.origin), self.response
-        step = len(X) if whole else doubled.RUN * max(1, _TILE_ENTRIES // (width * doubled.RUN))
+        width = len(self.origin)
+        step = len(X) if whole else self._tile_rows
         for start in range(0, len(X), step):
             rows = min(step, len(X) - start)
             part = slice(start, start + rows)
             if start == 0 or rows < step:
                 tile = np.zeros((width, -(-rows // 8) * 8))
-                tile[0, :rows] = 1
-            _fill(X[part], self.origin, self.factor, tile, 1)
-            if y is not None:
-                _fill(y[part], self.origin, self.factor, tile, last)
+            doubled.fill(*self._block(X, y, part), tile)
             yield part, tile
 
 
@@ -135,14 +164,14 @@ def make_design(
         constant = next(
             (int(j) for j in candidates if j < X.columns and np.all(X.values[:, j] == X.values[0, j])), None
         )
-    kernels().choose_frame(bounds, bool(intercept) or constant is not None, origin, factor)
+    doubled.choose_frame(bounds, bool(intercept) or constant is not None, origin, factor)
     return Design(X, y, bool(intercept), constant, origin, factor, X.columns + 1, layout or Layout(X.names, X.named))
 
 
 def combine(combinations: Floats, tile: Floats) -> Floats:
     """combinations·tile, without the cancellation of a float64 product."""
     out = np.empty((combinations.shape[1], tile.shape[1]))
-    kernels().combine(np.ascontiguousarray(combinations), tile, out)
+    doubled.combine(np.ascontiguousarray(combinations), tile, out)
     return out
 
 
@@ -150,32 +179,40 @@ def _is_native(values: NDArray[Any]) -> bool:
     return values.dtype == _FLOAT64 and values.flags.c_contiguous
 
 
+def _is_read_in_place(values: NDArray[Any]) -> bool:
+    return _is_native(values) or (_is_native(values.T) and values.size > _WORTH_COMPILING)
+
+
 def _find_ranges(table: Table, bounds: Floats, first: int) -> None:
-    values = table.values
-    if _is_native(values):
-        finite = kernels().find_ranges(values, bounds, first)
-    else:
-        own = bounds[:, first : first + table.columns]
-        own[0], own[1] = values.min(axis=0), values.max(axis=0)
-        finite = np.isfinite(own).all()
-        if values.dtype.kind != "f" or values.dtype.itemsize > 8:
-            own[2] = (_LOW_BITS + 1) * (np.abs(own).max(axis=0) >= _EXACT_INTEGERS)
+    least, most, rounding = bounds[:, first : first + table.columns]
+    found = over_rows(lambda part: _ranges(table.values[part]), table.rows, table.columns)
+    least[:], most[:], finite = next(found)
+    for low, high, also_finite in found:
+        least[:], most[:], finite = np.minimum(least, low), np.maximum(most, high), finite and also_finite
     if not finite:
         table.require_finite()
+    if table.values.dtype.kind != "f" or table.values.dtype.itemsize > 8:
+        rounding[:] = (_LOW_BITS + 1) * (np.maximum(most, -least) >= _EXACT_INTEGERS)
 
 
-def _fill(block: NDArray[Any], origin: Floats, factor: Floats, tile: Floats, first: int) -> None:
-    """The compiled `fill`, for any dtype and layout."""
-    if _is_native(block):
-        kernels().fill(block, origin, factor, tile, first)
-        return
-    own = slice(first, first + block.shape[1])
-    out = tile[own, : len(block)]
-    if block.dtype.kind in "iu" and block.dtype.itemsize == 8:
+def _ranges(values: NDArray[Any]) -> tuple[Floats, Floats, bool]:
+    """The least and greatest of each column, and whether all is finite."""
+    bounds = np.empty((2, values.shape[1]))
+    if _is_native(values):
+        return bounds[0], bounds[1], doubled.find_ranges(values, bounds)
+    bounds[0], bounds[1] = values.min(axis=0), values.max(axis=0)
+    return bounds[0], bounds[1], bool(np.isfinite(bounds).all())
+
+
+def _shifted(values: NDArray[Any], origin: Floats) -> Floats:
+    """values − origin in float64, from any dtype and layout. The origin is then set to zero."""
+    out = np.empty(values.shape)
+    if values.dtype.kind in "iu" and values.dtype.itemsize == 8 and np.abs(origin).max() >= _EXACT_INTEGERS / 2:
         # Past 2⁵³ the low bits would be rounded away, so they are added back after the shift.
-        low = (block & _LOW_BITS) * (np.abs(block, dtype=np.float64) >= _EXACT_INTEGERS)
-        np.subtract((block - low).T, origin[own, None], out=out, dtype=np.float64)
-        out += low.T
+        low = (values & _LOW_BITS) * (np.abs(values, dtype=np.float64) >= _EXACT_INTEGERS)
+        np.subtract(values - low, origin, out=out, dtype=np.float64)
+        out += low
     else:
-        np.subtract(block.T, origin[own, None], out=out, dtype=working_type(block))
-    out *= factor[own, None]
+        np.subtract(values, origin, out=out, dtype=working_type(values))
+    origin[:] = 0
+    return out

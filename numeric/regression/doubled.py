@@ -1,4 +1,4 @@
-"""Compiled loops in doubled precision. A number is a pair high + low; an array of them has shape (2, …).
+"""Loops in doubled precision. A number is a pair high + low; an array of them has shape (2, …).
 
 Forming X'X squares the condition number, so in float64 it fails on a cubic in the calendar year. With about 29 digits
 in X'X there are enough left, and the data are still read only as a stream.
@@ -20,27 +20,18 @@ from typing import Any
 import numpy as np
 
 from numeric.inputs import Floats
-from numeric.jit import compiled
-from numeric.regression.lanes import add, fma, gather, load, multiply, splat, store, subtract, total
+from numeric.jit import helper, kernel
+from numeric.lanes import add, fma, gather, greater, lesser, load, multiply, prefetch, splat, store, subtract, total
 
 # Observations in one running sum: under 128 for each lane, and not a power of two, which would crowd the cache's sets.
 RUN = 504
 _BIAS = 384.0
+_ROWS_AHEAD = 144
 
 
-@compiled()
-def _lesser(a: float, b: float) -> float:
-    return a if a < b else b
-
-
-@compiled()
-def _greater(a: float, b: float) -> float:
-    return a if a > b else b
-
-
-@compiled()
-def find_ranges(block: Floats, bounds: Floats, first: int) -> bool:
-    """Write each column's least and greatest into `bounds`, from position `first` on. Returns whether all is finite."""
+@kernel(exact=True)
+def find_ranges(block: Floats, bounds: Floats) -> bool:
+    """Write each column's least and greatest into `bounds`. Returns whether all is finite."""
     rows, columns = block.shape
     # Short rows do not vectorise, so several are laid end to end.
     flat, period = block.reshape(-1), columns * min(1 + rows // 16, 1 + 256 // columns)
@@ -53,23 +44,23 @@ def find_ranges(block: Floats, bounds: Floats, first: int) -> bool:
         three, four = flat[start + 2 * period :], flat[start + 3 * period :]
         for k in range(period):
             a, b, c, d = one[k], two[k], three[k], four[k]
-            least[k] = _lesser(_lesser(_lesser(a, b), _lesser(c, d)), least[k])
-            most[k] = _greater(_greater(_greater(a, b), _greater(c, d)), most[k])
+            least[k] = lesser(lesser(lesser(a, b), lesser(c, d)), least[k])
+            most[k] = greater(greater(greater(a, b), greater(c, d)), most[k])
             finite += 4 * (a * 0 + b * 0 + c * 0 + d * 0 == 0)
     for start in range(whole, len(flat), period):
         run = flat[start : start + period]
         for k in range(len(run)):
-            least[k], most[k] = _lesser(run[k], least[k]), _greater(run[k], most[k])
+            least[k], most[k] = lesser(run[k], least[k]), greater(run[k], most[k])
             finite += run[k] * 0 == 0
     for column in range(columns):
         low, high = least[column], most[column]
         for k in range(column, period, columns):
-            low, high = _lesser(least[k], low), _greater(most[k], high)
-        bounds[0, first + column], bounds[1, first + column] = low, high
+            low, high = lesser(least[k], low), greater(most[k], high)
+        bounds[0, column], bounds[1, column] = low, high
     return finite == len(flat)
 
 
-@compiled()
+@kernel(exact=True)
 def choose_frame(bounds: Floats, shift: bool, origin: Floats, factor: Floats) -> None:
     """Origins whose subtraction is exact, and powers of two that bring what is left within [−1, 1].
 
@@ -85,23 +76,49 @@ def choose_frame(bounds: Floats, shift: bool, origin: Floats, factor: Floats) ->
         factor[column] = math.ldexp(1.0, -max(math.frexp(reach)[1], -1000))
 
 
-@compiled()
-def fill(block: Floats, origin: Floats, factor: Floats, tile: Floats, first: int) -> None:
-    """Write (block − origin)·factor, transposed, into the tile from its row `first` on."""
-    rows, columns = block.shape
-    whole = rows - rows % 4
-    for row in range(0, whole, 4):
-        for column in range(columns):
+@helper()
+def copy_rows(X: Floats, start: int, rows: int, origin: Floats, factor: Floats, tile: Floats, first: int) -> None:
+    """Write some rows of (X − origin)·factor, transposed, into the tile from its row `first` on."""
+    whole, spacing = rows - rows % 8, 8 if X.strides[0] > X.strides[1] else 1
+    for row in range(0, whole, 8):
+        for column in range(X.shape[1]):
+            # Each step uses up a line of the cache, and asks for one that a later step will need.
+            prefetch(X, start + row + _ROWS_AHEAD, spacing * column)
             at = first + column
             centre, scale = splat(origin[np.uintp(at)]), splat(factor[np.uintp(at)])
-            store(tile, at, row, multiply(subtract(gather(block, row, column), centre), scale))
+            store(tile, at, row, multiply(subtract(gather(X, start + row, column), centre), scale))
+            store(tile, at, row + 4, multiply(subtract(gather(X, start + row + 4, column), centre), scale))
     for row in range(whole, rows):
-        for column in range(columns):
+        for column in range(X.shape[1]):
             at = first + column
-            tile[at, row] = (block[row, column] - origin[at]) * factor[at]
+            tile[at, row] = (X[start + row, column] - origin[at]) * factor[at]
 
 
-@compiled()
+@helper()
+def clear(tile: Floats, start: int, stop: int) -> None:
+    """Pad the observations from `start` to `stop` with zeros."""
+    for row in range(start, stop):
+        for at in range(len(tile)):
+            tile[at, row] = 0.0
+
+
+@helper()
+def _fill(X: Floats, start: int, y: Floats, origin: Floats, factor: Floats, tile: Floats) -> None:
+    rows = len(y)
+    for row in range(rows):
+        tile[0, row] = 1.0
+    copy_rows(X, start, rows, origin, factor, tile, np.intp(1))
+    copy_rows(y, np.intp(0), rows, origin, factor, tile, X.shape[1] + 1)
+    clear(tile, rows, (rows + 7) // 8 * 8)
+
+
+@kernel(exact=True)
+def fill(X: Floats, start: int, y: Floats, origin: Floats, factor: Floats, tile: Floats) -> None:
+    """Write ones, the rows of X from `start` on that go with y, and y. That has one column or none."""
+    _fill(X, start, y, origin, factor, tile)
+
+
+@kernel(exact=True)
 def weigh(tile: Floats, weights: Floats, out: Floats) -> None:
     """Each observation times its weight, exactly."""
     for column in range(tile.shape[0]):
@@ -111,14 +128,14 @@ def weigh(tile: Floats, weights: Floats, out: Floats) -> None:
             out[1, column, row] = fma(weights[row], tile[column, row], -product)
 
 
-@compiled()
+@helper()
 def _two_sum(a: Any, b: Any) -> tuple[Any, Any]:
     rounded = add(a, b)
     taken = subtract(rounded, a)
     return rounded, add(subtract(a, subtract(rounded, taken)), subtract(b, taken))
 
 
-@compiled()
+@helper()
 def _two_steps(a: Any, b: Any, c: Any, d: Any, high: Any, low: Any) -> tuple[Any, Any]:
     """Add a·b and c·d."""
     first = fma(a, b, high)
@@ -126,16 +143,31 @@ def _two_steps(a: Any, b: Any, c: Any, d: Any, high: Any, low: Any) -> tuple[Any
     return second, add(low, add(fma(a, b, subtract(high, first)), fma(c, d, subtract(first, second))))
 
 
-@compiled()
+@helper()
 def _flush(gram: Floats, i: int, j: int, high: Any, low: Any) -> None:
     rounded, error = _two_sum(gram[0, i, j], total(subtract(high, splat(_BIAS))))
     gram[0, i, j], gram[1, i, j] = _two_sum(rounded, error + total(low) + gram[1, i, j])
 
 
-@compiled()
+@kernel(exact=True)
 def accumulate(left: Floats, right: Floats, gram: Floats) -> None:
     """Add left·right' to the upper triangle of `gram`, for two tiles with entries in [−1, 1]."""
-    width, rows = left.shape
+    _accumulate(left, right, left.shape[1], gram)
+
+
+@kernel(exact=True)
+def accumulate_rows(X: Floats, start: int, y: Floats, origin: Floats, factor: Floats, gram: Floats) -> None:
+    """`fill` and `accumulate`, a tile at a time."""
+    tile = np.zeros((len(origin), min(RUN, (len(y) + 7) // 8 * 8)))
+    for first in range(0, len(y), RUN):
+        run = y[first : first + RUN]
+        _fill(X, start + first, run, origin, factor, tile)
+        _accumulate(tile, tile, (len(run) + 7) // 8 * 8, gram)
+
+
+@helper()
+def _accumulate(left: Floats, right: Floats, rows: int, gram: Floats) -> None:
+    width = len(left)
     for start in range(0, rows, RUN):
         pairs = min(RUN, rows - start) // 8
         for i in range(0, width, 2):
@@ -158,14 +190,14 @@ def accumulate(left: Floats, right: Floats, gram: Floats) -> None:
                 _flush(gram, i + 1, j + 1, high3, low3)
 
 
-@compiled()
+@helper()
 def _add_product(high: float, low: float, a: float, a_low: float, b: float, b_low: float) -> tuple[float, float]:
     product = a * b
     rounded, error = _two_sum(high, product)
     return _two_sum(rounded, error + low + (fma(a, b, -product) + (a * b_low + a_low * b)))
 
 
-@compiled()
+@helper()
 def _add_multiple(matrix: Floats, target: int, source: int, part: slice, a: float, a_low: float) -> None:
     highs, lows = matrix[0, target, part], matrix[1, target, part]
     from_highs, from_lows = matrix[0, source, part], matrix[1, source, part]
@@ -173,7 +205,7 @@ def _add_multiple(matrix: Floats, target: int, source: int, part: slice, a: floa
         highs[k], lows[k] = _add_product(highs[k], lows[k], a, a_low, from_highs[k], from_lows[k])
 
 
-@compiled()
+@kernel(exact=True)
 def measure(
     gram: Floats, origin: Floats, factor: Floats, relative: float, absolute: float, lengths: Floats, noise: Floats
 ) -> None:
@@ -183,7 +215,7 @@ def measure(
         noise[j] = relative * lengths[j] + absolute * lengths[0] * abs(origin[j] * factor[j])
 
 
-@compiled()
+@kernel(exact=True)
 def at_zero(combinations: Floats, origin: Floats, factor: Floats, out: Floats, column: int) -> None:
     """Write into a column of `out` each combination's value where the data, before their shift, are zero."""
     for k in range(combinations.shape[1]):
@@ -194,7 +226,7 @@ def at_zero(combinations: Floats, origin: Floats, factor: Floats, out: Floats, c
         out[k, column] = high
 
 
-@compiled()
+@kernel(exact=True)
 def eliminate(gram: Floats, noise: Floats, combinations: Floats, pivots: Floats) -> int:
     """Regress each column on those before it, given the upper triangle of their cross-products, which is overwritten.
 
@@ -220,7 +252,7 @@ def eliminate(gram: Floats, noise: Floats, combinations: Floats, pivots: Floats)
     return size
 
 
-@compiled()
+@kernel(exact=True)
 def read_off(
     combinations: Floats, pivots: Floats, lengths: Floats, coefficients: Floats, units: Floats, unit: float, out: Floats
 ) -> float:
@@ -241,7 +273,7 @@ def read_off(
     return size
 
 
-@compiled()
+@kernel(exact=True)
 def combine(combinations: Floats, tile: Floats, out: Floats) -> None:
     """out = combinations·tile, each entry summed in doubled precision and rounded once."""
     for k in range(combinations.shape[1]):

@@ -14,6 +14,7 @@ from scipy.linalg import lapack
 
 from numeric.gram import binary_scale, centred_copy, centred_gram
 from numeric.inputs import Data, Floats, Table, as_number
+from numeric.regression.active_set import minimise
 from numeric.regression.lasso_refinement import Refiner
 from numeric.regression.penalised_fit import GRID_SIZE, Anchor, PenalisedFit, PenaltyPath, as_penalties
 from numeric.regression.ridge import ridge, solve_ridge
@@ -107,8 +108,6 @@ class _Problem(ABC):
         return np.geomspace(top, top * self.smallest_share, GRID_SIZE)
 
     def _solve_members(self, lams: Floats) -> Floats:
-        from numeric.regression.active_set import minimise
-
         count = len(self.members)
         targets, lengths, beta = self.targets[self.members], self.lengths[self.members], self.beta[:count]
         path = np.empty((len(lams), count))

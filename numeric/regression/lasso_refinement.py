@@ -7,8 +7,9 @@ import numpy as np
 
 from numeric.errors import ConvergenceError
 from numeric.inputs import Floats, Table
+from numeric.regression import doubled
 from numeric.regression.basis import RESOLUTION, doubled_sum, symmetric
-from numeric.regression.design import combine, kernels, make_design
+from numeric.regression.design import combine, make_design
 from numeric.regression.weighting import Weighting
 
 _TOLERANCE = 1e-24
@@ -61,7 +62,7 @@ class Refiner:
         system[:, slopes, slopes] = doubled_sum(system[:, slopes, slopes], ridges)
         system[:, slopes, -1] = doubled_sum(system[:, slopes, -1], -pushes)
         combinations = np.zeros(system.shape)
-        if kernels().eliminate(system, np.zeros(len(rows)), combinations, np.zeros(len(rows))) < len(rows) - 1:
+        if doubled.eliminate(system, np.zeros(len(rows)), combinations, np.zeros(len(rows))) < len(rows) - 1:
             raise ConvergenceError("the fit did not converge: its columns are too nearly collinear")
         residual = np.zeros((2, 1, len(self.lengths)))
         residual[:, 0, rows] = combinations[:, -1]

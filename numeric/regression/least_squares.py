@@ -6,8 +6,9 @@ import numpy as np
 
 from numeric.errors import ShapeError
 from numeric.inputs import Data, Floats, as_table
+from numeric.regression import doubled
 from numeric.regression.basis import RESOLUTION, last_pivot, orthogonalise
-from numeric.regression.design import Design, kernels, make_design
+from numeric.regression.design import Design, make_design
 from numeric.regression.linear_fit import LinearFit, Solution
 from numeric.regression.sample import Missing, Sample, read_sample
 from numeric.regression.weighting import Covariance, Weighting, Weights, as_weights
@@ -61,7 +62,7 @@ def _fit(design: Design, weighting: Weighting) -> LinearFit:
     last, units, coefficients = design.response, design.units, design.coefficients(basis.combinations)
     rows, terms, unit = design.X.rows, len(units), 1 / design.factor.item(last)
     out = np.empty((2, terms))
-    size = kernels().read_off(basis.combinations, basis.pivots, basis.lengths, coefficients, units, unit, out)
+    size = doubled.read_off(basis.combinations, basis.pivots, basis.lengths, coefficients, units, unit, out)
     coef, unit_se = out[0], out[1]
     sse = basis.pivots.item(last)
     if sse <= (_CANCELS * size) ** 2:

@@ -1,4 +1,4 @@
-"""Logistic regression by unpenalised maximum likelihood."""
+"""Logistic regression by maximum likelihood, with or without a ridge penalty."""
 
 import math
 from collections.abc import Iterator
@@ -36,18 +36,24 @@ def logistic_loglik(X: Data, y: Data, beta: Data) -> float:
     return float(special.log_expit(signs * (values @ weights)).sum())
 
 
-def logistic(X: Data, y: Data, intercept: bool = True, *, missing: Missing = "raise") -> "LogisticFit":
-    """Fit P(y = 1) = sigmoid(β₀ + X·β) to labels in {0, 1}. Raises if the classes are separated."""
+def logistic(
+    X: Data, y: Data, intercept: bool = True, *, lam: float = 0.0, missing: Missing = "raise"
+) -> "LogisticFit":
+    """Fit P(y = 1) = sigmoid(β₀ + X·β) to labels in {0, 1}. Raises if the classes are separated.
+
+    With `lam`, it minimises the deviance + λ‖β‖², which always has a minimum. scikit-learn's `C` is 1/λ.
+    """
+    lam = as_number(lam, "lam", low=0)
     regressors, response, layout, _ = read_sample(X, y, intercept, missing)
     signs = _signs(response.values)
     rows, terms = regressors.rows, regressors.columns + intercept
     ones = int(np.count_nonzero(signs > 0))
     if ones in (0, rows):
         raise SeparationError(f"every y is {int(ones > 0)}, but a logistic fit needs both classes")
-    if rows <= terms:
+    if rows <= terms and not lam:
         raise ShapeError(f"X has {rows} rows, but {terms} coefficients need at least {terms + 1}")
-    design = make_design(regressors, None, intercept, layout)
-    coordinates, optimum = maximise(design, signs)
+    design = make_design(regressors, None, intercept, layout, find_constant=not lam).for_penalty(lam)
+    coordinates, optimum = maximise(design, signs, lam)
     directions = coordinates.directions()
     sizes = np.abs(directions).max(axis=1)
     share = ones / rows if design.shifted else 0.5
@@ -57,7 +63,8 @@ def logistic(X: Data, y: Data, intercept: bool = True, *, missing: Missing = "ra
         se=row_norms(directions / sizes[:, None] @ optimum.root) * sizes,
         n=rows,
         ones=ones,
-        loglik=optimum.loglik,
+        lam=lam,
+        loglik=optimum.loglik + float(np.square(coordinates.penalty_root() @ optimum.beta).sum()) / 2,
         null_loglik=ones * math.log(share) + (rows - ones) * math.log1p(-share),
         df_model=terms - design.shifted,
         _coordinates=coordinates,
@@ -67,13 +74,18 @@ def logistic(X: Data, y: Data, intercept: bool = True, *, missing: Missing = "ra
 
 @dataclass(frozen=True, repr=False, eq=False)
 class LogisticFit(Result):
-    """`coef` and `se` follow `names`. The null model is a constant if this model has one, and otherwise p = ½."""
+    """`coef` and `se` follow `names`. The null model is a constant if this model has one, and otherwise p = ½.
+
+    With a penalty, `se` and the intervals are those of the posterior under the normal prior that it stands for, and
+    there are no tests.
+    """
 
     names: tuple[str, ...]
     coef: Floats
     se: Floats
     n: int
     ones: int
+    lam: float
     loglik: float
     null_loglik: float
     df_model: int
@@ -87,6 +99,7 @@ class LogisticFit(Result):
 
     @property
     def z(self) -> Floats:
+        self._require_unpenalised("Wald tests")
         return self.coef / self.se
 
     @property
@@ -110,15 +123,18 @@ class LogisticFit(Result):
 
     @property
     def aic(self) -> float:
+        self._require_unpenalised("AIC")
         return self.deviance + 2 * len(self.coef)
 
     @property
     def bic(self) -> float:
+        self._require_unpenalised("BIC")
         return self.deviance + math.log(self.n) * len(self.coef)
 
     @property
     def lr_statistic(self) -> float:
         """Of the likelihood-ratio test against the null model."""
+        self._require_unpenalised("likelihood-ratio test")
         return max(0.0, 2 * (self.loglik - self.null_loglik))
 
     @property
@@ -128,7 +144,7 @@ class LogisticFit(Result):
     @property
     def pseudo_r_squared(self) -> float:
         """McFadden's."""
-        return self.lr_statistic / (-2 * self.null_loglik)
+        return max(0.0, 1 - self.loglik / self.null_loglik)
 
     def conf_int(self, level: float = 0.95) -> Floats:
         """The lower and upper Wald limit for each coefficient."""
@@ -192,6 +208,11 @@ class LogisticFit(Result):
             "Ones": self.ones,
             "Log-likelihood": self.loglik,
             "McFadden R²": self.pseudo_r_squared,
+        }
+        if self.lam:
+            table = Grid(["", "coef", "posterior sd"], zip(self.names, self.coef, self.se, strict=True))
+            return Summary("Ridge logistic regression", facts | {"λ": self.lam}, [table], layout.notes)
+        facts |= {
             f"Likelihood ratio χ²({self.df_model})": self.lr_statistic,
             "p of χ²": self.lr_pvalue,
             "AIC": self.aic,
@@ -201,6 +222,10 @@ class LogisticFit(Result):
         return Summary(
             "Logistic regression", facts, [Grid(["", "coef", "se", "z", "p", "2.5%", "97.5%"], rows)], layout.notes
         )
+
+    def _require_unpenalised(self, what: str) -> None:
+        if self.lam:
+            raise InputError(f"a penalised fit has no {what}, because its coefficients are shrunk; fit with lam=0")
 
     def _terms(self, X: Data) -> Iterator[Floats]:
         design = self._coordinates.design

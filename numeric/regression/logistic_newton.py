@@ -1,4 +1,4 @@
-"""Newton's method for the logistic likelihood.
+"""Newton's method for the logistic likelihood, less λ‖β‖²/2.
 
 A large fit starts from the fit of a sixteenth of its rows, and reuses the information matrix while that is accurate
 enough, so it reads the data about four times. Nearly collinear columns are first replaced by an orthogonal basis,
@@ -7,18 +7,20 @@ information is singular, is tested for separation.
 """
 
 import math
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.linalg import lapack, solve_triangular
 
 from numeric.errors import ConvergenceError
-from numeric.inputs import Floats
+from numeric.inputs import Floats, as_table
 from numeric.regression.basis import orthogonalise
-from numeric.regression.design import Design, combine
+from numeric.regression.design import Design, combine, make_design
+from numeric.regression.logistic_kernel import add_likelihood
 from numeric.regression.separation import require_no_separating_column, separating_direction, separation_error
 from numeric.regression.weighting import Weighting
+from numeric.threads import over_rows
 
 _SAMPLE_SHARE = 16
 _SAMPLE_ROWS_PER_TERM = 100
@@ -35,6 +37,7 @@ class Coordinates:
 
     design: Design
     combinations: Floats | None
+    lam: float
 
     @property
     def count(self) -> int:
@@ -50,10 +53,21 @@ class Coordinates:
         """The matrix that takes coefficients of the terms to those of the user's columns."""
         return self.design.coefficients(self._doubled()).T * self.design.units[:, None]
 
+    def penalty_root(self) -> Floats:
+        """R with |R·beta|² = λ‖slopes‖². It has no rows if there is no penalty."""
+        return (
+            math.sqrt(self.lam) * self.directions()[self.design.intercept :] if self.lam else np.zeros((0, self.count))
+        )
+
+    def values(self, rows: slice | NDArray[np.intp]) -> Floats:
+        """The terms of some observations, a row for each."""
+        tiles = self.design.tiles_at(self.design.X.values[rows])
+        return np.concatenate([self.of(tile)[: self.count, : part.stop - part.start].T.copy() for part, tile in tiles])
+
     def mixed(self, matrix: Floats) -> "Coordinates":
         """New terms, each a row of `matrix` times these."""
         high = matrix @ self._doubled()[0]
-        return Coordinates(self.design, np.array([high, np.zeros(high.shape)]))
+        return Coordinates(self.design, np.array([high, np.zeros(high.shape)]), self.lam)
 
     def _doubled(self) -> Floats:
         if self.combinations is not None:
@@ -64,7 +78,7 @@ class Coordinates:
 
 @dataclass(frozen=True)
 class Optimum:
-    """`root` times its transpose is the inverse of the information."""
+    """`root` times its transpose is the inverse of the information. That and `loglik` include the penalty."""
 
     beta: Floats
     loglik: float
@@ -74,34 +88,48 @@ class Optimum:
 
 @dataclass(frozen=True)
 class _Likelihood:
-    tiles: Callable[[], Iterable[tuple[slice, Floats]]]
+    """The terms are the `used` rows of the design's tiles."""
+
+    design: Design
     signs: Floats
-    terms: int
+    penalty_root: Floats
+
+    @property
+    def terms(self) -> int:
+        return len(self.design.names)
 
     def at(self, beta: Floats, *, second_order: bool) -> tuple[float, Floats, Floats]:
         """The log-likelihood, its gradient and, if asked, the upper triangle of the information."""
-        from numeric.regression import logistic_kernel
+        design, used, width = self.design, self.design.used, self.design.response
+        slopes = np.zeros(width)
+        slopes[used] = beta
 
-        loglik, gradient, information = 0.0, np.zeros(self.terms), np.zeros((self.terms + 3, self.terms + 3))
-        for part, tile in self.tiles():
-            if part.start == 0:
-                work = np.empty((5, tile.shape[1]))
-            loglik += logistic_kernel.score(tile, self.signs[part], beta, work, gradient)
-            if second_order:
-                logistic_kernel.curvature(tile, self.terms, work, information)
-        return loglik, gradient, information[: self.terms, : self.terms]
+        def of_chunk(part: slice) -> tuple[float, Floats, Floats]:
+            size, signs, loglik = (width + 2) * second_order, self.signs[part], 0.0
+            sums = np.zeros(width), np.zeros((size, size))
+            for X, start, y, origin, factor in design.blocks(part):
+                loglik += add_likelihood(X, start, signs[: len(y)], origin, factor, slopes, *sums)
+                signs = signs[len(y) :]
+            return loglik, *sums
+
+        chunks = zip(*over_rows(of_chunk, len(self.signs), width), strict=True)
+        loglik, gradient, information = (sum(parts[1:], parts[0]) for parts in chunks)
+        shrunk = self.penalty_root @ beta
+        if second_order:
+            information = information[used][:, used] + self.penalty_root.T @ self.penalty_root
+        return loglik - shrunk @ shrunk / 2, gradient[used] - shrunk @ self.penalty_root, information
 
 
-def maximise(design: Design, signs: Floats) -> tuple[Coordinates, Optimum]:
-    coordinates = Coordinates(design, None)
+def maximise(design: Design, signs: Floats, lam: float) -> tuple[Coordinates, Optimum]:
+    coordinates = Coordinates(design, None, lam)
     large = len(signs) >= _SAMPLE_SHARE * _SAMPLE_ROWS_PER_TERM * coordinates.count
     pilot = _likelihood(coordinates, signs, _SAMPLE_SHARE if large else 1)
     if not _well_conditioned(design, pilot):
         # This is also where collinear columns are found and named.
-        basis = orthogonalise(design, Weighting().gram(design))
+        basis = orthogonalise(design, Weighting().gram(design), 4 * lam)  # p(1 − p) starts at ¼
         sizes = np.exp2(np.round(np.log2(basis.pivots[design.used] / len(signs)) / 2))
         if not _well_conditioned(design, _likelihood(coordinates, signs, 1)):
-            coordinates = Coordinates(design, basis.combinations[:, design.used] / sizes[:, None])
+            coordinates = Coordinates(design, basis.combinations[:, design.used] / sizes[:, None], lam)
             pilot = _likelihood(coordinates, signs, _SAMPLE_SHARE if large else 1)
     full = _likelihood(coordinates, signs, 1) if large else pilot
     zero = np.zeros(coordinates.count)
@@ -110,7 +138,8 @@ def maximise(design: Design, signs: Floats) -> tuple[Coordinates, Optimum]:
         beta, root = start.beta, start.root / math.sqrt(_SAMPLE_SHARE)
     optimum = _newton(full, beta, root)
     if optimum is None:
-        _require_overlap(coordinates, full)
+        if not lam:
+            _require_overlap(coordinates, signs)
         optimum = _newton(full, zero, None, exists=True)
     if optimum is not None and not optimum.well_conditioned:
         # The weights made the terms nearly collinear. Finish in terms that are orthonormal under those weights.
@@ -123,20 +152,23 @@ def maximise(design: Design, signs: Floats) -> tuple[Coordinates, Optimum]:
 
 
 def _likelihood(coordinates: Coordinates, signs: Floats, stride: int) -> _Likelihood:
-    design = coordinates.design
-    if stride == 1 and coordinates.combinations is None:
-        return _Likelihood(
-            lambda: ((part, coordinates.of(tile)) for part, tile in design.tiles()), signs, coordinates.count
-        )
-    rows: slice | np.ndarray = slice(None)
+    design, penalty_root = coordinates.design, coordinates.penalty_root() / math.sqrt(stride)
+    rows: slice | NDArray[np.intp] = slice(None)
     if stride > 1:
         # One row at random from each run, so that a periodic design is sampled fairly.
         runs = len(signs) // stride
         rows = np.arange(runs) * stride + np.random.default_rng(0).integers(stride, size=runs)
-    values = design.X.values[rows]
-    values.flags.writeable = False
-    kept = [(part, coordinates.of(tile).copy()) for part, tile in design.tiles_at(values)]
-    return _Likelihood(lambda: kept, signs[rows], coordinates.count)
+    if coordinates.combinations is None:
+        values = design.X.values
+        # `take` is the quicker, but would first copy data that are not stored by row.
+        sample = (
+            values.take(rows, axis=0) if isinstance(rows, np.ndarray) and values.flags.c_contiguous else values[rows]
+        )
+        design = design._replace(X=design.X._replace(values=sample))
+    else:
+        design = make_design(as_table(coordinates.values(rows)), None, False, find_constant=False)
+        design = design._replace(factor=np.ones(len(design.factor)))
+    return _Likelihood(design, signs[rows], penalty_root)
 
 
 def _well_conditioned(design: Design, likelihood: _Likelihood) -> bool:
@@ -190,13 +222,10 @@ def _newton(
     return None
 
 
-def _require_overlap(coordinates: Coordinates, likelihood: _Likelihood) -> None:
-    design, signs = coordinates.design, likelihood.signs
+def _require_overlap(coordinates: Coordinates, signs: Floats) -> None:
+    design = coordinates.design
     require_no_separating_column(design, signs)
-    signed = [
-        tile[: likelihood.terms, : part.stop - part.start].T * signs[part, None] for part, tile in likelihood.tiles()
-    ]
-    direction = separating_direction(np.concatenate(signed))
+    direction = separating_direction(coordinates.values(slice(None)) * signs[:, None])
     if direction is not None:
         shares = np.abs(coordinates.directions() @ direction / design.units)[design.intercept :]
         if design.constant is not None:

@@ -89,13 +89,8 @@ def _from_gram(gram: Gram, lams: Floats, rows: int) -> tuple[Floats, np.ndarray]
 
 def _doubled(X: Table, y: Table, lams: Floats, intercept: bool) -> tuple[Floats, Floats]:
     """The coefficients, and the means of X and y."""
-    design = make_design(X, y, intercept, find_constant=False)
+    design = make_design(X, y, intercept, find_constant=False).for_penalty(lams.max())
     last = design.response
-    if lams.max() > 0:
-        # A tiny column is not scaled up so far that its penalty would overflow.
-        factor = design.factor.copy()
-        factor[1:last] = np.minimum(factor[1:last], 2.0 ** (400 - math.frexp(lams.max())[1] // 2))
-        design = design._replace(factor=factor)
     gram = Weighting().gram(design)
     fits = [design.coefficients(orthogonalise(design, gram, lam).combinations[:, last : last + 1]) for lam in lams]
     means = (design.origin + gram[0, 0] / X.rows / design.factor)[1 : last + 1]

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import reduce
 
 import numpy as np
 from scipy.linalg import lapack, solve_triangular
@@ -9,7 +10,10 @@ from scipy.linalg import lapack, solve_triangular
 from numeric.errors import DegenerateError, InputError, ShapeError
 from numeric.inputs import Data, Floats, as_vector
 from numeric.moments import as_symmetric
-from numeric.regression.design import Design, combine, kernels
+from numeric.regression import doubled
+from numeric.regression.basis import doubled_sum
+from numeric.regression.design import Design, combine
+from numeric.threads import over_rows
 
 
 class Weighting:
@@ -22,18 +26,20 @@ class Weighting:
 
     def gram(self, design: Design) -> Floats:
         """The upper triangle of the weighted cross-products of a tile's rows, in doubled precision."""
-        gram = np.zeros((2, len(design.origin), len(design.origin)))
-        for part, tile in design.tiles(whole=self.whole):
-            self._accumulate(part, tile, gram)
-        return gram
+
+        def of_chunk(part: slice) -> Floats:
+            gram = _empty_gram(design)
+            for block in design.blocks(part):
+                doubled.accumulate_rows(*block, gram)
+            return gram
+
+        chunks = over_rows(of_chunk, design.X.rows, len(design.origin))
+        return reduce(lambda gram, more: doubled_sum(doubled_sum(gram, more[0]), more[1]), chunks)
 
     def whitened(self, design: Design, combinations: Floats) -> Iterator[tuple[slice, Floats]]:
         """Combinations of a tile's rows over all the data, in the space where errors are uncorrelated and alike."""
         for part, tile in design.tiles(whole=self.whole):
             yield part, self._whiten(part, combine(combinations, tile)[:, : part.stop - part.start])
-
-    def _accumulate(self, part: slice, tile: Floats, gram: Floats) -> None:
-        kernels().accumulate(tile, tile, gram)
 
     def _whiten(self, part: slice, values: Floats) -> Floats:
         return values
@@ -49,11 +55,14 @@ class Weights(Weighting):
         self.weights = np.ldexp(values, -2 * exponent)
         self.log_determinant = -float(np.log(values).sum())
 
-    def _accumulate(self, part: slice, tile: Floats, gram: Floats) -> None:
-        weighted = np.zeros((2, *tile.shape))
-        kernels().weigh(tile, self.weights[part], weighted)
-        for half in weighted:
-            kernels().accumulate(half, tile, gram)
+    def gram(self, design: Design) -> Floats:
+        gram = _empty_gram(design)
+        for part, tile in design.tiles():
+            weighted = np.zeros((2, *tile.shape))
+            doubled.weigh(tile, self.weights[part], weighted)
+            for half in weighted:
+                doubled.accumulate(half, tile, gram)
+        return gram
 
     def _whiten(self, part: slice, values: Floats) -> Floats:
         return values * np.sqrt(self.weights[part])
@@ -78,9 +87,11 @@ class Covariance(Weighting):
         ((part, tile),) = design.tiles(whole=True)
         self.unit = math.ldexp(1.0, math.frexp(np.abs(self._whiten(part, tile[:, :rows])).max())[1])
 
-    def _accumulate(self, part: slice, tile: Floats, gram: Floats) -> None:
+    def gram(self, design: Design) -> Floats:
+        gram, ((part, tile),) = _empty_gram(design), design.tiles(whole=True)
         tile[:, part] = self._whiten(part, tile[:, part])
-        kernels().accumulate(tile, tile, gram)
+        doubled.accumulate(tile, tile, gram)
+        return gram
 
     def _whiten(self, part: slice, values: Floats) -> Floats:
         return np.asarray(solve_triangular(self.lower, values.T, lower=True).T / self.unit, dtype=np.float64)
@@ -92,3 +103,7 @@ def as_weights(weights: Data, argument: str = "weights") -> Floats:
         row = int(np.argmax(values <= 0))
         raise InputError(f"{argument} must be positive, but row {row} has {values[row]:g}")
     return values
+
+
+def _empty_gram(design: Design) -> Floats:
+    return np.zeros((2, len(design.origin), len(design.origin)))

@@ -16,12 +16,12 @@ import math
 import numpy as np
 
 from numeric.inputs import Floats
-from numeric.jit import compiled
+from numeric.jit import helper, kernel
 
 _NEGLIGIBLE = 1e-30
 
 
-@compiled(fastmath={"reassoc", "contract"})
+@helper(fastmath={"reassoc", "contract"})
 def _dot(left: Floats, right: Floats) -> float:
     total = 0.0
     for t in range(len(left)):
@@ -29,13 +29,13 @@ def _dot(left: Floats, right: Floats) -> float:
     return total
 
 
-@compiled(fastmath={"contract"})
+@helper(fastmath={"contract"})
 def _add(target: Floats, factor: float, source: Floats) -> None:
     for t in range(len(source)):
         target[t] += factor * source[t]
 
 
-@compiled(fastmath={"contract"})
+@helper(fastmath={"contract"})
 def _divide_by_ma(z: Floats, theta: Floats, dying: bool) -> int:
     """zₜ −= Σ θⱼ·zₜ₋ⱼ from t = q. Returns the length reached, which is short if a `dying` column has died."""
     q = len(theta)
@@ -55,7 +55,7 @@ def _divide_by_ma(z: Floats, theta: Floats, dying: bool) -> int:
     return len(z)
 
 
-@compiled()
+@helper()
 def _fill_predictors(partials: Floats, predictors: Floats) -> None:
     """Row k becomes the best predictor of order k."""
     for k in range(len(partials)):
@@ -64,7 +64,7 @@ def _fill_predictors(partials: Floats, predictors: Floats) -> None:
         predictors[k + 1, k] = partials[k]
 
 
-@compiled()
+@helper()
 def _pull_back(partials: Floats, predictors: Floats, slopes: Floats, gradient: Floats) -> None:
     """Turn slopes with respect to the predictors into slopes with respect to the partial autocorrelations."""
     for k in range(len(partials) - 1, -1, -1):
@@ -74,7 +74,7 @@ def _pull_back(partials: Floats, predictors: Floats, slopes: Floats, gradient: F
             slopes[k, i] += slopes[k + 1, i] - partials[k] * slopes[k + 1, k - 1 - i]
 
 
-@compiled()
+@helper()
 def _whiten(z: Floats, predictors: Floats, weights: Floats, e: Floats) -> None:
     p, size = len(weights), len(z)
     for t in range(size):
@@ -87,7 +87,7 @@ def _whiten(z: Floats, predictors: Floats, weights: Floats, e: Floats) -> None:
         _add(e[p:], -predictors[p, i], z[p - 1 - i : size - 1 - i])
 
 
-@compiled(fastmath={"contract"})
+@helper(fastmath={"contract"})
 def _add_slopes(
     z: Floats,
     e: Floats,
@@ -128,7 +128,7 @@ def _add_slopes(
         theta_slopes[j] -= factor * _dot(adjoint[q:size], z[q - 1 - j : size - 1 - j])
 
 
-@compiled()
+@kernel()
 def profile_likelihood(
     x: Floats, point: Floats, p: int, z: Floats, e: Floats, gradient: Floats
 ) -> tuple[float, float, float, float, int]:

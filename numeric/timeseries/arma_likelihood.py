@@ -15,6 +15,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numeric.errors import ConvergenceError, NonStationaryError
 from numeric.inputs import Floats
 from numeric.newton import Evaluation, Minimum, covariance_from, minimise
+from numeric.timeseries.arma_kernels import profile_likelihood
 from numeric.timeseries.series import lag_products, levinson
 
 # artanh of an AR partial autocorrelation within 3e-11 of ±1.
@@ -46,9 +47,6 @@ class ArmaFit:
 
 class _Likelihood:
     def __init__(self, x: Floats, p: int, q: int, with_mean: bool) -> None:
-        from numeric.timeseries.arma_kernels import profile_likelihood
-
-        self.kernel = profile_likelihood
         self.x, self.p, self.q = x, p, q
         self.z = np.empty((q + with_mean + 1, len(x) + q))
         self.e = np.empty((q + with_mean + 2, len(x) + q))
@@ -58,7 +56,7 @@ class _Likelihood:
 
     def run(self, point: Floats) -> tuple[Floats, tuple[float, float, float, float, int]]:
         gradient = np.empty(len(point))
-        return gradient, self.kernel(self.x, point, self.p, self.z, self.e, gradient)
+        return gradient, profile_likelihood(self.x, point, self.p, self.z, self.e, gradient)
 
     def differences(self, point: Floats, gradient: Floats, mean: float) -> tuple[Floats, Floats]:
         """The Hessian, and the slopes of the best mean."""

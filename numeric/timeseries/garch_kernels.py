@@ -7,10 +7,10 @@ With eₜ = xₜ − μ, the variance hₜ = ω + α·eₜ₋₁² + β·hₜ₋
 import math
 
 from numeric.inputs import Floats
-from numeric.jit import compiled
+from numeric.jit import kernel
 
 
-@compiled(fastmath={"contract"})
+@kernel(fastmath={"contract"})
 def garch_likelihood(
     x: Floats, parameters: Floats, backcast: float, variances: Floats, scores: Floats
 ) -> tuple[float, tuple[float, ...], tuple[float, ...]]:

@@ -15,6 +15,7 @@ from numeric.newton import Evaluation, Minimum, covariance_from, minimise
 from numeric.results import Summary
 from numeric.timeseries.estimates import LikelihoodFit
 from numeric.timeseries.forecast import Forecast
+from numeric.timeseries.garch_kernels import garch_likelihood
 from numeric.timeseries.series import centred, require_squarable, run_filter
 
 _LOW, _HIGH = np.array([-np.inf, 1e-14, 0, 0]), np.array([np.inf, np.inf, 1, 1])
@@ -81,9 +82,6 @@ class Garch(LikelihoodFit):
 
 class _Likelihood:
     def __init__(self, x: Floats) -> None:
-        from numeric.timeseries.garch_kernels import garch_likelihood
-
-        self.kernel = garch_likelihood
         self.x, self.variances = x, np.empty(len(x))
         # The variance before the sample is a weighted mean of the first squares, as in RiskMetrics and `arch`.
         first = x[:75]
@@ -92,7 +90,7 @@ class _Likelihood:
 
     def run(self, point: Floats, scores: Floats) -> tuple[float, Floats, Floats]:
         parameters, jacobian = _parameters(point)
-        value, gradient, rows = self.kernel(self.x, parameters, self.backcast, self.variances, scores)
+        value, gradient, rows = garch_likelihood(self.x, parameters, self.backcast, self.variances, scores)
         hessian = jacobian.T @ np.reshape(rows, (4, 4)) @ jacobian
         hessian[2, 3] = hessian[3, 2] = hessian[2, 3] - gradient[3]
         return value, np.array(gradient) @ jacobian, hessian

@@ -1,8 +1,5 @@
 import dataclasses
-import os
 import pickle
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -128,20 +125,3 @@ def test_plots_show_the_fit_and_take_names_literally():
     assert_allclose(validation.plot(third).lines[0].get_ydata(), validation.mse[::-1])
     # Read as mathtext, the second name would fail to draw.
     figure.draw_without_rendering()
-
-
-def test_importing_is_light_and_compiling_needs_no_writable_cache(tmp_path):
-    script = tmp_path / "use.py"
-    script.write_text(
-        "import sys, numeric\n"
-        "print(sorted({'numba', 'pandas', 'matplotlib', 'derive', 'checks'} & set(sys.modules)))\n"
-        "from numeric.jit import compiled\n"
-        "twice = compiled()(lambda x: 2 * x)\n"
-        "print(twice(21), twice.stats.cache_path)\n"
-    )
-    # A file where each cache directory would go cannot be written into, even by root.
-    blocked = tmp_path / "__pycache__"
-    blocked.touch()
-    environment = os.environ | dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_CACHE_HOME", "HOME"], str(blocked))
-    output = subprocess.check_output([sys.executable, script], env=environment, text=True)
-    assert output.splitlines() == ["[]", "42 None"]

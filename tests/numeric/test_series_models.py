@@ -154,7 +154,8 @@ def test_garch_says_when_a_constant_variance_would_do():
 
 
 @pytest.mark.parametrize(
-    ("x", "cause"), [(NOISE * np.exp(np.arange(300) / 25), "explodes"), (np.exp((NOISE / 50 + 0.01).cumsum()), "prices")]
+    ("x", "cause"),
+    [(NOISE * np.exp(np.arange(300) / 25), "explodes"), (np.exp((NOISE / 50 + 0.01).cumsum()), "prices")],
 )
 def test_garch_of_what_are_no_returns_must_be_asked_for(x, cause):
     with pytest.raises(numeric.NonStationaryError, match=rf"alpha \+ beta = 1.* {cause}"):
