@@ -8,7 +8,6 @@ from __future__ import annotations
 import argparse
 import gc
 import io
-import logging
 import os
 import sys
 from collections.abc import Sequence
@@ -47,8 +46,6 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    for library in ("bs4", "pylatexenc"):  # what they would log, a report says better
-        logging.getLogger(library).setLevel(logging.ERROR)
     gc.set_threshold(50_000, 20, 100)  # proofs make millions of small objects, and almost no cycles
     try:
         status = _run(list(sys.argv[1:] if arguments is None else arguments))

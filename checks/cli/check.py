@@ -25,7 +25,7 @@ from checks.cli.workers import cores, in_parallel
 from checks.documents.checking import findings, in_reading_order
 from checks.documents.config import Config, find_config
 from checks.documents.formats import load
-from checks.documents.formats.search import documents
+from checks.documents.formats.search import documents, without_parts
 from checks.documents.source import UnreadableError
 from checks.reports.data import check_result, json_report
 from checks.reports.github import github_report
@@ -69,7 +69,7 @@ def run(options: argparse.Namespace) -> int:
     if options.jobs < 1:
         raise UsageError(f"--jobs must be at least 1, not {options.jobs}")
     check_destination(output)
-    paths = documents(options.paths)
+    paths = without_parts(documents(options.paths))
     if not paths:
         raise UsageError(f"no documents in {', '.join(map(str, options.paths))}")
     _spare(output, paths)

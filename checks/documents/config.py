@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from checks.documents.formats.definitions import definition
 from checks.documents.formats.files import read_text
 from checks.documents.source import UnreadableError
 
@@ -52,7 +53,7 @@ def _settings(table: object, file: Path) -> Config:
     def strings(key: str) -> tuple[str, ...]:
         value = table.get(key, [])
         if key == "macros" and isinstance(value, dict) and all(isinstance(body, str) for body in value.values()):
-            value = [_definition(name, body) for name, body in value.items()]
+            value = [definition(name, body) for name, body in value.items()]
         value = [value] if isinstance(value, str) else value
         if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
             raise UnreadableError(f"{file}: [tool.quod] {key} must be a list of strings, not {value!r}")
@@ -65,10 +66,3 @@ def _settings(table: object, file: Path) -> Config:
     if outside := [path for path in macro_files if "\0" in str(path) or not path.resolve().is_relative_to(root)]:
         raise UnreadableError(f"{file}: [tool.quod] macro-files: {outside[0]} is outside the project")
     return Config(strings("assume"), strings("macros"), macro_files, strings("exclude"), root)
-
-
-def _definition(name: str, body: str) -> str:
-    """MathJax's way to give a macro, `RR = '\\mathbb{R}'`, as LaTeX's."""
-    arguments = max((number for number in range(1, 10) if f"#{number}" in body), default=0)
-    count = f"[{arguments}]" if arguments else ""
-    return "\\newcommand{\\" + name.removeprefix("\\") + "}" + count + "{" + body + "}"

@@ -40,7 +40,7 @@ def check(document: source.Document) -> Iterator[Finding]:
                 checker.open_section(block.level)
                 if NAMES_PROCESS.search(" ".join(block.title.text.lower().replace("(", " ").split())):
                     context.stray.add("process")
-            elif isinstance(block, source.Boundary) and block.opens and block.name not in _CONTINUING:
+            elif isinstance(block, source.Boundary) and block.opens and block.name not in _CONTINUING | source.LAYOUT:
                 checker.open_section(_PASSAGE_LEVEL)
 
 
@@ -51,7 +51,8 @@ def _pieces(block: source.Block) -> Iterator[Piece]:
     elif isinstance(block, source.Prose):
         yield Break.LINE if block.continues and not block.item else Break.PARAGRAPH
         for part in block.parts:
-            yield Math(part.latex.text, part.display, part.latex) if isinstance(part, source.Math) else part.text
+            if not isinstance(part, source.Reference):
+                yield Math(part.latex.text, part.display, part.latex) if isinstance(part, source.Math) else part.text
 
 
 def _assume(context: Context, directive: source.Directive, said: source.Prose, life: Life) -> Iterator[Finding]:

@@ -18,7 +18,7 @@ Every piece of text is an `Excerpt`, which knows where each of its characters st
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import accumulate
@@ -228,12 +228,19 @@ class Problem:
 Block = Heading | Prose | Math | Boundary | Macro | Directive | Problem
 
 
+def formulas(block: Block) -> list[Math]:
+    """Those of a block, or of its title."""
+    prose = block.title if isinstance(block, Heading | Boundary) else block
+    return [part for part in (prose.parts if isinstance(prose, Prose) else [block]) if isinstance(part, Math)]
+
+
 @dataclass(frozen=True)
 class Document:
     file: str
     blocks: tuple[Block, ...]
     silenced: tuple[Span, ...] = ()  # formulas that still give context, but whose verdicts the author does not want
     included: frozenset[Path] = frozenset()  # the other files that it reads, resolved
+    consulted: Mapping[Path, str] = field(default_factory=dict, hash=False)  # each path looked at, and its fingerprint
 
     def silences(self, span: Span) -> bool:
         return any(span.source is quiet.source and quiet.start <= span.start < quiet.end for quiet in self.silenced)

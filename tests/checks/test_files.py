@@ -9,7 +9,7 @@ import pytest
 from checks.documents.config import find_config
 from checks.documents.formats import load
 from checks.documents.formats.files import MAX_BYTES, decode
-from checks.documents.formats.search import documents
+from checks.documents.formats.search import documents, is_data, without_parts
 from checks.documents.source import Directive, Macro, Math, Problem, Prose, UnreadableError
 
 
@@ -45,14 +45,22 @@ def outline(path, config=None):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "gb18030"])
 @pytest.mark.parametrize(
-    "text", ["令$x=1$", "其中 $x>0$", "$x’y ≤ α$", "\\begin{align}" + "a&=b\\\\" * 200 + "\\end{align}记"], ids=range(4)
+    "text",
+    [
+        "令$x=1$",
+        "其中 $x>0$",
+        "$x’y ≤ α$",
+        "\\begin{align}" + "a&=b\\\\" * 200 + "\\end{align}其中的向量都是列向量，矩阵是对称的",
+    ],
+    ids=range(4),
 )
 def test_short_and_symbolic_text_is_decoded(text, encoding):
     assert decode(text.encode(encoding), "note") == text
 
 
-def test_western_windows_text_is_decoded():
-    assert decode("Café – “so”".encode("cp1252"), "note") == "Café – “so”"
+@pytest.mark.parametrize("text", ["Café – “so”", "Größe $a = b$", "D'où\\[a = b\\]", "It’s $x²$", "A função é\\(x\\)"])
+def test_western_windows_text_is_decoded(text):
+    assert decode(text.encode("cp1252"), "note") == text
 
 
 @pytest.mark.parametrize("suffix", [".MD", ".Tex", ".IPYNB"])
@@ -99,7 +107,7 @@ def test_inputs_and_local_styles_are_followed(project):
     assert outline("main.tex") == [r"\newcommand{\E}{E}", "a", "b", "c"]
     assert str(load("main.tex").blocks[1].latex.place()) == "parts/one.tex:2:3"
     assert outline("parts/one.tex") == [r"\newcommand{\E}{E}", "a", "b"]
-    assert documents([Path()]) == [Path("main.tex")]
+    assert without_parts(documents([Path()])) == [Path("main.tex")]
 
 
 def test_a_fragment_takes_the_styles_beside_it(project):
@@ -129,7 +137,7 @@ def test_a_file_that_inputs_itself_is_read_once(project):
         "b",
         "a",
     ]
-    assert len(documents([Path()])) == 1
+    assert len(without_parts(documents([Path()]))) == 1
 
 
 def test_inputs_that_multiply_are_cut_off(project):
@@ -155,6 +163,20 @@ def test_a_folder_gives_its_documents_once(project, tmp_path):
     Path("link.md").symlink_to(tmp_path / "private.md")
     Path("loop.md").symlink_to("loop.md")
     assert documents([Path(), Path("b.MD")]) == [Path("b.MD"), Path("sub/a.ipynb")]
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("{0},0.{0}25,{0}e-3", True),
+        ("INFO worker started job={0} queue=default user=admin path=C:\\bar\\jobs", True),
+        ("({0} + 1)^2 = {0}^2 + 1", False),
+        ("So $x = {0}$.", False),
+    ],
+)
+def test_records_are_told_from_notes(project, line, expected):
+    project({"a.txt": "\n".join(map(line.format, range(500)))})
+    assert is_data(Path("a.txt")) is expected
 
 
 def test_settings_come_before_the_document(project):

@@ -6,16 +6,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from checks.documents import source
 from checks.documents.formats import read
-from checks.documents.source import Boundary, Directive, Heading, Macro, Math, Problem, Prose, UnreadableError
+from checks.documents.source import Boundary, Directive, Macro, Problem, UnreadableError
 
 
 def maths(document):
-    for block in document.blocks:
-        parts = (
-            block.title.parts if isinstance(block, Heading) else block.parts if isinstance(block, Prose) else [block]
-        )
-        yield from (part for part in parts if isinstance(part, Math))
+    return [math for block in document.blocks for math in source.formulas(block)]
 
 
 def formulas(text, suffix=".md"):
@@ -62,7 +59,7 @@ def notebook(*cells):
         "~~~\n$$c = d$$\n~~~\n$a = b$",
         "Code:\n\n    $$c = d$$\n\n$a = b$",
         "<!--\n$$c = d$$\n\n-->\n$a = b$ <code>$e = f$</code> ~~$g = h$~~",
-        "---\ntitle: $c = d$\n---\n$a = b$",
+        "---\nprice: $c = d$\n---\n$a = b$",
         "# One\n~~~\n$a = b$\n\n---\n# Two\n~~~\n",
         "So\u00a0$a\u00a0＝\u200b b$，",
     ],
@@ -104,11 +101,11 @@ def test_a_lost_dollar_does_not_take_the_next_one():
 
 
 def test_prose_is_plain_and_knows_its_neighbours():
-    heading, before, display, after, item = read(
+    heading, before, display, after, _, _, item, _, _ = read(
         "## The *mean*\n\nLet **$A$** be [symmetric](notes.html)\nand `code` real:\n$$a = b$$\nwhere\n\n- so $c$"
     ).blocks
     assert (heading.level, heading.title.text) == (2, "The mean")
-    assert before.text == "Let $A$ be symmetric and real:"
+    assert before.text == "Let $A$ be symmetric and \ufffc real:"
     assert (before.continues, display.display, display.continues, after.continues) == (False, True, True, True)
     assert (item.text, item.item, item.continues) == ("so $c$", True, False)
     words = before.parts[2]
@@ -157,7 +154,7 @@ def test_macros_come_whole_and_before_their_use(suffix):
         r"\DeclareMathOperator*{\tr}{tr}",
         r"\let\e=\eta",
     ]
-    text = "\n".join(definitions[:2]) + "\n$$" + " ".join(definitions[2:]) + " a = b$$"
+    text = "\n".join(definitions[:2]) + "\n$$" + " ".join(definitions[2:]) + "$$\n$$a = b$$"
     *macros, math = read(text, suffix).blocks
     assert [macro.latex.text for macro in macros if isinstance(macro, Macro)] == definitions
     assert math.latex.text.strip() == "a = b"
@@ -182,11 +179,11 @@ def test_latex_gives_its_formula_and_nothing_else(text):
 
 
 def test_latex_prose_is_plain():
-    heading, prose, note = read(
+    heading, prose, _, note, _ = read(
         "\\section*{Means}\\label{s}\nLet~$A$\\footnote{See $B$.} be\n% a remark\n\\emph{symmetric} \\cite[p. 2]{k}.",
         ".tex",
     ).blocks
-    assert (heading.title.text, prose.text, note.text) == ("Means", "Let $A$ be symmetric .", "See $B$.")
+    assert (heading.title.text, prose.text, note.text) == ("Means", "Let $A$ be symmetric \ufffc.", "See $B$.")
 
 
 def test_latex_shorthands_for_environments_are_followed():
@@ -326,6 +323,14 @@ _PIECES = [
         "1.2 ",
         "\\alpha",
     ],
+    *["\n- ", "\n> ", "\n!!! a\n    ", "[^1]", "\n[^1]: ", "^[", "![", "](a)", "<li>", "</div>", "<div>", "\n:   "],
+    *[
+        "\n|-|-|\n",
+        "\n-- --\n",
+        "\n::: proof\n",
+        "\\begin{tabular}",
+        "\\frametitle",
+    ],
 ]
 
 
@@ -333,7 +338,14 @@ _PIECES = [
 @given(st.lists(st.sampled_from(_PIECES), max_size=30).map("".join))
 def test_any_text_is_read_and_every_letter_is_where_it_is_said_to_be(text):
     for suffix in (".md", ".tex", ".txt"):
-        for math in maths(read(text, suffix)):
+        document, opened = read(text, suffix), []
+        for boundary in (block for block in document.blocks if isinstance(block, Boundary)):
+            if boundary.opens:
+                opened.append(boundary.name)
+            else:
+                assert opened.pop() == boundary.name
+        assert not opened
+        for math in maths(document):
             for offset, character in enumerate(math.latex.text):
                 if character.isalnum():
                     place = math.latex.place(offset)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from itertools import chain
 
-from checks.documents.source import Excerpt, Source
+from checks.documents.source import PLACEHOLDER, Excerpt, Source
 
 # One character for one, so that offsets stay as they are. The private-use pair is kept for marking islands.
 _PLAIN = {
@@ -25,13 +26,32 @@ def plain(source: Source) -> Excerpt:
 def joined(pieces: Sequence[Excerpt]) -> Excerpt:
     if len(pieces) == 1:
         return pieces[0]
-    offsets = [offset for piece in pieces for offset in piece.offsets[:-1]]
-    return Excerpt("".join(piece.text for piece in pieces), pieces[0].source, [*offsets, pieces[-1].offsets[-1]])
+    offsets = [*chain.from_iterable(piece.offsets[:-1] for piece in pieces), pieces[-1].offsets[-1]]
+    return Excerpt("".join(piece.text for piece in pieces), pieces[0].source, offsets)
 
 
 def standing_for(text: str, excerpt: Excerpt, at: int) -> Excerpt:
     """Text that is not in the source, placed at one offset of an excerpt."""
     return Excerpt(text, excerpt.source, [excerpt.offsets[min(at, len(excerpt.text))]] * (len(text) + 1))
+
+
+def placeholder(excerpt: Excerpt, at: int) -> Excerpt:
+    return standing_for(PLACEHOLDER, excerpt, at)
+
+
+def rewritten(
+    excerpt: Excerpt, pattern: re.Pattern[str], replacement: Callable[[re.Match[str]], Iterable[Excerpt | str]]
+) -> Excerpt:
+    """Like `re.sub`. Each string in a replacement is placed where the piece before it ends."""
+    pieces, position = [], 0
+    for match in pattern.finditer(excerpt.text):
+        pieces.append(excerpt.cut(position, match.start()))
+        for piece in replacement(match):
+            pieces.append(
+                piece if isinstance(piece, Excerpt) else standing_for(piece, pieces[-1], len(pieces[-1].text))
+            )
+        position = match.end()
+    return joined([*pieces, excerpt.cut(position)])
 
 
 def without(excerpt: Excerpt, ranges: Iterable[tuple[int, int]]) -> Excerpt:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import hashlib
+import os
 import stat
 from pathlib import Path
 
@@ -9,6 +11,7 @@ from checks.documents.source import UnreadableError
 
 MAX_BYTES = 5_000_000
 MAX_NOTEBOOK_BYTES = 200_000_000  # most of a notebook is its plots
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
 
 
 def read_text(path: Path, limit: int = MAX_BYTES) -> str:
@@ -23,17 +26,30 @@ def read_text(path: Path, limit: int = MAX_BYTES) -> str:
         raise UnreadableError(f"{path}: {(error.strerror or 'cannot be read').lower()}") from None
 
 
-def decode(data: bytes, name: str) -> str:
-    from bs4.dammit import UnicodeDammit
+def fingerprint(path: Path) -> str:
+    """Changes when a file's content or a folder's LaTeX files do, or when a link comes to lead elsewhere."""
+    try:
+        if path.is_dir():
+            return repr(sorted(name for name in os.listdir(path) if name.endswith((".tex", ".sty"))))
+        if not path.is_file() or path.stat().st_size > MAX_NOTEBOOK_BYTES:
+            return ""
+        with path.open("rb") as file:
+            return os.path.realpath(path) + hashlib.file_digest(file, "sha256").hexdigest()
+    except (OSError, ValueError):
+        return ""
 
-    # The byte-order mark decides, or else the first encoding that fits. Statistical detectors mistake LaTeX for noise.
-    decoded = UnicodeDammit(data, user_encodings=["utf-8", "gb18030", "windows-1252"])
-    text = decoded.unicode_markup
-    if text is None or (text and decoded.contains_replacement_characters):
-        raise UnreadableError(f"{name}: not text in UTF-8, GB18030, Windows-1252, or UTF-16 with a byte-order mark")
+
+def decode(data: bytes, name: str) -> str:
+    import chardet
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, no_match_encoding="gb18030", max_bytes=len(data))
+    try:
+        text = data.decode(found["encoding"] or "utf-8")
+    except UnicodeDecodeError:
+        raise UnreadableError(f"{name}: not text in UTF-8, UTF-16, GB18030 or Windows-1252") from None
     if "\0" in text:
-        raise UnreadableError(f"{name}: not text, since it holds NUL bytes; if it is UTF-16, save it as UTF-8")
-    return text
+        raise UnreadableError(f"{name}: not text, since it holds NUL bytes")
+    return text.removeprefix("\ufeff")
 
 
 def with_line_feeds(text: str) -> str:

@@ -1,4 +1,4 @@
-r"""Lifts formulas, macro definitions, code and comments out of running text, whatever its format.
+r"""Lifts formulas, references and macro definitions out of running text, whatever its format.
 
 A formula may hold lines that Markdown takes for a list or a heading, and one lost dollar would make a LaTeX parser
 swallow the rest of the file. So these islands are found first, as MathJax does, and the format's own parser sees only
@@ -13,37 +13,31 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, replace
 
-from checks.documents.formats.definitions import DEFINER, definition_end
-from checks.documents.formats.excerpts import blanked, joined, plain, standing_for, without
-from checks.documents.source import Block, Directive, Excerpt, Macro, Math, Problem, Prose, Source
+from checks.documents.formats.builder import Piece, enclosed
+from checks.documents.formats.definitions import DEFINER, arguments, defines_command, definition_end
+from checks.documents.formats.displays import COMPUTED, DISPLAYS, NESTING, labelled, unescaped
+from checks.documents.formats.excerpts import blanked, joined, placeholder, plain, standing_for, without
+from checks.documents.source import Block, Directive, Excerpt, Label, Macro, Math, Problem, Prose, Reference, Source
 
 CJK = "\u3001-\u303f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 MARK = re.compile("\ue000(\\d+)\ue001")
-DISPLAYS = r"(?:equation|align|alignat|flalign|gather|multline|eqnarray|displaymath|dmath|IEEEeqnarray)\*?"
-_NESTING = r"aligned|alignedat|gathered|split|[dr]?cases|array|[pbBvV]?matrix|math"
-
-_TEX_OPENERS = (
-    rf"\\begin\s*\{{(?P<environment>{DISPLAYS}|{_NESTING})\}}|{DEFINER.pattern}"
+_REFERENCE = r"\\(?:eq|[cCvV]|auto|name|labelc|page)?ref\*?\s*\{(?P<reference>[^{}]*)\}"
+TEX_OPENERS = (
+    rf"\\begin\s*\{{(?P<environment>{DISPLAYS}|{NESTING})\}}|{DEFINER.pattern}|{_REFERENCE}"
+    r"|(?P<citation>\\(?:[a-z]*[cC]ite[a-z]*)\b)|(?P<ensured>\\ensuremath\b)"
     r"|(?P<bracket>\\[\[(])|(?P<dollars>\$\$?)|(?P<command>\\[A-Za-z]+)|\\."
 )
-_OPENERS = {
-    "latex": re.compile(_TEX_OPENERS),
-    "markup": re.compile(
-        r"(?P<comment><!--|^[ \t]*%(?= ))|(?P<role>\{math\}|:math:|\$)?(?P<ticks>`+)"
-        r"|<(?P<tag>pre|code|script|style)\b[^<>]*>|(?P<doubled>\\\\[\[(])|https?://[!#-'*-;=?-Z_a-z~]+|"
-        + _TEX_OPENERS,
-        re.MULTILINE,
-    ),
-}
 _BLANK_LINE = re.compile(r"\n[ \t>]*\n")
-_COMPUTED = re.compile(r"`(?:r|\{(?:r|python|julia)\}) [^`\n]{1,500}`")  # R Markdown and Quarto put its value here
 _INLINE_END = re.compile(
     r"\\(?:text\w*|[mh]box)\s*\{[^{}$]*(?:\$[^${}]*(?:\{[^${}]*\}[^${}]*)*\$[^{}$]*)+\}|\\.|\$|\n[ \t>]*\n|"
-    + _COMPUTED.pattern
+    + COMPUTED.pattern
 )
 _DISPLAY_END = re.compile(r"\\.|\$\$")
+_OUTER_LABEL = re.compile(  # Quarto's, MyST's, and d2lbook's
+    r"\s{0,9}\{#([^{}\s]+)[^{}\n]*\}| *\(([\w:.-]+)\)(?= *(?:\n|$))|\s{0,9}:eqlabel:`([^`\n]+)`"
+)
 _COMMENT = re.compile(r"\\.|(?P<comment>(?<!\d)%[^\n]*)")
 _NOT_WORDS = re.compile(r"\{[^{}]*\}|\\[A-Za-z]+|%.*")
 _WORDS = re.compile(
@@ -60,7 +54,7 @@ _DIRECTIVE = re.compile(r"[\s%]*quod\s*:\s*(?P<action>[\w-]*)\s*:?\s*", re.IGNOR
 class Island:
     start: int
     end: int
-    blocks: tuple[Block, ...] = ()
+    blocks: tuple[Piece, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -85,7 +79,7 @@ class Skeleton:
             position = island.end
         return cls(joined([*pieces, excerpt.cut(position)]), kept)
 
-    def restore(self, piece: Excerpt) -> Iterator[Excerpt | Block]:
+    def restore(self, piece: Excerpt) -> Iterator[Piece]:
         """The words of a piece of the skeleton, with each island back in its place."""
         position = 0
         for mark in MARK.finditer(piece.text):
@@ -95,56 +89,45 @@ class Skeleton:
         yield piece.cut(position)
 
 
-@dataclass
 class Scanner:
-    excerpt: Excerpt
-    latex: bool = False  # in LaTeX a dollar is never money, and backticks are quotation marks
-    aliases: dict[str, str] = field(default_factory=dict)  # \be -> \begin{equation}
-    _missing: set[str] = field(default_factory=set)  # closers known not to occur again
+    """Finds what TeX itself delimits. A format adds its own openers, each a named group with a method of that name."""
+
+    openers = re.compile(TEX_OPENERS)
+    latex = True  # in LaTeX a dollar is never money, and backticks are quotation marks
+
+    def __init__(self, excerpt: Excerpt) -> None:
+        self.excerpt = excerpt
+        self._missing: set[str] = set()  # closers known not to occur again
 
     def islands(self) -> Iterator[Island]:
-        openers, position = _OPENERS["latex" if self.latex else "markup"], 0
-        while opener := openers.search(self.excerpt.text, position):
-            island = self._island(opener)
+        position = 0
+        while opener := self.openers.search(self.excerpt.text, position):
+            island: Island | None = getattr(self, f"_{opener.lastgroup}")(opener) if opener.lastgroup else None
             position = island.end if island else opener.end()
             if island:
                 yield island
 
-    def command(self, opener: re.Match[str]) -> Island | None:
-        """The island that a command opens, if it stands for the start of a displayed formula."""
-        begin = self.aliases.get(opener[0], "")
-        if not begin.startswith("\\begin"):
-            return None
-        end = begin.replace("begin", "end", 1)
-        closers = [re.escape(name) + "(?![A-Za-z])" for name, body in self.aliases.items() if body == end]
-        pattern = re.compile("|".join([*closers, re.escape(end), f"(?P<again>{re.escape(opener[0])}(?![A-Za-z]))"]))
-        closer = pattern.search(self.excerpt.text, opener.end())
-        if closer is None or closer["again"]:
-            return self._unclosed(opener)
-        first, last = standing_for(begin, self.excerpt, opener.start()), standing_for(end, self.excerpt, closer.start())
-        body = joined([first, self.excerpt.cut(opener.end(), closer.start()), last])
-        return Island(opener.start(), closer.end(), formula(body, display=True))
-
-    def _island(self, opener: re.Match[str]) -> Island | None:
-        match opener.lastgroup:
-            case "environment":
-                return self._environment(opener)
-            case "definer":
-                return self._definition(opener)
-            case "bracket" | "doubled":
-                return self._bracketed(opener)
-            case "dollars":
-                return self._inline(opener) if opener[0] == "$" else self._display(opener)
-            case "command":
-                return self.command(opener)
-            case "comment":
-                return self._comment(opener)
-            case "ticks":
-                return self._code(opener)
-            case "tag":
-                closer = self._find(f"</{opener['tag']}>", opener.end())
-                return Island(opener.start(), closer.end()) if closer else None
+    def _command(self, opener: re.Match[str]) -> Island | None:
         return None
+
+    def _dollars(self, opener: re.Match[str]) -> Island | None:
+        return self._inline(opener) if opener[0] == "$" else self._display(opener)
+
+    def _reference(self, opener: re.Match[str]) -> Island:
+        written = self.excerpt.cut(*opener.span())
+        return Island(
+            *opener.span(), tuple(Reference(name.strip(), written) for name in opener["reference"].split(","))
+        )
+
+    def _citation(self, opener: re.Match[str]) -> Island:
+        return self._placeholder(opener.start(), arguments(self.excerpt.text, opener.end(), "*[[{")[1])
+
+    def _ensured(self, opener: re.Match[str]) -> Island | None:
+        [body], end = arguments(self.excerpt.text, opener.end(), "{")
+        return self._formula(opener.start(), *body, end, display=False) if body else None
+
+    def _placeholder(self, start: int, end: int) -> Island:
+        return Island(start, end, (placeholder(self.excerpt, start),))
 
     def _find(self, pattern: str, start: int) -> re.Match[str] | None:
         match = None if pattern in self._missing else re.compile(pattern).search(self.excerpt.text, start)
@@ -152,11 +135,16 @@ class Scanner:
             self._missing.add(pattern)
         return match
 
-    def _formula(self, start: int, first: int, last: int, end: int, *, display: bool) -> Island:
+    def _formula(self, start: int, first: int, last: int, end: int, *, display: bool, doubled: bool = False) -> Island:
         body = self.excerpt.cut(first, last)
-        if "\n" in body.text and not self.latex:
-            body = unquoted(body, self._line_before(start))
-        return Island(start, end, formula(body, display=display))
+        if alone := re.fullmatch(rf"\s*\(?{_REFERENCE}\)?\s*", body.text):
+            return Island(start, end, (Reference(alone["reference"], body),))
+        if self.latex:
+            return Island(start, end, _grouped(formula(body, display=display)))
+        body = unescaped(unquoted(body, self._line_before(start)) if "\n" in body.text else body, doubled=doubled)
+        label = _OUTER_LABEL.match(self.excerpt.text, end) if display else None
+        name = label[label.lastindex or 0] if label else ""
+        return Island(start, label.end() if label else end, formula(body, display=display, label=name))
 
     def _line_before(self, offset: int) -> str:
         return self.excerpt.text[max(0, offset - 2000) : offset].rpartition("\n")[2]
@@ -186,18 +174,14 @@ class Scanner:
                 return self._formula(opener.start(), opener.start(), edge.end(), edge.end(), display=True)
         return self._unclosed(opener)
 
-    def _definition(self, opener: re.Match[str]) -> Island | None:
+    def _definer(self, opener: re.Match[str]) -> Island | None:
         end = definition_end(self.excerpt.text, opener)
         if end is None:
             return None
-        definition = self.excerpt.cut(opener.start(), end)
-        alias = re.search(rf"(\\[A-Za-z]+)\}}?\s*\{{\s*(\\(?:begin|end)\{{{DISPLAYS}\}})\s*\}}$", definition.text)
-        if alias:
-            self.aliases[alias[1]] = alias[2]
-        is_macro = not alias and not opener["definer"].endswith("environment")
-        return Island(opener.start(), end, (Macro(definition),) if is_macro else ())
+        macro = Macro(self.excerpt.cut(opener.start(), end))
+        return Island(opener.start(), end, (macro,) if defines_command(opener) else ())
 
-    def _bracketed(self, opener: re.Match[str]) -> Island | None:
+    def _bracket(self, opener: re.Match[str]) -> Island | None:
         text, display = self.excerpt.text, opener[0].endswith("[")
         closing = opener[0][:-1] + ("]" if display else ")")
         edges = re.compile(rf"{re.escape(opener[0])}(?![\d.]+[a-z]{{2}}\])|{re.escape(closing)}|\\.")
@@ -207,9 +191,10 @@ class Scanner:
         # Markdown also escapes brackets that are only brackets, as in \[1\].
         if not self.latex and (display or not closed) and not _MATHEMATICAL.search(body):
             return None
+        doubled = opener[0].startswith("\\\\")
         if edge is None or not closed or (_BLANK_LINE.search(body) and _prose_line(body)):
-            return None if opener.lastgroup == "doubled" else self._unclosed(opener)
-        return self._formula(opener.start(), opener.end(), edge.start(), edge.end(), display=display)
+            return None if doubled else self._unclosed(opener)
+        return self._formula(opener.start(), opener.end(), edge.start(), edge.end(), display=display, doubled=doubled)
 
     def _display(self, opener: re.Match[str]) -> Island | None:
         text = self.excerpt.text
@@ -224,17 +209,13 @@ class Scanner:
         follows = re.match(rf"[ ,;)]*[A-Za-z{CJK}]", after)
         precedes = "=" not in body and re.search(rf"[A-Za-z{CJK}]", self._line_before(opener.start()))
         inline = not self.latex and "\n" not in body and bool(follows or precedes)
-        label = re.match(r" *(?:\{#[^{}\n]*\}|\([\w:.-]+\)(?= *(?:\n|$)))", after)
-        end = closer.end() + (label.end() if label else 0)
-        return self._formula(opener.start(), opener.end(), closer.start(), end, display=not inline)
+        return self._formula(opener.start(), opener.end(), closer.start(), closer.end(), display=not inline)
 
     def _inline(self, opener: re.Match[str]) -> Island | None:
         text, start = self.excerpt.text, opener.end()
         edge = next((edge for edge in _INLINE_END.finditer(text, start) if edge[0][0] not in "\\`"), None)
-        body, computed = _COMPUTED.subn("0", text[start : edge.start() if edge else len(text)])
+        body = COMPUTED.sub("0", text[start : edge.start() if edge else len(text)])
         if edge and edge[0] == "$" and body.strip() and self._closes(body, text[edge.end() : edge.end() + 1]):
-            if computed:
-                return Island(opener.start(), edge.end())
             return self._formula(opener.start(), start, edge.start(), edge.end(), display=False)
         is_formula = self.latex or (
             not re.match(r" ?[\d.,]|\w+_[A-Z]{2}", body) and re.match(r"\S*( \S)? ?[\\=^]", body[:80])
@@ -251,24 +232,11 @@ class Scanner:
             return "\\" in body and not re.search(rf"^\d|\s[a-z]{{2,}}\s|[,.;:]\s$|[{CJK}]", _bare(body))
         return not ((could_open or loose or body[0].isspace()) and _WORDS.search(_bare(body)))
 
-    def _comment(self, opener: re.Match[str]) -> Island | None:
-        closer = self._find("-->" if opener[0] == "<!--" else r"(?=\n)|$", opener.end())
-        if closer is None:
-            return None
-        return Island(opener.start(), closer.end(), directive(self.excerpt.cut(opener.end(), closer.start())))
 
-    def _code(self, opener: re.Match[str]) -> Island | None:
-        text, ticks = self.excerpt.text, opener["ticks"]
-        closer = re.compile(rf"(?<!`){ticks}(?!`)|{_BLANK_LINE.pattern}").search(
-            text, opener.end(), opener.end() + 5000
-        )
-        if closer is None or closer[0] != ticks:
-            return None
-        if opener["role"] == "$" and text.startswith("$", closer.end()):
-            return self._formula(opener.start(), opener.end(), closer.start(), closer.end() + 1, display=False)
-        if opener["role"] in ("{math}", ":math:"):
-            return self._formula(opener.start(), opener.end(), closer.start(), closer.end(), display=False)
-        return Island(opener.start(), closer.end())
+def _grouped(blocks: tuple[Block, ...]) -> tuple[Block, ...]:
+    """In LaTeX, though not in MathJax, a formula is a group. One that only defines is meant for MathJax."""
+    macros = [block for block in blocks if isinstance(block, Macro)]
+    return enclosed("group", macros[0].latex.span(), blocks) if macros and isinstance(blocks[-1], Math) else blocks
 
 
 def _bare(latex: str) -> str:
@@ -305,7 +273,7 @@ def unquoted(body: Excerpt, opening_line: str) -> Excerpt:
     return without(body, (mark.span() for mark in marks))
 
 
-def formula(body: Excerpt, *, display: bool) -> tuple[Block, ...]:
+def formula(body: Excerpt, *, display: bool, label: str = "") -> tuple[Block, ...]:
     """A formula, after the directives and macro definitions that stand in it."""
     comments = [match.span() for match in _COMMENT.finditer(body.text) if match["comment"]]
     blocks = [block for start, end in comments for block in directive(body.cut(start, end))]
@@ -318,9 +286,10 @@ def formula(body: Excerpt, *, display: bool) -> tuple[Block, ...]:
         if end:
             definitions.append((definer.start(), end))
     blocks += [Macro(body.cut(start, end)) for start, end in definitions]
-    body = blanked(body, definitions)
+    body, labels = labelled(blanked(body, definitions))
     if body.text.strip():
-        blocks.append(Math(Excerpt(body.text.replace("。", "."), body.source, body.offsets), display))
+        outer = (Label(label, len(body.text)),) if label else ()
+        blocks.append(Math(replace(body, text=body.text.replace("。", ".")), display, labels=labels + outer))
     return tuple(blocks)
 
 
@@ -342,6 +311,8 @@ def sentence(text: Excerpt | str, name: str = "<text>") -> Prose:
     """Words with formulas between dollars, and no other markup."""
     excerpt = plain(Source(name, text)) if isinstance(text, str) else text
     excerpt = Excerpt(excerpt.text.replace("\n", " "), excerpt.source, excerpt.offsets)
-    skeleton = Skeleton.of(excerpt, Scanner(excerpt, latex=True).islands())
+    skeleton = Skeleton.of(excerpt, Scanner(excerpt).islands())
     parts = [Math(part.latex) if isinstance(part, Math) else part for part in skeleton.restore(skeleton.excerpt)]
-    return Prose(tuple(part for part in parts if isinstance(part, Math) or (isinstance(part, Excerpt) and part.text)))
+    return Prose(
+        tuple(part for part in parts if isinstance(part, Math | Reference) or (isinstance(part, Excerpt) and part.text))
+    )

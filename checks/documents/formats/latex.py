@@ -4,34 +4,28 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cache
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
 
-from pylatexenc import latexwalker, macrospec
-
-from checks.documents.formats.builder import Builder, passage
-from checks.documents.formats.excerpts import blanked, plain, standing_for
-from checks.documents.formats.files import MAX_BYTES, read_text, with_line_feeds
-from checks.documents.formats.islands import Island, Scanner, Skeleton, directive
-from checks.documents.source import Block, Boundary, Directive, Excerpt, Macro, Problem, Source, UnreadableError
-
-MAX_INPUT_DEPTH = 16
-MAX_INPUTS = 1_000
-MAX_NESTING = 60
+from checks.documents.formats.definitions import arguments
+from checks.documents.formats.excerpts import blanked, plain
+from checks.documents.formats.islands import TEX_OPENERS, Island, Scanner, Skeleton, directive, formula
+from checks.documents.formats.latex_prose import read_prose
+from checks.documents.formats.project import Project
+from checks.documents.source import PLACEHOLDER, Block, Directive, Excerpt, Macro, Problem, Source, UnreadableError
 
 _HIDDEN = re.compile(
-    r"(?P<comment>^[ \t]*%.*\n?|%.*)"
-    r"|\\begin\{(?P<verbatim>[vV]erbatim\*?|lstlisting|minted|comment|alltt|tikzpicture|filecontents\*?|S(?:in|out)put"
-    r"|algorithmic|thebibliography)\}(?s:.*?)(?:\\end\{(?P=verbatim)\}|\Z)"
-    r"|\\(?:verb\*?|lstinline)(?P<fence>[^A-Za-z\s{\[]).{0,500}?(?P=fence)"
-    r"|\\(?:url|href|lstinline)\{[^{}\n]*\}"
-    r"|^[ \t]*\\iffalse\b(?s:.*?)(?:\\(?:fi|else)\b|\Z)"
-    r"|^<<.*>>=(?s:.*?)(?:^@|\Z)"
-    r"|^[ \t]*\\(?:end\{document\}|endinput\b)(?s:.*)"
-    r"|(?P<kept>\\[%\\])",
+    r"(?P<kept>\\[%\\]|%[ \t%]*(?i:quod)[ \t]*:.*)|^[ \t]*%(?![ \t%]*(?i:quod)[ \t]*:).*\n?|%.*"
+    r"|\\begin\{(?P<verbatim>[BL]?[vV]erbatim\*?|semiverbatim|lstlisting|minted|comment|alltt|tikzpicture|pspicture"
+    r"|filecontents\*?|S(?:in|out)put|Scode|pycode|thebibliography)\}(?s:.*?)(?:\\end\{(?P=verbatim)\}|\Z)"
+    r"|(?P<code>\\(?:verb\*?|lstinline|mintinline\{\w+\})(?P<fence>[^A-Za-z\s{\[]).{0,500}?(?P=fence)"
+    r"|\\(?:url|path|lstinline|mintinline\{\w+\})\{[^{}\n]*\})|\\href\{[^{}\n]*\}"
+    r"|(?<![A-Za-z])(?:^|(?<=\s))\\if(?:false\b|0)(?s:.*?)(?:\\(?:fi|else)\b|\Z)"
+    r"|^[ \t]*<<.*>>=(?s:.*?)(?:^[ \t]*@|\Z)"
+    r"|^[ \t]*\\(?:end\{document\}|endinput\b)(?s:.*)",
     re.MULTILINE,
 )
 _INCLUSION = re.compile(
@@ -40,237 +34,95 @@ _INCLUSION = re.compile(
     r"|(?<=input) +(?P<name>[\w./-]+))"
 )
 _STYLE_SUFFIXES = {"usepackage": ".sty", "RequirePackage": ".sty", "documentclass": ".cls"}
-_LEVELS = {
-    **{"part": 1, "chapter": 1, "section": 2, "subsection": 3, "subsubsection": 4},
-    **{"frametitle": 4, "paragraph": 5, "subparagraph": 6},
-}
-# Commands whose arguments are not part of the sentence.
-_SILENT = {
-    **dict.fromkeys(["label", "ref", "eqref", "cref", "Cref", "autoref", "pageref", "index", "color"], "*{"),
-    **dict.fromkeys(["vspace", "hspace", "bibliography", "bibliographystyle", "texttt", "sout", "pagestyle"], "*{"),
-    **dict.fromkeys(["cite", "citep", "citet", "includegraphics", "author", "date", "title", "textcolor"], "*[[{"),
-    **dict.fromkeys(["setlength", "setcounter", "addtolength"], "{{"),
-    "newtheorem": "*{[{[",
-    "\\": "*[",
-}
-_ASIDES = ("footnote", "caption", "marginpar")
-_CHARACTERS = {**{name: name for name in "&%#_{}"}, "ldots": "...", "dots": "...", "-": "", "/": ""}
 
 
-@cache
-def _context() -> Any:
-    context = macrospec.LatexContextDb()
-    arguments = {**_SILENT, **dict.fromkeys([*_LEVELS, *_ASIDES], "*[{"), "item": "["}
-    context.add_context_category(
-        "prose",
-        macros=[macrospec.MacroSpec(name, spec) for name, spec in arguments.items()],
-        environments=[macrospec.EnvironmentSpec(name, "[{") for name in ("tabular", "minipage")],
-    )
-    context.set_unknown_macro_spec(macrospec.MacroSpec(""))
-    context.set_unknown_environment_spec(macrospec.EnvironmentSpec("", "["))
-    return context
+def read_latex(source: Source, project: Project) -> list[Block]:
+    inherited = [] if "\\documentclass" in source.text else list(_inherited(Path(source.file), project))
+    return [*inherited, *_read(source, project)]
 
 
-@dataclass
-class Project:
-    """One document's files. It reads nothing outside its folders, wherever a link may point."""
+def definitions(source: Source, project: Project) -> list[Block]:
+    """Only the macros and assumptions of a file, and of the files that it loads."""
+    return [
+        block
+        for island in _LatexScanner(source, project).islands()
+        for block in island.blocks
+        if isinstance(block, Macro) or (isinstance(block, Directive) and block.action == "assume")
+    ]
 
-    folder: Path | None  # the main file's, against which LaTeX looks up names; None where there is no file
-    included: set[Path] = field(default_factory=set)
-    aliases: dict[str, str] = field(default_factory=dict)
-    _reading: list[Path] = field(default_factory=list)
-    _inputs: int = 0
-    _size: int = 0
 
-    def read_main(self, source: Source) -> list[Block]:
-        self._reading.append(Path(source.file).resolve())
-        inherited = [] if "\\documentclass" in source.text else list(self._inherited(Path(source.file)))
-        return [*inherited, *self.read(source)]
+def _read(source: Source, project: Project) -> list[Block]:
+    scanner = _LatexScanner(source, project)
+    return read_prose(Skeleton.of(scanner.excerpt, scanner.islands()), project.shorthands)
 
-    def read(self, source: Source) -> list[Block]:
-        whole, directives = _uncommented(source)
-        skeleton = Skeleton.of(whole, [*directives, *_LatexScanner(whole, self).islands()])
-        return _Walk(skeleton).blocks()
 
-    def definitions(self, source: Source) -> list[Block]:
-        """Only the macros and assumptions of a file, and of the files that it loads."""
-        whole, directives = _uncommented(source)
-        islands = sorted([*directives, *_LatexScanner(whole, self).islands()], key=lambda island: island.start)
-        return [
-            block
-            for island in islands
-            for block in island.blocks
-            if isinstance(block, Macro) or (isinstance(block, Directive) and block.action == "assume")
-        ]
-
-    def include(self, command: str, name: str, within: Source) -> list[Block]:
-        """The blocks of a file that a document names. Raises UnreadableError if it may not or cannot be read."""
-        suffix = _STYLE_SUFFIXES.get(command, ".tex")
-        if self.folder is None:
-            return []
-        paths = [folder / file for folder in (self.folder, Path(within.file).parent) for file in (name + suffix, name)]
-        paths = paths if suffix == ".tex" else paths[::2]
-        allowed = [path for path in paths if self._allows(path)]
-        path = next((path for path in allowed if os.path.isfile(path)), None)
-        if path is None and suffix == ".tex":
-            cause = "no such file" if allowed == paths else "it is outside the working folder and the document's own"
-            raise UnreadableError(f"{name} was not read: {cause}")
-        if path is None or (suffix != ".tex" and path.resolve() in self.included):
-            return []
-        return self._read_file(path, whole=suffix == ".tex")
-
-    def _allows(self, path: Path) -> bool:
-        real = Path(os.path.realpath(path))
-        return self.folder is not None and any(real.is_relative_to(root.resolve()) for root in (self.folder, Path()))
-
-    def _read_file(self, path: Path, *, whole: bool) -> list[Block]:
-        real = path.resolve()
-        if real in self._reading:
-            raise UnreadableError(f"{path.name} inputs itself, and was read only once")
-        if len(self._reading) > MAX_INPUT_DEPTH or self._inputs >= MAX_INPUTS or self._size > MAX_BYTES:
-            limits = f"{MAX_INPUT_DEPTH} deep, {MAX_INPUTS} files and {MAX_BYTES / 1e6:.0f} MB"
-            raise UnreadableError(f"{path.name} was not read: inputs are limited to {limits}")
-        source = Source(os.path.normpath(path), with_line_feeds(read_text(path)))
-        self.included.add(real)
-        self._inputs += 1
-        self._size += len(source.text)
-        self._reading.append(real)
-        try:
-            return self.read(source) if whole else self.definitions(source)
-        finally:
-            self._reading.pop()
-
-    def _inherited(self, path: Path) -> Iterator[Block]:
-        """A chapter has no preamble. It takes that of the file that inputs it, or else the style files beside it."""
-        if self.folder is None:
+def _inherited(path: Path, project: Project) -> Iterator[Block]:
+    """A chapter has no preamble. It takes that of the file that inputs it, or else the style files beside it."""
+    if project.folder is None:
+        return
+    names_it = re.compile(rf"\\(?:input|include|subfile)\s*\{{(?:[^{{}}]*/)?{re.escape(path.stem)}(?:\.tex)?\}}")
+    for main in project.neighbours([project.folder, project.folder / ".."], ".tex"):
+        preamble, begins, body = main.text.partition("\\begin{document}")
+        if begins and names_it.search(body):
+            project.folder = Path(main.file).parent
+            yield from definitions(Source(main.file, preamble), project)
             return
-        names_it = re.compile(rf"\\(?:input|include|subfile)\s*\{{(?:[^{{}}]*/)?{re.escape(path.stem)}(?:\.tex)?\}}")
-        for main in self._neighbours([self.folder, self.folder / ".."], ".tex"):
-            preamble, begins, body = main.text.partition("\\begin{document}")
-            if begins and names_it.search(body):
-                self.folder = Path(main.file).parent
-                yield from self.definitions(Source(main.file, preamble))
-                return
-        for style in self._neighbours([self.folder], ".sty"):
-            yield from self.definitions(style)
-
-    def _neighbours(self, folders: Iterable[Path], suffix: str) -> Iterator[Source]:
-        for folder in filter(self._allows, folders):
-            for path in filter(self._allows, sorted(folder.glob(f"*{suffix}"))):
-                try:
-                    yield Source(os.path.normpath(path), with_line_feeds(read_text(path)))
-                except UnreadableError:
-                    continue  # the user did not ask for this file
+    for style in project.neighbours([project.folder], ".sty"):
+        yield from definitions(style, project)
 
 
-def _uncommented(source: Source) -> tuple[Excerpt, list[Island]]:
+def _uncommented(source: Source) -> Excerpt:
     whole = plain(source)
     hidden = [match for match in _HIDDEN.finditer(whole.text) if not match["kept"]]
-    comments = [(match.start(), directive(whole.cut(*match.span()))) for match in hidden if match["comment"]]
-    directives = [Island(start, start + 1, blocks) for start, blocks in comments if blocks]
-    return blanked(whole, [match.span() for match in hidden]), directives
+    characters = list(blanked(whole, [match.span() for match in hidden]).text)
+    for match in hidden:
+        if match["code"]:
+            characters[match.start()] = PLACEHOLDER
+    return Excerpt("".join(characters), source, whole.offsets)
 
 
 class _LatexScanner(Scanner):
-    def __init__(self, excerpt: Excerpt, project: Project) -> None:
-        super().__init__(excerpt, latex=True, aliases=project.aliases)
+    openers = re.compile(r"(?P<comment>%.*)|(?P<column>>\{[^{}]*(?:\$|\\\()[^{}]*\}[^<\n]*<\{[^{}]*\})|" + TEX_OPENERS)
+
+    def __init__(self, source: Source, project: Project) -> None:
         self._project = project
+        self._inputs: dict[int, deque[list[Block]]] = defaultdict(deque)  # by the command's place in the source
+        super().__init__(project.shorthands.expanded(_uncommented(source), self._read_input))
 
-    def command(self, opener: re.Match[str]) -> Island | None:
-        inclusion = _INCLUSION.match(self.excerpt.text, opener.start())
+    def _comment(self, opener: re.Match[str]) -> Island:
+        return Island(*opener.span(), directive(self.excerpt.cut(*opener.span())))
+
+    def _column(self, opener: re.Match[str]) -> Island:
+        reason = "the cells of a column that is set as mathematics are not read"
+        return Island(*opener.span(), (Problem(reason, self.excerpt.span(*opener.span())),))
+
+    def _command(self, opener: re.Match[str]) -> Island | None:
+        text, start = self.excerpt.text, opener.start()
+        template = self._project.shorthands.commands.get(opener[0])
+        if template and "\\ensuremath" in template.body:
+            end = arguments(text, opener.end(), "{" * template.count)[1]
+            return Island(start, end, formula(self.excerpt.cut(start, end), display=False))
+        inclusion = _INCLUSION.match(text, start)
+        waiting = self._inputs.get(self.excerpt.offsets[start])
+        return Island(*inclusion.span(), tuple(waiting.popleft())) if inclusion and waiting else None
+
+    def _read_input(self, excerpt: Excerpt, at: int) -> None:
+        inclusion = _INCLUSION.match(excerpt.text, at)
         if inclusion is None:
-            return super().command(opener)
-        command, names = inclusion["command"], inclusion["names"] or inclusion["name"] or ""
+            return
+        project, names = self._project, inclusion["names"] or inclusion["name"] or ""
         blocks: list[Block] = []
-        for name in names.split(",") if command in _STYLE_SUFFIXES else [names]:
+        if suffix := _STYLE_SUFFIXES.get(inclusion["command"]):
+            for name in names.split(","):
+                with suppress(UnreadableError):  # most packages are not the author's own
+                    path = project.find([name.strip() + suffix], excerpt.source)
+                    if path and path.resolve() not in project.included:
+                        blocks += project.include(path, partial(definitions, project=project))
+        else:
+            name = os.path.join(inclusion["folder"] or "", names.strip().strip('"'))
             try:
-                path = os.path.join(inclusion["folder"] or "", name.strip().strip('"'))
-                blocks += self._project.include(command, path, self.excerpt.source)
+                if path := project.find([f"{name}.tex", name], excerpt.source):
+                    blocks += project.include(path, partial(_read, project=project))
             except UnreadableError as error:
-                blocks.append(Problem(str(error), self.excerpt.span(*inclusion.span())))
-        return Island(*inclusion.span(), tuple(blocks))
-
-
-class _Walk:
-    """Reads the sections, lists, passages and words of a skeleton."""
-
-    def __init__(self, skeleton: Skeleton) -> None:
-        self._skeleton = skeleton
-        self._excerpt = skeleton.excerpt
-        self._builder = Builder()
-        self._asides: list[Any] = []
-
-    def blocks(self) -> list[Block]:
-        text = re.sub(r"[$~]", " ", self._shallow().text)
-        walker = latexwalker.LatexWalker(text, latex_context=_context(), tolerant_parsing=True)
-        self._excerpt = Excerpt(text, self._excerpt.source, self._excerpt.offsets)
-        try:
-            self._nodes(walker.get_latex_nodes()[0])
-            self._end_paragraph()
-        except RecursionError:
-            raise UnreadableError(f"{self._excerpt.source.file}: its commands are nested too deeply") from None
-        return self._builder.finish()
-
-    def _shallow(self) -> Excerpt:
-        """The skeleton without the braces and environments that lie deeper than the parser can follow."""
-        depth, deep = 0, []
-        for edge in re.finditer(r"(\\begin\{[^{}]*\}|\{)|(\\end\{[^{}]*\}|\})|\\.", self._excerpt.text):
-            depth += bool(edge[1])
-            if depth > MAX_NESTING:
-                deep.append(edge.span())
-            depth -= bool(edge[2] and depth)
-        return blanked(self._excerpt, deep)
-
-    def _nodes(self, nodes: Iterable[Any]) -> None:
-        for node in nodes:
-            if isinstance(node, latexwalker.LatexCharsNode):
-                self._words(node.pos, node.pos + node.len)
-            elif isinstance(node, latexwalker.LatexMacroNode):
-                self._macro(node)
-            elif isinstance(node, latexwalker.LatexEnvironmentNode):
-                self._environment(node)
-            elif isinstance(node, latexwalker.LatexGroupNode | latexwalker.LatexMathNode):
-                self._nodes(node.nodelist)
-
-    def _words(self, start: int, end: int) -> None:
-        for gap in re.compile(r"\n[ \t]*\n").finditer(self._excerpt.text, start, end):
-            self._builder.add(self._skeleton.restore(self._excerpt.cut(start, gap.start())))
-            self._end_paragraph()
-            start = gap.end()
-        self._builder.add(self._skeleton.restore(self._excerpt.cut(start, end)))
-
-    def _end_paragraph(self) -> None:
-        self._builder.end_paragraph()
-        while self._asides:
-            self._nodes([self._asides.pop(0)])
-            self._builder.end_paragraph()
-
-    def _macro(self, node: Any) -> None:
-        name = node.macroname
-        arguments = (node.nodeargd.argnlist if node.nodeargd else None) or [None]
-        if name in _LEVELS:
-            self._end_paragraph()
-            self._nodes(arguments[-1:])
-            self._builder.end_heading(_LEVELS[name])
-        elif name in _ASIDES:
-            self._asides.append(arguments[-1])
-        elif name == "item":
-            self._builder.start_item()
-            self._nodes(arguments)
-        elif name == "par":
-            self._end_paragraph()
-        elif name == "\\" or name not in _SILENT:
-            accent = name in ("'", '"', "`", "^")
-            self._builder.add([standing_for("" if accent else _CHARACTERS.get(name, " "), self._excerpt, node.pos)])
-
-    def _environment(self, node: Any) -> None:
-        name, end = passage(node.environmentname), node.pos + node.len
-        if name:
-            self._end_paragraph()
-            self._builder.add([Boundary(name, True, self._excerpt.span(node.pos, node.pos + 1))])
-        self._builder.end_line()
-        self._nodes(node.nodelist)
-        self._builder.end_line()
-        if name:
-            self._end_paragraph()
-            self._builder.add([Boundary(name, False, self._excerpt.span(end - 1, end))])
+                blocks.append(Problem(str(error), excerpt.span(*inclusion.span())))
+        self._inputs[excerpt.offsets[at]].append(blocks)

@@ -1,182 +1,255 @@
-"""Markdown, with what Quarto, R Markdown, MyST and GitHub add to it."""
+"""Markdown, with what Pandoc, Quarto, R Markdown, MyST, MkDocs, Jekyll and GitHub add to it."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Sequence
+from functools import partial
+from itertools import accumulate
+from typing import Any
 
-from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from checks.documents.formats.builder import Builder, passage
-from checks.documents.formats.excerpts import blanked, plain, standing_for
-from checks.documents.formats.islands import MARK, Island, Scanner, Skeleton, formula, unquoted
-from checks.documents.source import Block, Boundary, Excerpt, Macro, Source
-
-_MAX_NESTED_FENCES = 6
-_FRONT_MATTER = re.compile(
-    r"\s*---[ \t]*\n(?=[\w\"'#-][^\n]*:|#[^\n]*\n\w+:)(?:.*\n)*?(?:---|\.\.\.)[ \t]*$", re.MULTILINE
+from checks.documents.formats.builder import UNNAMED, Aside, Builder, enclosed
+from checks.documents.formats.dialects import parser, with_plain_lists
+from checks.documents.formats.excerpts import blanked, placeholder, plain, standing_for, without
+from checks.documents.formats.fences import lift_fences, unindented
+from checks.documents.formats.front_matter import FRONT_MATTER, read_front_matter
+from checks.documents.formats.islands import MARK, Island, Skeleton
+from checks.documents.formats.markup import MarkupScanner
+from checks.documents.formats.passages import passage, titled
+from checks.documents.formats.project import Project
+from checks.documents.source import (
+    PLACEHOLDER,
+    Block,
+    Boundary,
+    Excerpt,
+    Heading,
+    Problem,
+    Source,
+    Span,
+    UnreadableError,
 )
-_MATH_FENCE = re.compile(r"math\b|\{math\}")
-_PROSE_FENCE = re.compile(
-    r"\{(?:prf:)?(=(?:la)?tex|admonition|note|tip|hint|important|warning|caution|attention|danger|seealso|margin|"
-    r"sidebar|dropdown|toggle|card|tab-set|tab-item|epigraph|topic|theorem|lemma|proposition|corollary|definition|"
-    r"example|exercise|solution|proof|remark|assumption|conjecture|property|observation)\b"
-)
-_OPTIONS = re.compile(r"(?:[ \t>]*:[\w-]+:[^\n]*\n)*")
-_DIVISION = re.compile(r"^[ \t]*:{3,}(?P<label>[^\n]*)$", re.MULTILINE)
-_SLIDE_BREAK = re.compile(r"^---\n(?:\w+:.*\n)*#+ ", re.MULTILINE)
-_PAUSE = re.compile(r"^~~~+ *$", re.MULTILINE)
-_DISPLAY = re.compile(
-    r"^[ \t>]*(?:\$\$|\\\[|\\begin\{(?P<name>\w+\*?)\})(?:(?!\n[ \t>]*\n|\\\[).){0,5000}?"
-    r"(?(name)\\end\{(?P=name)\}|(?:\$\$|\\\]))",
-    re.MULTILINE | re.DOTALL,
-)
-_TILDES = re.compile(r"(?<=\n)[ \t>]*(?P<run>~{3,})")
-_ADMONITION = re.compile(r"(?:!!!|\?\?\?\+?|===) ")
-_ROLE = re.compile(r"(?::[a-z_]+:|\{[a-z:]+\})(?=\ue000)|\{[#.][^{}\ue000]*\}")
+
+_SHORTCODE = re.compile(r"^[ \t]*\{\{< *include +(\S+?) *>\}\}", re.MULTILINE)
+_EXAMPLE_NAME = re.compile(r"^[ \t]*\(@([\w-]+)\)(?= )", re.MULTILINE)  # it does not count towards the indentation
+_CONTAINERS = {
+    **dict.fromkeys(["bullet_list", "ordered_list", "dl"], "list"),
+    **{"list_item": "item", "table": "table", "tr": "row", "blockquote": "quote"},
+}
+_ELEMENTS = {
+    **{"ul": "list", "ol": "list", "dl": "list", "li": "item", "dt": "item", "table": "table", "tr": "row"},
+    **{"blockquote": "quote", "figcaption": "caption", "caption": "caption", "aside": "footnote"},
+    **dict.fromkeys(["div", "details", "center", "section", "figure"], UNNAMED),
+}
+_TAG = re.compile(r"<(?P<closes>/?)(?P<name>\w*)(?:[^<>]*?\bclass=[\"']?(?P<classes>[\w -]*))?")
+_ALERT = re.compile(r"\[!(\w+)\][+-]?")
+_TABLE_CAPTION = re.compile(r"(?:Table)?: ")
 
 
-@cache
-def _parser(*, outline: bool) -> MarkdownIt:
-    """HTML blocks are read as paragraphs, since people put formulas in them."""
-    parser = MarkdownIt("commonmark", {"maxNesting": 40}).enable("strikethrough").disable(["html_block", "text_join"])
-    return parser.disable(["inline", "code"]) if outline else parser
+def read_markdown(source: Source, project: Project, suffix: str = ".md") -> list[Block]:
+    whole, front = plain(source), []
+    if found := FRONT_MATTER.match(whole.text):
+        front = list(read_front_matter(whole.cut(0, found.end())))
+        whole = blanked(whole, [found.span()], keep_lines=True)
+    include = partial(_included, project=project, suffix=suffix)
+    whole = without(whole, [name.span(1) for name in _EXAMPLE_NAME.finditer(whole.text)])
+    whole = project.shorthands.expanded(unindented(whole))
+    whole, islands = lift_fences(whole, include, knitr=suffix in (".qmd", ".rmd", ".jmd"))
+    for code in _SHORTCODE.finditer(whole.text):
+        islands.append(Island(*code.span(), tuple(include(whole.cut(*code.span(1))))))
+    whole = blanked(whole, [code.span() for code in _SHORTCODE.finditer(whole.text)])
+    skeleton = Skeleton.of(whole, [*islands, *MarkupScanner(whole).islands()])
+    return [*front, *_Walk(skeleton, has_indented_code=suffix != ".mdx").read()]
 
 
-def read_markdown(source: Source) -> list[Block]:
-    whole = plain(source)
-    builder = Builder()
-    if front := _FRONT_MATTER.match(whole.text):
-        found = Scanner(whole.cut(0, front.end()), latex=True).islands()
-        builder.add(block for island in found for block in island.blocks if isinstance(block, Macro))
-        whole = blanked(whole, [front.span()], keep_lines=True)
-    whole, fenced = _lift_fences(whole)
-    whole, divisions = _lift_divisions(whole)
-    _read_skeleton(Skeleton.of(whole, [*fenced, *divisions, *Scanner(whole).islands()]), builder)
-    return builder.finish()
+def _included(name: Excerpt, project: Project, suffix: str) -> list[Block]:
+    try:
+        path = project.find([name.text.strip("\"'").lstrip("/")], name.source)
+        if path and path.suffix == ".tex":
+            from checks.documents.formats.latex import read_latex
+
+            return project.include(path, partial(read_latex, project=project))
+        return project.include(path, partial(read_markdown, project=project, suffix=suffix)) if path else []
+    except UnreadableError as error:
+        return [Problem(str(error), name.span())]
 
 
-def _line_starts(text: str) -> list[int]:
-    return [0, *(match.end() for match in re.finditer("\n", text)), len(text)]
+class _Walk:
+    """Follows the parser's tokens. They give lines but no columns, so each run of text is looked up after the last."""
 
+    def __init__(self, skeleton: Skeleton, *, has_indented_code: bool) -> None:
+        self._skeleton, self._excerpt = skeleton, skeleton.excerpt
+        self._has_indented_code = has_indented_code
+        self._text = with_plain_lists(skeleton.excerpt.text)
+        self._starts = [0, *accumulate(len(line) + 1 for line in self._text.split("\n")[:-1]), len(self._text)]
+        self._environment: dict[str, Any] = {"islands": skeleton.islands}
+        self._tokens = parser().parse(self._text, self._environment)
+        self._notes = self._take_footnotes()
+        self._builder = Builder()
+        self._containers: list[Boundary] = []
+        self._elements: list[tuple[str, Boundary]] = []
+        self._position = self._limit = 0
+        self._last_line = -1
+        self._met: set[str] = set()
 
-def _fences(text: str) -> list[Token]:
-    if "```" not in text and "~~~" not in text:
-        return []
-    return [token for token in _parser(outline=True).parse(text) if token.type == "fence"]
+    def read(self) -> list[Block]:
+        self._blocks(self._tokens)
+        for label in list(self._notes):  # those that nothing calls
+            self._footnote(label)
+        self._builder.end_paragraph()
+        self._recover(0, len(self._text))
+        return self._builder.finish(self._span(len(self._text)))
 
-
-def _spacing(text: str) -> list[tuple[int, int]]:
-    """The tildes that open a line of a displayed formula, where they are spaces and no fence."""
-    displays = _DISPLAY.finditer(text) if "~~~" in text else ()
-    return [tildes.span("run") for display in displays for tildes in _TILDES.finditer(text, *display.span())]
-
-
-def _lift_fences(whole: Excerpt) -> tuple[Excerpt, list[Island]]:
-    """Blank the code, lift the fenced formulas, and open the fences that hold more Markdown."""
-    whole = blanked(whole, _spacing(whole.text))
-    fences = _fences(whole.text)
-    # Slides mark a pause with ~~~. Read as a fence, it would run across the break between two slides.
-    if any(fence.markup[0] == "~" and not fence.info and _SLIDE_BREAK.search(fence.content) for fence in fences):
-        whole = blanked(whole, [pause.span() for pause in _PAUSE.finditer(whole.text)])
-        fences = _fences(whole.text)
-    starts, islands = _line_starts(whole.text), []
-    for _ in range(_MAX_NESTED_FENCES):
-        hidden = []
-        for fence in fences:
-            first, last = fence.map or (0, 0)
-            opening = whole.text[starts[first] : starts[first + 1]]
-            start, end = starts[first] + opening.find(fence.markup), starts[last]
-            closed = last > first + 1 and whole.text[starts[last - 1] : end].strip(" \t>\n").startswith(fence.markup)
-            body_end = starts[last - 1] if closed else end
-            options = _OPTIONS.match(whole.text, starts[first + 1], body_end)
-            body_start = options.end() if options else body_end
-            if _MATH_FENCE.match(fence.info.strip()):
-                body = unquoted(whole.cut(body_start - 1, body_end), opening)
-                islands.append(Island(start, start + 1, formula(body, display=True)))
-            if kind := _PROSE_FENCE.match(fence.info.strip()):
-                hidden += [(start, body_start), (body_end, end)]
-                if name := passage(kind[1]):
-                    islands.append(_boundary(whole, name, start, opens=True))
-                    if closed:
-                        islands.append(_boundary(whole, name, whole.text.find(fence.markup, body_end), opens=False))
+    def _take_footnotes(self) -> dict[str, list[Token]]:
+        notes: dict[str, list[Token]] = {}
+        homes: list[list[Token]] = [[]]
+        for token in self._tokens:
+            if token.type == "footnote_reference_open":
+                homes.append(notes.setdefault(token.meta["label"], []))
+            elif token.type == "footnote_reference_close":
+                homes.pop()
             else:
-                hidden.append((start, end))
-        whole = blanked(whole, hidden, keep_lines=True)
-        fences = _fences(whole.text)
-    return whole, islands
+                homes[-1].append(token)
+        self._tokens = homes[0]
+        return notes
 
+    def _span(self, at: int) -> Span:
+        return self._excerpt.span(at, at)
 
-def _boundary(whole: Excerpt, name: str, at: int, *, opens: bool) -> Island:
-    return Island(at, at + 1, (Boundary(name, opens, whole.span(at, at + 1)),))
+    def _blocks(self, tokens: Sequence[Token]) -> None:
+        for number, token in enumerate(tokens):
+            name, _, edge = token.type.rpartition("_")
+            start = self._starts[token.map[0]] if token.map else self._limit
+            if name in _CONTAINERS and edge == "open":
+                kind = _CONTAINERS[name]
+                if kind == "quote" and (alert := _ALERT.match(tokens[min(number + 2, len(tokens) - 1)].content)):
+                    kind = passage(alert[1]) or UNNAMED
+                self._containers.append(self._builder.open(Boundary(kind, True, self._span(start))))
+            elif name in _CONTAINERS:
+                self._builder.close(self._containers.pop(), self._span(start))
+            elif token.type == "dt_open":
+                self._builder.open(Boundary("item", True, self._span(start)))
+            elif token.type in ("inline", "edge", "code_block") and token.map:
+                self._leaf(token, tokens[number - 1] if number else token)
 
-
-def _lift_divisions(whole: Excerpt) -> tuple[Excerpt, list[Island]]:
-    """Pandoc's and MyST's `:::` lines."""
-    islands, hidden = [], []
-    opened: list[tuple[re.Match[str], str | None]] = []
-    for line in _DIVISION.finditer(whole.text):
-        hidden.append(line.span())
-        if label := line["label"].strip(": "):
-            name = next(filter(None, map(passage, re.findall(r"[A-Za-z]+", label)[:2])), None)
-            opened.append((line, name))
-            islands += [_boundary(whole, name, line.start(), opens=True)] if name else []
-        elif opened:
-            opener, name = opened.pop()
-            islands += [_boundary(whole, name, line.start(), opens=False)] if name else []
-            if opener["label"].strip().startswith(("{math}", "{code")) and hidden[-2] == opener.span():
-                options = _OPTIONS.match(whole.text, opener.end() + 1, line.start())
-                body = whole.cut(options.end() if options else opener.end(), line.start())
-                blocks = formula(body, display=True) if "{math}" in opener["label"] else ()
-                islands.append(Island(opener.start(), opener.start() + 1, blocks))
-                hidden[-2:] = [(opener.start(), line.end())]
-    return blanked(whole, hidden, keep_lines=True), islands
-
-
-def _read_skeleton(skeleton: Skeleton, builder: Builder) -> None:
-    excerpt = blanked(skeleton.excerpt, [role.span() for role in _ROLE.finditer(skeleton.excerpt.text)])
-    starts = _line_starts(excerpt.text)
-    level, previous_end, in_admonition = 0, -1, False
-    for token in _parser(outline=False).parse(skeleton.excerpt.text):
-        first, last = token.map or (0, 0)
-        if token.type == "heading_open":
+    def _leaf(self, token: Token, opener: Token) -> None:
+        builder, (first, last) = self._builder, token.map or (0, 0)
+        if first > self._last_line or builder.innermost("row") or opener.type == "heading_open":
             builder.end_paragraph()
-            # Underlined text that holds a displayed formula is a paragraph, followed by a rule.
-            level = (
-                0
-                if last - first > 2 or MARK.fullmatch(excerpt.text[starts[first] : starts[first + 1]].strip())
-                else int(token.tag[1])
+        if last != self._last_line:  # the cells of a row share its lines
+            self._position = self._starts[first]
+        self._limit, self._last_line = self._starts[min(last, len(self._starts) - 1)], last
+        if token.type == "edge":
+            self._words(token.content)
+        elif token.type == "code_block":
+            self._code(token.content)
+        elif _TABLE_CAPTION.match(token.content):
+            builder.add([self._aside("caption", token.children or ())])
+        else:
+            self._inline(token.children or ())
+        # Underlined text that holds a displayed formula is a paragraph, followed by a rule.
+        if opener.type == "heading_open" and last - first < 2 and not MARK.fullmatch(token.content):
+            self._heading(int(opener.tag[1]))
+        builder.end_line()
+        if not builder.innermost("row"):
+            self._recover(self._starts[first], self._limit)
+
+    def _heading(self, level: int) -> None:
+        """In Quarto, a heading that opens a theorem is its title."""
+        builder = self._builder
+        builder.end_heading(level)
+        heading = builder.blocks.pop()
+        assert isinstance(heading, Heading)
+        if not builder.entitle(heading.title):
+            builder.blocks.append(heading)
+
+    def _code(self, content: str) -> None:
+        """Within HTML or a fence, people indent for the look of it."""
+        if self._has_indented_code and len(self._builder.opened) <= len(self._containers):
+            self._met.update(MARK.findall(content))
+            return
+        for paragraph in re.split(r"\n[ \t]*\n", content):
+            self._inline(parser().parseInline(paragraph, self._environment)[0].children or ())
+            self._builder.end_paragraph()
+
+    def _recover(self, start: int, end: int) -> None:
+        """The formulas that the parser passed over, as in a link's title or a row's surplus cell."""
+        for mark in MARK.finditer(self._text, start, end):
+            if mark[1] not in self._met:
+                self._met.add(mark[1])
+                pieces = self._skeleton.islands[int(mark[1])].blocks
+                if any(not isinstance(piece, Excerpt) for piece in pieces):
+                    self._builder.add(pieces)
+                    self._builder.end_paragraph()
+
+    def _inline(self, children: Sequence[Token]) -> None:
+        struck = False
+        for child in children:
+            if child.type in ("s_open", "s_close"):
+                struck = child.type == "s_open"
+                self._builder.add([placeholder(self._excerpt, self._position)] if struck else [])
+            elif struck:
+                self._met.update(MARK.findall(child.content))
+            elif child.type == "text":
+                self._words(child.content[alert.end() :] if (alert := _ALERT.match(child.content)) else child.content)
+            elif child.type in ("text_special", "softbreak", "hardbreak"):
+                character = re.sub("[\ue000\ue001]", " ", child.content) or " "
+                self._builder.add([standing_for(character, self._excerpt, self._position)])
+            elif child.type == "html_inline":
+                self._element(child.content)
+            elif child.type == "image":
+                self._builder.add([placeholder(self._excerpt, self._position)])
+                self._builder.add([self._aside("caption", child.children or ())])
+            elif child.type == "footnote_ref" and "label" in child.meta:
+                self._footnote(child.meta["label"])
+            elif child.type == "footnote_ref":
+                note = self._environment["footnotes"]["list"][child.meta["id"]]
+                self._builder.add([self._aside("footnote", note["tokens"])])
+
+    def _words(self, text: str) -> None:
+        found = self._text.find(text, self._position, self._limit)
+        self._met.update(MARK.findall(text))
+        if found < 0:
+            words = standing_for(text, self._excerpt, self._position)
+        else:
+            words, self._position = self._excerpt.cut(found, found + len(text)), found + len(text)
+        self._builder.add(self._skeleton.restore(words))
+
+    def _element(self, html: str) -> None:
+        tag = _TAG.match(html)
+        assert tag is not None
+        builder, name, span = self._builder, tag["name"].lower(), self._span(self._position)
+        if name in _ELEMENTS and tag["closes"]:
+            if opened := [element for element in self._elements if element[0] == name]:
+                self._elements.remove(opened[-1])
+                builder.close(opened[-1][1], span)
+        elif name in _ELEMENTS and not html.endswith("/>"):
+            summary = re.compile(r"\s*<summary>(?:<\w+>)*([^<]*)").match(
+                self._text, self._text.find(html, self._position) + len(html)
             )
-        elif token.type == "list_item_open":
-            builder.start_item()
-        elif token.type == "inline" or (token.type == "code_block" and in_admonition):
-            if first > previous_end:
-                builder.end_paragraph()
-            lines = excerpt.cut(starts[first], starts[last])
-            original = skeleton.excerpt.text[starts[first] : starts[last]]
-            inline = token if token.type == "inline" else _parser(outline=False).parseInline(token.content)[0]
-            for words in _words(inline, original, lines):
-                builder.add(skeleton.restore(words))
-            if level:
-                builder.end_heading(level)
-            builder.end_line()
-            level, previous_end = 0, last
-            in_admonition = token.type == "code_block" or bool(_ADMONITION.match(token.content))
+            kinds = [*map(passage, (tag["classes"] or "").split()), titled(summary[1] if summary else "")]
+            kind = next(filter(None, kinds), _ELEMENTS[name])
+            self._elements.append((name, builder.open(Boundary(kind, True, span))))
+        elif re.fullmatch(r"h[1-6]", name) and tag["closes"]:
+            builder.end_heading(int(name[1]))
+        elif re.fullmatch(r"p|t[dh]|dd|h[1-6r]|summary", name):
+            builder.end_paragraph()
+        elif name in ("br", "img"):
+            builder.add([standing_for(" " if name == "br" else PLACEHOLDER, self._excerpt, self._position)])
 
+    def _aside(self, name: str, children: Sequence[Token]) -> Aside:
+        outer, self._builder, span = self._builder, Builder(), self._span(self._position)
+        self._inline(children)
+        blocks, self._builder = self._builder.finish(span), outer
+        return Aside(enclosed(name, span, blocks))
 
-def _words(inline: Token, original: str, lines: Excerpt) -> Iterator[Excerpt]:
-    """The text of a paragraph. The parser gives no columns, so each run is looked up after the one before."""
-    position, struck = 0, False
-    for child in inline.children or ():
-        if child.type in ("s_open", "s_close"):
-            struck = child.type == "s_open"
-        elif child.type == "text" and (found := original.find(child.content, position)) >= 0:
-            position = found + len(child.content)
-            if not struck:
-                yield lines.cut(found, position)
-        elif child.type == "text_special" and not MARK.search(f"{child.content}0\ue001") and not struck:
-            yield standing_for(child.content.replace("\ue001", " "), lines, position)
-        elif child.type in ("softbreak", "hardbreak") or (child.type == "html_inline" and "br" in child.content[:3]):
-            yield standing_for(" ", lines, position)
+    def _footnote(self, label: str) -> None:
+        """A footnote is read where it is called, since that is where its symbols have their meaning."""
+        tokens = self._notes.pop(label, [])
+        state = self._builder, self._containers, self._position, self._limit, self._last_line
+        self._builder, self._containers, self._last_line = Builder(), [], -1
+        self._blocks(tokens)
+        blocks = self._builder.finish(self._span(self._limit))
+        self._builder, self._containers, self._position, self._limit, self._last_line = state
+        self._builder.add([Aside(enclosed("footnote", self._span(self._position), blocks))])

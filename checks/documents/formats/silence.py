@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from checks.documents.source import Block, Directive, Heading, Math, Problem, Prose, Span
+from checks.documents.source import Block, Directive, Math, Problem, Prose, Span, formulas
 
 
 def silenced(blocks: Sequence[Block]) -> Iterator[Span]:
@@ -25,7 +25,7 @@ def silenced(blocks: Sequence[Block]) -> Iterator[Span]:
                 yield _line_of(block.span, beside)
             else:
                 waiting.append(block)
-        elif spans := list(_spans(block)):
+        elif spans := _spans(block):
             # The words that lead into a displayed formula may hold formulas too.
             ignoring = ignoring and isinstance(previous, Prose) and isinstance(block, Math) and block.continues
             for span in spans:
@@ -50,11 +50,5 @@ def _line_of(comment: Span, formula: Span) -> Span:
     return Span(source, start, formula.end if next_row_end < 0 else next_row_end)
 
 
-def _spans(block: Block) -> Iterator[Span]:
-    match block:
-        case Math(latex):
-            yield latex.span()
-        case Prose(parts) | Heading(_, Prose(parts)):
-            yield from (part.latex.span() for part in parts if isinstance(part, Math))
-        case Problem(_, span):
-            yield span
+def _spans(block: Block) -> list[Span]:
+    return [block.span] if isinstance(block, Problem) else [math.latex.span() for math in formulas(block)]

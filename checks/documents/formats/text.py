@@ -18,9 +18,12 @@ from itertools import groupby
 
 from checks.documents.formats.builder import Builder
 from checks.documents.formats.definitions import group_ends
+from checks.documents.formats.displays import DISPLAYS
 from checks.documents.formats.excerpts import blanked, plain
-from checks.documents.formats.islands import CJK, DISPLAYS, MARK, Island, Scanner, Skeleton, formula
-from checks.documents.source import Block, Excerpt, Source
+from checks.documents.formats.islands import CJK, MARK, Island, Skeleton, formula
+from checks.documents.formats.markup import MarkupScanner
+from checks.documents.formats.project import Project
+from checks.documents.source import Block, Boundary, Excerpt, Source, Span
 
 _Range = tuple[int, int]
 
@@ -40,29 +43,33 @@ _TOKEN_EDGE = re.compile(
 _INNER = re.compile(rf"\\begin\s*\{{(?!{DISPLAYS}\}})")
 
 
-def read_plain_text(source: Source) -> list[Block]:
-    whole = plain(source)
+def read_plain_text(source: Source, project: Project) -> list[Block]:
+    whole = project.shorthands.expanded(plain(source))
     whole = blanked(
         whole, [code.span() for code in re.finditer(r"^```.*?^```", whole.text, re.M | re.S)], keep_lines=True
     )
     islands: list[Island] = []
     inner: list[Island] = []
-    for island in Scanner(whole).islands():
+    for island in MarkupScanner(whole).islands():
         (inner if _INNER.match(whole.text, island.start) and _is_closed(whole, island) else islands).append(island)
     skeleton = Skeleton.of(whole, islands)
     builder = Builder()
+    lists: list[tuple[int, Boundary]] = []
     lines = list(_lines(_protected(skeleton.excerpt, whole, inner)))
     for number, (start, shape) in enumerate(lines):
+        here = skeleton.excerpt.span(start, start)
         if not re.search(r"[^\s=_-]", shape):
             builder.end_paragraph()
             continue
         before = lines[number - 1][1] if number else ""
         after = lines[number + 1][1] if number + 1 < len(lines) else ""
         level, skipped = _heading(shape, before, after)
+        bullet = None if level else _BULLET.match(shape)
+        if level or bullet or not before.strip():
+            _nest(lists, len(shape) - len(shape.lstrip()), bool(bullet), builder, here)
         if level:
             builder.end_paragraph()
-        elif bullet := _BULLET.match(shape):
-            builder.start_item()
+        elif bullet:
             skipped = bullet.end()
         elif not _is_wrapped(before, shape):
             builder.end_line()
@@ -70,7 +77,17 @@ def read_plain_text(source: Source) -> list[Block]:
         _read_line(line, shape[skipped:], skeleton, builder, alone=not skipped)
         if level:
             builder.end_heading(level)
-    return builder.finish()
+    return builder.finish(whole.span(len(whole.text)))
+
+
+def _nest(lists: list[tuple[int, Boundary]], indent: int, is_item: bool, builder: Builder, here: Span) -> None:
+    """End the lists that a line of this indentation leaves, and start the item that it is."""
+    while lists and lists[-1][0] >= indent + is_item:
+        builder.close(lists.pop()[1], here)
+    if is_item and (not lists or lists[-1][0] < indent):
+        lists.append((indent, builder.open(Boundary("list", True, here))))
+    if is_item:
+        builder.open(Boundary("item", True, here))
 
 
 def _is_closed(whole: Excerpt, island: Island) -> bool:
@@ -145,7 +162,8 @@ def _tokens(line: str) -> Iterator[tuple[bool, _Range]]:
     while edge := _TOKEN_EDGE.search(line, position):
         position = edge.end()
         if edge[0] == "{":
-            position = group_ends(line).get(edge.start(), position)
+            end = group_ends(line).get(edge.start(), position)
+            position = position if MARK.search(line, position, end) else end
         elif edge["gap"] or edge["words"]:
             if edge.start() > start:
                 yield False, (start, edge.start())
