@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -76,8 +77,8 @@ def _settings(config: Config, project: Project) -> list[Block]:
         for path in config.macro_files:
             project.consult(path)
             source = Source(str(path), with_line_feeds(read_text(path)))
-            blocks += definitions(source, Project(path.parent, project.shorthands, consulted=project.consulted))
-        blocks += definitions(Source("<macros>", "\n".join(config.macros)), Project(None, project.shorthands))
+            blocks += definitions(source, replace(project, folder=path.parent, included=set()))
+        blocks += definitions(Source("<macros>", "\n".join(config.macros)), replace(project, folder=None))
     for text in config.assume:
         blocks.append(Directive("assume", Excerpt.of(text, "<assumption>").span(), sentence(text, "<assumption>")))
     return blocks
