@@ -1,87 +1,73 @@
-"""One claim to one verdict: the evaluator looks for a counterexample, and then the prover looks for a proof."""
+"""One claim to one verdict, by the cheapest means first: a few instances, the normal form, a full trial, the search.
+
+Nothing here is trusted for `proved`. The evidence goes to `kernel/certificate.py`, which gives that verdict.
+"""
 
 from __future__ import annotations
 
-from derive.evaluate import Effort, Outcome, Trial, trial, witness
+from collections.abc import Iterable, Sequence
+
+from derive.evaluate import Effort, Instance, Outcome, Trial, trial, witness
 from derive.kernel import Theorem
+from derive.kernel.certificate import confirmed
+from derive.kernel.domain import Evidence
 from derive.results import Judgement, Step, Verdict
-from derive.tactics.domain import claim_conditions, conditions
-from derive.tactics.search import domain_of, has_defined_witnesses, is_moment, may_assume_moments, search
-from derive.terms import Claim, Op, Term, alike, subterms
+from derive.tactics.search import SideConditions, by_normal_form, search
+from derive.terms import Claim, Term
 
-_VERDICTS = {Outcome.HELD: Verdict.TESTED, Outcome.REFUTED: Verdict.REFUTED, Outcome.UNDECIDED: Verdict.UNKNOWN}
-
-
-def judge(claim: Claim, *, prove: bool = True, tried: Trial | None = None) -> Judgement:
-    """Proved, tested, refuted or unknown. Without `prove`, no proof is sought. `tried` is a trial already made."""
-    tried = tried or trial(claim)
-    proof = search(claim) if prove and tried.outcome is not Outcome.REFUTED and not tried.unsatisfied else None
-    return certified(claim, *proof, tried) if proof else from_trial(claim, tried)
+SEARCH_STEPS = {Effort.QUICK: 250, Effort.NORMAL: 900, Effort.THOROUGH: 4000}
 
 
-def from_trial(claim: Claim, tried: Trial) -> Judgement:
-    return Judgement(
-        _VERDICTS[tried.outcome], claim, tried.reason, claim.hypotheses, counterexample=tried.counterexample
-    )
+def judge(
+    claim: Claim,
+    *,
+    prove: bool = True,
+    tried: Trial | None = None,
+    effort: Effort = Effort.NORMAL,
+    stated: Iterable[Term] = (),
+) -> Judgement:
+    """Proved, tested, refuted, unknown, or conditional where the claim is defined on only part of its stated domain.
+
+    Without `prove`, no proof is sought. `tried` is a trial already made. `effort` bounds the search for a proof.
+    `stated` are symbols said to take every value that the hypotheses allow, as in "for every real x".
+    """
+    first = tried or trial(claim, effort=Effort.QUICK if prove else Effort.NORMAL)
+    if prove and first.outcome is Outcome.HELD and (proof := by_normal_form(claim)):
+        judgement = certified(claim, *proof, first, stated)
+        if judgement.verdict is not Verdict.TESTED:
+            return judgement
+    if tried is None and prove:
+        full = trial(claim)
+        first = first if first.outcome is Outcome.REFUTED and full.outcome is not Outcome.REFUTED else full
+    hopeful = prove and first.outcome is not Outcome.REFUTED and not first.unsatisfied
+    proof = search(claim, SEARCH_STEPS[effort]) if hopeful else None
+    return certified(claim, *proof, first, stated) if proof else from_trial(claim, first, stated)
+
+
+def from_trial(claim: Claim, tried: Trial, stated: Iterable[Term] = ()) -> Judgement:
+    if tried.outcome is Outcome.HELD:
+        return confirmed(claim, None, (), _evidence(tried), stated, tried.reason)
+    verdict = Verdict.REFUTED if tried.outcome is Outcome.REFUTED else Verdict.UNKNOWN
+    return Judgement(verdict, claim, tried.reason, claim.hypotheses, counterexample=tried.counterexample)
 
 
 def certified(
-    claim: Claim, theorem: Theorem, steps: tuple[Step, ...], tried: Trial | None = None, *, test: bool = True
+    claim: Claim, theorem: Theorem, steps: tuple[Step, ...], tried: Trial | None = None, stated: Iterable[Term] = ()
 ) -> Judgement:
-    """The only source of `proved`: the theorem is the claim, and the evaluator meets all that it assumes.
-
-    Beyond the claim's hypotheses, it may assume only that the claim is defined and that moments are finite.
-    Without `test`, the evaluator is asked for that instance alone, and not to try the conclusion too.
-    """
-    extra = sorted(theorem.hypotheses.difference(claim.hypotheses), key=lambda term: term.key)
-    domain = domain_of(claim)
-    allowed = all(term in domain or (is_moment(term) and may_assume_moments(claim)) for term in extra)
-    if not alike(theorem.conclusion, claim.conclusion) or not allowed:
-        raise ValueError("the theorem is not the claim")
-    assumptions = (*(given for given in claim.hypotheses if given in theorem.hypotheses), *extra)
-    reason = "it holds for every size and value that the assumptions allow"
-    proved = Judgement(Verdict.PROVED, claim, reason, assumptions, tuple(sorted(theorem.axioms)), steps)
-    needed = [*claim.hypotheses, *extra, *claim_conditions(claim)]
-    if not (test or tried) and has_defined_witnesses(claim) and _can_be_met(needed, Effort.QUICK):
-        return proved
-    tried = tried or trial(claim, effort=Effort.QUICK)
-    if tried.outcome is Outcome.REFUTED:
-        reason = "the kernel and the evaluator disagree, which is a fault in Quod: please report it"
-        return Judgement(Verdict.UNKNOWN, claim, reason, claim.hypotheses, counterexample=tried.counterexample)
-    if not has_defined_witnesses(claim):
+    """The verdict on a claim that has a theorem. A trial that refutes it overrules the theorem."""
+    judgement = confirmed(claim, theorem, steps, _evidence(tried), stated, tried.reason if tried else "")
+    if tried is None or tried.outcome is not Outcome.REFUTED:
+        return judgement
+    if judgement.verdict is not Verdict.PROVED:
         return from_trial(claim, tried)
-    heavy_tails = any(part.op in (Op.STUDENT, Op.FISHER) for part in subterms(claim.proposition))
-    quantified = _is_quantified(claim.proposition)
-    # A trial may pass over the members of a range at which the claim is undefined, so it does not vouch for them all.
-    met = tried.outcome is Outcome.HELD and not any(
-        (heavy_tails or not _of_a_symbol(term)) if is_moment(term) else _is_quantified(term) and quantified
-        for term in extra
-    )
-    # "x/x = 1 for every x" passes a trial, which skips 0, and yet contradicts the kernel's 0/0 = 0.
-    met = met and not any(_is_about_all_reals(need) for given in claim.hypotheses for need in conditions(given))
-    if not met and not _can_be_met(needed, Effort.NORMAL):
-        if tried.outcome is Outcome.HELD:
-            return from_trial(claim, tried)
-        reason = "it follows from the assumptions, but no instance was found that satisfies them all"
-        return Judgement(Verdict.UNKNOWN, claim, reason, assumptions)
-    return proved
+    reason = "the kernel and the evaluator disagree, which is a fault in Quod: please report it"
+    return Judgement(Verdict.UNKNOWN, claim, reason, claim.hypotheses, counterexample=tried.counterexample)
 
 
-def _can_be_met(assumptions: list[Term], effort: Effort) -> bool:
-    instance = witness(assumptions, effort=effort)
-    return instance is not None and instance.certain
+def _evidence(tried: Trial | None) -> Evidence:
+    held = tried is not None and tried.outcome is Outcome.HELD
+    return Evidence(SideConditions().proof, _instance, held, tried is not None and tried.simulated)
 
 
-def _of_a_symbol(moment: Term) -> bool:
-    if moment.op is Op.FORALL:
-        return _of_a_symbol(moment.args[1])
-    quantity = moment.args[0]
-    return quantity.op is Op.SYMBOL or (quantity.op is Op.APPLY and not quantity.args[0].data.smooth)
-
-
-def _is_quantified(term: Term) -> bool:
-    return any(part.op is Op.FORALL for part in subterms(term))
-
-
-def _is_about_all_reals(term: Term) -> bool:
-    return any(part.op is Op.FORALL and not part.args[0].is_integer for part in subterms(term))
+def _instance(propositions: Sequence[Term], at_length: bool) -> Instance | None:
+    return witness(propositions, effort=Effort.NORMAL if at_length else Effort.QUICK)

@@ -20,7 +20,7 @@ from fractions import Fraction
 from typing import Protocol, runtime_checkable
 
 from derive import kernel
-from derive.evaluate import trial
+from derive.evaluate import Effort, trial
 from derive.judge import certified
 from derive.kernel import KernelError, Theorem, assume, tautology
 from derive.latex.writing import to_latex, to_text
@@ -215,7 +215,8 @@ class Proof:
 
     def done(self) -> Judgement:
         theorem = self.theorem()
-        return certified(self.claim, theorem, tuple(self.steps) or (Step(self.claim.conclusion, "directly"),))
+        steps = tuple(self.steps) or (Step(self.claim.conclusion, "directly"),)
+        return certified(self.claim, theorem, steps, trial(self.claim, effort=Effort.QUICK))
 
     def _closing(self, goal: Term | None) -> Theorem:
         theorem = self.last if goal is None else self._prove(goal, (), None)

@@ -74,7 +74,7 @@ class Entry:
         try:
             # The test suite puts every entry's conclusion to the evaluator, so that is not repeated here.
             supplied = check(self.claim, self.instance) if self.instance else None
-            proved = certified(*self._proved, supplied, test=False)
+            proved = certified(*self._proved, supplied)
         except StepError as error:
             return Judgement(Verdict.UNKNOWN, self.claim, str(error), self.claim.hypotheses)
         if self.declared is Verdict.REFUTED and proved.verdict is Verdict.PROVED:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from derive.kernel import Theorem, TooMuchWork, cut
+from derive.kernel import Theorem, TooMuchWork, almost_surely, cut
+from derive.kernel.domain import assumable, is_moment, may_assume_moments
 from derive.results import Step
 from derive.tactics.context import Context, OutOfSteps, Search, attempt
-from derive.tactics.domain import claim_conditions, witness_conditions
 from derive.tactics.equations import simplified
 from derive.tactics.inference import right_side
 from derive.tactics.presentation import readable
 from derive.tactics.prover import Prover
-from derive.terms import Claim, Op, Term, alike, eq, subterms
+from derive.terms import RELATIONS, Claim, Op, Term, alike, eq, subterms
 
 SEARCH_STEPS = 900
 TIDYING_STEPS = 150
@@ -35,40 +35,49 @@ def starting_from(claim: Claim, steps: int, *more: Term) -> Context:
     return Prover(search).supposing(*claim.hypotheses, *more)
 
 
-def domain_of(claim: Claim) -> list[Term]:
-    """What a proof may assume of the conditions under which the claim's own subterms are defined.
-
-    "For all x, x/x = 1" speaks of the x that are not 0. It gives no leave to assume that all of them are.
-    """
-    return [need for need in claim_conditions(claim) if need.free and not _over_the_reals(need)]
+def _within_its_domain(claim: Claim, steps: int) -> Context:
+    return starting_from(claim, steps, *assumable(claim))
 
 
-def _over_the_reals(need: Term) -> bool:
-    return any(part.op is Op.FORALL and not part.args[0].is_integer for part in subterms(need))
-
-
-def may_assume_moments(claim: Claim) -> bool:
-    """Whether finite moments are a convention here, and not the very thing that is claimed."""
-    return not any(part.op is Op.MOMENTS for part in subterms(claim.conclusion))
-
-
-def has_defined_witnesses(claim: Claim) -> bool:
-    """Whether the kernel confirms that what the claim says exists cannot owe its property to an undefined value."""
-    context = starting_from(claim, SEARCH_STEPS, *domain_of(claim))
+def by_normal_form(claim: Claim) -> tuple[Theorem, tuple[Step, ...]] | None:
+    """Like `search`, for a relation that the normal form settles as it stands. It fails quickly."""
+    surely = claim.conclusion.op is Op.ALMOST_SURELY
+    goal = claim.conclusion.args[0] if surely else claim.conclusion
     try:
-        return all(attempt(context.prove, need) for need in witness_conditions(claim.conclusion))
-    except (OutOfSteps, RecursionError):
-        return False
+        context = _within_its_domain(claim, TIDYING_STEPS)
+        theorem = attempt(context.algebra, goal) if goal.op in RELATIONS else None
+    except (OutOfSteps, TooMuchWork, RecursionError):
+        return None
+    theorem = attempt(almost_surely, theorem) if theorem and surely else theorem
+    return (with_fewest_assumptions(claim, theorem), _steps(context, claim, theorem)) if theorem else None
 
 
-def search(claim: Claim) -> tuple[Theorem, tuple[Step, ...]] | None:
+def search(claim: Claim, steps: int = SEARCH_STEPS) -> tuple[Theorem, tuple[Step, ...]] | None:
     """A theorem with the claim's conclusion, and its steps. It may also assume that the claim is defined."""
     try:
-        context = starting_from(claim, SEARCH_STEPS, *domain_of(claim))
+        context = _within_its_domain(claim, steps)
         theorem = attempt(context.prove, claim.conclusion)
     except (OutOfSteps, TooMuchWork, RecursionError):
         return None
     return (with_fewest_assumptions(claim, theorem), _steps(context, claim, theorem)) if theorem else None
+
+
+class SideConditions:
+    """Brief searches for conditions of definedness, which share what they learn of one set of hypotheses."""
+
+    def __init__(self) -> None:
+        self._contexts: dict[tuple[Term, ...], Context] = {}
+
+    def proof(self, hypotheses: tuple[Term, ...], goal: Term) -> Theorem | None:
+        if hypotheses not in self._contexts:
+            self._contexts[hypotheses] = Prover(Search(0, assumes_moments=False)).supposing(*hypotheses)
+        context = self._contexts[hypotheses]
+        context.search.steps_left = TIDYING_STEPS
+        try:
+            return attempt(context.prove, goal)
+        except (OutOfSteps, RecursionError):
+            del self._contexts[hypotheses]  # it may have been left half built
+            return None
 
 
 def with_fewest_assumptions(claim: Claim, theorem: Theorem) -> Theorem:
@@ -82,10 +91,6 @@ def with_fewest_assumptions(claim: Claim, theorem: Theorem) -> Theorem:
             continue
         theorem = cut(theorem, proof) if proof else theorem
     return theorem
-
-
-def is_moment(term: Term) -> bool:
-    return term.args[0].is_integer and is_moment(term.args[1]) if term.op is Op.FORALL else term.op is Op.MOMENTS
 
 
 def _reason(term: Term, theorem: Theorem, hypotheses: Iterable[Term]) -> str:

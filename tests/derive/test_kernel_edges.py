@@ -5,9 +5,10 @@ import pytest
 from derive import kernel
 from derive import terms as T
 from derive.judge import certified, judge
+from derive.kernel.domain import assumable, is_moment
 from derive.proof import Proof
 from derive.results import Verdict
-from derive.tactics.search import domain_of, is_moment, search
+from derive.tactics.search import search
 from derive.terms import Claim, Op, eq
 
 x, c, u = map(T.scalar, "xcu")
@@ -90,12 +91,12 @@ def test_a_witness_must_make_its_property_defined():
 
 
 def test_a_condition_that_is_claimed_is_not_assumed():
-    assert domain_of(Claim(T.invertible(A) & eq(T.inv(A) * A, T.identity(n)))) == []
+    assert not assumable(Claim(T.invertible(A) & eq(T.inv(A) * A, T.identity(n))))
 
 
 def test_a_random_guard_stays_with_its_condition():
     mean = T.E(T.if_else(X > 0, 1, 1 / (X - 1)))
-    assert domain_of(Claim(mean <= 1)) == [T.make(Op.ALMOST_SURELY, T.implies(~(X > 0), T.ne(X - 1, 0)))]
+    assert list(assumable(Claim(mean <= 1))) == [T.make(Op.ALMOST_SURELY, T.implies(~(X > 0), T.ne(X - 1, 0)))]
 
 
 def repeated(step, start, times):

@@ -1,0 +1,428 @@
+"""Whether a claim's conditions of definedness leave it the domain that it states.
+
+A statement is read wherever it is defined, and the conditions for that are listed. They may exclude exceptional points,
+and may give a range to a symbol that has none. They may not do any of these:
+
+    contradict the hypotheses    X ~ t(1)            Var(X) ≥ 0                    refuted
+    leave only a corner                              √(1 − ρ²) = √(ρ² − 1)         refuted
+    tie sizes                    X is n × p          (X'X)⁻¹X' = X'(XX')⁻¹         conditional on n = p
+    shrink a stated range        x ≠ 0               log x² = 2 log x              conditional on x > 0
+
+The last needs one side to be defined where the other is not. Where neither is, the statement says nothing.
+A claim is accused only with an instance at which the hypotheses are certain and a necessary condition fails.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+from typing import NamedTuple, Protocol
+
+from derive.kernel.algebra import by_algebra
+from derive.kernel.definedness import Condition, Kind, asserted_conditions, condition, conditions, conjuncts, rivals
+from derive.kernel.errors import KernelError
+from derive.kernel.theorem import Theorem
+from derive.results import Counterexample, Shown, Verdict
+from derive.terms import (
+    FALSE,
+    RELATIONS,
+    Claim,
+    Domain,
+    Op,
+    Sort,
+    Term,
+    alike,
+    all_of,
+    body_at,
+    definite,
+    eq,
+    fresh,
+    implies,
+    make,
+    ne,
+    subterms,
+    unnamed,
+)
+
+
+class Instance(Protocol):
+    @property
+    def values(self) -> tuple[tuple[Term, Shown], ...]: ...
+    @property
+    def certain(self) -> bool: ...
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """What the kernel cannot find for itself. A proof is checked; an instance is the evaluator's word."""
+
+    proof: Callable[[tuple[Term, ...], Term], Theorem | None]  # of a goal from hypotheses
+    instance: Callable[[Sequence[Term], bool], Instance | None]  # of propositions; whether to search at length
+    held: bool = False  # a trial found the claim defined and true on ordinary instances
+    estimated: bool = False  # but some of that was simulation
+
+
+class Fault(NamedTuple):
+    """Why a claim cannot be confirmed as it stands."""
+
+    verdict: Verdict
+    reason: str
+    missing: tuple[Term, ...] = ()
+    counterexample: Counterexample | None = None
+
+
+@dataclass
+class DomainReport:
+    listed: list[Term] = field(default_factory=list)  # the conditions that the hypotheses do not imply
+    fault: Fault | None = None
+    faithful: bool = True  # the kernel's theorem says what the claim does
+
+
+class Part(NamedTuple):
+    """Relations that the conclusion asserts together, under its outer quantifiers and antecedents."""
+
+    statements: tuple[Term, ...]
+    given: tuple[Term, ...] = ()
+    variables: tuple[Term, ...] = ()
+
+
+class Room(NamedTuple):
+    """A way in which a domain is more than a corner. It is due wherever the hypotheses allow `outside`."""
+
+    inside: Term
+    outside: Term
+    tie: Term | None = None  # what sizes must satisfy without it
+
+
+def is_moment(term: Term) -> bool:
+    return term.args[0].is_integer and is_moment(term.args[1]) if term.op is Op.FORALL else term.op is Op.MOMENTS
+
+
+def may_assume_moments(claim: Claim) -> bool:
+    """Whether finite moments are a convention here, and not the very thing that is claimed."""
+    return not any(part.op is Op.MOMENTS for part in subterms(claim.conclusion))
+
+
+def assumable(claim: Claim) -> dict[Term, Condition]:
+    """What a proof may assume beyond the hypotheses and finite moments, until `examine` has its say."""
+    needs = [need for part in (claim.conclusion, *claim.hypotheses) for need in asserted_conditions(part)]
+    unusable = (Kind.MOMENT, Kind.VALUE, Kind.COVERAGE)
+    return {need.holds: need for need in needs if need.kind not in unusable and need.holds.free}
+
+
+def examine(claim: Claim, theorem: Theorem | None, stated: Iterable[Term], evidence: Evidence) -> DomainReport:
+    """The one check of definedness, for a claim that was proved or that passed a trial."""
+    report = DomainReport()
+    heavy = _may_have_heavy_tails(claim.proposition)
+    for part in _parts(claim):
+        borrowed = _borrowed(claim, theorem) if theorem and not part.given and not part.variables else []
+        _Examination(claim.hypotheses, part, borrowed, frozenset(stated), heavy, bool(theorem), evidence).add_to(report)
+        if report.fault:
+            break
+    return report
+
+
+def _parts(claim: Claim) -> list[Part]:
+    """The first has no antecedent and no variable, and may be empty."""
+    found: dict[tuple[tuple[Term, ...], tuple[Term, ...]], list[Term]] = {((), ()): []}
+
+    def split(statement: Term, given: tuple[Term, ...], variables: tuple[Term, ...]) -> None:
+        op, args = statement.op, statement.args
+        if op is Op.AND:
+            for arg in args:
+                split(arg, given, variables)
+        elif op is Op.IMPLIES:
+            split(args[1], (*given, args[0]), variables)
+        elif op is Op.FORALL:
+            variable = fresh(args[0], claim.proposition.free.union(variables))
+            split(body_at(statement, variable), given, (*variables, variable))
+        else:
+            found.setdefault((given, variables), []).append(statement)
+
+    split(claim.conclusion, (), ())
+    return [Part(tuple(statements), *scope) for scope, statements in found.items()]
+
+
+def _borrowed(claim: Claim, theorem: Theorem) -> list[Condition]:
+    """What the theorem assumes beyond the hypotheses, and what it takes those to mean."""
+    known = assumable(claim)
+    extra = sorted(theorem.hypotheses.difference(claim.hypotheses), key=lambda term: term.key)
+    used = [given for given in claim.hypotheses if given in theorem.hypotheses]
+    return [known.get(term) or condition(Kind.MOMENT, term).sufficient for term in extra] + _of_suppositions(used)
+
+
+def _of_suppositions(suppositions: Iterable[Term]) -> list[Condition]:
+    """An instance of a supposition meets its necessary conditions, and has a witness for what it says exists."""
+    parts = [part for given in suppositions for part in conjuncts(given) if part.op is not Op.EXISTS]
+    return [need for part in parts for need in asserted_conditions(part) if not need.necessary]
+
+
+_LIGHT_TAILED = {
+    *(Op.NORMAL, Op.BERNOULLI, Op.BINOMIAL, Op.GEOMETRIC, Op.POISSON, Op.UNIFORM, Op.EXPONENTIAL),
+    *(Op.GAMMA_LAW, Op.BETA_LAW, Op.CHI_SQUARE),
+}
+_POLYNOMIALLY_BOUNDED = {
+    *(Op.SYMBOL, Op.NAMED, Op.ADD, Op.NEG, Op.MUL, Op.SQRT, Op.ABS, Op.SIGN, Op.FLOOR, Op.SIN, Op.COS, Op.TANH),
+    *(Op.ARCTAN, Op.NORMAL_CDF, Op.MIN, Op.MAX, Op.IF, Op.TRANSPOSE, Op.TRACE, Op.DET, Op.NORM, Op.NORM1, Op.ENTRY),
+    *(Op.ROW, Op.COLUMN, Op.DIAG, Op.DIAGONAL, Op.BLOCK, Op.TABLE, Op.HADAMARD, Op.KRONECKER, Op.SUM, Op.PRODUCT),
+    *(Op.LARGEST, Op.LAG, Op.APPLY),
+}
+
+
+def _may_have_heavy_tails(statement: Term) -> bool:
+    """Otherwise all that is random is a polynomial in quantities that have, or may be given, all their moments."""
+    for part in subterms(statement):
+        op, args = part.op, part.args
+        if (part.sort is Sort.LAW and op not in _LIGHT_TAILED) or (op is Op.NOT and is_moment(args[0])):
+            return True
+        if part.is_random and part.sort is Sort.VALUE and op not in _POLYNOMIALLY_BOUNDED:
+            power = op is Op.POW and args[1].op is Op.NUMBER and args[1].data >= 0
+            if not power and not (op is Op.DIV and not args[1].is_random):
+                return True
+    return False
+
+
+def _stated_symbols(hypotheses: Sequence[Term], stated: frozenset[Term]) -> frozenset[Term]:
+    """The symbols whose range is stated: by a comparison, or by a law or a formula in others whose range is."""
+    ranged, derived = set(stated), []
+    for given in (_matter(part) for hypothesis in hypotheses for part in conjuncts(hypothesis)):
+        if given.op in (Op.EQ, Op.DISTRIBUTED):
+            derived += [(symbol, given.args[1].free) for symbol in _bare(given.args[0])]
+        elif given.op in RELATIONS:
+            ranged.update(symbol for side in given.args for symbol in _bare(side))
+    for _ in derived:
+        ranged.update(symbol for symbol, sources in derived if _are_among(sources, ranged))
+    return frozenset(ranged)
+
+
+def _matter(statement: Term) -> Term:
+    inner = statement.op in (Op.FORALL, Op.IMPLIES, Op.ALMOST_SURELY)
+    return _matter(statement.args[-1]) if inner else statement
+
+
+def _bare(side: Term) -> list[Term]:
+    side = unnamed(side)
+    if side.op in (Op.ABS, Op.APPLY, Op.ENTRY):
+        return _bare(side.args[0])
+    return [side] if side.op is Op.SYMBOL else []
+
+
+def _are_among(symbols: Iterable[Term], ranged: Iterable[Term]) -> bool:
+    return all(symbol.is_integer for symbol in frozenset(symbols).difference(ranged))
+
+
+def _spread(law: Term) -> Iterator[Term]:
+    """That a law is not a single point."""
+    last = law.args[-1]
+    if law.op is Op.NORMAL:
+        yield last > 0 if last.is_scalar else definite(last)
+    elif law.op in (Op.BERNOULLI, Op.BINOMIAL, Op.GEOMETRIC):
+        yield from (last > 0, last < 1, law.args[0] > 0)
+    elif law.op is Op.POISSON:
+        yield last > 0
+
+
+@dataclass
+class _Examination:
+    """Of one part of a claim."""
+
+    hypotheses: tuple[Term, ...]
+    part: Part
+    borrowed: list[Condition]
+    stated: frozenset[Term]
+    heavy_tails: bool
+    proved: bool
+    evidence: Evidence
+
+    @cached_property
+    def facts(self) -> tuple[Term, ...]:
+        return (*self.hypotheses, *self.part.given)
+
+    @cached_property
+    def own(self) -> list[Condition]:
+        """Compared with undefined points too, a minimiser is a minimiser all the more."""
+        optima = [part for part in self.part.statements if part.op in (Op.MINIMISES, Op.ONLY_MINIMISER)]
+        spared = {need for optimum in optima for need in rivals(optimum) if not need.necessary}
+        return [need for need in asserted_conditions(all_of(*self.part.statements)) if need not in spared]
+
+    @cached_property
+    def doubtful(self) -> list[Condition]:
+        """The conditions that bear on the verdict, and are not known to hold."""
+        needs = [*self.own, *self.borrowed, *_of_suppositions(self.part.given)]
+        needs = [need for need in needs if self.proved or need.necessary]
+        needs = [need for need in needs if self.heavy_tails or not _is_about_moments(need.holds)]
+        first: dict[Term, Condition] = {}
+        for need in sorted(needs, key=lambda need: not need.necessary):
+            first.setdefault(need.holds, need)
+        return [need for need in first.values() if need.kind is Kind.VALUE or not self._follows(need.holds)]
+
+    def _follows(self, goal: Term, *more: Term) -> bool:
+        implied = [need.holds for fact in self.facts for need in asserted_conditions(fact) if _is_implied(need)]
+        known = tuple(dict.fromkeys((*self.facts, *implied, *more)))
+        if goal in known:
+            return True
+        theorem = self.evidence.proof(known, goal)
+        return theorem is not None and alike(theorem.conclusion, goal) and theorem.hypotheses.issubset(known)
+
+    def _certain(self, *propositions: Term, at_length: bool = True) -> Instance | None:
+        found = self.evidence.instance((*self.facts, *propositions), at_length)
+        return found if found is not None and found.certain else None
+
+    def _can_meet(self, needs: Sequence[Condition], *more: Term, at_length: bool = True) -> bool:
+        """An estimate can show that an integral has a value, or a moment where there is no pole or heavy tail."""
+        found = self.evidence.instance((*self.facts, *(need.holds for need in needs), *more), at_length)
+        if found is None or found.certain:
+            return found is not None
+        exact = [need for need in needs if not _may_be_estimated(need, self.facts)]
+        return len(exact) < len(needs) and self._can_meet(exact, *more, at_length=at_length)
+
+    def add_to(self, report: DomainReport) -> None:
+        necessary = [need for need in self.doubtful if need.necessary]
+        others = [need for need in self.doubtful if not need.necessary]
+        report.fault = self._empty_or_corner(necessary) or self._shrunk(necessary)
+        if others and not report.fault:
+            covered = all(need.kind is not Kind.COVERAGE for need in others)
+            report.faithful &= covered and self._has_room(self.doubtful, at_length=True) and not self._narrows(others)
+        shown = [need for need in self.own if need in self.doubtful and need.kind not in (Kind.VALUE, Kind.NOTATION)]
+        shown = [need for need in shown if need.necessary or need.kind is Kind.REGION]
+        given = all_of(*self.part.given)
+        report.listed += [implies(given, need.holds) if self.part.given else need.holds for need in shown]
+
+    def _rooms(self, needs: Sequence[Condition]) -> list[Room]:
+        free = frozenset().union(*(need.holds.free for need in needs if need.kind is not Kind.VALUE))
+        sizes = sorted((symbol for symbol in free if symbol.data.domain is Domain.SIZE), key=lambda size: size.name)
+        rooms = [Room(ne(a, b), ne(a, b), eq(a, b)) for a, b in combinations(sizes, 2)]
+        rooms += [Room(size > 1, size > 1, eq(size, 1)) for size in sizes]
+        for need in needs:
+            if need.interior is not need.holds:
+                rooms.append(Room(need.interior, need.interior if need.kind is Kind.VALUE else ~need.closure))
+        laws = [part.args for fact in self.facts for part in subterms(fact) if part.op is Op.DISTRIBUTED]
+        known = all_of(*self.facts).free
+        for law in (law for quantity, law in laws if quantity.free & free and law.free and law.free <= known):
+            rooms += [Room(spread, spread) for spread in _spread(law)]
+        return list(dict.fromkeys(rooms))
+
+    def _has_room(self, needs: Sequence[Condition], *, at_length: bool) -> bool:
+        if self._can_meet(needs, *(room.inside for room in self._rooms(needs)), at_length=False):
+            return True
+        return at_length and self._can_meet(needs) and self._lost_room(needs) is None
+
+    def _lost_room(self, needs: Sequence[Condition]) -> Room | None:
+        rooms = (room for room in self._rooms(needs) if self._certain(room.outside, at_length=False))
+        return next((room for room in rooms if not self._can_meet(needs, room.inside)), None)
+
+    def _empty_or_corner(self, needs: list[Condition]) -> Fault | None:
+        evidence, root = self.evidence, not self.part.given and not self.part.variables
+        # A simulation gives a mean to what has none.
+        seen = evidence.held and (not evidence.estimated or not any(map(_is_risky, needs, [self.facts] * len(needs))))
+        if not needs and (seen or not root):
+            return None
+        if (seen and not self._rooms(needs)) or self._has_room(needs, at_length=False):
+            return None
+        if not self._can_meet(needs):
+            return None if seen else self._never_defined(needs)
+        room = self._lost_room(needs)
+        if room is None:
+            return None
+        failure = self._failure(needs, room.outside)
+        if failure is None:
+            return Fault(Verdict.UNKNOWN, "it was found to be defined only in special cases")
+        if room.tie is None:
+            return Fault(Verdict.REFUTED, "it is defined only at the edge of what the hypotheses allow", (), failure)
+        return Fault(Verdict.CONDITIONAL, "it is defined only for special sizes", (room.tie,), failure)
+
+    def _failure(self, needs: Iterable[Condition], *where: Term) -> Counterexample | None:
+        for need in needs:
+            if need.kind is not Kind.VALUE and (found := self._certain(*where, ~need.holds, at_length=False)):
+                return _undefined(found, need)
+        return None
+
+    def _never_defined(self, needs: list[Condition]) -> Fault:
+        failure = self._failure(needs)
+        if failure and (self._leaves_no_choice(failure.broken) or self._follows(FALSE, *(n.holds for n in needs))):
+            return Fault(Verdict.REFUTED, "it is not defined for any values that the hypotheses allow", (), failure)
+        if needs and self._certain():
+            return Fault(Verdict.UNKNOWN, "no instance was found at which it is defined")
+        return Fault(Verdict.UNKNOWN, "it follows from the assumptions, but no instance was found that satisfies them")
+
+    def _leaves_no_choice(self, need: Term | None) -> bool:
+        """Whether a condition is about numbers, or about one quantity whose law is fully given."""
+        fixed = [fact.args[0] for fact in self.facts if fact.op is Op.DISTRIBUTED and not fact.args[1].free]
+        return need is not None and (not need.free or any(need.free == {quantity} for quantity in fixed))
+
+    def _on_stated_ranges(self, needs: Iterable[Condition]) -> list[Condition]:
+        ranged = _stated_symbols(self.facts, self.stated.union(self.part.variables))
+        kinds = (Kind.REGION, Kind.CONVERGENCE, Kind.MOMENT, Kind.VALUE)
+        real = [need for need in needs if not all(symbol.is_integer for symbol in need.holds.free)]
+        return [need for need in real if need.kind in kinds and _are_among(need.holds.free, ranged)]
+
+    def _narrows(self, needs: Iterable[Condition]) -> bool:
+        return any(self._certain(~need.closure, at_length=False) for need in self._on_stated_ranges(needs))
+
+    def _shrunk(self, needs: list[Condition]) -> Fault | None:
+        narrowing = self._on_stated_ranges(needs)
+        for need in narrowing:
+            for others in self._other_sides(need):
+                if need.kind is Kind.VALUE:
+                    if self._lacks_a_sign(need, others):
+                        return Fault(Verdict.UNKNOWN, "one side was found to be defined on only part of the range")
+                elif found := self._certain(~need.closure, *(other.holds for other in others)):
+                    missing = tuple(other.holds for other in narrowing if other.kind is not Kind.VALUE)
+                    reason = "it is not defined on all of the stated range"
+                    return Fault(Verdict.CONDITIONAL, reason, missing, _undefined(found, need))
+        return None
+
+    def _other_sides(self, need: Condition) -> Iterator[list[Condition]]:
+        """The conditions of each side that stands opposite one with this condition, and does not share it."""
+        for statement in self.part.statements:
+            surely = statement.op is Op.ALMOST_SURELY
+            relation = statement.args[0] if surely else statement
+            sides = [make(Op.EQ, side, side) for side in relation.args] if relation.op in RELATIONS else []
+            each = [conditions(make(Op.ALMOST_SURELY, side) if surely else side) for side in sides]
+            for others in (each or [()]) if need in conditions(statement) else ():
+                if need not in others:
+                    yield [other for other in others if other.necessary and other in self.doubtful]
+
+    def _lacks_a_sign(self, need: Condition, others: list[Condition]) -> bool:
+        """Whether an integral or a series has no value for one sign of a parameter, where the other side has."""
+        if not any(part.op is Op.INFINITY for part in subterms(need.holds)):
+            return False
+        reals = [symbol for symbol in need.holds.free if symbol.is_scalar and not symbol.is_integer]
+        signs = [sign for symbol in reals if not symbol.is_random for sign in (symbol < 0, symbol > 0)]
+        return any(self._can_meet(others, sign, at_length=False) and not self._can_meet([need], sign) for sign in signs)
+
+
+def _undefined(instance: Instance, need: Condition) -> Counterexample:
+    return Counterexample(instance.values, need.holds, note="it is not defined unless this holds")
+
+
+def _is_about_moments(need: Term) -> bool:
+    return _matter(need).op is Op.MOMENTS
+
+
+def _is_implied(need: Condition) -> bool:
+    return need.necessary and need.kind is not Kind.VALUE
+
+
+def _is_risky(need: Condition, facts: Sequence[Term]) -> bool:
+    """Whether a moment may be infinite by a pole or a heavy tail, which no simulation would show."""
+    if need.kind is not Kind.MOMENT:
+        return False
+    parts = [part for term in (need.holds, *facts) for part in subterms(term)]
+    poles = (own for part in parts if part.is_random and part.sort is Sort.VALUE for own in conditions(part))
+    return any(part.sort is Sort.LAW and part.op not in _LIGHT_TAILED for part in parts) or any(
+        pole.kind is Kind.GENERIC and pole.holds.is_random and not _is_evident(pole.holds) for pole in poles
+    )
+
+
+def _may_be_estimated(need: Condition, facts: Sequence[Term]) -> bool:
+    return need.kind in (Kind.VALUE, Kind.MOMENT, Kind.CONVERGENCE) and not _is_risky(need, facts)
+
+
+def _is_evident(proposition: Term) -> bool:
+    try:
+        return not by_algebra(proposition).hypotheses
+    except KernelError:
+        return False
