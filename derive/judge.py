@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 
 from derive.evaluate import Effort, Instance, Outcome, Trial, trial, witness
 from derive.kernel import Theorem
-from derive.kernel.certificate import confirmed
+from derive.kernel.certificate import confirmed, never_defined
 from derive.kernel.domain import Evidence
 from derive.results import Judgement, Step, Verdict
 from derive.tactics.search import SideConditions, by_normal_form, search
@@ -47,6 +47,8 @@ def judge(
 def from_trial(claim: Claim, tried: Trial, stated: Iterable[Term] = ()) -> Judgement:
     if tried.outcome is Outcome.HELD:
         return confirmed(claim, None, (), _evidence(tried), stated, tried.reason)
+    if tried.unsatisfied and (refutation := never_defined(claim, _evidence(tried))):
+        return refutation
     verdict = Verdict.REFUTED if tried.outcome is Outcome.REFUTED else Verdict.UNKNOWN
     return Judgement(verdict, claim, tried.reason, claim.hypotheses, counterexample=tried.counterexample)
 

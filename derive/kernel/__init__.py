@@ -3,7 +3,7 @@
 Logic       assume  discharge  cut  tautology  generalise  specialise  instantiate  induction
 Outcomes    almost_surely  at_outcome
 Equality    congruence  chain
-Meaning     definition
+Meaning     definition  same_optimiser
 Algebra     normalise  by_algebra  finite_moments  lyapunov
 Axioms      axiom  by_arithmetic (z3), and the schemas: fundamental_theorem  taylor  independent_images
             independent_part  independent_pair  same_law_images  same_named_law  named_law
@@ -15,7 +15,7 @@ the theorem, until `cut` removes it with a proof.
 from derive.kernel.algebra import by_algebra, finite_moments, lyapunov, normalise
 from derive.kernel.arithmetic import by_arithmetic
 from derive.kernel.axioms import AXIOMS, Axiom, axiom
-from derive.kernel.definitions import definition
+from derive.kernel.definitions import definition, same_optimiser
 from derive.kernel.errors import KernelError, TooMuchWork
 from derive.kernel.logic import (
     almost_surely,
@@ -75,6 +75,7 @@ __all__ = [
     "same",
     "same_law_images",
     "same_named_law",
+    "same_optimiser",
     "specialise",
     "tautology",
     "taylor",

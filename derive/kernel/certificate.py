@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from derive.kernel.domain import Evidence, assumable, examine, is_moment, may_assume_moments
+from derive.kernel.definedness import Kind, asserted_conditions
+from derive.kernel.domain import Evidence, Fault, assumable, examine, is_convention
 from derive.kernel.errors import KernelError, TooMuchWork
 from derive.kernel.theorem import Theorem
 from derive.results import Judgement, Step, Verdict
@@ -31,9 +32,8 @@ def confirmed(
         report = examine(claim, theorem, stated, evidence)
     except TooMuchWork as error:
         return Judgement(Verdict.UNKNOWN, claim, str(error), claim.hypotheses)
-    if fault := report.fault:
-        assumptions = (*claim.hypotheses, *fault.missing)
-        return Judgement(fault.verdict, claim, fault.reason, assumptions, counterexample=fault.counterexample)
+    if report.fault:
+        return _faulted(claim, report.fault)
     if theorem is None:
         return Judgement(Verdict.TESTED, claim, tested, (*claim.hypotheses, *dict.fromkeys(report.listed)))
     if not report.faithful:
@@ -47,10 +47,25 @@ def confirmed(
     return Judgement(Verdict.PROVED, claim, reason, assumptions, tuple(sorted(theorem.axioms)), steps)
 
 
+def never_defined(claim: Claim, evidence: Evidence) -> Judgement | None:
+    """The refutation of a claim whose roots and logarithms leave it no domain."""
+    try:
+        signed = any(need.kind is Kind.REGION for need in asserted_conditions(claim.conclusion))
+        fault = examine(claim, None, (), evidence).fault if signed else None
+    except TooMuchWork:
+        return None
+    return _faulted(claim, fault) if fault and fault.verdict is Verdict.REFUTED else None
+
+
+def _faulted(claim: Claim, fault: Fault) -> Judgement:
+    assumptions = (*claim.hypotheses, *fault.missing)
+    return Judgement(fault.verdict, claim, fault.reason, assumptions, counterexample=fault.counterexample)
+
+
 def _extra_hypotheses(claim: Claim, theorem: Theorem) -> list[Term]:
     extra = sorted(theorem.hypotheses.difference(claim.hypotheses), key=lambda term: term.key)
     domain = assumable(claim) if extra else {}
-    allowed = all(term in domain or (is_moment(term) and may_assume_moments(claim)) for term in extra)
+    allowed = all(term in domain or is_convention(term, claim) for term in extra)
     if type(theorem) is not Theorem or not alike(theorem.conclusion, claim.conclusion) or not allowed:
         raise KernelError("the theorem is not the claim")
     return extra

@@ -21,12 +21,14 @@ from derive.kernel.logic import same, within_range
 from derive.terms import (
     AVERAGING,
     RELATIONS,
+    TRUE,
     ZERO,
     Domain,
     Op,
     P,
     Sort,
     Term,
+    Trait,
     alike,
     all_of,
     any_of,
@@ -34,18 +36,21 @@ from derive.terms import (
     cos,
     forall,
     implies,
+    in_support,
     invertible,
     make,
     moments,
     ne,
     rebuild,
     substitute,
+    subterms,
     summable,
     symmetric,
     var,
 )
 
 MOST_CONDITIONS = 1000
+LATE = 20  # a sequence that is defined from here on has a tail
 
 
 class Kind(Enum):
@@ -125,7 +130,7 @@ def _over_range(binder: Term, need: Condition) -> list[Condition]:
 
 def _has_a_member(binder: Term) -> bool:
     """Whether the range cannot be empty. An empty sum is defined whatever its body is."""
-    if binder.op not in (Op.SUM, Op.PRODUCT):
+    if binder.op not in (Op.SUM, Op.PRODUCT, Op.RANDOM_SUM):
         return True
     first, last = binder.args[1:3]
     sized = last.op is Op.SYMBOL and last.data.domain is Domain.SIZE
@@ -245,9 +250,7 @@ def _at(term: Term, point: Term) -> list[Condition]:
     """The conditions of a binder's outer arguments, and those of its body at one point."""
     op = term.op
     outer = [need for arg in term.args[op.binds : op.first_body] for need in conditions(arg)]
-    return outer + [
-        need.under(lambda holds: substitute(holds, {term.args[0]: point})) for need in conditions(term.args[-1])
-    ]
+    return outer + [need.under(lambda holds: substitute(holds, {term.args[0]: point})) for need in _of_bodies(term)]
 
 
 _SMOOTH = {
@@ -360,17 +363,47 @@ def _exists(term: Term) -> Iterator[Condition]:
             yield need
         elif need.kind is Kind.VALUE:
             yield _has_value(term)
-        else:
-            yield replace(condition(Kind.COVERAGE, forall(variable, implies(body, need.holds))), necessary=False)
+        elif not (need.kind is Kind.CONVERGENCE and _is_filter(need.holds, body)):
+            yield condition(Kind.COVERAGE, forall(variable, implies(body, need.holds))).sufficient
+
+
+def _is_filter(convergence: Term, statement: Term) -> bool:
+    """A random series is taken to converge where the statement itself says that its weights are summable."""
+    weights = [part.args[2].free - {part.args[0]} for part in conjuncts(statement) if part.op is Op.SUMMABLE]
+    series = [part for part in subterms(convergence) if part.op is Op.SUMMABLE and part not in conjuncts(statement)]
+    return all(part.is_random and any(symbols and symbols <= part.free for symbols in weights) for part in series)
 
 
 def rivals(term: Term) -> list[Condition]:
     """That the body is defined at every point with which a minimiser is compared."""
-    return list(_for_all(term.args[0], conditions(term.args[-1])))
+    return [need for need in _for_all(term.args[0], _of_bodies(term)) if not need.necessary]
+
+
+def _of_bodies(term: Term) -> list[Condition]:
+    """Of a binder's bodies, the later ones being looked at only where a constraint holds."""
+    first, *later = term.args[term.op.first_body :]
+    others = [need for body in later for need in conditions(body)]
+    constrained = Trait.CONSTRAINED in term.op.traits and first is not TRUE
+    return [*conditions(first), *(_given(first, others) if constrained else others)]
 
 
 def _minimiser(term: Term) -> list[Condition]:
-    return _at(term, term.args[1]) + [need for need in rivals(term) if not need.necessary]
+    return _at(term, term.args[1]) + rivals(term)
+
+
+def _constrained(term: Term) -> list[Condition]:
+    return [*_for_all(term.args[0], _of_bodies(term)), _has_value(term)]
+
+
+def _converges(term: Term) -> Iterator[Condition]:
+    """The first few members of a sequence do not matter, nor need a later one be defined at every outcome."""
+    count, limit, body = term.args
+    yield from (need.under(_almost_surely) for need in conditions(limit))
+    for need in conditions(body):
+        if any(symbol.is_random for symbol in need.holds.free):
+            yield _has_value(term)
+        else:
+            yield from _for_all(count, _given(count >= LATE, [need]) if count in need.holds.free else [need])
 
 
 _TOTAL = (
@@ -381,6 +414,8 @@ _TOTAL = (
     *(Op.TRUE, Op.FALSE, Op.NOT, Op.IFF, Op.ALMOST_SURELY, *RELATIONS, Op.ROUNDS_TO, Op.SUMMABLE, Op.ROOTS_INSIDE),
     *(Op.SYMMETRIC, Op.ORTHOGONAL, Op.INVERTIBLE, Op.SEMIDEFINITE, Op.DEFINITE, Op.FULL_COLUMN_RANK, Op.IS_DIAGONAL),
     *(Op.DISTRIBUTED, Op.INDEPENDENT, Op.MUTUALLY_INDEPENDENT, Op.SAME_LAW, Op.MOMENTS, Op.WHITE_NOISE, Op.STATIONARY),
+    *(Op.PSEUDOINVERSE, Op.RANDOM_SUM, Op.DENSITY, Op.POSITIVE_DENSITY, Op.HISTORY, Op.JOINTLY, Op.IN_SUPPORT),
+    *(Op.DISTRIBUTED_GIVEN, Op.INDEPENDENT_GIVEN, Op.MUTUALLY_INDEPENDENT_GIVEN),
     *(op for op in Op if op.result == "l"),  # nothing has a law whose parameters are not valid
 )
 RULES: dict[Op, Rule] = {
@@ -392,7 +427,7 @@ RULES: dict[Op, Rule] = {
     Op.SQRT: _besides(_nonnegative),
     Op.LOG: _besides(_positive),
     Op.TAN: _besides(lambda angle: _nonsingular(cos(angle))),
-    Op.GAMMA: _evaluated,
+    **dict.fromkeys((Op.GAMMA, Op.POLYGAMMA), _evaluated),
     Op.FACTORIAL: _factorial,
     Op.CHOOSE: _choose,
     Op.IF: _cases,
@@ -406,16 +441,22 @@ RULES: dict[Op, Rule] = {
     Op.RECURRENCE: _recurrence,
     **dict.fromkeys((Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN), _derivative),
     Op.INTEGRAL: _integral,
+    **dict.fromkeys((Op.VOLUME_INTEGRAL, Op.INTEGRAL_OVER, Op.SUM_OVER, Op.INTEGRABLE), _evaluated),
+    **dict.fromkeys((Op.LIMIT, Op.TENDS_TO), _evaluated),
+    **dict.fromkeys((Op.INFIMUM, Op.SUPREMUM, Op.ARGMIN, Op.ARGMAX, Op.PROPORTIONAL, Op.UP_TO_CONSTANT), _constrained),
     Op.EXPECTATION: _besides(partial(_moments, 1)),
     Op.VARIANCE: _besides(partial(_moments, 2)),
     Op.COVARIANCE: _besides(_covariance),
     Op.CORRELATION: _besides(_correlation),
     Op.CONDITIONAL: _besides(lambda _, given: [condition(Kind.GENERIC, P(given) > 0)]),
     Op.QUANTILE: _quantile,
+    Op.MEAN_GIVEN: _besides(lambda quantity, _: _moments(1, quantity)),
+    Op.MEAN_AT: _besides(lambda y, x, point: [*_moments(1, y), condition(Kind.NOTATION, in_support(x, point))]),
+    **dict.fromkeys((Op.CONVERGES_IN_PROBABILITY, Op.CONVERGES_IN_LAW), _converges),
     **dict.fromkeys((Op.AND, Op.OR), _connective),
     Op.IMPLIES: _in_turn,
     Op.FORALL: lambda term: _for_all(term.args[0], conditions(term.args[1])),
     Op.EXISTS: _exists,
     Op.BIG_O: _order,
-    **dict.fromkeys((Op.MINIMISES, Op.ONLY_MINIMISER), _minimiser),
+    **dict.fromkeys((Op.MINIMISES, Op.ONLY_MINIMISER, Op.MINIMISES_WITHIN), _minimiser),
 }

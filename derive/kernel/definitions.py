@@ -62,7 +62,48 @@ def definition(term: Term) -> Theorem:
             earlier = make(op, *args[:2], at - k, *args[3:])
             value = body_at(term, at) + total(k, 1, args[1], body_at(term, k, body=-2) * earlier)
             return concluded(implies(at < 0, eq(term, 0)) & implies(at >= 0, eq(term, value)))
+        case Op.INFIMUM | Op.SUPREMUM | Op.ARGMIN | Op.ARGMAX:
+            return concluded(_optimum(term))
+        case Op.PSEUDOINVERSE:
+            A, left, right = args[0], make(Op.MUL, term, args[0]), make(Op.MUL, args[0], term)
+            restored = eq(make(Op.MUL, right, A), A), eq(make(Op.MUL, left, term), term)
+            return concluded(all_of(*restored, eq(left.T, left), eq(right.T, right)))
     raise KernelError(f"{op.label} has no definition to unfold")
+
+
+def _two_points(*binders: Term) -> tuple[Term, Term]:
+    taken = frozenset().union(*(binder.free for binder in binders))
+    first = fresh(binders[0].args[0], taken)
+    return first, fresh(first, taken | {first})
+
+
+def _allowed(binder: Term, point: Term) -> Term:
+    return body_at(binder, point, body=-2)
+
+
+def _better(binder: Term, first: Term, second: Term, *, strictly: bool) -> Term:
+    low, high = (first, second) if binder.op in (Op.INFIMUM, Op.ARGMIN, Op.MINIMISES_WITHIN) else (second, first)
+    return make(Op.LT if strictly else Op.LE, body_at(binder, low), body_at(binder, high))
+
+
+def _optimum(term: Term) -> Term:
+    """A point that is allowed, and that beats every other, gives the optimum."""
+    other, best = _two_points(term)
+    unique = term.op in (Op.ARGMIN, Op.ARGMAX)
+    rival = all_of(_allowed(term, other), ne(other, best)) if unique else _allowed(term, other)
+    wins = forall(other, implies(rival, _better(term, best, other, strictly=unique)))
+    return forall(best, implies(all_of(_allowed(term, best), wins), eq(term, best if unique else body_at(term, best))))
+
+
+def same_optimiser(left: Term, right: Term) -> Theorem:
+    """Two objectives allow the same points, and rank them alike ⊢ they have the same optimiser."""
+    if not {left.op, right.op} <= {Op.ARGMIN, Op.ARGMAX} or left.args[0].data[1:] != right.args[0].data[1:]:
+        raise KernelError("both must be optimisers, over variables of one type")
+    u, v = _two_points(left, right)
+    ranked = iff(_better(left, u, v, strictly=True), _better(right, u, v, strictly=True))
+    allowed = forall(u, iff(_allowed(left, u), _allowed(right, u)))
+    ordered = forall([u, v], implies(all_of(_allowed(left, u), _allowed(left, v)), ranked))
+    return concluded(eq(left, right), [allowed, ordered])
 
 
 def _meaning(term: Term) -> Term | None:
@@ -106,6 +147,10 @@ def _meaning(term: Term) -> Term | None:
             other = fresh(A, term.free)
             least, there = body_at(term, args[1]), body_at(term, other)
             return forall(other, least <= there if op is Op.MINIMISES else implies(ne(other, args[1]), least < there))
+        case Op.MINIMISES_WITHIN:
+            other = fresh(A, term.free)
+            wins = forall(other, implies(_allowed(term, other), _better(term, args[1], other, strictly=False)))
+            return all_of(_allowed(term, args[1]), wins)
         case Op.WHITE_NOISE | Op.STATIONARY:
             t = fresh(integer("t"), term.free)
             s = fresh(integer("s"), term.free | {t})

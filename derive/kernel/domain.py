@@ -46,6 +46,8 @@ from derive.terms import (
     unnamed,
 )
 
+_MINIMISERS = (Op.MINIMISES, Op.ONLY_MINIMISER, Op.MINIMISES_WITHIN)
+
 
 class Instance(Protocol):
     @property
@@ -98,6 +100,13 @@ class Room(NamedTuple):
 
 def is_moment(term: Term) -> bool:
     return term.args[0].is_integer and is_moment(term.args[1]) if term.op is Op.FORALL else term.op is Op.MOMENTS
+
+
+def is_convention(term: Term, claim: Claim) -> bool:
+    """Finite moments, convergent integrals and positive densities are taken for granted, unless they are claimed."""
+    op = _matter(term).op
+    claimed = any(part.op is op for part in subterms(claim.conclusion))
+    return not claimed and (is_moment(term) or op in (Op.INTEGRABLE, Op.POSITIVE_DENSITY))
 
 
 def may_assume_moments(claim: Claim) -> bool:
@@ -161,21 +170,27 @@ def _of_suppositions(suppositions: Iterable[Term]) -> list[Condition]:
 
 _LIGHT_TAILED = {
     *(Op.NORMAL, Op.BERNOULLI, Op.BINOMIAL, Op.GEOMETRIC, Op.POISSON, Op.UNIFORM, Op.EXPONENTIAL),
-    *(Op.GAMMA_LAW, Op.BETA_LAW, Op.CHI_SQUARE),
+    *(Op.GAMMA_LAW, Op.BETA_LAW, Op.CHI_SQUARE, Op.NEGATIVE_BINOMIAL, Op.LAPLACE, Op.LOG_NORMAL),
+    *(Op.MULTINOMIAL, Op.DIRICHLET, Op.WISHART),
 }
+_LIGHT_WHEN_MIXED = {Op.NORMAL, Op.BERNOULLI, Op.BINOMIAL, Op.POISSON, Op.UNIFORM, Op.BETA_LAW, Op.MULTINOMIAL}
 _POLYNOMIALLY_BOUNDED = {
     *(Op.SYMBOL, Op.NAMED, Op.ADD, Op.NEG, Op.MUL, Op.SQRT, Op.ABS, Op.SIGN, Op.FLOOR, Op.SIN, Op.COS, Op.TANH),
     *(Op.ARCTAN, Op.NORMAL_CDF, Op.MIN, Op.MAX, Op.IF, Op.TRANSPOSE, Op.TRACE, Op.DET, Op.NORM, Op.NORM1, Op.ENTRY),
     *(Op.ROW, Op.COLUMN, Op.DIAG, Op.DIAGONAL, Op.BLOCK, Op.TABLE, Op.HADAMARD, Op.KRONECKER, Op.SUM, Op.PRODUCT),
-    *(Op.LARGEST, Op.LAG, Op.APPLY),
+    *(Op.LARGEST, Op.LAG, Op.APPLY, Op.MEAN_GIVEN, Op.RANDOM_SUM),
 }
+
+
+def _is_heavy_law(term: Term) -> bool:
+    return term.sort is Sort.LAW and term.op not in (_LIGHT_WHEN_MIXED if term.is_random else _LIGHT_TAILED)
 
 
 def _may_have_heavy_tails(statement: Term) -> bool:
     """Otherwise all that is random is a polynomial in quantities that have, or may be given, all their moments."""
     for part in subterms(statement):
         op, args = part.op, part.args
-        if (part.sort is Sort.LAW and op not in _LIGHT_TAILED) or (op is Op.NOT and is_moment(args[0])):
+        if _is_heavy_law(part) or (op is Op.NOT and is_moment(args[0])):
             return True
         if part.is_random and part.sort is Sort.VALUE and op not in _POLYNOMIALLY_BOUNDED:
             power = op is Op.POW and args[1].op is Op.NUMBER and args[1].data >= 0
@@ -243,8 +258,8 @@ class _Examination:
     @cached_property
     def own(self) -> list[Condition]:
         """Compared with undefined points too, a minimiser is a minimiser all the more."""
-        optima = [part for part in self.part.statements if part.op in (Op.MINIMISES, Op.ONLY_MINIMISER)]
-        spared = {need for optimum in optima for need in rivals(optimum) if not need.necessary}
+        optima = [part for part in self.part.statements if part.op in _MINIMISERS]
+        spared = {need for optimum in optima for need in rivals(optimum)}
         return [need for need in asserted_conditions(all_of(*self.part.statements)) if need not in spared]
 
     @cached_property
@@ -271,12 +286,17 @@ class _Examination:
         return found if found is not None and found.certain else None
 
     def _can_meet(self, needs: Sequence[Condition], *more: Term, at_length: bool = True) -> bool:
-        """An estimate can show that an integral has a value, or a moment where there is no pole or heavy tail."""
         found = self.evidence.instance((*self.facts, *(need.holds for need in needs), *more), at_length)
         if found is None or found.certain:
             return found is not None
-        exact = [need for need in needs if not _may_be_estimated(need, self.facts)]
-        return len(exact) < len(needs) and self._can_meet(exact, *more, at_length=at_length)
+        exact = [need for need in needs if not self._may_be_estimated(need)]
+        return len(exact) < len(needs) and self._certain(*(need.holds for need in exact)) is not None
+
+    def _may_be_estimated(self, need: Condition) -> bool:
+        """An estimate can show a value, but no rare outcome, and no moment where there is a pole or a heavy tail."""
+        if need.kind is Kind.REGION:
+            return self.evidence.instance((*self.facts, ~need.closure), False) is None
+        return need.kind is not Kind.NOTATION and not _is_risky(need, self.facts)
 
     def add_to(self, report: DomainReport) -> None:
         necessary = [need for need in self.doubtful if need.necessary]
@@ -315,8 +335,12 @@ class _Examination:
 
     def _empty_or_corner(self, needs: list[Condition]) -> Fault | None:
         evidence, root = self.evidence, not self.part.given and not self.part.variables
-        # A simulation gives a mean to what has none.
-        seen = evidence.held and (not evidence.estimated or not any(map(_is_risky, needs, [self.facts] * len(needs))))
+        # A trial looks at some outcomes only, and a simulation gives a mean to what has none.
+        seen = evidence.held and not any(
+            (need.kind is Kind.REGION and any(symbol.is_random for symbol in need.holds.free))
+            or (evidence.estimated and _is_risky(need, self.facts))
+            for need in needs
+        )
         if not needs and (seen or not root):
             return None
         if (seen and not self._rooms(needs)) or self._has_room(needs, at_length=False):
@@ -412,13 +436,9 @@ def _is_risky(need: Condition, facts: Sequence[Term]) -> bool:
         return False
     parts = [part for term in (need.holds, *facts) for part in subterms(term)]
     poles = (own for part in parts if part.is_random and part.sort is Sort.VALUE for own in conditions(part))
-    return any(part.sort is Sort.LAW and part.op not in _LIGHT_TAILED for part in parts) or any(
+    return any(map(_is_heavy_law, parts)) or any(
         pole.kind is Kind.GENERIC and pole.holds.is_random and not _is_evident(pole.holds) for pole in poles
     )
-
-
-def _may_be_estimated(need: Condition, facts: Sequence[Term]) -> bool:
-    return need.kind in (Kind.VALUE, Kind.MOMENT, Kind.CONVERGENCE) and not _is_risky(need, facts)
 
 
 def _is_evident(proposition: Term) -> bool:

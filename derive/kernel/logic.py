@@ -15,6 +15,7 @@ from derive.terms import (
     Sort,
     Term,
     TermError,
+    Trait,
     alike,
     as_term,
     between,
@@ -29,6 +30,7 @@ from derive.terms import (
 )
 
 MOST_VISITS = 100_000  # to the connectives of a tautology, over all its cases
+_NEVER_REPLACED = (Sort.FAMILY, Sort.INFINITY, Sort.DENSITY)
 
 
 def assume(proposition: Term) -> Theorem:
@@ -139,12 +141,14 @@ def obligations(left: Term, right: Term) -> list[Term]:
         ours, theirs = (body_at(side, *variables, body=place) if bound else side.args[place] for side in (left, right))
         if alike(ours, theirs):
             continue
-        if ours.sort is not theirs.sort or ours.shape != theirs.shape or ours.sort in (Sort.FAMILY, Sort.INFINITY):
+        if ours.sort is not theirs.sort or ours.shape != theirs.shape or ours.sort in _NEVER_REPLACED:
             raise KernelError(f"{ours!r} and {theirs!r} have different types")
-        for need in obligations(ours, theirs) if ours.sort is Sort.LAW else [same(ours, theirs)]:
+        for need in obligations(ours, theirs) if ours.sort in (Sort.LAW, Sort.INFORMATION) else [same(ours, theirs)]:
+            if Trait.CONSTRAINED in op.traits and place > op.first_body:
+                need = implies(body_at(left, *variables, body=op.first_body), need)
             if op is Op.IF and place:
                 need = implies(left.args[0] if place == 1 else ~left.args[0], need)
-            if op in AVERAGING and need.is_random:
+            if (op in AVERAGING or op is Op.HISTORY) and need.is_random:
                 need = make(Op.ALMOST_SURELY, need)
             needed.append(forall(variables, within_range(left, variables, need)) if bound else need)
     return needed
@@ -153,7 +157,7 @@ def obligations(left: Term, right: Term) -> list[Term]:
 def within_range(binder: Term, variables: list[Term], proposition: Term) -> Term:
     """The proposition, asked only of those values of the variables that the binder looks at."""
     args = binder.args
-    if binder.op in (Op.SUM, Op.PRODUCT, Op.LARGEST, Op.MUTUALLY_INDEPENDENT):
+    if Trait.RANGED in binder.op.traits and not args[2].is_random:
         limits = args[1:3]
         if not any(limit.op is Op.INFINITY and limit.data != side for limit, side in zip(limits, (-1, 1), strict=True)):
             return implies(between(limits[0], variables[0], limits[1]), proposition)
@@ -163,9 +167,20 @@ def within_range(binder: Term, variables: list[Term], proposition: Term) -> Term
         return implies(between(1, variables[0], args[1]), proposition)
     if binder.op is Op.SUMMABLE:
         return implies(args[1] <= variables[0], proposition)
-    if binder.op is Op.INTEGRAL and Op.INFINITY not in (args[1].op, args[2].op):
-        return implies(between(args[1], variables[0], args[2]) | between(args[2], variables[0], args[1]), proposition)
+    if binder.op is Op.RANDOM_SUM:
+        return implies(args[1] <= variables[0], proposition)
+    if binder.op is Op.INTEGRAL and (inside := _strictly_between(variables[0], *args[1:3])) is not None:
+        return implies(inside, proposition)  # the ends have no measure
     return proposition
+
+
+def _strictly_between(point: Term, *ends: Term) -> Term | None:
+    finite = [end for end in ends if end.op is not Op.INFINITY]
+    if any(end.is_random for end in ends) or not finite:
+        return None
+    if len(finite) == 1:
+        return point > finite[0] if any(end.op is Op.INFINITY and end.data > 0 for end in ends) else point < finite[0]
+    return ((ends[0] < point) & (point < ends[1])) | ((ends[1] < point) & (point < ends[0]))
 
 
 def chain(first: Theorem, *others: Theorem) -> Theorem:
