@@ -1,0 +1,5 @@
+"""Oracles."""
+
+from derive.catalog.entry import Entries
+
+entries = Entries()
