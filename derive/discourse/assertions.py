@@ -14,6 +14,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum
+from typing import NamedTuple
 
 from derive.discourse.text import Math
 from derive.latex.reading import Hint, Node, Operator
@@ -70,6 +71,7 @@ class Supposes:
     indices: tuple[str, ...] = ()  # the letters for all of whose values it holds
     provided: tuple[Node, ...] = ()  # ... where these relations do
     conventional: bool = False  # not said, but nearly always meant: a standard deviation is positive
+    ambiguous: bool = False  # a law that has several usual parametrisations, of which the text names none
 
 
 @dataclass(frozen=True)
@@ -106,7 +108,20 @@ class Unread:
     restricts: bool = True  # false where it only names a role, as in "the learning rate $\eta$"
 
 
-Assertion = Declares | Supposes | Defines | Withdraws | Depends | Unread
+@dataclass(frozen=True)
+class Varies:
+    r"""The sides of a proportion are functions of these symbols: "regard both sides as functions of $\theta$"."""
+
+    keys: frozenset[str]
+
+
+Assertion = Declares | Supposes | Defines | Withdraws | Depends | Unread | Varies
+
+
+class Said(NamedTuple):
+    assertion: Assertion
+    force: Force
+    place: int  # among the sentence's formulas, of the first in its clause, or else of the next
 
 
 @dataclass(frozen=True)
@@ -114,7 +129,7 @@ class Analysis:
     """All that a sentence says."""
 
     forces: tuple[tuple[Math, Force], ...] = ()  # for each of its formulas, in order
-    assertions: tuple[tuple[Assertion, Force], ...] = ()  # from its words; the relations in formulas are not here
+    assertions: tuple[Said, ...] = ()  # from its words; the relations in formulas are not here
     turn: Turn = Turn.NONE
     opens: str = ""  # a run-in heading such as "Theorem 2." or "证明：", as "theorem", "proof", "example", ...
     cues: frozenset[str] = frozenset()  # what it speaks of, with or without a symbol: see `derive.discourse.cues`

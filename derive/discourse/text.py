@@ -1,4 +1,4 @@
-"""Running text, cut into sentences of words and formulas."""
+"""Running text, cut into sentences of words, formulas and citations."""
 
 from __future__ import annotations
 
@@ -22,13 +22,20 @@ class Math:
     origin: Any = field(default=None, repr=False)  # whatever the caller needs to find it again
 
 
+@dataclass(frozen=True)
+class Citation:
+    """A reference to a numbered equation, by its label or its number."""
+
+    label: str
+
+
 class Break(Enum):
     LINE = "line"  # ends a sentence, unless a displayed formula comes next
     PARAGRAPH = "paragraph"
 
 
-Piece: TypeAlias = str | Math | Break
-Atom: TypeAlias = str | Math  # a lower-case word, one Chinese character, a mark or a formula
+Piece: TypeAlias = str | Math | Citation | Break
+Atom: TypeAlias = str | Math | Citation  # a string is a lower-case word, one Chinese character, a number or a mark
 
 
 @dataclass(frozen=True)
@@ -40,17 +47,35 @@ class Sentence:
     def formulas(self) -> list[Math]:
         return [atom for atom in self.atoms if isinstance(atom, Math)]
 
+    @property
+    def citations(self) -> list[Citation]:
+        return [atom for atom in self.atoms if isinstance(atom, Citation)]
+
 
 _ABBREVIATION = re.compile(
-    r"\b(?:i\.\s?i\.\s?d|w\.r\.t|p\.s\.d|s\.p\.d|p\.d\.f|p\.m\.f|c\.d\.f|i\.\s?e|e\.\s?g|s\.\s?t|r\.v|a\.s|p\.d)\b\.?"
-    r"|\b(?:eqs?|eqn|cf|resp|fig|sec|thm|vs|approx|etc|al)\.",
+    r"\b(?:(?:[a-z]\.){2,}(?:[a-z]\b)?|i\.\s?i\.\s?d\b\.?|i\.\s?e\b\.?|e\.\s?g\b\.?|s\.\s?t\b\.?|r\.v\b\.?"
+    r"|(?:eqs?|eqn|cf|resp|figs?|sec|ch|chap|thm|def|prop|vs|approx|al|viz|pp|dr|prof|indep|ind)\.|etc\.(?=\s*(?-i:[a-z,)])))",
     re.IGNORECASE,
 )
-_ATOM = re.compile(r"\d+(?:\.\d+)?|[A-Za-z]+(?:['’][a-z]+)?|[㐀-鿿]|\.{3}|[.,;:!?()。、×]")
+_ORDER = re.compile(r"\b(S?ARI?MA|AR|MA|VAR|G?ARCH)\s?\([\w, ]{1,9}\)")  # the (1) of AR(1) cites nothing
+_NUMBER = r"(?:[A-Z]\.)?\d{1,3}(?:[.-]\d{1,3}){0,2}[a-z]?"
+_CITATION = re.compile(
+    rf"(?:\b(?i:eqs?|eqn|equations?|formula)|公式|等式|方程|式)\s*(?:\(\s*({_NUMBER})\s*\)|({_NUMBER})\b)"
+    rf"|(?<![A-Za-z\d])\(({_NUMBER})\)式?"
+)
+_ATOM = re.compile(
+    r"\d+(?:\.\d+)*|[㐀-鿿]|[^\W\d_㐀-鿿]+(?:['’][a-z]+)?|\.{3}|[.,;:!?()。、×—=<>≤≥≠+±/%\ufffc]|(?<=\s)-{1,3}(?=\s)"
+)
 _FULL_STOP = re.compile(r"(?<!\\right)(?<!\.)[.。](?:\s|\\[,;:! \\]|\\end\{\w+\*?\}|\\(?:label|tag)\{[^{}]*\}|\})*$")
 _DELIMITED = re.compile(r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|\$(.+?)\$|\\\((.+?)\\\)", re.DOTALL)
-_ENDS = {".", "!", "?", "。"}
-_MARKS = {"、": ",", "×": "by"}
+# Without dollars, the mathematics is what stands between words. A lone "a" is a word unless a verb or sign follows.
+_BARE_WORDS = re.compile(
+    r"((?:(?<![\\\w{^_])(?:[A-Za-z]?[a-z]{2,}(?![\w(\[{])|[Bb]e|[Ii][sfn]|an|of|by|i\.i\.d\.|"
+    r"(?<=\s)a(?=\s+(?!is\b|be\b|and\b)[\w\\]))(?!\w)|[㐀-鿿。，；、]|[.,;](?=\s+[A-Za-z][a-z]|\s*$))+)"
+)
+ENDS = frozenset(".!?。")
+_MARKS = {"×": "by", "-": "—", "--": "—", "---": "—"}
+_CARRYING_ON = frozenset([*",;:()其这式", "Where", "Here"])
 
 
 def pieces_of(text: str) -> list[Piece]:
@@ -64,10 +89,18 @@ def pieces_of(text: str) -> list[Piece]:
     return [*pieces, text[start:]]
 
 
+def assumption_pieces(text: str) -> list[Piece]:
+    """An assumption as it is typed on a command line, with or without dollars."""
+    pieces = pieces_of(text)
+    if len(pieces) > 1:
+        return pieces
+    parts = _BARE_WORDS.split(text)
+    return [part if place % 2 or not part.strip(" ,-") else Math(part.strip(" ,-")) for place, part in enumerate(parts)]
+
+
 def words_of(text: str) -> list[str]:
-    """The words and marks of some text, in their own case."""
-    plain = _ABBREVIATION.sub(lambda match: re.sub(r"[.\s]", "", match[0]) + " ", unicodedata.normalize("NFKC", text))
-    return [_MARKS.get(word, word) for word in _ATOM.findall(plain)]
+    """The words and marks of some plain text, in their own case."""
+    return [_MARKS.get(word, word) for word in _ATOM.findall(text)]
 
 
 def sentences(pieces: Iterable[Piece]) -> Iterator[Sentence]:
@@ -82,6 +115,8 @@ def sentences(pieces: Iterable[Piece]) -> Iterator[Sentence]:
         if atoms and (len(atoms) >= MAX_ATOMS or _starts_anew(atoms[-1], pause, item)):
             yield Sentence(tuple(atoms), opens)
             atoms, opens = [], pause is Break.PARAGRAPH and not _is_display(item)
+        if len(atoms) == 1 and isinstance(atoms[0], Citation) and not _is_lower(item) and item not in (",", "和", "与"):
+            atoms.clear()  # "(1) Let ..." numbers an item
         pause = None
         atoms.append(item.lower().replace("’", "'") if isinstance(item, str) else item)
     if atoms:
@@ -90,21 +125,33 @@ def sentences(pieces: Iterable[Piece]) -> Iterator[Sentence]:
 
 def _items(pieces: Iterable[Piece]) -> Iterator[Atom | Break]:
     for piece in pieces:
-        if isinstance(piece, str):
-            yield from words_of(piece)
-        else:
+        if not isinstance(piece, str):
             yield piece
+            continue
+        text = _ORDER.sub(r"\1 ", unicodedata.normalize("NFKC", piece))
+        text = _ABBREVIATION.sub(lambda match: re.sub(r"[.\s]", "", match[0]) + " ", text)
+        start = 0
+        for match in _CITATION.finditer(text):
+            yield from words_of(text[start : match.start()])
+            yield Citation(match[match.lastindex or 1])
+            start = match.end()
+        yield from words_of(text[start:])
 
 
 def _is_display(atom: Atom) -> bool:
     return isinstance(atom, Math) and atom.display
 
 
+def _is_lower(atom: Atom) -> bool:
+    return isinstance(atom, str) and atom[0].islower()
+
+
 def _starts_anew(last: Atom, pause: Break | None, following: Atom) -> bool:
-    if isinstance(following, str) and following in _ENDS:
+    if following in ENDS:
         return False
-    if last in _ENDS if isinstance(last, str) else _FULL_STOP.search(last.text[-200:]):
-        return True
-    if _is_display(last):
-        return not isinstance(following, Math) and not (following[0].islower() or following in ",;:()其这式")
-    return pause is not None and not _is_display(following)
+    if isinstance(last, Math):
+        if _FULL_STOP.search(last.text[-200:]):
+            return following not in ("where", "其")
+        if last.display:
+            return isinstance(following, str) and not (_is_lower(following) or following in _CARRYING_ON)
+    return last in ENDS or (pause is not None and not _is_display(following))

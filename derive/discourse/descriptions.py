@@ -1,0 +1,244 @@
+r"""From the parse of a clause to what it says of its subjects, still in the tags of the phrase tables.
+
+$x$ is a random vector of length $p$ with mean $\mu$
+
+Description([x], tags={random, vector}, nouns={vector}, values={size: [p], mean: [\mu]})
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from derive.discourse.chart import Tree
+from derive.discourse.laws import is_law
+from derive.discourse.subjects import Subject, named_in
+from derive.discourse.tokens import EQUALITIES, Token
+from derive.latex.reading import Node
+
+
+@dataclass
+class Description:
+    subjects: list[Subject]
+    words: str
+    is_predicate: bool = False  # said by a verb, and not in passing as by "the matrix $A$"
+    has_formula: bool = False  # the subject is written with its value: "the matrix $A = B + C$"
+    has_law: bool = False  # ... or with its law
+    article: str = ""
+    nouns: set[str] = field(default_factory=set)  # the tags of its head noun
+    known_as: set[str] = field(default_factory=set)  # those of the noun before the subject
+    adjectives: set[str] = field(default_factory=set)
+    denied: set[str] = field(default_factory=set)
+    waived: set[str] = field(default_factory=set)  # "not necessarily independent"
+    size: list[Node] = field(default_factory=list)
+    values: dict[str, list[Node]] = field(default_factory=dict)  # by attribute
+    meaning: list[str] = field(default_factory=list)  # the attribute that it is: "$\mu$ is the mean of $X$"
+    owners: list[Subject] = field(default_factory=list)  # what it is the mean of
+    others: list[tuple[str, list[Subject]]] = field(default_factory=list)  # "independent of $Z$"
+    parts: list[tuple[str, set[str]]] = field(default_factory=list)  # "with orthonormal columns"
+    unknown: list[Token] = field(default_factory=list)  # modifiers, or the head noun
+    rest: list[Token] = field(default_factory=list)  # what follows the last word that was understood
+    inner: list[Description] = field(default_factory=list)  # of other symbols, in passing
+
+    @property
+    def tags(self) -> set[str]:
+        return self.nouns | self.adjectives
+
+
+def text_of(tokens: list[Token]) -> str:
+    text = ""
+    for token in tokens:
+        joined = not text or token.text in ",;:.)" or text[-1] == "(" or min(text[-1], token.text[0]) >= "㐀"
+        text += token.text if joined else " " + token.text
+    return text
+
+
+def descriptions_of(tree: Tree, topic: list[Subject]) -> Iterator[Description]:
+    """Those of the clause's subject, of its predicate, and of whatever else it describes in passing."""
+    phrase = tree if tree.label in ("Phrase", "Several") else next(iter(tree.all("Phrase", "Several", "Other")), None)
+    found = _of_phrase(phrase, topic) if phrase is not None else []
+    named = subjects_of(phrase) if phrase is not None else topic
+    for predicate in tree.all("Predicate", "Plural", "Complement", "Features"):
+        said = _new(named, predicate, phrase)
+        said.is_predicate, said.known_as = True, found[0].tags if found else set()
+        if tree.label == "Possessed":
+            _possessed(said, tree, predicate)
+        else:
+            _gather(said, predicate)
+        said.owners = said.owners or (topic if said.article == "its" else [])
+        found.append(said)
+    while found:
+        yield (one := found.pop(0))
+        found += one.inner
+
+
+def subjects_of(phrase: Tree) -> list[Subject]:
+    listed = phrase.all("Names", "Listed") or [phrase]
+    return [one for _, token in listed[0].leaves() if token.formula for one in named_in(token.formula)]
+
+
+def _new(named: list[Subject], tree: Tree, phrase: Tree | None) -> Description:
+    names = [] if phrase is None else phrase.all("Names", "Listed")
+    signs = {token.kinds.get("relation") for part in names for _, token in part.leaves()}
+    words = text_of([token for _, token in tree.leaves()])
+    return Description(named, words, has_formula=not signs.isdisjoint(EQUALITIES), has_law=r"\sim" in signs)
+
+
+def _of_phrase(phrase: Tree, topic: list[Subject]) -> list[Description]:
+    parts = phrase.all("Nominal", "Plurals", "Brief", "Trailer")
+    if not parts:
+        return []
+    said = _new(subjects_of(phrase), phrase, phrase)
+    for part in parts:
+        (_gather if part.label == "Trailer" else _nominal)(said, part)
+    said.owners = said.owners or (topic if said.article == "its" else [])
+    return [said]
+
+
+def _possessed(said: Description, tree: Tree, predicate: Tree) -> None:
+    """ "The mean of $X$ is $m$", and "the columns of $X$ are orthonormal"."""
+    name = next(_value(part) for part in tree.all("attribute", "part"))
+    own = Description(said.subjects, said.words)
+    _gather(own, predicate)
+    said.words = text_of([token for _, token in tree.leaves()])
+    said.unknown, said.rest, said.inner = own.unknown, own.rest, own.inner
+    if own.values.keys() == {"value"} and not own.tags:
+        said.values[name] = own.values["value"]
+    else:
+        said.parts.append(
+            (name, own.tags | own.denied | own.waived | set(own.values) | ({"not"} if own.denied else set()))
+        )
+
+
+def _value(leaf: Tree) -> str:
+    return leaf.token.kinds[leaf.label] if leaf.token else ""
+
+
+def _tags(*leaves: Tree) -> set[str]:
+    return {tag for leaf in leaves for tag in _value(leaf).split()}
+
+
+def _node(tree: Tree) -> Node:
+    r"""A value. Of "$\sigma > 0$", its symbol."""
+    token = next(token for _, token in tree.leaves())
+    named = named_in(token.formula) if token.formula and "relation" in token.kinds else []
+    return named[0].node if named else token.node
+
+
+def _gather(said: Description, tree: Tree) -> None:
+    for part in tree.parts:
+        if part.label in _READERS:
+            _READERS[part.label](said, part)
+
+
+def _nominal(said: Description, tree: Tree) -> None:
+    nouns, counts = tree.all("noun"), tree.all("count")
+    _gather(said, Tree(tree.label, tuple(part for part in tree.parts if part.label not in ("noun", "count"))))
+    said.nouns |= _tags(*nouns[-1:])
+    # In "the noise vector" the first noun adds to the second, but in "the matrix function" it does not.
+    for noun in nouns[:-1]:
+        if _tags(noun) <= {"role", "data", "sample", "fixed", "random", "scalar", "integer"}:
+            said.adjectives |= _tags(noun) & {"fixed", "random"} if "function" not in said.nouns else set()
+        elif noun.token:
+            said.unknown.append(noun.token)
+    if counts and said.nouns & {"vector", "row"}:
+        said.size = [_node(counts[0])]
+
+
+def _size(said: Description, tree: Tree) -> None:
+    sizes = [_node(part) for part in tree.all("shape", "count")]
+    said.size = sizes * 2 if tree.all("order") else sizes
+
+
+def _denial(said: Description, tree: Tree) -> None:
+    tags = _tags(*tree.all("adjective", "attribute", "noun"))
+    (said.waived if tree.all("need_not") else said.denied).update(tags - {"random", "series"} or tags)
+
+
+def _feature(said: Description, tree: Tree) -> None:
+    names = [_value(part) for part in tree.all("attribute")] or [f"count of {_value(tree.all('part')[0])}"]
+    values = [_node(part) for part in tree.all("Value", "count")]
+    if len(names) > 1:
+        values = [item for value in values for item in value.items]
+    if len(names) > 1 and len(names) != len(values):
+        said.unknown += [token for _, token in tree.leaves()]
+        return
+    for place, name in enumerate(names):
+        if name in said.values:
+            said.unknown += [token for _, token in tree.leaves()]
+        said.values[name] = [values[place]] if len(names) > 1 else values
+
+
+def _parts(said: Description, tree: Tree) -> None:
+    own = Description(said.subjects, said.words)
+    _gather(own, tree)
+    said.unknown += own.unknown
+    said.parts.append((_value(tree.all("part")[0]), own.tags | set(own.values)))
+
+
+def _others(said: Description, tree: Tree) -> list[Subject]:
+    phrases = tree.all("Other") or [tree]
+    said.inner += [inner for phrase in phrases for inner in _of_phrase(phrase, [])]
+    return [one for phrase in phrases for one in subjects_of(phrase)]
+
+
+def _apart(said: Description, tree: Tree) -> None:
+    tags = _tags(*tree.all("adjective"))
+    if tree.all("each_other"):
+        said.adjectives |= tags
+    else:
+        said.others.append((" ".join(sorted(tags - {"random"})), _others(said, tree)))
+
+
+def _owner(said: Description, tree: Tree) -> None:
+    said.owners += _others(said, tree)
+
+
+def _listing(name: str, *labels: str) -> Callable[[Description, Tree], None]:
+    def read(said: Description, tree: Tree) -> None:
+        nodes = [_node(part) for part in tree.all(*labels) or [tree]]
+        said.values.setdefault("listed" if tree.all("values") else name, []).extend(nodes)
+
+    return read
+
+
+def _adjective(said: Description, leaf: Tree) -> None:
+    said.adjectives |= _tags(leaf)
+
+
+def _article(said: Description, leaf: Tree) -> None:
+    said.article = said.article or leaf.label
+
+
+def _value_or_law(said: Description, tree: Tree) -> None:
+    node = _node(tree)
+    if any("shape" in token.kinds for _, token in tree.leaves()):
+        said.size = [node]
+    elif any("relation" in token.kinds for _, token in tree.leaves()):
+        said.has_formula = True
+    else:
+        said.values["law" if is_law(node) else "value"] = [node]
+
+
+_READERS: dict[str, Callable[[Description, Tree], None]] = {
+    **dict.fromkeys(("adjective", "property", "possessed", "finite", "counting"), _adjective),
+    **dict.fromkeys(("a", "the", "its", "every"), _article),
+    **dict.fromkeys(("Nominal", "Plurals"), _nominal),
+    **dict.fromkeys(("Denied", "Unnegated"), _denial),
+    **dict.fromkeys(("Feature", "Counted"), _feature),
+    **dict.fromkeys(("Of", "Other"), _owner),
+    "Features": _gather,
+    "Size": _size,
+    "Parts": _parts,
+    "Apart": _apart,
+    "Value": _value_or_law,
+    "Space": _listing("within", "symbol", "number"),
+    "Interval": _listing("within", "symbol"),
+    "Between": _listing("between", "count"),
+    "applied": _listing("law"),
+    "bracketed": _listing("parameter"),
+    "attribute": lambda said, leaf: said.meaning.append(_value(leaf)),
+    "distributed": lambda said, leaf: said.adjectives.add("distributed"),
+    "word": lambda said, leaf: said.unknown.extend(token for _, token in leaf.leaves()),
+    "loose": lambda said, leaf: said.rest.extend(token for _, token in leaf.leaves()),
+}

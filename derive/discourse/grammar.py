@@ -1,0 +1,80 @@
+r"""The clauses that describe symbols, in English and Chinese.
+
+    $x$ is a Toeplitz matrix with mean $\mu$
+
+    Says(Phrase(Names(x)), Predicate(is, Nominal(a, word, noun), with, Feature(attribute, Value(\mu))))
+
+The categories come from the phrase tables and from `tokens`. A `word` or a `loose` token is one that is not understood,
+and costs one. Options that begin with `&han` or hold `de` (的) are for Chinese, which puts modifiers first.
+"""
+
+from derive.discourse.chart import Grammar
+
+_RULES = """
+clause     = Says | Possessed | Alias | Depends | Regard | Phrase | relation
+gapped     = Gapped | clause   # after "let" and "where", the verb may be left out
+
+Says       = Phrase aside? (Predicate | de Features) | Several aside? (Plural | de Features)
+           | it Predicate | its Features
+Gapped     = Phrase (&a | &the | &its | &adjective | &shape | for) Complement | Several &adjective Complement
+Possessed  = the? neutral* (attribute | part) of Other Predicate | Other de part Predicate | its part Predicate
+Alias      = Other alias Other
+Depends    = Other neutral* depends Other
+Regard     = regard Other
+aside      = ","? (for? range | "(" for? range ")") ","?
+
+# Who is spoken of
+Phrase     = (Nominal ":"?)? Names Trailer? | Plurals ":"? Listed Trailer?
+Several    = (Plurals ":"? | the)? Listed Trailer?
+Other      = Brief? (Names | Listed)
+Names      = the? (symbol | relation)
+Listed     = symbol (joint symbol)+ | member (joint member)+ | bound (joint bound)+ | equation (joint equation)+
+joint      = "," | and | "," and
+
+# Noun phrases
+Nominal    = determiner? modifiers? head
+Plurals    = determiner? modifiers? noun* (&plural | &han) head
+Brief      = determiner? quality* head | the
+determiner = a | the | its | every
+modifiers  = modifier (joint? modifier)*
+modifier   = quality | Unnegated | &han (Feature (joint Feature)* | finite | adjective) de
+           | from? Other de | from applied de | in? noun? Interval on de
+quality    = adjective bracketed? | neutral | Size | applied distributed? | word
+head       = noun+ | attribute (and attribute)? | distributed | count noun | word
+Size       = shape dimensional? | count dimensional | count by count | count order
+Unnegated  = (not | need_not) neutral* adjective
+Interval   = symbol
+
+# What is said of them
+Predicate  = (is | be | are) neutral* complement rest? | verb more* rest? | (is | be | are) rest
+Plural     = both? ((be | are) neutral* !one complement | verb more*) rest? | (be | are) !one rest
+Complement = complement rest?
+Trailer    = (trailer | relative | "," &a Nominal) more* rest?
+Features   = features more* rest?
+complement = piece more*
+verb       = have features | neutral* property | Denied | Space | Solves
+           | &han (neutral | word)* adjective+ | &han Apart | &han features
+more       = joint (is | be | are)? neutral* !the piece | joint verb | ","? trailer | relative | joint its features
+relative   = ","? (which_is piece | which verb)
+piece      = quality+ distributed? | Nominal | Apart | Denied | Value | trailer | distributed? as Nominal
+trailer    = (with | of) features | Space | Solves | Of | Apart | Between | property | respectively | counting
+           | from (applied | Nominal) | distributed? as applied
+Denied     = (is | be | are)? (not | need_not) (be | have)? a? neutral* (adjective | attribute | noun)+
+             ((or | and | not) adjective)*
+Of         = (of | between) Other
+Apart      = adjective (of | with | from | to) (each? Other | each_other) | &han and Other neutral* adjective
+Space      = (in | on) the? noun? symbol | values (symbol | number) ((joint | or) (symbol | number))*
+Between    = (between | from) count (and | to) count
+Solves     = (solves | of) the? noun? equation
+rest       = loose+ !loose
+
+features   = feature (joint? with? feature)* respectively?
+feature    = (a | the)? neutral* (Feature | finite | possessed | Counted | Parts) | (&a | &the) Nominal Interval?
+Feature    = attribute copula? Value | (&plural | &han) attribute respectively? copula? Value (joint Value)+
+           | attribute (joint attribute)+ respectively? copula? Value (joint Value)*
+Counted    = Value attribute | count part
+Parts      = quality+ part
+copula     = (is | are | be | of | equal) neutral* equal?
+Value      = symbol | number | shape | relation
+"""
+GRAMMAR = Grammar(_RULES, costly=("word", "loose"))

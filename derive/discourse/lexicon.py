@@ -1,0 +1,58 @@
+"""Phrase tables, and the search for their phrases among the atoms of a sentence.
+
+A table maps a meaning to its phrases, separated by `|`. Brackets mark what may be left out, and a stroke inside them
+parts alternatives: `vector(s)`, `centr(e/ed/ing)`. Hyphens count as spaces, and case does not count.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from derive.discourse.text import Atom, words_of
+
+_OPTIONAL = re.compile(r"\(([^()]+)\)")
+
+
+def _spellings(phrase: str) -> list[str]:
+    match = _OPTIONAL.search(phrase)
+    if match is None:
+        return [phrase]
+    before, after = phrase[: match.start()], phrase[match.end() :]
+    choices = match[1].split("/") if "/" in match[1] else ["", match[1]]
+    return [spelling for choice in choices for spelling in _spellings(before + choice + after)]
+
+
+@dataclass
+class _Branch:
+    meanings: dict[str, str] = field(default_factory=dict)
+    following: dict[Atom, _Branch] = field(default_factory=dict)
+
+
+class Lexicon:
+    """A meaning is a category, perhaps with a value after a colon. A phrase may have several."""
+
+    def __init__(self, *tables: Mapping[str, str]) -> None:
+        self._root = _Branch()
+        for table in tables:
+            for meaning, phrases in table.items():
+                category, _, value = meaning.partition(":")
+                for spelling in (spelling for phrase in phrases.split("|") for spelling in _spellings(phrase)):
+                    branch = self._root
+                    for word in words_of(spelling):
+                        branch = branch.following.get(word) or branch.following.setdefault(word, _Branch())
+                    branch.meanings[category] = value
+
+    def scan(self, atoms: Sequence[Atom]) -> Iterator[tuple[int, int, Mapping[str, str]]]:
+        """The start, end and meanings of each longest phrase. Any other atom comes by itself, with no meaning."""
+        start, root = 0, self._root
+        while start < len(atoms):
+            end, meanings = start + 1, root.meanings
+            place, branch = start, root
+            while place < len(atoms) and (longer := branch.following.get(atoms[place])):
+                place, branch = place + 1, longer
+                if branch.meanings:
+                    end, meanings = place, branch.meanings
+            yield start, end, meanings
+            start = end

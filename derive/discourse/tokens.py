@@ -1,0 +1,135 @@
+"""A sentence as a run of tokens: each phrase that the tables know, each formula, and each other word.
+
+A token has every category that it could belong to, and the grammar chooses. Besides those of the tables:
+
+    formulas   math, and one of symbol, member (of a set or a law), bound, equation; the last three are also relation
+               shape ($n \\times p$), range ($i = 1, \\dots, n$), applied ($N(0, 1)$), bracketed ($(0, 1)$), inline
+    words      word (any that could be an unknown modifier or noun), han (Chinese), plural, number
+    either     count (could be a size), boundary (a clause may end before it), loose (any that is no boundary)
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+
+from derive.discourse import chinese, english
+from derive.discourse.laws import is_law
+from derive.discourse.lexicon import Lexicon
+from derive.discourse.subjects import INDEX_LETTERS
+from derive.discourse.text import ENDS, Atom, Citation, Math, Sentence
+from derive.latex.reading import Formula, Kind, Node
+
+EQUALITIES = ("=", ":=", "=:", r"\equiv")
+_MARKS = {",": ",", "、": "and", ";": ";", ":": ":", "(": "(", ")": ")", "—": ","} | dict.fromkeys(ENDS, "end")
+_FUNCTION_WORDS = frozenset(
+    {"a", "the", "is", "are", "be", "have", "and", "or", "with", "of", "in", "its", "it", "not", "de", "that", "which"}
+    | {"cue", "preposition", "we", "by", "modal", "link", "contrast", "depends", "alias", "between", "regard"}
+)
+_BOUNDARIES = frozenset({*_MARKS.values(), "or", "cue", "we", "contrast", "display"})
+_SHORT_ASIDE = 3  # atoms
+
+
+@dataclass(frozen=True, eq=False)
+class Token:
+    kinds: dict[str, str]  # its categories, each with its value
+    text: str
+    math: Math | None = None
+    formula: Formula | None = None
+
+    @property
+    def node(self) -> Node:
+        """The value that a number, a letter or a formula stands for."""
+        if self.formula is not None and self.formula.chains:
+            sides = [chain.sides[0] for chain in self.formula.chains]
+            return Node(Kind.LIST, ",", tuple(sides)) if sides[1:] else sides[0]
+        return Node(Kind.NUMBER, self.kinds["number"]) if "number" in self.kinds else Node(Kind.NAME, self.text)
+
+
+@cache
+def _lexicon() -> Lexicon:
+    return Lexicon(*english.TABLES, *chinese.TABLES)
+
+
+def tokenise(sentence: Sentence, formulas: Mapping[Math, Formula]) -> list[Token]:
+    """The last token is an `end`."""
+    atoms = _without_short_brackets(sentence.atoms)
+    tokens = []
+    for start, end, meanings in _lexicon().scan(atoms):
+        atom = atoms[start]
+        if isinstance(atom, Math):
+            tokens.append(Token(_of_formula(atom, formulas[atom]), f"${atom.text.strip()}$", atom, formulas[atom]))
+        elif isinstance(atom, Citation):
+            tokens.append(Token({"citation": ""}, f"({atom.label})"))
+        else:
+            text = atom if end == start + 1 else (" " * atom.isascii()).join(map(str, atoms[start:end]))
+            tokens.append(Token(_of_words(text, meanings), text))
+    tokens.append(Token({"end": ""}, ""))
+    for place, token in enumerate(tokens):
+        if "tight" in token.kinds and _governs(tokens, place + 1):
+            token.kinds["cue"] = token.kinds["tight"]
+        if not _BOUNDARIES.isdisjoint(token.kinds):
+            token.kinds["boundary"] = ""
+        elif "relation" not in token.kinds:
+            token.kinds["loose"] = ""
+    return tokens
+
+
+def _governs(tokens: list[Token], place: int) -> bool:
+    """Whether a relation comes next, or a symbol with its noun: "for $x > 0$", "for a fixed vector $t$"."""
+    start = place
+    while not {"a", "the", "adjective", "noun", "neutral", "shape", "attribute", ":"}.isdisjoint(tokens[place].kinds):
+        place += 1
+    quantifies = tokens[start - 1].kinds["tight"] in ("for", "given")
+    if "relation" in tokens[place].kinds:
+        return quantifies or place == start or tokens[start].text == ":"
+    return quantifies and "symbol" in tokens[place].kinds and (place > start or "every" in tokens[start - 1].kinds)
+
+
+def _without_short_brackets(atoms: tuple[Atom, ...]) -> list[Atom]:
+    """The words of "a (nearly) diagonal matrix" count as if there were no brackets."""
+    kept: list[Atom] = []
+    for atom in atoms:
+        recent = kept[-_SHORT_ASIDE - 1 :] if atom == ")" else []
+        if "(" in recent and not any(isinstance(part, Math) for part in recent[recent.index("(") :]):
+            del kept[len(kept) - len(recent) + recent.index("(")]
+        else:
+            kept.append(atom)
+    return kept
+
+
+def _of_words(text: str, meanings: Mapping[str, str]) -> dict[str, str]:
+    if text in _MARKS:
+        return {_MARKS[text]: ""}
+    kinds = dict(meanings)
+    if re.fullmatch(r"\d+(\.\d+)?", text):
+        kinds["number"] = text
+    if "number" in kinds or (len(text) == 1 and text.isascii() and text.isalpha() and not kinds):
+        kinds["count"] = ""
+    if _FUNCTION_WORDS.isdisjoint(kinds):
+        kinds["word"] = ""
+    if text >= "㐀":
+        kinds["han"] = ""
+    elif text.endswith(("s", "data")):
+        kinds["plural"] = ""
+    return kinds
+
+
+def _of_formula(math: Math, parsed: Formula) -> dict[str, str]:
+    kinds = ["math", "display" if math.display else "inline"]
+    chain = next((chain for chain in parsed.chains if chain.signs), None)
+    if chain is not None:
+        sign, (left, right) = chain.signs[0].text, chain.sides[:2]
+        sort = "equation" if sign in EQUALITIES else "member" if sign in (r"\in", r"\sim", r"\to") else "bound"
+        counts = any(item.text in INDEX_LETTERS | {"n"} for side in chain.sides[:2] for item in side.items)
+        kinds += ["relation", sort] + ["range"] * (counts and (sign != "=" or right.kind is Kind.LIST))
+    elif parsed.chains and (left := parsed.chains[0].sides[0]).kind is not Kind.UNREADABLE:
+        is_shape = any(factor.is_a(Kind.MARK, r"\times") for part in left.walk() for factor in part.factors)
+        kinds += ["shape"] if is_shape else ["symbol", "count"]
+        kinds += ["applied"] * is_law(left)
+        kinds += ["bracketed"] * (left.kind is Kind.GROUP)
+    elif math.display or "=" in math.text:
+        kinds += ["relation", "equation"]
+    return dict.fromkeys(kinds, "") | ({"relation": chain.signs[0].text} if chain else {})
