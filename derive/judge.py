@@ -7,13 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from derive.evaluate import Effort, Instance, Outcome, Trial, trial, witness
+from derive.evaluate import Effort, Instance, Outcome, Trial, screen, trial, witness
 from derive.kernel import Theorem
 from derive.kernel.certificate import confirmed, never_defined
 from derive.kernel.domain import Evidence
 from derive.results import Judgement, Step, Verdict
-from derive.tactics.search import SideConditions, by_normal_form, search
-from derive.terms import Claim, Term
+from derive.tactics.search import SideConditions, by_normal_form, search, set_out, with_fewest_assumptions
+from derive.terms import Claim, Op, Term
 
 SEARCH_STEPS = {Effort.QUICK: 250, Effort.NORMAL: 900, Effort.THOROUGH: 4000}
 
@@ -31,17 +31,23 @@ def judge(
     Without `prove`, no proof is sought. `tried` is a trial already made. `effort` bounds the search for a proof.
     `stated` are symbols said to take every value that the hypotheses allow, as in "for every real x".
     """
-    first = tried or trial(claim, effort=Effort.QUICK if prove else Effort.NORMAL)
-    if prove and first.outcome is Outcome.HELD and (proof := by_normal_form(claim)):
-        judgement = certified(claim, *proof, first, stated)
+    if not prove:
+        return from_trial(claim, tried or trial(claim), stated)
+    first = tried or screen(claim)
+    if first.outcome is Outcome.HELD and (theorem := by_normal_form(claim)):
+        judgement = _from_search(claim, theorem, first, effort, stated)
         if judgement.verdict is not Verdict.TESTED:
             return judgement
-    if tried is None and prove:
-        full = trial(claim)
-        first = first if first.outcome is Outcome.REFUTED and full.outcome is not Outcome.REFUTED else full
-    hopeful = prove and first.outcome is not Outcome.REFUTED and not first.unsatisfied
-    proof = search(claim, SEARCH_STEPS[effort]) if hopeful else None
-    return certified(claim, *proof, first, stated) if proof else from_trial(claim, first, stated)
+    full = tried or trial(claim)
+    full = first if first.outcome is Outcome.REFUTED and full.outcome is not Outcome.REFUTED else full
+    hopeful = full.outcome is not Outcome.REFUTED and not full.unsatisfied and not full.seems_false
+    theorem = search(claim, SEARCH_STEPS[effort]) if hopeful else None
+    return _from_search(claim, theorem, full, effort, stated) if theorem else from_trial(claim, full, stated)
+
+
+def _from_search(claim: Claim, theorem: Theorem, tried: Trial, effort: Effort, stated: Iterable[Term]) -> Judgement:
+    theorem = with_fewest_assumptions(claim, theorem, SideConditions(_is_false))
+    return certified(claim, theorem, set_out(claim, theorem, briefly=effort is Effort.QUICK), tried, stated)
 
 
 def from_trial(claim: Claim, tried: Trial, stated: Iterable[Term] = ()) -> Judgement:
@@ -68,8 +74,16 @@ def certified(
 
 def _evidence(tried: Trial | None) -> Evidence:
     held = tried is not None and tried.outcome is Outcome.HELD
-    return Evidence(SideConditions().proof, _instance, held, tried is not None and tried.simulated)
+    return Evidence(SideConditions(_is_false).proof, _instance, held, tried is not None and tried.simulated)
 
 
 def _instance(propositions: Sequence[Term], at_length: bool) -> Instance | None:
     return witness(propositions, effort=Effort.NORMAL if at_length else Effort.QUICK)
+
+
+def _is_false(claim: Claim) -> bool:
+    """Whether a condition of definedness fails on an instance at hand, or has a symbol that is free to break it."""
+    need = claim.conclusion
+    bound = frozenset().union(*(given.free for given in claim.hypotheses))
+    free = any(symbol not in bound and not symbol.is_integer for symbol in need.free)
+    return (free and need.op is Op.NE) or screen(claim).outcome is Outcome.REFUTED

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import suppress
 
-from derive.kernel import Theorem, TooMuchWork, almost_surely, cut
+from derive.kernel import Theorem, TooMuchWork, almost_surely, by_algebra, cut
 from derive.kernel.domain import assumable, is_moment, may_assume_moments
 from derive.results import Step
 from derive.tactics.context import Context, OutOfSteps, Search, attempt
@@ -39,36 +40,47 @@ def _within_its_domain(claim: Claim, steps: int) -> Context:
     return starting_from(claim, steps, *assumable(claim))
 
 
-def by_normal_form(claim: Claim) -> tuple[Theorem, tuple[Step, ...]] | None:
+def by_normal_form(claim: Claim) -> Theorem | None:
     """Like `search`, for a relation that the normal form settles as it stands. It fails quickly."""
     surely = claim.conclusion.op is Op.ALMOST_SURELY
     goal = claim.conclusion.args[0] if surely else claim.conclusion
+    if goal.op not in RELATIONS:
+        return None
     try:
-        context = _within_its_domain(claim, TIDYING_STEPS)
-        theorem = attempt(context.algebra, goal) if goal.op in RELATIONS else None
+        theorem = attempt(by_algebra, goal)
+        if theorem and theorem.hypotheses:  # they may be the claim's own conditions, in other words
+            theorem = attempt(_within_its_domain(claim, TIDYING_STEPS).algebra, goal)
     except (OutOfSteps, TooMuchWork, RecursionError):
         return None
-    theorem = attempt(almost_surely, theorem) if theorem and surely else theorem
-    return (with_fewest_assumptions(claim, theorem), _steps(context, claim, theorem)) if theorem else None
+    return attempt(almost_surely, theorem) if theorem and surely else theorem
 
 
-def search(claim: Claim, steps: int = SEARCH_STEPS) -> tuple[Theorem, tuple[Step, ...]] | None:
-    """A theorem with the claim's conclusion, and its steps. It may also assume that the claim is defined."""
+def search(claim: Claim, steps: int = SEARCH_STEPS) -> Theorem | None:
+    """A theorem with the claim's conclusion. It may also assume that the claim is defined."""
     try:
-        context = _within_its_domain(claim, steps)
-        theorem = attempt(context.prove, claim.conclusion)
+        return attempt(_within_its_domain(claim, steps).prove, claim.conclusion)
     except (OutOfSteps, TooMuchWork, RecursionError):
         return None
-    return (with_fewest_assumptions(claim, theorem), _steps(context, claim, theorem)) if theorem else None
 
 
 class SideConditions:
     """Brief searches for conditions of definedness, which share what they learn of one set of hypotheses."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_false: Callable[[Claim], bool] = lambda _: False) -> None:
+        self._is_false = is_false  # a counterexample is much cheaper than a search that fails
+        self._answers: dict[tuple[tuple[Term, ...], Term], Theorem | None] = {}
         self._contexts: dict[tuple[Term, ...], Context] = {}
 
     def proof(self, hypotheses: tuple[Term, ...], goal: Term) -> Theorem | None:
+        if (hypotheses, goal) not in self._answers:
+            self._answers[hypotheses, goal] = self._proof(hypotheses, goal)
+        return self._answers[hypotheses, goal]
+
+    def _proof(self, hypotheses: tuple[Term, ...], goal: Term) -> Theorem | None:
+        if goal.op in RELATIONS and (evident := attempt(by_algebra, goal)) and not evident.hypotheses:
+            return evident
+        if self._is_false(Claim(goal, hypotheses)):
+            return None
         if hypotheses not in self._contexts:
             self._contexts[hypotheses] = Prover(Search(0, assumes_moments=False)).supposing(*hypotheses)
         context = self._contexts[hypotheses]
@@ -80,15 +92,13 @@ class SideConditions:
             return None
 
 
-def with_fewest_assumptions(claim: Claim, theorem: Theorem) -> Theorem:
+def with_fewest_assumptions(claim: Claim, theorem: Theorem, searches: SideConditions | None = None) -> Theorem:
     """Prove away what was assumed beyond the claim's hypotheses, where those or a higher moment imply it."""
+    searches = searches or SideConditions()
     for extra in sorted(theorem.hypotheses.difference(claim.hypotheses), key=lambda term: term.key):
         others = [other for other in theorem.hypotheses.difference(claim.hypotheses) if other is not extra]
         higher = sorted((other for other in others if is_moment(other) and is_moment(extra)), key=lambda term: term.key)
-        try:
-            proof = attempt(Prover(Search(TIDYING_STEPS)).supposing(*claim.hypotheses, *higher).prove, extra)
-        except OutOfSteps:
-            continue
+        proof = searches.proof((*claim.hypotheses, *higher), extra)
         theorem = cut(theorem, proof) if proof else theorem
     return theorem
 
@@ -100,15 +110,14 @@ def _reason(term: Term, theorem: Theorem, hypotheses: Iterable[Term]) -> str:
     return " and ".join(means or ["expanding" if term.op is Op.EQ else "real arithmetic"])
 
 
-def _steps(context: Context, claim: Claim, theorem: Theorem) -> tuple[Step, ...]:
-    """An equation goes through the form that its two sides share, if that is short and new."""
+def set_out(claim: Claim, theorem: Theorem, *, briefly: bool = False) -> tuple[Step, ...]:
+    """The steps of a proof that was found. An equation goes through the form that its sides share, if that is new."""
     whole = claim.conclusion.args[0] if claim.conclusion.op is Op.ALMOST_SURELY else claim.conclusion
+    chain = None
+    if whole.op is Op.EQ and not briefly:
+        with suppress(OutOfSteps, RecursionError):
+            chain = attempt(_through_common_form, _within_its_domain(claim, 2 * TIDYING_STEPS), claim, whole)
     parts = whole.args if whole.op is Op.AND else (whole,)
-    context.search.steps_left = TIDYING_STEPS
-    try:
-        chain = attempt(_through_common_form, context, claim, whole) if whole.op is Op.EQ else None
-    except OutOfSteps:
-        chain = None
     return chain or tuple(Step(part, _reason(part, theorem, claim.hypotheses)) for part in parts)
 
 

@@ -57,8 +57,7 @@ def _as_claim(theorem):
 
 
 def _searched(claim):
-    found = search(claim)
-    return claim, found[0] if found else None
+    return claim, search(claim)
 
 
 def _awkward_sum(rng, depth=2, indices=()):
