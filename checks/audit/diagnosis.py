@@ -40,6 +40,8 @@ class Diagnosis:
 def diagnose(subject: Subject, failure: Failure, theme: Theme) -> Diagnosis:
     if failure.fault in (Fault.SHAPE, Fault.MODIFIED):
         return Diagnosis(AuditVerdict.WRONG, "")
+    if failure.fault is Fault.RANGE:
+        return Diagnosis(AuditVerdict.UNSTABLE, "Rounding the data could explain the error, but not such a value.")
     if found := _integer_fault(subject, failure):
         return found
     call = failure.call

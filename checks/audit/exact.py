@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from functools import cache, cached_property
+from random import Random
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from flint import arb, arb_mat, ctx, fmpq, fmpq_mat
 
 from checks.audit.inputs import Argument, Arguments, Floats
 from derive.evaluate import DataError, Undecided, Undefined, value
-from derive.terms import ONE, Op, Term, subterms
+from derive.terms import ONE, Op, Sort, Term, rebuild, sin, subterms
 
 _PRECISIONS = (192, 768, 4096)  # bits; the last resolves the cancellation of 1e100 against itself, several times over
 _POLES = (Op.INVERSE, Op.DIV)
@@ -45,6 +47,7 @@ class Formula:
     term: Term
     symbols: tuple[Term, ...]  # one for each argument
     skips_first: bool = False
+    laws: tuple[tuple[Term, Term], ...] = ()  # of the random symbols whose probabilities it takes
 
     @cached_property
     def needs_symmetry(self) -> bool:
@@ -63,7 +66,7 @@ class Formula:
     def at(self, point: dict[Term, Any]) -> Exact:
         for precision in _PRECISIONS:
             try:
-                exact = self._rounded(value(self.term, point, precision=precision))
+                exact = self._rounded(value(self.term, point | dict(self.laws), precision=precision))
             except (Undefined, DataError) as error:  # shrinking may set a size at odds with an array
                 raise NoValue(str(error)) from error
             except Undecided:
@@ -117,6 +120,11 @@ class Problem:
             with suppress(NoValue):  # it is in a branch not taken, or beyond the range of floats
                 yield Problem(pole, self.arguments, self.point, pole.at(self.point))
 
+    def cancellation(self, step: float) -> Floats:
+        """How far the exact result goes when every term of every sum is moved by about this share of itself."""
+        term = _roughened(self.formula.term, Fraction(step), Random(0))
+        return np.asarray(abs(replace(self.formula, term=term).at(self.point).values - self.exact.values))
+
     def change(self, moves: Floats) -> Floats:
         """How far the exact result goes when the real entries, taken in order, are moved by exactly these amounts."""
         point, start = dict(self.point), 0
@@ -144,6 +152,21 @@ def holds(propositions: Iterable[Term], symbols: tuple[Term, ...], arguments: Ar
     except (Undefined, Undecided, DataError):
         return False
     return True
+
+
+def _roughened(term: Term, step: Fraction, rng: Random) -> Term:
+    @cache
+    def rough(part: Term) -> Term:
+        if not part.args or part.sort is not Sort.VALUE or part.is_integer:
+            return part
+        args = [rough(arg) for arg in part.args]
+        if part.op is Op.ADD:
+            args = [(1 + step * Fraction(rng.uniform(-1, 1))) * arg for arg in args]
+        elif part.op is Op.SUM:
+            args[-1] = (1 + step * sin(args[0] * args[0] + rng.randint(1, 9))) * args[-1]
+        return rebuild(part, args)
+
+    return rough(term)
 
 
 def _is_count(argument: Argument) -> bool:

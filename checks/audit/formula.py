@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import inspect
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from checks.audit.errors import AuditError
 from checks.audit.formula_inputs import family_for, up_to_rounding
@@ -47,11 +47,11 @@ _Range = tuple[int, Term]  # the first index, and the number of them
 
 
 def read_formula(
-    function: Callable[..., object], text: str, assume: Sequence[str], symbols: Mapping[str, str]
+    declared: Sequence[inspect.Parameter], text: str, assume: Sequence[str], symbols: Mapping[str, str], by: str | None
 ) -> Quantity:
     try:
         term, hypotheses = _read(text, assume)
-        parameters, keywords, squares = _match(function, term, hypotheses, symbols)
+        parameters, squares = _match(declared, term, hypotheses, symbols)
         arrays = _Arrays(term, hypotheses)
         replacements = arrays.replacements | {root: sqrt(square) for root, square in squares.items()}
         term = substitute(arrays.tabulated(term, set(parameters.values())), replacements)
@@ -69,7 +69,7 @@ def read_formula(
     given = [f"{name}: {_kind(symbol)} {to_text(symbol)}" for name, symbol in parameters.items()]
     reading = "; ".join([to_text(term), *given, *map(prose_to_text, clauses(hypotheses))])
     definition = Definition(term, tuple(map(up_to_rounding, hypotheses)), reading=reading)
-    return Quantity(text, definition, parameters, family_for(parameters, hypotheses), keywords=keywords)
+    return Quantity(text, definition, parameters, family_for(parameters, hypotheses))
 
 
 def _read(text: str, assume: Sequence[str]) -> tuple[Term, list[Term]]:
@@ -179,12 +179,14 @@ def _uses(index: Term, body: Term) -> Iterator[tuple[Term, int]]:
 
 
 def _match(
-    function: Callable[..., object], term: Term, hypotheses: Sequence[Term], mapped: Mapping[str, str]
-) -> tuple[dict[str, Term], frozenset[str], dict[Term, Term]]:
-    """Each argument's symbol; the arguments to pass by name; and a new symbol for each σ that arrives as σ²."""
+    signature: Sequence[inspect.Parameter], term: Term, hypotheses: Sequence[Term], mapped: Mapping[str, str]
+) -> tuple[dict[str, Term], dict[Term, Term]]:
+    """Each argument's symbol, and a new symbol for each σ that arrives as σ²."""
     symbols = sorted(frozenset().union(term.free, *(part.free for part in hypotheses)), key=lambda s: (s.name, s.key))
     reals = [symbol for symbol in symbols if not symbol.is_integer]
-    declared = _parameters(function, [*mapped] or ["x"])
+    declared = {each.name: each for each in signature} or {
+        name: inspect.Parameter("x", inspect.Parameter.POSITIONAL_ONLY) for name in [*mapped] or ["x"]
+    }
     if unknown := [name for name in mapped if name not in declared]:
         raise AuditError(f"the function has no argument {unknown[0]}; it has ({', '.join(declared)})")
     required = [name for name, parameter in declared.items() if parameter.default is parameter.empty]
@@ -205,24 +207,11 @@ def _match(
             f"the argument {lost[0]} matches no symbol of the formula, which expects the signature ({expected}) "
             f"in any order; map it with --symbol {lost[0]}=LATEX"
         )
+    if not chosen and declared and len(reals) == 1:
+        chosen[next(iter(declared))] = reals[0]
     if not chosen:
         raise AuditError("no argument of the function is a symbol of the formula, so there is no input to vary")
-    names = [*declared]
-    keywords = frozenset(
-        name
-        for place, name in enumerate(names)
-        if name in chosen and (declared[name].kind is inspect.Parameter.KEYWORD_ONLY or {*names[:place]} - {*chosen})
-    )
-    return {name: chosen[name] for name in names if name in chosen}, keywords, squares
-
-
-def _parameters(function: Callable[..., object], otherwise: list[str]) -> dict[str, inspect.Parameter]:
-    try:
-        found = inspect.signature(function).parameters.values()
-        named = {each.name: each for each in found if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)}
-    except ValueError:  # some built-in functions do not say
-        named = {}
-    return named or {name: inspect.Parameter("x", inspect.Parameter.POSITIONAL_ONLY) for name in otherwise}
+    return {name: chosen[name] for name in declared if name in chosen}, squares
 
 
 def _mapped(latex: str, symbols: Sequence[Term]) -> tuple[Term, bool]:

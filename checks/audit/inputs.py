@@ -159,6 +159,8 @@ def _series(rng: Random, style: Style) -> Drawn:
     x, other = noise(rng, count), noise(rng, count)
     slack = 10.0 ** -style.pick(rng, (4, 8, 20), (2, 20)) if style.theme is Theme.COLLINEAR else 1.0
     x, y = bend_all(rng, style, [x, rng.choice((0.6, -0.4)) * x + slack * other])
+    if style.theme is Theme.OFFSET and count % 3 == 0:  # a correlation of ±1, which any error may push out of range
+        y = x * (-1) ** count
     # Every convention has a value on ordinary data, which is where they are told apart.
     most = {Theme.LONG: 4, Theme.ORDINARY: count - 3}.get(style.theme, min(count - 1, 12))
     return {

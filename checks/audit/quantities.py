@@ -7,6 +7,7 @@ family of inputs to draw them from.
 from __future__ import annotations
 
 import difflib
+from math import inf
 from typing import Any
 
 from checks.audit import inputs
@@ -20,6 +21,28 @@ from derive.terms import Term, number, tr
 
 QUANTITIES: dict[str, Quantity] = {}
 _ENTRIES = {entry.id: entry for entry in terms.entries}
+_LIMITS = {
+    **dict.fromkeys(("correlation", "correlation_matrix", "correlation_bounds", "arma_acf"), (-1.0, 1.0)),
+    **dict.fromkeys(("sigmoid", "leverage", "pca_shares", "kmo"), (0.0, 1.0)),
+    **dict.fromkeys(("variance", "standard_deviation", "residual_variance"), (0.0, inf)),
+}
+# A result with one of these attributes is held to it, right or wrong. Any other is searched for a part that fits.
+_COEFFICIENTS = ("coef_", "params", "coef", "coefficients", "beta_", "beta", "weights_")
+_RESULTS = {
+    **dict.fromkeys(("ols", "wls", "gls", "ridge", "ridge_with_intercept"), _COEFFICIENTS),
+    "mean": ("mean_", "mean"),
+    "variance": ("var_", "variance", "variance_", "var"),
+    "correlation": ("rvalue", "correlation", "r", "statistic"),
+    "covariance_matrix": ("covariance_",),
+    "ols_se": ("bse", "se", "se_", "standard_errors"),
+    "ols_t": ("tvalues", "t"),
+    "fitted": ("fittedvalues", "fitted"),
+    "residuals": ("resid", "residuals"),
+    "r_squared": ("rsquared", "r_squared", "r2", "r2_"),
+    "adjusted_r_squared": ("rsquared_adj", "adjusted_r_squared"),
+    "pca_variance": ("explained_variance_", "variances", "eigenvalues"),
+    "pca_shares": ("explained_variance_ratio_", "shares"),
+}
 
 
 def find(name: str) -> Quantity:
@@ -38,6 +61,7 @@ def _entry(id: str) -> Definition:
 def _add(
     name: str, entry: str, parameters: dict[str, Term], family: Family, *groups: list[Convention], **options: Any
 ) -> None:
+    options |= {"limits": _LIMITS.get(name, (-inf, inf)), "results": _RESULTS.get(name, ())}
     QUANTITIES[name] = Quantity(name, _entry(entry), parameters, family, tuple(map(tuple, groups)), **options)
 
 

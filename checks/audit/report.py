@@ -43,6 +43,7 @@ class Report:
     seed: int
     evidence: Evidence | None = None
     reading: str = ""  # how the user's own formula was understood
+    wrapper: str = ""  # how the code was called, unless simply with the arguments in order
 
     @property
     def passed(self) -> bool:
@@ -78,6 +79,7 @@ class Report:
                 lines.append(("digits", f"{lost:.1f} lost in {found.precision}; conditioning explains {explained:.1f}"))
         oracle = f"catalog entry {self.entry}" if self.entry else "the formula given"
         lines += [("read as", self.reading)] if self.reading else []
+        lines += [("call", self.wrapper)] if self.wrapper else []
         return [*lines, ("oracle", f"{oracle}; {self.inputs_tried} inputs, seed {self.seed}")]
 
     def __str__(self) -> str:
@@ -110,6 +112,7 @@ class Report:
             "digits_explained": found and found.digits_explained,
             "entry": self.entry,
             "reading": self.reading or None,
+            "call": self.wrapper or None,
             "inputs_tried": self.inputs_tried,
             "seed": self.seed,
             "test": found and found.test,
@@ -143,6 +146,9 @@ def account(failure: Failure, theme: Theme) -> str:
             return f"It returns shape {call.values.shape} in place of {wanted}."
         case Fault.EXCEPTION:
             return f"It raises {type(call.error).__name__} on valid input{origin}."
+        case Fault.RANGE:
+            low, high = failure.tolerance.limits
+            return f"It returns a value outside [{low:g}, {high:g}]{origin}."
         case Fault.NAN:
             return f"It returns NaN{origin}."
         case Fault.OVERFLOW:

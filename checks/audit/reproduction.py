@@ -42,13 +42,21 @@ def pytest_function(subject: Subject, failure: Failure) -> str:
         body.append(
             f"{name} = " + (_array(value, f", dtype=np.{np.asarray(value).dtype}") if is_array else literal(value))
         )
-    passed = ", ".join(f"{name}={local}" if name in quantity.keywords else local for name, local in names.items())
+    wrapper = subject.wrapper
+    called = wrapper.text if wrapper else f"function{quantity.signature}"
+    if _OWN_NAMES & set(names):
+        called = f"(lambda {', '.join(names)}: {called})({', '.join(names.values())})"
+    imports = [*imports, *(f"import {module}" for module in sorted(wrapper.modules if wrapper else ()))]
     if call.modified:
         changed = names[call.modified]
-        body += [f"before = {changed}.copy()", f"function({passed})", f"assert np.array_equal({changed}, before)"]
+        body += [f"before = {changed}.copy()", called, f"assert np.array_equal({changed}, before)"]
+    elif failure.fault is Fault.RANGE:
+        (low, high), slack = quantity.limits, float(f"{failure.tolerance.overshoot(call.values):.1e}")
+        body += [f"got = np.asarray({called}, dtype=float)", f"assert got.min() >= {low} - {slack}"]
+        body += [f"assert got.max() <= {high} + {slack}"] if np.isfinite(high) else []
     else:
         body += [f"expected = {_array(failure.expected)}", f"allowed = {_array(_allowed(failure))}"]
-        body.append(f"got = np.asarray(function({passed}), dtype=float)")
+        body.append(f"got = np.asarray({called}, dtype=float)")
         if failure.fault is Fault.SHAPE:
             body.append("assert got.size == 1" if failure.expected.size == 1 else "assert got.shape == expected.shape")
         body.append("assert np.all(np.abs(got - expected) <= allowed)")

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import inspect
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import chain, islice
 from random import Random
 from typing import NamedTuple
 
+from checks.audit.calling import Caller
 from checks.audit.diagnosis import AuditVerdict, Diagnosis, diagnose
 from checks.audit.errors import AuditError
 from checks.audit.inputs import Arguments, Style, Theme, schedule
@@ -15,7 +16,7 @@ from checks.audit.quantities import QUANTITIES
 from checks.audit.recognition import followed, resemblance
 from checks.audit.report import Report, account, evidence
 from checks.audit.shrinking import shrink
-from checks.audit.specification import Quantity, Variant
+from checks.audit.specification import Variant
 from checks.audit.trial import Call, Failure, Fault, Subject
 
 _ORDINARY = 8
@@ -37,26 +38,27 @@ class _Finding(NamedTuple):
 
 
 def run(
-    function: Callable[..., object],
-    quantity: Quantity,
+    caller: Caller,
     *,
     convention: str | None,
     dtypes: tuple[str, ...],
     seed: int,
     rounds: int,
 ) -> Report:
-    _check_signature(function, quantity)
+    quantity, rng = caller.quantity, Random(seed)
     meant = quantity.variants[0] if convention is None else quantity.variant(convention)
-    subject, rng = Subject(function, quantity, meant), Random(seed)
     plain = Style(Theme.ORDINARY, dtypes[0])
     draws = (quantity.draw(rng, plain) for _ in range(40 * _ORDINARY))
-    calls = [subject.call(arguments) for arguments in islice(filter(subject.problem, draws), _ORDINARY)]
+    ordinary = list(islice(filter(Subject(print, quantity, meant).problem, draws), _ORDINARY))
+    subject = caller.subject(ordinary).held_to(meant)
+    calls = [subject.call(arguments) for arguments in ordinary]
+    report = partial(_report, caller.name, seed)
     variant = followed(subject, calls)
     departs = variant is not None and variant is not meant
 
     if variant and departs and convention is not None:
         reason = f"It {variant.description} ({variant.name}), but the convention is pinned to {meant.name}."
-        return _report(subject, AuditVerdict.WRONG, variant, reason, _contrast(subject, calls), len(calls), seed)
+        return report(subject, AuditVerdict.WRONG, variant, reason, _contrast(subject, calls), len(calls))
 
     held = subject.held_to(variant or meant)
     hard = ((style, quantity.draw(rng, style)) for style in schedule(quantity.family, dtypes, rounds))
@@ -73,7 +75,7 @@ def run(
         if departs:
             sentences.append(f"Otherwise it {held.variant.description} ({held.variant.name}).")
         reason = " ".join(filter(None, sentences))
-        return _report(held, diagnosis.verdict, held.variant, reason, smallest, tried, seed)
+        return report(held, diagnosis.verdict, held.variant, reason, smallest, tried)
     if tried < _FEWEST_INPUTS:
         raise AuditError(
             f"only {tried} inputs were found that satisfy the assumptions and give the formula a value, "
@@ -82,24 +84,8 @@ def run(
     agreement = f"within the error that conditioning explains, on all {tried} inputs. That is a test, not a proof."
     if departs:
         reason = f"It {held.variant.description}. It matches that formula, {agreement}"
-        return _report(held, AuditVerdict.CONVENTION, held.variant, reason, _contrast(subject, calls), tried, seed)
-    return _report(held, AuditVerdict.CORRECT, meant, f"It matches the exact value, {agreement}", None, tried, seed)
-
-
-def _check_signature(function: Callable[..., object], quantity: Quantity) -> None:
-    try:
-        signature = inspect.signature(function)
-    except ValueError:  # some built-in functions do not say
-        return
-    try:
-        positional = [name for name in quantity.parameters if name not in quantity.keywords]
-        signature.bind(*positional, **dict.fromkeys(quantity.keywords))
-    except TypeError as error:
-        name = getattr(function, "__name__", "the function")
-        takes = ", ".join(str(each.replace(annotation=each.empty)) for each in signature.parameters.values())
-        raise AuditError(
-            f"{name}({takes}) does not fit {quantity.name}, which expects the signature {quantity.signature}: {error}"
-        ) from None
+        return report(held, AuditVerdict.CONVENTION, held.variant, reason, _contrast(subject, calls), tried)
+    return report(held, AuditVerdict.CORRECT, meant, f"It matches the exact value, {agreement}", None, tried)
 
 
 def _failures(subject: Subject, inputs: Iterable[Arguments]) -> Iterator[Failure]:
@@ -137,10 +123,19 @@ def _contrast(subject: Subject, calls: list[Call]) -> Failure | None:
 
 
 def _report(
-    subject: Subject, verdict: AuditVerdict, variant: Variant, reason: str, shown: Failure | None, tried: int, seed: int
+    name: str,
+    seed: int,
+    subject: Subject,
+    verdict: AuditVerdict,
+    variant: Variant,
+    reason: str,
+    shown: Failure | None,
+    tried: int,
 ) -> Report:
+    wrapper = subject.wrapper.text if subject.wrapper else ""
+    is_plain = wrapper == f"function{subject.quantity.signature}"
     return Report(
-        function=getattr(subject.function, "__name__", type(subject.function).__name__),
+        function=name,
         quantity=subject.quantity.name,
         verdict=verdict,
         convention=variant.name if variant.conventions else None,
@@ -149,5 +144,6 @@ def _report(
         inputs_tried=tried,
         seed=seed,
         reading=subject.quantity.definition.reading,
+        wrapper="" if is_plain else wrapper.replace("function", name.partition(".")[0]),
         evidence=evidence(subject, shown, is_fault=verdict is not AuditVerdict.CONVENTION) if shown else None,
     )

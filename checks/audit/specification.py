@@ -6,13 +6,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import product
+from math import inf
 from random import Random
 
 from checks.audit.errors import AuditError
 from checks.audit.exact import Formula, holds
 from checks.audit.inputs import Arguments, Family, Style
 from checks.audit.tolerance import Model
-from derive.terms import Term, substitute
+from derive.terms import Op, Term, substitute
 
 DEFAULT = "default"
 
@@ -69,7 +70,12 @@ class Quantity:
     drawn_as: Mapping[str, str] = field(default_factory=dict)  # where the family has another name for an argument
     model: Model | None = None
     entrywise: bool = False
-    keywords: frozenset[str] = frozenset()  # the arguments that must be passed by name
+    limits: tuple[float, float] = (-inf, inf)  # of every entry of the result, whatever the input
+    results: tuple[str, ...] = ()  # the usual names of an attribute that holds it
+
+    @property
+    def is_formula(self) -> bool:
+        return self.definition.entry is None
 
     @property
     def signature(self) -> str:
@@ -87,8 +93,10 @@ class Quantity:
             definition = convention.definition or definition
             constants.update(convention.constants)
         skips_first = any(convention.skips_first for convention in chosen)
-        formula = Formula(substitute(definition.term, constants), tuple(self.parameters.values()), skips_first)
-        return Variant(chosen, formula, definition.entry, (*self.only_where, *definition.hypotheses))
+        laws = tuple((each.args[0], each.args[1]) for each in definition.hypotheses if each.op is Op.DISTRIBUTED)
+        conditions = [each for each in definition.hypotheses if each.op is not Op.DISTRIBUTED]
+        formula = Formula(substitute(definition.term, constants), tuple(self.parameters.values()), skips_first, laws)
+        return Variant(chosen, formula, definition.entry, (*self.only_where, *conditions))
 
     def variant(self, name: str) -> Variant:
         """The variant with these conventions, joined by `+` in any order."""

@@ -10,12 +10,13 @@ from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
+from checks.audit.calling import Method, is_method
 from checks.audit.errors import AuditError
 
 LOADED_FROM = "__quod_loaded_from__"  # on a module that was run from a file: the path, as the user typed it
 
 
-def load(target: str) -> Callable[..., object]:
+def load(target: str) -> Callable[..., object] | Method:
     place, _, name = target.rpartition(":")
     if not place or not name:
         raise AuditError(f"the target must be MODULE:FUNCTION or FILE.py:FUNCTION, not {target!r}")
@@ -30,7 +31,9 @@ def load(target: str) -> Callable[..., object]:
         if not hasattr(found, part):
             near = difflib.get_close_matches(part, dir(found))
             raise AuditError(f"{place} has no {name}" + (f" (did you mean {' or '.join(near)}?)" if near else ""))
-        found = getattr(found, part)
+        owner, found = found, getattr(found, part)
+    if isinstance(owner, type) and is_method(owner, part):
+        return Method(owner, part)
     if not callable(found):
         raise AuditError(f"{target} is a {type(found).__name__}, not a function")
     return found

@@ -7,6 +7,9 @@ The one-pass formula returns 0.
 
 In general, each entry of each input is moved by n·u times the largest magnitude in its column, and the changes in the
 exact result are added up, with the change from moving all at once, n·u·max|result| and the smallest normal number.
+
+The skewness of two numbers is 0 whatever they are, so moving them explains nothing. Such a zero comes from terms that
+cancel, and there the terms are moved instead.
 """
 
 from __future__ import annotations
@@ -35,6 +38,16 @@ class Tolerance:
     precision: np.finfo[np.floating]
     model: Model | None = None
     entrywise: bool = False  # each entry of the result depends on one entry of the input, and stands alone
+    limits: tuple[float, float] = (-np.inf, np.inf)
+
+    def is_impossible(self, got: Floats) -> bool:
+        """No input has such a result, so no conditioning explains it. The last few roundings may overshoot."""
+        (low, high), slack = self.limits, self.overshoot(got)
+        return bool(got.min() < low - slack or got.max() > high + slack)
+
+    def overshoot(self, got: Floats | None) -> float:
+        size = 1.0 if got is None or np.isfinite(self.limits[1]) else float(abs(got).max())
+        return MARGIN * self._step * size + float(self.precision.smallest_normal)
 
     def excuses(self, error: Floats) -> bool:
         """Whether the error is allowed. Each bound is part of the next, so most results need only the cheap ones."""
@@ -55,7 +68,10 @@ class Tolerance:
     @cached_property
     def explained(self) -> Floats:
         singly = sum(change for problem in self._problems for change in self._changes_one_by_one(problem))
-        return self._rounding + self._together + singly
+        explained: Floats = self._rounding + self._together + singly
+        if (idle := (self.problem.exact.values == 0) & (explained <= 1e-20 * self._step)).any():
+            explained = explained + idle * self.problem.cancellation(self._step)
+        return explained
 
     @property
     def unit_roundoff(self) -> float:

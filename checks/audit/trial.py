@@ -14,6 +14,7 @@ from checks.audit.exact import NoValue, Problem
 from checks.audit.inputs import Arguments, Floats
 from checks.audit.specification import Quantity, Variant
 from checks.audit.tolerance import Tolerance
+from checks.audit.wrappers import Expression
 
 
 class Fault(StrEnum):
@@ -22,6 +23,7 @@ class Fault(StrEnum):
     NAN = "NaN"
     EXCEPTION = "exception"
     SHAPE = "wrong shape"
+    RANGE = "impossible value"
     MODIFIED = "modified argument"
 
 
@@ -45,6 +47,10 @@ class Failure:
     @property
     def expected(self) -> Floats:
         return self.tolerance.problem.exact.values
+
+    @property
+    def is_misshapen(self) -> bool:
+        return self.fault is Fault.SHAPE
 
     @property
     def errors(self) -> Floats:
@@ -76,6 +82,7 @@ class Subject:
     function: Callable[..., object]
     quantity: Quantity
     variant: Variant
+    wrapper: Expression | None = None  # if it is not simply given the arguments in order
 
     def held_to(self, variant: Variant) -> Subject:
         return replace(self, variant=variant)
@@ -92,11 +99,10 @@ class Subject:
     def call(self, arguments: Arguments) -> Call:
         copies = [argument.copy() if isinstance(argument, np.ndarray) else argument for argument in arguments]
         passed = dict(zip(self.quantity.parameters, copies, strict=True))
-        by_name = {name: value for name, value in passed.items() if name in self.quantity.keywords}
         signals: set[str] = set()
         with warnings.catch_warnings(action="ignore"), np.errstate(all="call", call=lambda kind, _: signals.add(kind)):
             try:
-                returned = self.function(*(value for name, value in passed.items() if name not in by_name), **by_name)
+                returned = self.wrapper.run(passed) if self.wrapper else self.function(*copies)
             except (Exception, SystemExit) as error:
                 return Call(arguments, precision=_coarsest(*arguments), error=error, signals=frozenset(signals))
             numbers = _as_numbers(returned)
@@ -106,7 +112,8 @@ class Subject:
         return Call(arguments, returned, values, _coarsest(*arguments, numbers), None, modified, frozenset(signals))
 
     def judge(self, call: Call, problem: Problem) -> Failure | None:
-        tolerance = Tolerance(problem, call.precision, self.quantity.model, self.quantity.entrywise)
+        quantity = self.quantity
+        tolerance = Tolerance(problem, call.precision, quantity.model, quantity.entrywise, quantity.limits)
         exact = problem.exact
         if call.modified:
             return Failure(call, Fault.MODIFIED, tolerance)
@@ -120,7 +127,10 @@ class Subject:
             fault, error = Fault.EXCEPTION, np.full_like(exact.values, np.inf)
             if call.values is not None:
                 fault = Fault.NAN if np.isnan(call.values).any() else Fault.OVERFLOW
-        return None if tolerance.excuses(error) else Failure(call, fault, tolerance)
+        if not tolerance.excuses(error):
+            return Failure(call, fault, tolerance)
+        is_impossible = fault is Fault.VALUE and call.values is not None and tolerance.is_impossible(call.values)
+        return Failure(call, Fault.RANGE, tolerance) if is_impossible else None
 
     def failure(self, arguments: Arguments) -> Failure | None:
         """How the function fails on this input, if the input is valid and it does."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import ast
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -10,12 +11,12 @@ from contextlib import contextmanager, redirect_stdout
 from typing import TYPE_CHECKING
 
 from checks.audit import ROUNDS, AuditError, audit
-from checks.audit.target import load
 from checks.cli.console import ALL_WELL, FOUND_FAULT, UsageError, emit
 from checks.reports.data import json_report
 from checks.reports.terminal import Terminal, harmless
 
 if TYPE_CHECKING:
+    from checks.audit.calling import Method
     from checks.audit.report import Report
 
 _COLOURS = {"correct": "tested", "convention": "conditional", "unstable": "refuted", "wrong": "refuted"}
@@ -23,11 +24,14 @@ _COLOURS = {"correct": "tested", "convention": "conditional", "unstable": "refut
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("target", nargs="?", metavar="MODULE:FUNCTION|FILE.py:FUNCTION", help="it is imported, and so run")
+    add("target", nargs="?", metavar="MODULE:FUNCTION|FILE.py:FUNCTION", help="or a method or an estimator; it is run")
     add("--as", dest="quantity", metavar="QUANTITY", help="what it should compute, such as variance")
     add("--formula", metavar="LATEX", help="or the formula that it should compute")
     add("--assume", action="append", default=[], metavar="TEXT", help="a sentence such as 'Let $x > 0$'")
     add("--symbol", action="append", default=[], metavar="ARGUMENT=LATEX", help="where the two differ in name")
+    add("--gradient", metavar="LATEX", help="the formula is a loss, and the code its gradient by this symbol")
+    add("--keyword", action="append", default=[], metavar="NAME=VALUE", help="a further argument, such as ddof=1")
+    add("--result", metavar="NAME", help="the attribute, key or position of the result that is meant")
     add("--convention", metavar="NAME", help="accept only this one (or: default)")
     add("--dtype", action="append", metavar="TYPE", help="pass only such arrays: float64, float32, int32 or int64")
     add("--seed", type=int, default=0, metavar="N")
@@ -50,6 +54,9 @@ def run(options: argparse.Namespace) -> int:
                 formula=options.formula,
                 assume=options.assume,
                 symbols=dict(map(_pair, options.symbol)),
+                gradient=options.gradient,
+                keywords=dict(map(_keyword, options.keyword)),
+                result=int(options.result) if (options.result or "").isdecimal() else options.result,
                 convention=options.convention,
                 dtypes=options.dtype,
                 seed=options.seed,
@@ -61,8 +68,9 @@ def run(options: argparse.Namespace) -> int:
     return ALL_WELL if report.passed else FOUND_FAULT
 
 
-def _function(target: str, quantity: str | None) -> Callable[..., object]:
+def _function(target: str, quantity: str | None) -> Callable[..., object] | Method:
     from checks.audit.quantities import find
+    from checks.audit.target import load
 
     expected = (
         "" if quantity is None else f"; {quantity} expects a function with the signature {find(quantity).signature}"
@@ -78,6 +86,17 @@ def _pair(text: str) -> tuple[str, str]:
     if not argument or not symbol:
         raise UsageError(f"--symbol takes ARGUMENT=LATEX, such as 'rate=\\lambda', not {text!r}")
     return argument, symbol
+
+
+def _keyword(text: str) -> tuple[str, object]:
+    """The value is a Python literal, or else a word."""
+    name, _, value = (part.strip() for part in text.partition("="))
+    if not name.isidentifier() or not value:
+        raise UsageError(f"--keyword takes NAME=VALUE, such as ddof=1, not {text!r}")
+    try:
+        return name, ast.literal_eval(value)
+    except (ValueError, SyntaxError):
+        return name, value
 
 
 @contextmanager
