@@ -158,6 +158,11 @@ def between(first: Operand, value: Operand, last: Operand) -> Term:
     return all_of(*(le(a, b) for a, b in limits if Op.INFINITY not in (as_term(a).op, as_term(b).op)))
 
 
+def strictly_between(first: Operand, value: Operand, last: Operand) -> Term:
+    limits = [(first, value), (value, last)]
+    return all_of(*(lt(a, b) for a, b in limits if Op.INFINITY not in (as_term(a).op, as_term(b).op)))
+
+
 def forall(variables: Term | Sequence[Term], body: Term) -> Term:
     return _quantified(Op.FORALL, variables, body)
 

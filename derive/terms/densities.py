@@ -6,8 +6,9 @@
 
 Nothing is declared. A *space* is known by its name, which is usually the letter of its points, and has some σ-finite
 measure. A *joint* has a marginal density on any set of spaces: none is negative, integrating over one of its spaces
-gives the marginal on the others, and the marginal on no space is 1. So formulas that name different variables speak of
-one joint. A parameter is one more thing given: p(x; θ) is p(x | θ). A set, as in the sum over x in D, is a space too.
+gives the marginal on the others, and the marginal on no space is 1. Like any unspecified function, each is smooth.
+So formulas that name different variables speak of one joint.
+A parameter is one more thing given: p(x; θ) is p(x | θ). A set, as in the sum over x in D, is a space too.
 """
 
 from __future__ import annotations

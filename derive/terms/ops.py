@@ -186,6 +186,7 @@ class Op(Enum):
     UP_TO_CONSTANT = "up_to_constant", "V.pvv>p", Trait.CONSTRAINED  # likewise, left = right + c
     TENDS_TO = "tends_to", "Vrw.v>p"  # (variable, point, limit, body); data: as for LIMIT
     INTEGRABLE = "integrable", "V.v>p"  # the integral over the space in data converges absolutely
+    INTEGRABLE_ON = "integrable_on", "Srr.s>p"  # likewise for INTEGRAL
     POSITIVE_DENSITY = "positive_density", "j>p"  # every marginal is positive at every point
     SUMMABLE = "summable", "Ii.s>p"  # (index, first, body): the series converges absolutely
     # (k, order, coefficient): each complex root of z^order - sum_{k=1..order} coefficient(k) z^(order-k) has |z| < 1

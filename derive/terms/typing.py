@@ -76,7 +76,9 @@ _MATCHED = {
     Op.CONVERGES_IN_PROBABILITY: (1, 2),
     Op.CONVERGES_IN_LAW: (1, 2),
 }
-_OVER_THE_REALS = {Op.INTEGRAL, Op.VOLUME_INTEGRAL, Op.BIG_O} | {op for op in Op if op.traits is Trait.AT_A_POINT}
+_OVER_THE_REALS = {Op.INTEGRAL, Op.INTEGRABLE_ON, Op.VOLUME_INTEGRAL, Op.BIG_O} | {
+    op for op in Op if op.traits is Trait.AT_A_POINT
+}
 _DATA: dict[Op, Callable[[Any], bool]] = {
     Op.INFINITY: lambda data: data in (1, -1),
     Op.NAMED: lambda data: isinstance(data, str),

@@ -23,6 +23,7 @@ _FUNCTIONS: dict[Op, Callable[..., Any]] = {
     Op.EXP: lambda x: x.exp(),
     Op.SIN: lambda x: x.sin(),
     Op.COS: lambda x: x.cos(),
+    Op.GAMMA: lambda x: x.gamma(),
     Op.ARCTAN: lambda x: x.atan(),
     Op.NORMAL_CDF: lambda x: (-x / arb(2).sqrt()).erfc() / 2,
 }

@@ -23,8 +23,10 @@ from derive.terms import (
     body_at,
     column,
     cos,
+    digamma,
     exp,
     for_each,
+    gamma,
     identity,
     integer,
     inv,
@@ -33,6 +35,7 @@ from derive.terms import (
     make,
     matrix,
     ne,
+    rebuild,
     sign,
     sin,
     sqrt,
@@ -53,6 +56,7 @@ _SLOPES: dict[Op, Callable[[Term], tuple[Term, Term | None]]] = {
     Op.SIN: lambda x: (cos(x), None),
     Op.COS: lambda x: (-sin(x), None),
     Op.ARCTAN: lambda x: (1 / (1 + x**2), None),
+    Op.GAMMA: lambda x: (gamma(x) * digamma(x), x > 0),
     Op.NORMAL_CDF: lambda x: (exp(-(x**2) / 2) / sqrt(2 * PI), None),
 }
 
@@ -73,7 +77,11 @@ def is_partial(term: Term) -> bool:
     """Whether this is a derivative of an unspecified function in one of its own arguments, which stays as it is."""
     variable, body = term.args[0], unnamed(term.args[2])
     holders = [arg for arg in body.args if variable in arg.free]
-    return body.op is Op.APPLY and body.args[0].data.smooth and holders == [variable]
+    return _is_unspecified(body) and holders == [variable]
+
+
+def _is_unspecified(term: Term) -> bool:
+    return term.op is Op.DENSITY or (term.op is Op.APPLY and term.args[0].data.smooth)
 
 
 def differentiated(space: Workspace, term: Term) -> tuple[Term, list[Term]]:
@@ -139,6 +147,14 @@ class _Pullback:
         match op:
             case Op.ADD:
                 return [(part, weight) for part in args]
+            case Op.POLYGAMMA:
+                self.needs.append(first > 0)
+                return [(first, _times(weight, digamma(first, term.data + 1)))]
+            case Op.FACTORIAL:
+                return [(gamma(first + 1), weight)]
+            case Op.CHOOSE:
+                self.needs.append(first > 0)
+                return [(gamma(first + 1) / gamma(args[1] + 1) / gamma(first - args[1] + 1), weight)]
             case Op.NEG:
                 return [(first, -weight)]
             case Op.TRANSPOSE:
@@ -165,7 +181,7 @@ class _Pullback:
                 left = _unit(first.shape[0], args[1]) if op is not Op.COLUMN else ONE
                 right = _unit(first.shape[1], args[-1]).T if op is not Op.ROW else ONE
                 return [(first, _times(left, weight, right))]
-            case Op.APPLY if first.data.smooth:
+            case _ if _is_unspecified(term):
                 return [
                     (args[k], self._partial(term, k, weight))
                     for k in range(1, len(args))
@@ -200,7 +216,7 @@ class _Pullback:
     def _partial(self, term: Term, place: int, weight: Term) -> Term:
         point = term.args[place]
         slot = self.space.variable(matrix("w", *point.shape), term.free)
-        body = make(Op.APPLY, *term.args[:place], slot, *term.args[place + 1 :])
+        body = rebuild(term, [*term.args[:place], slot, *term.args[place + 1 :]])
         if term.is_scalar:
             return _times(weight, make(Op.GRADIENT, slot, point, body))
         if point.is_scalar:

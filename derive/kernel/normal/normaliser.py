@@ -6,7 +6,7 @@ import threading
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache, partial
-from math import comb, factorial, floor, gcd
+from math import floor, gcd
 
 from derive.kernel.errors import KernelError
 from derive.kernel.normal.derivatives import DERIVATIVES, NoRule, differentiated, is_partial
@@ -38,6 +38,7 @@ from derive.terms import (
     Sort,
     Term,
     TermError,
+    Trait,
     body_at,
     indicator,
     make,
@@ -49,7 +50,15 @@ from derive.terms import (
 )
 
 MOST_REMEMBERED = 60_000
-LARGEST_FACTORIAL = 2000
+# These look at their bodies only near a limit, or under a constraint.
+_SELECTIVE = {
+    Op.LIMIT,
+    Op.TENDS_TO,
+    Op.CONVERGES_IN_PROBABILITY,
+    Op.CONVERGES_IN_LAW,
+    Op.INTEGRABLE_ON,
+    Op.INTEGRABLE,
+} | {op for op in Op if Trait.CONSTRAINED in op.traits}
 
 
 class Normaliser(Moments):
@@ -125,6 +134,8 @@ class Normaliser(Moments):
                 return add(*(self.multiply(w, self.normal(arg)) for w, arg in zip(weights, args[1:], strict=True) if w))
             case Op.EXPECTATION:
                 return self.averaged(lambda: self.expectation(self.normal(args[0])))
+            case Op.MEAN_GIVEN:
+                return self.averaged(lambda: self.conditional_expectation(*args))
         for layer in (self._scalar_function, self._matrix_function, self._binder):
             result = layer(term)
             if result is not None:
@@ -145,16 +156,13 @@ class Normaliser(Moments):
             return simple[op](self.normal(term.args[0]))
         if op is Op.POW and term.is_scalar:
             return self.general_power(*map(self.normal, term.args))
-        if op in (Op.FLOOR, Op.FACTORIAL, Op.CHOOSE, Op.SIN, Op.COS):
-            values = [value for arg in term.args if (value := value_of(self.normal(arg))) is not None]
-            whole = [int(value) for value in values if value.denominator == 1 and 0 <= value <= LARGEST_FACTORIAL]
-            if op is Op.FLOOR and values:
-                return constant(floor(values[0]))
-            if op in (Op.FACTORIAL, Op.CHOOSE) and len(whole) == len(term.args):
-                return constant(factorial(*whole) if op is Op.FACTORIAL else comb(*whole))
-            if op in (Op.SIN, Op.COS) and values == [0]:
-                return constant(int(op is Op.COS))
-        return None
+        if op in (Op.FLOOR, Op.SIN, Op.COS, Op.ARCTAN, Op.NORMAL_CDF):
+            value = value_of(self.normal(term.args[0]))
+            if op is Op.FLOOR and value is not None:
+                return constant(floor(value))
+            if value == 0:
+                return constant({Op.COS: 1, Op.NORMAL_CDF: Fraction(1, 2)}.get(op, 0))
+        return self.special_function(term)
 
     def _matrix_function(self, term: Term) -> Poly | None:
         op, args = term.op, term.args
@@ -202,8 +210,12 @@ class Normaliser(Moments):
             return self.series(term)
         if op is Op.PRODUCT:
             return self.product(term)
-        if op is Op.INTEGRAL and not any(infinite):
-            return self._polynomial_integral(term)
+        if op is Op.INTEGRAL:
+            return self.integral(term)
+        if op is Op.VOLUME_INTEGRAL:
+            return self.volume_integral(term)
+        if op in (Op.INTEGRAL_OVER, Op.SUM_OVER):
+            return self.space_integral(term)
         if op is Op.DERIVATIVE and term.is_scalar:
             return self.normal(make(Op.GRADIENT, *term.args))
         if op in DERIVATIVES and not is_partial(term):
@@ -218,18 +230,6 @@ class Normaliser(Moments):
             return self.normal(result)
         return None
 
-    def _polynomial_integral(self, term: Term) -> Poly | None:
-        variable = self.variable(term.args[0], term.free)
-        parts = []
-        for (factors, _), c in self.normal(body_at(term, variable)).items():
-            rest = (tuple(pair for pair in factors if pair[0] is not variable), ())
-            if variable in free_symbols([rest]):
-                return None
-            degree = int(dict(factors).get(variable, 0)) + 1
-            first, last = (self.power(self.normal(limit), degree) for limit in term.args[1:3])
-            parts.append(self.multiply({rest: Fraction(c) / degree}, subtract(last, first)))
-        return add(*parts)
-
     def _opaque(self, term: Term) -> Term:
         """The same operator, on arguments in normal form."""
         op = term.op
@@ -242,7 +242,11 @@ class Normaliser(Moments):
         def arguments() -> list[Term]:
             return [self.canonical(arg) for arg in (*outer, *bodies)]
 
-        return make(op, *variables, *(self.averaged(arguments) if op in AVERAGING else arguments()), data=term.data)
+        forms, needed = self.collect(lambda: self.averaged(arguments) if op in AVERAGING else arguments())
+        if op in _SELECTIVE and any(part.op is Op.FORALL for need in needed for part in subterms(need)):
+            forms, needed = [*outer, *bodies], set()  # the normal form would ask for a condition at every point
+        self.conditions.update(needed)
+        return make(op, *variables, *forms, data=term.data)
 
     def canonical(self, term: Term) -> Term:
         return super().canonical(term) if term.sort is Sort.VALUE else self._canonical_other(term)

@@ -5,8 +5,9 @@ With the fact `p < n` and an index `k` in 1..p, `n - k - 1` is `(n - p - 1) + (p
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from fractions import Fraction
+from functools import partial
 from typing import NamedTuple
 
 from derive.kernel.normal.balls import is_positive
@@ -28,8 +29,8 @@ from derive.kernel.normal.workspace import Workspace, remembered
 from derive.terms import Domain, Op, Sort, Term
 
 MOST_BOUNDS_ADDED = 4
-_NEVER_NEGATIVE = {Op.SQRT, Op.ABS, Op.NORM, Op.IF, Op.RANK}  # the only IF atoms are brackets, which are 0 or 1
-_ALWAYS_POSITIVE = {Op.EXP, Op.PI}
+_NEVER_NEGATIVE = {Op.SQRT, Op.ABS, Op.NORM, Op.IF, Op.RANK, Op.DENSITY}  # an IF atom is a bracket, so 0 or 1
+_ALWAYS_POSITIVE = {Op.EXP, Op.PI, Op.NORMAL_CDF}
 
 
 class Bound(NamedTuple):
@@ -103,7 +104,15 @@ class Signs(Workspace):
         if index in self.counts and monomial in atom(index) and self.counts[index].sort is Sort.VALUE:
             count, needed = self.collect(lambda: self.normal(self.counts[index]))
             return [Bound(subtract(count, atom(index)), False, frozenset(needed)), *bounds]
+        if index in self.intervals and monomial in atom(index):
+            return [*self._ends(index), *bounds]
         return bounds
+
+    def _ends(self, variable: Term) -> Iterator[Bound]:
+        for limit, side in zip(self.intervals[variable], (1, -1), strict=True):
+            if limit.sort is Sort.VALUE:
+                end, needed = self.collect(partial(self.normal, limit))
+                yield Bound(scale(subtract(atom(variable), end), side), True, frozenset(needed))
 
     def _evident(self, monomial: Monomial) -> int:
         """2 for at least 1, 1 for positive, 0 for not negative, and -1 where it is not evident."""
@@ -120,7 +129,7 @@ class Signs(Workspace):
     def _atom_sign(self, base: Term) -> int:
         if base in self.counts or (base.op is Op.SYMBOL and base.data.domain is Domain.SIZE):
             return 2
-        if base.op in (Op.INVERSE, Op.SQRT, Op.ABS) and self.positive(self.normal(base.args[0])):
+        if base.op in (Op.INVERSE, Op.SQRT, Op.ABS, Op.GAMMA) and self.positive(self.normal(base.args[0])):
             return 1
         if base.op in (Op.INVERSE, Op.POW) and self.nonnegative(self.normal(base.args[0])):
             return 0

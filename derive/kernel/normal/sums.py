@@ -36,6 +36,7 @@ from derive.kernel.normal.polynomials import (
 )
 from derive.kernel.normal.workspace import is_reserved, remembered
 from derive.terms import (
+    ONE,
     SCALAR,
     Op,
     Shape,
@@ -61,7 +62,7 @@ def _shape(monomial: Monomial) -> Shape:
     return (word[0].shape[0], word[-1].shape[1]) if word else SCALAR
 
 
-def _term(monomial: Monomial) -> Term:
+def monomial_term(monomial: Monomial) -> Term:
     return term_of({monomial: 1}, _shape(monomial))
 
 
@@ -123,10 +124,10 @@ class Sums(Matrices):
         return self._closed(indices, monomial)
 
     def _at(self, monomial: Monomial, index: Term, value: Poly) -> Poly:
-        return self.normal(substitute(_term(monomial), {index: term_of(value)}))
+        return self.normal(substitute(monomial_term(monomial), {index: term_of(value)}))
 
     def _between(self, monomial: Monomial, index: Term, first: Poly, last: Poly) -> Poly:
-        return self.normal(make(Op.SUM, index, term_of(first), term_of(last), _term(monomial)))
+        return self.normal(make(Op.SUM, index, term_of(first), term_of(last), monomial_term(monomial)))
 
     def _solved(self, poly: Poly, index: Term) -> tuple[int, Poly] | None:
         """The sign and the rest, where the polynomial is plus or minus the index, plus a rest that is free of it."""
@@ -207,7 +208,7 @@ class Sums(Matrices):
     def _subscripts(self, index: Term, monomial: Monomial) -> list[tuple[int, Poly, Term]]:
         """Each subscript `sign * index + offset`, with the term that it belongs to. A sum lines up on the first."""
         found = []
-        for part in subterms(_term(monomial)):
+        for part in subterms(monomial_term(monomial)):
             is_family = part.op is Op.APPLY and not part.args[0].data.smooth
             for subscript in part.args[1:] if index in part.free and (is_family or part.op is Op.COLUMN) else ():
                 if subscript.free <= free_symbols([monomial]) and (
@@ -252,7 +253,7 @@ class Sums(Matrices):
         stops = [stop for end in ends if (stop := self._stop(end, size)) is not None]
         if len(stops) < 2 or (not shift and stops[0] == count):
             return None
-        body = substitute(_term(monomial), {index: term_of(subtract(atom(index), shift))})
+        body = substitute(monomial_term(monomial), {index: term_of(subtract(atom(index), shift))})
         parts = []
         for end, stop, side in zip(ends, stops, (1, -1), strict=True):
             beyond = int(subtract(end, stop).get(UNIT, 0))
@@ -282,7 +283,9 @@ class Sums(Matrices):
             group.update(*(link.intersection(indices) for link in links if not link.isdisjoint(group)))
         if links[-1].isdisjoint(group):
             start = stop = 0
-        inside = _term((tuple(pair for pair in factors if not pair[0].free.isdisjoint(group)), word[start:stop]))
+        inside = monomial_term(
+            (tuple(pair for pair in factors if not pair[0].free.isdisjoint(group)), word[start:stop])
+        )
         members = [index for index in indices if index in group]
         orders = list(permutations(members)) if len(members) <= MOST_PERMUTED else [tuple(members)]
         closed = min((self._bound(order, inside) for order in orders), key=lambda term: term.key)
@@ -312,14 +315,17 @@ class Sums(Matrices):
     def series(self, term: Term) -> Poly:
         """An infinite sum, which is 0 if it does not converge absolutely: only a common factor may come out."""
         index, body = self.opened(term)
-        poly = self.normal(body)
-        if not poly:
+        return self.with_factor_out(term, (index, ONE, term.args[2]), self.normal(body))
+
+    def with_factor_out(self, binder: Term, head: tuple[Term, ...], body: Poly) -> Poly:
+        """A series or an integral, with these first arguments and this body, whose constant common factor comes out."""
+        if not body:
             return {}
-        common, rest = self.content(poly)
+        common, rest = self.content(body)
         front = leading(rest)
-        varying: Poly = {(tuple(pair for pair in common if index in pair[0].free), ()): 1 / Fraction(front)}
-        whole = make(Op.SUM, index, 1, term.args[2], term_of(self.multiply(varying, rest), term.shape))
-        return self.multiply({(tuple(pair for pair in common if index not in pair[0].free), ()): front}, atom(whole))
+        varying: Poly = {(tuple(pair for pair in common if head[0] in pair[0].free), ()): 1 / Fraction(front)}
+        whole = make(binder.op, *head, term_of(self.multiply(varying, rest), binder.shape))
+        return self.multiply({(tuple(pair for pair in common if head[0] not in pair[0].free), ()): front}, atom(whole))
 
     def product(self, term: Term) -> Poly:
         index, body = self.opened(term)

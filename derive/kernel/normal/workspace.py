@@ -1,7 +1,8 @@
 """What every layer shares: the conditions collected, the bound variables that are open, a memory and a budget.
 
 A binder is opened with a reserved variable, whose name starts with `#`. An index's name fixes its range, 1 to a count,
-so whatever is worked out for it can be remembered. A condition that mentions one is required over its whole range.
+so whatever is worked out for it can be remembered. Likewise a real variable's name may fix its open interval.
+A condition that mentions one is required over its whole range.
 """
 
 from __future__ import annotations
@@ -14,7 +15,7 @@ from typing import Any, TypeVar, cast
 
 from derive.kernel.errors import KernelError, TooMuchWork
 from derive.kernel.normal.polynomials import Poly, term_of
-from derive.terms import Term, declare, for_each, forall, integer
+from derive.terms import Term, declare, for_each, forall, implies, integer, scalar, strictly_between
 
 MOST_STEPS = 120_000
 Result = TypeVar("Result")
@@ -51,6 +52,7 @@ class Workspace(ABC):
         self.conditions: set[Term] = set()
         self.memory: dict[Hashable, tuple[Any, set[Term]]] = {}
         self.counts: dict[Term, Term] = {}  # each reserved index runs from 1 to its count, which may be infinite
+        self.intervals: dict[Term, tuple[Term, Term]] = {}
         self.steps = 0
 
     @abstractmethod
@@ -76,13 +78,18 @@ class Workspace(ABC):
         while open_variables := [symbol for symbol in condition.free if is_reserved(symbol)]:
             # An index whose count mentions another is bound first.
             last = max(open_variables, key=lambda symbol: (len(self._with_counts([symbol])), symbol.key))
+            if last in self.intervals:
+                low, high = self.intervals[last]
+                condition = implies(strictly_between(low, last, high), condition)
             ranged = last in self.counts
             condition = for_each(last, 1, self.counts[last], condition) if ranged else forall(last, condition)
         self.conditions.add(condition)
 
     def _with_counts(self, symbols: Iterable[Term]) -> set[Term]:
         found = {symbol for symbol in symbols if is_reserved(symbol)}
-        return found.union(*(self._with_counts(self.counts[index].free) for index in found if index in self.counts))
+        limits = [self.counts[index] for index in found if index in self.counts]
+        limits += [limit for variable in found for limit in self.intervals.get(variable, ())]
+        return found.union(*(self._with_counts(limit.free) for limit in limits))
 
     def index(self, count: Term, avoid: Iterable[Term]) -> Term:
         """The first reserved index over 1..count that has nothing to do with these symbols."""
@@ -91,6 +98,14 @@ class Workspace(ABC):
         if self.counts.setdefault(index, count) is not count:
             raise KernelError("two ranges have the same key")
         return index
+
+    def inside(self, low: Term, high: Term, avoid: Iterable[Term]) -> Term:
+        """Likewise, a reserved real variable between two limits."""
+        taken = self._with_counts(avoid)
+        variable = next(found for n in counting() if (found := scalar(f"#{n}.{low.key:x}.{high.key:x}")) not in taken)
+        if self.intervals.setdefault(variable, (low, high)) != (low, high):
+            raise KernelError("two ranges have the same key")
+        return variable
 
     def variable(self, like: Term, avoid: Iterable[Term]) -> Term:
         """Likewise, a reserved variable with no range, of the same type as `like`."""
