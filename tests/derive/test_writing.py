@@ -57,6 +57,7 @@ from derive.terms import (
     vector,
     zeros,
 )
+from tests.derive.operator_samples import sample
 from tests.derive.random_terms import RandomTerms
 
 n, p = size("n"), size("p")
@@ -161,7 +162,7 @@ def random_terms(count, depth=3):
 
 
 def test_every_operator_prints_as_plain_mathematics():
-    terms = [*random_terms(900), *(RandomTerms(seed).law() for seed in range(80))]
+    terms = [*map(sample, Op), *random_terms(300)]
     assert {part.op for term in terms for part in subterms(term)} == set(Op)
     for term in terms:
         assert strictly(to_latex(term))

@@ -6,6 +6,7 @@ Phi(B) x_t, Phi(B) psi_{j-1}       \Phi(B) = 1 - \sum_{k=1}^{p} \phi_k B^k
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache
@@ -42,10 +43,16 @@ def labelled(*terms: Term, opaque: Callable[[Term], object] = lambda term: False
         if (term := pending.pop()) not in seen:
             seen.add(term)
             is_label = term.op is Op.NAMED
-            if is_label and to_latex(term) != to_latex(term.args[0]):
+            if is_label and to_latex(term) != to_latex(term.args[0]) and not _is_standard(term):
                 found.append(term)
             pending += reversed(term.args[1:] if is_label and opaque(term) else term.args)
     return _most_general([_generalised(term) for term in _most_general(found)])
+
+
+def _is_standard(term: Term) -> bool:
+    """Whether a label is a conditional moment or density, which every reader knows."""
+    is_density = any(part.op is Op.DENSITY for part in (term.args[0], *term.args[0].args[:1]))
+    return (is_density and "(#" in term.data) or bool(re.match(r"\\operatorname\{(E|P|Var|Cov)\}.*\\mid", term.data))
 
 
 def _most_general(found: list[Term]) -> list[Term]:

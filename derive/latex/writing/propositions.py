@@ -7,6 +7,7 @@ for_each(i, 1, n, x[i] > 0)         x_i > 0 \quad \text{for } i = 1, \dots, n
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
 
@@ -27,6 +28,7 @@ _ADJECTIVES = {
     Op.DEFINITE: "positive definite",
     Op.IS_DIAGONAL: "diagonal",
     Op.STATIONARY: "weakly stationary",
+    Op.POSITIVE_DENSITY: "positive everywhere",
 }
 _MOMENTS = {1: "a finite mean", 2: "finite second moments", 3: "finite third moments", 4: "finite fourth moments"}
 
@@ -88,7 +90,7 @@ def is_formula(term: Term) -> bool:
         return is_formula(body.args[1] if body.op is Op.IMPLIES else body)
     if term.op in (Op.AND, Op.IFF):
         return all(map(is_formula, term.args))
-    return _is_relation(term) or term.op in (Op.BIG_O, Op.SUMMABLE)
+    return _is_relation(term) or term.op in (Op.BIG_O, Op.SUMMABLE, Op.DISTRIBUTED_GIVEN, *_ASYMPTOTIC)
 
 
 def is_by_cases(term: Term) -> bool:
@@ -170,12 +172,30 @@ class Printer(ValuePrinter):
                         all_of(*rest),
                     )
                 return Piece(f"{words} {things} {text(' such that ')} {self.proposition(body).latex}", Level.CLAUSE)
+            case Op.DISTRIBUTED_GIVEN:
+                quantity, law, given = map(self.latex, args)
+                return Piece(rf"{quantity} \mid {given} \sim {law}", Level.RELATION)
             case Op.BIG_O:
                 small = self.value(args[0])
                 order = small.latex if args[1] is ONE else self.raised(args[0], self.small(args[1])).latex
                 limit = rf"\quad {text('as ')} {small.latex} \to 0"
                 return Piece(f"{self.latex(args[2])} = {call('O', order)} {limit}", Level.QUANTIFIED)
-        return Piece(self.predicate(term, holds=True) or self.matrix(term).latex, Level.RELATION)
+        if op in _ASYMPTOTIC:
+            return Piece(_ASYMPTOTIC[op](self, term), Level.QUANTIFIED)
+        if (said := self.predicate(term, holds=True)) is None:
+            raise KeyError(op)
+        return Piece(said, Level.RELATION)
+
+    def in_variable(self, term: Term, sign: str, after: str = "") -> str:
+        """Two sides that are compared as functions of a variable."""
+        variable, constraint, left, right = term.args
+        scope = f"{text('in ')} {self.over(variable, constraint)}"
+        return rf"{self.latex(left)} {sign} {self.latex(right)}{after} \quad {scope}"
+
+    def converges(self, term: Term, arrow: str) -> str:
+        approach = self.approach(term) if term.op is Op.TENDS_TO else rf"{self.latex(term.args[0])} \to \infty"
+        limit = self.beside(term.args[-2], term.args[-1:]).latex
+        return rf"{self.latex(term.args[-1])} {arrow} {limit} \quad {text('as ')} {approach}"
 
     def series(self, pieces: list[Piece], word: str, level: Level) -> Piece:
         if len(pieces) == 1:
@@ -200,11 +220,24 @@ class Printer(ValuePrinter):
             case Op.MOMENTS:
                 moments = _MOMENTS.get(term.data, f"finite moments up to order {term.data}")
                 return f"{self.latex(args[0])} {text(have + moments)}"
-            case Op.INDEPENDENT:
-                return f"{self.latex(args[0])} {text(be + 'independent of ')} {self.latex(args[1])}"
-            case Op.MUTUALLY_INDEPENDENT:
-                members = f"{text('the ')} {self.latex(args[3])} {text(', for ')} {self.range(args[:1], *args[1:3])}"
-                return f"{members} {text(',' + are + 'independent')}"
+            case Op.INDEPENDENT | Op.INDEPENDENT_GIVEN:
+                verb = be if args[0].sort is Sort.VALUE else are
+                given = "".join(f" {text(' given ')} {self.latex(part)}" for part in args[2:])
+                return f"{self.latex(args[0])} {text(verb + 'independent of ')} {self.latex(args[1])}{given}"
+            case Op.MUTUALLY_INDEPENDENT | Op.MUTUALLY_INDEPENDENT_GIVEN:
+                members = f"{text('the ')} {self.latex(args[-1])} {text(', for ')} {self.range(args[:1], *args[1:3])}"
+                given = "".join(f" {text(' given ')} {self.latex(part)}" for part in args[3:-1])
+                return f"{members} {text(',' + are + 'independent')}{given}"
+            case Op.IN_SUPPORT:
+                return f"{self.latex(args[1])} {text(be + 'in the support of ')} {self.latex(args[0])}"
+            case Op.INTEGRABLE:
+                return f"{self.latex(args[1])} {text(be + 'integrable in ')} {self.latex(args[0])}"
+            case Op.MINIMISES_WITHIN:
+                variable, point, constraint, body = args
+                verb = text(" minimises " if holds else " does not minimise ")
+                return (
+                    f"{self.latex(point)} {verb} {self.latex(body)} {text(' over ')} {self.over(variable, constraint)}"
+                )
             case Op.WHITE_NOISE:
                 return f"{self.latex(args[2])} {text(be + 'white noise with variance ')} {self.latex(args[1])}"
             case Op.SUMMABLE:
@@ -310,6 +343,16 @@ class Printer(ValuePrinter):
         left, right = guard.args
         op, limit = (guard.op, right) if left is variable else (_MIRRORED[guard.op], left)
         return f"{self.latex(variable)} {_SIGNS[op]} {self.latex(limit)}"
+
+
+# Relations that hold in a variable, or in its limit.
+_ASYMPTOTIC: dict[Op, Callable[[Printer, Term], str]] = {
+    Op.PROPORTIONAL: lambda p, term: p.in_variable(term, r"\propto"),
+    Op.UP_TO_CONSTANT: lambda p, term: p.in_variable(term, "=", r" + \mathrm{const}"),
+    Op.TENDS_TO: lambda p, term: p.converges(term, r"\overset{\mathrm{a.s.}}{\to}" if term.is_random else r"\to"),
+    Op.CONVERGES_IN_PROBABILITY: lambda p, term: p.converges(term, r"\overset{p}{\to}"),
+    Op.CONVERGES_IN_LAW: lambda p, term: p.converges(term, r"\overset{d}{\to}"),
+}
 
 
 def _chosen(term: Term) -> Term:

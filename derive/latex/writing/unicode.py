@@ -52,7 +52,7 @@ def _run(tokens: Tokens, *, tight: bool = False) -> str:
             scripts or after not in _ENDS_A_TERM or before not in _STARTS_A_TERM or before == r"\cdot"
         ):
             part = f"({part})"
-        if token.head in (*glyphs.LARGE, r"\max", r"\min") and scripts:
+        if token.head in (*glyphs.LARGE, r"\max", r"\min", r"\sup", r"\inf", r"\lim") and scripts:
             part += "[" + "..".join(scripts[kind] for kind in "_^" if kind in scripts) + "] "
         elif (
             token.head in glyphs.RELATION or token.head == r"\overset" or (token.head in glyphs.BINARY and not scripts)

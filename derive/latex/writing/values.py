@@ -9,48 +9,30 @@ from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from itertools import pairwise
 
 from derive.latex.writing.notation import Level, Piece, call, fence, numeral, script, written
-from derive.terms import ONE, ZERO, Domain, Op, Term, as_term, body_at, fresh, integer, make, rebuild, subterms
+from derive.terms import (
+    LAWS,
+    ONE,
+    ZERO,
+    Domain,
+    Op,
+    Sort,
+    Term,
+    as_term,
+    body_at,
+    fresh,
+    integer,
+    make,
+    rebuild,
+    subterms,
+)
+from derive.terms.ops import RELATIONS
 
-# A power of one of these would be misread as a power of its argument.
-_ELEMENTARY = {op: "\\" + op.label for op in (Op.EXP, Op.LOG, Op.SIN, Op.COS, Op.TAN, Op.TANH, Op.ARCTAN, Op.DET)}
-_ELEMENTARY[Op.TRACE] = r"\operatorname{tr}"
-_CALLS = {
-    Op.SIGN: r"\operatorname{sign}",
-    Op.GAMMA: r"\Gamma",
-    Op.NORMAL_CDF: r"\Phi",
-    Op.MIN: r"\min",
-    Op.MAX: r"\max",
-    Op.RANK: r"\operatorname{rank}",
-    Op.DIAG: r"\operatorname{diag}",
-    Op.DIAGONAL: r"\operatorname{diag}",
-    Op.COVARIANCE: r"\operatorname{Cov}",
-    Op.VARIANCE: r"\operatorname{Var}",
-    Op.CORRELATION: r"\operatorname{Corr}",
-}
-_LAWS = {
-    Op.NORMAL: r"\mathcal{N}",
-    Op.BERNOULLI: r"\operatorname{Bernoulli}",
-    Op.BINOMIAL: r"\operatorname{Binomial}",
-    Op.GEOMETRIC: r"\operatorname{Geometric}",
-    Op.POISSON: r"\operatorname{Poisson}",
-    Op.UNIFORM: r"\operatorname{Uniform}",
-    Op.EXPONENTIAL: r"\operatorname{Exponential}",
-    Op.GAMMA_LAW: r"\operatorname{Gamma}",
-    Op.BETA_LAW: r"\operatorname{Beta}",
-    Op.CHI_SQUARE: r"\chi^2",
-    Op.STUDENT: "t",
-    Op.FISHER: "F",
-}
-_FENCES = {
-    Op.ABS: (r"\lvert", r"\rvert"),
-    Op.FLOOR: (r"\lfloor", r"\rfloor"),
-    Op.NORM: (r"\lVert", r"\rVert"),
-    Op.NORM1: (r"\lVert", r"\rVert"),
-}
 _BRACES, _SQUARE = (r"\{", r"\}"), ("[", "]")
+_PARTINGS = (r"\mid", r"\,\|\,")
 _WIDEST_MATRIX = 10  # amsmath's matrices stop here
 
 
@@ -89,99 +71,85 @@ class ValuePrinter(ABC):
         return self.value(term)
 
     def value(self, term: Term) -> Piece:
-        op, args = term.op, term.args
-        if op is Op.EXP and "e" not in self.names and len(list(subterms(args[0]))) <= 8:
-            exponent = self.small(args[0])
-            if args[0] is ONE:
+        """A value, a law or information, by its operator's row. A proposition is shown as an event."""
+        if term.sort is Sort.PROPOSITION and term.op is not Op.SYMBOL:
+            return Piece(self.event(term), Level.SUM)
+        return ROWS[term.op](self, term)
+
+    def exponential(self, term: Term) -> Piece:
+        (power,) = term.args
+        if "e" not in self.names and len(list(subterms(power))) <= 8:
+            exponent = self.small(power)
+            if power is ONE:
                 return Piece(r"\mathrm{e}")
             if not re.search(r"\\(sum|prod|int|left)|\^.*\^", exponent):
                 return Piece("e^" + script(exponent), Level.POWER)
-        if op is Op.DET and args[0].op is Op.BLOCK:
-            return Piece(r"\det " + self.latex(args[0]), Level.POWER, greedy=True)
-        if op in _ELEMENTARY:
-            return Piece(call(_ELEMENTARY[op], self.latex(args[0])), Level.POWER)
-        if op in _CALLS or op in _LAWS:
-            shown = [self.beside(arg, args if op is Op.NORMAL else ()).latex for arg in args]
-            return Piece(call((_CALLS | _LAWS)[op], *shown), Level.INDEXED)
-        if op in _FENCES:
-            kind = "_1" if op is Op.NORM1 else "_F" if op is Op.NORM and ONE not in args[0].shape else ""
-            return Piece(fence(self.latex(args[0]), *_FENCES[op]) + kind, Level.INDEXED)
-        if op.binds:
-            return self.binder(term)
-        match op:
-            case Op.NUMBER:
-                return numeral(term.data, inline=self.inline)
-            case Op.SYMBOL:
-                return written(term.name)
-            case Op.PI:
-                return Piece(r"\pi")
-            case Op.INFINITY:
-                return Piece(r"\infty") if term.data > 0 else Piece(r"-\infty", Level.NEGATIVE)
-            case Op.APPLY if args[0].data.smooth:
-                return Piece(call(self.latex(args[0]), *map(self.latex, args[1:])), Level.INDEXED)
-            case Op.APPLY:
-                return self.indexed(args[0], [self.small(index) for index in args[1:]])
-            case Op.NAMED:
-                return self.label(term.data, args[1:])
-            case Op.ADD:
-                return self.addition(args)
-            case Op.NEG:
-                negated = self.value(args[0])
-                return Piece("-" + negated.at(Level.OPERATION), Level.NEGATIVE)
-            case Op.MUL:
-                return self.multiplication(args)
-            case Op.DIV:
-                return self.division(*args)
-            case Op.POW:
-                return self.raised(args[0], self.small(args[1]))
-            case Op.SQRT:
-                return Piece(rf"\sqrt{{{self.latex(args[0])}}}", Level.POWER)
-            case Op.FACTORIAL:
-                return Piece(self.value(args[0]).at(Level.INDEXED) + "!", Level.POWER)
-            case Op.CHOOSE:
-                return Piece(rf"\binom{{{self.latex(args[0])}}}{{{self.latex(args[1])}}}", Level.INDEXED)
-            case Op.IF:
-                return self.cases(term)
-            case Op.EXPECTATION:
-                return Piece(call(r"\mathbb{E}", self.latex(args[0]), brackets=_SQUARE), Level.INDEXED)
-            case Op.PROBABILITY | Op.CONDITIONAL:
-                return Piece(call(r"\mathbb{P}", r" \mid ".join(map(self.event, args))), Level.INDEXED)
-            case Op.QUANTILE:
-                return self.quantile(*args)
-        return self.matrix(term)
+        return Piece(call(r"\exp", self.latex(power)), Level.POWER)
 
-    def matrix(self, term: Term) -> Piece:
-        op, args = term.op, term.args
-        match op:
-            case Op.IDENTITY:
-                return Piece("I_" + script(self.small(args[0])), Level.INDEXED)
-            case Op.ZEROS | Op.ONES:
-                size = self.small(args[0]) if args[1] is ONE else self.dimensions(term)
-                return Piece(rf"\mathbf{{{int(op is Op.ONES)}}}_{script(size)}", Level.INDEXED)
-            case Op.TRANSPOSE:
-                return self.raised(args[0], r"\top")
-            case Op.INVERSE:
-                return self.raised(args[0], "-1")
-            case Op.ENTRY:
-                indices = args[1:2] if args[0].shape[1] is ONE and args[2] is ONE else args[1:]
-                return self.indexed(args[0], [self.small(index) for index in indices])
-            case Op.ROW:
-                return self.indexed(args[0], [self.small(args[1]), r"\cdot"])
-            case Op.COLUMN:
-                return self.indexed(args[0], [r"\cdot", self.small(args[1])])
-            case Op.BLOCK:
-                entries, width = [self.storey(arg).latex for arg in args], term.data
-                rows = [entries[start : start + width] for start in range(0, len(entries), width)]
-                if width > _WIDEST_MATRIX:
-                    return Piece(fence("; ".join(", ".join(row) for row in rows), *_SQUARE))
-                return Piece(_environment("pmatrix", [" & ".join(row) for row in rows]))
-            case Op.HADAMARD | Op.KRONECKER:
-                sign = r" \odot " if op is Op.HADAMARD else r" \otimes "
-                return Piece(sign.join(self.value(arg).at(Level.FRACTION) for arg in args), Level.OPERATION)
-            case Op.EIGENVALUE:
-                name = self.spare(r"\lambda", r"\operatorname{eig}")
-                return Piece(call(name + "_" + script(self.small(args[1])), self.latex(args[0])), Level.INDEXED)
-        return Piece(call(rf"\operatorname{{{op.label.replace('_', '')}}}", *map(self.latex, args)), Level.INDEXED)
+    def determinant(self, term: Term) -> Piece:
+        if term.args[0].op is Op.BLOCK:
+            return Piece(r"\det " + self.latex(term.args[0]), Level.POWER, greedy=True)
+        return Piece(call(r"\det", self.latex(term.args[0])), Level.POWER)
+
+    def polygamma(self, term: Term) -> Piece:
+        name = self.spare(r"\psi", r"\operatorname{digamma}")
+        marks = "'" * term.data if term.data < 4 else f"^{{({term.data})}}"
+        return Piece(call(name + marks, self.latex(term.args[0])), Level.INDEXED)
+
+    def application(self, term: Term) -> Piece:
+        name, *arguments = term.args
+        if name.data.smooth:
+            return Piece(call(self.latex(name), *map(self.latex, arguments)), Level.INDEXED)
+        return self.indexed(name, [self.small(index) for index in arguments])
+
+    def law(self, term: Term) -> Piece:
+        shown = [self.beside(arg, term.args if term.op is Op.NORMAL else ()).latex for arg in term.args]
+        return Piece(call(LAWS[term.op].latex, *shown), Level.INDEXED)
+
+    def constant_matrix(self, term: Term) -> Piece:
+        size = self.small(term.args[0]) if term.args[1] is ONE else self.dimensions(term)
+        return Piece(rf"\mathbf{{{int(term.op is Op.ONES)}}}_{script(size)}", Level.INDEXED)
+
+    def entry(self, term: Term) -> Piece:
+        whole, row, column = term.args
+        indices = (row,) if whole.shape[1] is ONE and column is ONE else (row, column)
+        return self.indexed(whole, [self.small(index) for index in indices])
+
+    def blocks(self, term: Term) -> Piece:
+        entries, width = [self.storey(arg).latex for arg in term.args], term.data
+        rows = [entries[start : start + width] for start in range(0, len(entries), width)]
+        if width > _WIDEST_MATRIX:
+            return Piece(fence("; ".join(", ".join(row) for row in rows), *_SQUARE))
+        return Piece(_environment("pmatrix", [" & ".join(row) for row in rows]))
+
+    def eigenvalue(self, term: Term) -> Piece:
+        name = self.spare(r"\lambda", r"\operatorname{eig}") + "_" + script(self.small(term.args[1]))
+        return Piece(call(name, self.latex(term.args[0])), Level.INDEXED)
+
+    def mean(self, term: Term) -> Piece:
+        subject, *given = map(self.latex, term.args)
+        inside = subject + (r" \mid " + " = ".join(given) if given else "")
+        return Piece(call(r"\mathbb{E}", inside, brackets=_SQUARE), Level.INDEXED)
+
+    def history(self, term: Term) -> Piece:
+        r"""`x_1, \dots, x_t`, or from the last member backwards where there is no first."""
+        _, first, last, _ = term.args
+        if first.op is Op.INFINITY and last.op is Op.INFINITY:
+            places = [None, ZERO, ONE, None]
+        elif first.op is Op.INFINITY:
+            places = [last, _moved(last, -1), None]
+        else:
+            places = [first, _moved(first, 1), None] if last.op is Op.INFINITY else [first, None, last]
+        members = [r"\dots" if place is None else self.latex(body_at(term, place)) for place in places]
+        return Piece(", ".join(members), Level.SUM)
+
+    def density(self, term: Term) -> Piece:
+        whole, *points = term.args
+        shown = [
+            self.latex(point) if _lies_in(point, space) else f"{written(space).latex} = {self.latex(point)}"
+            for space, point in zip(term.data, points, strict=True)
+        ]
+        return Piece(call(self.latex(whole), *shown), Level.INDEXED)
 
     def dimensions(self, term: Term) -> str:
         return r" \times ".join(self.value(size).at(Level.PRODUCT) for size in term.shape)
@@ -212,7 +180,7 @@ class ValuePrinter(ABC):
             argument = shown[place - 1]
             if before.endswith(("_", "^")):
                 return "{" + self.small(argument) + "}"
-            alone = before.endswith(tuple("{([,;")) and after.startswith(tuple("})],;"))
+            alone = before.endswith((*"{([,;=", *_PARTINGS)) and after.startswith((*"})],;", *_PARTINGS))
             piece = self.storey(argument)
             latex = self.small(argument) if re.search(r"[_^]\{[^}]*$", before) else piece.latex
             if not alone and piece.level < (Level.INDEXED if after.startswith(("^", "_", "'")) else Level.PRODUCT):
@@ -285,37 +253,64 @@ class ValuePrinter(ABC):
         if law.op is Op.NORMAL and law.args == (ZERO, ONE):
             return Piece("z" + level, Level.INDEXED)
         if law.op in (Op.CHI_SQUARE, Op.STUDENT, Op.FISHER):
-            return Piece(call(_LAWS[law.op] + level, *map(self.latex, law.args)), Level.INDEXED)
+            return Piece(call(LAWS[law.op].latex + level, *map(self.latex, law.args)), Level.INDEXED)
         return Piece(call("q" + level, self.latex(law)), Level.INDEXED)
 
-    def binder(self, term: Term) -> Piece:
-        op, args = term.op, term.args
-        variable, body = self.latex(args[0]), self.value(args[-1])
-        match op:
-            case Op.SUM | Op.PRODUCT:
-                sign = r"\sum" if op is Op.SUM else r"\prod"
-                limits = f"_{{{variable}={self.small(args[1])}}}^{{{self.small(args[2])}}}"
-                return Piece(f"{sign}{limits} {body.at(Level.PRODUCT)}", Level.PRODUCT, greedy=True)
-            case Op.LARGEST:
-                limits = rf"_{{{self.small(args[1])} \le {variable} \le {self.small(args[2])}}}"
-                return Piece(rf"\max{limits} {body.at(Level.PRODUCT)}", Level.PRODUCT, greedy=True)
-            case Op.INTEGRAL:
-                limits = f"_{{{self.small(args[1])}}}^{{{self.small(args[2])}}}"
-                return Piece(rf"\int{limits} {body.at(Level.PRODUCT)} \, d{variable}", Level.PRODUCT, greedy=True)
-            case Op.TABLE if counted := _from_zero(term):
-                limits = f"_{{{self.latex(counted[0])}=0}}^{{{self.small(counted[1])}}}"
-                return Piece(fence(self.latex(counted[2]), *_SQUARE) + limits, Level.POWER)
-            case Op.TABLE:
-                if args[3] is ONE and args[1] not in args[-1].free:
-                    limits = f"_{{{variable}=1}}^{{{self.small(args[2])}}}"
-                else:
-                    limits = f"_{{{variable},{self.latex(args[1])}=1}}^{{{self.small(args[2])},{self.small(args[3])}}}"
-                return Piece(fence(body.latex, *_SQUARE) + limits, Level.POWER)
-            case Op.RECURRENCE:
-                return self.series_coefficient(term)
-            case Op.LAG | Op.DERIVATIVE | Op.GRADIENT | Op.JACOBIAN:
-                return self.operator(term)
-        return self.matrix(term)
+    def prefixed(self, sign: str, body: Term, after: str = "") -> Piece:
+        """An operator that takes the rest of the product."""
+        return Piece(f"{sign} {self.value(body).at(Level.PRODUCT)}{after}", Level.PRODUCT, greedy=True)
+
+    def ranged(self, term: Term) -> Piece:
+        index, first, last = map(self.small, term.args[:3])
+        if term.op is Op.LARGEST:
+            return self.prefixed(rf"\max_{{{first} \le {index} \le {last}}}", term.args[3])
+        sign = r"\prod" if term.op is Op.PRODUCT else r"\sum"
+        return self.prefixed(f"{sign}_{{{index}={first}}}^{{{last}}}", term.args[3])
+
+    def integral(self, term: Term) -> Piece:
+        variable, body = term.args[0], term.args[-1]
+        if term.op is Op.INTEGRAL:
+            limits = f"_{{{self.small(term.args[1])}}}^{{{self.small(term.args[2])}}}"
+        elif term.op is Op.VOLUME_INTEGRAL:
+            limits = rf"_{{\mathbb{{R}}^{script(self.small(variable.shape[0]))}}}"
+        else:
+            limits = "" if _is_whole_space(term) else "_" + script(written(term.data).latex)
+        return self.prefixed(rf"\int{limits}", body, rf" \, d{self.latex(variable)}")
+
+    def sum_over(self, term: Term) -> Piece:
+        within = "" if _is_whole_space(term) else rf" \in {written(term.data).latex}"
+        return self.prefixed(rf"\sum_{{{self.latex(term.args[0])}{within}}}", term.args[1])
+
+    def approach(self, term: Term) -> str:
+        r"""The `x \to 0^+` of a limit."""
+        variable, point = term.args[:2]
+        target = self.raised(point, "+" if term.data > 0 else "-").latex if term.data else self.small(point)
+        return rf"{self.latex(variable)} \to {target}"
+
+    def over(self, variable: Term, constraint: Term) -> str:
+        """A variable with the constraint on it, if there is one."""
+        if constraint.op is Op.TRUE:
+            return self.latex(variable)
+        parts = constraint.args if constraint.op is Op.AND else (constraint,)
+        bounds = ", ".join(map(self.event, parts))
+        is_bound = len(parts) == 1 and constraint.op in RELATIONS - {Op.EQ} and constraint.args[0] is variable
+        return bounds if is_bound else f"{self.latex(variable)} : {bounds}"
+
+    def optimum(self, term: Term) -> Piece:
+        variable, constraint, body = term.args
+        sign = {Op.INFIMUM: r"\inf", Op.SUPREMUM: r"\sup", Op.ARGMIN: r"\arg\min", Op.ARGMAX: r"\arg\max"}[term.op]
+        return self.prefixed(f"{sign}_{{{self.over(variable, constraint)}}}", body)._replace(level=Level.SUM)
+
+    def table(self, term: Term) -> Piece:
+        if counted := _from_zero(term):
+            limits = f"_{{{self.latex(counted[0])}=0}}^{{{self.small(counted[1])}}}"
+            return Piece(fence(self.latex(counted[2]), *_SQUARE) + limits, Level.POWER)
+        row, column, rows, columns, body = term.args
+        if columns is ONE and column not in body.free:
+            limits = f"_{{{self.latex(row)}=1}}^{{{self.small(rows)}}}"
+        else:
+            limits = f"_{{{self.latex(row)},{self.latex(column)}=1}}^{{{self.small(rows)},{self.small(columns)}}}"
+        return Piece(fence(self.latex(body), *_SQUARE) + limits, Level.POWER)
 
     def operator(self, term: Term) -> Piece:
         """A lag or a derivative, at a point."""
@@ -323,7 +318,9 @@ class ValuePrinter(ABC):
         if point.op is Op.SYMBOL and point not in body.free and point.data[1:] == variable.data[1:]:
             variable, body = point, body_at(term, point)
         name = self.latex(variable)
-        if op is Op.LAG:
+        if op is Op.JACOBIAN and body.op is Op.GRADIENT and body.args[:2] == (variable, variable):
+            sign, body = r"\nabla^2_" + script(name), body.args[2]
+        elif op is Op.LAG:
             power = term.args[1]
             sign = self.spare("B", "L", r"\mathsf{B}") + ("" if power is ONE else "^" + script(self.small(power)))
         elif op is Op.GRADIENT:
@@ -354,6 +351,134 @@ class ValuePrinter(ABC):
     def factor(self, term: Term) -> str:
         piece = self.value(term)
         return fence(piece.latex) if piece.greedy else piece.at(Level.PRODUCT)
+
+
+Row = Callable[[ValuePrinter, Term], Piece]
+
+
+def _called(name: str, level: Level = Level.INDEXED) -> Row:
+    return lambda printer, term: Piece(call(name, *map(printer.latex, term.args)), level)
+
+
+def _fenced(side: str, kind: Callable[[Term], str] = lambda _: "") -> Row:
+    def row(printer: ValuePrinter, term: Term) -> Piece:
+        return Piece(fence(printer.latex(term.args[0]), rf"\l{side}", rf"\r{side}") + kind(term.args[0]), Level.INDEXED)
+
+    return row
+
+
+def _raised_to(mark: str) -> Row:
+    return lambda printer, term: printer.raised(term.args[0], mark)
+
+
+def _between(sign: str) -> Row:
+    def row(printer: ValuePrinter, term: Term) -> Piece:
+        return Piece(f" {sign} ".join(printer.value(arg).at(Level.FRACTION) for arg in term.args), Level.OPERATION)
+
+    return row
+
+
+def _transpose(printer: ValuePrinter, term: Term) -> Piece:
+    (matrix,) = term.args
+    if matrix.op is Op.INVERSE and not matrix.is_scalar:
+        return printer.raised(matrix.args[0], r"-\top")
+    return printer.raised(matrix, r"\top")
+
+
+def _probability(printer: ValuePrinter, term: Term) -> Piece:
+    return Piece(call(r"\mathbb{P}", r" \mid ".join(map(printer.event, term.args))), Level.INDEXED)
+
+
+# How each operator that is no proposition is written.
+ROWS: dict[Op, Row] = {
+    Op.NUMBER: lambda p, term: numeral(term.data, inline=p.inline),
+    Op.SYMBOL: lambda p, term: written(term.name),
+    Op.PI: lambda p, term: Piece(r"\pi"),
+    Op.INFINITY: lambda p, term: Piece(r"\infty") if term.data > 0 else Piece(r"-\infty", Level.NEGATIVE),
+    Op.APPLY: ValuePrinter.application,
+    Op.NAMED: lambda p, term: p.label(term.data, term.args[1:]),
+    Op.ADD: lambda p, term: p.addition(term.args),
+    Op.NEG: lambda p, term: Piece("-" + p.value(term.args[0]).at(Level.OPERATION), Level.NEGATIVE),
+    Op.MUL: lambda p, term: p.multiplication(term.args),
+    Op.DIV: lambda p, term: p.division(*term.args),
+    Op.POW: lambda p, term: p.raised(term.args[0], p.small(term.args[1])),
+    Op.SQRT: lambda p, term: Piece(rf"\sqrt{{{p.latex(term.args[0])}}}", Level.POWER),
+    Op.EXP: ValuePrinter.exponential,
+    # A power of one of these would be misread as a power of its argument.
+    **{op: _called("\\" + op.label, Level.POWER) for op in (Op.LOG, Op.SIN, Op.COS, Op.TAN, Op.TANH, Op.ARCTAN)},
+    Op.TRACE: _called(r"\operatorname{tr}", Level.POWER),
+    Op.ABS: _fenced("vert"),
+    Op.SIGN: _called(r"\operatorname{sign}"),
+    Op.FLOOR: _fenced("floor"),
+    Op.GAMMA: _called(r"\Gamma"),
+    Op.POLYGAMMA: ValuePrinter.polygamma,
+    Op.FACTORIAL: lambda p, term: Piece(p.value(term.args[0]).at(Level.INDEXED) + "!", Level.POWER),
+    Op.CHOOSE: lambda p, term: Piece(r"\binom{{{}}}{{{}}}".format(*map(p.latex, term.args)), Level.INDEXED),
+    Op.NORMAL_CDF: _called(r"\Phi"),
+    Op.MIN: _called(r"\min"),
+    Op.MAX: _called(r"\max"),
+    Op.IF: ValuePrinter.cases,
+    Op.IDENTITY: lambda p, term: Piece("I_" + script(p.small(term.args[0])), Level.INDEXED),
+    Op.ZEROS: ValuePrinter.constant_matrix,
+    Op.ONES: ValuePrinter.constant_matrix,
+    Op.TRANSPOSE: _transpose,
+    Op.INVERSE: _raised_to("-1"),
+    Op.PSEUDOINVERSE: _raised_to("+"),
+    Op.DET: ValuePrinter.determinant,
+    Op.RANK: _called(r"\operatorname{rank}"),
+    Op.NORM: _fenced("Vert", lambda inside: "" if ONE in inside.shape else "_F"),
+    Op.NORM1: _fenced("Vert", lambda _: "_1"),
+    Op.ENTRY: ValuePrinter.entry,
+    Op.ROW: lambda p, term: p.indexed(term.args[0], [p.small(term.args[1]), r"\cdot"]),
+    Op.COLUMN: lambda p, term: p.indexed(term.args[0], [r"\cdot", p.small(term.args[1])]),
+    Op.DIAG: _called(r"\operatorname{diag}"),
+    Op.DIAGONAL: _called(r"\operatorname{diag}"),
+    Op.BLOCK: ValuePrinter.blocks,
+    Op.TABLE: ValuePrinter.table,
+    Op.HADAMARD: _between(r"\odot"),
+    Op.KRONECKER: _between(r"\otimes"),
+    Op.EIGENVALUE: ValuePrinter.eigenvalue,
+    **dict.fromkeys((Op.SUM, Op.PRODUCT, Op.LARGEST, Op.RANDOM_SUM), ValuePrinter.ranged),
+    Op.RECURRENCE: ValuePrinter.series_coefficient,
+    **dict.fromkeys((Op.LAG, Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN), ValuePrinter.operator),
+    **dict.fromkeys((Op.INTEGRAL, Op.VOLUME_INTEGRAL, Op.INTEGRAL_OVER), ValuePrinter.integral),
+    Op.SUM_OVER: ValuePrinter.sum_over,
+    Op.LIMIT: lambda p, term: p.prefixed(rf"\lim_{{{p.approach(term)}}}", term.args[-1]),
+    **dict.fromkeys((Op.INFIMUM, Op.SUPREMUM, Op.ARGMIN, Op.ARGMAX), ValuePrinter.optimum),
+    Op.DENSITY: ValuePrinter.density,
+    **dict.fromkeys((Op.EXPECTATION, Op.MEAN_GIVEN, Op.MEAN_AT), ValuePrinter.mean),
+    Op.COVARIANCE: _called(r"\operatorname{Cov}"),
+    Op.VARIANCE: _called(r"\operatorname{Var}"),
+    Op.CORRELATION: _called(r"\operatorname{Corr}"),
+    Op.PROBABILITY: _probability,
+    Op.CONDITIONAL: _probability,
+    Op.QUANTILE: lambda p, term: p.quantile(*term.args),
+    Op.HISTORY: ValuePrinter.history,
+    Op.JOINTLY: lambda p, term: Piece(", ".join(map(p.latex, term.args)), Level.SUM),
+    **dict.fromkeys(LAWS, ValuePrinter.law),
+}
+
+
+def _moved(place: Term, step: int) -> Term:
+    """`t - 2` for one before `t - 1`."""
+    if place.op is Op.NUMBER:
+        return as_term(place.data + step)
+    last = place.args[-1] if place.op is Op.ADD and len(place.args) == 2 else place
+    if last.op is Op.NUMBER or (last.op is Op.NEG and last is not place and last.args[0].op is Op.NUMBER):
+        place, step = place.args[0], step + (last.data if last.op is Op.NUMBER else -last.args[0].data)
+    return place if not step else place + step if step > 0 else place - -step
+
+
+def _lies_in(point: Term, space: str) -> bool:
+    """Whether a point's name shows its space."""
+    name = point.args[0] if point.op in (Op.APPLY, Op.ENTRY) else point
+    return name.op is Op.SYMBOL and space.startswith(name.name.rstrip("'").partition("^")[0])
+
+
+def _is_whole_space(term: Term) -> bool:
+    """Whether a sum or an integral is over all the values of its variable, and not over a named set."""
+    spaces = (space for part in subterms(term) if part.op is Op.DENSITY for space in part.data)
+    return _lies_in(term.args[0], term.data) or term.data in spaces
 
 
 def replaced(term: Term, old: Term, new: Term) -> Term:
