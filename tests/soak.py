@@ -1,22 +1,26 @@
 """The long soundness campaign: `make soak`, or `python -m tests.soak [--statements N] [--faults]`.
 
-Each statement goes to both the prover and the evaluator, and none may be both proved and refuted. With `--faults`,
+Most statements go to both the prover and the evaluator, and none may be both proved and refuted. The rest go as LaTeX
+and sentences to the public entry points, whose verdicts must suit the oracle in `derive/ordinary.py`. With `--faults`,
 one fault at a time is planted in a copy of the kernel, to show that the campaign would notice.
 """
 
 import argparse
 import gc
 import os
+import random
 import shutil
 import signal
 import subprocess
 import sys
 import tempfile
+import time
 from collections import Counter
 from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from derive.evaluate import Outcome
+from tests.derive import ordinary
 from tests.derive.campaign import run
 
 ROOT = Path(__file__).parent.parent
@@ -32,6 +36,13 @@ SHARES = {
     "named_law": 0.002,
     "axiom_instance": 0.001,
     "catalog_slip": 0.002,
+    "roots_and_logarithms": 0.008,
+    "series": 0.001,
+    "moments": 0.0015,
+    "inverses": 0.0008,
+    "integrals": 0.0003,
+    "orders": 0.0001,
+    "scripts": 0.0003,
 }
 BATCH = 100
 MOST_SECONDS = 10
@@ -82,15 +93,29 @@ def _give_up(*_):
     raise TooSlow
 
 
+def _counts(source, seed):
+    """What one statement adds to the tally, and its fault if it shows one."""
+    if source in ordinary.SOURCES:
+        case = ordinary.SOURCES[source](random.Random(f"{source} {seed}"))
+        proved, refuted = case.verdict == "proved", case.verdict in ordinary.ACCUSED
+        confirmed, fault = case.verdict in ordinary.CONFIRMED, case.fault and f"{case.fault}: {case.text}"
+    elif result := run(source, seed):
+        proved, refuted = result.proved, not result.proved and result.outcome is Outcome.REFUTED
+        confirmed, fault = proved and result.outcome is Outcome.HELD, "proved and refuted" * result.clash
+    else:
+        return {}, ""
+    return dict(statements=1, proved=proved, confirmed=confirmed, refuted=refuted, wrong=bool(fault)), fault
+
+
 def _batch(job):
     source, seeds = job
     gc.set_threshold(50_000, 20, 100)
     signal.signal(signal.SIGVTALRM, _give_up)
-    tally, faults = Counter(), []
+    tally, faults, start = Counter(), [], time.process_time()
     for seed in seeds:
         signal.setitimer(signal.ITIMER_VIRTUAL, MOST_SECONDS)
         try:
-            result = run(source, seed)
+            counts, fault = _counts(source, seed)
         except TooSlow:
             tally["too slow"] += 1
             print(f"too slow: {source} {seed}", file=sys.stderr)
@@ -100,33 +125,34 @@ def _batch(job):
             continue
         finally:
             signal.setitimer(signal.ITIMER_VIRTUAL, 0)
-        if result:
-            tally.update(statements=1, proved=result.proved, confirmed=result.proved and result.outcome is Outcome.HELD)
-            tally.update(refuted=not result.proved and result.outcome is Outcome.REFUTED, both=result.clash)
-            faults += [f"proved and refuted: {source} {seed}"] * result.clash
+        tally.update(counts)
+        faults += [f"{source} {seed}: {fault}"] * bool(fault)
+    tally["seconds"] = time.process_time() - start
     return source, tally, faults
 
 
-def campaign(statements, first):
+def campaign(statements, first, jobs_at_once, only):
     # A few seeds make no statement, so there are some to spare.
-    counts = {source: round(1.03 * share * statements) for source, share in SHARES.items()}
+    counts = {
+        source: round(1.03 * share * statements) for source, share in SHARES.items() if not only or source in only
+    }
     jobs = [
         (source, range(first + at, first + min(at + BATCH, count)))
         for source, count in counts.items()
         for at in range(0, count, BATCH)
     ]
-    tallies, failed = {source: Counter() for source in SHARES}, False
-    with ProcessPoolExecutor() as pool:
+    tallies, failed = {source: Counter() for source in counts}, False
+    with ProcessPoolExecutor(jobs_at_once) as pool:
         for source, tally, faults in pool.map(_batch, jobs):
             tallies[source].update(tally)
             failed |= bool(faults)
             print(f"{source}: {tallies[source]['statements']:,}", end="\r", file=sys.stderr, flush=True)
             for fault in faults:
                 print(fault, flush=True)
-    columns = ("statements", "proved", "confirmed", "refuted", "both", "too slow")
+    columns = ("statements", "proved", "confirmed", "refuted", "wrong", "too slow", "seconds")
     print("| source | " + " | ".join(columns) + " |", "|" + " --- |" * (len(columns) + 1), sep="\n")
     for source, tally in (*tallies.items(), ("all", sum(tallies.values(), Counter()))):
-        print(f"| {source} | " + " | ".join(f"{tally[column]:,}" for column in columns) + " |")
+        print(f"| {source} | " + " | ".join(f"{tally[column]:,.0f}" for column in columns) + " |")
     return not failed
 
 
@@ -160,14 +186,18 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--statements", type=int, default=100_000)
     parser.add_argument("--first-seed", type=int, default=0)
+    parser.add_argument("--jobs", type=int, help="processes at once; by default, one for each core")
+    parser.add_argument("--only", nargs="+", choices=SHARES, metavar="SOURCE", help="run only these sources' shares")
     parser.add_argument("--faults", action="store_true", help="plant faults instead")
     parser.add_argument("--until-clash", metavar="SOURCE", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.until_clash:
-        clashes = (seed + 1 for seed in range(options.statements) if _batch((options.until_clash, [seed]))[1]["both"])
+        clashes = (seed + 1 for seed in range(options.statements) if _batch((options.until_clash, [seed]))[1]["wrong"])
         print(next(clashes, ""))
     elif not (
-        planted_faults(options.statements // 20) if options.faults else campaign(options.statements, options.first_seed)
+        planted_faults(options.statements // 20)
+        if options.faults
+        else campaign(options.statements, options.first_seed, options.jobs, options.only)
     ):
         sys.exit(1)
 
