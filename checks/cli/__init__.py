@@ -6,7 +6,6 @@ Each subcommand is a module with `configure(parser)` and `run(options) -> int`. 
 from __future__ import annotations
 
 import argparse
-import gc
 import io
 import os
 import sys
@@ -15,6 +14,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from checks.cli.console import BAD_INPUT, UsageError, complain, internal_error
+from checks.cli.workers import collect_seldom
 from checks.documents.source import UnreadableError
 
 _COMMANDS = {
@@ -31,6 +31,7 @@ examples:
   quod check notes.md
   quod prove ols.normal_equations
   quod prove '(AB)^T = BA' --assume 'Let $A$ and $B$ be symmetric $n \\times n$ matrices'
+  quod derive '\\operatorname{Var}(Ax)' --assume 'Let $x$ be a random vector with covariance $\\Sigma$'
   quod audit numpy:var --as variance
 
 exit status: 0 if nothing wrong was found, 1 if something was, 2 for bad usage or unreadable input"""
@@ -46,7 +47,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
-    gc.set_threshold(50_000, 20, 100)  # proofs make millions of small objects, and almost no cycles
+    collect_seldom()
     try:
         status = _run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()

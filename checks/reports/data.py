@@ -8,11 +8,16 @@ from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from checks.documents.finding import Ground
     from checks.reports.records import Checked, Instance, Outcome, Proven
 
 
 def json_report(results: Iterable[Mapping[str, object]]) -> str:
-    text = json.dumps({"results": list(results)}, indent=2, ensure_ascii=False)
+    return as_json({"results": list(results)})
+
+
+def as_json(value: object) -> str:
+    text = json.dumps(value, indent=2, ensure_ascii=False)
     # JSON is often read on a terminal, and the encoder escapes only the first 32 control characters.
     return (
         re.sub(r"[^\n -~]", lambda match: match[0] if match[0].isprintable() else json.dumps(match[0])[1:-1], text)
@@ -26,7 +31,14 @@ def check_result(result: Checked) -> dict[str, object]:
         **{"file": place.file, "cell": place.cell, "line": place.line, "column": place.column},
         **_shared(result.outcome),
         **{"fix": result.fix or None, "hint": result.hint or None, "advice": result.advice or None},
+        **{"rule": result.rule or None, "cause": result.cause.name.lower() if result.cause else None},
+        "grounds": [_ground(ground) for ground in result.grounds],
     }
+
+
+def _ground(ground: Ground) -> dict[str, object]:
+    where = {name: getattr(ground.place, name, None) for name in ("file", "cell", "line")}
+    return {"basis": ground.basis, "text": ground.text, **where}
 
 
 def proof_result(result: Proven) -> dict[str, object]:

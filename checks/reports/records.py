@@ -9,8 +9,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from checks.documents.source import Place, Span
 from derive.latex.writing import clauses, declarations, definitions, describe, tidied, to_latex
 from derive.latex.writing.argument import reaches, supposition, taken
 from derive.latex.writing.exposition import evidence, stated_labels
@@ -19,16 +21,24 @@ from derive.latex.writing.meanings import is_definition, labelled
 from derive.latex.writing.prose import as_prose
 from derive.latex.writing.render import blocks_to_html
 from derive.latex.writing.sentences import formula_lines, parts_of
-from derive.results import Counterexample, Judgement, Shown, Step, Verdict
+from derive.results import Cause, Counterexample, Judgement, Shown, Step, Verdict
 from derive.terms import Op, Term, all_of
 
 if TYPE_CHECKING:
-    from checks.documents.finding import Finding
-    from checks.documents.source import Place
+    from checks.documents.finding import Finding, Ground
     from derive.catalog.entry import Entry
 
-ALARMS = (Verdict.REFUTED, Verdict.CONDITIONAL)
+ALARMS = (Verdict.REFUTED, Verdict.CONDITIONAL, Verdict.SUSPECT)
 GRAVEST_FIRST = (*ALARMS, Verdict.UNKNOWN, Verdict.PROVED, Verdict.TESTED, Verdict.GIVEN)
+MEANINGS = {
+    Verdict.REFUTED: "false, with a counterexample",
+    Verdict.CONDITIONAL: "true only with one more assumption",
+    Verdict.SUSPECT: "false as read, but its context was not fully understood",
+    Verdict.UNKNOWN: "not read, or not decided",
+    Verdict.PROVED: "true for every size and value",
+    Verdict.TESTED: "held in trials; not proved",
+    Verdict.GIVEN: "a definition, an assumption or a condition",
+}
 _QUOTED_LINES = 5
 
 
@@ -80,16 +90,41 @@ class Quoted:
 
 
 @dataclass(frozen=True)
+class Edit:
+    """Text to put in the place of what stands from `start` up to `end`."""
+
+    start: Place
+    end: Place
+    text: str
+
+
+@dataclass(frozen=True)
 class Checked:
     """A step of a document."""
 
-    place: Place
+    place: Place  # of its sign
+    offset: int  # likewise
+    extent: tuple[Place, Place]  # where the step starts, and the place after its end
     outcome: Outcome
     quoted: tuple[Quoted, ...] = ()
     fix: str = ""  # LaTeX
     hint: str = ""  # prose
     advice: str = ""  # prose
     proof: str = ""  # HTML
+    edit: Edit | None = None  # the fix, in the author's notation
+    rule: str = ""
+    cause: Cause | None = None
+    grounds: tuple[Ground, ...] = ()
+
+    def citation(self, ground: Ground) -> str:
+        """Where a ground is said, as briefly as will do from here."""
+        said = ground.place
+        if said is None:
+            return ""
+        if said.file.startswith("<"):
+            return "assumed for the whole document"
+        file = f"{said.file}, " * (said.file != self.place.file)
+        return file + f"cell {said.cell}, " * (said.cell is not None) + f"line {said.line}"
 
 
 @dataclass(frozen=True)
@@ -112,11 +147,49 @@ class Run:
 
     files: tuple[str, ...]
     results: tuple[Checked, ...]
+    manuscripts: tuple[str, ...] = ()  # each file as HTML, where that is wanted
+    errors: tuple[str, ...] = ()  # about the files that could not be read
 
     @property
     def counts(self) -> dict[Verdict, int]:
         counts = Counter(result.outcome.verdict for result in self.results)
         return {verdict: counts[verdict] for verdict in GRAVEST_FIRST if counts[verdict]}
+
+    @property
+    def claims(self) -> int:
+        return len(self.results) - self.counts.get(Verdict.GIVEN, 0)
+
+    @property
+    def checked(self) -> int:
+        return self.claims - len(self.gravest_first(Verdict.SUSPECT, Verdict.UNKNOWN))
+
+    def gravest_first(self, *verdicts: Verdict) -> list[Checked]:
+        chosen = [result for result in self.results if result.outcome.verdict in verdicts]
+        return sorted(chosen, key=lambda result: GRAVEST_FIRST.index(result.outcome.verdict))
+
+    def flagged(self, *, everything: bool, strict: bool) -> Iterator[tuple[Checked, str]]:
+        """The steps that a code review shows, each as an error, a warning or a note."""
+        for result in self.gravest_first(*ALARMS, *[Verdict.UNKNOWN] * (strict or everything)):
+            verdict = result.outcome.verdict
+            yield (
+                result,
+                "error" if strict or verdict is Verdict.REFUTED else "warning" if verdict in ALARMS else "note",
+            )
+
+
+def best_advice(results: Sequence[Checked]) -> list[Checked]:
+    """The largest set of one file's unknown steps that ask for the same sentence."""
+    asking: dict[tuple[str, str], list[Checked]] = {}
+    for result in results:
+        if result.advice and result.outcome.verdict is Verdict.UNKNOWN:
+            asking.setdefault((result.place.file, result.advice), []).append(result)
+    return max(asking.values(), key=len, default=[])
+
+
+def relative(file: str) -> Path:
+    """As a service that knows only the repository wants it."""
+    path = Path(file)
+    return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
 def outcome(judgement: Judgement, statement: str = "", *, in_full: bool = True) -> Outcome:
@@ -157,7 +230,21 @@ def checked(finding: Finding, *, derivation: bool = False) -> Checked:
     fix, hint = (finding.fix.statement, finding.fix.hint) if finding.fix else ("", "")
     is_typeset = derivation and finding.verdict is Verdict.PROVED
     proof = blocks_to_html(evidence(judgement)) if is_typeset and judgement and judgement.steps else ""
-    return Checked(finding.sign.place, judged, _quoted(finding), fix, hint, finding.advice, proof)
+    sign, step = finding.sign, underlined(finding)
+    edit = None
+    if finding.fix and (old := finding.fix.span) and finding.fix.replacement is not None:
+        edit = Edit(old.place, old.source.place(old.end), finding.fix.replacement)
+    return Checked(
+        *(sign.place, sign.start, (step.place, step.source.place(step.end)), judged, _quoted(finding)),
+        *(fix, hint, finding.advice, proof, edit, finding.rule, finding.cause, finding.grounds),
+    )
+
+
+def underlined(finding: Finding) -> Span:
+    """The step together with its sign."""
+    sign = finding.sign
+    step = finding.step if finding.step and finding.step.source is sign.source else sign
+    return Span(sign.source, min(step.start, sign.start), max(step.end, sign.end))
 
 
 def proven(entry: Entry) -> Proven:
@@ -211,22 +298,22 @@ def _instance(example: Counterexample) -> Instance:
 def _quoted(finding: Finding) -> tuple[Quoted, ...]:
     sign = finding.sign
     source, here = sign.source, sign.place.line
-    step = finding.step if finding.step and finding.step.source is source else sign
+    step = underlined(finding)
     first = max(min(step.place.line, here), here - _QUOTED_LINES // 2)
     last = min(max(step.last.line, here), first + _QUOTED_LINES - 1)
     lines = []
     for number in range(first, last + 1):
         text, start = source.line(number), source.line_starts[number - 1]
         indent, length = len(text) - len(text.lstrip()), len(text.rstrip())
-        underlined = max(min(step.start, sign.start) - start, indent), min(max(step.end, sign.end) - start, length)
+        extent = max(step.start - start, indent), min(step.end - start, length)
         marked = (sign.start - start, max(min(sign.end - start, length), sign.start - start + 1))
         # A line may be a whole paragraph, or a whole file.
-        shift = max(0, (marked[0] if number == here else underlined[0]) - 400)
+        shift = max(0, (marked[0] if number == here else extent[0]) - 400)
         lines.append(
             Quoted(
                 number,
                 ("…" + text[shift + 1 :][:799]) if shift else text[:800],
-                (max(underlined[0] - shift, 0), max(underlined[1] - shift, 0)),
+                (max(extent[0] - shift, 0), max(extent[1] - shift, 0)),
                 (marked[0] - shift, marked[1] - shift) if number == here else (0, 0),
             )
         )

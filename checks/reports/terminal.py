@@ -10,7 +10,7 @@ from typing import TextIO
 
 _CODES = {
     **{"refuted": "1;31", "conditional": "1;33", "unknown": "1;35", "proved": "1;32", "tested": "1;36", "given": "1"},
-    **{"strong": "1", "faint": "2", "margin": "34", "help": "32"},
+    **{"suspect": "1;33", "strong": "1", "faint": "2", "margin": "34", "help": "32"},
 }
 
 

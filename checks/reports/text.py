@@ -14,35 +14,39 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from checks.reports.records import ALARMS, Checked, Instance, Outcome, Proven, Quoted, Run
+from checks.reports.records import ALARMS, MEANINGS, Checked, Instance, Outcome, Proven, Quoted, Run, best_advice
 from checks.reports.terminal import Terminal, cells, counted, harmless
 from derive.latex.writing import latex_to_text, prose_to_text
 from derive.latex.writing.exposition import item_labels
 from derive.latex.writing.prose import runs
 from derive.latex.writing.sentences import joined
 from derive.latex.writing.unicode import printable
-from derive.results import Verdict
+from derive.results import Cause, Verdict
 
-_BRIEF_UNKNOWNS = 10
+_BRIEF_UNKNOWNS = 3  # of each cause
 _SHORT_FORMULA = 32  # characters
 _Field = tuple[str, str]
 
 
-def check_report(run: Run, terminal: Terminal, *, everything: bool = False, strict: bool = False) -> str:
-    """Alarms in full and the first undecided steps in brief. `strict` puts those in full, and `everything` all."""
-    in_full = (*ALARMS, Verdict.UNKNOWN) if strict or everything else ALARMS
-    paragraphs: list[list[str]] = []
-    for result in run.results:
-        if result.outcome.verdict in in_full:
-            paragraphs += [list(_diagnostic(result, terminal)), []]
-        elif everything:
-            paragraphs = paragraphs or [[]]
-            paragraphs[-1].append(_headline(result, latex_to_text(result.outcome.statement), terminal))
-    undecided = [result for result in run.results if result.outcome.verdict is Verdict.UNKNOWN]
-    if Verdict.UNKNOWN not in in_full:
-        paragraphs.append([_headline(result, _brief(result), terminal) for result in undecided[:_BRIEF_UNKNOWNS]])
-        if rest := len(undecided[_BRIEF_UNKNOWNS:]):
-            paragraphs[-1].append(terminal.paint(f"… and {rest} more unknown; --all shows every step", "faint"))
+def check_report(
+    run: Run, terminal: Terminal, *, everything: bool = False, strict: bool = False, explain: bool = False
+) -> str:
+    """Mistakes and suspects in full, then the unknown steps by cause, then the count.
+
+    `strict` puts the unknown steps in full, `everything` also lists the rest, and `explain` puts every step in full.
+    """
+    if explain:
+        paragraphs = [list(_diagnostic(result, terminal, explain=True)) for result in run.results]
+    else:
+        paragraphs = [list(_diagnostic(result, terminal)) for result in run.gravest_first(*ALARMS)]
+        paragraphs += _unknowns(run.gravest_first(Verdict.UNKNOWN), terminal, in_full=strict or everything)
+    if everything and not explain:
+        rest = [result for result in run.results if result.outcome.verdict not in (*ALARMS, Verdict.UNKNOWN)]
+        paragraphs.append([line for result in rest for line in _listed(result, terminal)])
+    if helped := best_advice(run.results):
+        steps = counted(len(helped), "unknown step")
+        opening = f"{terminal.paint('help:', 'help')} to settle {steps}, write before {harmless(str(helped[0].place))}"
+        paragraphs.append([opening, f"  {harmless(helped[0].advice)}"])
     paragraphs.append([summary(run, terminal)])
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
@@ -51,17 +55,35 @@ def summary(run: Run, terminal: Terminal) -> str:
     files = counted(len(run.files), "file")
     if not run.results:
         return f"No equations found in {files}."
-    counts = ", ".join(terminal.paint(f"{count} {verdict}", verdict) for verdict, count in run.counts.items())
-    return f"{counted(len(run.results), 'step')} in {files}: {counts}"
+    counts = {verdict: terminal.paint(f"{count} {verdict}", verdict) for verdict, count in run.counts.items()}
+    given = f"; {counts.pop(Verdict.GIVEN)}" if Verdict.GIVEN in counts else ""
+    verdicts = ": " + ", ".join(counts.values()) if counts else ""
+    return f"{run.checked} of {counted(run.claims, 'claim')} checked in {files}{verdicts}{given}"
 
 
-def explanation(result: Checked) -> Iterator[_Field]:
+def message(result: Checked) -> str:
+    """The reason and the evidence, for a program that shows them beside the step."""
+    lines = [prose_to_text(result.outcome.reason), *(f"{label}: {value}" for label, value in explanation(result))]
+    return "\n".join(filter(None, lines))
+
+
+def described(result: Checked, width: int) -> str:
+    """All that is known of a step, without the source."""
+    terminal = Terminal(width=width)
+    headline = textwrap.wrap(f"{result.outcome.verdict}: {_reason(result)}", width, subsequent_indent="  ")
+    return "\n".join([*headline, *_fields(list(explanation(result, explain=True)), 0, terminal)])
+
+
+def explanation(result: Checked, *, explain: bool = False) -> Iterator[_Field]:
     """What a reader needs beside the reason, as labelled lines."""
     judged = result.outcome
-    if judged.statement and judged.verdict is not Verdict.UNKNOWN:
+    if judged.statement and (explain or judged.verdict is not Verdict.UNKNOWN):
         yield "read as", latex_to_text(judged.statement)
-    if judged.verdict is not Verdict.UNKNOWN:
-        yield from _context(judged)
+    if explain and judged.declarations:
+        yield "symbols", prose_to_text(judged.declarations)
+    if judged.definitions and judged.verdict is not Verdict.UNKNOWN:
+        yield "where", ", ".join(map(latex_to_text, judged.definitions))
+    yield from _grounds(result) if explain or judged.verdict is not Verdict.UNKNOWN else ()
     if judged.counterexample:
         yield from _counterexample(judged.counterexample, judged)
     if judged.assumptions and judged.verdict is Verdict.CONDITIONAL:  # the counterexample does not meet these
@@ -72,6 +94,46 @@ def explanation(result: Checked) -> Iterator[_Field]:
         yield "mended", latex_to_text(result.fix)
     if result.advice:
         yield "help", f"to settle it, write: {harmless(result.advice)}"
+    if explain and judged.axioms:
+        yield "axioms", ", ".join(judged.axioms)
+    if explain and result.rule:
+        yield "rule", result.rule
+
+
+def _grounds(result: Checked) -> Iterator[_Field]:
+    """What the text said and where, and then any other condition that the verdict needs."""
+    for ground in result.grounds:
+        said = result.citation(ground)
+        yield ground.basis, prose_to_text(ground.text) + (f" ({said})" if said else "")
+    judged = result.outcome
+    others = [clause for clause in judged.assumptions if all(clause not in ground.text for ground in result.grounds)]
+    if others and judged.verdict not in (Verdict.CONDITIONAL, Verdict.UNKNOWN):
+        yield "assuming", "; ".join(map(prose_to_text, others))
+
+
+def _unknowns(results: Sequence[Checked], terminal: Terminal, *, in_full: bool) -> Iterator[list[str]]:
+    causes: dict[str, list[Checked]] = {}
+    for result in results:
+        causes.setdefault(result.cause or Cause.NOTATION, []).append(result)
+    for cause, group in sorted(causes.items(), key=lambda item: -len(item[1])):
+        heading = f"{terminal.paint(f'{len(group)} unknown', Verdict.UNKNOWN)} because {cause}"
+        if in_full:
+            yield [heading]
+            yield from (list(_diagnostic(result, terminal)) for result in group)
+            continue
+        shown = group if len(group) <= _BRIEF_UNKNOWNS + 1 else group[:_BRIEF_UNKNOWNS]
+        lines = [heading, *(f"  {harmless(str(result.place))}: {_reason(result)}" for result in shown)]
+        rest = f"  … and {len(group) - len(shown)} more; --all shows every step"
+        yield lines + [terminal.paint(rest, "faint")] * (shown is not group)
+
+
+def _listed(result: Checked, terminal: Terminal) -> Iterator[str]:
+    yield _headline(result, latex_to_text(result.outcome.statement), terminal)
+    yield from _fields(list(_grounds(result)), 4, terminal)
+
+
+def _reason(result: Checked) -> str:
+    return prose_to_text(result.outcome.reason) or MEANINGS[result.outcome.verdict]
 
 
 def proof_report(result: Proven, terminal: Terminal) -> str:
@@ -155,20 +217,15 @@ def _headline(result: Checked, message: str, terminal: Terminal) -> str:
     return f"{head}: {message}" if message else head
 
 
-def _brief(result: Checked) -> str:
-    reason = prose_to_text(result.outcome.reason)
-    return f"{reason} (to settle it, write: {harmless(result.advice)})" if result.advice else reason
-
-
-def _diagnostic(result: Checked, terminal: Terminal) -> Iterator[str]:
-    yield _headline(result, prose_to_text(result.outcome.reason), terminal)
+def _diagnostic(result: Checked, terminal: Terminal, *, explain: bool = False) -> Iterator[str]:
+    yield _headline(result, _reason(result), terminal)
     margin = max((len(str(quoted.number)) for quoted in result.quoted), default=0) + 2
     for quoted in result.quoted:
         text, underline = _underlined(quoted, terminal.width - margin - 3)
         yield f"{terminal.paint(f'{quoted.number:{margin}} |', 'margin')} {text}".rstrip()
         if underline:
             yield f"{terminal.paint(' ' * margin + ' |', 'margin')} {terminal.paint(underline, result.outcome.verdict)}"
-    yield from _fields(list(explanation(result)), margin + 1, terminal)
+    yield from _fields(list(explanation(result, explain=explain)), margin + 1, terminal)
 
 
 def _underlined(quoted: Quoted, width: int) -> tuple[str, str]:
@@ -189,13 +246,6 @@ def _underlined(quoted: Quoted, width: int) -> tuple[str, str]:
     underline = "".join(marks[at] * cells(text[at]) for at in range(start, end))
     before, after = "…" * bool(text[:start].strip()), "…" * (end < len(text))
     return before + text[start:end] + after, (" " * len(before) + underline).rstrip()
-
-
-def _context(judged: Outcome) -> Iterator[_Field]:
-    if judged.definitions:
-        yield "where", ", ".join(map(latex_to_text, judged.definitions))
-    if judged.assumptions and judged.verdict is not Verdict.CONDITIONAL:
-        yield "assuming", "; ".join(map(prose_to_text, judged.assumptions))
 
 
 def _counterexample(example: Instance, judged: Outcome) -> Iterator[_Field]:

@@ -3,6 +3,8 @@
 import contextlib
 import json
 import os
+import re
+import shlex
 import signal
 import subprocess
 import sys
@@ -13,6 +15,7 @@ import pytest
 import checks
 from checks.cli import main
 from checks.cli.console import UsageError, emit
+from checks.documents.formats import FORMATS
 
 ROOT = Path(__file__).parents[2]
 QUOD = [sys.executable, "-m", "checks"]
@@ -46,7 +49,7 @@ def test_the_example_has_exactly_one_mistake():
 
 
 def test_the_status_says_whether_a_step_is_wrong(quod):
-    assert quod("check", "right.md") == (0, "1 step in 1 file: 1 proved\n", "")
+    assert quod("check", "right.md") == (0, "1 of 1 claim checked in 1 file: 1 proved\n", "")
     status, output, _ = quod("check", "wrong.md")
     assert status == 1
     assert output.startswith("wrong.md:3:13: refuted")
@@ -78,7 +81,32 @@ def test_an_assumption_settles_a_step(quod, how):
 def test_several_cores_give_the_report_that_one_does(quod):
     alone = quod("check", ".", "-j", "1", "--format", "json")
     assert [result["file"] for result in results(alone[1])] == ["right.md", "wrong.md"]
-    assert quod("check", ".", "-j", "2", "--format", "json") == alone
+    assert quod("check", ".", "-j", "2", "--format", "json", "--no-cache") == alone
+
+
+def test_data_in_a_folder_is_passed_over_with_a_word(quod):
+    Path("run.txt").write_text("epoch=1 loss=0.25113\n" * 300_000)
+    status, output, errors = quod("check", ".", "-j", "1")
+    assert (status, "in 2 files" in output, "run.txt" in errors) == (1, True, True)
+
+
+def test_the_hook_checks_every_format_but_not_what_is_excluded(quod):
+    pytest.importorskip("pre_commit")
+    import yaml
+
+    [hook] = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    assert all(re.search(hook["files"], f"a{suffix}") for suffix in FORMATS if suffix)
+    hook |= {"language": "system", "entry": hook["entry"].replace("quod", shlex.join(QUOD), 1)}
+    Path(".pre-commit-config.yaml").write_text(yaml.safe_dump({"repos": [{"repo": "local", "hooks": [hook]}]}))
+    Path("pyproject.toml").write_text('[tool.quod]\nexclude = ["drafts"]')
+    Path("drafts/old").mkdir(parents=True)
+    Path("drafts/old/a.md").write_text(WRONG)
+    Path("wrong.md").rename("wrong.myst")
+    subprocess.run("git init -q && git add .", shell=True, check=True)
+    environment = {**os.environ, "PYTHONPATH": str(ROOT), "PRE_COMMIT_HOME": str(Path(".home").absolute())}
+    ended = subprocess.run([sys.executable, "-m", "pre_commit", "run"], capture_output=True, text=True, env=environment)
+    assert (ended.returncode, re.findall(r"(\S+):3:13: refuted", ended.stdout)) == (1, ["wrong.myst"])
+    assert quod("check", "--force-exclude", "drafts/old/a.md")[0] == 0
 
 
 def test_an_unreadable_file_does_not_cost_the_others(quod):
@@ -168,7 +196,7 @@ def test_ctrl_c_on_a_terminal_ends_every_worker_and_writes_nothing(tmp_path):
         (tmp_path / f"{name}.md").write_text(WRONG * 3000)
     screen, terminal = pty.openpty()
     process = subprocess.Popen(
-        [*QUOD, "check", ".", "-j", "2", "-o", "report.html"],
+        [*QUOD, "check", ".", "-j", "2", "-o", "report.html", "--no-cache"],
         stderr=terminal,
         cwd=tmp_path,
         env={**ENVIRONMENT, "TERM": "xterm"},

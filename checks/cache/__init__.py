@@ -1,0 +1,1 @@
+"""What spares Quod from doing the same work twice."""

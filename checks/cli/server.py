@@ -1,0 +1,23 @@
+"""`quod server`."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from contextlib import redirect_stdout
+
+from checks.cli.console import ALL_WELL
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--stdio", action="store_true", help="use standard input and output, as it does anyway")
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache on disk")
+
+
+def run(options: argparse.Namespace) -> int:
+    from checks.server.protocol import Server
+
+    channel = sys.stdout.buffer
+    with redirect_stdout(sys.stderr):  # nothing else may be written among the messages
+        Server().start_io(sys.stdin.buffer, channel)
+    return ALL_WELL
