@@ -1,6 +1,7 @@
 """Exact mathematics: prove a formula for every size, or refute it with a small counterexample.
 
 derive.prove(r"(AB)^\\top = BA", assume=r"Let $A$ and $B$ be symmetric $n \\times n$ matrices")
+derive.find(r"\\operatorname{Var}(Ax)", assume=r"Let $x$ be a random vector with covariance $\\Sigma$")
 derive.catalog["ols.normal_equations"].latex()
 """
 
@@ -14,12 +15,31 @@ from derive.terms import Claim
 
 if TYPE_CHECKING:
     from derive.catalog import catalog
+    from derive.finding import Derivation, find
     from derive.proof import Proof, StepError
     from derive.prover import prove
 
-__all__ = ["Claim", "Counterexample", "Judgement", "Proof", "Step", "StepError", "Verdict", "catalog", "prove"]
+__all__ = [
+    "Claim",
+    "Counterexample",
+    "Derivation",
+    "Judgement",
+    "Proof",
+    "Step",
+    "StepError",
+    "Verdict",
+    "catalog",
+    "find",
+    "prove",
+]
 
-_HOMES = {"prove": "derive.prover", "Proof": "derive.proof", "StepError": "derive.proof"}
+_HOMES = {
+    "find": "derive.finding",
+    "Derivation": "derive.finding",
+    "prove": "derive.prover",
+    "Proof": "derive.proof",
+    "StepError": "derive.proof",
+}
 
 
 def __getattr__(name: str) -> Any:

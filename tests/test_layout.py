@@ -22,6 +22,8 @@ DERIVE = {
     "prose": {*BASE, "latex"},
     "inquiry": {*BASE, "latex", "prose", "evaluate", "judge"},
     "judge": {*BASE, "kernel", "tactics", "evaluate"},
+    "steps": {*BASE, "kernel", "tactics", "evaluate", "latex", "sympy_bridge"},
+    "finding": {*BASE, "kernel", "tactics", "evaluate", "latex", "judge", "steps", "prover", "prose"},
     "proof": {*BASE, "kernel", "tactics", "evaluate", "judge", "latex"},
     "catalog": {*BASE, "kernel", "tactics", "evaluate", "judge", "latex", "proof"},
 }

@@ -73,7 +73,9 @@ def _entry(entry: Entry, form: str) -> _Judged:
 
 
 def _typed(statement: str, assume: list[str], form: str) -> _Judged:
-    judgement = derive.prove(statement, assume=assume)
+    from derive.steps import explained
+
+    judgement = explained(derive.prove(statement, assume=assume))
     latex = ""
     if form == "latex":
         from derive.latex.writing import derivation

@@ -12,7 +12,7 @@ from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inequalities import by_real_arithmetic, is_arithmetic
 from derive.tactics.inference import right_side, unfolded
 from derive.tactics.instances import instances, known
-from derive.tactics.optima import by_completing_the_square
+from derive.tactics.optima import by_completing_the_square, by_optimising
 from derive.tactics.processes import by_iterating
 from derive.terms import FALSE, RELATIONS, Op, Term, alike, body_at, eq, make, subterms
 
@@ -240,6 +240,7 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
     Op.EXISTS: (stated, by_logic, pure_arithmetic, stated_of_equals),
     Op.ALMOST_SURELY: (almost_sure,),
     Op.EQ: (
+        by_optimising,
         equations.by_algebra,
         stated,
         by_iterating,
@@ -256,7 +257,9 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
     ),
     Op.NE: (evident, stated, arithmetic, with_root_conditions, contradiction),
     **dict.fromkeys((Op.LT, Op.LE, Op.GT, Op.GE), _ORDER),
-    **dict.fromkeys((Op.MINIMISES, Op.ONLY_MINIMISER), (*_PROPERTY, defined, by_completing_the_square)),
+    **dict.fromkeys(
+        (Op.MINIMISES, Op.ONLY_MINIMISER, Op.MINIMISES_WITHIN), (*_PROPERTY, defined, by_completing_the_square)
+    ),
     Op.BIG_O: (stated, order_of_error),
     Op.INVERTIBLE: (stated, by_logic, matrices.is_invertible, after_simplifying),
     Op.FULL_COLUMN_RANK: (stated, by_logic, matrices.has_full_column_rank, stated_of_equals, form_defined),
@@ -276,6 +279,7 @@ _MAIN_LINE = {
         by_cases,
         by_brackets,
         by_completing_the_square,
+        by_optimising,
         after_simplifying,
         equations.by_entries,
         equations.by_parts,

@@ -102,6 +102,13 @@ def statement(judgement: Judgement, opening: Phrase = (), written: str = "", sou
     return blocks + _conclusion(claim.conclusion, (*opening, *setting), verb, where, is_given=is_given)
 
 
+def setting(statements: Sequence[Term], hypotheses: Sequence[Term]) -> Phrase:
+    """The symbols and the assumptions of some lines that lead to no claim."""
+    assumed = clauses(hypotheses)
+    declared = declarations(all_of(*hypotheses, *statements))
+    return (f" {declared}", *([f" Suppose that {joined(assumed)}."] if assumed else []))
+
+
 def stated_labels(judgement: Judgement, source: Source = nowhere) -> Labels:
     """The labels that the statement uses, apart from those that it is the definition of."""
     conclusion = [judgement.claim.conclusion] if judgement.claim else []

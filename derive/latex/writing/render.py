@@ -56,15 +56,20 @@ STYLE = """
 
 def derivation(judgement: Judgement, title: str = "", cite: Cite = Link, written: str = "") -> str:
     """The statement with its proof or counterexample, ready to paste into a paper that loads amsmath and amssymb."""
-    body = blocks_to_latex(exposition(judgement, title, cite, written), ARTICLE_ROOM)
-    return f"\\begingroup {LOOSE_LINES}\n{body}\n\\par\\endgroup\n"
+    return as_latex(exposition(judgement, title, cite, written))
 
 
 def derivation_html(judgement: Judgement, title: str = "", cite: Cite = Link, written: str = "") -> str:
     """The same as a piece of HTML that brings its own style, as Jupyter wants."""
-    return (
-        f'<style>{STYLE}</style><div class="quod">{blocks_to_html(exposition(judgement, title, cite, written))}</div>'
-    )
+    return as_html(exposition(judgement, title, cite, written))
+
+
+def as_latex(blocks: Sequence[Block]) -> str:
+    return f"\\begingroup {LOOSE_LINES}\n{blocks_to_latex(blocks, ARTICLE_ROOM)}\n\\par\\endgroup\n"
+
+
+def as_html(blocks: Sequence[Block]) -> str:
+    return f'<style>{STYLE}</style><div class="quod">{blocks_to_html(blocks)}</div>'
 
 
 def anchor(name: str) -> str:

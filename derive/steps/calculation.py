@@ -1,0 +1,96 @@
+"""From an expression to its closed form, one idea a line.
+
+The first rule that applies anywhere makes the next line, until no operator is left to work. What remains is then
+shortened: by symmetry, by cancelling, by the author's definitions, and by collecting terms.
+"""
+
+from __future__ import annotations
+
+from copy import copy
+
+from derive.steps import calculus, integrals, labels, laws, moments, processes, sums
+from derive.steps.products import length
+from derive.steps.shortening import cleaned, shortened
+from derive.steps.worksheet import Calculation, Line, Rule, Worksheet, everywhere, is_closed, is_unworked
+from derive.terms import Term
+
+MOST_LINES = 40
+
+
+def _by_the_prover(sheet: Worksheet, term: Term) -> Line | None:
+    value = sheet.value(term) if is_unworked(term) else None
+    verb = "differentiating" if term.op in calculus.DERIVATIVES else "evaluating"
+    return None if value is None else Line(value, sheet.grounds(term) or verb)
+
+
+def _closed_form(sheet: Worksheet, term: Term) -> Term | None:
+    result = worked(sheet, term).result
+    return sheet.tidied(result) if is_closed(result) else None
+
+
+RULES: tuple[Rule, ...] = (
+    laws.under_conditional_law(_closed_form),
+    processes.forecast,
+    laws.normal_conditioning,
+    laws.bayes,
+    labels.definitions,
+    calculus.logarithms,
+    calculus.expanded,
+    calculus.linearity,
+    calculus.one_rule,
+    moments.correlation,
+    moments.linearity,
+    processes.innovations,
+    moments.bilinearity,
+    laws.conditioning,
+    laws.from_the_law,
+    moments.second_moment,
+    moments.variance_of_range,
+    moments.normal_quadratic,
+    moments.from_means,
+    moments.independence,
+    moments.expanded,
+    processes.autocovariance,
+    moments.known,
+    laws.against_density,
+    moments.from_any_means,
+    integrals.constants_out,
+    integrals.gamma_kernel,
+    integrals.beta_kernel,
+    integrals.normal_kernel,
+    integrals.antiderivative,
+    integrals.linearity,
+    sums.known_series,
+    sums.telescoping,
+    _by_the_prover,
+    sums.linearity,
+    integrals.by_a_guess,
+    sums.by_a_guess,
+)
+
+
+def worked(sheet: Worksheet, start: Term) -> Calculation:
+    """The lines that work the operators of an expression, as far as there are rules."""
+    lines: list[Line] = []
+    term, seen = start, {start}
+    while len(lines) < MOST_LINES:
+        found = (everywhere(sheet, rule, term) for rule in RULES)
+        tidy = (line._replace(term=cleaned(sheet.plain, line.term)) for line in found if line)
+        line = next((line for line in tidy if line.term not in seen), None)
+        if line is None:
+            break
+        lines += [*(earlier._replace(facts=line.facts) for earlier in line.via), line]
+        seen.add(term := line.term)
+    return Calculation(start, tuple(lines))
+
+
+def calculated(sheet: Worksheet, start: Term) -> Calculation:
+    first = worked(sheet, start)
+    whole = Calculation(start, (*first.lines, *shortened(sheet, first.result)))
+    if len(whole.lines) != 1 or sheet.in_detail:
+        return whole
+    slow = copy(sheet)
+    slow.in_detail = True
+    *lines, last = calculated(slow, start).lines or whole.lines
+    is_same = length(last.term) <= length(whole.result)
+    return Calculation(start, (*lines, last) if is_same else (*lines, last, Line(whole.result, "collecting terms")))

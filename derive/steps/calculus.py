@@ -1,0 +1,400 @@
+"""Derivatives, a rule at a time.
+
+    ∇(‖y - Xw‖² + λ wᵀDw) = ∇‖y - Xw‖² + λ ∇wᵀDw          linearity
+                          = -2Xᵀ(y - Xw) + λ ∇wᵀDw        ∇‖u‖² = 2u, and the chain rule
+                          = -2Xᵀ(y - Xw) + λ(D + Dᵀ)w     the gradient of a quadratic form
+
+A function of scalars gives up one layer a line. A function of matrices is done whole, by pulling a weight back to the
+variable: if f changes by tr(Cᵀ dY) and Y = AB, then A gets the weight CBᵀ and B the weight AᵀC.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derive.latex.writing.values import replaced
+from derive.steps.products import EULER, Product, length, plus, single, times, written, written_sum
+from derive.steps.worksheet import Line, Worksheet, is_closed
+from derive.terms import (
+    ONE,
+    PI,
+    Op,
+    Term,
+    column,
+    cos,
+    derivative,
+    diag,
+    diagonal,
+    exp,
+    gradient,
+    identity,
+    inv,
+    jacobian,
+    log,
+    make,
+    number,
+    rebuild,
+    scalar,
+    sign,
+    sin,
+    sqrt,
+    substitute,
+    subterms,
+    tr,
+    unnamed,
+    zeros,
+)
+
+DERIVATIVES = (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN)
+_SLOPES: dict[Op, Callable[[Term], Term]] = {
+    Op.EXP: exp,
+    Op.LOG: lambda x: 1 / x,
+    Op.SQRT: lambda x: 1 / (2 * sqrt(x)),
+    Op.ABS: sign,
+    Op.SIN: cos,
+    Op.COS: lambda x: -sin(x),
+    Op.TAN: lambda x: 1 / cos(x) ** 2,
+    Op.TANH: lambda x: 1 - make(Op.TANH, x) ** 2,
+    Op.ARCTAN: lambda x: 1 / (1 + x**2),
+    Op.NORMAL_CDF: lambda x: exp(-(x**2) / 2) / sqrt(2 * PI),
+}
+_CHAIN = "the chain rule"
+
+
+class NoRule(ValueError):
+    """This derivative is left to the prover."""
+
+
+def is_sigmoid(term: Term) -> bool:
+    """Whether a label stands for the logistic function of its one argument."""
+    return (
+        term.op is Op.NAMED and len(term.args) == 2 and term.is_scalar and term.args[0] is 1 / (1 + exp(-term.args[1]))
+    )
+
+
+def linearity(sheet: Worksheet, term: Term) -> Line | None:
+    if term.op not in DERIVATIVES or not is_closed(term.args[2]):
+        return None
+    calculus = _Calculus(sheet, term)
+    products = sheet.plain.terms(term.args[2])
+    _, core, _ = calculus.split(products[0], term.args[2]) if products else (ONE, ONE, ONE)
+    if len(products) < 2 and core.op not in (Op.ADD, Op.SUM):
+        return None
+    return Line(calculus.at_point(calculus.spread(term.args[2], calculus.unworked)), "differentiating term by term")
+
+
+def one_rule(sheet: Worksheet, term: Term) -> Line | None:
+    if term.op not in DERIVATIVES or not is_closed(term.args[2]):
+        return None
+    calculus, reasons = _Calculus(sheet, term), []
+
+    def layer(core: Term) -> Term:
+        line = calculus.layer(core)
+        reasons.append(line.reason)
+        return line.term
+
+    result = calculus.at_point(calculus.spread(term.args[2], layer))
+    return Line(result, reasons[0] if reasons else "a constant has derivative 0")
+
+
+class _Calculus:
+    def __init__(self, sheet: Worksheet, term: Term) -> None:
+        self.sheet, self.algebra = sheet, sheet.plain
+        self.op, self.variable, self.point = term.op, term.args[0], term.args[1]
+
+    def at_point(self, term: Term) -> Term:
+        return substitute(term, {self.variable: self.point})
+
+    def varies(self, term: Term) -> bool:
+        return self.variable in term.free
+
+    def unworked(self, body: Term) -> Term:
+        """The derivative of a part, in the layout of the whole."""
+        if self.variable.is_scalar:
+            return derivative(body, self.variable)
+        if not body.is_scalar:
+            return jacobian(body, self.variable)
+        return gradient(body, self.variable).T if self.op is Op.JACOBIAN else gradient(body, self.variable)
+
+    def split(self, product: Product, whole: Term) -> tuple[Term, Term, Term]:
+        """The constant on the left, what varies, and the constant on the right."""
+        moving = tuple(pair for pair in product.powers if self.varies(pair[0]) or self.varies(pair[1]))
+        front = Product(product.number, tuple(pair for pair in product.powers if pair not in moving))
+        word = product.word
+        places = [place for place, letter in enumerate(word) if self.varies(letter)]
+        if not places and word:
+            return times(written(front), *word), written(Product(powers=moving)), ONE
+        start, end = (places[0], places[-1] + 1) if places else (0, 0)
+        end = end if self.variable.is_scalar else len(word)
+        left = times(written(front), *word[:start], *[identity(whole.shape[0])] * (not word))
+        return left, written(Product(powers=moving, word=word[start:end]), _shape(word[start:end])), times(*word[end:])
+
+    def spread(self, body: Term, leaf: Callable[[Term], Term]) -> Term:
+        """The derivative, taken through sums and constant factors."""
+        parts = []
+        for product in self.algebra.terms(body):
+            left, core, right = self.split(product, body)
+            if not self.varies(core):
+                continue
+            if core.op is Op.SUM and core.args[2].op is not Op.INFINITY:
+                inner = rebuild(core, [*core.args[:3], self.spread(core.args[3], leaf)])
+            else:
+                inner = self.spread(core, leaf) if core.op is Op.ADD else leaf(core)
+            parts.append(times(left, inner, right))
+        return plus(*parts) if parts else zeros(*self.unworked(body).shape)
+
+    def inner(self, body: Term) -> Term:
+        """The derivative of a part, worked out if a reader would see it at once."""
+        if body.op is Op.SUM or (len(self.algebra.terms(body)) > 2 and not self.is_plain(body)):
+            return self.unworked(body)
+        return self.spread(body, lambda core: self.layer(core).term if self.is_plain(core) else self.unworked(core))
+
+    def is_plain(self, term: Term) -> bool:
+        """Whether it is affine in the variable, or a polynomial in a scalar variable."""
+        op, moving = term.op, [arg for arg in term.args if self.varies(arg)]
+        if op is Op.POW:
+            return not moving or (term.args[0] is self.variable and term.is_scalar and not self.varies(term.args[1]))
+        if op in (Op.MUL, Op.DIV):
+            return (
+                len(moving) < 2 and all(map(self.is_plain, moving)) and not (op is Op.DIV and self.varies(term.args[1]))
+            )
+        linear = (Op.ADD, Op.NEG, Op.TRANSPOSE, Op.ENTRY, Op.TRACE, Op.ROW, Op.COLUMN)
+        return not moving or (op in linear and all(map(self.is_plain, moving)))
+
+    def layer(self, core: Term) -> Line:
+        """One rule, for what is neither a sum nor a multiple."""
+        product = self.algebra.product(core)
+        factors = [written(Product(powers=(pair,))) for pair in product.powers]
+        if core is self.variable:
+            return Line(identity(core.shape[0]), "differentiating")
+        if product.word and factors:
+            factor, word = times(*factors), times(*product.word)
+            parts = times(factor, self.inner(word)), times(word, self.inner(factor))
+            return Line(plus(*parts), "the product rule")
+        if product.word:
+            return self.of_word(core)
+        if factors[1:]:
+            return self.of_product(product)
+        base, exponent = product.powers[0]
+        if base.op is Op.NORM and exponent is number(2) and not self.variable.is_scalar:
+            rule = r"$\nabla_u \lVert u \rVert^2 = 2u$" + (base.args[0] is not self.variable) * f", and {_CHAIN}"
+            return Line(self.oriented(self.back(base.args[0], 2 * base.args[0])), rule)
+        is_log_determinant = core.op is Op.LOG and core.args[0].op is Op.DET and not self.sheet.in_detail
+        if not is_log_determinant and (outer := _outer_layer(base, exponent, self.variable)):
+            is_simple = [part for part, _ in outer] == [self.variable]
+            parts = tuple(times(slope, self.inner(part)) for part, slope in outer)
+            return Line(plus(*parts), "differentiating" if is_simple else _CHAIN)
+        return self.of_matrices(core)
+
+    def oriented(self, slope: Term) -> Term:
+        return slope.T if self.op is Op.JACOBIAN else slope
+
+    def of_product(self, product: Product) -> Line:
+        below = tuple(pair for pair in product.powers if pair[1].op is Op.NUMBER and pair[1].data < 0)
+        if below and len(below) < len(product.powers) and any(base is not self.variable for base, _ in below):
+            top = written(Product(powers=tuple(pair for pair in product.powers if pair not in below)))
+            bottom = written(self.algebra.raised(Product(powers=below), number(-1)))
+            above = times(bottom, self.inner(top)) - times(top, self.inner(bottom))
+            return Line(above / bottom**2, "the quotient rule")
+        first, rest = written(Product(powers=product.powers[:1])), written(Product(powers=product.powers[1:]))
+        return Line(times(rest, self.inner(first)) + times(first, self.inner(rest)), "the product rule")
+
+    def of_word(self, core: Term) -> Line:
+        """A vector or a matrix that is not a sum or a multiple."""
+        if self.variable.is_scalar:
+            is_inverse = core.op is Op.INVERSE
+            return Line(self.forward(core), "the derivative of an inverse" if is_inverse else "the product rule")
+        if core.op is Op.TABLE and core.shape[1] is ONE:
+            return Line(self.entry_by_entry(core), f"{_CHAIN}, entry by entry")
+        if core.op is Op.HADAMARD:
+            first, second = core.args
+            return Line(diag(second) * self.inner(first) + diag(first) * self.inner(second), "the product rule")
+        raise NoRule
+
+    def entry_by_entry(self, table: Term) -> Term:
+        """The Jacobian of a column whose entry i depends on entry i of one vector."""
+        index, body = table.args[0], table.args[4]
+        entries = [
+            part for part in subterms(body) if part.op is Op.ENTRY and part.args[1] is index and self.varies(part)
+        ]
+        if len(entries) != 1 or entries[0].args[0].shape != table.shape or index in entries[0].args[0].free:
+            raise NoRule
+        slot = scalar("?u")
+        function = replaced(body, entries[0], slot)
+        if self.varies(function):
+            raise NoRule
+        slope = substitute(_Calculus(self.sheet, derivative(function, slot)).back(function, ONE), {slot: entries[0]})
+        return diag(rebuild(table, [*table.args[:4], slope])) * self.inner(entries[0].args[0])
+
+    def of_matrices(self, core: Term) -> Line:
+        """A scalar made from matrices: a form, a trace, an entry or a determinant."""
+        is_determinant = Op.DET in (core.op, core.args[0].op)
+        if self.variable.is_scalar:
+            return Line(self.forward(core), "Jacobi's formula" if is_determinant else "differentiating")
+        word = core.args if core.op is Op.MUL else ()
+        is_form = word and word[0] is word[-1].T and not self.sheet.in_detail
+        if is_form and not any(map(self.varies, word[1:-1])):
+            middle = times(*word[1:-1], *[identity(word[-1].shape[0])] * (not word[2:]))
+            rule = "the gradient of a quadratic form" + (word[-1] is not self.variable) * f", and {_CHAIN}"
+            return Line(self.oriented(self.back(word[-1], (middle + middle.T) * word[-1])), rule)
+        if is_determinant:
+            rule = "Jacobi's formula" + (self.variable not in (*core.args, *core.args[0].args[:1])) * f", and {_CHAIN}"
+        elif self.is_plain(core):
+            rule = "the gradient of a linear function"
+        else:
+            has_inverse = any(part.op is Op.INVERSE and self.varies(part) for part in subterms(core))
+            rule = "$d(A^{-1}) = -A^{-1} (dA) A^{-1}$" if has_inverse else "the product rule"
+        return Line(self.oriented(self.back(core, ONE)), rule)
+
+    def forward(self, term: Term) -> Term:
+        """The derivative of matrices in a scalar."""
+        op, args = term.op, term.args
+        if not self.varies(term):
+            return zeros(*term.shape)
+        match op:
+            case Op.ADD | Op.NEG | Op.TRANSPOSE | Op.TRACE | Op.DIAG | Op.BLOCK:
+                return rebuild(term, [self.forward(arg) for arg in args])
+            case Op.NAMED if not term.is_scalar:
+                return self.forward(args[0])
+            case Op.MUL:
+                return plus(*(times(*args[:k], self.forward(args[k]), *args[k + 1 :]) for k in range(len(args))))
+            case Op.INVERSE:
+                return -times(term, self.forward(args[0]), term)
+            case Op.DET:
+                return term * tr(times(inv(args[0]), self.forward(args[0])))
+            case Op.NORM:
+                return tr(times(args[0].T, self.forward(args[0]))) / term
+            case Op.ENTRY:
+                return rebuild(term, [self.forward(args[0]), *args[1:]])
+        if not term.is_scalar:
+            raise NoRule
+        return self.back(term, ONE)
+
+    def back(self, term: Term, weight: Term) -> Term:
+        """The gradient of tr(weightᵀ term), with the weight held fixed."""
+        if term is self.variable:
+            return weight
+        if not self.varies(term):
+            return zeros(*self.variable.shape)
+        if term.op is Op.SUM and term.args[0] not in weight.free:
+            return rebuild(term, [*term.args[:3], self.back(term.args[3], weight)])
+        return plus(
+            *(self.back(part, self.algebra.simplified(on)) for part, on in _weights(term, weight, self.variable))
+        )
+
+
+def _shape(word: tuple[Term, ...]) -> tuple[Term, Term]:
+    return (word[0].shape[0], word[-1].shape[1]) if word else (ONE, ONE)
+
+
+def _outer_layer(base: Term, exponent: Term, variable: Term) -> list[tuple[Term, Term]]:
+    """The scalars that a power or a function of scalars is made from, each with the slope in it."""
+    if base is EULER:
+        return [(exponent, exp(exponent))]
+    if exponent is not ONE:
+        parts = [(base, exponent * base ** (exponent - 1)), (exponent, base**exponent * log(base))]
+        return [part for part in parts if variable in part[0].free]
+    if is_sigmoid(base):
+        return [(base.args[1], base * (1 - base))]
+    if base.op is Op.LOG and is_sigmoid(base.args[0]):
+        return [(base.args[0].args[1], 1 - base.args[0])]
+    return [(base.args[0], _SLOPES[base.op](base.args[0]))] if base.op in _SLOPES else []
+
+
+def _weights(term: Term, weight: Term, variable: Term) -> list[tuple[Term, Term]]:
+    """The parts of a term, each with the weight that reaches it."""
+    op, args = term.op, term.args
+    first = args[0]
+    if op is Op.POW and unnamed(first).op is Op.NORM and args[1] is number(2):
+        return [(unnamed(first).args[0], times(number(2), weight, unnamed(first).args[0]))]
+    if term.is_scalar and (outer := _outer_layer(*(args if op is Op.POW else (term, ONE)), variable)):
+        return [(part, times(weight, slope)) for part, slope in outer]
+    match op:
+        case Op.ADD:
+            return [(part, weight) for part in args]
+        case Op.NAMED:
+            return [(first, weight)]
+        case Op.NEG:
+            return [(first, -weight)]
+        case Op.TRANSPOSE:
+            return [(first, weight.T)]
+        case Op.TRACE:
+            return [(first, times(weight, identity(first.shape[0])))]
+        case Op.DIV:
+            return [(times(first, inv(args[1])), weight)]
+        case Op.POW if args[1].op is Op.NUMBER and 1 <= args[1].data <= 8:
+            return [(times(*[first] * int(args[1].data)), weight)]
+        case Op.MUL:
+            left, right = times(*args[:-1]), args[-1]
+            if left.is_scalar or right.is_scalar:
+                factor, scaled = (left, right) if left.is_scalar else (right, left)
+                return [(factor, tr(times(weight.T, scaled))), (scaled, times(factor, weight))]
+            return [(left, times(weight, right.T)), (right, times(left.T, weight))]
+        case Op.INVERSE:
+            return [(first, -times(term.T, weight, term.T))]
+        case Op.DET:
+            return [(first, times(weight, term, inv(first).T))]
+        case Op.NORM:
+            return [(first, times(weight, first) / term)]
+        case Op.HADAMARD:
+            return [(first, make(op, weight, args[1])), (args[1], make(op, weight, first))]
+        case Op.DIAG:
+            return [(first, diagonal(weight))]
+        case Op.ENTRY | Op.ROW | Op.COLUMN:
+            left = _unit(first.shape[0], args[1]) if op is not Op.COLUMN else ONE
+            right = _unit(first.shape[1], args[-1]).T if op is not Op.ROW else ONE
+            return [(first, times(left, weight, right))]
+    raise NoRule
+
+
+def _unit(size: Term, index: Term) -> Term:
+    return ONE if size is ONE else column(identity(size), index)
+
+
+def logarithms(sheet: Worksheet, term: Term) -> Line | None:
+    """Logarithms of products taken apart, where they are about to be differentiated or averaged."""
+    if term.op not in (*DERIVATIVES, Op.EXPECTATION):
+        return None
+    body = without_products(sheet, term.args[-1], term.args[0] if term.op.binds else None)
+    is_same = sheet.plain.simplified(body) is sheet.plain.simplified(term.args[-1])
+    return None if is_same else Line(rebuild(term, [*term.args[:-1], body]), "the laws of logarithms")
+
+
+def without_products(sheet: Worksheet, term: Term, variable: Term | None) -> Term:
+    """With the logarithms taken apart that depend on the variable or, if there is none, on chance."""
+
+    def varies(part: Term) -> bool:
+        return part.is_random if variable is None else variable in part.free
+
+    def is_positive(base: Term, exponent: Term) -> bool:
+        return not exponent.is_integer or base.op in (Op.GAMMA, Op.CHOOSE, Op.PRODUCT) or sheet.is_positive(base)
+
+    def logarithm(inside: Term) -> Term:
+        """Of what is positive, in parts that are positive too."""
+        if inside.op is Op.PRODUCT:
+            return make(Op.SUM, *inside.args[:3], logarithm(inside.args[3]))
+        product = sheet.plain.product(inside)
+        apart = [pair for pair in product.powers if is_positive(*pair) and (varies(pair[0]) or varies(pair[1]))]
+        if not apart or product == single(inside):
+            return log(inside)
+        rest = product._replace(powers=tuple(pair for pair in product.powers if pair not in apart))
+        parts = [exponent if base is EULER else exponent * logarithm(base) for base, exponent in apart]
+        upturned = written(sheet.plain.raised(rest, number(-1)))
+        return plus(*parts, min(log(written(rest)), -log(upturned), key=length))
+
+    def changed(part: Term) -> Term:
+        if part.op is Op.NAMED or not varies(part):
+            return part
+        return logarithm(part.args[0]) if part.op is Op.LOG else rebuild(part, [changed(arg) for arg in part.args])
+
+    return changed(term)
+
+
+def expanded(sheet: Worksheet, term: Term) -> Line | None:
+    """A square multiplied out before it is differentiated, where one rule would be the whole derivation."""
+    if term.op not in DERIVATIVES or not sheet.in_detail or not is_closed(term.args[2]):
+        return None
+    products = sheet.plain.expanding.terms(term.args[2])
+    if not len(sheet.plain.terms(term.args[2])) < len(products) <= 4:
+        return None
+    return Line(rebuild(term, [*term.args[:2], written_sum(products, term.args[2].shape)]), "expanding")

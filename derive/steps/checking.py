@@ -1,0 +1,94 @@
+"""Putting each line of a calculation to the kernel. A line that it does not accept is left out, or marked as tested."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from derive import kernel
+from derive.evaluate import Effort, Outcome, trial
+from derive.kernel import Theorem
+from derive.latex.writing import to_latex
+from derive.results import Step
+from derive.steps.worksheet import STEPS_A_LINE, Calculation, Line, Worksheet
+from derive.tactics.congruence import replaced
+from derive.tactics.context import Context, attempt
+from derive.tactics.inference import right_side
+from derive.terms import Claim, Term, eq
+
+TESTED = "; tested, not proved"
+MOST_SKIPPED = 3
+
+
+class Checked(NamedTuple):
+    steps: tuple[Step, ...]
+    theorem: Theorem | None  # that the start equals the result, if the kernel accepted every line shown
+
+
+def checked(sheet: Worksheet, calculation: Calculation, *, may_test: bool = False) -> Checked | None:
+    """None if the result was not reached. With `may_test`, a line that the evaluator confirms is kept, and says so."""
+    lines = _distinct(calculation)
+    steps: list[Step] = []
+    shown: list[Step] = []
+    links: list[Theorem | None] = []
+    left, place = calculation.start, 0
+    while place < len(lines):
+        ahead = range(place, min(place + 1 + MOST_SKIPPED * (not may_test), len(lines)))
+        found = next(
+            ((at, link) for at in ahead if (link := _link(sheet, left, lines[at], lines[place : at + 1]))), None
+        )
+        at, link = found or (place, None)
+        statement, reason = eq(left, lines[at].term), _together(lines[place : at + 1])
+        if link is None and not (may_test and is_tested(sheet, statement)):
+            return None
+        for lemma in (lemma for line in lines[place : at + 1] for lemma in line.lemmas):
+            if proved := checked(sheet, lemma):
+                shown += [] if set(proved.steps) <= set(shown) else proved.steps
+        steps.append(Step(statement, reason + TESTED * (link is None), continues=bool(steps)))
+        links.append(link)
+        left, place = lines[at].term, at + 1
+    accepted = [link for link in links if link]
+    return Checked((*shown, *steps), kernel.chain(*accepted) if links and accepted == links else None)
+
+
+def is_tested(sheet: Worksheet, statement: Term) -> bool:
+    return trial(Claim(statement, sheet.claim.hypotheses), effort=Effort.QUICK).outcome is Outcome.HELD
+
+
+def _distinct(calculation: Calculation) -> list[Line]:
+    """Without the lines that would be printed just as the one before is."""
+    lines: list[Line] = []
+    for line in calculation.lines:
+        if to_latex(line.term) != to_latex(lines[-1].term if lines else calculation.start):
+            lines.append(line)
+        elif lines:
+            lines[-1] = lines[-1]._replace(term=line.term)
+    return lines
+
+
+def _together(lines: Sequence[Line]) -> str:
+    reasons = list(dict.fromkeys(line.reason for line in lines))
+    return "; ".join(reasons[:2])
+
+
+def _link(sheet: Worksheet, left: Term, line: Line, passed: Sequence[Line]) -> Theorem | None:
+    goal, context = eq(left, line.term), sheet.context
+    for proof in _proofs(context, goal, passed):
+        if theorem := sheet.within(STEPS_A_LINE, proof):
+            return kernel.tautology(goal, theorem)
+    return None
+
+
+def _proofs(context: Context, goal: Term, lines: Sequence[Line]) -> Iterator:  # type: ignore[type-arg]
+    facts = [fact for line in lines for fact in line.facts]
+
+    def from_facts() -> Theorem:
+        proved = {fact.args[0]: theorem for fact, tactic in facts if (theorem := attempt(tactic, context, fact))}
+        sides = [replaced(context, side, proved) or kernel.congruence(side, side) for side in goal.args]
+        sides = [kernel.chain(side, *filter(None, [replaced(context, right_side(side), proved)])) for side in sides]
+        middle = context.prove(eq(right_side(sides[0]), right_side(sides[1])))
+        return kernel.chain(sides[0], middle, sides[1])
+
+    if facts:
+        yield from_facts
+    yield lambda: context.prove(goal)

@@ -1,0 +1,197 @@
+r"""Integrals: the kernel of a gamma, beta or normal density, or else an antiderivative.
+
+∫ xᵃ e^{-bx} dx = b^{-(a+1)} ∫ uᵃ e^{-u} du      substituting u = bx
+                = Γ(a + 1)/b^{a+1}               the definition of Γ
+"""
+
+from __future__ import annotations
+
+from math import comb, prod
+from typing import NamedTuple
+
+from derive import kernel
+from derive.kernel import Theorem, chain
+from derive.latex.writing import to_latex
+from derive.steps import guesses
+from derive.steps.products import EULER, Product, constant_of, plus, written, written_sum
+from derive.steps.worksheet import Line, Worksheet, is_closed
+from derive.tactics.context import Context
+from derive.tactics.inference import right_side
+from derive.terms import (
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    PI,
+    ZERO,
+    Op,
+    Term,
+    derivative,
+    eq,
+    exp,
+    fresh,
+    integral,
+    make,
+    number,
+    rebuild,
+    scalar,
+    sqrt,
+    substitute,
+)
+
+
+class Kernel(NamedTuple):
+    """front · x^power · Π others · exp(Σ exponent[k] xᵏ)."""
+
+    front: Term
+    power: Term
+    others: tuple[tuple[Term, Term], ...]
+    exponent: dict[Term, Term]
+
+
+def polynomial(sheet: Worksheet, term: Term, variable: Term) -> dict[Term, Term] | None:
+    """The coefficient of each power of a scalar, if the term is a sum of such powers."""
+    groups: dict[Term, list[Product]] = {}
+    for product in sheet.plain.expanding.terms(term):
+        rest = product._replace(powers=tuple(pair for pair in product.powers if pair[0] is not variable))
+        if variable in written(rest).free:
+            return None
+        groups.setdefault(dict(product.powers).get(variable, ZERO), []).append(rest)
+    return {power: sheet.tidied(written_sum(group)) for power, group in groups.items()}
+
+
+def kernel_of(sheet: Worksheet, body: Term, variable: Term) -> Kernel | None:
+    product = sheet.plain.product(body)
+    powers = dict(product.powers)
+    exponent = polynomial(sheet, powers.pop(EULER, ZERO), variable)
+    if exponent is None:
+        return None
+    power = powers.pop(variable, ZERO)
+    others = tuple(pair for pair in powers.items() if variable in pair[0].free | pair[1].free)
+    front = written(Product(product.number, tuple(pair for pair in powers.items() if pair not in others)))
+    return Kernel(front * exp(exponent.pop(ZERO, ZERO)), power, others, exponent)
+
+
+def _is_ready(term: Term) -> bool:
+    return term.op is Op.INTEGRAL and is_closed(term.args[3])
+
+
+def _gamma(argument: Term) -> Term:
+    return make(Op.GAMMA, argument)
+
+
+def constants_out(sheet: Worksheet, term: Term) -> Line | None:
+    if not _is_ready(term):
+        return None
+    variable, product = term.args[0], sheet.plain.product(term.args[3])
+    moving = tuple(pair for pair in product.powers if variable in pair[0].free | pair[1].free)
+    front = Product(product.number, tuple(pair for pair in product.powers if pair not in moving))
+    if front == Product() or not moving:
+        return None
+    return Line(
+        written(front) * rebuild(term, [*term.args[:3], written(Product(powers=moving))]), "taking out constants"
+    )
+
+
+def gamma_kernel(sheet: Worksheet, term: Term) -> Line | None:
+    """Over the positive numbers, a power times the exponential of a power."""
+    if not _is_ready(term) or term.args[1:3] != (ZERO, INFINITY):
+        return None
+    x = term.args[0]
+    found = kernel_of(sheet, term.args[3], x)
+    if found is None or found.others or len(found.exponent) != 1:
+        return None
+    [(degree, slope)] = found.exponent.items()
+    rate = sheet.plain.simplified(-slope)
+    if degree is ONE and rate is ONE:
+        return Line(found.front * _gamma(found.power + 1), r"the definition of $\Gamma$")
+    shape, u = (found.power + 1) / degree, fresh(scalar("u"), term.free | {x})
+    stretch = sheet.plain.simplified(abs(degree))
+    standard = integral(u, 0, INFINITY, u ** sheet.tidied(shape - 1) * exp(-u))
+    reason = f"substituting ${to_latex(eq(u, sheet.plain.simplified(rate * x**degree)))}$"
+    return Line(found.front / (stretch * rate ** sheet.tidied(shape)) * standard, reason)
+
+
+def beta_kernel(sheet: Worksheet, term: Term) -> Line | None:
+    if not _is_ready(term) or term.args[1:3] != (ZERO, ONE):
+        return None
+    x = term.args[0]
+    found = kernel_of(sheet, term.args[3], x)
+    if found is None or found.exponent or len(found.others) != 1 or sheet.plain.terms(found.others[0][0] + x - 1):
+        return None
+    first, second = (sheet.plain.simplified(power + 1) for power in (found.power, found.others[0][1]))
+    standard = x ** make(Op.ADD, first, -ONE) * (1 - x) ** make(Op.ADD, second, -ONE)
+    value = Line(found.front * _gamma(first) * _gamma(second) / _gamma(first + second), "the beta integral")
+    if not sheet.in_detail or sheet.plain.simplified(found.front) is not ONE:
+        return value
+    return value._replace(via=(Line(integral(x, 0, 1, standard), "in the form of a beta density"),))
+
+
+def normal_kernel(sheet: Worksheet, term: Term) -> Line | None:
+    """Over the whole line, a whole power times the exponential of a quadratic."""
+    if not _is_ready(term) or term.args[1:3] != (MINUS_INFINITY, INFINITY):
+        return None
+    x = term.args[0]
+    found = kernel_of(sheet, term.args[3], x)
+    degree = None if found is None else constant_of(found.power)
+    if found is None or degree is None or degree not in range(9) or found.others:
+        return None
+    if not {number(2)} <= set(found.exponent) <= {ONE, number(2)}:
+        return None
+    rate, slope = sheet.plain.simplified(-found.exponent[number(2)]), found.exponent.get(ONE, ZERO)
+    mean, variance = sheet.tidied(slope / (2 * rate)), sheet.tidied(1 / (2 * rate))
+    front = sheet.tidied(found.front * exp(slope**2 / (4 * rate)))
+    parts = [
+        comb(int(degree), even) * prod(range(1, even, 2)) * variance ** (even // 2) * mean ** (int(degree) - even)
+        for even in range(0, int(degree) + 1, 2)
+        if mean is not ZERO or even == degree
+    ]
+    value = Line(
+        front * sqrt(PI / rate) * plus(ZERO, *parts),
+        "the moments of a normal density" if degree else "the Gaussian integral",
+    )
+    square = integral(x, MINUS_INFINITY, INFINITY, x**found.power * exp(-(rate * (x - mean) ** 2)))
+    if mean is not ZERO:
+        return value._replace(via=(Line(sheet.plain.simplified(front * square), "completing the square"),))
+    if rate is ONE:
+        return value
+    u = fresh(scalar("u"), term.free | {x})
+    standard = integral(u, MINUS_INFINITY, INFINITY, u**found.power * exp(-(u**2))) * front / sqrt(rate) ** (degree + 1)
+    reason = f"substituting ${to_latex(eq(u, sheet.plain.simplified(sqrt(rate) * x)))}$"
+    return value._replace(via=(Line(sheet.plain.simplified(standard), reason),))
+
+
+def linearity(sheet: Worksheet, term: Term) -> Line | None:
+    """An improper integral of a sum, term by term."""
+    if not _is_ready(term):
+        return None
+    products = sheet.plain.expanding.terms(term.args[3])
+    if not 1 < len(products) <= 8:
+        return None
+    parts = [rebuild(term, [*term.args[:3], written(product)]) for product in products]
+    return Line(plus(*parts), "integrating term by term")
+
+
+def antiderivative(sheet: Worksheet, term: Term) -> Line | None:
+    if not _is_ready(term) or Op.INFINITY in (term.args[1].op, term.args[2].op):
+        return None
+    x, first, last, body = term.args
+    found = guesses.antiderivative(sheet, body, x)
+    if found is None:
+        return None
+    primitive = sheet.tidied(found)
+
+    def by_calculus(context: Context, goal: Term) -> Theorem:
+        change = context.settled(kernel.fundamental_theorem(goal.args[0], primitive))
+        return chain(change, context.prove(eq(right_side(change), goal.args[1])))
+
+    slope = integral(x, first, last, derivative(primitive, x))
+    value = substitute(primitive, {x: last}) - substitute(primitive, {x: first})
+    lemmas = (eq(term, value), by_calculus), (eq(slope, value), by_calculus)
+    return Line(
+        value, "the fundamental theorem of calculus", via=(Line(slope, "finding an antiderivative"),), facts=lemmas
+    )
+
+
+def by_a_guess(sheet: Worksheet, term: Term) -> Line | None:
+    value = guesses.value(sheet, term) if _is_ready(term) else None
+    return None if value is None else Line(sheet.tidied(value), "integrating")

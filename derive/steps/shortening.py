@@ -1,0 +1,117 @@
+"""From a closed form to its shortest spelling: by symmetry, by cancelling, by definitions, and by collecting terms.
+
+Several routes are tried, such as cancelling at once or expanding first. Each keeps the lines that it passes through.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+
+from derive.steps import inverses, labels
+from derive.steps.algebra import Algebra
+from derive.steps.products import length
+from derive.steps.worksheet import Calculation, Line, Rule, Worksheet, everywhere, is_closed, mention
+from derive.tactics.context import attempt
+from derive.terms import Op, Term, subterms
+
+MOST_LINES = 16
+LONGEST_LINE = 160  # by `length`
+
+
+def cleaned(algebra: Algebra, term: Term) -> Term:
+    found = attempt(algebra.simplified, term)
+    return term if found is None else found
+
+
+class Route:
+    """Lines from a term towards a shorter one."""
+
+    def __init__(self, sheet: Worksheet, term: Term, lines: Sequence[Line] = ()) -> None:
+        self.sheet, self.term, self.lines = sheet, term, tuple(lines)
+
+    def to(self, term: Term | None, reason: str) -> Route:
+        if term is None or term is self.term or term is cleaned(self.sheet.plain, self.term):
+            return self
+        return Route(self.sheet, term, (*self.lines, Line(term, reason)))
+
+    def by(self, change: Callable[[Term], Term], reason: str) -> Route:
+        return self.to(attempt(change, self.term), reason)
+
+    def settled(self) -> Route:
+        """With every symmetry, cancellation and short cut taken."""
+        sheet = self.sheet
+        turned = [one for one in sheet.symmetric.symmetric if one.free <= self.term.free and not one.is_scalar]
+        needed = [one for one in turned if one.T in subterms(self.term)] or turned
+        needed.sort(key=lambda one: one.key)
+        reason = f"{mention(needed)} {'are' if needed[1:] else 'is'} symmetric" if needed else "symmetry"
+        route = self.by(sheet.symmetric.simplified, reason).by(sheet.cancelling.simplified, "cancelling inverses")
+        return route.repeating(labels.shortcut)
+
+    def repeating(self, rule: Rule) -> Route:
+        route = self
+        while len(route.lines) < MOST_LINES and (line := everywhere(self.sheet, rule, route.term)):
+            for earlier in line.via:
+                route = Route(self.sheet, earlier.term, (*route.lines, earlier))
+            term = cleaned(self.sheet.cancelling, line.term)
+            if term is route.term:
+                break
+            route = Route(self.sheet, term, (*route.lines, Line(term, line.reason)))
+        return route
+
+    def collected(self) -> Route:
+        sheet = self.sheet
+        shorter = sheet.tidied(self.term)
+        route = self.to(shorter, _collecting(self.term, shorter)) if length(shorter) < length(self.term) else self
+        named = attempt(labels.folded, sheet.cancelling, route.term, sheet.labels)
+        if named is None or length(named) >= length(route.term):
+            return route
+        new = [label for label in labels.labels_in(named) if label not in labels.labels_in(route.term)]
+        return route.to(named, labels.by_definition(new))
+
+    def expanded(self) -> Route:
+        return self.by(self.sheet.plain.expanding.simplified, "expanding").settled().repeating(inverses.absorbing)
+
+
+def _collecting(before: Term, after: Term) -> str:
+    def count(term: Term, op: Op) -> int:
+        return sum(part.op is op for part in subterms(term))
+
+    if count(after, Op.LOG) < count(before, Op.LOG):
+        return "combining the logarithms"
+    if before.op is Op.ADD and count(before, Op.DIV) > count(after, Op.DIV) > 0:
+        return "over a common denominator"
+    return "factoring" if before.op is Op.ADD and after.op is not Op.ADD else "simplifying"
+
+
+def routes(sheet: Worksheet, term: Term) -> Iterator[Route]:
+    settled = Route(sheet, term).settled()
+    yield settled.collected()
+    yield settled.expanded().collected()
+    if opened := labels.labels_in(settled.term):
+        bare = settled.by(labels.unfolded, labels.by_definition(opened)).settled()
+        yield bare.collected()
+        yield bare.expanded().collected()
+    if is_closed(term) and (value := sheet.value(settled.term)) is not None and _is_in_style(sheet, value):
+        leap = Line(value, sheet.grounds(settled.term) or "simplifying", is_leap=True)
+        yield Route(sheet, value, (*settled.lines, leap)).collected()
+
+
+def _is_in_style(sheet: Worksheet, term: Term) -> bool:
+    """An author who writes Σxᵢ is not answered with 1ᵀx, unless it is that sum's closed form that is asked for."""
+    asked = sheet.claim.conclusion.args[0] if sheet.claim.conclusion.args else term
+    has_ones = [any(part.op is Op.ONES for part in subterms(whole)) for whole in (term, sheet.claim.proposition)]
+    return has_ones != [True, False] or (asked.op is Op.SUM and not sheet.is_an_aside)
+
+
+def shortened(sheet: Worksheet, term: Term) -> tuple[Line, ...]:
+    """The lines to the shortest form found. Of two that are nearly as short, the one that takes fewer lines."""
+    best = min(
+        routes(sheet, term),
+        key=lambda route: length(route.term) + sum(1.5 if line.is_leap else 0.2 for line in route.lines),
+    )
+    return tuple(line for line in best.lines if length(line.term) <= LONGEST_LINE or line is best.lines[-1])
+
+
+def shortest(sheet: Worksheet, term: Term) -> Term:
+    term = cleaned(sheet.plain, term)
+    return Calculation(term, shortened(sheet, term)).result
