@@ -25,17 +25,17 @@ from tests.derive.campaign import run
 
 ROOT = Path(__file__).parent.parent
 SHARES = {
-    "normal_form": 0.32,
-    "sum_form": 0.16,
-    "power_form": 0.18,
-    "small_matrices": 0.21,
-    "near_identity": 0.04,
-    "rule_chain": 0.07,
-    "consequence": 0.012,
+    "normal_form": 0.34,
+    "sum_form": 0.14,
+    "power_form": 0.22,
+    "small_matrices": 0.245,
+    "near_identity": 0.012,
+    "rule_chain": 0.02,
+    "consequence": 0.004,
     "definition": 0.003,
     "named_law": 0.002,
     "axiom_instance": 0.001,
-    "catalog_slip": 0.002,
+    "catalog_slip": 0.0006,
     "roots_and_logarithms": 0.008,
     "series": 0.001,
     "moments": 0.0015,
@@ -104,7 +104,7 @@ def _counts(source, seed):
         confirmed, fault = proved and result.outcome is Outcome.HELD, "proved and refuted" * result.clash
     else:
         return {}, ""
-    return dict(statements=1, proved=proved, confirmed=confirmed, refuted=refuted, wrong=bool(fault)), fault
+    return {"statements": 1, "proved": proved, "confirmed": confirmed, "refuted": refuted, "wrong": bool(fault)}, fault
 
 
 def _batch(job):

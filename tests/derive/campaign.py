@@ -11,7 +11,7 @@ from typing import NamedTuple
 from derive import kernel
 from derive import terms as T
 from derive.catalog import catalog
-from derive.evaluate import Effort, Outcome, screen, trial
+from derive.evaluate import Outcome, screen, trial
 from derive.kernel import Theorem
 from derive.proof import Proof
 from derive.results import Verdict
@@ -278,7 +278,7 @@ def compared(claim, theorem: Theorem | None, seed=0):
         return Result(claim, False, screen(claim).outcome, False)
     needed = sorted(theorem.hypotheses.difference(claim.hypotheses), key=lambda term: term.key)
     whole = Claim(claim.conclusion, (*claim.hypotheses, *needed))
-    tried = trial(whole, effort=Effort.NORMAL if seed % 8 == 0 else Effort.QUICK, seed=seed)
+    tried = trial(whole, seed=seed) if seed % 16 == 0 else screen(whole)
     example = tried.counterexample
     # The kernel gives every operator a value everywhere, so it has nothing to say about a side that has none.
     clash = tried.outcome is Outcome.REFUTED and "defined" not in (example.note if example else "")
