@@ -1,8 +1,9 @@
 """What a sentence speaks of, with or without a symbol.
 
 A cue is no hypothesis: it says which conventions are at home in a passage, and which are not. Besides the names of
-the table there are "supposing", for a sentence that supposes something or announces assumptions, and each property or
-law ("independent", "symmetric", "centred", "normal", "poisson", ...) that is mentioned, not negated, of no symbol.
+the table there are "wrong_before" and "wrong_ahead", for a sentence with no relation that calls the last
+or the next formula wrong, and each property or law ("independent", "symmetric", "normal", ...)
+that is mentioned, not negated, of no symbol.
 """
 
 from __future__ import annotations
@@ -62,6 +63,7 @@ CUES = {
     # A value may be reported from data or from software, and so follow from nothing in the text.
     "data": "data( /)set|(the/our/these/this) data|output|software|simulat(ed/ion)|table|"
     "we (observe/observed/measured)|p value|estimated|数据|输出|软件|模拟",
+    # Also of any sentence that supposes something.
     "supposing": "assumption(s)|(assume/suppose) the following|假设|假定",
     # The names of standard formulas.
     "density": "densit(y/ies)|pdf|密度",

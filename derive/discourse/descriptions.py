@@ -35,6 +35,7 @@ class Description:
     meaning: list[str] = field(default_factory=list)  # the attribute that it is: "$\mu$ is the mean of $X$"
     owners: list[Subject] = field(default_factory=list)  # what it is the mean of
     others: list[tuple[str, list[Subject]]] = field(default_factory=list)  # "independent of $Z$"
+    given: list[Node] = field(default_factory=list)  # what it is conditional on
     parts: list[tuple[str, set[str]]] = field(default_factory=list)  # "with orthonormal columns"
     unknown: list[Token] = field(default_factory=list)  # modifiers, or the head noun
     rest: list[Token] = field(default_factory=list)  # what follows the last word that was understood
@@ -43,6 +44,11 @@ class Description:
     @property
     def tags(self) -> set[str]:
         return self.nouns | self.adjectives
+
+    @property
+    def is_only_a_type(self) -> bool:
+        is_plain = self.tags <= {"matrix", "vector", "row", "scalar", "real", "random", "variable", "function", "role"}
+        return is_plain and not (self.values or self.others or self.parts or self.meaning)
 
 
 def text_of(tokens: list[Token]) -> str:
@@ -55,7 +61,11 @@ def text_of(tokens: list[Token]) -> str:
 
 def descriptions_of(tree: Tree, topic: list[Subject]) -> Iterator[Description]:
     """Those of the clause's subject, of its predicate, and of whatever else it describes in passing."""
-    phrase = tree if tree.label in ("Phrase", "Several") else next(iter(tree.all("Phrase", "Several", "Other")), None)
+    phrase = (
+        tree
+        if tree.label in ("Phrase", "Several", "Other")
+        else next(iter(tree.all("Phrase", "Several", "Other")), None)
+    )
     found = _of_phrase(phrase, topic) if phrase is not None else []
     named = subjects_of(phrase) if phrase is not None else topic
     for predicate in tree.all("Predicate", "Plural", "Complement", "Features"):
@@ -65,6 +75,11 @@ def descriptions_of(tree: Tree, topic: list[Subject]) -> Iterator[Description]:
             _possessed(said, tree, predicate)
         else:
             _gather(said, predicate)
+        _gather(said, Tree(tree.label, tuple(tree.all("Given"))))
+        if found:
+            # What stands before a bare noun may be no adjective, as "hardly" is not.
+            said.unknown += found[0].rest + ([] if found[0].article else found[0].unknown)
+            said.given, found[0].given = said.given + found[0].given, []
         said.owners = said.owners or (topic if said.article == "its" else [])
         found.append(said)
     while found:
@@ -85,7 +100,7 @@ def _new(named: list[Subject], tree: Tree, phrase: Tree | None) -> Description:
 
 
 def _of_phrase(phrase: Tree, topic: list[Subject]) -> list[Description]:
-    parts = phrase.all("Nominal", "Plurals", "Brief", "Trailer")
+    parts = phrase.all("Nominal", "Plurals", "Brief", "Bare", "Trailer")
     if not parts:
         return []
     said = _new(subjects_of(phrase), phrase, phrase)
@@ -143,6 +158,18 @@ def _nominal(said: Description, tree: Tree) -> None:
             said.unknown.append(noun.token)
     if counts and said.nouns & {"vector", "row"}:
         said.size = [_node(counts[0])]
+
+
+def _having(said: Description, tree: Tree) -> None:
+    """Only a law or a density can be had: "a normal distribution", "the joint density $p$"."""
+    own = Description(said.subjects, said.words)
+    _nominal(own, tree.parts[0])
+    if "density" in own.nouns and own.adjectives <= {"positive"} and not (own.unknown or own.owners):
+        said.adjectives.add("random")
+    elif "distributed" in own.adjectives and not own.nouns and not tree.all("symbol"):
+        _gather(said, tree)
+    else:
+        said.unknown += [token for _, token in tree.leaves()]
 
 
 def _size(said: Description, tree: Tree) -> None:
@@ -228,6 +255,8 @@ _READERS: dict[str, Callable[[Description, Tree], None]] = {
     **dict.fromkeys(("Feature", "Counted"), _feature),
     **dict.fromkeys(("Of", "Other"), _owner),
     "Features": _gather,
+    "Given": lambda said, tree: said.given.extend(item for part in tree.all("symbol") for item in _node(part).items),
+    "Having": _having,
     "Size": _size,
     "Parts": _parts,
     "Apart": _apart,
@@ -240,5 +269,5 @@ _READERS: dict[str, Callable[[Description, Tree], None]] = {
     "attribute": lambda said, leaf: said.meaning.append(_value(leaf)),
     "distributed": lambda said, leaf: said.adjectives.add("distributed"),
     "word": lambda said, leaf: said.unknown.extend(token for _, token in leaf.leaves()),
-    "loose": lambda said, leaf: said.rest.extend(token for _, token in leaf.leaves()),
+    **dict.fromkeys(("loose", "listing"), lambda said, leaf: said.rest.extend(token for _, token in leaf.leaves())),
 }

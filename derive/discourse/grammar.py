@@ -11,70 +11,79 @@ and costs one. Options that begin with `&han` or hold `de` (的) are for Chinese
 from derive.discourse.chart import Grammar
 
 _RULES = """
-clause     = Says | Possessed | Alias | Depends | Regard | Phrase | relation
+clause     = Says | Possessed | Alias | Depends | Regard | Conditional
+mention    = Phrase | relation
 gapped     = Gapped | clause   # after "let" and "where", the verb may be left out
 
-Says       = Phrase aside? (Predicate | de Features) | Several aside? (Plural | de Features)
+Says       = (Given ","?)? (Phrase aside? (Predicate | de Features) | Several aside? (Plural | de Features))
            | it Predicate | its Features
 Gapped     = Phrase (&a | &the | &its | &adjective | &shape | for) Complement | Several &adjective Complement
 Possessed  = the? neutral* (attribute | part) of Other Predicate | Other de part Predicate | its part Predicate
 Alias      = Other alias Other
 Depends    = Other neutral* depends Other
 Regard     = regard Other
+Conditional = Given ","? member | member ","? Given
+Given      = in? given (the? noun)? symbol (joint symbol)* given_end?
 aside      = ","? (for? range | "(" for? range ")") ","?
 
 # Who is spoken of
-Phrase     = (Nominal ":"?)? Names Trailer? | Plurals ":"? Listed Trailer?
+Phrase     = (Nominal ":"? | Bare)? Names Trailer? | Plurals ":"? Listed Trailer?
 Several    = (Plurals ":"? | the)? Listed Trailer?
-Other      = Brief? (Names | Listed)
+Other      = (Brief | Bare)? (Names | Listed)
 Names      = the? (symbol | relation)
 Listed     = symbol (joint symbol)+ | member (joint member)+ | bound (joint bound)+ | equation (joint equation)+
 joint      = "," | and | "," and
 
 # Noun phrases
-Nominal    = determiner? modifiers? head
-Plurals    = determiner? modifiers? noun* (&plural | &han) head
-Brief      = determiner? quality* head | the
+Nominal    = determiner? modifiers? head | determiner modifiers? word | modifiers? Other de word+
+Plurals    = determiner? modifiers? noun* (&plural | &han) head | determiner modifiers? &plural word
+Brief      = determiner? quality* head | determiner quality* word | quality* &tie word | the
+Bare       = (a | every)? (adjective | neutral | Size)+
 determiner = a | the | its | every
 modifiers  = modifier (joint? modifier)*
 modifier   = quality | Unnegated | &han (Feature (joint Feature)* | finite | adjective) de
-           | from? Other de | from applied de | in? noun? Interval on de
+           | from quality* distributed? applied de | from? Other de | in? noun? Interval on de
 quality    = adjective bracketed? | neutral | Size | applied distributed? | word
-head       = noun+ | attribute (and attribute)? | distributed | count noun | word
+head       = noun+ | attribute (and attribute)? | distributed | count noun
 Size       = shape dimensional? | count dimensional | count by count | count order
 Unnegated  = (not | need_not) neutral* adjective
 Interval   = symbol
 
 # What is said of them
-Predicate  = (is | be | are) neutral* complement rest? | verb more* rest? | (is | be | are) rest
-Plural     = both? ((be | are) neutral* !one complement | verb more*) rest? | (be | are) !one rest
+Predicate  = (is | be | are) neutral* (complement | Value more*) rest? | verb more* rest? | (is | be | are) rest
+Plural     = both? ((be | are) neutral* !one (complement | Value more*) | verb more*) rest? | (be | are) !one rest
 Complement = complement rest?
 Trailer    = (trailer | relative | "," &a Nominal) more* rest?
 Features   = features more* rest?
 complement = piece more*
 verb       = have features | neutral* property | Denied | Space | Solves
-           | &han (neutral | word)* adjective+ | &han Apart | &han features
+           | &han (neutral | word)* adjective+ | &han Apart | &han features | &han Given (adjective+ | be piece)
 more       = joint (is | be | are)? neutral* !the piece | joint verb | ","? trailer | relative | joint its features
 relative   = ","? (which_is piece | which verb)
-piece      = quality+ distributed? | Nominal | Apart | Denied | Value | trailer | distributed? as Nominal
-trailer    = (with | of) features | Space | Solves | Of | Apart | Between | property | respectively | counting
+piece      = quality+ distributed? | Nominal | Apart | Denied | trailer | distributed? as Nominal
+trailer    = (with | of) features | Space | Solves | Of | Apart | Between | property | respectively | counting | Given
            | from (applied | Nominal) | distributed? as applied
 Denied     = (is | be | are)? (not | need_not) (be | have)? a? neutral* (adjective | attribute | noun)+
              ((or | and | not) adjective)*
 Of         = (of | between) Other
-Apart      = adjective (of | with | from | to) (each? Other | each_other) | &han and Other neutral* adjective
+Apart      = &relational adjective (of | with | from | to) (each? Other | each_other)
+           | &han and Other neutral* &relational adjective
 Space      = (in | on) the? noun? symbol | values (symbol | number) ((joint | or) (symbol | number))*
 Between    = (between | from) count (and | to) count
 Solves     = (solves | of) the? noun? equation
-rest       = loose+ !loose
+rest       = (loose | listing)+ !loose !listing
 
 features   = feature (joint? with? feature)* respectively?
-feature    = (a | the)? neutral* (Feature | finite | possessed | Counted | Parts) | (&a | &the) Nominal Interval?
-Feature    = attribute copula? Value | (&plural | &han) attribute respectively? copula? Value (joint Value)+
-           | attribute (joint attribute)+ respectively? copula? Value (joint Value)*
+feature    = (a | the)? neutral* (Feature | finite | possessed | Counted | Parts) | Having
+Feature    = attribute copula? Value
+           | (&plural attribute | attribute respectively) copula? Value (joint !display Value)+
+           | &han attribute copula? Value and Value
+           | attribute (joint attribute)+ respectively? copula? Value (joint !display Value)*
+Having     = Nominal (applied | symbol)?
 Counted    = Value attribute | count part
 Parts      = quality+ part
 copula     = (is | are | be | of | equal) neutral* equal?
 Value      = symbol | number | shape | relation
 """
-GRAMMAR = Grammar(_RULES, costly=("word", "loose"))
+COSTLY = ("word", "loose", "listing")
+GRAMMAR = Grammar(_RULES, COSTLY)

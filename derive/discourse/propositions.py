@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from itertools import combinations
 
 from derive.discourse.assertions import Supposes
+from derive.discourse.subjects import subject
 from derive.latex.reading import Kind
 from derive.terms import (
     INFINITY,
@@ -24,22 +25,26 @@ from derive.terms import (
     cov,
     definite,
     distributed,
-    eigenvalue,
     eq,
     for_each,
     forall,
     fresh,
     full_column_rank,
+    has_eigenvalues,
+    history,
     identity,
     implies,
     independent,
+    independent_given,
     integer,
     invertible,
     is_diagonal,
+    jointly,
     le,
     lt,
     make,
     mutually_independent,
+    mutually_independent_given,
     ne,
     normal,
     ones,
@@ -50,6 +55,7 @@ from derive.terms import (
     stationary,
     substitute,
     symmetric,
+    tabulate,
     unnamed,
     var,
     white_noise,
@@ -164,12 +170,6 @@ def _of_members(x: Term, state: Callable[[Term, Term], Term]) -> Term:
     return _over(i, x, _over(j, x, implies(ne(i, j), state(x, substitute(x, {i: j})))))
 
 
-def _is_member(x: Term) -> bool:
-    return x.op in (Op.APPLY, Op.ENTRY, Op.NAMED) and any(
-        part.op is Op.SYMBOL and part.is_integer for part in x.args[1:2]
-    )
-
-
 def _pairwise(state: Callable[[Term, Term], Term]) -> Callable[..., Term]:
     def build(*values: Term) -> Term:
         if len(values) == 1:
@@ -183,17 +183,19 @@ def _stacked(values: Sequence[Term]) -> Term:
     return values[0] if len(values) == 1 else block([[value] for value in values])
 
 
+def _as_whole(value: Term) -> Term:
+    """Of the general member of a family, the whole family."""
+    return history(index_of(value), *_range(value), value)
+
+
 def _independent(*values: Term) -> Term:
-    """Mutually. Of a family and something else, each member is independent of it: less than is said, but no more."""
     if len(values) == 1:
         return mutually_independent(index_of(values[0]), *_range(values[0]), values[0])
     if values[0].sort is Sort.PROPOSITION:
         choices = (choice for count in range(2, len(values) + 1) for choice in combinations(values, count))
         return all_of(*(eq(P(all_of(*choice)), make(Op.MUL, *map(P, choice))) for choice in choices))
-    found = all_of(*(independent(_stacked(values[:count]), values[count]) for count in range(1, len(values))))
-    for index, member in {index_of(value): value for value in values if _is_member(value)}.items():
-        found = _over(index, member, found)
-    return found
+    gather = _stacked if all(value.sort is Sort.VALUE for value in values) else lambda parts: jointly(*parts)
+    return all_of(*(independent(gather(values[:count]), values[count]) for count in range(1, len(values))))
 
 
 def _identical(*values: Term) -> Term:
@@ -242,12 +244,14 @@ def _has_rank(x: Term, count: Term) -> Term:
 
 
 def _eigenvalues(member: Term, matrix: Term) -> Term:
-    return for_each(index_of(member), 1, matrix.shape[0], eq(member, eigenvalue(matrix, index_of(member))))
+    return has_eigenvalues(matrix, tabulate(index_of(member), matrix.shape[0], member))
 
 
 # Of several values together, or of a family as a whole, given its general member.
 _OF_ALL: dict[str, Callable[..., Term]] = {
     "independent": _independent,
+    "independent_given": independent_given,
+    "members_given": lambda x, *given: mutually_independent_given(index_of(x), *_range(x), x, *given),
     "pairwise": _pairwise(_independent),
     "uncorrelated": _pairwise(lambda x, y: eq(cov(x, y), zeros(x.shape[0], y.shape[0]))),
     "identical": _identical,
@@ -263,6 +267,7 @@ _OF_ALL: dict[str, Callable[..., Term]] = {
     "rank": _has_rank,
     "eigenvalues": _eigenvalues,
 }
+NAMES = frozenset({*OF_EACH, *_OF_ALL, "law", "mean", "variance", "covariance"})
 
 
 def proposition(hypothesis: Supposes, terms: Sequence[Term]) -> Term:
@@ -272,6 +277,13 @@ def proposition(hypothesis: Supposes, terms: Sequence[Term]) -> Term:
     build = _OF_ALL.get(hypothesis.name) or OF_EACH.get(hypothesis.name)
     if build is None:
         raise TermError(f"“{hypothesis.name}” is no property of a value")
-    if hypothesis.name not in ("independent", "pairwise", "disjoint") and any(t.sort is not Sort.VALUE for t in terms):
+    if hypothesis.name not in ("independent", "independent_given", "pairwise", "disjoint") and any(
+        t.sort is not Sort.VALUE for t in terms
+    ):
         raise TermError(f"only a value can be {hypothesis.name}")
+    if hypothesis.name == "independent" and len(terms) > 1 and not hypothesis.indices:
+        terms = [
+            _as_whole(term) if subject(node).indices else term
+            for node, term in zip(hypothesis.nodes, terms, strict=True)
+        ]
     return build(*terms)

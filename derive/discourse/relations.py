@@ -78,8 +78,9 @@ def of_all(listed: Sequence[Subject], name: str, *, conventional: bool = False) 
     return Supposes(tuple(one.node for one in listed), keys_of(listed), name, conventional=conventional)
 
 
-def moment(one: Subject, name: str, value: Node) -> Supposes:
-    return of_each(one, name, relation(template(MOMENTS[name], one.node), "=", value))
+def moment(one: Subject, name: str, value: Node, given: Node | None = None) -> Supposes:
+    inside = one.latex if given is None else rf"{one.latex} \mid {given.latex}"
+    return of_each(one, name, relation(template(MOMENTS[name], inside), "=", value))
 
 
 def distributed(one: Subject, law: Node, given: Node | None = None) -> Supposes:
@@ -155,7 +156,10 @@ def _law(chain: Chain, step: Node) -> Iterator[Assertion]:
         if is_marked and len(listed) > 1:
             yield of_all(listed, "independent")
     elif given is not None and is_marked:
-        yield Unread(keys_of(listed), f"independent given ${given.latex}$")
+        for one in listed:
+            is_shared = bool(one.indices) and mentions(given).isdisjoint(one.indices)
+            apart = Supposes((one.node, *given.items), one.keys, "members_given")
+            yield apart if is_shared else Unread(one.keys, f"independent given ${given.latex}$")
 
 
 def _operator(left: Node, right: Node) -> Iterator[Assertion]:

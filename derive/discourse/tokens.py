@@ -11,7 +11,7 @@ A token has every category that it could belong to, and the grammar chooses. Bes
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
@@ -19,16 +19,31 @@ from derive.discourse import chinese, english
 from derive.discourse.laws import is_law
 from derive.discourse.lexicon import Lexicon
 from derive.discourse.subjects import INDEX_LETTERS
-from derive.discourse.text import ENDS, Atom, Citation, Math, Sentence
+from derive.discourse.text import ENDS, Atom, Citation, Math
 from derive.latex.reading import Formula, Kind, Node
 
 EQUALITIES = ("=", ":=", "=:", r"\equiv")
 _MARKS = {",": ",", "、": "and", ";": ";", ":": ":", "(": "(", ")": ")", "—": ","} | dict.fromkeys(ENDS, "end")
 _FUNCTION_WORDS = frozenset(
     {"a", "the", "is", "are", "be", "have", "and", "or", "with", "of", "in", "its", "it", "not", "de", "that", "which"}
-    | {"cue", "preposition", "we", "by", "modal", "link", "contrast", "depends", "alias", "between", "regard"}
+    | {
+        "cue",
+        "preposition",
+        "we",
+        "by",
+        "modal",
+        "link",
+        "contrast",
+        "depends",
+        "alias",
+        "between",
+        "regard",
+        "reported",
+        "given",
+    }
 )
 _BOUNDARIES = frozenset({*_MARKS.values(), "or", "cue", "we", "contrast", "display"})
+_RELATIONAL = re.compile("independent|uncorrelated|orthogonal|distinct")
 _SHORT_ASIDE = 3  # atoms
 
 
@@ -38,6 +53,9 @@ class Token:
     text: str
     math: Math | None = None
     formula: Formula | None = None
+
+    def is_a(self, *kinds: str) -> bool:
+        return not self.kinds.keys().isdisjoint(kinds)
 
     @property
     def node(self) -> Node:
@@ -53,9 +71,9 @@ def _lexicon() -> Lexicon:
     return Lexicon(*english.TABLES, *chinese.TABLES)
 
 
-def tokenise(sentence: Sentence, formulas: Mapping[Math, Formula]) -> list[Token]:
+def tokenise(written: Sequence[Atom], formulas: Mapping[Math, Formula]) -> list[Token]:
     """The last token is an `end`."""
-    atoms = _without_short_brackets(sentence.atoms)
+    atoms = _without_short_brackets(written)
     tokens = []
     for start, end, meanings in _lexicon().scan(atoms):
         atom = atoms[start]
@@ -70,6 +88,12 @@ def tokenise(sentence: Sentence, formulas: Mapping[Math, Formula]) -> list[Token
     for place, token in enumerate(tokens):
         if "tight" in token.kinds and _governs(tokens, place + 1):
             token.kinds["cue"] = token.kinds["tight"]
+        elif "imperative" in token.kinds and (not place or tokens[place - 1].is_a("boundary", "lead")):
+            token.kinds["cue"] = token.kinds["imperative"]
+        if "cue" in token.kinds:
+            token.kinds.pop("word", None)
+        if _is_in_list(tokens, place):
+            token.kinds["listing"] = ""
         if not _BOUNDARIES.isdisjoint(token.kinds):
             token.kinds["boundary"] = ""
         elif "relation" not in token.kinds:
@@ -82,13 +106,22 @@ def _governs(tokens: list[Token], place: int) -> bool:
     start = place
     while not {"a", "the", "adjective", "noun", "neutral", "shape", "attribute", ":"}.isdisjoint(tokens[place].kinds):
         place += 1
-    quantifies = tokens[start - 1].kinds["tight"] in ("for", "given")
+    quantifies = tokens[start - 1].kinds["tight"] == "for" or "given" in tokens[start - 1].kinds
     if "relation" in tokens[place].kinds:
         return quantifies or place == start or tokens[start].text == ":"
-    return quantifies and "symbol" in tokens[place].kinds and (place > start or "every" in tokens[start - 1].kinds)
+    is_described = place > start and tokens[start - 1].is_a("for", "given") and tokens[start].is_a("a", "word")
+    return quantifies and "symbol" in tokens[place].kinds and (is_described or "every" in tokens[start - 1].kinds)
 
 
-def _without_short_brackets(atoms: tuple[Atom, ...]) -> list[Atom]:
+def _is_in_list(tokens: list[Token], place: int) -> bool:
+    """Whether a joint may stand between two symbols of one phrase: "the product of $A$ and $B$ is ..."."""
+    if not (place and "symbol" in tokens[place - 1].kinds and tokens[place].is_a("and", ",")):
+        return False
+    goes_on = "symbol" in tokens[place + 1].kinds
+    return goes_on and ("and" in tokens[place].kinds or not tokens[place + 2].is_a("is", "be", "have", "one", "the"))
+
+
+def _without_short_brackets(atoms: Sequence[Atom]) -> list[Atom]:
     """The words of "a (nearly) diagonal matrix" count as if there were no brackets."""
     kept: list[Atom] = []
     for atom in atoms:
@@ -110,6 +143,8 @@ def _of_words(text: str, meanings: Mapping[str, str]) -> dict[str, str]:
         kinds["count"] = ""
     if _FUNCTION_WORDS.isdisjoint(kinds):
         kinds["word"] = ""
+    if _RELATIONAL.search(kinds.get("adjective", "")):
+        kinds["relational"] = ""
     if text >= "㐀":
         kinds["han"] = ""
     elif text.endswith(("s", "data")):
@@ -129,6 +164,7 @@ def _of_formula(math: Math, parsed: Formula) -> dict[str, str]:
         is_shape = any(factor.is_a(Kind.MARK, r"\times") for part in left.walk() for factor in part.factors)
         kinds += ["shape"] if is_shape else ["symbol", "count"]
         kinds += ["applied"] * is_law(left)
+        kinds += ["index"] * all(item.text in INDEX_LETTERS | {"n"} for item in left.items)
         kinds += ["bracketed"] * (left.kind is Kind.GROUP)
     elif math.display or "=" in math.text:
         kinds += ["relation", "equation"]

@@ -1,0 +1,146 @@
+"""What a description says of chance: moments, laws, and how several quantities stand to one another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import product
+
+from derive.discourse import laws
+from derive.discourse.assertions import Assertion, Supposes
+from derive.discourse.relations import declares, distributed, moment, of_all, of_each, spread
+from derive.discourse.sense import VARIANCES, NotUnderstood, Sense
+from derive.discourse.subjects import Subject, keys_of, template
+from derive.latex.reading import Hint, Kind, Node, head, relation
+
+JOINT = {
+    "covariance": r"\mathrm{Cov}\left(#1, #2\right)",
+    "covariance_matrix": r"\mathrm{Cov}\left(#1, #2\right)",
+    "correlation": r"\mathrm{Corr}\left(#1, #2\right)",
+}
+_TOGETHER = ("independent", "pairwise", "uncorrelated", "identical", "distinct", "disjoint", "linear")
+_APART = {
+    "independent": "independent",
+    "uncorrelated": "uncorrelated",
+    "orthogonal": "perpendicular",
+    "distinct": "distinct",
+}
+
+
+def of_the_pair(sense: Sense) -> Iterator[Assertion]:
+    """What belongs to two subjects together: "with variances $a$ and $b$ and covariance $c$"."""
+    shared = "variable" in sense.context or not sense.values.keys().isdisjoint(("variance", "deviation"))
+    for name in (("correlation", "covariance") if shared else ("correlation",)) if len(sense.subjects) == 2 else ():
+        for value in sense.values.pop(name, ()):
+            if sense.said.given:
+                raise NotUnderstood
+            left = template(JOINT[name], *(one.node for one in sense.subjects))
+            yield Supposes((relation(left, "=", value),), keys_of(sense.subjects), name, _indices(sense.subjects))
+
+
+def distribution(sense: Sense, one: Subject) -> Iterator[Assertion]:
+    if "random" not in sense.tags:
+        return
+    given = _condition(sense)
+    moments = _moments(sense, one)
+    yield from spread(moments["variance"]) if "variance" in moments else ()
+    if "noise" in sense.tags:
+        if given or moments.get("mean", template("0")).text != "0":
+            raise NotUnderstood
+        variance = moments.get("variance") or template(r"\sigma_{#1}^2", one.key)
+        yield Supposes((one.node, variance), one.keys, "noise")
+        moments = {"mean": template("0"), "variance": variance} if "normal" in sense.tags else {}
+        yield from [of_all([one], "independent")] if "normal" in sense.tags else ()
+    named = sense.tags & laws.FORMS.keys()
+    if len(named) > 1:
+        raise NotUnderstood
+    if "law" in sense.values:
+        yield from (distributed(one, law, given) for law in sense.own("law", one))
+    elif named:
+        yield from _named_law(sense, one, named.pop(), moments)
+    yield from (moment(one, name, value, given) for name, value in moments.items())
+
+
+def _condition(sense: Sense) -> Node | None:
+    nodes = tuple(sense.said.given)
+    return Node(Kind.LIST, ",", nodes) if nodes[1:] else nodes[0] if nodes else None
+
+
+def _moments(sense: Sense, one: Subject) -> dict[str, Node]:
+    def power(value: Node, exponent: str) -> Node:
+        return template("{#1}^{#2}" if head(value) or not value.args else "(#1)^{#2}", value, exponent)
+
+    means = sense.own("mean", one) + [template("0")] * ("centred" in sense.tags)
+    variances = [value for name in VARIANCES for value in sense.own(name, one)]
+    variances += [power(value, "2") for value in sense.own("deviation", one)]
+    variances += [power(value, "-1") for value in sense.own("precision", one)]
+    if "unit_variance" in sense.tags:
+        variances.append(template("I" if "vector" in sense.context or sense.said.size else "1"))
+    if len(set(means)) > 1 or len(set(variances)) > 1:
+        raise NotUnderstood
+    return {name: values[0] for name, values in (("mean", means), ("variance", variances)) if values}
+
+
+def _named_law(sense: Sense, one: Subject, name: str, moments: dict[str, Node]) -> Iterator[Assertion]:
+    """Takes out of the moments those that fix the law."""
+    values = {**sense.values, **{attribute: [value] for attribute, value in moments.items()}}
+    interval = values.get("within", ()) if name == "uniform" else ()
+    if len(interval) == 1 and interval[0].is_a(Kind.GROUP, "()", "[]", "[)", "(]"):
+        values["parameter"] = sense.take("within")
+    values |= {single: sense.own(single, one) for single in sense.values.keys() & laws.FORMS[name].keys()}
+    if (found := laws.law_of(name, values, sense.tags)) is not None:
+        law, attributes = found
+        sense.used |= attributes
+        for attribute in attributes:
+            moments.pop(attribute, None)
+        yield distributed(one, law, _condition(sense))
+    elif name == "normal" and not sense.said.given:
+        yield from [] if sense.said.has_law else [of_each(one, "normal")]
+    elif not sense.said.has_law:
+        raise NotUnderstood
+
+
+def together(sense: Sense) -> Iterator[Assertion]:
+    listed, tags, given = sense.subjects, sense.tags, sense.said.given
+    has_law = "law" in sense.values or not tags.isdisjoint(("noise", *laws.FORMS))
+    for tag in (tag for tag in _TOGETHER if tag in tags and not (tag == "identical" and has_law)):
+        # "$X_i$ and $Y_i$ are independent" says nothing of $X_1$ and $X_2$.
+        families = [one for one in listed if one.indices and (len(listed) == 1 or one.members or "iid" in tags)]
+        yield from (_group([one], tag, given) for one in families)
+        if len(listed) > 1:
+            yield _group(listed, tag, given)
+        elif not families and not tags & {"noise", "copies", "iid"}:
+            raise NotUnderstood
+    yield from (_group(listed, tag, given) for tag in sorted(tags & {"orthogonal", "orthonormal"}))
+    if "jointly" in tags and (len(listed) > 1 or listed[0].indices):
+        yield _group(listed, "jointly_normal", given)
+    for tag, others in sense.said.others:
+        if tag not in _APART:
+            raise NotUnderstood
+        yield from (declares(one, Hint(random=True)) for one in others if one.key and tag == "independent")
+        yield from (_group(pair, _APART[tag], given) for pair in product(listed, others))
+
+
+def _indices(listed: Sequence[Subject]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(index for one in listed for index in one.indices))
+
+
+def _group(listed: Sequence[Subject], name: str, given: Sequence[Node]) -> Supposes:
+    """Several subjects are taken member by member, unless no index is shared or they are written as whole runs."""
+    families = [one for one in listed if one.indices]
+    if len(families) > len({one.key for one in families}) or (name == "jointly_normal" and len(listed) == 1):
+        raise NotUnderstood  # "$X_i$ and $X_j$" leaves out i = j
+    is_alone = len(families) == 1 and not any(
+        set(families[0].indices) & _letters(one) for one in listed if not one.indices
+    )
+    is_whole = len(listed) == 1 or (name == "independent" and (is_alone or all(one.members for one in families)))
+    found = replace(of_all(listed, name), indices=() if is_whole else _indices(listed))
+    if not given:
+        return found
+    if name != "independent" or len(listed) > 2:
+        raise NotUnderstood
+    return replace(found, nodes=(*found.nodes, *given), name="independent_given" if listed[1:] else "members_given")
+
+
+def _letters(one: Subject) -> set[str]:
+    return {part.text for part in one.node.walk() if part.kind is Kind.NAME}

@@ -1,0 +1,147 @@
+"""What a sentence does with each of its clauses: defines, supposes, requires, concludes or only states it.
+
+    If $A = I$, the gradient becomes $g = 2w$, where $w = x - y$.
+       CASE     STATED       CONCLUDED               DEFINED
+
+A cue gives its force to its clause and to a list that goes on from it. After a subordinate clause the force of the main
+one returns. Where in doubt a clause is STATED, since a formula that is wrongly taken as given is never checked.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from derive.discourse.assertions import SUPPOSING, Force
+from derive.discourse.clauses import Clause
+
+
+class Cue(NamedTuple):
+    force: Force
+    subordinate: bool = False
+    yields_to: frozenset[Force] = frozenset()  # inside a clause of such a force, it changes nothing
+
+
+_GIVING = SUPPOSING | {Force.REQUIRED, Force.CRITERION, Force.ASSIGNED}
+_CASE = frozenset({Force.CASE})
+CUES = {
+    "define": Cue(Force.DEFINED, False, _CASE),
+    "suppose": Cue(Force.SUPPOSED, False, _CASE),
+    "consider": Cue(Force.SUPPOSED, False, _CASE),
+    "pick": Cue(Force.SUPPOSED, False, _CASE),  # "take", which also takes logarithms and derivatives
+    "where": Cue(Force.DEFINED, True, _CASE),
+    "assuming": Cue(Force.SUPPOSED, True, _CASE),
+    "setting": Cue(Force.SUPPOSED, True, _CASE),
+    "model": Cue(Force.SUPPOSED, True, _GIVING),
+    "with": Cue(Force.DEFINED, True, _GIVING),
+    "such": Cue(Force.REQUIRED, True, _GIVING),
+    "condition": Cue(Force.REQUIRED, True, _GIVING),
+    "if": Cue(Force.CASE, True),
+    "for": Cue(Force.CASE, True),
+    "iff": Cue(Force.CRITERION),
+    "require": Cue(Force.REQUIRED, False, SUPPOSING),
+    "zero": Cue(Force.REQUIRED),
+    "assign": Cue(Force.ASSIGNED),
+    "since": Cue(Force.STATED, True),
+    "state": Cue(Force.STATED),
+    "so": Cue(Force.CONCLUDED),
+    "have": Cue(Force.CONCLUDED, False, _GIVING - {Force.DEFINED}),
+    "becomes": Cue(Force.CONCLUDED, False, _GIVING - {Force.DEFINED}),
+    "deny": Cue(Force.MENTIONED, True),
+    "doubt": Cue(Force.MENTIONED, True),
+}
+_ATTACHED = ("such", "with", "require")  # to whatever stands before, even across a mark
+_BRIEF = ("for", "with", "model", "condition")  # they govern one phrase
+
+
+class _State(NamedTuple):
+    force: Force
+    cue: str = ""
+    subordinate: bool = False
+    fronted: bool = False  # it stands before its main clause
+
+
+def give_forces(clauses: Sequence[Clause], default: Force) -> None:
+    walk = _Walk(_State(default))
+    for place, clause in enumerate(clauses):
+        walk.give(clause, clauses[place - 1] if place else None, clauses[place + 1 :])
+
+
+class _Walk:
+    """The force of the clause at hand, and that of the main clause to which it will return."""
+
+    def __init__(self, default: _State) -> None:
+        self.default = self.main = self.now = default
+        self.outside: list[tuple[_State, _State]] = []  # of each open bracket
+        self.to_solve = False  # something was set to zero, and the equation is still to come
+        self.has_main = False
+
+    def give(self, clause: Clause, before: Clause | None, after: Sequence[Clause]) -> None:
+        if before is not None:
+            self._pass_marks(clause, before, after)
+        # A cue after a mark or a finished clause starts afresh. Any other goes on with the words before it.
+        unfinished = before is not None and not clause.joints and before.tree is None and not before.has("relation")
+        for number, name in enumerate(clause.cues):
+            self._take(name, inside=number > 0 or (unfinished and not clause.opens_with("we") and name != "have"))
+        if self.now.fronted and _holds_main_clause(clause, before, after):
+            self.now = self.main
+        if self.now.cue == "pick" and clause.cues and clause.has("relation") and not clause.begins("relation", "one"):
+            self.main = self.now = self.default
+        clause.force, clause.cue = self.now.force, self.now.cue
+        if self.to_solve and clause.has("relation") and not self.now.subordinate:
+            clause.force, self.to_solve = Force.REQUIRED, False
+        self.has_main |= not self.now.subordinate and bool(clause.tokens) and not clause.is_remark
+
+    def _pass_marks(self, clause: Clause, before: Clause, after: Sequence[Clause]) -> None:
+        joints = clause.joints
+        if ")" in joints and self.outside:
+            self.main, self.now = self.outside.pop()
+        if "(" in joints:
+            self.outside.append((self.main, self.now))
+        if joints & {";", "contrast"}:
+            goes_on = self.main.force in SUPPOSING and clause.tree is not None
+            self.main = self.now = self.main if goes_on else self.default
+            self.has_main = False
+        elif self.now.fronted and joints & {",", ":"} and "and" not in joints:
+            self.now = self.now if _is_further_condition(clause, after) else self.main
+        elif not joints:
+            self.now = self.main if before.tree is not None and self.now.cue in _BRIEF and not clause.cues else self.now
+        elif not clause.cues and self.now.force in _GIVING and _has_own_subject(clause) and not before.is_remark:
+            self.main = self.now = self.default  # a list goes on, but this is the author's own word
+
+    def _take(self, name: str, *, inside: bool) -> None:
+        cue, force = CUES[name], self.now.force
+        self.to_solve |= name == "zero"
+        if (inside or name in _ATTACHED) and (force in cue.yields_to or (force is Force.MENTIONED and name != "so")):
+            return
+        self.now = _State(cue.force, name, cue.subordinate, cue.subordinate and not self.has_main and name != "where")
+        if not cue.subordinate:
+            self.main = self.now
+
+
+def _has_own_subject(clause: Clause) -> bool:
+    is_described = clause.tree is not None and (clause.tree.label != "Possessed" or not clause.has("equation"))
+    return clause.has("relation") and not clause.begins("math") and not is_described
+
+
+def _is_further_condition(clause: Clause, after: Sequence[Clause]) -> bool:
+    """Whether what follows the comma of "if ...," is still part of the condition."""
+    if clause.tree is None or clause.cues or clause.has("display"):
+        return False
+    for later in after:
+        if later.cues or later.tree is None or later.opens_with("we"):
+            is_main = not any(CUES[name].subordinate for name in later.cues[:1])
+            return is_main and not later.joints & {"and", ";", "contrast", "end"}
+        if later.has("display") or (later.has("equation") and "and" not in later.joints and not clause.has("equation")):
+            return "and" not in later.joints
+    return False
+
+
+def _holds_main_clause(clause: Clause, before: Clause | None, after: Sequence[Clause]) -> bool:
+    """With no comma, the last formula of "if it is small the error is $$...$$" is not the condition."""
+    rest = [later for later in after if later.tokens or later.cues]
+    if not clause.has("relation") or any(not later.cues or not CUES[later.cues[0]].subordinate for later in rest):
+        return False
+    if clause.tree is None:
+        return "relation" in clause.tokens[-1].kinds and not clause.begins("relation") and "doubt" not in clause.cues
+    return not clause.cues and not clause.joints and before is not None and before.tree is not None

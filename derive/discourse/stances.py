@@ -1,0 +1,112 @@
+"""Whether a clause is asserted as it stands, or something else in its sentence denies, doubts or qualifies it.
+
+    It is wrong that [...]     Is it true that [...]?     [...] or [...]      it becomes MENTIONED
+    It may be that [...]       [...], at least roughly    [...] if ...        it is `qualified`
+
+No list of doubting words could be complete, so any words that run into a clause, and are not understood, qualify it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from derive.discourse.assertions import SUPPOSING, Force
+from derive.discourse.clauses import NEGATIONS, VERBS, Clause, kinds_of
+from derive.discourse.forces import CUES
+
+_REACH = 3  # the words over which a negation reaches to a verb or a formula
+_HEDGES = ("qualifier", "modal")
+
+
+def mark_stances(clauses: Sequence[Clause], *, is_question: bool) -> None:
+    parts: list[list[Clause]] = [[]]
+    for clause in clauses:
+        if clause.joints & {";", "contrast"} and not (clause.is_remark or "wrong" in kinds_of(clause.tokens[:3])):
+            parts.append([])
+        parts[-1].append(clause)
+    for part in filter(None, parts):
+        _frames(part)
+        _alternatives(part)
+        _disowned(part, is_asked=is_question and part is parts[-1])
+    hedged = False
+    for clause, following in zip_longest(clauses, clauses[1:]):
+        clause.denied |= clause.cue == "deny"
+        clause.qualified |= hedged or (following is not None and _limits(following, clause))
+        clause.qualified |= clause.tree is None and clause.has("qualifier")
+        hedged |= clause.is_remark and clause.has(*_HEDGES) and clause.cue not in ("since", "if")
+
+
+def _disowned(part: Sequence[Clause], *, is_asked: bool) -> None:
+    """What is called wrong or is asked is not asserted, though its setting is: "let $x = 1$; is $y = 2$?"."""
+    is_wrong = any(clause.has("wrong") or clause.opens_with("wrong") for clause in part)
+    for clause in part if is_wrong or is_asked else ():
+        has_setting = bool(part[0].cues) and not part[0].opens_with("we")
+        if not (clause.force is Force.DEFINED or (clause.force in SUPPOSING and has_setting and not is_wrong)):
+            clause.force, clause.denied = Force.MENTIONED, is_wrong
+
+
+def _frames(part: Sequence[Clause]) -> None:
+    """A frame such as "nobody would assume that" holds for the list that follows it."""
+    frame: set[str] = set()
+    for before, clause in zip([None, *part], part, strict=False):
+        if before is not None and before.tree is None and not before.has("relation") and _runs_into(before, clause):
+            frame |= _stance(before) | ({"unread"} if ":" not in clause.joints or before.has(*_HEDGES) else set())
+        elif clause.cues[:1] == ["so"] or ("and" not in clause.joints and (clause.cues or clause.tree is None)):
+            frame = set()
+        if clause.has("relation") and (clause.tree is None or clause.tree.label == "Phrase"):
+            frame |= _stance(clause)
+        if frame & {"negated", "reported"}:
+            clause.force, clause.denied = Force.MENTIONED, "negated" in frame
+        clause.qualified |= bool(frame)
+        if clause.tree is None and clause.has("that") and clause.has("math"):
+            frame |= _stance(clause) | {"unread"}
+
+
+def _runs_into(before: Clause, clause: Clause) -> bool:
+    if not before.tokens:
+        return False
+    if clause.joints == {"and"}:
+        return before.is_remark and not clause.cues  # "the product of the matrix $A$ and the matrix $B$ is ..."
+    is_own = clause.opens_with("we") or any(CUES[name].subordinate or name == "state" for name in clause.cues[:1])
+    return clause.joints <= {":"} and (not is_own or "that" in before.tokens[-1].kinds)
+
+
+def _stance(clause: Clause) -> set[str]:
+    """That of the words which lead up to its formula or its end."""
+    end = next((place for place, token in enumerate(clause.tokens) if "relation" in token.kinds), len(clause.tokens))
+    words = clause.tokens[:end]
+    that = max((place for place, token in enumerate(words) if "that" in token.kinds), default=0)
+    verb = max((place for place, token in enumerate(words) if token.is_a("is", "are", "link")), default=0)
+    introduces = end - that <= _REACH or end == len(clause.tokens)
+    governing = words[: that * introduces] + words[max(verb, end - _REACH) :]
+    negated = any(token.is_a(*NEGATIONS) for token in governing)
+    return ({"negated"} if negated else set()) | (kinds_of(words) & {"reported"})
+
+
+def _alternatives(part: Sequence[Clause]) -> None:
+    """Neither side of an "or" is asserted. Before a display it only offers another form of the same."""
+    for place, clause in enumerate(part):
+        if "or" not in clause.joints or not place or clause.cues or clause.has("display"):
+            continue
+        first = place - 1
+        while first and part[first].joints == {","} and not part[first].cues and part[first - 1].cue == clause.cue:
+            first -= 1
+        clause.qualified = True
+        if clause.cue in ("if", "for") or (part[place - 1].tree is not None and not part[place - 1].has("display")):
+            for one in part[first : place + 1]:
+                one.force = Force.MENTIONED if one.tree is not None else one.force
+
+
+def _limits(following: Clause, clause: Clause) -> bool:
+    """Whether the next clause takes back some of this one: "..., given $Z$", "... if $n$ is large"."""
+    cue = "".join(following.cues[:1]) if not following.joints & {";", "and"} else "other" * len(following.cues)
+    if cue in ("if", "iff", "deny"):
+        return clause.cue not in ("if", "since")
+    if cue == "for":
+        return not following.has("relation", "index")
+    if cue or following.tree is not None or following.has("relation"):
+        return False
+    if following.begins("qualifier") or (following.is_remark and following.has(*_HEDGES)):
+        return clause.cue not in ("if", "since") or following.is_remark
+    return not following.has(*VERBS[:3]) and following.begins("adjective", "attribute", "with")
