@@ -6,29 +6,21 @@ prove(r"(AB)^\top = BA", assume=r"Let $A$ and $B$ be $n \times n$ matrices")    
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
-from derive.inquiry.edits import Weight
-from derive.inquiry.examination import Examination, assuming, examine, repair, rescue, thoroughly
+from derive.checker.question import Assumed, whole
+from derive.discourse import Defines
+from derive.inquiry.attempts import hypotheses
+from derive.inquiry.evidence import Result
+from derive.inquiry.posing import Posed, pose, setting_for
+from derive.inquiry.repairs import assuming, rescue
 from derive.judge import judge
-from derive.latex.reading import Kind, Link, Node, ReadError, ShapeClash, branches, formula
-from derive.prose.context import Context, Life
-from derive.prose.passage import assume as take_as_given
-from derive.prose.posing import everything, propositions
-from derive.prose.sentences import Math, Piece, pieces_of, sentences
-from derive.results import Counterexample, Judgement, Verdict
-from derive.terms import Claim, Term
-
-_DELIMITERS = re.compile(r"\s*(?:\$\$(.*)\$\$|\$([^$]*)\$|\\\[(.*)\\\]|\\\((.*)\\\))\s*", re.DOTALL)
-# Without dollars, the mathematics is what stands between words. A lone "a" is a word unless a verb or sign follows.
-_WORDS = re.compile(
-    r"((?:(?<![\\\w{^_])(?:[A-Za-z]?[a-z]{2,}(?![\w(\[{])|[Bb]e|[Ii][sfn]|an|of|by|i\.i\.d\.|"
-    r"(?<=\s)a(?=\s+(?!is\b|be\b|and\b)[\w\\]))(?!\w)|[㐀-鿿。]|[.,;](?=\s+[a-z]{2}|\s*$))+)"
-)
-_LINKS = {Link.IMPLIES: "implies", Link.IFF: "iff", Link.OR: "or"}
+from derive.latex.reading import Kind, Node, ReadError, key, readings, relation
+from derive.results import HOLDS, Basis, Counterexample, Judgement, Verdict
+from derive.scoping.obligation import IN_FORCE
+from derive.terms import Claim, Term, TermError
 
 
 def prove(statement: Any, assume: Any = ()) -> Judgement:
@@ -39,148 +31,141 @@ def prove(statement: Any, assume: Any = ()) -> Judgement:
     """
     is_several = isinstance(assume, Iterable) and not isinstance(assume, str | Term) and not _is_sympy(assume)
     given = list(assume) if is_several else [] if assume is None else [assume]
-    context = Context()
-    missed = assumed(context, [text for text in given if isinstance(text, str)])
-    others = [part for part in given if not isinstance(part, str)]
+    texts = [text for text in given if isinstance(text, str)]
+    others = _hypotheses([part for part in given if not isinstance(part, str)])
     if isinstance(statement, str):
-        judgement = _of_latex(context, statement, _hypotheses(others))
-    else:
-        judgement = _of_claim(_claim(statement, others, context))
-    if missed and judgement.verdict in (Verdict.REFUTED, Verdict.CONDITIONAL):
-        reason = f"it fails under what was understood, but not all that it assumes was: {'; '.join(missed)}"
-        return Judgement(Verdict.UNKNOWN, judgement.claim, reason, judgement.assumptions)
-    return judgement
+        return _of_latex(statement, Assumed.of(texts, others))
+    claim = _claim(statement)
+    return _of_claim(Claim(claim.conclusion, (*claim.hypotheses, *others)), texts)
 
 
-def assumed(context: Context, texts: Iterable[str]) -> list[str]:
-    """Take these sentences as given, with or without dollars round their mathematics. Gives what was not understood."""
-    context.pinning = Life.DOCUMENT
-    said = [sentence for text in texts for sentence in sentences(_pieces(text))]
-    missed = [part for sentence in said for part in take_as_given(context, sentence)]
-    context.pinning = None
-    return missed
+@dataclass(frozen=True)
+class TypedFormula:
+    """A value or a statement, as it was read under its assumptions."""
+
+    term: Term
+    hypotheses: tuple[Term, ...]
+    definitions: tuple[Term, ...]  # each symbol that the assumptions define, as a named term
+    missed: tuple[str, ...]  # what was not understood of the assumptions
+    guesses: tuple[str, ...]
+
+
+def read(latex: str, assume: str | Iterable[str] = ()) -> TypedFormula:
+    """The likeliest reading of a formula, with all that bears on it. Raises `ReadError`."""
+    assumed = Assumed.of([assume] if isinstance(assume, str) else assume)
+    node, asides = whole(latex)
+    is_value = node.kind not in (Kind.RELATION, Kind.LOGIC)
+    posed = _posed(assumed, relation(node, "=", node) if is_value else node, asides)
+    claim = posed.under(hypotheses(posed.setting.obligation, *IN_FORCE))[0]
+    if is_value and posed.conclusion.args[:1] != posed.conclusion.args[1:]:
+        raise ReadError("it does not have one value", node.span)
+    term = posed.conclusion.args[0] if is_value else claim.conclusion
+    guesses = tuple(guess.sentence for guess in posed.reading.guesses)
+    return TypedFormula(
+        term, claim.hypotheses, _definitions(assumed, posed), (*assumed.missed, *_unread(posed)), guesses
+    )
+
+
+def _posed(assumed: Assumed, node: Node, asides: Iterable[Node] = ()) -> Posed:
+    obligation = assumed.slice_for(node, asides)[1].obligation
+    return next(pose(setting_for(obligation), node, hypotheses(obligation, *IN_FORCE), limit=1))
+
+
+def _unread(posed: Posed) -> list[str]:
+    said = (posed.setting.obligation.premises[place].content for place in posed.unread)
+    return [f"${node.latex}$" for one in said for node in getattr(one, "nodes", ())[:1]]
+
+
+def _definitions(assumed: Assumed, posed: Posed) -> tuple[Term, ...]:
+    names = [one.left for one in assumed.environment.every(Defines)]
+    if not names:
+        return ()
+    obligation = assumed.slice_for(relation(posed.step.args[0], "=", Node(Kind.LIST, ",", (*names, posed.step))))[
+        1
+    ].obligation
+    found = next(readings(posed.step, setting_for(obligation).scope, extra=names)).extra
+    return tuple(term for term in found if term is not None)
 
 
 def _is_sympy(value: object) -> bool:
     return any(kind.__module__.startswith("sympy.") for kind in type(value).__mro__)
 
 
-def _pieces(text: str) -> list[Piece]:
-    pieces = pieces_of(text)
-    if len(pieces) > 1:
-        return pieces
-    parts = _WORDS.split(text)
-    return [part if place % 2 or not part.strip(" ,-") else Math(part.strip(" ,-")) for place, part in enumerate(parts)]
-
-
 def _hypotheses(given: list[Any]) -> tuple[Term, ...]:
     for part in given:
         if not isinstance(part, Term) and not _is_sympy(part):
             raise TypeError(f"an assumption is a sentence, a term or a SymPy relation, not {type(part).__name__}")
-    foreign = [part for part in given if not isinstance(part, Term)]
-    own = tuple(part for part in given if isinstance(part, Term))
-    if not foreign:
-        return own
-    from derive.sympy_bridge import claim_from_sympy
-
-    claims = [claim_from_sympy(part) for part in foreign]
-    return (*own, *(term for claim in claims for term in (*claim.hypotheses, claim.conclusion)))
+    claims = [_claim(part) for part in given if not isinstance(part, Term)]
+    foreign = (term for claim in claims for term in (*claim.hypotheses, claim.conclusion))
+    return (*(part for part in given if isinstance(part, Term)), *foreign)
 
 
-def _claim(statement: object, given: list[Any], context: Context) -> Claim:
-    if isinstance(statement, Term):
-        claim = Claim(statement)
-    elif isinstance(statement, Claim):
-        claim = statement
-    elif _is_sympy(statement):
+def _claim(statement: object) -> Claim:
+    if isinstance(statement, Term | Claim):
+        return statement if isinstance(statement, Claim) else Claim(statement)
+    if _is_sympy(statement):
         from derive.sympy_bridge import claim_from_sympy
 
-        claim = claim_from_sympy(statement)
-    elif isinstance(statement, bool):
+        return claim_from_sympy(statement)
+    if isinstance(statement, bool):
         raise TypeError("the statement is already True or False; write eq(a, b) or sympy.Eq(a, b), since == compares")
-    else:
-        raise TypeError(f"a statement is LaTeX, a term, a Claim or a SymPy relation, not {type(statement).__name__}")
-    context.fix(claim.symbols)
-    names = [Node(Kind.NAME, key) for key in context.fixed]
-    said = propositions(context, everything(context, names).facts)
-    return Claim(claim.conclusion, (*claim.hypotheses, *_hypotheses(given), *said))
+    raise TypeError(f"a statement is LaTeX, a term, a Claim or a SymPy relation, not {type(statement).__name__}")
 
 
-def _of_claim(claim: Claim) -> Judgement:
+def _of_claim(claim: Claim, texts: list[str]) -> Judgement:
+    """Sentences are read against the claim's own symbols."""
+    missed: list[str] = []
+    if texts:
+        assumed = Assumed.of(texts, claim.symbols)
+        names = Node(Kind.LIST, ",", tuple(Node(Kind.NAME, key(symbol.name)) for symbol in claim.symbols))
+        obligation = assumed.slice_for(relation(names, "=", names))[1].obligation
+        zero = Node(Kind.NUMBER, "0")
+        try:
+            posed = next(pose(setting_for(obligation), relation(zero, "=", zero), hypotheses(obligation, *IN_FORCE), 1))
+        except TermError as error:
+            raise ReadError(str(error)) from error
+        claim = Claim(claim.conclusion, (*claim.hypotheses, *(one.term for one in posed.offered)))
+        missed = [*assumed.missed, *_unread(posed)]
     judgement = judge(claim)
-    return _or_conditional(judgement, claim) if judgement.verdict is Verdict.REFUTED else judgement
-
-
-def _or_conditional(refutation: Judgement, claim: Claim, denied: Iterable[str] = ()) -> Judgement:
-    assumption = rescue(claim, set(denied))
+    if missed and judgement.verdict not in (*HOLDS, Verdict.UNKNOWN):
+        reason = f"it fails as read, but not all that it assumes was understood: {'; '.join(missed)}"
+        return Judgement(Verdict.UNKNOWN, claim, reason, judgement.assumptions)
+    assumption = rescue(claim) if judgement.verdict is Verdict.REFUTED else None
     if assumption is None or not assumption.standard:
-        return refutation
+        return judgement
     reason = f"false as declared, and true under one more assumption: {assumption.sentence}"
-    assumed = assuming(claim, assumption).hypotheses
-    return replace(refutation, verdict=Verdict.CONDITIONAL, reason=reason, assumptions=assumed)
+    return replace(
+        judgement, verdict=Verdict.CONDITIONAL, reason=reason, assumptions=assuming(claim, assumption).hypotheses
+    )
 
 
-def _of_latex(context: Context, text: str, hypotheses: tuple[Term, ...]) -> Judgement:
-    context.fix(symbol for term in hypotheses for symbol in term.free)
-    context.hypotheses = hypotheses
+def _of_latex(text: str, assumed: Assumed) -> Judgement:
     try:
-        step, asides = _whole(text, context)
+        ruling = assumed.rule_on(text)
     except ReadError as error:
         return Judgement(Verdict.UNKNOWN, None, str(error))
-    found = examine(context, step, asides)
-    if found.posed is not None and found.posed.reading.loose:
-        return Judgement(Verdict.UNKNOWN, None, f"it is not an exact statement: {found.posed.reading.loose}")
-    if found.judgement is not None:
-        return found.judgement
-    if isinstance(found.error, ShapeClash):
-        clash = Counterexample(note=found.error.cause)
-        return Judgement(Verdict.REFUTED, None, _with_repair(found.error.cause, context, found), counterexample=clash)
-    if found.posed is None:
-        return Judgement(Verdict.UNKNOWN, None, str(found.error or "it could not be read"))
-    claim = found.posed.claim
-    if not found.failures:
-        return judge(claim)
-    if found.reservations:
-        return Judgement(Verdict.UNKNOWN, claim, f"it fails as read, but {found.reservations[0]}", claim.hypotheses)
-    refutation = judge(claim, prove=False)
-    if refutation.counterexample is None:
-        refutation = replace(refutation, verdict=Verdict.REFUTED, counterexample=thoroughly(claim).counterexample)
-    if repair(context, found, [Weight.TELLING]) is None:
-        denied = {tag for symbol in context.symbols.values() for tag in symbol.denied}
-        refutation = _or_conditional(refutation, claim, denied)
-    if refutation.verdict is Verdict.CONDITIONAL:
-        return refutation
-    return replace(refutation, reason=_with_repair(refutation.reason, context, found))
-
-
-def _with_repair(reason: str, context: Context, found: Examination) -> str:
-    mended = repair(context, found, list(Weight)) if found.step.is_a(Kind.RELATION, "=") else None
-    return reason if mended is None else "; ".join(filter(None, (reason, mended.hint)))
-
-
-def _whole(text: str, context: Context) -> tuple[Node, list[Node]]:
-    """All that a formula states as one proposition, and its side conditions."""
-    if delimited := _DELIMITERS.fullmatch(text):
-        start, end = delimited.span(delimited.lastindex or 0)
-        text = " " * start + text[start:end]
-    whole: Node | None = None
-    asides: list[Node] = []
-    for chain in formula(text, context.macros).chains:
-        if bad := next((side for side in chain.sides if side.kind is Kind.UNREADABLE), None):
-            raise ReadError(bad.text, bad.span)
-        steps = [branch for place in range(len(chain.signs)) for _, branch in branches(chain.step(place))]
-        node = _joined("and", steps or [chain.sides[0]])
-        asides += chain.conditions
-        if chain.link is Link.WHERE and whole is not None:
-            asides.append(node)
-        elif chain.link is Link.IMPLIED and whole is not None:
-            whole = _joined("implies", [node, whole])
-        else:
-            whole = node if whole is None else _joined(_LINKS.get(chain.link, "and"), [whole, node])
-    if whole is None:
-        raise ReadError("there is no formula")
-    return whole, asides
-
-
-def _joined(connective: str, parts: list[Node]) -> Node:
-    return parts[0] if len(parts) == 1 else Node(Kind.LOGIC, connective, tuple(parts), parts[0].span.to(parts[-1].span))
+    evidence, verdict = ruling.evidence, ruling.verdict
+    if evidence is None:
+        return Judgement(verdict, None, ruling.reason)
+    remarks = [
+        evidence.note if ruling.is_flagged and evidence.result in (Result.CLASH, Result.MISFIT) else ruling.reason
+    ]
+    if evidence.spot is not None and evidence.result is Result.UNREAD:
+        remarks = [str(ReadError(evidence.note, evidence.spot.span, evidence.advice))]
+    if ruling.edit is not None and verdict is not Verdict.CONDITIONAL:
+        remarks.append(ruling.edit.hint)
+    if verdict in HOLDS:
+        remarks += [f"by convention, {one.text}" for one in ruling.supports if one.basis is Basis.CONVENTION]
+    if assumed.missed and "understood" not in ruling.reason:
+        remarks.append(f"not understood, and so not used: {'; '.join(assumed.missed)}")
+    reason = "; ".join(filter(None, remarks))
+    if evidence.judgement is None:
+        return Judgement(
+            verdict, None, reason, counterexample=Counterexample(note=evidence.note) if ruling.is_flagged else None
+        )
+    if verdict is Verdict.UNKNOWN:
+        return Judgement(verdict, evidence.judgement.claim, reason, evidence.judgement.assumptions)
+    judgement = replace(evidence.judgement, verdict=verdict, reason=reason)
+    if verdict is Verdict.REFUTED and judgement.claim is not None:
+        return replace(judgement, assumptions=judgement.claim.hypotheses)
+    return judgement

@@ -18,6 +18,10 @@ class Verdict(StrEnum):
     UNKNOWN = "unknown"
 
 
+HOLDS = frozenset({Verdict.PROVED, Verdict.TESTED})
+ALARMS = frozenset({Verdict.REFUTED, Verdict.CONDITIONAL})
+
+
 class Basis(StrEnum):
     """The kinds of thing that a verdict on a written step can rest on."""
 

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from checks.documents.config import Config
     from checks.documents.finding import Finding
     from checks.documents.source import Document
+    from derive.checker import Examiner
 
 
 def check_document(
@@ -27,17 +28,25 @@ def check_document(
     return in_reading_order(document, findings(document))
 
 
-def findings(document: Document) -> Iterator[Finding]:
-    """The parts that could not be read, and then each step as it is judged, less what the author silenced."""
+def findings(document: Document, examine: Examiner | None = None) -> Iterator[Finding]:
+    """The parts that could not be read, and then each step as it is judged, less what the author silenced.
+
+    `examine` finds the evidence for an obligation. One that gives None, for "not known yet", lets the walk go on.
+    """
     from checks.documents.finding import Finding
     from checks.documents.reading import check
     from checks.documents.source import Problem
-    from derive.results import Verdict
+    from derive import inquiry
+    from derive.results import Cause, Verdict
 
     for block in document.blocks:
         if isinstance(block, Problem) and not document.silences(block.span):
-            yield Finding(Verdict.UNKNOWN, block.span, "", block.reason.replace("$", r"\$"))
-    yield from (finding for finding in check(document) if not document.silences(finding.sign))
+            yield Finding(
+                Verdict.UNKNOWN, block.span, "", block.reason.replace("$", r"\$"), rule="not read", cause=Cause.NOTATION
+            )
+    yield from (
+        finding for finding in check(document, examine or inquiry.examine) if not document.silences(finding.sign)
+    )
 
 
 def in_reading_order(document: Document, found: Iterable[Finding]) -> list[Finding]:

@@ -1,1 +1,14 @@
-"""A written step in its context: whether it holds, and if not, which assumption or edit would make it hold."""
+"""From an obligation to its evidence: typing a written step, trying it, and looking for what would mend it.
+
+posing       the step and its premises as typed claims
+attempts     each reading under ever more premises, with a check on the `guesses` of one that holds
+parts        smaller steps that imply it
+repairs      `edits`, blind or from the `ratios` of its sides, and missing `assumptions`
+numbers, regions, standard      worked examples, regions of stationarity, and formulas known by name
+examination  all of these in order, to one record of `evidence`
+"""
+
+from derive.inquiry.evidence import Evidence
+from derive.inquiry.examination import examine
+
+__all__ = ["Evidence", "examine"]

@@ -45,7 +45,7 @@ _MOST_SYMBOLS = 4  # of one kind, tried one by one
 
 @dataclass(frozen=True)
 class Assumption:
-    name: str  # the tag by which `derive.prose` knows it
+    name: str  # as `derive.discourse` names the property
     propositions: tuple[Term, ...]
     sentence: str  # as a document would declare it
     standard: bool = True  # usual enough to be reported where much else is unknown
@@ -113,6 +113,10 @@ def _candidates(conclusion: Term) -> Iterator[Assumption]:
         if free and last.op is not Op.INFINITY:
             within = tuple(between(first, symbol, last) for symbol in free)
             yield Assumption("range", within, f"Let {_listed(free)} be within the range of the sum.")
+    if deviations := [symbol for symbol in reals if symbol.name.startswith(r"\sigma")]:
+        yield Assumption(
+            "deviation", tuple(lt(0, one) for one in deviations), f"Let {_listed(deviations)} be positive."
+        )
     for group in _groups(squares):
         yield Assumption("symmetric", tuple(map(symmetric, group)), f"Let {_listed(group)} be symmetric.")
     yield from _independence(random, index)

@@ -4,16 +4,16 @@ import re
 
 import pytest
 
-from checks.documents import chains
+from checks.documents import checking
 from checks.documents.formats import read
-from checks.documents.reading import check
+from derive.inquiry import examination
 
 HOLDS = {"proved", "tested"}
 ALARMS = {"refuted", "conditional"}
 
 
 def findings(text):
-    return list(check(read(text, ".md")))
+    return list(checking.findings(read(text, ".md")))
 
 
 def verdicts(text):
@@ -111,10 +111,8 @@ def test_contradictory_hypotheses_prove_nothing_and_are_reported():
 
 
 def test_a_fault_in_one_step_spares_the_rest(monkeypatch):
-    examine = chains.examine
-
-    def faulty(context, step, asides):
-        return examine(context, step, asides) if "v" not in step.latex else 1 / 0
-
-    monkeypatch.setattr(chains, "examine", faulty)
+    attempt = examination.attempt
+    monkeypatch.setattr(
+        examination, "attempt", lambda setting, step: 1 / 0 if "v" in step.latex else attempt(setting, step)
+    )
     assert verdicts("$$v + v = 2v$$\n\n$$u + u = 2u$$") == ["unknown", "proved"]

@@ -1,0 +1,14 @@
+"""The passes in order, for a whole text and for one formula with its assumptions.
+
+    sentences ─► assertions ─► obligations ─► evidence ─► rulings
+            discourse     scoping        inquiry      verdicts
+
+`outline` parses the text, `walk` goes through its parts, and `chains` through the signs of one formula.
+"""
+
+from derive.checker.chains import Examiner
+from derive.checker.outline import Assumption, Closing, Event, MacroText, Opening
+from derive.checker.rulings import Ruling, Support
+from derive.checker.walk import walk
+
+__all__ = ["Assumption", "Closing", "Event", "Examiner", "MacroText", "Opening", "Ruling", "Support", "walk"]

@@ -1,1 +1,0 @@
-"""What the sentences around a formula say about its symbols, in English or Chinese."""

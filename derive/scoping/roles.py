@@ -1,0 +1,174 @@
+"""Whether a relation is given by the text, is a claim, or could be either."""
+
+from __future__ import annotations
+
+from enum import Enum
+
+from derive.discourse import SUPPOSING, Force, subject
+from derive.latex.reading import Kind, Node, head, mentions
+from derive.scoping.environment import Entry, Environment
+from derive.scoping.extents import Part
+from derive.scoping.forms import (
+    IDENTITIES,
+    averaged,
+    is_computation,
+    is_constant,
+    is_moment,
+    is_probability,
+    is_unevaluated,
+    is_unreadable,
+    sign_of,
+    signature_of,
+    variants,
+)
+from derive.scoping.obligation import Standing
+from derive.scoping.steps import WrittenStep
+
+THEOREM = "theorem"  # the name of a passage that states one, until its proof begins
+THEOREMS = frozenset({"theorem", "lemma", "proposition", "corollary", "claim", "result", "fact", "property"})
+_GIVING = (":=", "=:", r"\triangleq", r"\gets", r"\mapsto", r"\subset")
+
+
+class Role(Enum):
+    MENTIONED = "mentioned"  # the text does not assert it
+    GIVEN = "given"
+    EITHER = "either"  # it is confirmed if it holds, and is otherwise taken as given, unless it looks like a slip
+    CLAIM = "claim"
+
+
+def role_of(environment: Environment, step: WrittenStep) -> Role:
+    sign, force = sign_of(step.node), step.force
+    if force is Force.MENTIONED or environment.offers_options:
+        return Role.MENTIONED
+    if sign in _GIVING or _is_mapping(step) or _lists_values(step):
+        return Role.GIVEN
+    if sign in (r"\in", r"\notin"):
+        return Role.EITHER if force is Force.CONCLUDED else Role.GIVEN
+    if step.is_equation and names_its_left(environment, step):
+        return Role.GIVEN
+    if step.is_continuation:
+        return _of_continuation(step)
+    if force in SUPPOSING or force in (Force.ASSIGNED, Force.CRITERION):
+        return Role.EITHER if is_computation(step.node) else Role.GIVEN
+    if force is Force.REQUIRED:
+        return Role.EITHER
+    if step.is_equation and signature_of(step.left, step.right) is not None:
+        return _of_symbol(environment, step)
+    return Role.CLAIM if force is Force.CONCLUDED or not _specifies(environment, step) else Role.EITHER
+
+
+def is_new(environment: Environment, node: Node) -> bool:
+    """Whether this is a symbol that no formula has used before."""
+    written = head(node)
+    if written is None or not written.is_pattern or written.base in IDENTITIES or is_probability(node):
+        return False
+    keys = {subject(node).key, written.key, written.key.removesuffix("^{2}")}
+    return not any(key in environment.seen or environment.definitions(key) for key in keys)
+
+
+def names_its_left(environment: Environment, step: WrittenStep) -> bool:
+    r"""Whether it ends in a new symbol, as in $\sum_i x_i^2 = S$."""
+    is_specification = is_moment(step.left) and all(head(item) for item in averaged(step.left))
+    return (
+        is_new(environment, step.right)
+        and not environment.entries(subject(step.right).key)
+        and not environment.is_circular(step.right, step.left)
+        and not (is_constant(step.left) or is_unreadable(step.left) or is_specification)
+        and (step.is_continuation or not is_new(environment, step.left))
+        and not (step.is_continuation and step.after is not None and not step.statement.math.display)
+    )
+
+
+def _is_mapping(step: WrittenStep) -> bool:
+    return sign_of(step.node) == r"\to" and (step.statement.chain.label is not None or step.force in SUPPOSING)
+
+
+def _lists_values(step: WrittenStep) -> bool:
+    r"""As in $i = 1, \dots, n$ and $(a, b) = (0, 1)$."""
+    left = step.left
+    is_tuple = left.is_a(Kind.GROUP, "()") and bool(left.args) and all(map(head, left.args[0].items))
+    return step.is_equation and (is_tuple or (step.right.kind is Kind.LIST and head(left) is not None))
+
+
+def _of_continuation(step: WrittenStep) -> Role:
+    chain = step.statement.chain
+    if step.force in SUPPOSING and all(
+        head(side) or is_constant(side) or side.kind is Kind.DOTS for side in chain.sides
+    ):
+        return Role.GIVEN  # "let $a = b = 0$"
+    is_last = step.place == len(chain.signs) - 1
+    if is_last and is_constant(step.right) and not is_constant(step.left):
+        is_set = (
+            step.force in (*SUPPOSING, Force.REQUIRED, Force.CRITERION) or "stationary_point" in step.statement.cues
+        )
+        return Role.EITHER if is_set else Role.CLAIM
+    return Role.EITHER if step.force in SUPPOSING and not step.is_equation else Role.CLAIM
+
+
+def _of_symbol(environment: Environment, step: WrittenStep) -> Role:
+    """`symbol = ...`, with no word to say that it is a definition."""
+    known = environment.definition_of(step.left, step.right)
+    passage = environment.extents.find(Part.PASSAGE)
+    if step.force is Force.CONCLUDED or (passage is not None and passage.name == THEOREM):
+        is_fresh = known is None and is_new(environment, step.left) and not is_constant(step.right)
+        return Role.EITHER if is_fresh and not step.statement.math.display else Role.CLAIM
+    if known is not None and known.in_force and known.standing is not Standing.POSSIBLE:
+        body = getattr(known.content, "body", step.right)
+        return Role.CLAIM if is_unevaluated(body) and not is_unevaluated(step.right) else Role.EITHER
+    return Role.EITHER if known is not None or _is_constrained(environment, step) else Role.GIVEN
+
+
+def _is_constrained(environment: Environment, step: WrittenStep) -> bool:
+    """Whether what the text has said could already fix the value of this symbol."""
+    key = subject(step.left).key
+    if environment.is_circular(step.left, step.right) or key.startswith(r"\bar{"):
+        return True
+    written = head(step.left)
+    wholes = variants(written.base) if written is not None and written.subscripts else frozenset()
+    if any(
+        not (entry.signature and entry.signature.indices) for one in wholes for entry in environment.definitions(one)
+    ):
+        return True  # an entry of something defined
+    keys = {key, key.removesuffix("^{2}")}
+    bearing = [*environment.bearing_on(keys | mentions(step.right)), *environment.lines(keys)]
+    equations = [entry for entry in bearing if entry.in_force and not keys.isdisjoint(entry.keys)]
+    return any(node.text in ("=", r"\sim") for entry in equations for node in getattr(entry.content, "nodes", ()))
+
+
+def _specifies(environment: Environment, step: WrittenStep) -> bool:
+    """Whether a bare statement may be setting the scene: a law, a moment, a bound, a recursion or a model's density."""
+    left, right, sign = step.left, step.right, sign_of(step.node)
+    if sign == r"\sim":
+        return not environment.definitions(subject(left).key) and all(map(head, _outcomes(left)))
+    if not step.is_equation:
+        is_bound = any(head(side) or is_constant(side) or side.kind is Kind.LIST for side in (left, right))
+        return is_bound and not step.statement.math.display and sign not in (r"\approx", r"\propto", r"\to")
+    if is_moment(left) and not any(averaged(right)):
+        keys = [subject(item).key for item in averaged(left)]
+        is_open = all(key and not environment.definitions(key) for key in keys)
+        return is_open and not any(entry.in_force for key in keys for entry in _laws(environment, key))
+    if is_probability(left):
+        if any(entry.in_force for key in mentions(left) for entry in _laws(environment, key)) and not head(left):
+            return False
+        return not any(is_probability(part) for part in _calls(right)) and not _has_been_equated(environment, left)
+    written = head(left)
+    return written is not None and bool(written.subscripts) and written.base in mentions(right)
+
+
+def _outcomes(left: Node) -> list[Node]:
+    items = (left.args[0] if left.kind is Kind.GIVEN else left).items
+    return [item for item in items if item.kind is not Kind.DOTS]
+
+
+def _laws(environment: Environment, key: str) -> list[Entry]:
+    return [entry for entry in environment.hypotheses(key) if getattr(entry.content, "name", "") in ("law", "model")]
+
+
+def _calls(node: Node) -> list[Node]:
+    runs = (part.factors for part in node.walk())
+    return [Node(Kind.PRODUCT, "", run[place : place + 2]) for run in runs for place in range(len(run) - 1)]
+
+
+def _has_been_equated(environment: Environment, left: Node) -> bool:
+    lines = (node for line in environment.lines(mentions(left)) for node in getattr(line.content, "nodes", ()))
+    return any(node.args[0] == left for node in lines)

@@ -1,0 +1,134 @@
+"""From a written step and the environment to its obligation, with where each premise stands in the text."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from derive.discourse import Declares, Depends, Supposes, Unread, Varies, Withdraws
+from derive.latex.reading import Hint, Kind, Node, head, mentions
+from derive.scoping.conventions import is_contradicted
+from derive.scoping.environment import Entry, Environment, Origin
+from derive.scoping.extents import Extent, Part
+from derive.scoping.forms import is_derivative, letters, replaced, variants
+from derive.scoping.obligation import Obligation, Premise, Standing, Task
+from derive.scoping.steps import WrittenStep
+from derive.scoping.usage import Usage
+
+# The cues that change how a step is read or tried. The rest stay out of an obligation, so that more of them are equal.
+_READING_CUES = frozenset({"matrices", "frobenius", "row_layout", "column_layout", "log_base"})
+_INDICES = frozenset("ijkntNI") | {r"\mathbf{I}"}
+_ESTIMATE = re.compile(r"\\(?:hat|tilde)\{(.*)\}(_.*)?|(.*?)\^\{\*\}(_.*)?")
+
+
+@dataclass(frozen=True)
+class Slice:
+    obligation: Obligation
+    origins: tuple[Origin, ...]  # of its premises
+    unread: tuple[tuple[str, Unread], ...]  # each symbol, or none, with what was not understood about it
+    undeclared: frozenset[str]  # its symbols that the text has said nothing about
+    extent: Extent  # the narrowest that holds one of its hypotheses
+
+
+def slice_for(
+    environment: Environment, step: WrittenStep, task: Task, usage: Usage, lone: frozenset[str] = frozenset()
+) -> Slice:
+    asides, extents = step.statement.chain.conditions, environment.extents
+    own = frozenset().union(*map(mentions, (step.node, *asides)))
+    near = environment.through_definitions(own)
+    lines = [] if task is Task.DEFINITION else _earlier_lines(environment, step, near)
+    keys = own.union(*(mentions(side) for side in (step.before, step.after) if side), *(line.keys for line in lines))
+    entries = [entry for entry in environment.bearing_on(keys) if not _is_ruled_out(environment, entry)]
+    entries = sorted([*entries, *lines], key=lambda entry: entry.number)
+    known = keys.union(*(entry.keys for entry in entries))
+    inferred = list(_inferred(environment, known, usage))
+    remarks = [(key, entry) for key in sorted({"", *near} - _INDICES) for entry in environment.entries(key)]
+    remarks = [(key, entry) for key, entry in remarks if key or entry.in_force]
+    unread = tuple((key, entry.content) for key, entry in remarks if isinstance(entry.content, Unread))
+    denials = (entry.content for _, entry in remarks if entry.in_force and isinstance(entry.content, Withdraws))
+    cues = (extents.cues | step.statement.cues | ({"matrices"} if usage.forms else set())) & _READING_CUES
+    obligation = Obligation(
+        step.node,
+        task,
+        asides,
+        (*inferred, *(entry.premise for entry in entries)),
+        step.before,
+        step.after,
+        frozenset(cues),
+        described=frozenset(key for key, _ in unread if key),
+        restricted=frozenset(key for key, said in unread if key and said.restricts),
+        values=usage.values & known,
+        dependences=tuple(entry.content for _, entry in remarks if isinstance(entry.content, Depends)),
+        denied=frozenset(said.name for said in denials if said.name),
+        universal=frozenset(own & extents.sentence.cues),
+        varying=frozenset().union(*(entry.content.keys for _, entry in remarks if isinstance(entry.content, Varies))),
+        lone=lone & own,
+    )
+    origins = (*[Origin()] * len(inferred), *(entry.origin for entry in entries))
+    undeclared = frozenset(
+        key for key in letters(step.node) - _INDICES if not _is_introduced(environment, key, entries)
+    )
+    return Slice(obligation, origins, unread, undeclared, _narrowest(environment, entries))
+
+
+def _is_ruled_out(environment: Environment, entry: Entry) -> bool:
+    return entry.standing in (Standing.CONVENTION, Standing.POSSIBLE) and is_contradicted(environment, entry)
+
+
+def _is_introduced(environment: Environment, key: str, entries: list[Entry]) -> bool:
+    names = {*variants(key), key + "^{2}", key.partition("_")[0]}
+    said = (entry for name in names for entry in environment.entries(name))
+    return any(entry.in_force for entry in said) or any(entry.in_force and key in entry.keys for entry in entries)
+
+
+def _inferred(environment: Environment, keys: frozenset[str], usage: Usage) -> Iterator[Premise]:
+    """The types that use shows, of symbols whose declarations leave them open."""
+    for key in sorted(keys & (usage.forms.keys() | usage.random)):
+        said = environment.declaration(key) or Declares(key)
+        if said.operator is not None or said.part_of is not None or said.hint.function:
+            continue
+        is_shaped = said.hint.form is not None or bool(environment.definitions(key))
+        hint = Hint() if is_shaped else usage.forms.get(key, Hint())
+        if key in usage.random and said.hint.random is None and not environment.definitions(key):
+            hint = replace(hint, random=True, indices=said.hint.indices if hint.indices is None else hint.indices)
+        if hint != Hint():
+            yield Premise(Declares(key, hint), Standing.POSSIBLE)
+
+
+def _narrowest(environment: Environment, entries: list[Entry]) -> Extent:
+    extents = environment.extents
+    holding = [entry.extent for entry in entries if isinstance(entry.content, Supposes) and entry.in_force]
+    outer = extents.innermost(Part.SECTION, Part.PASSAGE, Part.ROW, Part.CASE)
+    candidates = (extents.sentence, *reversed(extents.stack))
+    return next(extent for extent in candidates if extent is outer or extent in holding)
+
+
+def _earlier_lines(environment: Environment, step: WrittenStep, near: set[str]) -> list[Entry]:
+    r"""The lines that it may follow from. For an estimate $\hat\beta$, the conditions on $\beta$ are about it."""
+    estimates = {plain: key for key in sorted(mentions(step.node)) if (plain := _estimated(key))}
+    lines = environment.lines((near | estimates.keys()) - _INDICES)
+    if step.statement.chain.link.value in ("implies", "iff") or not estimates:
+        return lines
+    names = {plain: _written(step.node, key) for plain, key in estimates.items() if plain not in mentions(step.node)}
+    return [_about_estimates(line, names) for line in lines]
+
+
+def _estimated(key: str) -> str:
+    match = _ESTIMATE.fullmatch(key)
+    return "".join(part for part in match.groups() if part) if match else ""
+
+
+def _written(step: Node, key: str) -> Node:
+    return next((part for part in step.walk() if part.latex == key), Node(Kind.NAME, key))
+
+
+def _about_estimates(line: Entry, names: dict[str, Node]) -> Entry:
+    said = line.content
+    if not isinstance(said, Supposes) or line.standing is not Standing.CONDITION:
+        return line
+    node = said.nodes[0]
+    if any(new.latex in line.keys for new in names.values()) or any(map(is_derivative, node.args)):
+        return line
+    renamed = replaced(node, lambda part: names.get(part.latex) if head(part) else None)
+    return replace(line, content=Supposes((renamed,), mentions(renamed)))

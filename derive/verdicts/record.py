@@ -1,0 +1,70 @@
+"""All that the rules may look at: the evidence on a step, and what its place in the text says about it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from derive.inquiry.edits import OF_SHAPES, TELLING, Slip
+from derive.inquiry.evidence import Evidence, Result, View
+from derive.scoping import Standing
+
+
+@dataclass(frozen=True)
+class Record:
+    evidence: Evidence
+    rests_on: frozenset[Standing] = frozenset()  # the standings of the premises that the evidence used
+    may_be_given: bool = False  # its wording leaves open whether it is a claim
+    is_concluded: bool = False  # "hence", an arrow, or a later line of a calculation
+    is_equation: bool = True
+    is_computation: bool = False  # it works out a moment, a derivative or a sum
+    relates_quantities: bool = False  # one side has a symbol that the other lacks, as a condition would
+    redefines: bool = False  # it gives a symbol a second closed form, which may be a variant of the first
+    doubt: str = ""  # what the text says of its symbols that was not understood
+    undeclared: tuple[str, ...] = ()  # its symbols that the text says nothing about
+    is_loose: bool = False  # the words allow it to be inexact, or its logarithms or angles to be in other units
+    names_the_missing: bool = False  # the words mention the missing assumption, without saying of what
+    after_wrong_side: bool = False  # the step before it in its chain was found wrong
+    repeats_a_slip: bool = False  # the same edit has mended an earlier step
+    stands_alone: bool = False  # it was asked about by itself, with all that it assumes
+
+    def is_a(self, *results: Result) -> bool:
+        return self.evidence.result in results
+
+    @property
+    def slip(self) -> Slip | None:
+        return None if self.evidence.repair is None else self.evidence.repair.edit.slip
+
+    @property
+    def has_telling_repair(self) -> bool:
+        if self.evidence.repair is not None and self.evidence.repair.is_explicable:
+            return False
+        return self.slip in TELLING or (self.slip is Slip.DIRECTION and not self.evidence.arbitrary_functions)
+
+    @property
+    def has_shape_repair(self) -> bool:
+        return self.slip in OF_SHAPES
+
+    @property
+    def has_counterexample(self) -> bool:
+        judgement = self.evidence.judgement
+        return self.is_a(Result.FAILS) and judgement is not None and judgement.counterexample is not None
+
+    @property
+    def uncertainty(self) -> str:
+        """The first reason to think that a failure is not the whole story."""
+        return self.evidence.reservation or self.doubt
+
+    @property
+    def is_firm(self) -> bool:
+        """Whether it fails under what the text states in so many words, and nearby."""
+        shaky = {Standing.DISTANT, Standing.POSSIBLE, Standing.UNDECIDED}
+        return self.rests_on.isdisjoint(shaky) and not self.is_loose and not self.may_be_given and not self.redefines
+
+    @property
+    def is_understood(self) -> bool:
+        """Whether the whole step was read, and all that is said of its symbols."""
+        return self.is_firm and not self.uncertainty and self.evidence.view is View.WHOLE and not self.evidence.at_edge
+
+    @property
+    def is_meant_as_identity(self) -> bool:
+        return self.is_concluded or self.is_computation or not self.relates_quantities
