@@ -171,7 +171,7 @@ def _undecided(posed: Posed, claim: Claim, tried: Trial, view: View) -> Attempt:
     """Where the hypotheses cannot be arranged, the step may still fail without them."""
     bare = posed.under(())[0]
     if bare != claim and tried.unsatisfied and screen(bare).outcome is Outcome.REFUTED:
-        reservation = "no values were found that meet all its hypotheses, which may contradict each other"
+        reservation = "no values were found that meet its hypotheses, which may contradict each other"
         return Attempt(
             Evidence(Result.FAILS, view, reservation=reservation), posed.setting, posed.step, posed, ((bare, ()),)
         )
