@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
@@ -16,14 +17,23 @@ from derive.latex.writing import to_latex
 from derive.latex.writing.propositions import conjuncts
 from derive.results import Judgement, Step, Verdict
 from derive.steps.calculation import calculated
-from derive.steps.checking import TESTED, checked
+from derive.steps.checking import MOST_REWRITES, TESTED, checked, doubtful_rule
 from derive.steps.optima import OPTIMA, Candidate, Optimisation
 from derive.steps.solving import Move, Solution, accepted, solutions
 from derive.steps.sums import has_a_formula
-from derive.steps.worksheet import STEPS_A_LINE, Calculation, Line, Worksheet, is_closed, is_unworked, mention
+from derive.steps.worksheet import (
+    STEPS_A_LINE,
+    Calculation,
+    Line,
+    Worksheet,
+    is_closed,
+    is_parameter,
+    is_unworked,
+    mention,
+)
 from derive.tactics.context import attempt
 from derive.tactics.search import with_fewest_assumptions
-from derive.terms import Claim, Term, all_of, eq, subterms, unnamed
+from derive.terms import Claim, Op, Term, all_of, eq, subterms, unnamed
 
 MOST_CANDIDATES = 4
 CONFIRMED = (Verdict.PROVED, Verdict.TESTED)
@@ -33,6 +43,7 @@ class Answer(NamedTuple):
     judgement: Judgement
     value: Term | None = None
     condition: Term | None = None  # what an optimum satisfies, where it has no closed form
+    has_lines: bool = True  # its steps are those of a calculation, and not the search's own
 
 
 def answer(question: Question) -> Answer:
@@ -42,13 +53,13 @@ def answer(question: Question) -> Answer:
 
 
 def _best(answers: Iterator[Answer]) -> Answer | None:
-    """The first that is proved, or else the first that is tested."""
-    tested = None
+    """The first that is proved line by line, or else the first that is proved, or else the first that is tested."""
+    confirmed = []
     for found in islice(answers, MOST_CANDIDATES):
-        if found.judgement.verdict is Verdict.PROVED:
+        if found.judgement.verdict is Verdict.PROVED and found.has_lines:
             return found
-        tested = tested or (found if found.judgement.verdict is Verdict.TESTED else None)
-    return tested
+        confirmed += [found] * (found.judgement.verdict in CONFIRMED)
+    return min(confirmed, key=lambda found: CONFIRMED.index(found.judgement.verdict), default=None)
 
 
 def _unknown(question: Question, reason: str, steps: Sequence[Step] = ()) -> Answer:
@@ -71,7 +82,7 @@ def _of_expression(question: Question) -> Answer:
     term, tried = question.term, list[Answer]()
     sheet = Worksheet.about(term, question.hypotheses, question.labels)
     first = calculated(sheet, term)
-    if _is_finished(term) and not first.lines and not question.symbols:
+    if _is_finished(sheet, term) and not first.lines and not question.symbols:
         return _unknown(question, f"there is nothing to work out in {mention([term])}, and no shorter form was found")
 
     def answers() -> Iterator[Answer]:
@@ -88,15 +99,27 @@ def _of_expression(question: Question) -> Answer:
     return _unknown(question, _unconfirmed(question, tried, what), partial.steps if partial else ())
 
 
-def _is_finished(term: Term) -> bool:
-    return is_closed(term) and not any(map(has_a_formula, subterms(term)))
+def _is_finished(sheet: Worksheet, term: Term) -> bool:
+    """A moment such as Var(x) may stay, where nothing is assumed that would give it a value."""
+    if is_parameter(term) or (term.op is Op.NAMED and is_parameter(term.args[0])):
+        return not sheet.has_a_model(term) and sheet.value(term) is None
+    return not is_unworked(term) and not has_a_formula(term) and all(_is_finished(sheet, arg) for arg in term.args)
 
 
 def _calculations(sheet: Worksheet, first: Calculation) -> Iterator[Calculation]:
-    if _is_finished(first.result) or (is_closed(first.result) and not has_a_formula(first.start)):
-        yield first
+    """The rules' own, then those without each rule that the kernel could not follow, and then the prover's."""
+    sheet, calculation = copy(sheet), first
+    for _ in range(MOST_REWRITES):
+        if _is_finished(sheet, calculation.result) or (
+            is_closed(calculation.result) and not has_a_formula(first.start)
+        ):
+            yield calculation
+        if (rule := doubtful_rule(sheet, calculation)) is None:
+            break
+        sheet.avoided |= {rule}
+        calculation = calculated(sheet, first.start)
     value = sheet.value(first.start)
-    if value is not None and _is_finished(value) and value is not first.result:
+    if value is not None and _is_finished(sheet, value) and value is not first.result:
         yield Calculation(first.start, (Line(value, sheet.grounds(first.start) or "evaluating"),))
 
 
@@ -108,7 +131,7 @@ def _judged(question: Question, calculation: Calculation) -> Answer:
     judgement = _verdict(claim, lines.theorem if lines else None)
     if judgement.verdict is Verdict.TESTED:
         lines = lines or checked(sheet, calculation, may_test=True)
-    return Answer(replace(judgement, steps=lines.steps) if lines else judgement, calculation.result)
+    return Answer(replace(judgement, steps=lines.steps) if lines else judgement, calculation.result, None, bool(lines))
 
 
 def _verdict(claim: Claim, theorem: Theorem | None) -> Judgement:

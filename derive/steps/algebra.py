@@ -16,6 +16,7 @@ from functools import cached_property, reduce
 from itertools import pairwise
 from math import factorial, isqrt
 
+from derive.steps.ordering import in_order, is_backwards
 from derive.steps.products import (
     EULER,
     HALF,
@@ -48,6 +49,7 @@ class Algebra:
     symmetric: frozenset[Term] = frozenset()
     cancels: bool = False  # a matrix against its inverse
     expands: bool = False
+    as_written: bool = False  # a new sum keeps its order and its sign
     spellings: dict[Hashable, Term] = field(default_factory=dict)
     _known: dict[Term, list[Product]] = field(default_factory=dict, init=False)
 
@@ -78,13 +80,20 @@ class Algebra:
         if len(products) < 2:
             return products[0] if products else Product(Fraction(0))
         shape = shape if any(product.word for product in products) else SCALAR
-        opposite = negated(products)
-        is_new = (shape, signature(products)) not in self.spellings
-        if is_new and ((shape, signature(opposite)) in self.spellings or all(one.number < 0 for one in products)):
-            return self.bracket(opposite, shape).scaled(-1)
-        if products[0].number < 0 < products[1].number and len(products) == 2:
-            products = products[::-1]
-        return single(self.spellings.setdefault((shape, signature(products)), written_sum(products, shape)))
+        key, opposite = (shape, signature(products)), negated(products)
+        if key not in self.spellings:
+            is_polynomial = shape == SCALAR and not self.as_written and any(not one.powers for one in products)
+            is_turned = (
+                is_backwards(products, self.is_positive) if is_polynomial else max(p.number for p in products) < 0
+            )
+            if (shape, signature(opposite)) in self.spellings or (is_turned and not self.as_written):
+                return self.bracket(opposite, shape).scaled(-1)
+            if is_polynomial:
+                products = in_order(products, self.is_positive)
+            elif products[0].number < 0 < products[1].number and len(products) == 2 and not self.as_written:
+                products = products[::-1]
+            self.spellings[key] = written_sum(products, shape)
+        return single(self.spellings[key])
 
     def opened(self, product: Product) -> list[Product]:
         """A product as a sum, without a bracket that holds all of it."""
@@ -206,6 +215,8 @@ class Algebra:
                 return number(factorial(int(value) - (term.op is Op.GAMMA)))
             case Op.DET if first.op is Op.IDENTITY or first.is_scalar:
                 return first if first.is_scalar else ONE
+            case Op.EXPECTATION if first.op is Op.TRANSPOSE:
+                return rebuild(term, first.args).T
             case Op.ENTRY if first.op is Op.ONES:
                 return ONE
             case Op.ENTRY if first.op is Op.ROW and term.args[1] is ONE:

@@ -29,6 +29,7 @@ def _closed_form(sheet: Worksheet, term: Term) -> Term | None:
 
 
 RULES: tuple[Rule, ...] = (
+    labels.named_moment,
     laws.under_conditional_law(_closed_form),
     processes.forecast,
     laws.normal_conditioning,
@@ -53,7 +54,7 @@ RULES: tuple[Rule, ...] = (
     processes.autocovariance,
     moments.known,
     laws.against_density,
-    moments.from_any_means,
+    moments.from_means_of_a_law,
     integrals.constants_out,
     integrals.gamma_kernel,
     integrals.beta_kernel,
@@ -74,12 +75,12 @@ def worked(sheet: Worksheet, start: Term) -> Calculation:
     lines: list[Line] = []
     term, seen = start, {start}
     while len(lines) < MOST_LINES:
-        found = (everywhere(sheet, rule, term) for rule in RULES)
+        found = (everywhere(sheet, rule, term) for rule in RULES if rule not in sheet.avoided)
         tidy = (line._replace(term=cleaned(sheet.plain, line.term)) for line in found if line)
         line = next((line for line in tidy if line.term not in seen), None)
         if line is None:
             break
-        lines += [*(earlier._replace(facts=line.facts) for earlier in line.via), line]
+        lines += [*line.via, line]
         seen.add(term := line.term)
     return Calculation(start, tuple(lines))
 

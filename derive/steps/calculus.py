@@ -80,7 +80,7 @@ def linearity(sheet: Worksheet, term: Term) -> Line | None:
     _, core, _ = calculus.split(products[0], term.args[2]) if products else (ONE, ONE, ONE)
     if len(products) < 2 and core.op not in (Op.ADD, Op.SUM):
         return None
-    return Line(calculus.at_point(calculus.spread(term.args[2], calculus.unworked)), "differentiating term by term")
+    return Line(calculus.at_point(calculus.spread(term.args[2], calculus.pending)), "differentiating term by term")
 
 
 def one_rule(sheet: Worksheet, term: Term) -> Line | None:
@@ -115,6 +115,9 @@ class _Calculus:
         if not body.is_scalar:
             return jacobian(body, self.variable)
         return gradient(body, self.variable).T if self.op is Op.JACOBIAN else gradient(body, self.variable)
+
+    def pending(self, core: Term) -> Term:
+        return identity(core.shape[0]) if core is self.variable else self.unworked(core)
 
     def split(self, product: Product, whole: Term) -> tuple[Term, Term, Term]:
         """The constant on the left, what varies, and the constant on the right."""

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from typing import NamedTuple
 
 from derive import kernel
@@ -10,14 +11,15 @@ from derive.evaluate import Effort, Outcome, trial
 from derive.kernel import Theorem
 from derive.latex.writing import to_latex
 from derive.results import Step
-from derive.steps.worksheet import STEPS_A_LINE, Calculation, Line, Worksheet
+from derive.steps.worksheet import STEPS_A_LINE, Calculation, Line, Rule, Worksheet
 from derive.tactics.congruence import replaced
 from derive.tactics.context import Context, attempt
 from derive.tactics.inference import right_side
-from derive.terms import Claim, Term, eq
+from derive.terms import Claim, Op, Term, body_at, eq, fresh, rebuild
 
 TESTED = "; tested, not proved"
-MOST_SKIPPED = 3
+MOST_SKIPPED = 2
+MOST_REWRITES = 3
 
 
 class Checked(NamedTuple):
@@ -44,15 +46,44 @@ def checked(sheet: Worksheet, calculation: Calculation, *, may_test: bool = Fals
         for lemma in (lemma for line in lines[place : at + 1] for lemma in line.lemmas):
             if proved := checked(sheet, lemma):
                 shown += [] if set(proved.steps) <= set(shown) else proved.steps
-        steps.append(Step(statement, reason + TESTED * (link is None), continues=bool(steps)))
+        steps.append(Step(unshadowed(statement), reason + TESTED * (link is None), continues=bool(steps)))
         links.append(link)
         left, place = lines[at].term, at + 1
     accepted = [link for link in links if link]
     return Checked((*shown, *steps), kernel.chain(*accepted) if links and accepted == links else None)
 
 
+def with_checked_lines(sheet: Worksheet, write: Callable[[Worksheet], Calculation]) -> tuple[Step, ...]:
+    """The steps of a calculation, written again without a rule whenever the kernel cannot follow that rule."""
+    sheet = copy(sheet)
+    for _ in range(MOST_REWRITES):
+        calculation = write(sheet)
+        if found := checked(sheet, calculation):
+            return found.steps
+        rule = doubtful_rule(sheet, calculation)
+        if rule is None:
+            break
+        sheet.avoided |= {rule}
+    return ()
+
+
+def doubtful_rule(sheet: Worksheet, calculation: Calculation) -> Rule | None:
+    """The rule that wrote the first line that the kernel does not accept."""
+    lefts = (calculation.start, *(line.term for line in calculation.lines))
+    pairs = zip(lefts, calculation.lines, strict=False)
+    return next((line.rule for left, line in pairs if not _link(sheet, left, line, [line])), None)
+
+
 def is_tested(sheet: Worksheet, statement: Term) -> bool:
     return trial(Claim(statement, sheet.claim.hypotheses), effort=Effort.QUICK).outcome is Outcome.HELD
+
+
+def unshadowed(term: Term, outer: frozenset[Term] = frozenset()) -> Term:
+    """With an index of its own for a sum that stands inside another."""
+    if term.op not in (Op.SUM, Op.PRODUCT):
+        return term if term.op is Op.NAMED else rebuild(term, [unshadowed(arg, outer) for arg in term.args])
+    index = fresh(term.args[0], outer | term.free)
+    return rebuild(term, [index, *term.args[1:3], unshadowed(body_at(term, index), outer | {index})])
 
 
 def _distinct(calculation: Calculation) -> list[Line]:
@@ -73,13 +104,14 @@ def _together(lines: Sequence[Line]) -> str:
 
 def _link(sheet: Worksheet, left: Term, line: Line, passed: Sequence[Line]) -> Theorem | None:
     goal, context = eq(left, line.term), sheet.context
-    for proof in _proofs(context, goal, passed):
-        if theorem := sheet.within(STEPS_A_LINE, proof):
-            return kernel.tautology(goal, theorem)
-    return None
+    if (_link, goal) not in context.notes:
+        found = (sheet.within(STEPS_A_LINE, proof) for proof in _proofs(context, goal, passed))
+        context.notes[_link, goal] = next((kernel.tautology(goal, theorem) for theorem in found if theorem), None)
+    theorem: Theorem | None = context.notes[_link, goal]
+    return theorem
 
 
-def _proofs(context: Context, goal: Term, lines: Sequence[Line]) -> Iterator:  # type: ignore[type-arg]
+def _proofs(context: Context, goal: Term, lines: Sequence[Line]) -> Iterator[Callable[[], Theorem]]:
     facts = [fact for line in lines for fact in line.facts]
 
     def from_facts() -> Theorem:

@@ -12,7 +12,8 @@ from typing import Any
 from flint import fmpq, fmpq_mpoly_ctx
 
 from derive.steps.algebra import MOST_TERMS, Algebra, TooLong
-from derive.steps.products import Product, constant_of, negated, single, written, written_sum
+from derive.steps.ordering import in_order, is_backwards
+from derive.steps.products import Product, negated, single, written
 from derive.terms import ONE, Op, Term, make, number
 
 MOST_VARIABLES = 24
@@ -29,37 +30,10 @@ def in_lowest_terms(algebra: Algebra, products: Sequence[Product]) -> tuple[Frac
         size *= Fraction(int(front.p), int(front.q)) ** side
         for factor, power in found:
             terms = field.products(factor)
-            if _is_backwards(algebra, terms):
+            if is_backwards(terms, algebra.is_positive):
                 size, terms = size * (-1) ** int(power), negated(terms)
-            factors.append((_in_order(algebra, terms), side * int(power)))
+            factors.append((in_order(terms, algebra.is_positive), side * int(power)))
     return size, factors
-
-
-def _degree(product: Product) -> Fraction:
-    """A power that is not a numeral counts as a high one."""
-    return sum((abs(constant_of(exponent) or Fraction(10)) for _, exponent in product.powers), Fraction(0))
-
-
-def _is_backwards(algebra: Algebra, terms: list[Product]) -> bool:
-    """Whether a textbook would write the negative: 1 - φ, n - 1, and whichever is known to be positive."""
-    if len({term.number > 0 for term in terms}) == 1:
-        return terms[0].number < 0
-    whole = written_sum(terms)
-    if algebra.is_positive(whole) or algebra.is_positive(-whole):
-        return not algebra.is_positive(whole)
-    counts = any(base.is_integer and base.op is not Op.NUMBER for term in terms for base, _ in term.powers)
-    linear = max(map(_degree, terms)) == 1
-    return (max if counts and linear else min)(terms, key=_degree).number < 0
-
-
-def _in_order(algebra: Algebra, terms: list[Product]) -> list[Product]:
-    """By rising degree, as 1 + 2φθ + θ² is, but for a + b + 2 and 2n² + 3n - 1. A plus sign leads."""
-    bases = [base for term in terms for base, _ in term.powers]
-    is_linear = max(map(_degree, terms)) == 1
-    is_falling = all(base.is_integer or (is_linear and algebra.is_positive(base)) for base in bases)
-    terms = sorted(terms, key=_degree, reverse=is_falling)
-    first = next(term for term in terms if term.number > 0)
-    return [first, *(term for term in terms if term is not first)]
 
 
 class _Field:

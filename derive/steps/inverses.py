@@ -8,9 +8,21 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.steps.algebra import Algebra
-from derive.steps.products import Product, signature, single, written_sum
+from derive.steps.products import Product, signature, single, times, written_sum
 from derive.steps.worksheet import Line, Worksheet
-from derive.terms import Op, Term, number
+from derive.terms import Op, Term, number, tr
+
+
+def cycling(sheet: Worksheet, term: Term) -> Line | None:
+    """A trace in which an inverse cancels once the factors are turned round."""
+    word = sheet.cancelling.product(term.args[0]).word if term.op is Op.TRACE and term.args[0].op is Op.MUL else ()
+    for place in range(1, len(word)) if word == term.args[0].args else ():
+        turned = (*word[place:], *word[:place])
+        if len(sheet.cancelling.product(times(*turned)).word) < len(word):
+            return Line(
+                tr(times(*turned)), "cancelling inverses", via=(Line(tr(times(*turned)), "the trace is cyclic"),)
+            )
+    return None
 
 
 def absorbing(sheet: Worksheet, term: Term) -> Line | None:

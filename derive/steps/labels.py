@@ -13,7 +13,7 @@ from derive.latex.writing.meanings import name_of
 from derive.steps.algebra import Algebra
 from derive.steps.calculus import DERIVATIVES, is_sigmoid
 from derive.steps.products import Product, Word, length, signature, single, times, written, written_sum
-from derive.steps.worksheet import Line, Worksheet, is_closed, is_unworked
+from derive.steps.worksheet import Line, Worksheet, is_closed, is_parameter, is_unworked
 from derive.terms import Op, Sort, Term, number, rebuild, subterms, unnamed
 
 
@@ -23,7 +23,7 @@ def labels_in(*terms: Term) -> list[Term]:
 
 def unfolded(term: Term, kept: Iterable[Term] = ()) -> Term:
     kept = frozenset(kept)
-    if term in kept or is_sigmoid(term):
+    if term in kept or is_sigmoid(term) or (term.op is Op.NAMED and is_parameter(term.args[0])):
         return term
     return (
         unfolded(term.args[0], kept)
@@ -40,7 +40,7 @@ def by_definition(labels: Sequence[Term]) -> str:
 
 def definitions(sheet: Worksheet, term: Term) -> Line | None:
     """The outermost labels that hide work, or hide what an operator works on."""
-    if term.op is Op.NAMED and not is_closed(term.args[0]):
+    if term.op is Op.NAMED and not is_closed(term):
         return Line(term.args[0], by_definition([term]))
     if not is_unworked(term) or term.op in (Op.MEAN_GIVEN, Op.MEAN_AT):
         return None
@@ -62,6 +62,12 @@ def definitions(sheet: Worksheet, term: Term) -> Line | None:
     return Line(result, by_definition(opened)) if opened else None
 
 
+def named_moment(sheet: Worksheet, term: Term) -> Line | None:
+    """A label such as γ₁, where the hypotheses say what the moment is."""
+    is_known = term.op is Op.NAMED and is_parameter(term.args[0]) and sheet.has_a_model(term)
+    return Line(term.args[0], by_definition([term])) if is_known else None
+
+
 def shortcut(sheet: Worksheet, term: Term) -> Line | None:
     """A short product, or a trace, that the definitions or the assumed equations make shorter."""
     if term.op not in (Op.MUL, Op.TRACE, Op.POW) or not is_closed(term):
@@ -78,7 +84,8 @@ def shortcut(sheet: Worksheet, term: Term) -> Line | None:
             continue
         value = sheet.value(piece)
         value = None if value is None else folded(sheet.cancelling, value, sheet.labels)
-        if value is not None and length(value) < length(piece):
+        has_inverse = any(part.op is Op.INVERSE for part in bare)
+        if value is not None and length(value) < (3 if has_inverse else length(piece)):
             return Line(times(*letters[:start], value, *letters[end:]), f"${to_latex(piece)} = {to_latex(value)}$")
     return None
 

@@ -14,7 +14,7 @@ from derive.latex.writing import describe
 from derive.latex.writing.values import replaced
 from derive.steps import moments
 from derive.steps.products import plus, times
-from derive.steps.worksheet import Line, Worksheet, is_closed
+from derive.steps.worksheet import MOMENTS, Line, Worksheet, is_closed
 from derive.terms import (
     LAWS,
     ONE,
@@ -88,14 +88,12 @@ def from_the_law(sheet: Worksheet, term: Term) -> Line | None:
     """Where a moment of a named law is all that is asked, it is derived and not quoted."""
     if not sheet.in_detail or not term.is_scalar:
         return None
-    if term.op is Op.VARIANCE and any(law.args[0] is term.args[0] for law in _laws(sheet, Op.DISTRIBUTED)):
-        return Line(E(term.args[0] ** 2) - E(term.args[0]) ** 2, "the variance in terms of means")
-    return against_density(sheet, term)
+    return moments.from_means_of_a_law(sheet, term) or against_density(sheet, term)
 
 
 def conditioning(sheet: Worksheet, term: Term) -> Line | None:
     """Condition on what a quantity's law is given in terms of."""
-    if term.op not in moments.MOMENTS or not all(map(is_closed, term.args)):
+    if term.op not in MOMENTS or not all(map(is_closed, term.args)):
         return None
     counts = [part.args[2] for part in subterms(term) if part.op is Op.RANDOM_SUM]
     given = [law.args[2] for law in _laws(sheet, Op.DISTRIBUTED_GIVEN) if _random_symbols(law.args[0]) & term.free]

@@ -12,7 +12,7 @@ from itertools import combinations
 
 from derive.steps.linear import Part, linear_parts
 from derive.steps.products import Product, plus, times, written
-from derive.steps.worksheet import Line, Worksheet, is_closed
+from derive.steps.worksheet import MOMENTS, Line, Worksheet, is_closed, is_parameter, is_simple, is_unworked
 from derive.terms import (
     ONE,
     E,
@@ -33,19 +33,12 @@ from derive.terms import (
     zeros,
 )
 
-MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 _TWO = number(2)
 
 
 def parts_of(sheet: Worksheet, term: Term) -> tuple[Term, list[Part]]:
     """A random quantity as a constant, plus multiples of random cores."""
     return linear_parts(sheet.plain, term, lambda part: part.is_random)
-
-
-def is_simple(term: Term) -> bool:
-    """Whether a core is one random quantity, with nothing done to it."""
-    op = term.op
-    return op in (Op.SYMBOL, Op.APPLY, Op.NAMED) or (op in (Op.ENTRY, Op.TRANSPOSE) and is_simple(term.args[0]))
 
 
 def is_affine(sheet: Worksheet, term: Term) -> bool:
@@ -57,7 +50,11 @@ def is_affine(sheet: Worksheet, term: Term) -> bool:
 
 
 def _is_ready(term: Term, *ops: Op) -> bool:
-    return term.op in ops and all(map(is_closed, term.args))
+    return term.op in ops and all(map(_is_worked, term.args))
+
+
+def _is_worked(term: Term) -> bool:
+    return is_closed(term) or is_parameter(term) or (not is_unworked(term) and all(map(_is_worked, term.args)))
 
 
 def correlation(sheet: Worksheet, term: Term) -> Line | None:
@@ -95,7 +92,11 @@ def second_moment(sheet: Worksheet, term: Term) -> Line | None:
             r"$\mathbb{E}\lVert u \rVert^2 = \operatorname{tr} \operatorname{Var}(u) + \lVert \mathbb{E}[u] \rVert^2$"
         )
         return Line(tr(var(base.args[0])) + norm(E(base.args[0])) ** 2, rule)
-    if base is not None and is_affine(sheet, base) and not (is_simple(base) and sheet.value(var(base)) is None):
+    if (
+        base is not None
+        and is_affine(sheet, base)
+        and not (sheet.has_a_model(base) and is_simple(base) and sheet.value(var(base)) is None)
+    ):
         return Line(var(base) + E(base) ** 2, "a mean square is a variance plus a squared mean")
     if core.op is not Op.MUL or any(factor.is_random for factor in core.args[1:-1]):
         return None
@@ -190,12 +191,15 @@ def normal_quadratic(sheet: Worksheet, term: Term) -> Line | None:
 def from_means(sheet: Worksheet, term: Term) -> Line | None:
     """The variance or the covariance of what is not affine."""
     is_curved = _is_ready(term, Op.VARIANCE, Op.COVARIANCE) and not all(is_affine(sheet, arg) for arg in term.args)
-    return from_any_means(sheet, term) if is_curved else None
+    return _in_means(term) if is_curved else None
 
 
-def from_any_means(sheet: Worksheet, term: Term) -> Line | None:
-    if not _is_ready(term, Op.VARIANCE, Op.COVARIANCE):
-        return None
+def from_means_of_a_law(sheet: Worksheet, term: Term) -> Line | None:
+    stated = [part.args[0] for part in sheet.hypotheses if part.op is Op.DISTRIBUTED and part.args[0].is_scalar]
+    return _in_means(term) if term.op is Op.VARIANCE and term.args[0] in stated else None
+
+
+def _in_means(term: Term) -> Line:
     first, second = term.args[0], term.args[-1]
     name = "variance" if term.op is Op.VARIANCE else "covariance"
     return Line(E(times(first, second.T)) - times(E(first), E(second).T), f"the {name} in terms of means")

@@ -147,18 +147,24 @@ def _letter(base: Term) -> tuple[bool, str]:
     return name.startswith("\\"), name
 
 
-def _place(power: tuple[Term, Term]) -> int:
+def _place(power: tuple[Term, Term]) -> float:
     """Sizes, then letters, then brackets, then functions; an operator that reaches to the right comes last."""
     base, exponent = power
     if base.op in (*_RANGES, *_DERIVATIVES):
         return 8
     if base is EULER or exponent.free:
-        return 5
+        return 2.5 if base.op is Op.SYMBOL and not base.is_random else 5
     if base.op in (Op.NUMBER, Op.PI):
         return 0 if exponent is not HALF else 4
     if base.op in (Op.SYMBOL, Op.NAMED, Op.APPLY, Op.ENTRY):
         return 1 if base.is_integer else 3 if base.is_random else 2
     return 4 if base.op is Op.ADD else 6
+
+
+def _has_brackets(term: Term) -> bool:
+    """Whether a sum has another as a factor of one of its terms."""
+    products = [part.args[0] if part.op is Op.NEG else part for part in term.args]
+    return any(factor.op is Op.ADD for product in products if product.op is Op.MUL for factor in product.args)
 
 
 @lru_cache(maxsize=16384)
@@ -173,6 +179,6 @@ def length(term: Term) -> float:
         return 1
     if op is Op.ADD:
         return sum(length(arg) + (arg.op is not Op.NEG) for arg in args) - (args[0].op is not Op.NEG)
-    brackets = sum(arg.op is Op.ADD for arg in args) * 0.75 * (op is not Op.DIV)
+    brackets = sum(0.75 * (op is not Op.DIV) + 1.5 * _has_brackets(arg) for arg in args if arg.op is Op.ADD)
     inside = sum(map(length, args[:2] if op is Op.ENTRY and args[2] is ONE else args))
     return inside + brackets + {Op.MUL: 0, Op.POW: 0, Op.ENTRY: 0, Op.INVERSE: 1.5, Op.IF: 6}.get(op, 1)

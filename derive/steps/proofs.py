@@ -13,11 +13,11 @@ from derive.latex.writing import to_latex
 from derive.latex.writing.propositions import conjuncts
 from derive.results import Judgement, Step, Verdict
 from derive.steps.calculation import calculated, worked
-from derive.steps.checking import checked
+from derive.steps.checking import checked, with_checked_lines
 from derive.steps.optima import OPTIMA, Optimisation
 from derive.steps.products import length, signature, times
 from derive.steps.shortening import LONGEST_LINE, routes
-from derive.steps.worksheet import Calculation, Line, Worksheet
+from derive.steps.worksheet import MOMENTS, Calculation, Line, Worksheet
 from derive.tactics.context import attempt
 from derive.terms import TRUE, Op, Term, eq, identity, make
 
@@ -54,8 +54,7 @@ def _steps(sheet: Worksheet, goal: Term) -> Sequence[Step]:
         other, has_met = _meeting(sheet, *cleared.args)
         if has_met and (found := checked(sheet, other)):
             return (*found.steps, Step(goal, reason))
-    found = checked(sheet, direct)
-    return found.steps if found else ()
+    return with_checked_lines(sheet, lambda own: _meeting(own, left, right)[0] if own.avoided else direct)
 
 
 def _without_inverses(left: Term, right: Term) -> Iterator[tuple[Term, str]]:
@@ -90,11 +89,15 @@ def _meeting(sheet: Worksheet, left: Term, right: Term) -> tuple[Calculation, bo
     ours, theirs = _paths(sheet, left), _paths(sheet, right)
     pairs = [(a, b) for a in ours for b in theirs if mark(left, a) == mark(right, b)]
     if pairs:
-        forward, backward = min(pairs, key=lambda pair: (is_leap(pair[0] + pair[1]), len(pair[0]) + 1.5 * len(pair[1])))
+        forward, backward = min(
+            pairs, key=lambda pair: (is_leap(pair[0] + pair[1]), len(pair[0] + pair[1]) + min(map(len, pair)))
+        )
     else:
         forward, backward = calculated(sheet, left).lines, worked(sheet, right).lines
+    if len(backward) > len(forward) + 1:  # the side that has work in it goes first
+        left, right, forward, backward = right, left, backward, forward
     terms = [right, *(line.term for line in backward)]
-    joint = Line(terms[-1], sheet.grounds(end(left, forward) - terms[-1]) or "rearranging")
+    joint = Line(terms[-1], _joining(sheet, end(left, forward), terms[-1]))
     lines = [*forward[:-1], forward[-1]._replace(term=terms[-1])] if pairs and forward else [*forward, joint]
     lines += [
         line._replace(term=term, reason=_BACKWARDS.get(line.reason, line.reason))
@@ -102,6 +105,17 @@ def _meeting(sheet: Worksheet, left: Term, right: Term) -> tuple[Calculation, bo
     ][::-1]
     shown = tuple(line for line in lines if length(line.term) <= LONGEST_LINE or line is lines[-1])
     return Calculation(left, shown), bool(pairs) and not is_leap(forward + backward)
+
+
+def _joining(sheet: Worksheet, left: Term, right: Term) -> str:
+    """The reason for a line that only the prover made."""
+    if left.op is right.op is Op.TRACE:
+        return "the trace is cyclic"
+    if any(part.op in MOMENTS for part in (left, right)) and not sheet.grounds(left - right):
+        return "the definition of covariance, and linearity"
+    theorem = sheet.proof(eq(left, right))
+    is_assumed = theorem and any(part.op is Op.EQ for part in theorem.hypotheses)
+    return sheet.grounds(left - right) or ("by the assumptions" if is_assumed else "rearranging")
 
 
 def _of_inequality(sheet: Worksheet, goal: Term) -> Sequence[Step]:

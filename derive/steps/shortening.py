@@ -16,6 +16,10 @@ from derive.terms import Op, Term, subterms
 
 MOST_LINES = 16
 LONGEST_LINE = 160  # by `length`
+_TAKEN_FOR_GRANTED = {
+    (Op.TRANSPOSE, Op.MUL): "transposing reverses a product",
+    (Op.TRACE, Op.ADD): "the trace is linear",
+}
 
 
 def cleaned(algebra: Algebra, term: Term) -> Term:
@@ -37,14 +41,24 @@ class Route:
     def by(self, change: Callable[[Term], Term], reason: str) -> Route:
         return self.to(attempt(change, self.term), reason)
 
+    def spelled_out(self) -> Route:
+        """With the rules that the algebra takes for granted shown, where the author's own term needs them."""
+        pairs = {(part.op, part.args[0].op) for part in subterms(self.term) if part.args}
+        reason = next((words for pair, words in _TAKEN_FOR_GRANTED.items() if pair in pairs), None)
+        term = cleaned(self.sheet.plain, self.term)
+        return self if self.lines or not reason or term is self.term else Route(self.sheet, term, [Line(term, reason)])
+
     def settled(self) -> Route:
         """With every symmetry, cancellation and short cut taken."""
         sheet = self.sheet
         turned = [one for one in sheet.symmetric.symmetric if one.free <= self.term.free and not one.is_scalar]
-        needed = [one for one in turned if one.T in subterms(self.term)] or turned
+        needed = [one for one in turned if one.T in subterms(self.term)] or [
+            one for one in turned if one in subterms(self.term)
+        ]
         needed.sort(key=lambda one: one.key)
         reason = f"{mention(needed)} {'are' if needed[1:] else 'is'} symmetric" if needed else "symmetry"
-        route = self.by(sheet.symmetric.simplified, reason).by(sheet.cancelling.simplified, "cancelling inverses")
+        route = self.spelled_out().by(sheet.symmetric.simplified, reason).repeating(inverses.cycling)
+        route = route.by(sheet.cancelling.simplified, "cancelling inverses")
         return route.repeating(labels.shortcut)
 
     def repeating(self, rule: Rule) -> Route:
@@ -59,14 +73,18 @@ class Route:
         return route
 
     def collected(self) -> Route:
-        sheet = self.sheet
-        shorter = sheet.tidied(self.term)
-        route = self.to(shorter, _collecting(self.term, shorter)) if length(shorter) < length(self.term) else self
-        named = attempt(labels.folded, sheet.cancelling, route.term, sheet.labels)
-        if named is None or length(named) >= length(route.term):
-            return route
-        new = [label for label in labels.labels_in(named) if label not in labels.labels_in(route.term)]
-        return route.to(named, labels.by_definition(new))
+        route = self.folded()
+        shorter = self.sheet.tidied(route.term)
+        if length(shorter) < length(route.term):
+            return route.to(shorter, _collecting(route.term, shorter)).folded()
+        return route
+
+    def folded(self) -> Route:
+        named = attempt(labels.folded, self.sheet.cancelling, self.term, self.sheet.labels)
+        if named is None or length(named := cleaned(self.sheet.cancelling, named)) >= length(self.term):
+            return self
+        used = labels.labels_in(named)
+        return self.to(named, labels.by_definition([one for one in used if one not in subterms(self.term)] or used))
 
     def expanded(self) -> Route:
         return self.by(self.sheet.plain.expanding.simplified, "expanding").settled().repeating(inverses.absorbing)
@@ -88,7 +106,7 @@ def routes(sheet: Worksheet, term: Term) -> Iterator[Route]:
     yield settled.collected()
     yield settled.expanded().collected()
     if opened := labels.labels_in(settled.term):
-        bare = settled.by(labels.unfolded, labels.by_definition(opened)).settled()
+        bare = settled.to(cleaned(sheet.plain, labels.unfolded(settled.term)), labels.by_definition(opened)).settled()
         yield bare.collected()
         yield bare.expanded().collected()
     if is_closed(term) and (value := sheet.value(settled.term)) is not None and _is_in_style(sheet, value):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
 from derive.kernel import Theorem, TooMuchWork, assume
@@ -29,6 +30,7 @@ _UNWORKED = {
     *(Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN, Op.INTEGRAL, Op.VOLUME_INTEGRAL, Op.LIMIT),
     *(Op.INFIMUM, Op.SUPREMUM, Op.ARGMIN, Op.ARGMAX, *AVERAGING),
 }
+MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 _POSITIVE = (Op.EXP, Op.PI, Op.FACTORIAL, Op.NORMAL_CDF)
 
 
@@ -40,6 +42,7 @@ class Line(NamedTuple):
     lemmas: tuple[Calculation, ...] = ()  # to show before the calculation
     via: tuple[Line, ...] = ()  # lines on the way to this one, which are shown just as they are written
     facts: tuple[tuple[Term, Tactic], ...] = ()  # equations that the search would not find, each with its proof
+    rule: Rule | None = None  # the one that wrote it
     is_leap: bool = False  # the prover made it, by steps that it does not show
 
 
@@ -61,14 +64,16 @@ class Worksheet:
         self.context = starting_from(claim, STEPS_A_LINE, *assumable(claim))
         self.in_detail = False  # whether to pass over the rules that do several things at once
         self.is_an_aside = False  # the claim is about an objective or an equation, and is not what is asked
+        self.avoided: frozenset[Rule] = frozenset()  # the rules whose lines the kernel did not accept
         self._signs: dict[Term, bool] = {}
         self._values: dict[Term, Theorem | None] = {}
         self.plain = Algebra(self.is_positive)
         self.symmetric = replace(self.plain, symmetric=frozenset(self._symmetric_matrices()))
         self.cancelling = replace(self.symmetric, cancels=True)
+        author = replace(self.plain, as_written=True)
         for part in subterms(claim.proposition):
             if part.op in (Op.ADD, Op.MUL, Op.TRACE):  # the author's spellings come first
-                attempt(self.plain.product, part)
+                attempt(author.product, part)
 
     @classmethod
     def about(cls, term: Term, hypotheses: Iterable[Term], labels: Iterable[Term] = ()) -> Worksheet:
@@ -81,6 +86,13 @@ class Worksheet:
         sheet = copy(self)
         sheet.context, sheet._values, sheet._signs = self.context.knowing(*theorems), {}, {}
         return sheet
+
+    def has_a_model(self, term: Term) -> bool:
+        """Whether a law or an equation is assumed of a random quantity in it."""
+        laws = (Op.DISTRIBUTED, Op.DISTRIBUTED_GIVEN, Op.EQ, Op.WHITE_NOISE)
+        parts = (part for whole in self.hypotheses for part in subterms(whole) if part.op in laws)
+        subjects = (part.args[-1 if part.op is Op.WHITE_NOISE else 0] for part in parts)
+        return any(s.is_random and s in term.free for subject in subjects if subject.is_random for s in subject.free)
 
     def within(self, budget: int, work: Callable[[], Result]) -> Result | None:
         """The result of some work by the prover, or None if it fails or takes more steps."""
@@ -169,8 +181,23 @@ def is_unworked(term: Term) -> bool:
     return op in _UNWORKED
 
 
+@lru_cache(maxsize=8192)
 def is_closed(term: Term) -> bool:
-    return not any(map(is_unworked, subterms(term)))
+    """A moment that the author has named, such as Σ for Var(x), counts as a letter."""
+    if term.op is Op.NAMED and is_parameter(term.args[0]):
+        return True
+    return not is_unworked(term) and all(map(is_closed, term.args))
+
+
+def is_simple(term: Term) -> bool:
+    """Whether it is one quantity, with nothing done to it."""
+    op = term.op
+    return op in (Op.SYMBOL, Op.APPLY) or (op in (Op.ENTRY, Op.TRANSPOSE) and is_simple(term.args[0]))
+
+
+def is_parameter(term: Term) -> bool:
+    """Whether it is a mean, a variance or a covariance that no rule of algebra takes further."""
+    return term.op in MOMENTS and all(map(is_simple, term.args))
 
 
 def everywhere(sheet: Worksheet, rule: Rule, term: Term) -> Line | None:
@@ -199,12 +226,14 @@ def everywhere(sheet: Worksheet, rule: Rule, term: Term) -> Line | None:
     if not found:
         return None
     lines = list(found.values())
+    facts = tuple(fact for line in lines for fact in line.facts)
     return Line(
         changed(term, -1),
         lines[0].reason or sheets[-1].grounds(*found) or "by the assumptions",
         tuple(dict.fromkeys(lemma for line in lines for lemma in line.lemmas)),
-        tuple(Line(changed(term, stage), one.reason) for stage, one in enumerate(lines[0].via)),
-        tuple(fact for line in lines for fact in line.facts),
+        tuple(Line(changed(term, stage), one.reason, facts=facts, rule=rule) for stage, one in enumerate(lines[0].via)),
+        facts,
+        rule,
     )
 
 

@@ -11,7 +11,8 @@ from dataclasses import replace
 
 from derive.finding.code.source import Expression, NoCode, call, identifier, parts_of
 from derive.latex.writing import to_latex
-from derive.terms import ONE, ZERO, Op, Term, subterms
+from derive.steps.worksheet import is_parameter
+from derive.terms import ONE, ZERO, Op, Term, subterms, unnamed
 
 RANGES = (Op.SUM, Op.PRODUCT, Op.LARGEST, Op.TABLE)
 
@@ -52,7 +53,8 @@ class Parameters:
             raise NoCode(f"${to_latex(term)}$ is an unspecified function")
         is_member = term.op is Op.APPLY and (term.args[0], 0) not in self.starts and not term.args[0].data.smooth
         is_observed = term.op is Op.NAMED and term.is_random and not term.args[1:]
-        if (term.op is Op.SYMBOL or is_member or is_observed) and term.free.isdisjoint(bound):
+        is_moment = is_parameter(unnamed(term))
+        if (term.op is Op.SYMBOL or is_member or is_observed or is_moment) and term.free.isdisjoint(bound):
             yield term
             yield from sorted(term.shape[0].free | term.shape[1].free, key=lambda size: size.name)
         else:
