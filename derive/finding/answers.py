@@ -88,7 +88,7 @@ def _of_expression(question: Question) -> Answer:
     def answers() -> Iterator[Answer]:
         for calculation in _calculations(sheet, first):
             lines = (*calculation.lines, *reworded(sheet, calculation.result, question.symbols))
-            tried.append(_judged(question, Calculation(term, lines)))
+            tried.append(_judged(question, sheet, Calculation(term, lines)))
             yield tried[-1]
 
     if found := _best(answers()):
@@ -123,10 +123,10 @@ def _calculations(sheet: Worksheet, first: Calculation) -> Iterator[Calculation]
         yield Calculation(first.start, (Line(value, sheet.grounds(first.start) or "evaluating"),))
 
 
-def _judged(question: Question, calculation: Calculation) -> Answer:
+def _judged(question: Question, sheet: Worksheet, calculation: Calculation) -> Answer:
     statement = eq(calculation.start, calculation.result)
     claim = Claim(statement, question.hypotheses)
-    sheet = Worksheet(claim)
+    sheet = sheet.towards(claim)
     lines = checked(sheet, calculation)
     judgement = _verdict(claim, lines.theorem if lines else None)
     if judgement.verdict is Verdict.TESTED:

@@ -196,7 +196,12 @@ class Algebra:
 
     def _inside(self, term: Term) -> Term:
         kept = term.op.binds + (term.op is Op.NAMED)
-        return rebuild(term, [*term.args[:kept], *map(self.inner.simplified, term.args[kept:])])
+        return rebuild(term, [*term.args[:kept], *map(self.inner.argument, term.args[kept:])])
+
+    def argument(self, term: Term) -> Term:
+        """Simplified, and spelled as it would be in a bracket."""
+        is_sum = term.is_scalar and len(self.terms(term)) > 1 and self.product(term).number == 1
+        return written(self.product(term)) if is_sum else self.simplified(term)
 
     def _evident(self, term: Term) -> Term | None:
         """The value of a function where nobody would leave it unworked."""

@@ -62,6 +62,7 @@ RULES: tuple[Rule, ...] = (
     integrals.antiderivative,
     integrals.linearity,
     sums.known_series,
+    sums.of_a_polynomial,
     sums.telescoping,
     _by_the_prover,
     sums.linearity,

@@ -12,9 +12,9 @@ from derive.kernel import Theorem
 from derive.latex.writing import to_latex
 from derive.results import Step
 from derive.steps.worksheet import STEPS_A_LINE, Calculation, Line, Rule, Worksheet
-from derive.tactics.congruence import replaced
+from derive.tactics.congruence import with_arguments_changed
 from derive.tactics.context import Context, attempt
-from derive.tactics.inference import right_side
+from derive.tactics.inference import reflexive, right_side
 from derive.terms import Claim, Op, Term, body_at, eq, fresh, rebuild
 
 TESTED = "; tested, not proved"
@@ -112,15 +112,25 @@ def _link(sheet: Worksheet, left: Term, line: Line, passed: Sequence[Line]) -> T
 
 
 def _proofs(context: Context, goal: Term, lines: Sequence[Line]) -> Iterator[Callable[[], Theorem]]:
-    facts = [fact for line in lines for fact in line.facts]
+    """By the normal form; by changing only the parts that the rule changed; and by the whole search."""
+    facts = {fact.args[0]: (fact, tactic) for line in lines[::-1] for fact, tactic in line.facts[::-1]}
 
-    def from_facts() -> Theorem:
-        proved = {fact.args[0]: theorem for fact, tactic in facts if (theorem := attempt(tactic, context, fact))}
-        sides = [replaced(context, side, proved) or kernel.congruence(side, side) for side in goal.args]
-        sides = [kernel.chain(side, *filter(None, [replaced(context, right_side(side), proved)])) for side in sides]
-        middle = context.prove(eq(right_side(sides[0]), right_side(sides[1])))
-        return kernel.chain(sides[0], middle, sides[1])
+    def changed(context: Context, part: Term) -> Theorem | None:
+        if part in facts and (theorem := attempt(facts[part][1], context, facts[part][0])):
+            return theorem
+        if part.op is Op.NAMED:
+            inner = changed(context, part.args[0])
+            return kernel.chain(reflexive(part), inner) if inner else None
+        return attempt(with_arguments_changed, context, part, changed) if part.args else None
 
+    def by_parts() -> Theorem:
+        left = changed(context, goal.args[0]) or reflexive(goal.args[0])
+        if same := attempt(context.algebra, eq(right_side(left), goal.args[1])):
+            return kernel.chain(left, same)
+        right = changed(context, goal.args[1]) or reflexive(goal.args[1])
+        return kernel.chain(left, context.prove(eq(right_side(left), right_side(right))), right)
+
+    yield lambda: context.algebra(goal)
     if facts:
-        yield from_facts
+        yield by_parts
     yield lambda: context.prove(goal)

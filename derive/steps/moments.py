@@ -91,12 +91,16 @@ def second_moment(sheet: Worksheet, term: Term) -> Line | None:
         rule = (
             r"$\mathbb{E}\lVert u \rVert^2 = \operatorname{tr} \operatorname{Var}(u) + \lVert \mathbb{E}[u] \rVert^2$"
         )
+        if _is_centred(sheet, base.args[0]):
+            return Line(tr(var(base.args[0])), "the mean is 0")
         return Line(tr(var(base.args[0])) + norm(E(base.args[0])) ** 2, rule)
     if (
         base is not None
         and is_affine(sheet, base)
         and not (sheet.has_a_model(base) and is_simple(base) and sheet.value(var(base)) is None)
     ):
+        if _is_centred(sheet, base):
+            return Line(var(base), "the mean is 0")
         return Line(var(base) + E(base) ** 2, "a mean square is a variance plus a squared mean")
     if core.op is not Op.MUL or any(factor.is_random for factor in core.args[1:-1]):
         return None
@@ -109,6 +113,13 @@ def second_moment(sheet: Worksheet, term: Term) -> Line | None:
         return None
     spread = tr(times(*middle, _covariance(sheet, last, first.T)))
     return Line(spread + times(E(sheet.plain.simplified(first.T)).T, *middle, E(last)), "the mean of a quadratic form")
+
+
+def _is_centred(sheet: Worksheet, term: Term) -> bool:
+    """Whether the mean is plainly 0, as that of a combination of noise is."""
+    is_plain = not sheet.plain.terms(parts_of(sheet, term)[0]) and not sheet.in_detail
+    mean = sheet.value(E(term)) if is_plain else None
+    return mean is not None and not sheet.plain.terms(mean)
 
 
 def _covariance(sheet: Worksheet, first: Term, second: Term) -> Term:

@@ -125,7 +125,7 @@ def shortened(sheet: Worksheet, term: Term) -> tuple[Line, ...]:
     """The lines to the shortest form found. Of two that are nearly as short, the one that takes fewer lines."""
     best = min(
         routes(sheet, term),
-        key=lambda route: length(route.term) + sum(1.5 if line.is_leap else 0.2 for line in route.lines),
+        key=lambda route: length(route.term) + sum(2.5 if line.is_leap else 0.2 for line in route.lines),
     )
     return tuple(line for line in best.lines if length(line.term) <= LONGEST_LINE or line is best.lines[-1])
 

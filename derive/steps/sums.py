@@ -16,7 +16,7 @@ from derive.steps.products import EULER, Product, constant_of, plus, times, writ
 from derive.steps.worksheet import Line, Worksheet, is_closed
 from derive.tactics.congruence import by_arguments
 from derive.tactics.context import Context
-from derive.tactics.inference import instance_of, right_side
+from derive.tactics.inference import instance_of, mapped, right_side
 from derive.terms import (
     INFINITY,
     ONE,
@@ -104,26 +104,58 @@ def telescoping(sheet: Worksheet, term: Term) -> Line | None:
     found = guesses.antidifference(sheet, body, index) if found is None else found
     if found is None:
         return None
-    partial = sheet.tidied(found)
+    product = sheet.plain.product(sheet.tidied(found))
+    moving = tuple(pair for pair in product.powers if index in pair[0].free | pair[1].free)
+    front = written(Product(product.number, tuple(pair for pair in product.powers if pair not in moving)))
+    partial = written(Product(powers=moving))
 
     def at(place: Term) -> Term:
         return sheet.tidied(substitute(partial, {index: place}))
 
     differences = total(index, first, last, make(Op.ADD, partial, -at(index - 1)))
-    value = make(Op.ADD, at(last), -at(first - 1))
+    change = make(Op.ADD, at(last), -at(first - 1))
 
     def termwise(context: Context, goal: Term) -> Theorem:
-        return by_arguments(context, goal)
+        scaled = total(index, first, last, front * differences.args[3])
+        return chain(by_arguments(context, eq(term, scaled)), context.algebra(eq(scaled, goal.args[1])))
 
     def collapsing(context: Context, goal: Term) -> Theorem:
         k, a, b, F = integer("k"), integer("a"), integer("b"), scalar("F", indices=1)
         general = kernel.by_algebra(eq(total(k, a, b, F[k] - F[k - 1]), F[b] - F[a - 1]), (b >= a - 1,))
         collapse = context.settled(instance_of(general, a=first, b=last, F=Lambda((index,), partial)))
-        same = by_arguments(context, eq(goal.args[0], collapse.conclusion.args[0]))
-        return chain(same, collapse, context.prove(eq(right_side(collapse), goal.args[1])))
+        same = by_arguments(context, eq(differences, collapse.conclusion.args[0]))
+        return chain(same, collapse, context.prove(eq(right_side(collapse), change)))
 
-    facts = (eq(term, differences), termwise), (eq(differences, value), collapsing)
-    return Line(value, "the sum telescopes", via=(Line(differences, "writing each term as a difference"),), facts=facts)
+    def at_once(context: Context, goal: Term) -> Theorem:
+        scaled = mapped(collapsing(context, goal), lambda side: times(front, side))
+        spread = termwise(context, eq(term, times(front, differences)))
+        return chain(spread, scaled, context.algebra(eq(right_side(scaled), goal.args[1])))
+
+    if (name := _standard_name(sheet, body, index)) and not sheet.in_detail:
+        value = sheet.tidied(front * change)
+        return Line(value, name, facts=((eq(term, value), at_once),))
+    spread = differences if front is ONE else front * differences if front is not -ONE else -differences
+    facts = (eq(term, spread), termwise), (eq(differences, change), collapsing)
+    return Line(
+        front * change, "the sum telescopes", via=(Line(spread, "writing each term as a difference"),), facts=facts
+    )
+
+
+def _standard_name(sheet: Worksheet, body: Term, index: Term) -> str | None:
+    """The sums that a reader knows by heart."""
+    ratio, _, rest = _geometric_form(sheet, body, index) or (ONE, ONE, None)
+    if rest is ONE:
+        return "a geometric sum"
+    return "the sums of powers" if ratio is ONE and rest in (index, index**2, index**3) else None
+
+
+def of_a_polynomial(sheet: Worksheet, term: Term) -> Line | None:
+    powers = polynomial(sheet, term.args[3], term.args[0]) if has_a_formula(term) and is_closed(term) else None
+    if powers is None or len(powers) < 2 or any(constant_of(power) not in range(4) for power in powers):
+        return None
+    expanded = sheet.plain.expanding.simplified(term.args[3])
+    via = [Line(rebuild(term, [*term.args[:3], expanded]), "expanding")] * (expanded is not term.args[3])
+    return Line(sheet.plain.expanding.simplified(term), "summing term by term", via=tuple(via))
 
 
 def known_series(sheet: Worksheet, term: Term) -> Line | None:

@@ -79,6 +79,10 @@ class Worksheet:
     def about(cls, term: Term, hypotheses: Iterable[Term], labels: Iterable[Term] = ()) -> Worksheet:
         return cls(Claim(eq(term, term), tuple(hypotheses)), labels)
 
+    def towards(self, claim: Claim) -> Worksheet:
+        """For checking the lines that lead to a claim, which may assume that it is defined."""
+        return self.supposing(*(need for need in assumable(claim) if need not in self.context.base))
+
     def supposing(self, *propositions: Term) -> Worksheet:
         return self.knowing(*map(assume, propositions))
 
@@ -200,6 +204,10 @@ def is_parameter(term: Term) -> bool:
     return term.op in MOMENTS and all(map(is_simple, term.args))
 
 
+def _searching(context: Context, goal: Term) -> Theorem:
+    return context.prove(goal)
+
+
 def everywhere(sheet: Worksheet, rule: Rule, term: Term) -> Line | None:
     """A rule applied at the outermost places where it applies for one reason. With none, the hypotheses are cited."""
     found: dict[Term, Line] = {}
@@ -226,7 +234,7 @@ def everywhere(sheet: Worksheet, rule: Rule, term: Term) -> Line | None:
     if not found:
         return None
     lines = list(found.values())
-    facts = tuple(fact for line in lines for fact in line.facts)
+    facts = tuple(fact for part, line in found.items() for fact in line.facts or [(eq(part, line.term), _searching)])
     return Line(
         changed(term, -1),
         lines[0].reason or sheets[-1].grounds(*found) or "by the assumptions",

@@ -17,27 +17,32 @@ from derive.kernel.normal.polynomials import term_of
 from derive.tactics import curvature
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inequalities import by_real_arithmetic
-from derive.tactics.inference import right_side
+from derive.tactics.inference import closed_over, consequent, right_side
 from derive.tactics.lemmas import lemma
 from derive.terms import (
     FALSE,
     TRUE,
+    Lambda,
     Op,
     Term,
     all_of,
     body_at,
     eq,
     exp,
+    for_each,
     gradient,
     implies,
+    integer,
     inv,
     jacobian,
     log,
     make,
     ne,
+    product,
     scalar,
     substitute,
     subterms,
+    total,
     unnamed,
     zeros,
 )
@@ -45,6 +50,8 @@ from derive.terms import (
 _OPTIMA = (Op.ARGMIN, Op.ARGMAX, Op.INFIMUM, Op.SUPREMUM)
 _POWERS = (1, -1, 2, -2)  # of the ratio whose logarithm is compared with its tangent
 t, x, y = map(scalar, "txy")
+a, i, k = map(integer, "aik")
+f = scalar("f", indices=1)
 
 
 class Contest(NamedTuple):
@@ -83,6 +90,7 @@ def attained_at(context: Context, optimum: Term, point: Term) -> Theorem:
     rule = kernel.specialise(kernel.definition(optimum), point)
     condition, result = rule.conclusion.args
     allowed, wins = condition.args
+    context = context.knowing(*_positive_ranges(context, point))
     return tautology(result, rule, context.prove(allowed), _against_all(context, wins, point))
 
 
@@ -108,8 +116,39 @@ def _against_all(context: Context, wins: Term, best: Term) -> Theorem:
     statement = body_at(wins, other)
     rival, comparison = statement.args if statement.op is Op.IMPLIES else (TRUE, statement)
     inner = context.supposing(rival)
+    inner = inner.knowing(*_positive_ranges(inner, comparison))
     beaten = _won(inner, Contest(other, best, *comparison.args, comparison.op is Op.LT))
     return tautology(wins, kernel.generalise(other, tautology(statement, discharge(rival, beaten))))
+
+
+def _positive_ranges(context: Context, term: Term) -> Iterator[Theorem]:
+    """That the sums and the products in it are positive, where each of their terms is."""
+    for part in subterms(term):
+        is_range = part.op in (Op.SUM, Op.PRODUCT) and part.is_scalar and part.args[1] is ONE and part.free <= term.free
+        if is_range and part.args[2].op is not Op.INFINITY:
+            rule = positive_sum if part.op is Op.SUM else positive_product
+            found = rule(context, a=part.args[2], f=Lambda(part.args[:1], part.args[3]))
+            yield from filter(None, [attempt(context.settled, found)])
+
+
+@lemma
+def positive_sum(context: Context) -> Theorem:
+    context = context.supposing(a >= 1, for_each(i, 1, a, f[i] > 0))
+    return context.prove(total(i, 1, a, f[i]) > 0)
+
+
+@lemma
+def positive_product(context: Context) -> Theorem:
+    context = context.supposing(a >= 1, for_each(i, 1, a, f[i] > 0))
+    so_far, further = product(i, 1, k, f[i]), product(i, 1, k + 1, f[i])
+    statement = implies(k <= a, so_far > 0)
+    inner = context.supposing(k >= 0, k + 1 <= a)
+    known = tautology(so_far > 0, assume(statement), inner.algebra(k <= a)), inner.prove(f[k + 1] > 0)
+    step = discharge(k + 1 <= a, inner.knowing(*known).prove(further > 0))
+    cases = closed_over(step, (k >= 0, statement), (k,)), context.algebra(substitute(so_far > 0, {k: 0}))
+    rule = kernel.induction(k, 0, statement)
+    every = kernel.cut(rule, *(tautology(need, *cases) for need in rule.hypotheses))
+    return context.settled(consequent(consequent(kernel.specialise(every, a))))
 
 
 def _won(context: Context, contest: Contest) -> Theorem:
