@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from derive import kernel
-from derive.kernel import Theorem, discharge, tautology
+from derive.kernel import Theorem, assume, discharge, tautology
 from derive.kernel.normal.polynomials import term_of
 from derive.tactics import curvature
 from derive.tactics.context import Context, NotProved, attempt
@@ -21,6 +21,7 @@ from derive.tactics.inference import closed_over, consequent, right_side
 from derive.tactics.lemmas import lemma
 from derive.terms import (
     FALSE,
+    ONE,
     TRUE,
     Lambda,
     Op,
