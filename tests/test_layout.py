@@ -26,7 +26,7 @@ DERIVE = {
     "checker": {*BASE, "latex", "discourse", "scoping", "inquiry", "verdicts"},
     "judge": {*BASE, "kernel", "tactics", "evaluate"},
     "steps": {*BASE, "kernel", "tactics", "evaluate", "latex", "sympy_bridge"},
-    "finding": {*BASE, "kernel", "tactics", "evaluate", "latex", "judge", "steps", "prover", "prose"},
+    "finding": {*BASE, "kernel", "tactics", "evaluate", "latex", "judge", "steps", "prover"},
     "proof": {*BASE, "kernel", "tactics", "evaluate", "judge", "latex"},
     "catalog": {*BASE, "kernel", "tactics", "evaluate", "judge", "latex", "proof"},
 }

@@ -8,24 +8,29 @@ r"""`derive.find`: an expression to its closed form, with the steps and with cod
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
 
 from derive.finding.answers import answer
 from derive.finding.code import NoCode
 from derive.finding.derivation import Derivation
-from derive.finding.question import BadQuestion, NotUnderstood, question
+from derive.finding.question import Assumptions, BadQuestion, NotUnderstood, question
 from derive.finding.wording import NotExpressible
 from derive.results import Judgement, Verdict
+from derive.terms import Term
 
 __all__ = ["BadQuestion", "Derivation", "NoCode", "find"]
 
 
 def find(
-    expression: Any, assume: Any = (), *, solve_for: str | None = None, in_terms_of: str | Sequence[str] = ()
+    expression: str | Term,
+    assume: Assumptions = (),
+    *,
+    solve_for: str | None = None,
+    in_terms_of: str | Sequence[str] = (),
 ) -> Derivation:
     """The closed form of an expression, given as LaTeX or as a term, or of an equation's unknown `solve_for`.
 
-    `assume` is as for `prove`. `in_terms_of` names the symbols that the answer may use.
+    `assume` is one assumption or several: sentences for LaTeX, and terms for a term.
+    `in_terms_of` names the symbols that the answer may use.
     Raises `BadQuestion` if the expression cannot be read, or does not ask for a value.
     """
     try:
@@ -36,4 +41,4 @@ def find(
         found = answer(asked)
     except NotExpressible as error:
         return Derivation(Judgement(Verdict.UNKNOWN, None, str(error), asked.hypotheses), asked.term)
-    return Derivation(found.judgement, asked.term, found.value, found.condition)
+    return Derivation(found.judgement, asked.term, found.value, found.condition, asked.guesses)

@@ -26,6 +26,7 @@ class Derivation:
     expression: Term | None = None  # what was asked for, if it could be read
     term: Term | None = None  # the closed form, only ever one that is proved or tested
     condition: Term | None = None  # the first-order condition of an optimum that has no closed form
+    guesses: tuple[str, ...] = ()  # what was not declared, and how it was read
 
     @property
     def verdict(self) -> Verdict:
@@ -33,9 +34,8 @@ class Derivation:
 
     @property
     def reason(self) -> str:
-        if self.condition is None:
-            return self.judgement.reason
-        return f"{self.judgement.reason}; the first-order condition is {describe(self.condition)}"
+        conditions = [] if self.condition is None else [f"the first-order condition is {describe(self.condition)}"]
+        return "; ".join([self.judgement.reason, *conditions, *(f"as read, {guess}" for guess in self.guesses)])
 
     @property
     def result(self) -> str | None:

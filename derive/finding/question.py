@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from derive.latex.reading import ReadError, key
 from derive.latex.writing import to_latex
 from derive.latex.writing.notation import listed
 from derive.latex.writing.propositions import conjuncts
+from derive.prover import TypedFormula, read
 from derive.steps.labels import labels_in
 from derive.steps.worksheet import is_closed, mention
-from derive.terms import Op, Sort, Term, subterms
+from derive.terms import Op, Sort, Term, TermError, subterms
+
+Assumptions = str | Term | Iterable[str | Term] | None
 
 
 class BadQuestion(ValueError):
@@ -30,16 +33,17 @@ class Question(NamedTuple):
     equations: tuple[Term, ...] = ()
     others: tuple[Term, ...] = ()  # further unknowns of the equations
     symbols: tuple[Term, ...] = ()  # all that the answer may use, if that is restricted
+    guesses: tuple[str, ...] = ()  # what the reader had to guess
 
 
-def question(expression: Any, assume: Any, solve_for: str | None, in_terms_of: str | Sequence[str]) -> Question:
-    try:
-        term, hypotheses, labels, missed = _read(expression, assume)
-    except ReadError as error:
-        raise BadQuestion(f"cannot read the expression: {error}") from None
-    if missed:
-        raise NotUnderstood(f"not all that it assumes was understood: {'; '.join(missed)}")
-    labels = tuple(dict.fromkeys([*labels_in(term, *hypotheses), *labels]))
+def question(
+    expression: str | Term, assume: Assumptions, solve_for: str | None, in_terms_of: str | Sequence[str]
+) -> Question:
+    typed = _read(expression, assume)
+    if typed.missed:
+        raise NotUnderstood(f"not all that it assumes was understood: {'; '.join(typed.missed)}")
+    term, hypotheses = typed.term, typed.hypotheses
+    labels = tuple(dict.fromkeys([*labels_in(term, *hypotheses), *labels_in(*typed.definitions)]))
     known = [
         *labels,
         *(part for whole in (term, *hypotheses, *labels) for part in subterms(whole) if part in whole.free),
@@ -64,7 +68,13 @@ def question(expression: Any, assume: Any, solve_for: str | None, in_terms_of: s
     if equations and (absent := [one for one in unknowns if not any(one in part.free for part in equations)]):
         raise BadQuestion(f"the equation does not hold {mention(absent)} as an unknown")
     return Question(
-        unknowns[0], tuple(dict.fromkeys((*hypotheses, *equations))), labels, equations, tuple(unknowns[1:]), symbols
+        unknowns[0],
+        tuple(dict.fromkeys((*hypotheses, *equations))),
+        labels,
+        equations,
+        tuple(unknowns[1:]),
+        symbols,
+        typed.guesses,
     )
 
 
@@ -83,20 +93,14 @@ def _named(name: str, known: Iterable[Term]) -> Term:
         raise BadQuestion(f"there is no symbol {name.replace('$', '')}; the symbols are {there}") from None
 
 
-def _read(expression: Any, assume: Any) -> tuple[Term, tuple[Term, ...], tuple[Term, ...], list[str]]:
+def _read(expression: str | Term, assume: Assumptions) -> TypedFormula:
     given = [assume] if isinstance(assume, str | Term) else list(assume or ())
-    if isinstance(expression, Term):
-        return expression, tuple(given), (), []
-    from derive.latex.reading import formula, relation
-    from derive.prose.context import Context
-    from derive.prose.posing import everything, pose, scope_of
-    from derive.prover import assumed
-
-    context = Context()
-    missed = assumed(context, given)
-    chain = formula(expression, context.macros).chains[0]
-    step = chain.step(0) if chain.signs else relation(chain.sides[0], "=", chain.sides[0])
-    setting = everything(context, [step], chain.conditions)
-    claim = next(pose(scope_of(context, setting), step, setting, limit=1)).claim
-    whole = conjuncts(claim.conclusion)[0]
-    return whole if chain.signs else whole.args[0], claim.hypotheses, (), missed
+    if isinstance(expression, str) and all(isinstance(part, str) for part in given):
+        try:
+            return read(expression, map(str, given))
+        except (ReadError, TermError) as error:
+            raise BadQuestion(f"cannot read the expression: {error}") from None
+    terms = tuple(part for part in given if isinstance(part, Term))
+    if not isinstance(expression, Term) or len(terms) < len(given):
+        raise TypeError("give LaTeX with sentences, or a term with terms")
+    return TypedFormula(expression, terms, (), (), ())
