@@ -158,13 +158,12 @@ def test_conventions_are_offered_as_further_readings():
         (r"\frac12 + \frac14 + \dots", "no pattern"),
         (r"x_1 + x_3 + x_4 + \dots", "no pattern"),
         (r"\frac{db}{da}", "not known to depend"),
-        ("p(a | b)", "density"),
+        ("p(a + 1 | b)", "density"),
         ("2 price", "word"),
         (r"\theta(B) x_t", "not defined"),
         ("x_t B", "no series"),
-        (r"E[Y | Z]", "condition is constant"),
         (r"e^{i \omega}", "complex"),
-        (r"\int a \, da", "limits"),
+        (r"\int a \, da = a^2 / 2", "indefinite"),
         (r"\operatorname{tr}(I) + a + b", "size"),
         (r"dy = 2 a da", "differential"),
         ("2 3", "two numbers"),
@@ -212,7 +211,7 @@ def test_declared_shapes_clash(text):
         parse(text, declared())
 
 
-@pytest.mark.parametrize("text", [r"\mathbf{g} \mathbf{h}", r"\exp(u)", "u^2", "A + 1", r"A + \mathbf{g}"])
+@pytest.mark.parametrize("text", [r"\mathbf{g} \mathbf{h}", r"\exp(A)", "u^2", "A + 1", r"A + \mathbf{g}"])
 def test_a_guess_or_a_habit_of_notation_is_never_a_clash(text):
     with pytest.raises(Misfit) as raised:
         parse(text, declared())
@@ -278,8 +277,8 @@ def test_extra_nodes_share_the_guesses_and_cannot_fail_the_goal():
 
 def test_moments_under_different_conditions_are_not_mixed():
     assert read(expression("E[y | x] = x"), Scope()).term is T.eq(T.E(T.scalar("y", random=True)), T.scalar("x"))
-    with pytest.raises(ReadError, match="different distributions"):
-        parse("E[y | x] = E[y]")
+    x, y = (T.scalar(name, random=True) for name in "xy")
+    assert parse("E[y | x] = E[y]") is T.eq(T.mean_given(y, x), T.E(y))
 
 
 def test_memberships_and_sizes_declare():

@@ -2,10 +2,11 @@
 
 import pytest
 
-from derive.latex.reading import Operator, Scope, parse
+from derive.latex.reading import Operator, Scope, expression, formula, parse, read
 from derive.latex.writing import to_latex
-from derive.terms import Op, alike, integer, lag, make, number, quantile, rebuild, scalar, size, subterms
-from tests.derive.random_terms import LAWS, RandomTerms
+from derive.terms import Op, Sort, alike, integer, lag, make, number, quantile, rebuild, scalar, size, subterms, vector
+from tests.derive.operator_samples import SYMBOLS, sample
+from tests.derive.random_terms import RandomTerms
 
 ALGEBRA = {"arithmetic", "division", "matrices"}
 # The reader knows no [z^n], and takes t_a(n) for a quantile and B for a lag only in the usual places, tested below.
@@ -90,10 +91,31 @@ def law_of(op):
     return make(op, *parameters)
 
 
-@pytest.mark.parametrize("op", LAWS, ids=lambda op: op.label)
-def test_a_law_reads_back(op):
-    term = make(Op.DISTRIBUTED, scalar("X", random=True), law_of(op))
-    assert alike(parse(to_latex(term), Scope.of(term)), term)
+# These print as words, or in a form that only the printer uses. Each is read in its usual notation elsewhere.
+IN_WORDS = {Op.TRUE, Op.FALSE, Op.IMPLIES, Op.FORALL, Op.EXISTS, Op.BIG_O, Op.SUMMABLE, Op.ROOTS_INSIDE, Op.RECURRENCE}
+IN_WORDS |= {Op.MINIMISES, Op.ONLY_MINIMISER, Op.MINIMISES_WITHIN, Op.PROPORTIONAL, Op.UP_TO_CONSTANT, Op.INTEGRABLE}
+IN_WORDS |= {Op.SYMMETRIC, Op.ORTHOGONAL, Op.INVERTIBLE, Op.SEMIDEFINITE, Op.DEFINITE, Op.FULL_COLUMN_RANK}
+IN_WORDS |= {
+    Op.INTEGRABLE_ON,
+    Op.IS_DIAGONAL,
+    Op.POSITIVE_DENSITY,
+    Op.IN_SUPPORT,
+    Op.MOMENTS,
+    Op.WHITE_NOISE,
+    Op.STATIONARY,
+}
+IN_WORDS |= {Op.INDEPENDENT, Op.INDEPENDENT_GIVEN, Op.MUTUALLY_INDEPENDENT, Op.MUTUALLY_INDEPENDENT_GIVEN}
+
+
+@pytest.mark.parametrize("op", [op for op in Op if op not in IN_WORDS], ids=lambda op: op.label)
+def test_every_operator_reads_back(op):
+    term = sample(op)
+    scope = Scope.of(*SYMBOLS, *(symbol for symbol in term.free if symbol.sort is not Sort.DENSITY))
+    scope.declare(vector("z", size("n")))
+    scope.operators["B"] = Operator.BACKSHIFT
+    text = to_latex(term)
+    node = formula(text).chains[0].step(0) if r"\text{as }" in text else expression(text)
+    assert alike(read(node, scope).term, term.args[0] if op is Op.ALMOST_SURELY else term)
 
 
 @pytest.mark.parametrize("law", [make(Op.NORMAL, 0, 1), *map(law_of, [Op.STUDENT, Op.CHI_SQUARE, Op.FISHER])], ids=repr)

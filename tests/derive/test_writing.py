@@ -74,7 +74,7 @@ u = scalar("u", random=True)
     [
         (noise.T * A * noise, r"\varepsilon^\top A \varepsilon", "εᵀAε"),
         (inv(X.T * X) * X.T * y, r"(X^\top X)^{-1} X^\top y", "(XᵀX)⁻¹Xᵀy"),
-        (inv(A).T, r"(A^{-1})^\top", "(A⁻¹)ᵀ"),
+        (inv(A).T, r"A^{-\top}", "A⁻ᵀ"),
         (a - (b - c), "a - (b - c)", "a − (b − c)"),
         (a + -2 * b, "a - 2 b", "a − 2b"),
         (a * -b, "a (-b)", "a(−b)"),

@@ -19,7 +19,8 @@ from derive.latex.reading.grammar import expression, key, relation
 from derive.latex.reading.heads import Head, head, mentions
 from derive.latex.reading.layout import Chain, Formula, Link, Sign, branches, formula
 from derive.latex.reading.macros import Macros
-from derive.latex.reading.scope import Definition, Form, Hint, Operator, Scope, Signature
+from derive.latex.reading.proportions import variables_of
+from derive.latex.reading.scope import Definition, Form, Hint, Operator, Scope, Signature, defines
 from derive.latex.reading.search import Reading, parse, read, readings
 from derive.latex.reading.tree import Kind, Node
 from derive.latex.reading.usage import values_in
@@ -49,6 +50,7 @@ __all__ = [
     "Signature",
     "Span",
     "branches",
+    "defines",
     "expression",
     "formula",
     "head",
@@ -61,4 +63,5 @@ __all__ = [
     "relation",
     "sizes",
     "values_in",
+    "variables_of",
 ]

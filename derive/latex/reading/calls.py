@@ -16,7 +16,7 @@ from derive.latex.reading import shapes
 from derive.latex.reading.calculus import of_function
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.functions import on_term, scalar_function
+from derive.latex.reading.functions import on_entries, on_term
 from derive.latex.reading.heads import Head, arguments_of, head, is_bold, is_capital, letter_of, mentions, upper_index
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.matrices import is_dots, line
@@ -25,15 +25,13 @@ from derive.latex.reading.scope import NO_HINT, Form, Operator, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, known, whole_number
 from derive.latex.reading.tree import Kind, Node
 from derive.latex.reading.usage import MEMBERS, is_transposed
-from derive.terms import ONE, Op, Sort, Term, eigenvalue, make, named, normal, quantile, sqrt, unnamed
+from derive.terms import ONE, Op, Sort, Term, digamma, eigenvalue, make, named, normal, quantile, sqrt, unnamed
 
 Function = Callable[[list[Term]], Term]
 
 _FUNCTION_LETTERS = frozenset([*"fgFGJL", r"\ell"])
 _POLYNOMIALS = frozenset([r"\phi", r"\theta", r"\psi", r"\Phi", r"\Theta", r"\Psi"])
-_NOT_ARBITRARY = frozenset(
-    rf"\mathrm{{{word}}}" for word in ("vec", "vech", "adj", "erf", "erfc", "softmax", "relu", "median", "mode", "mean")
-)
+_NOT_ARBITRARY = frozenset(rf"\mathrm{{{word}}}" for word in ("vech", "adj", "median", "mode", "mean"))
 _SPECTRA = {r"\lambda": "eigenvalue", r"\sigma": "singular value"}
 _USUALLY_INVERTED = frozenset([*"IJHKV", r"\Sigma"])
 _USUAL = {
@@ -159,18 +157,15 @@ def _stated(context: Context, written: Head, symbol: Node, group: Node, count: i
     for key, subscripts in ((written.key, ()), (base, written.subscripts)):
         signature = Signature(key, len(subscripts), count)
         definition = scope.definitions.get(signature) or scope.definitions.get(signature._replace(key=key + SQUARED))
-        if definition is None:
+        # A density of one variable is a plain function too, as in p(0) or p'(x).
+        alike = [sign for sign in scope.definitions if sign.slots and sign[:3] == (key, 0, 1) and count == 1]
+        slots = alike[0].slots if definition is None and len(alike) == 1 and not subscripts else ""
+        if definition is None and not slots:
             continue
-        if (
-            key in ("p", "P", "q")
-            and [item.latex for item in arguments_of(group)] != list(definition.parameters)
-            and (count > 1 or group.args[0].kind is Kind.NAME)
-        ):
-            raise ReadError(f"${key}$ may be another density here than where it was defined", symbol.span)
         indices = [whole_number(context, part, "an index") for part in subscripts]
 
-        def use(points: list[Term], key: str = key, indices: list[Term] = indices) -> Term:
-            term = defined(context, key, indices, points, replace(symbol, span=symbol.span.to(group.span)))
+        def use(points: list[Term], key: str = key, indices: list[Term] = indices, slots: str = slots) -> Term:
+            term = defined(context, key, indices, points, replace(symbol, span=symbol.span.to(group.span)), slots)
             if term is None:
                 raise ReadError(f"${key}$ is not defined", symbol.span)
             return term
@@ -236,7 +231,7 @@ def _cannot_be_called(context: Context, written: Head, inside: Node) -> bool:
     if key in mentions(inside) and inside.kind not in (Kind.LIST, Kind.GIVEN) and not _is_applied_in(key, inside):
         return True
     if key in context.scope.operators or (key in ("B", "L") and context.fact("shift", key)):
-        return True
+        return inside.kind is not Kind.LIST
     return inside.kind is Kind.MATRIX
 
 
@@ -284,6 +279,15 @@ def _is_applied_in(key: str, node: Node) -> bool:
     )
 
 
+def _is_digamma(context: Context, symbol: Node, group: Node) -> bool:
+    """A ψ is the digamma function beside a Γ, or at the parameters of a gamma or a beta law."""
+    letters = {letter_of(key) for key in mentions(group)}
+    likely = not letters.isdisjoint([*"abk", r"\alpha", r"\beta", r"\nu"])
+    likely = likely or any(r"\Gamma" in mentions(node) for node in context.in_view)
+    options = [f"${symbol.latex}$ is the digamma function", ""][:: 1 if likely else -1]
+    return context.choose(About.CONVENTION, "digamma", symbol, *options, key=symbol.latex, doubtful=True) != likely
+
+
 def _is_random_variable(term: Term, group: Node) -> bool:
     return term.is_scalar and (term.is_random or _spells_a_variable(group.args[0]))
 
@@ -297,10 +301,8 @@ def _spells_a_variable(node: Node) -> bool:
 def _unspecified(context: Context, written: Head, symbol: Node, group: Node, count: int) -> Function:
     key = written.key
     hinted = bool(context.scope.hints.get(key, NO_HINT).function)
-    if group.args[0].kind is Kind.GIVEN or (key in ("p", "q") and not hinted):
-        raise ReadError(
-            f"${key}{group.latex}$ is a density or a probability that is not defined", symbol.span.to(group.span)
-        )
+    if group.args[0].kind is Kind.GIVEN and letter_of(key) in ("p", "q", "P", "f", r"\pi") and "tilde" not in key:
+        raise ReadError(f"${key}{group.latex}$ is a density whose variables cannot be told", symbol.span.to(group.span))
     if key.lower() in _NOT_ARBITRARY and not hinted:
         raise ReadError(f"${key}$ is not read", symbol.span)
     if any(sign.key == key and sign.arguments for sign in context.scope.definitions):
@@ -309,7 +311,11 @@ def _unspecified(context: Context, written: Head, symbol: Node, group: Node, cou
         context.guess(About.SYMBOL, f"${key}$ is an arbitrary function", symbol, key)
     context.note("function", key)
     _remember(context, written, group)
-    indexed = any(name in context.locals for part in written.subscripts for name in mentions(part))
+    indexed = any(
+        name in context.locals and context.locals[name].is_integer
+        for part in written.subscripts
+        for name in mentions(part)
+    )
     indexed = indexed or bool(written.subscripts and (context.generic or context.fact("functions", written.base)))
     if indexed:
         context.note("functions", written.base)
@@ -323,12 +329,14 @@ def _unspecified(context: Context, written: Head, symbol: Node, group: Node, cou
                 About.CONVENTION, "deviation of", symbol, *options[: 2 - points[0].is_random], key=key
             ):
                 return on_term(context, "sd", points[0], group)
-        if key in _USUAL and count == 1 and not hinted and points[0].is_scalar:
+        if key in (r"\psi", r"\Psi", r"\digamma") and count == 1 and not hinted and _is_digamma(context, symbol, group):
+            return digamma(shapes.scalar(context, points[0], group, "its argument"))
+        if key in _USUAL and count == 1 and not hinted and (points[0].is_scalar or key == r"\sigma"):
             lagged = Operator.BACKSHIFT in context.scope.operators.values() or context.fact("indexed", r"\phi")
             if key == r"\Phi" and lagged and group.args[0].latex in ("z", "1", "x"):
                 raise ReadError(f"the polynomial ${key}$ is not defined", symbol.span, f"define ${key}(z)$")
             if not context.choose(About.CONVENTION, key, symbol, f"${key}$ is {_USUAL[key][1]}", "", key=key):
-                return scalar_function(_USUAL[key][0], shapes.scalar(context, points[0], group, "its argument"))
+                return on_entries(context, _USUAL[key][0], points[0], group)
         if (
             key in ("B", r"\mathrm{Beta}")
             and count == 2

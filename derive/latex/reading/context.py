@@ -14,13 +14,14 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable
+from copy import copy
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from derive.latex.reading.errors import Span
-from derive.latex.reading.scope import Form, Scope, Signature
+from derive.latex.reading.scope import NO_HINT, Form, Scope, Signature
 from derive.latex.reading.tree import Kind, Node
-from derive.latex.reading.usage import values_in
+from derive.latex.reading.usage import distributed_in, values_in
 from derive.terms import Term, fresh
 
 
@@ -53,9 +54,10 @@ class Learnt:
     constant: set[Signature] = field(default_factory=set)
     facts: dict[tuple[str, str], object] = field(default_factory=dict)  # such as ("indexed", "x")
     asked: set[tuple[str, str]] = field(default_factory=set)  # the facts that something rests on
+    given: tuple[tuple[Node, ...], bool] | None = None  # what the first moment is given, and whether it is in a claim
 
     def copy(self) -> Learnt:
-        return Learnt(**{name: table.copy() for name, table in vars(self).items()})
+        return Learnt(**{name: copy(table) for name, table in vars(self).items()})
 
 
 class _Setting:
@@ -71,10 +73,14 @@ class _Setting:
 
 
 class Context(ABC):
-    def __init__(self, scope: Scope, roots: tuple[Node, ...], plan: dict[Hashable, int], learnt: Learnt) -> None:
+    def __init__(
+        self, scope: Scope, roots: tuple[Node, ...], plan: dict[Hashable, int], learnt: Learnt, claimed: int = 1
+    ) -> None:
         self.scope = scope
         self.roots = roots
-        self.in_view = roots  # and the bodies of the definitions that are being read
+        self.claimed = claimed  # how many of the roots are claims; the rest are hypotheses
+        self.bodies: tuple[Node, ...] = ()  # of the definitions that are being read
+        self.subjects = frozenset().union(*map(distributed_in, roots))
         self.plan = plan
         self.learnt = learnt
         self.offered: dict[Hashable, int] = {}  # each choice met, with its number of options
@@ -85,6 +91,9 @@ class Context(ABC):
         self.linked: set[str] = set()
         self.conditions: dict[Term, None] = {}
         self.loose = ""
+        self.unrefutable = ""
+        self.is_entrywise = False  # whether a function has been applied to each entry of something
+        self.point: Node | None = None  # where a law that stands alone is taken as a density
         self.stale = False  # whether this pass has learnt what changes its terms, and so must be redone
         self.current: dict[Term, Term] = {}
         self.locals: dict[str, Term] = {}  # bound variables and parameters
@@ -144,6 +153,26 @@ class Context(ABC):
         """Whether nothing gives this key a meaning of its own."""
         return key not in self.locals and not self.scope.knows(key)
 
+    @property
+    def in_view(self) -> tuple[Node, ...]:
+        """The claims, the hypotheses and the definitions that are being read."""
+        return self.roots + self.bodies
+
+    @property
+    def at_hand(self) -> tuple[Node, ...]:
+        """Likewise, but of the hypotheses only the one that is being read."""
+        own = self.roots[self.place : self.place + 1] if self.place >= self.claimed else ()
+        return self.roots[: self.claimed] + own + self.bodies
+
+    def is_random(self, key: str) -> bool:
+        """Whether a symbol is declared random, or is given a law."""
+        if key in self.locals:
+            return self.locals[key].is_random
+        if key in self.scope.symbols:
+            return self.scope.symbols[key].is_random
+        stated = self.scope.hints.get(key, NO_HINT).random
+        return key in self.subjects if stated is None else stated
+
     def is_used_as_value(self, key: str) -> bool:
         """Whether this formula, the definition being read or the text around shows that a key is no function."""
         return key in self.scope.values or any(key in values_in(node) for node in self.in_view)
@@ -159,10 +188,10 @@ class Context(ABC):
         """These fields have these values, for the length of a `with`."""
         return _Setting(vars(self), values)
 
-    def variable(self, like: Term) -> Term:
+    def variable(self, like: Term, *others: Term) -> Term:
         """A variable to bind, which captures nothing that a parameter or an outer variable stands for."""
         passed = [term.free for key, term in self.locals.items() if key != like.name or term is not like]
-        return fresh(like, set().union(*passed))
+        return fresh(like, set().union(*passed, *(other.free for other in others)))
 
     def with_scripts(self, scripted: Node, term: Term) -> Term:
         """The value of `scripted` with `term` under its scripts, as when `(x)^2` follows `f`."""

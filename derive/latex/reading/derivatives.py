@@ -8,6 +8,8 @@ from dataclasses import replace
 from derive.latex.reading import calculus, calls, lags, names
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About
+from derive.latex.reading.densities import is_density
+from derive.latex.reading.density_calls import density_call
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors, is_series
 from derive.latex.reading.heads import head, letter_of, mentions
@@ -128,6 +130,8 @@ def _take_call(run: Factors, operator: Node) -> tuple[calls.Function, Node, Node
         group, count = Node(Kind.GROUP, "()", (combined(Kind.LIST, own, ","),), first.span), 1
         scripted = symbol.core if first is symbol else replace(first, args=(symbol.core, first.args[1]))
     else:
+        return None
+    if (call := density_call(symbol, group)) is not None and is_density(run.context, call):
         return None
     function = calls.callee(run.context, symbol, group, primed=True)
     if function is None:

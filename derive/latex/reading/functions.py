@@ -5,16 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading import shapes
+from derive.latex.reading import moments, shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import INDEX_LETTERS, mentions
 from derive.latex.reading.matrices import is_dots, line
 from derive.latex.reading.scope import Form, Operator
-from derive.latex.reading.symbols import constant, randomised
 from derive.latex.reading.tree import Kind, Node
 from derive.latex.reading.usage import is_transposed
-from derive.terms import Op, Term, exp, log, make, named, sqrt
+from derive.terms import PI, Op, Sort, Term, digamma, entrywise, erf, exp, log, make, named, softmax, sqrt, unnamed, vec
 from derive.terms.term import ONE, ZERO
 
 _PRIMITIVE = {op.label: op for op in Op if op.letters == "s" and not op.result and not op.variadic}
@@ -25,7 +24,18 @@ _DERIVED: dict[str, Callable[[Term], Term]] = {
     "cosh": lambda x: (exp(x) + exp(-x)) / 2,
     "logit": lambda x: log(x / (1 - x)),
     "sigmoid": lambda x: 1 / (1 + exp(-x)),
+    "csc": lambda x: 1 / make(Op.SIN, x),
+    "arcsin": lambda x: 2 * make(Op.ARCTAN, x / (1 + sqrt(1 - x**2))),
+    "arccos": lambda x: PI / 2 - _DERIVED["arcsin"](x),
+    "arctanh": lambda x: log((1 + x) / (1 - x)) / 2,
+    "relu": lambda x: make(Op.MAX, x, 0),
+    "softplus": lambda x: log(1 + exp(x)),
+    "erf": lambda x: unnamed(erf(x)),
+    "erfc": lambda x: 1 - erf(x),
+    "digamma": digamma,
+    "trigamma": lambda x: digamma(x, 1),
 }
+_ACTIVATIONS = ("sigmoid", "tanh", "relu", "softplus", "sign")
 _OF_MATRICES = {"tr": Op.TRACE, "det": Op.DET, "rank": Op.RANK}
 _ROLES = {
     Operator.EXPECTATION: "E",
@@ -54,7 +64,7 @@ def operator_word(context: Context, factor: Node, following: Node | None) -> str
         return ""
     bracket = following.core
     if _BEFORE_BRACKETS.get(key) == "P":
-        stated = bracket.is_a(Kind.GROUP, "()", "[]", "{}") and (factor is core or is_statement(bracket))
+        stated = bracket.is_a(Kind.GROUP, "()", "[]", "{}") and (factor is core or _holds_a_relation(bracket))
         return "P" if stated and _may_be_event(context, bracket.args[0]) else ""
     if key in _BEFORE_BRACKETS:
         return "E" if _is_expectation(context, factor, following) else ""
@@ -65,10 +75,9 @@ def operator_word(context: Context, factor: Node, following: Node | None) -> str
     return ""
 
 
-def is_statement(bracket: Node) -> bool:
-    """Whether a bracket holds a relation, perhaps given something."""
+def _holds_a_relation(bracket: Node) -> bool:
     inside = bracket.args[0]
-    return any(part.kind in (Kind.RELATION, Kind.LOGIC) for part in inside.factors[0].items + inside.args[:1])
+    return (inside.args[0] if inside.kind is Kind.GIVEN else inside).items[0].kind in (Kind.RELATION, Kind.LOGIC)
 
 
 def _is_expectation(context: Context, factor: Node, following: Node) -> bool:
@@ -108,16 +117,28 @@ def scalar_function(word: str, argument: Term) -> Term:
     return make(_PRIMITIVE[word], argument)
 
 
+def on_entries(context: Context, word: str, argument: Term, node: Node) -> Term:
+    """A function of a scalar, or of each entry of a vector. Of a matrix, exp or a root may mean something else."""
+    shrinks = all(shapes.can_settle(context, side, ONE) for side in argument.shape)
+    if shrinks or argument.sort is not Sort.VALUE or (word not in _ACTIVATIONS and ONE not in argument.shape):
+        return scalar_function(word, shapes.scalar(context, argument, node, f"the argument of {word}"))
+    context.guess(About.CONVENTION, f"{word} is applied to each entry", node)
+    context.is_entrywise = True
+    label = r"\sqrt{#1}" if word == "sqrt" else rf"\operatorname{{{word}}}(#1)"
+    return named(label, entrywise(lambda entry: scalar_function(word, entry), argument), argument)
+
+
 def applied(context: Context, word: str, inside: Node, node: Node) -> Term:
     """The operator on what its brackets hold."""
     items = inside.items
     if word == "P":
-        return _probability(context, inside)
+        return moments.probability(context, inside)
     if word in MOMENTS:
-        return _moment(context, word, inside, node)
+        return moments.moment(context, word, inside, node)
     if word == "diag" and len(items) > 1:
         return _diagonal_of_list(context, items, node)
-    if word in ("min", "max") and len(items) > 1:
+    if word in ("min", "max", "sup", "inf") and len(items) > 1:
+        word = {"sup": "max", "inf": "min"}.get(word, word)
         if any(map(is_dots, items)):
             return _extreme_entry(word, line(context, items, node, across=False))
         values = [shapes.scalar(context, context.value(item), item, "what is compared") for item in items]
@@ -130,9 +151,12 @@ def applied(context: Context, word: str, inside: Node, node: Node) -> Term:
 def on_term(context: Context, word: str, argument: Term, node: Node) -> Term:
     word = "log" if word == "ln" else word
     if word in _PRIMITIVE or word in _DERIVED:
-        return scalar_function(word, shapes.scalar(context, argument, node, f"the argument of {word}"))
+        return on_entries(context, word, argument, node)
+    if word in ("vec", "softmax"):
+        shapes.promote(context, argument, Form.MATRIX if word == "vec" else Form.VECTOR)
+        return vec(argument) if word == "vec" else softmax(shapes.column(context, argument, node, "a softmax's input"))
     if word in MOMENTS:
-        return _moment_of(context, word, [argument], node)
+        return moments.moment_of(context, word, [argument], node)
     if word in _OF_MATRICES or word == "diag":
         context.note("matrices")
         shapes.promote(context, argument, None if word == "diag" else Form.MATRIX)
@@ -165,61 +189,3 @@ def _diagonal_of_list(context: Context, items: Sequence[Node], node: Node) -> Te
             places = range(len(values))
             return shapes.blocks(context, [[v if i == j else ZERO for j in places] for i, v in enumerate(values)], node)
     return make(Op.DIAG, shapes.column(context, line(context, items, node, across=False), node, "a diagonal"))
-
-
-def _probability(context: Context, inside: Node) -> Term:
-    same_law(context, "given", None, inside)
-    events = [context.proposition(part) for part in (inside.args if inside.is_a(Kind.GIVEN, "") else (inside,))]
-    for event in events:
-        randomised(context, inside, event)
-    return make(Op.CONDITIONAL if events[1:] else Op.PROBABILITY, *events)
-
-
-def _moment(context: Context, word: str, inside: Node, node: Node) -> Term:
-    """A conditional law is a law like any other, as long as everything is conditional on the same."""
-    condition = None
-    if inside.kind is Kind.GIVEN:
-        inside, condition = inside.args
-        if any(part.kind in (Kind.RELATION, Kind.LOGIC) and part.text != "=" for part in condition.items):
-            raise ReadError("a moment given an event is not read", condition.span)
-        sides = [side for part in condition.items for side in (part.args if part.kind is Kind.RELATION else (part,))]
-        parts = [constant(context, context.value(side), always=True) for side in sides]
-        if any(part.is_random or not part.free.isdisjoint(context.bounds) for part in parts):
-            raise ReadError("a conditional moment is read only where the condition is constant", condition.span)
-        values = [context.proposition(part) for part in condition.items if part.kind is Kind.RELATION]
-        context.conditions |= dict.fromkeys(values)
-        if values or any(_may_be_random(context, part) for part in parts):
-            context.guess(About.CONVENTION, f"everything is conditional on ${condition.latex}$", condition)
-        else:
-            condition = None
-    same_law(context, "given", condition, node)
-    return _moment_of(context, word, [context.value(item) for item in inside.items], node)
-
-
-def same_law(context: Context, kind: str, mark: Node | None, node: Node) -> None:
-    if context.learnt.facts.setdefault((kind, ""), mark) != mark:
-        raise ReadError("moments under different distributions are not read together", node.span)
-
-
-def _may_be_random(context: Context, term: Term) -> bool:
-    hints = context.scope.hints
-    made = [sign.key for sign, symbol in context.made.items() if symbol in term.free and not symbol.is_integer]
-    return any(key not in hints or hints[key].random is None for key in made)
-
-
-def _moment_of(context: Context, word: str, arguments: list[Term], node: Node) -> Term:
-    if len(arguments) not in {"Cov": (1, 2), "Corr": (2,)}.get(word, (1,)):
-        raise ReadError(f"{word} cannot take {len(arguments)} argument{'s' * (len(arguments) > 1)}", node.span)
-    for argument in arguments:
-        randomised(context, node, argument)
-    if not any(argument.is_random for argument in arguments) and any(argument.free for argument in arguments):
-        context.guess(About.SYMBOL, f"nothing in ${node.latex}$ is random", node)
-    if word == "E":
-        return make(Op.EXPECTATION, *arguments)
-    if word in ("Corr", "sd"):
-        scalars = [shapes.scalar(context, argument, node, f"the argument of {word}") for argument in arguments]
-        if word == "Corr":
-            return make(Op.CORRELATION, *scalars)
-        return named(r"\operatorname{sd}(#1)", sqrt(make(Op.VARIANCE, *scalars)), *scalars)
-    columns = [shapes.column(context, argument, node, f"the argument of {word}") for argument in arguments]
-    return make(Op.COVARIANCE if columns[1:] else Op.VARIANCE, *columns)

@@ -12,14 +12,15 @@ from functools import lru_cache
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements
 from derive.latex.reading.errors import MAX_NESTING, Ambiguous, LimitExceeded, ReadError, Span
+from derive.latex.reading.heads import is_capital
 from derive.latex.reading.macros import Macros
 from derive.latex.reading.scanner import Lexeme
-from derive.latex.reading.tokens import Token, Type, expanded, tokenise, too_deep
+from derive.latex.reading.tokens import IN_LAW, Token, Type, expanded, tokenise, too_deep
 from derive.latex.reading.tree import Kind, Node, combined
 
 MAX_FACTORS = 200
 _LOGIC = {r"\iff": "iff", r"\implies": "implies", r"\lor": "or", r"\land": "and"}
-_BELOW_SUMS = lex.RELATIONS | {*_LOGIC, *"|:;,", r"\forall", r"\exists", r"\neg", r"\over", r"\choose"}
+_BELOW_SUMS = lex.RELATIONS | {*_LOGIC, *"|:;,", r"\|", r"\forall", r"\exists", r"\neg", r"\over", r"\choose"}
 _LABELS = frozenset(
     {"new", "old", "opt", "ols", "mle", "map", "gls", "wls", "GLS", "WLS", "MAP", "true", "test", "obs"}
 )
@@ -76,6 +77,18 @@ def relation(left: Node, sign: str, right: Node) -> Node:
     return Node(Kind.RELATION, sign, (left, right), left.span.to(right.span))
 
 
+def approach_of(sign: Token) -> Node | None:
+    r"""The `n \to \infty` that is written on an arrow."""
+    return tree(nest(sign.inner), sign.span) if sign.inner else None
+
+
+def noted(side: Node, sign: str, note: str, approach: Node | None) -> Node:
+    """The right side of a sign, with what is written on the sign where that changes its meaning."""
+    if not (note == IN_LAW or (sign == r"\to" and (note or approach))):
+        return side
+    return Node(Kind.NOTED, note, (side, approach) if approach else (side,), side.span)
+
+
 def _span(tokens: Run, empty: Span) -> Span:
     return tokens[0].span.to(tokens[-1].span) if tokens else empty
 
@@ -114,6 +127,16 @@ class _Grammar:
                 left, right = tokens[:place], tokens[place + 1 :]
                 kind = Kind.FRACTION if token.sign == r"\over" else Kind.BINOMIAL
                 return combined(kind, [self.content(left, token.span), self.content(right, token.span)])
+        signs = [token.sign for token in tokens]
+        if "|" in signs and (law := next((sign for sign in (r"\sim", r"\perp") if signs.count(sign) == 1), None)):
+            place = signs.index(law)  # the bar of Y | X ~ N and of X ⊥ Y | Z binds more tightly than the sign
+            if ("|" in signs[:place]) == (law == r"\sim"):
+                return relation(self.content(tokens[:place], span), law, self.content(tokens[place + 1 :], span))
+        for place, token in enumerate(tokens[1:-1], 1):
+            width = 1 if token.sign == r"\|" else 2 if signs[place : place + 2] == ["|", "|"] else 0
+            if width:
+                parts = [self.content(tokens[:place], token.span), self.content(tokens[place + width :], token.span)]
+                return combined(Kind.GIVEN, parts, r"\|")
         for place, token in enumerate(tokens[1:-1], 1):
             after = tokens[place + 1].sign
             if (token.sign == "|" and after not in ("_", "^")) or (
@@ -155,7 +178,10 @@ class _Grammar:
             combined(Kind.LIST, [self.sum(item, signs[max(place - 1, 0)].span) for item in cut(piece, {","})[0]], ",")
             for place, piece in enumerate(pieces)
         ]
-        steps = [relation(sides[place], sign.text, sides[place + 1]) for place, sign in enumerate(signs)]
+        steps = [
+            relation(sides[place], sign.text, noted(sides[place + 1], sign.text, sign.note, approach_of(sign)))
+            for place, sign in enumerate(signs)
+        ]
         return steps[0] if len(steps) == 1 else combined(Kind.LOGIC, steps, "and")
 
     def sum(self, tokens: list[Token], span: Span) -> Node:
@@ -248,7 +274,8 @@ class _Grammar:
                 above += script.args if script.is_a(Kind.LIST, "^") else [script]
             if len(above) > 4:
                 raise ReadError("too many marks stand on one symbol", span)
-        if above and above[0].is_a(Kind.MARK, *_STARS) and base.core.kind is Kind.NAME:
+        is_inverse = bool(above) and above[0].text == r"\dagger" and is_capital(base.core.text)
+        if above and above[0].is_a(Kind.MARK, *_STARS) and base.core.kind is Kind.NAME and not is_inverse:
             base = _renamed(base, f"{base.core.text}^{{{above.pop(0).text}}}")
         if above and (label := _label(above[0], base)):
             base, above = _renamed(base, f"{base.core.text}^{{{label}}}"), above[1:]

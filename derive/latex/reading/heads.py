@@ -52,7 +52,7 @@ def head(node: Node) -> Head | None:
     symbol, *rest = node.factors
     arguments: tuple[Node, ...] = ()
     if rest:
-        if len(rest) > 1 or not rest[0].is_a(Kind.GROUP, "()"):
+        if len(rest) > 1 or not rest[0].is_a(Kind.GROUP, "()") or rest[0].args[0].is_a(Kind.GIVEN, r"\|"):
             return None
         arguments = arguments_of(rest[0])
     squared = symbol.kind is Kind.SUP and symbol.args[1].is_a(Kind.NUMBER, "2")

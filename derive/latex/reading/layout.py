@@ -19,7 +19,7 @@ from itertools import pairwise
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements
 from derive.latex.reading.errors import ReadError, Span
-from derive.latex.reading.grammar import relation, tree, without_displays
+from derive.latex.reading.grammar import noted, relation, tree, without_displays
 from derive.latex.reading.heads import INDEX_LETTERS, mentions
 from derive.latex.reading.macros import Macros
 from derive.latex.reading.scanner import Lexeme
@@ -44,6 +44,7 @@ class Sign:
     text: str
     span: Span
     note: str = ""  # what \overset put on it
+    approach: Node | None = None  # of an arrow, its n \to \infty
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,8 @@ class Chain:
 
     def step(self, place: int) -> Node:
         """The relation that one sign states."""
-        return relation(self.sides[place], self.signs[place].text, self.sides[place + 1])
+        sign = self.signs[place]
+        return relation(self.sides[place], sign.text, noted(self.sides[place + 1], sign.text, sign.note, sign.approach))
 
 
 @dataclass(frozen=True)
@@ -212,6 +214,7 @@ class _Draft:
     label: Node | None = None
     conditions: list[Node] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
+    approach: Node | None = None
 
 
 def _pieces(line: list[Token]) -> list[_Piece]:
@@ -325,6 +328,8 @@ class _Layout:
             before_colon = place + 1 < len(pieces) and pieces[place + 1].opener == "colon"
             if not tokens:
                 pass
+            elif own and _is_approach(_unbracketed(tokens), own[-1]):
+                own[-1].approach = _side(_unbracketed(tokens), tokens[0].span)
             elif conditional or (own and self.link is Link.NONE and _is_condition(tokens, own[-1])):
                 condition = _side(_unbracketed(tokens), tokens[0].span)
                 trailing = bool(own) or not any(later.tokens for later in pieces[place + 1 :])
@@ -375,6 +380,12 @@ def _aligned_signs(line: Run) -> set[Span]:
 
 def _unbracketed(tokens: list[Token]) -> Run:
     return tokens[0].inner if len(tokens) == 1 and tokens[0].type is Type.GROUP and tokens[0].text == "()" else tokens
+
+
+def _is_approach(tokens: Run, main: _Draft) -> bool:
+    r"""Whether a piece after an arrow only says what tends where: `n \to \infty`."""
+    is_arrow = 3 <= len(tokens) <= 5 and tokens[0].type is Type.NAME and tokens[1].sign == r"\to" and not tokens[1].note
+    return is_arrow and any(token.sign == r"\to" for token in main.tokens) and len(main.tokens) > 3
 
 
 def _is_aside(tokens: Run) -> bool:
@@ -431,7 +442,8 @@ def _chain(draft: _Draft) -> Chain:
         if inner and (seam := _seam(piece)) is not None:
             side = _unreadable("it is not clear whether a new equation starts here", seam)
         sides.append(side)
-        signs.append(Sign(sign.text, sign.span, sign.note))
+        approach = _side(sign.inner, sign.span) if sign.inner else draft.approach if sign.text == r"\to" else None
+        signs.append(Sign(sign.text, sign.span, sign.note, approach))
     conditions, remarks = tuple(draft.conditions), tuple(draft.remarks)
     return Chain(tuple(sides), tuple(signs), draft.link, conditions, remarks, draft.label, draft.row, not pieces[0])
 

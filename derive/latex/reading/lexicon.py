@@ -16,7 +16,7 @@ GREEK = _commands(
     "sigma varsigma tau upsilon phi varphi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega"
 )
 LETTERS = GREEK | _commands("ell hbar imath jmath")
-PREFIXES = _commands("sum prod int iint oint partial nabla lim bigcup bigcap")
+PREFIXES = _commands("sum prod int iint iiint oint partial nabla lim limsup liminf bigcup bigcap")
 CONSTANTS = _commands("infty top emptyset")
 
 SYNONYMS = _spellings(
@@ -97,7 +97,11 @@ SYNONYMS = _spellings(
         r"\preceq": r"\preccurlyeq ⪯ ≼",
         r"\ll": "≪",
         r"\gg": "≫",
-        r"\to": r"\rightarrow \longrightarrow \mapsto \rightsquigarrow → ⟶ ↦",
+        r"\to": r"\rightarrow \longrightarrow \rarr → ⟶",
+        r"\mapsto": r"\longmapsto ↦",
+        r"\rightsquigarrow": r"\leadsto ⇝",
+        r"\downarrow": r"\searrow ↓",
+        r"\uparrow": r"\nearrow ↑",
         r"\gets": r"\leftarrow \longleftarrow ←",
         r"\implies": r"\Rightarrow \Longrightarrow \Downarrow \therefore \Rarr ⇒ ⟹ ⇓ ∴",
         r"\impliedby": r"\Leftarrow \Longleftarrow \Uparrow \because ⇐ ⟸ ∵",
@@ -118,7 +122,7 @@ SYNONYMS = _spellings(
 )
 
 RELATIONS = frozenset({"=", "<", ">", ":=", "=:"}) | _commands(
-    "le ge ne equiv approx propto sim in notin subset perp succ succeq prec preceq ll gg to gets lesssim gtrsim"
+    "le ge ne equiv approx propto sim in notin subset perp succ succeq prec preceq ll gg to mapsto gets lesssim gtrsim"
 )
 ORDERS = frozenset({"<", ">", r"\le", r"\ge", r"\ne"})
 ARROWS = _commands("implies impliedby iff")
@@ -177,22 +181,28 @@ OPERATOR_WORDS = _spellings(
             for word in ("log", "ln", "exp", "det", "diag", "sin", "cos", "tan", "cot", "sec", "sinh", "cosh", "tanh")
         },
         **{word: word for word in ("min", "max", "argmin", "argmax", "arg", "sup", "inf", "logit", "lg", "sqrt")},
-        **{word: word for word in ("arcsin", "arccos", "abs")},
+        **{word: word for word in ("arcsin", "arccos", "csc", "abs", "erf", "erfc", "digamma", "trigamma")},
+        **{word: word for word in ("softmax", "softplus", "relu")},
+        "arctanh": "arctanh artanh atanh",
     }
 )
 EXPECTATION, PROBABILITY, VARIANCE = r"\mathbb{E}", r"\mathbb{P}", r"\mathbb{V}"
 DIFFERENTIAL, EULER, CONSTANT = r"\mathrm{d}", r"\mathrm{e}", r"\mathrm{const}"
 SPECIAL_WORDS = {
+    "lim": r"\lim",
+    "vec": r"\operatorname{vec}",
     **{"E": EXPECTATION, "P": PROBABILITY, "Pr": PROBABILITY, "Prob": PROBABILITY, "d": DIFFERENTIAL, "e": EULER},
     **dict.fromkeys(("const", "constant", "Const", "constants", "cst"), CONSTANT),
 }
 # Runs of italic letters that are one name, not a product.
 ACRONYMS = frozenset(
     {"SSE", "SSR", "SST", "RSS", "TSS", "ESS", "MSE", "MSR", "RMSE", "MAE", "SSTO", "AIC", "BIC", "VIF", "ACF", "PACF"}
-    | {"SXX", "SXY", "SYY", "Bias", "bias", "const", "ELBO", "MLE", "OLS", "ARMA", "ARIMA", "GARCH", "softmax"}
+    | {"SXX", "SXY", "SYY", "Bias", "bias", "lim", "const", "ELBO", "MLE", "OLS", "ARMA", "ARIMA", "GARCH"}
     | {"Bernoulli", "Binomial", "Poisson", "Beta", "Gamma", "Uniform", "Unif", "Normal", "Bern", "Bin", "Pois"}
 )
-CALLED_ACRONYMS = frozenset({"SE", "se", "KL", "Pr", "AR", "MA", "WN", "Exp"})  # names only before a bracket
+CALLED_ACRONYMS = frozenset(
+    {"SE", "se", "KL", "Pr", "AR", "MA", "WN", "Exp", "IG", "LL", "NLL", "vec", "Dir", "ReLU"}
+)  # names only before a bracket
 
 CONNECTIVES = {
     **dict.fromkeys(("for", "for all", "for any", "for each", "for every", "if", "when", "whenever"), "if"),

@@ -15,6 +15,7 @@ from derive.latex.reading.errors import ReadError
 from derive.latex.reading.grammar import expression
 from derive.latex.reading.heads import index_name, is_bold, is_capital, letter_of, marginal, mentions, subscripts_of
 from derive.latex.reading.lags import SHIFT
+from derive.latex.reading.proportions import UP_TO_A_CONSTANT
 from derive.latex.reading.scope import NO_HINT, Form, Operator, Signature
 from derive.latex.reading.symbols import could_index, defined, has_value, invent, known, size_of, whole_number
 from derive.latex.reading.tree import Kind, Node, combined
@@ -97,7 +98,7 @@ def _constant(context: Context, node: Node) -> Term | None:
     if key == lex.EULER or (key == "e" and _bare_e_is_euler(context, node)):
         return exp(1)
     if key == lex.CONSTANT:
-        context.loose = "it holds only up to a constant"
+        context.loose = UP_TO_A_CONSTANT
         return ZERO
     if key in ZEROS:
         return zeros(_own_size(context, node, "rows"), _own_size(context, node, "columns"))
@@ -125,7 +126,7 @@ def _bare_e_is_euler(context: Context, node: Node) -> bool:
 def own_arguments(context: Context, key: str) -> tuple[Node, ...]:
     """The arguments that a function has when it is written without any: its parameters."""
     for signature, definition in context.scope.definitions.items():
-        if signature.key == key and signature.arguments and not signature.indices:
+        if signature.key == key and signature.arguments and not signature.indices and not signature.slots:
             names = [part if isinstance(part, str) else part.name for part in definition.parameters]
             return tuple(map(expression, names))
     called = context.fact("arguments", key)

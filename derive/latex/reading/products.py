@@ -13,9 +13,24 @@ import re
 from collections.abc import Sequence
 from string import ascii_lowercase
 
-from derive.latex.reading import calculus, calls, derivatives, functions, lags, laws, names, reach, shapes
+from derive.latex.reading import (
+    calculus,
+    calls,
+    densities,
+    derivatives,
+    functions,
+    information,
+    integrals,
+    lags,
+    laws,
+    limits,
+    names,
+    reach,
+    shapes,
+)
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
+from derive.latex.reading.density_calls import density_call
 from derive.latex.reading.errors import ReadError, Span
 from derive.latex.reading.factors import Factors, is_series
 from derive.latex.reading.heads import head, letter_of, mentions, repeated_indices
@@ -242,8 +257,10 @@ class _Run(Factors):
         following, key = self.peek(), factor.core.text if factor.core.kind is Kind.NAME else ""
         if key in (r"\sum", r"\prod"):
             return reach.ranged(self, Op.SUM if key == r"\sum" else Op.PRODUCT, factor)
-        if key == r"\int":
-            return reach.integrated(self, factor)
+        if key in integrals.SIGNS:
+            return integrals.integrated(self, factor)
+        if key == r"\lim":
+            return limits.limit_of(self, factor)
         if key in (r"\nabla", r"\Delta") and derivatives.is_difference(self, factor, following):
             return derivatives.difference(self, factor)
         if key in (r"\nabla", r"\partial"):
@@ -265,6 +282,9 @@ class _Run(Factors):
             return derivatives.slashed_derivative(self, factor)
         if (found := calculus.leibniz(factor)) is not None:
             return derivatives.derivative(self, factor, *found)
+        call = density_call(factor, following.core) if following is not None else None
+        if call is not None and densities.is_density(context, call):
+            return context.with_scripts(self.pending.pop(), densities.value_of(context, call))
         if word := functions.operator_word(context, factor, following):
             return reach.worded(self, word, factor)
         group = following.core if following is not None and following.core.kind is Kind.GROUP else None
@@ -293,11 +313,12 @@ class _Run(Factors):
             return self.remainder(factor, group)
         if factor.core.kind not in (Kind.NAME, Kind.ACCENT):
             return None
-        if context.is_free(factor.core.text) or factor.core.text == r"\mathcal{N}":
-            if (density := laws.normal_density(context, factor, group)) is not None:
-                return density
-            if factor.core.text in (r"\mathcal{N}", r"\chi"):
-                raise ReadError(r"a distribution is read only after $\sim$", factor.span)
+        if (term := laws.density_of(context, factor, group)) is not None:
+            return term
+        if factor.core.text == r"\mathcal{N}" or (factor.core.text == r"\chi" and factor.kind is Kind.SUP):
+            raise ReadError(r"a distribution is read only after $\sim$", factor.span.to(group.span))
+        if group.text != "{}" and (term := information.measure(context, factor, group)) is not None:
+            return term
         return calls.call(context, factor, bracket)
 
     def remainder(self, factor: Node, group: Node) -> Term:

@@ -4,35 +4,33 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.latex.reading import lags, laws, matrices, names, shapes
+from derive.latex.reading import distributions, laws, limits, matrices, names, shapes
 from derive.latex.reading.context import About, Context
+from derive.latex.reading.density_calls import is_event
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.grammar import relation
-from derive.latex.reading.heads import arguments_of, head, is_optimum, mentions, repeated_indices
+from derive.latex.reading.grammar import expression, relation
+from derive.latex.reading.heads import head, is_optimum, mentions, repeated_indices
 from derive.latex.reading.optima import optimum_at
+from derive.latex.reading.proportions import has_constant, in_variables, variables_of
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import has_value, invent, randomised, whole_number
-from derive.latex.reading.tree import Kind, Node, combined, remembered
+from derive.latex.reading.tree import Kind, Node, remembered
 from derive.terms import (
     FALSE,
     TRUE,
-    E,
     Op,
     Sort,
     Term,
     all_of,
     any_of,
     between,
-    distributed,
     eq,
     for_each,
     implies,
     make,
     matrix,
     subterms,
-    var,
-    white_noise,
     zeros,
 )
 from derive.terms.term import ONE
@@ -42,7 +40,7 @@ _LOEWNER = {r"\prec": "<", r"\preceq": r"\le", r"\succ": ">", r"\succeq": r"\ge"
 _LOOSE = {
     r"\approx": "it is an approximation",
     r"\propto": "it holds only up to a factor",
-    r"\to": "it is a limit",
+    r"\mapsto": "it defines a function",
     r"\gets": "it is an assignment",
 }
 _CONNECTIVES = {"and": Op.AND, "or": Op.OR, "not": Op.NOT, "implies": Op.IMPLIES, "iff": Op.IFF}
@@ -90,9 +88,11 @@ def _event(context: Context, node: Node) -> Term:
         return ~context.proposition(replace(node, text=key[5:-1]))
     if key in (r"\Omega", r"\emptyset", r"\top") and context.is_free(key):
         return FALSE if key == r"\emptyset" else TRUE
+    if node.kind is Kind.TEXT:
+        return invent(context, Signature(key), node, Form.EVENT)
     written = head(node)
     if written is not None and not written.arguments and not any(name in context.locals for name in mentions(node)):
-        if context.is_free(key) and written.base in "ABCDEFGH":
+        if context.is_free(key) and is_event(node):
             invent(context, Signature(key), node, Form.EVENT)
         term = names.name(context, node) if has_value(context, key) or Signature(key) in context.made else ONE
         if term.sort is Sort.PROPOSITION:
@@ -118,6 +118,14 @@ def _relation(context: Context, node: Node) -> Term:
     for side in node.args:
         if side.kind is Kind.UNREADABLE:
             raise ReadError(side.text, side.span)
+    if node.text == r"\perp" and (right.kind is Kind.GIVEN or any(_is_several(side) for side in node.args)):
+        return distributions.independent(context, left, right)
+    if node.text == r"\to":
+        return limits.convergence(context, left, right, node)
+    if node.text == r"\in" and is_optimum(right):
+        return optimum_at(context, right, left)
+    if node.text == r"\sim" and left.kind is Kind.GIVEN and left.args[0].kind is Kind.LIST:
+        raise ReadError("the conditional distribution of a list is not read", left.span)
     if left.kind is Kind.LIST and not is_optimum(right):
         return _for_all_listed(context, node, 0)
     if node.text in (r"\in", r"\notin"):
@@ -128,12 +136,16 @@ def _relation(context: Context, node: Node) -> Term:
         return term if node.text == "=" else ~term
     if right.kind is Kind.LIST:
         return _for_all_listed(context, node, 1)
-    if node.text in ("=", r"\sim") and all(map(_is_normal_law, node.args)):
-        pair = [laws.law(context, side.args[0], arguments_of(side.args[1]), None, side) for side in node.args]
-        parameters = zip(pair[0].args, pair[1].args, strict=True)
-        return all_of(*(eq(*shapes.same(context, both, node, "compare")) for both in parameters))
+    if node.text in ("=", r"\sim") and all(map(laws.is_law, node.args)):
+        return distributions.same_parameters(context, node)
     if node.text == r"\sim":
-        return _distributed(context, left, right, node)
+        return distributions.distributed(context, left, right, node)
+    if right.kind is Kind.NOTED:
+        return _equal_in_law(context, left, right.args[0], node)
+    if (node.text == r"\propto" or (node.text == "=" and has_constant(node))) and (
+        term := in_variables(context, node)
+    ) is not None:
+        return claim
     doubled = list(map(_has_two_signs, node.args))
     if any(doubled) and not context.sign:
         both = []
@@ -145,9 +157,30 @@ def _relation(context: Context, node: Node) -> Term:
         if node.text in ("=", ":=") and is_optimum(optimum):
             return optimum_at(context, optimum, point)
     orders: list[tuple[Term, int]] = []
-    with context.setting(orders=orders, summing=context.summing or _sums_repeats(context, node)):
+    with context.setting(
+        orders=orders, point=_point(context, left), summing=context.summing or _sums_repeats(context, node)
+    ):
         first, second = context.value(left), context.value(right)
     return _to_order(context, first, second, orders, node) if orders else _compared(context, first, second, node)
+
+
+def _is_several(side: Node) -> bool:
+    return side.kind is Kind.LIST or (side.kind is Kind.GROUP and side.args[0].kind is Kind.LIST)
+
+
+def _point(context: Context, left: Node) -> Node | None:
+    r"""The `x` of `p(x) = N(\mu, \sigma^2)`."""
+    names = variables_of(left) or tuple(map(expression, context.scope.variables))
+    return names[0] if len(names) == 1 else None
+
+
+def _equal_in_law(context: Context, left: Node, right: Node, node: Node) -> Term:
+    if laws.is_law(right):
+        return distributions.distributed(context, left, right, node)
+    sides = shapes.same(context, [context.value(left), context.value(right)], node, "compare")
+    for side in sides:
+        randomised(context, node, side)
+    return make(Op.SAME_LAW, *sides)
 
 
 @remembered
@@ -202,6 +235,8 @@ def _compared(context: Context, first: Term, second: Term, node: Node) -> Term:
         if sign in _COMPARISONS and (infinity.data > 0) == above and first.sort is not second.sort:
             context.loose = "it says only that a quantity is finite"
             return TRUE
+        if sign == "=" and first.op is Op.LIMIT:
+            return limits.with_infinity(first, second)
         raise ReadError("a relation with infinity is not read", node.span)
     if sign == r"\perp":
         if first.is_random or second.is_random or all(part.is_scalar for part in (first, second)):
@@ -334,45 +369,3 @@ def _membership(context: Context, subject: Node, group: Node, node: Node) -> Ter
     if mark not in ("+", "++"):
         raise ReadError(f"membership of ${group.latex}$ is not read", group.span)
     return shapes.scalar(context, term, subject, "what is positive") > 0
-
-
-# Laws
-
-
-def _is_normal_law(node: Node) -> bool:
-    symbol, *rest = node.factors
-    named = symbol.core.is_a(Kind.NAME, "N", r"\mathcal{N}") and len(rest) == 1
-    return named and rest[0].is_a(Kind.GROUP, "()") and len(arguments_of(rest[0])) == 2
-
-
-def _distributed(context: Context, subject: Node, written: Node, node: Node) -> Term:
-    if subject.kind is Kind.GIVEN:
-        raise ReadError("a conditional distribution is not read", subject.span)
-    term = context.value(subject)
-    randomised(context, subject, term)
-    factors = [part for part in written.factors if not (part is written.factors[0] and part.text == r"\mathrm{IID}")]
-    group = factors.pop() if factors and factors[-1].is_a(Kind.GROUP, "()", "[]") else None
-    noise = len(factors) == 1 and laws.law_named(factors[0]) is Op.WHITE_NOISE and lags.time_of(term) is None
-    if group is not None and (noise or not factors) and len(arguments_of(group)) == 2:
-        mean, spread = map(context.value, arguments_of(group))
-        return all_of(
-            *(eq(*shapes.same(context, pair, node, "match")) for pair in ([E(term), mean], [var(term), spread]))
-        )
-    op = laws.law_named(factors[-1]) if factors else None
-    if op is None:
-        raise ReadError(f"the distribution ${written.latex}$ is not known", written.span)
-    symbol = factors.pop()
-    below = scripts(symbol)[0]
-    arguments = arguments_of(group) if group is not None else below.items if below is not None else ()
-    if op is Op.WHITE_NOISE and len(arguments) == 2 and arguments[0].text == "0" and not factors:
-        time = lags.time_of(term)
-        if time is not None:
-            return white_noise(time, shapes.scalar(context, context.value(arguments[1]), node, "a variance"), term)
-    if factors and factors[-1].is_a(Kind.MARK, r"\cdot", r"\times"):
-        factors.pop()
-    if factors:
-        term = term / shapes.scalar(context, context.value(combined(Kind.PRODUCT, factors)), written, "a scale")
-    law = laws.law(context, symbol, arguments, term, written)
-    if op is not Op.NORMAL:
-        shapes.scalar(context, term, subject, "what has this distribution")
-    return distributed(term, law)

@@ -53,7 +53,7 @@ def over_range(context: Context, op: Op, operator: Node, reach: Node, body: Call
     with context.setting(locals=dict(context.locals), bounds=dict(context.bounds), implicit=None):
         for place, name in enumerate(names or ["i"]):
             first = None if lower is None else whole_number(context, lower, "a limit")
-            last = None if above is None else whole_number(context, above, "a limit", Form.SIZE)
+            last = None if above is None else _upper_limit(context, above, op)
             first = first if first is not None else _take_bound(context, conditions, names[place:], upper=False)
             last = last if last is not None else _take_bound(context, conditions, names[place:], upper=True)
             variable = context.variable(integer(name))
@@ -87,8 +87,18 @@ def over_range(context: Context, op: Op, operator: Node, reach: Node, body: Call
             first, last = usual[0] if first is None else first, usual[1] if last is None else last
         if op is not Op.SUM and Op.INFINITY in (first.op, last.op):
             raise ReadError("an infinite product or maximum is not read", operator.span)
-        term = make(op, variable, first, last, term)
+        term = make(Op.RANDOM_SUM if last.is_random else op, variable, first, last, term)
     return term
+
+
+def _upper_limit(context: Context, above: Node, op: Op) -> Term:
+    if op is Op.SUM and any(map(context.is_random, mentions(above))):
+        return shapes.scalar(context, context.value(above), above, "a limit")
+    return whole_number(context, above, "a limit", Form.SIZE)
+
+
+def is_renumbered(context: Context, below: Node, reach: Node) -> bool:
+    return _set_size(context, below, reach) is not None
 
 
 def _set_size(context: Context, below: Node, reach: Node) -> Node | None:

@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.latex.reading import functions, shapes
+from derive.latex.reading import functions, information, integrals, laws, moments, optima, shapes
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors
-from derive.latex.reading.heads import BINDERS, bound_by, head, is_bold, mentions
+from derive.latex.reading.heads import BINDERS, bound_by, head, mentions
 from derive.latex.reading.ranges import over_range, scripts
 from derive.latex.reading.symbols import has_value
 from derive.latex.reading.tree import Kind, Node, combined
-from derive.terms import INFINITY, MINUS_INFINITY, PI, Op, Term, integral, log, make, number, scalar, subterms
+from derive.terms import PI, Op, Term, log, make, number, subterms
 from derive.terms.term import ONE
 
 _LOGARITHMS = ("log", "ln")
@@ -29,10 +29,19 @@ def ranged(run: Factors, op: Op, operator: Node) -> Term:
         and (len(bound_by(inner)) > 1 or any(part.kind is Kind.RELATION and part.text != "=" for part in inner.walk()))
     ):
         return ranged(run, op, run.pending.pop())  # two signs over one pair of indices
-    body = run.take(_range_reach(run.context, op, set(bound_by(operator)), run.remaining(operator)), operator)
+    body = run.take(_range_reach(run.context, op, _variables(operator), run.remaining(operator)), operator)
+    if (term := integrals.over_values(run.context, op, operator, body)) is not None:
+        return term
     if op is Op.SUM and operator.kind is Kind.NAME and (squares := _sum_of_squares(run.context, body)) is not None:
         return squares
     return over_range(run.context, op, operator, body, lambda: run.context.value(body))
+
+
+def _variables(operator: Node) -> set[str]:
+    r"""The indices under a sign, or the `x_2` of `\sum_{x_2}`."""
+    below = scripts(operator)[0]
+    names = [] if below is None else [item.args[0] if item.kind is Kind.RELATION else item for item in below.items]
+    return set(bound_by(operator)) or {name.latex for name in names if head(name) is not None}
 
 
 def _range_reach(context: Context, op: Op, indices: set[str], rest: Node) -> int:
@@ -74,47 +83,12 @@ def _sum_of_squares(context: Context, body: Node) -> Term | None:
     return make(Op.NORM, term) ** 2 if term.shape[1] is ONE and not term.is_scalar else None
 
 
-def integrated(run: Factors, operator: Node) -> Term:
-    context = run.context
-    if (first := run.peek()) is not None and first.is_a(Kind.GROUP, ""):
-        run.pending[-1:] = reversed(first.args[0].factors)
-    factors = run.remaining(operator).factors
-    inner = 0
-    for place, factor in enumerate(factors[:-1]):
-        inner += factor.core.text == r"\int"
-        if factor.is_a(Kind.NAME, "d", lex.DIFFERENTIAL) and head(factors[place + 1]) is not None:
-            if not inner:
-                break
-            inner -= 1
-    else:
-        raise ReadError("this integral has no differential at the end of its product", operator.span)
-    below, above = scripts(operator)
-    if below is not None and above is None and below.is_a(Kind.NAME, r"\mathbb{R}"):
-        limits = [MINUS_INFINITY, INFINITY]
-    elif below is None or above is None:
-        raise ReadError("an integral without both limits is not read", operator.span)
-    else:
-        limits = [context.value(below), context.value(above)]
-    limits = [x if x.op is Op.INFINITY else shapes.scalar(context, x, operator, "a limit") for x in limits]
-    key = factors[place + 1].latex
-    if is_bold(key) or (place == 0 and len(factors) > 2):
-        raise ReadError("this form of integral is not read", operator.span)
-    variable = context.variable(scalar(key))
-    del run.pending[-place - 2 :]
-    with context.setting(locals={**context.locals, key: variable}):
-        body = context.value(combined(Kind.PRODUCT, factors[:place])) if place else ONE
-    return integral(variable, *limits, shapes.scalar(context, body, operator, "an integrand"))
-
-
 def worded(run: Factors, word: str, operator: Node) -> Term:
     context = run.context
     below, above = scripts(operator)
     if word in ("min", "max", "sup", "inf", "argmin", "argmax") and (below is not None or word.startswith("arg")):
-        return _extreme(run, word, operator, below)
-    if below is not None and word in (*functions.MOMENTS, "P"):
-        functions.same_law(context, "averaged over", below, operator)
-        context.guess(About.CONVENTION, f"the subscript of ${operator.latex}$ only names the distribution", operator)
-    elif below is not None and word not in _LOGARITHMS:
+        return _extreme(run, word, operator)
+    if below is not None and word not in (*_LOGARITHMS, *functions.MOMENTS, "P"):
         raise ReadError(f"a subscript on {word} is not read", operator.span)
     term, scripted = _argument(run, word, operator)
     if word in _LOGARITHMS and (base := _base(context, word, below, term, operator)) is not None:
@@ -147,12 +121,27 @@ def _argument(run: Factors, word: str, operator: Node) -> tuple[Term, Node]:
     bracket = first.core
     if bracket.is_a(Kind.GROUP, "()", "[]", "{}", ""):
         if count := _reaches_further(run, word, rest):
-            return functions.applied(context, word, run.take(count, operator), operator), operator.core
+            return _applied(context, word, run.take(count, operator), operator, operator), operator.core
         inside = bracket.args[0]
         run.pending.pop()
-        return functions.applied(context, word, inside, combined(Kind.PRODUCT, [operator, bracket])), first
+        return _applied(context, word, inside, operator, combined(Kind.PRODUCT, [operator, bracket])), first
     count = _unbracketed_reach(run, word, rest)
-    return functions.applied(context, word, run.take(count, operator), operator), operator.core
+    return _applied(context, word, run.take(count, operator), operator, operator), operator.core
+
+
+def _applied(context: Context, word: str, inside: Node, operator: Node, node: Node) -> Term:
+    below = scripts(operator)[0]
+    if word == "E" and (term := information.mean(context, below, inside, node)) is not None:
+        return term
+    if below is not None and word not in _LOGARITHMS:
+        moments.same_law(context, below, operator)
+        if below.is_a(Kind.RELATION, r"\sim") and laws.is_law(below.args[1]):
+            context.conditions.setdefault(context.proposition(below))
+        else:
+            context.guess(
+                About.CONVENTION, f"the subscript of ${operator.latex}$ only names the distribution", operator
+            )
+    return functions.applied(context, word, inside, node)
 
 
 def _reaches_further(run: Factors, word: str, rest: Node) -> int:
@@ -214,14 +203,15 @@ def _unbracketed_reach(run: Factors, word: str, rest: Node) -> int:
     return options[context.choose(About.GROUPING, ("reach", word, rest), rest, *sentences)]
 
 
-def _extreme(run: Factors, word: str, operator: Node, below: Node | None) -> Term:
-    letters = bound_by(operator)
-    if word.startswith("arg") or not letters or not all(name.rstrip("'") in "ijkl" or name == "t" for name in letters):
-        cause = "is read only as one side of an equation" if word.startswith("arg") else "over a continuum is not read"
-        raise ReadError(f"{word} {cause}", operator.span)
+def _extreme(run: Factors, word: str, operator: Node) -> Term:
+    context, letters = run.context, bound_by(operator)
     body = run.take(len(run.pending), operator)
+    indices = {key for part in body.walk() if part.kind is Kind.SUB for key in mentions(part.args[1])}
+    counted = all(name.rstrip("'") in "ijkl" or (name == "t" and name in indices) for name in letters)
+    if word.startswith("arg") or not letters or not counted:
+        return optima.extreme(context, word, operator, body)
     if body.is_a(Kind.GROUP, "{}"):
         body = body.args[0]
     if word in ("max", "sup"):
-        return over_range(run.context, Op.LARGEST, operator, body, lambda: run.context.value(body))
-    return -over_range(run.context, Op.LARGEST, operator, body, lambda: -run.context.value(body))
+        return over_range(context, Op.LARGEST, operator, body, lambda: context.value(body))
+    return -over_range(context, Op.LARGEST, operator, body, lambda: -context.value(body))

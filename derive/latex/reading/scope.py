@@ -15,6 +15,7 @@ from enum import Enum
 from operator import itemgetter
 from typing import NamedTuple
 
+from derive.latex.reading.density_calls import as_density, is_event, is_variable, pattern
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.grammar import key
 from derive.latex.reading.heads import head
@@ -65,6 +66,7 @@ class Signature(NamedTuple):
     key: str
     indices: int = 0
     arguments: int = 0
+    slots: str = ""  # of a density, its variables: "x|y" for p(x | y)
 
 
 @dataclass(frozen=True)
@@ -73,6 +75,23 @@ class Definition:
 
     body: Node | Term
     parameters: tuple[str, ...] | tuple[Term, ...] = ()
+
+
+def defines(left: Node, body: Node) -> tuple[Signature, tuple[str, ...]] | None:
+    """Under what `left = body` is filed, with the keys of its parameters, if it has the form of a definition."""
+    call = as_density(left)
+    if call is not None and (call.is_conditional or (call.letter in ("p", "q", "P", r"\pi") and not call.spaces)):
+        slots, points = pattern(call) or ("", [])
+        if not points or not all(map(is_variable, points)) or len(set(points)) < len(points):
+            return None
+        if call.letter == "P" and all(map(is_event, call.subjects)):
+            return None
+        return Signature(call.name, 0, len(points), slots), tuple(point.latex for point in points)
+    written = head(left)
+    if written is None or not written.is_pattern:
+        return None
+    name, indices = written.split(body)
+    return Signature(name, len(indices), len(written.arguments)), (*indices, *(p.latex for p in written.arguments))
 
 
 @dataclass
@@ -88,6 +107,8 @@ class Scope:
     means: set[str] = field(default_factory=set)  # the keys x for which \bar x is said to be the mean of the x_i
     guessed: set[str] = field(default_factory=set)  # keys in `symbols` that nobody declared: never a `ShapeClash`
     values: set[str] = field(default_factory=set)  # keys that other formulas use as values: see `values_in`
+    densities: set[str] = field(default_factory=set)  # letters that are said to stand for densities
+    variables: list[str] = field(default_factory=list)  # what both sides of \propto or of + const are functions of
     log_base: int | None = None  # of \log with no subscript, where the text gives one
     frobenius: bool = False  # whether \|A\| and \|A\|_2 of a matrix are said to be the Frobenius norm
     macros: Macros = field(default_factory=Macros)
@@ -132,13 +153,11 @@ class Scope:
         The body is read at each use, together with the formula that uses it, so their guesses agree.
         A letter in a subscript is a parameter if the body has it free; `\bar X_n` and `M_x(t)` keep theirs as a label.
         """
-        written = head(left)
-        if written is None or not written.is_pattern:
+        found = defines(left, body)
+        if found is None:
             raise ReadError(f"${left.latex}$ is not a symbol or a function of symbols", left.span)
-        name, indices = written.split(body)
-        signature = Signature(name, len(indices), len(written.arguments))
-        self.definitions[signature] = Definition(body, (*indices, *(part.latex for part in written.arguments)))
-        return signature
+        self.definitions[found[0]] = Definition(body, found[1])
+        return found[0]
 
     def forget(self, name: str) -> None:
         """Drop all that is known under a key, before it is given a new meaning."""

@@ -12,6 +12,7 @@ from typing import cast
 
 from derive.latex.reading import lags, propositions, shapes, values
 from derive.latex.reading.context import HELD, About, Context, Guess, Learnt, Restart
+from derive.latex.reading.densities import why_unrefutable
 from derive.latex.reading.errors import (
     MAX_NESTING,
     MAX_WORK,
@@ -46,6 +47,7 @@ class Reading:
     conditions: tuple[Term, ...]  # hypotheses that the notation implies
     loose: str  # why `terms` are no exact claims, or nothing
     doubtful: bool = False  # it may excuse a line that fails under a likelier reading, and must not confirm it
+    unrefutable: str = ""  # why the terms may say more than the author does: a proof counts, a counterexample does not
 
     @property
     def term(self) -> Term:
@@ -212,14 +214,16 @@ class _Search:
     def settled(self, plan: dict[Hashable, int], learnt: Learnt, places: list[int], *, finish: bool) -> Reading | None:
         """Pass over these roots until nothing more is learnt."""
         while True:
-            context = Pass(self.scope, self.roots, plan, learnt)
+            context = Pass(self.scope, self.roots, plan, learnt, len(self.nodes))
             context.work = self.work + 10
             terms: dict[int, Term] = {}
             loose = ""
             try:
                 for place in places:
                     context.place, context.loose = place, ""
+                    unrefutable = context.unrefutable
                     terms[place] = context.whole(self.roots[place])
+                    context.unrefutable = context.unrefutable if place < len(self.nodes) else unrefutable
                     if context.loose and place >= len(self.nodes):
                         raise ReadError(context.loose)
                     loose = loose or context.loose
@@ -283,6 +287,7 @@ def _finished(context: Context, terms: list[Term], extra: list[Term | None], loo
         frozenset(hinted),
         tuple(map(final, context.conditions)),
         loose,
+        unrefutable=context.unrefutable or why_unrefutable(terms, everything[len(terms) :]),
     )
 
 

@@ -95,7 +95,7 @@ def clash(context: Context, cause: str, node: Node, *terms: Term, certain: bool 
         for symbol in (symbols | sizes) - hinted
         if symbol in context.shape_guessed or symbol.name in context.scope.guessed
     )
-    if certain and not guessed:
+    if certain and not guessed and not context.is_entrywise:
         raise ShapeClash(cause, node.span)
     names = ", ".join(f"${name}$" for name in guessed if not name.startswith(PROVISIONAL))
     raise Misfit(cause, node.span, f"declare the shape of {names}" if names else "")

@@ -11,7 +11,6 @@ from derive.latex.reading.context import About, Context
 from derive.latex.reading.ellipsis import combination, linear, written
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import (
-    BINDERS,
     bound_by,
     mentions,
 )
@@ -24,6 +23,9 @@ from derive.terms import (
     make,
     number,
 )
+
+_REACHING = {r"\sum": "the sum", r"\prod": "", r"\lim": "the limit"}
+_REACHING |= {lex.operator(word): "the optimum" for word in ("min", "max", "sup", "inf")}
 
 
 def signed(context: Context, node: Node, *, leading: bool) -> Term:
@@ -71,7 +73,7 @@ def _with_whole_integrands(parts: list[Node]) -> list[Node]:
 
     for place, part in enumerate(parts):
         factors = unsigned(part).factors
-        starts = [k for k, factor in enumerate(factors[:-1]) if factor.core.is_a(Kind.NAME, r"\int")]
+        starts = [k for k, factor in enumerate(factors[:-1]) if factor.core.is_a(Kind.NAME, r"\int", r"\iint")]
         if len(starts) != 1 or any(piece.is_a(Kind.NAME, "d", lex.DIFFERENTIAL) for piece in part.walk()):
             continue
         end = next((k for k in range(place + 1, len(parts)) if closed(unsigned(parts[k]).factors)), None)
@@ -93,12 +95,13 @@ def _with_stray_indices(context: Context, parts: list[Node]) -> list[Node]:
     r"""In `\sum_i a + b_i` the sum must reach `b_i`, or its index would mean nothing there."""
     for place, part in enumerate(parts[:-1]):
         factors = unsigned(part).factors
-        start = next((k for k, factor in enumerate(factors[:-1]) if factor.core.is_a(Kind.NAME, *BINDERS)), None)
-        if start is None or factors[start].core.text != r"\sum":
+        start = next((k for k, factor in enumerate(factors[:-1]) if factor.core.is_a(Kind.NAME, *_REACHING)), None)
+        if start is None or factors[start].core.text == r"\prod":
             continue
+        name = _REACHING[factors[start].core.text]
         indices = set(bound_by(factors[start])) - context.locals.keys()
         strays = [k for k in range(place + 1, len(parts)) if indices & mentions(parts[k])]
-        options = "the sum reaches the later terms that have its index", "the sum ends at the next plus or minus"
+        options = f"{name} reaches the later terms that have its variable", f"{name} ends at the next plus or minus"
         if strays and not context.choose(About.GROUPING, ("stray", part), part, *options):
             body = combined(
                 Kind.SUM, [combined(Kind.PRODUCT, factors[start + 1 :]), *parts[place + 1 : strays[-1] + 1]]

@@ -47,7 +47,7 @@ def invent(
     if want is None and signature in context.made:
         return context.made[signature]
     hint, learnt = hint_for(context, signature), context.learnt
-    want = Form.INTEGER if want is Form.SIZE and hint.random else want  # a size is never random
+    want = Form.INTEGER if want is Form.SIZE and context.is_random(signature.key) else want  # a size is never random
     stronger = want is not None and learnt.forms.get(signature) not in (want, Form.SIZE)
     if (
         want is not None
@@ -60,13 +60,14 @@ def invent(
             context.restart_afresh()
     if signature in context.made:
         return context.made[signature]
-    key, indices, arguments = signature
+    key, indices, arguments, _ = signature
     form = learnt.forms.get(signature) or hint.form or _likeliest_form(context, signature, node)
     shape = like.shape if like is not None and hint.form is None else _shape(context, signature, form, hint)
     if shape == SCALAR and form in _WHOLE and hint.form is None and like is None:
         learnt.forms[signature] = Form.SCALAR
         context.restart_afresh()
     random = signature in learnt.random or (like is not None and like.is_random) if hint.random is None else hint.random
+    random = random or (hint.random is None and key in context.subjects)
     random = (random or form is Form.EVENT) and not arguments and form is not Form.SIZE
     domain = Domain.REAL if arguments else _DOMAINS.get(form, Domain.REAL)
     symbol = _declared(Declaration(key, shape, domain, random, indices + arguments, bool(arguments)))
@@ -81,7 +82,7 @@ def _likeliest_form(context: Context, signature: Signature, node: Node) -> Form:
     letter = letter_of(key)
     if is_bold(key):
         return Form.MATRIX if is_capital(key) else Form.VECTOR
-    if key == "n" and signature == Signature(key) and not hint_for(context, signature).random:
+    if key == "n" and signature == Signature(key) and not context.is_random(key):
         return Form.SIZE
     if not is_capital(key) or signature.arguments or letter in _NEVER_MATRICES or letter.startswith(r"\mathrm"):
         return Form.SCALAR
@@ -136,9 +137,11 @@ def has_value(context: Context, key: str) -> bool:
     return hint is not None and not hint.indices and not hint.function
 
 
-def defined(context: Context, key: str, indices: Sequence[Term], arguments: Sequence[Term], node: Node) -> Term | None:
+def defined(
+    context: Context, key: str, indices: Sequence[Term], arguments: Sequence[Term], node: Node, slots: str = ""
+) -> Term | None:
     r"""A use of a definition, as a `named` term. `\sigma` is the root of a `\sigma^2` that is defined."""
-    signature = Signature(key, len(indices), len(arguments))
+    signature = Signature(key, len(indices), len(arguments), slots)
     definition = context.scope.definitions.get(signature)
     values = (*indices, *arguments)
     if definition is None:
@@ -178,7 +181,7 @@ def _expand(context: Context, signature: Signature, definition: Definition, valu
     try:
         with context.setting(
             **inner,
-            in_view=(*context.in_view, definition.body),
+            bodies=(*context.bodies, definition.body),
             generic=False,
             implicit=None,
             summing=False,
@@ -250,16 +253,17 @@ def could_index(context: Context, node: Node, *, expected: bool) -> bool:
     return node.kind is Kind.NUMBER and node.text.isdigit()
 
 
-def randomised(context: Context, node: Node, *terms: Term) -> None:
-    """These terms stand under an expectation or a law, so some of what is undeclared in them is random."""
+def randomised(context: Context, node: Node, *terms: Term, every: bool = False) -> None:
+    """These terms stand under an expectation or a law, so some of what is undeclared in them is random, or all is."""
     symbols = {symbol for term in terms for symbol in term.free if not symbol.is_random and not symbol.is_integer}
+    symbols.difference_update(context.locals.values())
     open_ = [
         signature
         for signature, symbol in context.made.items()
         if symbol in symbols and not signature.arguments and hint_for(context, signature).random is None
         if signature not in context.learnt.constant
     ]
-    usual = [signature for signature in open_ if _looks_random(signature.key)]
+    usual = [signature for signature in open_ if every or _looks_random(signature.key)]
     if context.stale and not usual:
         return  # what is missing here may be what this pass has yet to see
     if open_ and not usual and not any(term.is_random for term in terms):

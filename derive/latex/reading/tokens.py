@@ -63,7 +63,7 @@ def word_name(word: str) -> str:
     """The key of a name in upright letters."""
     if word in lex.SPECIAL_WORDS:
         return lex.SPECIAL_WORDS[word]
-    if word.lower() in lex.OPERATOR_WORDS and word != "Exp":
+    if word.lower() in lex.OPERATOR_WORDS and word not in ("Exp", "LN"):
         return lex.operator(lex.OPERATOR_WORDS[word.lower()])
     return word if len(word) == 1 else rf"\mathrm{{{word}}}"
 
@@ -86,18 +86,38 @@ _PLAIN_SIGNS = frozenset().union(
 )
 _DIGITS = frozenset("0123456789")
 _NUMBER = re.compile(r"(\d{1,3}((\{,\}|\\,)\d{3})+(?!\d)|\d+)(\.\d+)?(e[-+]\d{1,3}(?!\d))?|\.\d+")
+IN_LAW = "in law"
 _DEFINING = re.compile(r"def|\\Delta|\\triangle", re.IGNORECASE)
-_IN_LAW = re.compile(r"[dDpPL]|a\.?s\.?|\\mathcal\{?[DL]\}?")
+_MODES = {
+    "d": re.compile(r"[dDLw]|\\mathcal[DL]|dist|law"),
+    "p": re.compile(r"[pP]|\\Pr?|\\mathbbP|Pr|prob"),
+    "a.s.": re.compile(r"a\.?s\.?"),
+}
+_NOTED_ARROWS = {r"\rightsquigarrow": "d", r"\downarrow": "+", r"\uparrow": "-"}
 
 
 def _noted(sign: Token, written: str) -> Token:
-    """A sign with something over or under it, which may make it a definition, or no exact equality."""
-    note, text = re.sub(r"\\(text\w*|mathrm|rm|tiny|small)\b|[{}\s]", "", written), sign.text
+    """A sign with something over or under it, which may make it a definition, a kind of limit, or no exact equality."""
+    note, text = re.sub(r"\\(text\w*|mathrm|rm|tiny|small|[,;! ]|q?quad)(?![a-z])|[{}\s]", "", written), sign.text
+    mode = next((mode for mode, spelling in _MODES.items() if spelling.fullmatch(note)), "")
     if text == "=" and _DEFINING.fullmatch(note.rstrip(".")):
         text = ":="
-    elif text in ("=", r"\sim") and (_IN_LAW.fullmatch(note) or note in ("a", "approx", r"\cdot", ".")):
+    elif text == r"\to":
+        note = mode or ("other" if note and not re.search(r"\\(to|rightarrow)|\(|ref", note) else sign.note)
+    elif text == "=" and mode == "d":
+        text, note = r"\approx", IN_LAW
+    elif text in ("=", r"\sim") and ((mode and mode != "a.s.") or note in ("a", "approx", r"\cdot", ".", "+", "c")):
         text = r"\approx"
     return replace(sign, text=text, note=note)
+
+
+def _annotated(sign: Token, notes: list[tuple[str, list[Token]]]) -> Token:
+    for written, tokens in notes:
+        if sign.text == r"\to" and any(token.sign == r"\to" for token in tokens):
+            sign = replace(sign, inner=tuple(tokens))
+        elif written:
+            sign = _noted(sign, written)
+    return sign
 
 
 class _Tokeniser:
@@ -135,8 +155,11 @@ class _Tokeniser:
                 spaces += text in lex.SPACES
             elif text in ("_", "^") and tokens and tokens[-1].sign in lex.RELATIONS:  # \mathop{=}\limits_{iid}
                 self.place += 1
-                tokens[-1] = _noted(tokens[-1], self.raw())
+                tokens[-1] = _annotated(tokens[-1], [self.annotation()])
             elif found := self.unit(font, whole=True):
+                if tokens and tokens[-1].sign == r"\sim" and re.fullmatch(r"i\.?i\.?d\.?", found[0].text):
+                    tokens[-1].note = "iid"
+                    continue
                 if spaces > 1:
                     tokens.append(Token(Type.SIGN, r"\quad", found[0].span))
                 tokens += [replace(found[0], wide=True), *found[1:]] if spaces else found
@@ -273,6 +296,8 @@ class _Tokeniser:
             while self.peek().isalpha() and not self.peek().isascii():
                 self.place += 1
             return [self.token(Type.TEXT, "".join(self.texts[start : self.place]), start)]
+        if text == "\ufffc":
+            return [self.token(Type.BAD, "this holds a computed value", start)]
         cause = "this brace closes nothing" if text == "}" else f"the character {text!r} has no meaning here"
         return [self.token(Type.BAD, cause, start)]
 
@@ -300,6 +325,8 @@ class _Tokeniser:
                     self.raw()
         if name in _PLAIN_SIGNS:
             return [self.token(Type.SIGN, name, start)]
+        if name in _NOTED_ARROWS:
+            return [replace(self.token(Type.SIGN, r"\to", start), note=_NOTED_ARROWS[name])]
         if name in lex.IGNORED or name in lex.SPACES or name in lex.FONT_SWITCHES:
             return []
         if name in _ARGUMENTS:
@@ -325,6 +352,10 @@ class _Tokeniser:
             self.place = start + 1
             self.accept("*")
         argument = self.argument(lex.FONTS[name])
+        if lex.FONTS[name] == "mathcal" and len(argument.inner) > 1 and self.peek() in ("(", *lex.SIZERS):
+            word = re.sub(r"\\mathcal|\\operatorname|[{}]", "", "".join(part.text for part in argument.inner))
+            if word.isalpha():  # one name, as in \mathcal{IG}(a, b)
+                return [self.token(Type.NAME, word_name({"lnN": "LN"}.get(word, word)), start)]
         if len(argument.inner) == 1:
             return [replace(argument.inner[0], span=self.since(start))]
         if argument.type is Type.BAD or any(part.sign in ("^", "_", "'") for part in argument.inner):
@@ -348,7 +379,7 @@ class _Tokeniser:
         padded = bool(inner) and (inner[0].spaced or inner[0].text in lex.SPACES)
         if not words.strip():
             return []
-        if re.fullmatch(r"[A-Za-z]+|const\.", words) and lex.connective(words) is None and not padded:
+        if re.fullmatch(r"[A-Za-z]+(-[A-Z][a-z]+)?|const\.", words) and lex.connective(words) is None and not padded:
             bold = name == r"\textbf" and len(words) == 1
             return [self.token(Type.NAME, _in_font(words, "bold") if bold else word_name(words.rstrip(".")), start)]
         if words.strip().lower() in lex.OPERATOR_WORDS and len(words.strip()) < 6:
@@ -395,10 +426,7 @@ class _Tokeniser:
         if name in (r"\overset", r"\stackrel", r"\underset"):
             return self.stacked(name, font, start)
         if name in (r"\xrightarrow", r"\xRightarrow", r"\xlongequal"):
-            if self.peek() == "[":
-                self.raw("[", "]")
-            note, arrow = self.raw(), {"r": r"\to", "R": r"\implies", "l": "="}[name[2]]
-            return [replace(self.token(Type.SIGN, arrow, start), note=note)]
+            return [self.long_arrow({"r": r"\to", "R": r"\implies", "l": "="}[name[2]], start)]
         if name == r"\not" and self.peek() in ("=", r"\in"):
             self.place += 1
             return [self.token(Type.SIGN, r"\ne" if self.texts[self.place - 1] == "=" else r"\notin", start)]
@@ -406,13 +434,26 @@ class _Tokeniser:
             return [self.token(Type.BAD, rf"\end{{{self.raw()}}} closes nothing", start)]
         return [self.token(Type.BAD, f"the command {name.strip()} is not known", start)]
 
+    def long_arrow(self, text: str, start: int) -> Token:
+        r"""`\xrightarrow[n \to \infty]{d}`. What tends where is kept inside the token."""
+        notes = [self.annotation("[", "]")] if self.peek() == "[" else []
+        notes.append(self.annotation("{", "}"))
+        return _annotated(self.token(Type.SIGN, text, start), notes)
+
+    def annotation(self, opener: str = "{", closer: str = "}") -> tuple[str, list[Token]]:
+        """An argument as it is written, and as tokens."""
+        start = self.place
+        written = self.raw(opener, closer)
+        inner = self.lexemes[start : self.place]
+        return written, _Tokeniser(inner[1:-1] if len(inner) > 1 else inner).sequence("", "")
+
     def stacked(self, name: str, font: str, start: int) -> list[Token]:
         opening = self.place
         note = self.raw()
         self.place = opening
         script, base = self.argument(""), self.argument(font)
         if len(base.inner) == 1 and base.inner[0].sign in lex.RELATIONS | lex.ARROWS | lex.SIGNS:
-            return [_noted(self.token(Type.SIGN, base.inner[0].text, start), note)]
+            return [_annotated(replace(base.inner[0], span=self.since(start)), [(note, list(script.inner))])]
         if name == r"\underset" and base.inner:
             return [*base.inner, *([self.token(Type.SIGN, "_", start), script] if script.inner else [])]
         return [self.token(Type.BAD, f"{name} is read only over a relation sign", start)]

@@ -10,7 +10,7 @@ Nodes are equal when they are written alike, wherever they stand.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import wraps
@@ -37,14 +37,15 @@ class Kind(Enum):
     SIGNED = "signed"  # text: +, -, \pm or \mp
     SUM = "sum"
     LIST = "list"  # text: "," or ";"
-    GIVEN = "given"  # (left, right) of a bar or, with text ":", of a colon
+    GIVEN = "given"  # (left, right) of a bar or, with text ":" or "\|", of a colon or a double bar
+    NOTED = "noted"  # the right side of an arrow; text: the mode, such as "d" or "p"; (side) or (side, n \to \infty)
     MATRIX = "matrix"  # of ROW
     ROW = "row"
     CASES = "cases"  # of BRANCH
     BRANCH = "branch"  # (value, condition), or (value) for "otherwise"
     RELATION = "relation"  # text: the sign; (left, right)
     LOGIC = "logic"  # text: and, or, not, implies, iff; or forall, exists with (variables, body)
-    UNREADABLE = "unreadable"  # text: the cause
+    UNREADABLE = "unreadable"  # text: the cause; within a side, (a TEXT that spells it)
 
 
 Answer = TypeVar("Answer")
@@ -152,8 +153,10 @@ class Node:
             case Kind.LOGIC:
                 word = rf"\text{{ {self.text} }}"
                 return word + r"\;".join(parts) if self.text in ("not", "forall", "exists") else word.join(parts)
+            case Kind.NOTED:
+                return parts[0] + "".join(rf"\quad({part})" for part in parts[1:])
             case Kind.UNREADABLE:
-                return "?"
+                return "?" + "".join(parts)
         return _joined([self.text, *parts])
 
 
@@ -180,7 +183,7 @@ def _joined(parts: list[str]) -> str:
     return text
 
 
-def combined(kind: Kind, args: list[Node] | tuple[Node, ...], text: str = "") -> Node:
+def combined(kind: Kind, args: Sequence[Node], text: str = "") -> Node:
     """A node that spans its parts. A product, sum or list of one is that one."""
     if len(args) == 1 and kind in (Kind.PRODUCT, Kind.SUM, Kind.LIST):
         return args[0]

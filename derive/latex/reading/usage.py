@@ -88,3 +88,14 @@ def e_is_a_variable(node: Node) -> bool:
         elif part.kind is Kind.GROUP and part.text != "||" and any(i.is_a(Kind.NAME, "e") for i in part.args[0].items):
             return True
     return False
+
+
+@remembered
+def distributed_in(node: Node) -> frozenset[str]:
+    r"""The symbols that stand alone before a `\sim`, and so are random wherever they stand."""
+    if node.kind in (Kind.LOGIC, Kind.LIST):
+        return frozenset().union(*map(distributed_in, node.args))
+    side = node.args[0] if node.is_a(Kind.RELATION, r"\sim") else None
+    subjects = [] if side is None else list(map(head, (side.args[0] if side.kind is Kind.GIVEN else side).items))
+    plain = [one for one in subjects if one is not None and not one.arguments and not one.squared]
+    return frozenset(one.base if any(map(index_name, one.subscripts)) else one.key for one in plain)

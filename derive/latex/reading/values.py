@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from fractions import Fraction
 
-from derive.latex.reading import calculus, functions, matrices, names, shapes, sums
+from derive.latex.reading import calculus, functions, integrals, matrices, names, shapes, sums
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import Ambiguous, ReadError
@@ -34,7 +34,6 @@ from derive.terms import (
     Sort,
     Term,
     eq,
-    exp,
     fresh,
     if_else,
     indicator,
@@ -84,7 +83,7 @@ def value(context: Context, node: Node) -> Term:
             radicand = context.value(node.args[0])
             if node.args[1:]:
                 return _scalar(context, node.args[0], "a radicand") ** (1 / _scalar(context, node.args[1], "a degree"))
-            return sqrt(shapes.scalar(context, radicand, node, "a radicand"))
+            return functions.on_entries(context, "sqrt", radicand, node)
         case Kind.BINOMIAL | Kind.FACTORIAL:
             op = Op.CHOOSE if node.kind is Kind.BINOMIAL else Op.FACTORIAL
             for part in node.args:
@@ -100,6 +99,7 @@ def value(context: Context, node: Node) -> Term:
         Kind.DOTS: "these dots show no pattern",
         Kind.LIST: "a list stands where one quantity should",
         Kind.GIVEN: "a bar or a colon is not read here",
+        Kind.NOTED: "a limit stands where a quantity should",
         Kind.MARK: f"${node.text}$ cannot stand here",
     }
     raise ReadError(causes.get(node.kind, "a statement stands where a quantity should"), node.span)
@@ -165,6 +165,8 @@ def _group(context: Context, node: Node) -> Term:
 
 
 def _bars(context: Context, node: Node) -> Term:
+    if not context.fact("set", node.args[0].latex) and (size := integrals.size_of_set(context, node)) is not None:
+        return size
     if node.args[0].core.text.startswith(r"\mathcal") or context.fact("set", node.args[0].latex):
         if head(node.args[0]) is None or mentions(node) & context.locals.keys():
             raise ReadError("the size of this set is not read", node.span)
@@ -287,7 +289,7 @@ def _raised(context: Context, node: Node) -> Term:
     if (member := _numbered_above(context, node)) is not None:
         return context.value(member)
     if base.is_a(Kind.NAME, "e", lex.EULER) and _is_euler(context, node):
-        return exp(_scalar(context, script, "an exponent of e"))
+        return functions.on_entries(context, "exp", context.value(script), script)
     if (script.is_a(Kind.NAME, r"\top") or script.is_a(Kind.MARK, "'") or script.is_a(Kind.NAME, "T")) and (
         term := _transposed(context, node)
     ) is not None:
@@ -298,6 +300,10 @@ def _raised(context: Context, node: Node) -> Term:
         term = context.value(base)
         if not term.is_scalar or script.args[0].text != "T":
             return make(Op.INVERSE, shapes.square(context, term, node, "what is inverted")).T
+    if script.is_a(Kind.MARK, "+", r"\dagger") and (is_capital(base.latex) or not written):
+        term = context.value(base)
+        if not term.is_scalar:
+            return make(Op.PSEUDOINVERSE, term)
     if script.is_a(Kind.MARK, r"\circ") and base.kind is Kind.NUMBER:
         return named(node.latex, context.value(base) * PI / 180)
     if script.kind is Kind.MARK or script.core.text.startswith(r"\mathrm") or script.kind is Kind.TEXT:
@@ -321,8 +327,8 @@ def _numbered_above(context: Context, node: Node) -> Node | None:
         return None
     if script.text in ("T", "t") and is_bold(key) and _t_transposes(context, node):
         return None
-    member = None if script.text == "T" else _with_upper_index(node)
-    return member if member and not context.choose(About.CONVENTION, ("above", key), node, *options) else None
+    bare = None if script.text == "T" else _with_upper_index(node)
+    return bare if bare and not context.choose(About.CONVENTION, ("above", key), node, *options) else None
 
 
 def _with_both_limits(context: Context, node: Node) -> Term | None:

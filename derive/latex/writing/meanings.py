@@ -52,7 +52,7 @@ def labelled(*terms: Term, opaque: Callable[[Term], object] = lambda term: False
 def _is_standard(term: Term) -> bool:
     """Whether a label is a conditional moment or density, which every reader knows."""
     is_density = any(part.op is Op.DENSITY for part in (term.args[0], *term.args[0].args[:1]))
-    return (is_density and "(#" in term.data) or bool(re.match(r"\\operatorname\{(E|P|Var|Cov)\}.*\\mid", term.data))
+    return (is_density and "(" in term.data) or bool(re.match(r"\\operatorname\{(E|P|Var|Cov)\}.*\\mid", term.data))
 
 
 def _most_general(found: list[Term]) -> list[Term]:

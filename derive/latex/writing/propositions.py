@@ -182,9 +182,9 @@ class Printer(ValuePrinter):
                 return Piece(f"{self.latex(args[2])} = {call('O', order)} {limit}", Level.QUANTIFIED)
         if op in _ASYMPTOTIC:
             return Piece(_ASYMPTOTIC[op](self, term), Level.QUANTIFIED)
-        if (said := self.predicate(term, holds=True)) is None:
+        if (sentence := self.predicate(term, holds=True)) is None:
             raise KeyError(op)
-        return Piece(said, Level.RELATION)
+        return Piece(sentence, Level.RELATION)
 
     def in_variable(self, term: Term, sign: str, after: str = "") -> str:
         """Two sides that are compared as functions of a variable."""
@@ -232,12 +232,13 @@ class Printer(ValuePrinter):
                 return f"{self.latex(args[1])} {text(be + 'in the support of ')} {self.latex(args[0])}"
             case Op.INTEGRABLE:
                 return f"{self.latex(args[1])} {text(be + 'integrable in ')} {self.latex(args[0])}"
+            case Op.INTEGRABLE_ON:
+                variable, first, last, body = map(self.latex, args)
+                return f"{body} {text(be + 'integrable over ')} {first} < {variable} < {last}"
             case Op.MINIMISES_WITHIN:
-                variable, point, constraint, body = args
                 verb = text(" minimises " if holds else " does not minimise ")
-                return (
-                    f"{self.latex(point)} {verb} {self.latex(body)} {text(' over ')} {self.over(variable, constraint)}"
-                )
+                where = self.over(args[0], args[2])
+                return f"{self.latex(args[1])} {verb} {self.latex(args[3])} {text(' over ')} {where}"
             case Op.WHITE_NOISE:
                 return f"{self.latex(args[2])} {text(be + 'white noise with variance ')} {self.latex(args[1])}"
             case Op.SUMMABLE:
