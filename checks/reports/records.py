@@ -229,7 +229,7 @@ def checked(finding: Finding, *, derivation: bool = False) -> Checked:
     )
     fix, hint = (finding.fix.statement, finding.fix.hint) if finding.fix else ("", "")
     is_typeset = derivation and finding.verdict is Verdict.PROVED
-    proof = blocks_to_html(evidence(judgement)) if is_typeset and judgement and judgement.steps else ""
+    proof = _typeset_proof(judgement) if is_typeset and judgement and judgement.steps else ""
     sign, step = finding.sign, underlined(finding)
     edit = None
     if finding.fix and (old := finding.fix.span) and finding.fix.replacement is not None:
@@ -238,6 +238,12 @@ def checked(finding: Finding, *, derivation: bool = False) -> Checked:
         *(sign.place, sign.start, (step.place, step.source.place(step.end)), judged, _quoted(finding)),
         *(fix, hint, finding.advice, proof, edit, finding.rule, finding.cause, finding.grounds),
     )
+
+
+def _typeset_proof(judgement: Judgement) -> str:
+    from derive.steps import explained
+
+    return blocks_to_html(evidence(explained(judgement)))
 
 
 def underlined(finding: Finding) -> Span:

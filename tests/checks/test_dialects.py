@@ -41,6 +41,8 @@ PANDOC = [
     "Term\n  ~ One.\n\n    So $a = b$.",
     "Word.[^n]\n\n[^n]: One.\n\n    So $a = b$.",
     "[^never]: $a = b$",
+    "One\nA. Two.\n\n    $$a = b$$",
+    "```{r}\n#| fig-subcap:\n#|   - $a = b$\n```",
     "Word.^[So $a = b$.]",
     "![So $a = b$](f.png){#fig-one width=50%}",
     '![](f.png "So $a = b$")',
@@ -80,6 +82,10 @@ MARKDOWN = [
     '=== "Tab"\n\n    !!! tip\n\n        $a = b$',
     "!!! note\n    One.\n\n\t* $a = b$",
     "/// details | Why\n$a = b$\n///",
+    "```{raw} latex\n\\[a = b\\]\n```",
+    "<d-math block>a = b</d-math>",
+    "See https://example.org,$a = b$",
+    "%%\n$c = d$\n%%\n$a = b$",
     "> [!NOTE]\n> $a = b$",
     "<details>\n\n    $$a = b$$\n\n</details>",
     '<script type="math/tex; mode=display">% <![CDATA[\na = b %]]></script>',
@@ -103,6 +109,11 @@ LATEX = [
     r"\begin{algorithmic}[1]\State $a = b$\end{algorithmic}",
     r"\begin{tabular}{ll}\multicolumn{2}{c}{$a = b$}\end{tabular}",
     r"\ensuremath{a = b}",
+    r"\author{Name\thanks{$a = b$}}",
+    r"\cite[where $a = b$]{key}",
+    r"\NewDocumentCommand{\eq}{O{x} m}{\[#2\]}\eq{a = b}",
+    r"\let\be\displaymath \let\ee\enddisplaymath \be a = b \ee",
+    r"\iffalse \ifx\a\b \fi $c = d$ \fi $a = b$",
     r"\newcommand{\eq}[1]{\[#1\]}\eq{a = b}",
     r"\def\beq#1\eeq{$$#1$$}\beq a = b \eeq",
     r"\newcommand{\open}{\[}\newcommand{\shut}{\]}\open a = b \shut",
@@ -198,6 +209,22 @@ def test_a_reference_names_its_label(text, suffix, name):
     assert [label.name for label in math.labels] == [name]
     assert "#" not in math.latex.text
     assert [part.label for part in prose.parts if isinstance(part, Reference)] == [name]
+
+
+@pytest.mark.parametrize(
+    ("text", "suffix", "cause"),
+    [
+        ("Code:\n\n    $$a = b$$", ".md", "indented"),
+        ("```python\nx = 1\n\nSo $a = b$.", ".md", "never closed"),
+        ("<math><mi>a</mi></math>", ".md", "MathML"),
+        (r"\begin{mathpar} a^2 = \frac{b}{c} \end{mathpar}", ".tex", "looks like a formula"),
+    ],
+)
+def test_a_formula_that_is_passed_over_is_reported(text, suffix, cause):
+    blocks = read(text, suffix).blocks
+    [problem] = [block for block in blocks if isinstance(block, Problem)]
+    assert cause in problem.reason
+    assert not any(map(formulas, blocks))
 
 
 def test_a_label_knows_its_row():

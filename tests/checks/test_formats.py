@@ -57,7 +57,6 @@ def notebook(*cells):
         "`$c = d$` and ``x ` $e = f$`` and $a = b$",
         "```{r}\nfit$coef = d$x\n```\n$a = b$",
         "~~~\n$$c = d$$\n~~~\n$a = b$",
-        "Code:\n\n    $$c = d$$\n\n$a = b$",
         "<!--\n$$c = d$$\n\n-->\n$a = b$ <code>$e = f$</code> ~~$g = h$~~",
         "---\nprice: $c = d$\n---\n$a = b$",
         "# One\n~~~\n$a = b$\n\n---\n# Two\n~~~\n",

@@ -25,7 +25,7 @@ from checks.documents.formats.excerpts import blanked, rewritten, without
 from checks.documents.formats.islands import Island, formula, unquoted
 from checks.documents.formats.markup import blocks_of
 from checks.documents.formats.passages import passage, titled
-from checks.documents.source import Block, Boundary, Excerpt
+from checks.documents.source import Block, Boundary, Excerpt, Problem
 
 MAX_NESTED = 8
 
@@ -50,7 +50,7 @@ _CLASS = re.compile(r"\bclass: *(.*)")
 _TITLE = re.compile(r"\b(?:name|title)\s*=\s*(?:\"([^\"]*)\"|'([^']*)')")
 _CAPTION = re.compile(
     r"\b(?:fig|tbl|tab)[.-](?:sub)?cap(?:tion)?\s*[=:][ \t]*"
-    r"(?:\"((?:\\.|[^\"\\])*)\"|'([^']*)'|[|>]-?((?:\n#\|  .*)+)|(.+))"
+    r"(?:\"((?:\\.|[^\"\\])*)\"|'([^']*)'|(?:[|>]-?)?((?:\n#\|  .*)+)|(.+))"
     r"|^[ \t]*:caption:(.+)",
     re.MULTILINE,
 )
@@ -191,7 +191,7 @@ class _Lifter:
             elif name == "include":
                 self._place(fence.start, *self._include(argument))
             elif self._is_code(fence, name):
-                self._place(fence.start, *captions(self._code_options(fence)))
+                self._place(fence.start, *captions(self._code_options(fence)), *self._runaway(fence))
             else:
                 self._passage(fence, name, argument, settings)
                 self._hide(fence, fence.start, body_start)
@@ -207,9 +207,14 @@ class _Lifter:
         info = fence.info.text
         if fence.holds_markdown:
             return info.startswith("{") and name[:1].isalpha() and bool(_CODE.fullmatch(name))
-        if name in _KNITR_PROSE or info.startswith("ad-"):
+        if name in _KNITR_PROSE or re.match(r"ad-|\{raw\} +(?:latex|tex|html)", info):
             return False
         return not info.startswith("{") or (not passage(name) if self._knitr else bool(_CODE.fullmatch(name)))
+
+    def _runaway(self, fence: Fence) -> Iterator[Problem]:
+        if fence.body_end == fence.end and re.search(r"\$|\\\[|\\begin", self.whole.text[fence.body_start : fence.end]):
+            span = self.whole.span(fence.start, fence.start + 3)
+            yield Problem("this fence is never closed, so the formulas after it are code", span)
 
     def _code_options(self, fence: Fence) -> Excerpt:
         options = re.compile(r"(?:[ \t>]*(?:#\||:\w).*\n)*").match(self.whole.text, fence.body_start, fence.body_end)
@@ -238,16 +243,17 @@ class _Lifter:
             argument = info.cut(*given.span(given.lastindex or 0)) if given else info.cut(0, 0)
         elif quoted := re.search(r'"(.*)"', argument.text):
             argument = argument.cut(*quoted.span(1))
-        title = None if name.endswith(("figure", "image")) else one_line(blocks_of(argument))
+        title = None if name.endswith(("figure", "image", "raw")) else one_line(blocks_of(argument))
         classes = re.findall(r"(?:[.#]|type\s*=\s*['\"](?:rmd)?)([A-Za-z]+)", info.text) if has_attributes else []
         names = [name.removesuffix("-start"), *classes, *" ".join(_CLASS.findall(settings)).split()]
         kind = next(filter(None, map(passage, names)), None) or titled(title.text if title else "")
         label = re.search(r"#([\w:.-]+)", info.text) if has_attributes else _LABEL.search(settings)
+        captioned = captions(self.whole.cut(fence.body_start, fence.body_start + len(settings)))
         if kind:
-            self._place(fence.start, Boundary(kind, True, span, title, label[1] if label else ""))
+            self._place(fence.start, Boundary(kind, True, span, title, label[1] if label else ""), *captioned)
         else:
             kind = _KINDS.get(name.lstrip("."), UNNAMED)
-            self._place(fence.start, Boundary(kind, True, span), *([title] if title else []))
+            self._place(fence.start, Boundary(kind, True, span), *([title] if title else []), *captioned)
         if closer := re.compile(r"[^\s>]").search(self.whole.text, fence.body_end, fence.end):
             self._place(closer.start(), Boundary(kind, False, self.whole.span(*closer.span())))
 

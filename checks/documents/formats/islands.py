@@ -120,7 +120,8 @@ class Scanner:
         )
 
     def _citation(self, opener: re.Match[str]) -> Island:
-        return self._placeholder(opener.start(), arguments(self.excerpt.text, opener.end(), "*[[{")[1])
+        end = arguments(self.excerpt.text, opener.end(), "*[[{")[1]
+        return self._placeholder(opener.start(), opener.end() if "$" in self.excerpt.text[opener.end() : end] else end)
 
     def _ensured(self, opener: re.Match[str]) -> Island | None:
         [body], end = arguments(self.excerpt.text, opener.end(), "{")

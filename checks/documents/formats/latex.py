@@ -23,7 +23,8 @@ _HIDDEN = re.compile(
     r"|filecontents\*?|S(?:in|out)put|Scode|pycode|thebibliography)\}(?s:.*?)(?:\\end\{(?P=verbatim)\}|\Z)"
     r"|(?P<code>\\(?:verb\*?|lstinline|mintinline\{\w+\})(?P<fence>[^A-Za-z\s{\[]).{0,500}?(?P=fence)"
     r"|\\(?:url|path|lstinline|mintinline\{\w+\})\{[^{}\n]*\})|\\href\{[^{}\n]*\}"
-    r"|(?<![A-Za-z])(?:^|(?<=\s))\\if(?:false\b|0)(?s:.*?)(?:\\(?:fi|else)\b|\Z)"
+    r"|(?<![A-Za-z])(?:^|(?<=\s))\\if(?:false\b|0)"
+    r"(?s:\\if(?!f\b|thenelse)(?:(?!\\fi\b).){0,5000}\\fi\b|.)*?(?:\\(?:fi|else)\b|\Z)"
     r"|^[ \t]*<<.*>>=(?s:.*?)(?:^[ \t]*@|\Z)"
     r"|^[ \t]*\\(?:end\{document\}|endinput\b)(?s:.*)",
     re.MULTILINE,

@@ -65,6 +65,8 @@ _SILENT = {
     "addcontentsline": "{{{",
 }
 _OPAQUE = _each("includegraphics texttt sout st Sexpr", "*<[{")
+_UNPRINTED = {"label", "index", "phantom", "addcontentsline", "sout", "st"}
+_UNDELIMITED = re.compile(r"(?<!\\)\^|&=|\\(?:frac|sum|sqrt|boxed)\b")
 _CHARACTERS = {
     **{name: name for name in "&%#_{}$"},
     **{"ldots": "...", "dots": "...", "S": "§", "ss": "ß", "o": "ø", "LaTeX": "LaTeX", "TeX": "TeX"},
@@ -140,9 +142,11 @@ class _Walk:
         self._lists, self._scopes = _holders(skeleton, self._position, self._end)
         self._builder = Builder()
         self._groups: list[_Group] = []
+        self._reported = 0
 
     def read(self) -> list[Block]:
         while token := _TOKEN.search(self._text, self._position, self._end):
+            self._report_undelimited(token.end() + (token[0] == "&" and not self._in("row")))
             self._words(self._excerpt.cut(self._position, token.start()))
             self._position = token.end()
             if token["command"]:
@@ -157,6 +161,7 @@ class _Walk:
                 self._say(" ", token)
             else:
                 self._island(token)
+        self._report_undelimited(self._end)
         self._words(self._excerpt.cut(self._position, self._end))
         return self._builder.finish(self._excerpt.span(self._end, self._end))
 
@@ -228,12 +233,27 @@ class _Walk:
             words = _STYLING.sub("", template.body)
             self._say(words if _PLAIN_WORDS.fullmatch(words) or not words else PLACEHOLDER, token)
         elif name in _SILENT:
-            self._take(_SILENT[name])
+            self._pass_over(_SILENT[name], token, prints=name not in _UNPRINTED)
         elif name in _CHARACTERS or not name.isalpha():
             self._say(_CHARACTERS.get(name, " "), token)
         elif name in _OPAQUE or not self._text.startswith(("{", "[", "<", "*"), self._position):
-            self._take(_OPAQUE.get(name, ""))
+            self._pass_over(_OPAQUE.get(name, ""), token, prints=name not in _UNPRINTED)
             self._words(placeholder(self._excerpt, token.start()))
+
+    def _pass_over(self, shape: str, token: re.Match[str], *, prints: bool) -> None:
+        """Arguments that are no part of the sentence. One that holds a formula is read as a note."""
+        for extent in self._take(shape):
+            if extent and prints and MARK.search(self._text, *extent):
+                self._builder.add([Aside(enclosed("footnote", self._span(token), self._inner(extent)))])
+
+    def _report_undelimited(self, end: int) -> None:
+        """What only a formula may hold shows that some package's environment or command has opened one."""
+        sign = _UNDELIMITED.search(self._text, max(self._position, self._reported), end)
+        if sign and self._position > self._body:
+            reason = "it looks like a formula, but stands in no environment or delimiters that are known"
+            self._builder.add([Problem(reason, self._span(sign))])
+            gap = re.compile(r"\n[ \t]*\n|\\end\b").search(self._text, sign.end())
+            self._reported = gap.end() if gap else len(self._text)
 
     def _line_break(self, token: re.Match[str]) -> None:
         if self._in("row") and self._groups and self._groups[-1].name:

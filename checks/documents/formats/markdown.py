@@ -25,6 +25,7 @@ from checks.documents.source import (
     Boundary,
     Excerpt,
     Heading,
+    Math,
     Problem,
     Source,
     Span,
@@ -44,6 +45,7 @@ _ELEMENTS = {
 }
 _TAG = re.compile(r"<(?P<closes>/?)(?P<name>\w*)(?:[^<>]*?\bclass=[\"']?(?P<classes>[\w -]*))?")
 _ALERT = re.compile(r"\[!(\w+)\][+-]?")
+_MARKER = re.compile(r"^ *(?:\(?\w{1,4}[.)]|[:~]) ", re.MULTILINE)
 _TABLE_CAPTION = re.compile(r"(?:Table)?: ")
 
 
@@ -91,6 +93,7 @@ class _Walk:
         self._elements: list[tuple[str, Boundary]] = []
         self._position = self._limit = 0
         self._last_line = -1
+        self._in_item = False  # whether the last paragraph was an item or a row of a kind that the parser does not know
         self._met: set[str] = set()
 
     def read(self) -> list[Block]:
@@ -148,6 +151,8 @@ class _Walk:
             builder.add([self._aside("caption", token.children or ())])
         else:
             self._inline(token.children or ())
+        if token.type == "inline":
+            self._in_item = bool(_MARKER.search(token.content) or builder.innermost("row"))
         # Underlined text that holds a displayed formula is a paragraph, followed by a rule.
         if opener.type == "heading_open" and last - first < 2 and not MARK.fullmatch(token.content):
             self._heading(int(opener.tag[1]))
@@ -165,9 +170,14 @@ class _Walk:
             builder.blocks.append(heading)
 
     def _code(self, content: str) -> None:
-        """Within HTML or a fence, people indent for the look of it."""
-        if self._has_indented_code and len(self._builder.opened) <= len(self._containers):
-            self._met.update(MARK.findall(content))
+        """Within HTML or a fence people indent for the look of it, and after a marker to go on with an item."""
+        is_within = len(self._builder.opened) > len(self._containers) or self._in_item
+        if self._has_indented_code and not is_within:
+            marks = MARK.findall(content)
+            self._met.update(marks)
+            found = [piece for mark in marks for piece in self._skeleton.islands[int(mark)].blocks]
+            if math := next((piece for piece in found if isinstance(piece, Math) and "=" in piece.latex.text), None):
+                self._builder.add([Problem("it is indented, so Markdown shows it as code", math.latex.strip().span())])
             return
         for paragraph in re.split(r"\n[ \t]*\n", content):
             self._inline(parser().parseInline(paragraph, self._environment)[0].children or ())

@@ -9,15 +9,15 @@ from checks.documents.formats.definitions import arguments
 from checks.documents.formats.displays import DISPLAYS, NESTING
 from checks.documents.formats.islands import TEX_OPENERS, Island, Scanner, Skeleton, directive
 from checks.documents.formats.passages import passage
-from checks.documents.source import Block, Boundary, Excerpt, Reference
+from checks.documents.source import Block, Boundary, Excerpt, Problem, Reference
 
 _CROSS_REFERENCE = r"(?:eq|thm|lem|cor|prp|cnj|def|exm|exr|sol|rem|alg)[-:][\w:.-]*\w"
 _OPENERS = (
-    r"(?P<comment><!--|^[ \t]*%|\{::comment\}|\{%-? *(?:comment|highlight\b[^%]*?) *-?%\}|\{/\*)",
+    r"(?P<comment><!--|^%%[ \t]*$|^[ \t]*%|\{::comment\}|\{%-? *(?:comment|highlight\b[^%]*?) *-?%\}|\{/\*)",
     r"^[ \t]*\[[^\]\n]*\]: *(?:#|<>) *(?P<link_comment>[(\"'].*)",
     r"(?P<role>\{[a-z:]+\}|:[a-z:]+:|\$)?(?P<ticks>`+)",
-    r"<(?P<element>pre|code|script|style|kbd|del|strike|s)(?:\s[^<>]*)?>",
-    r"(?P<doubled>\\\\[\[(])|https?://[!#-'*-;=?-Z_a-z~]+",
+    r"<(?P<element>pre|code|script|style|textarea|math|d-math|kbd|del|strike|s)(?:\s[^<>]*)?>",
+    r"(?P<doubled>\\\\[\[(])|https?://(?:[!#%-'*-;=?-Z_a-z~]|(?<=[?&/])\$)+",
     r"(?P<math_tag>\{%-? *(?:math|m|katex|latex)\b[^%]*%\}|\{\{[<%] */?(?:katex|math)\b[^{}\n]*[>%]\}\})",
     r"(?P<note>\{%-? *(?:(?:side|margin)note|marginfigure|maincolumn|fullwidth|include)\b)",
     rf"(?<![\w@])(?P<crossref>\[-?@{_CROSS_REFERENCE}\]|-?@{_CROSS_REFERENCE}|\\@ref\([^()\s]+\)|\[\]\(#[^()\s]+\))",
@@ -48,7 +48,8 @@ class MarkupScanner(Scanner):
 
     def _comment(self, opener: re.Match[str]) -> Island | None:
         mark = opener[0].lstrip()
-        end = _COMMENT_ENDS.get(mark[0]) or _COMMENT_ENDS.get(mark[:2]) or r"\{%-? *end(?:comment|highlight) *-?%\}"
+        end = "%%" if mark.startswith("%%") else _COMMENT_ENDS.get(mark[0])
+        end = end or _COMMENT_ENDS.get(mark[:2]) or r"\{%-? *end(?:comment|highlight) *-?%\}"
         closer = self._find(end, opener.end())
         if closer is None:
             return None
@@ -85,11 +86,16 @@ class MarkupScanner(Scanner):
         closer = self._find(f"</{opener['element']}>", opener.end())
         if closer is None:
             return None
-        if "math/tex" in opener[0]:
+        if opener["element"] == "math" and "</m" in self.excerpt.text[opener.end() : closer.start()]:
+            return Island(
+                opener.start(), closer.end(), (Problem("MathML is not read", self.excerpt.span(*opener.span())),)
+            )
+        if "math/tex" in opener[0] or opener["element"].endswith("math"):
             first, last = opener.end(), closer.start()
             if data := re.compile(r"<!\[CDATA\[(.*?)%?\]\]>", re.DOTALL).search(self.excerpt.text, first, last):
                 first, last = data.span(1)
-            return self._formula(opener.start(), first, last, closer.end(), display="display" in opener[0])
+            display = "display" in opener[0] or "block" in opener[0]
+            return self._formula(opener.start(), first, last, closer.end(), display=display)
         hidden = opener["element"] in ("script", "style")
         return Island(opener.start(), closer.end()) if hidden else self._placeholder(opener.start(), closer.end())
 

@@ -26,6 +26,8 @@ _HEAD = re.compile(
     r"(?P<parameters>(?:#\d)*)(?P<until>(?<=\d)\\[A-Za-z]+)?\s*(?=\{)"
 )
 _LAYOUT = re.compile(rf"\$|\\[\[\]()]|\\item\b|\\BODY|\\(?:begin|end)\{{(?!{NESTING}\}})")
+_BARE_ENVIRONMENT = re.compile(r"\\(end)?(equation|align|gather|multline|eqnarray|displaymath)\b")
+_LET = re.compile(r"\s*(\\[A-Za-z]+)\s*=?\s*(\\[A-Za-z]+|\\[\[\]])")
 _THEOREM = re.compile(
     r"\\(?:(?:sp)?newtheorem\*?|newtcbtheorem|newmdtheoremenv|newshadetheorem)(?:\[[^\]]*\])?\s*\{(?P<name>[^{}]*)\}"
     r"\s*(?:\[[^\]]*\])?\s*\{(?P<title>[^{}]*)"
@@ -69,6 +71,10 @@ class Shorthands:
                 body, position = self._applied(self._layout[command[0]], excerpt, command)
                 pieces += [excerpt.cut(copied, command.start()), self.expanded(body, meet, depth + 1)]
                 copied = position
+            elif bare := _BARE_ENVIRONMENT.fullmatch(command[0]):
+                edge = f"\\{bare[1] or 'begin'}{{{bare[2]}}}"
+                pieces += [excerpt.cut(copied, command.start()), standing_for(edge, excerpt, command.start())]
+                copied = position
             elif "theorem" in command[0] and (declared := _THEOREM.match(text, command.start())):
                 name = declared["name"] or declared["declared"] or ""
                 title = re.sub(r"\\\w+", "", declared["title"] or declared["option"] or "")
@@ -80,31 +86,45 @@ class Shorthands:
     def _learn(self, definer: re.Match[str], end: int) -> bool:
         """Whether the definition is one of layout, and so is of no further use."""
         text = definer.string
+        if definer["definer"] == "let" and (copy := _LET.match(text, definer.end(), end)):
+            return self._command(copy[1], Template(copy[2]))
         head = _HEAD.match(text, definer.end(), end)
         if head is None:
             return False
         name = head["braced"] or head["bare"] or ""
-        found, _ = arguments(text, head.end(), "{" if defines_command(definer) else "{{")
+        [specification], start = arguments(text, head.end(), "{") if "Document" in definer[0] else ([None], head.end())
+        found, _ = arguments(text, start, "{" if defines_command(definer) else "{{")
         body, after = (text[slice(*extent)] if extent else "" for extent in [*found, None][:2])
         count = int(head["count"] or head["parameters"].count("#"))
-        template = Template(body, count, head["default"], head["until"] or "")
+        default = head["default"]
+        if specification:  # xparse's, of which only a first optional argument and mandatory ones are followed
+            kinds = re.sub(r"\{[^{}]*\}|[\s+]", "", text[slice(*specification)])
+            if not re.fullmatch("[oO]?m*", kinds):
+                return not defines_command(definer)
+            count, default = len(kinds), None if kinds[:1] in ("m", "") else ""
         if definer["definer"].endswith("Environ"):
             body, _, after = body.partition("\\BODY")
-        if definer["definer"].endswith(("environment", "Environ")):
-            if re.search(r"\$|\\[\[(]|\\begin", body) and not self.kind(name) and not re.fullmatch(DISPLAYS, name):
-                self._layout[f"\\begin{{{name}}}"] = Template(body, count, head["default"])
+        if definer["definer"].endswith(("nvironment", "Environ")):
+            if (
+                (re.search(r"\$|\\[\[(]|\\begin", body) or _BARE_ENVIRONMENT.search(body))
+                and not self.kind(name)
+                and not re.fullmatch(DISPLAYS, name)
+            ):
+                self._layout[f"\\begin{{{name}}}"] = Template(body, count, default)
                 self._layout[f"\\end{{{name}}}"] = Template(after)
             return True
-        if not re.search(r"(?:ommand|def)$", definer["definer"]) or "Document" in definer["definer"]:
-            return False
-        outer = _outside_groups(body)
-        is_layout = bool(_LAYOUT.search(outer)) or any(
-            command[0] in self._layout for command in _COMMAND.finditer(outer)
-        )
-        self._layout.pop(name, None)
-        if name[1:].isalpha() and (is_layout or (count and not body.strip())):
+        is_plain = definer["definer"].endswith(("ommand", "def"))
+        return is_plain and self._command(name, Template(body, count, default, head["until"] or ""))
+
+    def _command(self, name: str, template: Template) -> bool:
+        outer = _outside_groups(template.body)
+        uses_layout = any(command[0] in self._layout for command in _COMMAND.finditer(outer))
+        is_layout = uses_layout or _LAYOUT.search(outer) or _BARE_ENVIRONMENT.search(outer)
+        hides = template.count and not template.body.strip()
+        if name[1:].isalpha() and (is_layout or hides):
             self._layout[name] = template
             return True
+        self._layout.pop(name, None)
         self.commands[name] = template
         return False
 
