@@ -22,6 +22,7 @@ class Job:
     path: Path
     config: Config
     typeset: bool  # whether the document and its proofs are wanted as HTML
+    explain: bool  # whether those proofs are wanted line by line
     cache: DiskCache = field(repr=False)
 
     @property
@@ -72,7 +73,10 @@ def _check(job: Job, workers: Workers | None = None, show: Callable[[float], Non
             found.append(finding)
             if finding.statement and finding.cell is None and finding.file == document.file:
                 show(finding.sign.start / len(finding.sign.source.text))
-        results = tuple(checked(finding, derivation=job.typeset) for finding in in_reading_order(document, found))
+        results = tuple(
+            checked(finding, derivation=job.typeset, explain=job.explain)
+            for finding in in_reading_order(document, found)
+        )
         html = ""
         if job.typeset:
             from checks.reports.manuscript import manuscript

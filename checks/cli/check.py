@@ -113,7 +113,8 @@ def _answer(request: _Request, cache: DiskCache, jobs: int) -> _Answer:
     from derive.results import Verdict
 
     paths = without_parts(list(request.files))
-    done = check_all([Job(path, request.files[path], request.form == "html", cache) for path in paths], jobs)
+    typeset = request.form == "html"
+    done = check_all([Job(p, request.files[p], typeset, typeset and request.explain, cache) for p in paths], jobs)
     errors = tuple(done[path].error for path in paths if done[path].error)
     read = {str(path): done[path] for path in paths if not done[path].error}
     results = tuple(result for file in read.values() for result in file.results)

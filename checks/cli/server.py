@@ -17,7 +17,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from checks.server.protocol import Server
 
-    channel = sys.stdout.buffer
-    with redirect_stdout(sys.stderr):  # nothing else may be written among the messages
+    # pygls closes its channel at the end, and nothing else may be written among the messages.
+    with open(sys.stdout.fileno(), "wb", closefd=False) as channel, redirect_stdout(sys.stderr):
         Server().start_io(sys.stdin.buffer, channel)
     return ALL_WELL

@@ -218,7 +218,8 @@ def outcome(judgement: Judgement, statement: str = "", *, in_full: bool = True) 
     )
 
 
-def checked(finding: Finding, *, derivation: bool = False) -> Checked:
+def checked(finding: Finding, *, derivation: bool = False, explain: bool = False) -> Checked:
+    """With `derivation` a proof is typeset, and with `explain` line by line, which takes longer than finding it."""
     judgement = finding.judgement
     judged = outcome(judgement, in_full=False) if judgement else Outcome(finding.verdict, "")
     judged = replace(
@@ -229,7 +230,7 @@ def checked(finding: Finding, *, derivation: bool = False) -> Checked:
     )
     fix, hint = (finding.fix.statement, finding.fix.hint) if finding.fix else ("", "")
     is_typeset = derivation and finding.verdict is Verdict.PROVED
-    proof = _typeset_proof(judgement) if is_typeset and judgement and judgement.steps else ""
+    proof = _typeset_proof(judgement, explain) if is_typeset and judgement and judgement.steps else ""
     sign, step = finding.sign, underlined(finding)
     edit = None
     if finding.fix and (old := finding.fix.span) and finding.fix.replacement is not None:
@@ -240,10 +241,12 @@ def checked(finding: Finding, *, derivation: bool = False) -> Checked:
     )
 
 
-def _typeset_proof(judgement: Judgement) -> str:
-    from derive.steps import explained
+def _typeset_proof(judgement: Judgement, explain: bool) -> str:
+    if explain:
+        from derive.steps import explained
 
-    return blocks_to_html(evidence(explained(judgement)))
+        judgement = explained(judgement)
+    return blocks_to_html(evidence(judgement))
 
 
 def underlined(finding: Finding) -> Span:
