@@ -143,7 +143,7 @@ def _relation(context: Context, node: Node) -> Term:
     if right.kind is Kind.NOTED:
         return _equal_in_law(context, left, right.args[0], node)
     if (node.text == r"\propto" or (node.text == "=" and has_constant(node))) and (
-        term := in_variables(context, node)
+        claim := in_variables(context, node)
     ) is not None:
         return claim
     doubled = list(map(_has_two_signs, node.args))
