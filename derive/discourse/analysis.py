@@ -17,9 +17,10 @@ from derive.discourse.stances import mark_stances
 from derive.discourse.subjects import subject
 from derive.discourse.text import Math, Sentence
 from derive.discourse.tokens import Token, tokenise
-from derive.latex.reading import Formula, Node
+from derive.latex.reading import Formula, Node, mentions
 
 _DERIVATIVE = re.compile(r"\\partial|\\nabla|\\frac\s*\{\s*(\\mathrm\s*\{?\s*)?d|'\s*\(")
+_TURNS = (Turn.FURTHER, Turn.GENERAL, Turn.OTHER, Turn.EXAMPLE)  # the first that is signalled counts
 _ANNOUNCING = ("define", "suppose", "consider", "pick", "assuming", "if")
 
 
@@ -40,7 +41,7 @@ def analyse(
     for clause in clauses:
         said += [Said(found, force, len(forces)) for found, force in reader.read(clause)]
         forces += [(token.math, _force(token, clause, assumed)) for token in clause.tokens if token.math]
-    if turn is Turn.NONE and any(isinstance(one[0], Withdraws) and not (one[0].keys and one[0].name) for one in said):
+    if turn is Turn.NONE and any(isinstance(one.assertion, Withdraws) and not one.assertion.name for one in said):
         turn = Turn.GENERAL
     cues = cues_of(sentence) | reader.stray | _cues(clauses)
     following = tuple(one.node for one in reader.topic)
@@ -56,16 +57,28 @@ def _cues(clauses: Sequence[Clause]) -> set[str]:
 
 def _turn(clauses: Sequence[Clause]) -> Turn:
     """A word such as "now" turns only at the head of a sentence, and where something is supposed or changed."""
-    supposes = any(name in _ANNOUNCING for clause in clauses for name in clause.cues)
+    supposes = any(map(_supposes, clauses[:2]))
     names = set()
     for clause in clauses[:2]:
-        changes = clause.has("contrary", "drop", *NEGATIONS) and not clause.has("relation")
+        changes = clause.has("contrary", "drop") or (clause.has(*NEGATIONS) and clause.has("adjective"))
         head = clause.opening + clause.tokens[: 6 if changes else 2 if clause is clauses[0] else 0]
         for name in (token.kinds["turn"] for token in head if "turn" in token.kinds):
             if supposes or changes or name in ("general", "example"):
                 names.add("example" if name == "first" else name)
-    return next(
-        (turn for turn in (Turn.FURTHER, Turn.GENERAL, Turn.OTHER, Turn.EXAMPLE) if turn.value in names), Turn.NONE
+    return next((turn for turn in _TURNS if turn.value in names), Turn.NONE)
+
+
+def _supposes(clause: Clause) -> bool:
+    """ "Now let $y = 2x$" only goes on with the work."""
+    if clause.cue == "define":
+        values = (
+            token.formula.chains[0].sides[-1]
+            for token in clause.tokens
+            if token.formula and token.kinds.get("relation") == "="
+        )
+        return clause.has("word", "bound", "member") or not all(map(mentions, values))
+    return clause.cue in _ANNOUNCING and (
+        clause.cue not in ("if", "pick") or clause.tree is not None or clause.begins("one")
     )
 
 

@@ -34,6 +34,7 @@ _OF_SERIES = {
     "autocovariance": r"\mathrm{Cov}({#1}_{t + #2}, {#1}_t)",
     "autocorrelation": r"\mathrm{Corr}({#1}_{t + #2}, {#1}_t)",
 }
+_PARTS = {"entries": (1, 2), "rows": (1,), "columns": (1,)}  # with how many indices
 STATISTICS = frozenset({"average", *_OF_SAMPLES})
 # What a symbol must be like, if it is called this and nothing says of what.
 _IMPLIED = {
@@ -51,7 +52,7 @@ def had(sense: Sense, one: Subject) -> Iterator[Assertion]:
     for name in sorted(names & _OF_MATRICES.keys()):
         value, own = sense.own(name, one)[0], template(_OF_MATRICES[name], one.node)
         yield Defines(value, own) if head(value) else of_each(one, name, relation(own, "=", value))
-    for name in sorted(names & {"entries", "rows", "columns"}):
+    for name in sorted(names & _PARTS.keys()):
         if (member := family(sense.take(name))).key != one.key:
             yield Declares(member.key, part_of=(name, one.key))
     averages = {"mean"} if sense.is_data and "random" not in sense.tags else set()
@@ -126,6 +127,8 @@ def _called(one: Subject, meaning: str, owners: list[Subject]) -> Iterator[Asser
     is_average = written.base.startswith(r"\bar{") or any(owner.members for owner in owners)
     if meaning == "average" or (meaning == "mean" and is_average):
         yield _average(one, owners)
+    elif meaning in _PARTS and len(owners) == 1 and owners[0].key and len(one.indices) in _PARTS[meaning]:
+        yield from [Declares(one.key, part_of=(meaning, owners[0].key))] if one.key != owners[0].key else ()
     elif owners:
         yield from _of_owners(one, meaning, owners, written.arguments or written.subscripts)
     elif meaning in _IMPLIED:

@@ -19,6 +19,8 @@ from derive.discourse.tokens import Token
 VERBS = ("is", "are", "be", "have", "link")
 NEGATIONS = ("not", "need_not")
 _JOINTS = (",", "and", "or", ";", ":", "(", ")", "contrast", "end")
+BRIEF = ("for", "with", "model", "condition")  # the cues that govern one phrase
+_FRONTED = ("if", "since")  # their main clause may follow with no comma
 _GAPPING = ("define", "where", "suppose", "assuming", "setting")
 
 
@@ -77,17 +79,23 @@ def clauses_of(chart: Chart, *, gapped: bool) -> list[Clause]:
     """With `gapped`, the first clause may leave out its verb, as those after "let" may."""
     tokens, place = chart.tokens, 0
     ends = {place for place, pair in enumerate(pairwise(tokens), 1) if _may_end(*pair)}
-    last_formula = max((place for place, token in enumerate(tokens) if token.math), default=-1)
+    formulas = {place for place, token in enumerate(tokens, 1) if token.math}  # where each ends
+    resumes = {place for place, token in enumerate(tokens) if token.is_a("it", "the")}
     clauses: list[Clause] = []
     while place < len(tokens) - 1:
         first, cue = place, ""
-        while place < len(tokens) - 1 and _opens(tokens[place], after_cue=bool(cue)):
+        repeats = "and" in tokens[place].kinds and any(clause.cues for clause in clauses)  # "... and that"
+        while place < len(tokens) - 1 and _opens(tokens[place], after_cue=bool(cue) or (repeats and place > first)):
             cue = tokens[place].kinds.get("cue", cue)
             place += 1
         gapped = cue in _GAPPING if cue else gapped
         found = None
-        if place <= last_formula or tokens[place].is_a("it", "its"):
-            found = best_parse(chart, "gapped" if gapped else "clause", place, ends)
+        if cue in BRIEF:
+            found = best_parse(chart, "mention", place, ends) or best_parse(chart, "mention", place, formulas)
+        elif place < max(formulas, default=0) or tokens[place].is_a("it", "its"):
+            found = best_parse(
+                chart, "gapped" if gapped else "clause", place, ends | resumes if cue in _FRONTED else ends
+            )
             found = found or best_parse(chart, "mention", place, ends)
         if found and found[0] == place + 1 and "symbol" in tokens[place].kinds and cue != "for":
             found = None  # a bare symbol is only the start of something

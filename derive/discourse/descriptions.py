@@ -25,6 +25,7 @@ class Description:
     has_formula: bool = False  # the subject is written with its value: "the matrix $A = B + C$"
     has_law: bool = False  # ... or with its law
     article: str = ""
+    is_plural: bool = False
     nouns: set[str] = field(default_factory=set)  # the tags of its head noun
     known_as: set[str] = field(default_factory=set)  # those of the noun before the subject
     adjectives: set[str] = field(default_factory=set)
@@ -117,7 +118,9 @@ def _possessed(said: Description, tree: Tree, predicate: Tree) -> None:
     _gather(own, predicate)
     said.words = text_of([token for _, token in tree.leaves()])
     said.unknown, said.rest, said.inner = own.unknown, own.rest, own.inner
-    if own.values.keys() == {"value"} and not own.tags:
+    if own.has_formula and not own.tags:
+        said.has_formula = True  # "the variance of $X$ is $v = 2$": the formula speaks for itself
+    elif own.values.keys() == {"value"} and not own.tags:
         said.values[name] = own.values["value"]
     else:
         said.parts.append(
@@ -150,6 +153,7 @@ def _nominal(said: Description, tree: Tree) -> None:
     nouns, counts = tree.all("noun"), tree.all("count")
     _gather(said, Tree(tree.label, tuple(part for part in tree.parts if part.label not in ("noun", "count"))))
     said.nouns |= _tags(*nouns[-1:])
+    said.is_plural |= any("plural" in token.kinds for noun in nouns[-1:] for _, token in noun.leaves())
     # In "the noise vector" the first noun adds to the second, but in "the matrix function" it does not.
     for noun in nouns[:-1]:
         if _tags(noun) <= {"role", "data", "sample", "fixed", "random", "scalar", "integer"}:

@@ -4,11 +4,13 @@
 _FORCES = {
     "cue:define": "let|define|(is/are/be/was) defined( as/ by/ to be/ through/ via/)|defined (as/by/to be)|put|"
     "denote by|we (denote/call/introduce/abbreviate)|(is/are) initiali(s/z)ed( as/ to/)",
-    "cue:suppose": "suppos(e/ed)( that)|assum(e/es/ed)( that)|(it is/it will be) assumed that|"
+    "cue:suppose": "(usually/often/typically/commonly/generally) assume( that)|"
+    "it is (usually/often/typically/commonly) assumed that|it is reasonable to assume( that)|suppos(e/ed)( that)|"
+    "assum(e/es/ed)( that)|(it is/it will be) assumed that|"
     "(it is/it will be) (natural/convenient/common/usual/standard/customary/enough) to assume( that)|"
     "under the (assumption/assumptions/hypothesis/condition) that|imagine( that)|we (posit/postulate)( that)|"
     "restrict (attention/ourselves) to",
-    "cue:consider": "consider|we (fix/choose/pick/draw)|(we are/you are) given|start(ing) (with/from)",
+    "cue:consider": "consider|we (fix/choose/pick/draw)|(we are/you are) given",
     "cue:where": "where|in which|wherein",
     "cue:assuming": "assuming( that)|supposing( that)|letting|defining|denoting|given that",
     "cue:if": "if|when|whenever|provided( that)|providing( that)|(as/so) long as|in case|"
@@ -21,12 +23,13 @@ _FORCES = {
     "(solution/solutions/root/roots) (of/to)|it (suffices/is enough/is sufficient) that",
     "cue:zero": "(equal/equals/) to (zero/0)|equating|first order condition(s)",
     "cue:assign": "(we/and/then) (update/increment/replace/iterate/repeat)|repeat|increment|initiali(s/z)e",
-    "cue:since": "since|because|(using/use/uses/used/from/by) the (fact/identity/relation/result)( that)|"
-    "(we/we have/we've) use(d)( that)|using( that)|follows from|noting( that)|recalling( that)|although|though|"
-    "even though|by definition|due to",
+    "cue:since": "the fact that|since|because|"
+    "(using/use/uses/used/from/by) the (fact/identity/relation/result)( that)|(we/we have/we've) use(d)( that)|"
+    "using( that)|follows from|noting( that)|recalling( that)|although|though|even though|by definition|due to",
     "cue:state": "(note/notice/recall/remember/observe) that|we (know/note/notice/recall/observe) that|we know|"
     "it is (well/) known that|in fact|indeed|clearly|obviously|by assumption",
-    "cue:so": "then|so|so that|thus|hence|therefore|whence|consequently|it follows( that)|as a result|"
+    "cue:so": "such that we (have/get)|then|so|so that|thus|hence|therefore|whence|consequently|it follows( that)|"
+    "as a result|"
     "(this/which/that/) (implies/means that/shows/proves/gives/yields/leaves/leads to/results in)( that/ us/)|"
     "implying( that)|giving( us)|yielding|leading to|resulting in|imply( that)|give( us)|yield|lead to|"
     "(we/one/you/to/can) (get/gets/obtain/obtains/find/finds/see/sees/conclude/deduce/arrive at)( that)|"
@@ -36,13 +39,14 @@ _FORCES = {
     "cue:becomes": "become(s)|(reduce/reduces/simplify/simplifies/evaluates/expands/amounts/comes/works out) to|"
     "(can/may) (also/then/now/) be (written/rewritten/expressed/expanded/decomposed/simplified)( as/ to/)|"
     "(we can/we may/we) (rewrite/compute/calculate/expand)|we (can/may) write|(factors/decomposes) (as/into)",
-    "cue:deny": "unless|except (if/when)|without (assuming/supposing/requiring)( that)|even (if/when)|"
-    "regardless of( whether)|whether or not|irrespective of( whether)|instead of|rather than|as opposed to",
-    "cue:doubt": "(possible/happen/happens/unlikely/doubtful/unclear) that|whether|as if|either|neither|"
+    "cue:deny": "unless|except (if/when)|without (assuming/supposing/requiring)( that)|regardless of( whether)|"
+    "whether or not|irrespective of( whether)",
+    "cue:doubt": "even (if/when)|instead of|rather than|as opposed to|"
+    "(possible/happen/happens/unlikely/doubtful/unclear) that|whether|as if|either|neither|"
     "(test/tests/testing/check/checking/ask/asks/wonder/decide/see) if|"
     "(probability/chance/event/hypothesis/claim/belief/conjecture/possibility) that",
     # These govern only a relation that comes straight after them.
-    "tight:for": "for|for (all/any/every/each/some)|every|any|each|at|on|under|as",
+    "tight:for": "for|for (all/any/every/each/some)|every|any|each|at|on|under",
     "tight:pick": "fix|take|choose|pick",
     "tight:assuming": "given",
     "tight:with": "with",
@@ -89,9 +93,9 @@ _STANCES = {
     "dispense with|give up|violat(e/es/ed/ion)|forget|(do/does) not (assume/require/need)",
     "assumption": "assumption(s)|hypothes(is/es)|restriction(s)|requirement(s)",
     "acts": "(standardi/normali/orthogonali/orthonormali/diagonali/symmetri)(s/z)(e/ed/ing)|"
-    "cent(er/re/ered/red/ering/ring)|(re/)scal(e/ed/ing)|whiten(ed/ing/)|demean(ed/ing/)|detrend(ed/ing/)|"
-    "sort(ed/ing/)|(re/)order(ed/ing)|reorder|truncat(e/ed/ing)|clip(ped/ping/)|shift(ed/ing/)|rotat(e/ed/ing)|"
-    "replac(e/ed/ing)|redefin(e/ed/ing)|constrain(ed/ing/)|restrict(ed/ing/)|chosen|encod(e/ed/ing)|cod(e/ed/ing)|"
+    "cent(er/re/ered/red/ering/ring)|rescal(e/ed/ing)|scal(ed/ing)|whiten(ed/ing/)|demean(ed/ing/)|detrend(ed/ing/)|"
+    "sort(ed/ing/)|ordered|reorder(ed/ing/)|truncat(e/ed/ing)|clip(ped/ping/)|shift(ed/ing)|rotat(e/ed/ing)|"
+    "replac(e/ed/ing)|redefin(e/ed/ing)|constrain(ed/ing/)|restrict(ed/ing/)|chosen|encod(e/ed/ing)|cod(ed/ing)|"
     "relabel",
     # These may stand before a cue or a clause, and change nothing.
     "lead": "for the (moment/time being)|for a moment|here and below|in this (section/chapter/example/note/lecture)|"
@@ -120,7 +124,7 @@ _GRAMMAR = {
     "is": "is|denotes|represents|stands for|remains|is (assumed/taken/supposed/known)( to be)|forms|follows|is called",
     "are": "are|represent|remain|are (assumed/taken/supposed/known)( to be)|form",
     "be": "be|to be|being|denote|stand for|stand for each of|follow|assumed( to be)",
-    "link": "(is/are/be) given by|given by|satisf(y/ies)|equals|reads",
+    "link": "satisf(y/ies) the equation(s)|(is/are/be) given by|given by|satisf(y/ies)|equals|reads",
     "equal": "equal to|given by|equals|(is/are/be) given by",
     "a": "a|an|(a/any/some) given|some|any|another|one such",
     "one": "a given|a|an|another",
@@ -155,6 +159,7 @@ _GRAMMAR = {
     "before|across|through|via|per|among",
     "given": "given|conditional(ly) on|conditioned on|conditionally given",
     "ahead": "following|below|next",
+    "ordinal": "th",
     "respectively": "respectively|resp",
     "dimensional": "dimensional|variate|dim|element|component",
     "distributed": "distributed|(a/) population distribution|distribution(s)|law",
@@ -180,7 +185,7 @@ _QUALITIES = {
     "noun:row": "row vector(s)",
     "noun:matrix": "matrix|matrices",
     "noun:matrix design": "design matrix|model matrix",
-    "noun:function": "function(s)|map(s)|mapping(s)",
+    "noun:function": "function(s)|map|mapping(s)",
     "noun:function density": "densit(y/ies)|(probability/) density function(s)|pdf(s)|pmf(s)|"
     "probability densit(y/ies)|(probability/) mass function(s)|joint (density/pdf/pmf/mass function)",
     "noun:random variable": "random variable(s)|rv(s)|variate(s)",
@@ -208,13 +213,14 @@ _QUALITIES = {
     "noun:information": "fisher information",
     "noun:notation": "(frobenius/euclidean) norm",
     # A role says what a symbol is for, and nothing of its value.
-    "noun:role": "score(s)|regression|learning|variable(s)|quantit(y/ies)|"
-    "(independent/dependent/explanatory) variable(s)|term(s)|weight(s)|input(s)|output(s)|response(s)|target(s)|"
-    "label(s)|feature(s)|predictor(s)|covariate(s)|regressor(s)|outcome(s)|state(s)|slope(s)|intercept(s)|bias(es)|"
-    "offset|(learning/) rate(s)|step( size)|stepsize|penalty|threshold|tolerance|level|time(s)|horizon|period|"
-    "bandwidth|temperature|price(s)|return(s)|factor(s)|loading(s)|effect(s)|signal|momentum|multiplier(s)|example(s)|"
-    "class(es)|group(s)|model|sequence(s)|argument(s)|direction|position|amount|height|width|frequency|strength|prior|"
-    "interval|set|trend|drift|object|case|pair|unit(s)|iteration(s)|epoch(s)",
+    "noun:role": "objective|loss|cost|(loss/cost/objective/activation/link) function|step length|velocity|gain|"
+    "score(s)|regression|learning|variable(s)|quantit(y/ies)|(independent/dependent/explanatory) variable(s)|term(s)|"
+    "weight(s)|input(s)|output(s)|response(s)|target(s)|label(s)|feature(s)|predictor(s)|covariate(s)|regressor(s)|"
+    "outcome(s)|state(s)|slope(s)|intercept(s)|bias(es)|offset|(learning/) rate(s)|step( size)|stepsize|penalty|"
+    "threshold|tolerance|level|time(s)|horizon|period|bandwidth|temperature|price(s)|return(s)|factor(s)|loading(s)|"
+    "effect(s)|signal|momentum|multiplier(s)|example(s)|class(es)|group(s)|model|sequence(s)|argument(s)|direction|"
+    "position|amount|height|width|frequency|strength|prior|interval|set|trend|drift|object|case|pair|unit(s)|"
+    "iteration(s)|epoch(s)",
     "adjective:real": "real|real valued",
     "adjective:scalar": "scalar|scalar valued|univariate",
     "adjective:integer": "integer|integer valued",
@@ -347,9 +353,9 @@ _ATTRIBUTES = {
     "attribute:determinant": "determinant",
     "attribute:eigenvector": "eigenvector",
     "attribute:eigenvalue": "eigenvalue(s)",
-    "attribute:entries": "entries|elements|components|coordinates",
-    "attribute:rows": "rows",
-    "attribute:columns": "columns",
+    "attribute:entries": "entry|element|component|coordinate|entries|elements|components|coordinates",
+    "attribute:rows": "row(s)",
+    "attribute:columns": "column(s)",
     "part:entries": "entries|elements|components|coordinates",
     "part:rows": "rows",
     "part:columns": "columns",

@@ -13,7 +13,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from derive.discourse.assertions import SUPPOSING, Force
-from derive.discourse.clauses import Clause
+from derive.discourse.clauses import BRIEF, Clause
 
 
 class Cue(NamedTuple):
@@ -51,7 +51,6 @@ CUES = {
     "doubt": Cue(Force.MENTIONED, True),
 }
 _ATTACHED = ("such", "with", "require")  # to whatever stands before, even across a mark
-_BRIEF = ("for", "with", "model", "condition")  # they govern one phrase
 
 
 class _State(NamedTuple):
@@ -105,8 +104,11 @@ class _Walk:
         elif self.now.fronted and joints & {",", ":"} and "and" not in joints:
             self.now = self.now if _is_further_condition(clause, after) else self.main
         elif not joints:
-            self.now = self.main if before.tree is not None and self.now.cue in _BRIEF and not clause.cues else self.now
-        elif not clause.cues and self.now.force in _GIVING and _has_own_subject(clause) and not before.is_remark:
+            is_over = self.now.cue in BRIEF or (self.now.fronted and clause.begins("it", "the"))
+            self.now = self.main if before.tree is not None and is_over and not clause.cues else self.now
+        elif self.now.cue == "for" and (clause.tree is None or clause.has("display")):
+            self.now = self.main
+        elif not clause.cues and self.now.force in _GIVING and _has_own_subject(clause) and not _awaits(before):
             self.main = self.now = self.default  # a list goes on, but this is the author's own word
 
     def _take(self, name: str, *, inside: bool) -> None:
@@ -121,7 +123,13 @@ class _Walk:
 
 def _has_own_subject(clause: Clause) -> bool:
     is_described = clause.tree is not None and (clause.tree.label != "Possessed" or not clause.has("equation"))
-    return clause.has("relation") and not clause.begins("math") and not is_described
+    is_further = clause.is_remark and "and" in clause.joints
+    return not (clause.begins("math", "it") or is_described or (is_further and not clause.has("han")))
+
+
+def _awaits(clause: Clause) -> bool:
+    """Whether it only leads up to what is supposed: "suppose, for the sake of argument, ..."."""
+    return not clause.tokens or (clause.is_remark and not clause.has("math", "han"))
 
 
 def _is_further_condition(clause: Clause, after: Sequence[Clause]) -> bool:

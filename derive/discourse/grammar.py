@@ -11,14 +11,15 @@ and costs one. Options that begin with `&han` or hold `de` (的) are for Chinese
 from derive.discourse.chart import Grammar
 
 _RULES = """
-clause     = Says | Possessed | Alias | Depends | Regard | Conditional
+clause     = Says | Possessed | Alias | Depends | Regard | Conditional | Late
 mention    = Phrase | relation
 gapped     = Gapped | clause   # after "let" and "where", the verb may be left out
 
 Says       = (Given ","?)? (Phrase aside? (Predicate | de Features) | Several aside? (Plural | de Features))
-           | it Predicate | its Features
+           | it !is Predicate | it is !number Complement | its Features
 Gapped     = Phrase (&a | &the | &its | &adjective | &shape | for) Complement | Several &adjective Complement
 Possessed  = the? neutral* (attribute | part) of Other Predicate | Other de part Predicate | its part Predicate
+Late       = for? Nominal "," its Features &display Names   # the subject comes last, with its entries
 Alias      = Other alias Other
 Depends    = Other neutral* depends Other
 Regard     = regard Other
@@ -30,7 +31,7 @@ aside      = ","? (for? range | "(" for? range ")") ","?
 Phrase     = (Nominal ":"? | Bare)? Names Trailer? | Plurals ":"? Listed Trailer?
 Several    = (Plurals ":"? | the)? Listed Trailer?
 Other      = (Brief | Bare)? (Names | Listed)
-Names      = the? (symbol | relation)
+Names      = the? (!applied symbol | relation)
 Listed     = symbol (joint symbol)+ | member (joint member)+ | bound (joint bound)+ | equation (joint equation)+
 joint      = "," | and | "," and
 
@@ -41,9 +42,9 @@ Brief      = determiner? quality* head | determiner quality* word | quality* &ti
 Bare       = (a | every)? (adjective | neutral | Size)+
 determiner = a | the | its | every
 modifiers  = modifier (joint? modifier)*
-modifier   = quality | Unnegated | &han (Feature (joint Feature)* | finite | adjective) de
+modifier   = quality | Unnegated | &han (Feature (joint Feature)* | finite | adjective) de | Size de | and symbol free_of de
            | from quality* distributed? applied de | from? Other de | in? noun? Interval on de
-quality    = adjective bracketed? | neutral | Size | applied distributed? | word
+quality    = adjective bracketed? | neutral | ordinal_sign? count ordinal | Size | applied distributed? | word
 head       = noun+ | attribute (and attribute)? | distributed | count noun
 Size       = shape dimensional? | count dimensional | count by count | count order
 Unnegated  = (not | need_not) neutral* adjective

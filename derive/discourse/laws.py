@@ -72,7 +72,10 @@ def _name(law: Node) -> str:
 
 def is_law(node: Node) -> bool:
     """Whether this is written like a law with its parameters."""
-    return bool(_NAMES.fullmatch(_name(node))) and (len(node.factors) == 2 or node.core.text == r"\chi")
+    name, *rest = node.factors
+    if len(rest) != 1 or rest[0].kind is not Kind.GROUP or not rest[0].args:
+        return name.core.text == r"\chi" and not rest
+    return bool(_NAMES.fullmatch(_name(node))) and (len(_name(node)) > 1 or len(rest[0].args[0].items) == 2)
 
 
 def is_ambiguous(law: Node) -> bool:

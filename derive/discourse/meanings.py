@@ -84,7 +84,7 @@ def assertions_of(said: Description, *, whole: bool = True) -> list[Assertion]:
             found += _understood(Sense(said)) + [Unread(keys, said.words)] * bool(said.denied)
             return found or [Unread(keys, said.words, restricts=False)] * (bool(said.nouns) and not said.has_formula)
     found += _type_alone(said)
-    if said.has_formula and (said.article == "the" or not said.is_predicate) and not said.rest:
+    if said.has_formula and (said.article == "the" or not (said.is_predicate or said.rest)):
         return found  # "the hat matrix $H = ...$": the formula says what it is
     others = [one for token in unread if token.formula and "symbol" in token.kinds for one in named_in(token.formula)]
     keys |= keys_of(others) if any("listing" in token.kinds for token in unread) else frozenset()
@@ -107,12 +107,13 @@ def _understood(sense: Sense) -> list[Assertion]:
 
 def _type_alone(said: Description) -> list[Declares]:
     """A Toeplitz matrix is a matrix. To take a quantity as random never assumes too much."""
-    kept = said.nouns & {*FORM_OF, "function", "series"}
+    kept = said.nouns & {*FORM_OF, "series", *["function"] * (said.article == "a")}
     is_chancy = said.adjectives & OF_CHANCE and said.nouns & {"matrix", "function", "fixed", "role"}
     is_statistic = attributes.STATISTICS.intersection(said.meaning) or any("statistic" in t.kinds for t in said.unknown)
     if ("random" in said.tags and not is_chancy) or (is_statistic and not said.has_formula):
         kept.add("random")
     bare = Description(said.subjects, said.words, has_formula=said.has_formula, article=said.article, nouns=kept)
+    bare.is_plural = said.is_plural
     with suppress(*_FAILURES):
         return list(types(Sense(replace(bare, size=said.size if kept & {"matrix", "vector", "row"} else []))))
     return list(types(Sense(bare)))

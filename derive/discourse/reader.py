@@ -29,6 +29,8 @@ from derive.latex.reading import Kind, Node, head, relation
 
 _QUALITIES = ("adjective", "tie", "contrary", "property", "possessed")
 _IN_PHRASES = ("noun", "attribute", "adjective", "shape", "count", "dimensional", "order", "tie")
+_SETTING = ("suppose", "assuming", "define", "where", "if", "for")
+_NEAR = 4  # words
 _UNASSERTED = (Force.MENTIONED, Force.CRITERION)
 
 
@@ -41,30 +43,42 @@ def _tags(tokens: Sequence[Token], *kinds: str) -> set[str]:
 
 
 class Reader:
-    """Keeps what a pronoun would mean, and the properties that were mentioned of no symbol."""
+    """Keeps what a pronoun would mean, and the properties that were mentioned of no symbol.
+
+    Words that set the scene restrict their symbols unless they are understood. Words that only comment restrict a
+    symbol where they give it a quality, or do something to it.
+    """
 
     def __init__(self, chart: Chart, topic: list[Subject], turn: Turn, *, assumed: bool) -> None:
-        self.chart, self.topic, self.turn, self.assumed = chart, topic, turn, assumed
-        self.last: list[Subject] = []  # the subjects of the clause just before
+        self.chart, self.turn, self.assumed = chart, turn, assumed
+        self.inherited, self.topic = topic, list[Subject]()
+        self.setting: list[Subject] = []  # what the clause just before supposed something of
         self.in_case = False
         self.stray: set[str] = set()
 
     def read(self, clause: Clause) -> list[tuple[Assertion, Force]]:
         self.in_case |= clause.cue == "if"
-        found = list(self._unparsed(clause) if clause.tree is None else self._parsed(clause, clause.tree))
-        relations = _named(clause.tokens, "relation")
+        if clause.has("it", "its"):
+            self.topic = self.topic or self.inherited
+        named = [one for one in _named(clause.tokens, "relation") if one.key]
+        if clause.tree is None:
+            found = list(self._unparsed(clause))
+            self.setting = []
+            if clause.has("noun", "math"):
+                self.inherited, self.topic = [], named[-1:]
+        else:
+            found = list(self._parsed(clause, clause.tree))
         is_lost = clause.force is Force.MENTIONED or (
             clause.qualified and any(map(clause.is_conditional, clause.tokens))
         )
         if self.assumed and clause.cue in ("if", "iff"):
             found.append(Unread(keys_of(_named(clause.tokens, "math")), text_of(clause.opening + clause.tokens)))
-        elif relations and is_lost and (self.assumed or clause.cue in ("suppose", "define", "where", "if", "for")):
-            found.append(Unread(keys_of(relations), text_of(clause.opening + clause.tokens)))
-        if clause.tree is None:
-            self.last = []
-        if clause.cue != "for" and clause.has("equation", "member"):
-            self.topic = self.last or [one for one in relations if one.key][-1:] or self.topic
+        elif clause.has("relation") and is_lost and (self.assumed or clause.cue in _SETTING):
+            found.append(Unread(keys_of(_named(clause.tokens, "relation")), text_of(clause.opening + clause.tokens)))
         return [(one, self._force(one, clause)) for one in found]
+
+    def _sets_scene(self, clause: Clause) -> bool:
+        return self.assumed or clause.cue in _SETTING or clause.force in (*SUPPOSING, Force.REQUIRED)
 
     def _force(self, found: Assertion, clause: Clause) -> Force:
         if self.assumed:
@@ -89,16 +103,17 @@ class Reader:
         elif tree.label == "Conditional" and is_asserted and not clause.qualified:
             yield from _conditional_laws(tree)
         elif tree.label not in ("Alias", "Depends", "Conditional"):
-            found = list(descriptions_of(tree, self.last or self.topic))
+            found = list(descriptions_of(tree, self.topic))
             yield from (assertion for said in found for assertion in self._described(said, clause, whole=True))
-            self.last = found[0].subjects if found else _named(clause.tokens, "math")
-            if found and (found[0].is_predicate or clause.force in SUPPOSING):
-                self.topic = self.last
+            named = found[0].subjects if found else _named(clause.tokens, "math")
+            self.setting = named if clause.force in (Force.DEFINED, Force.SUPPOSED) else []
+            if clause.cue not in ("for", "with") and all(one.key for one in named):
+                self.topic = named
 
     def _described(self, said: Description, clause: Clause, *, whole: bool) -> Iterator[Assertion]:
         keys, is_asserted = keys_of(said.subjects), clause.force not in _UNASSERTED
         if not said.subjects:
-            yield from [Unread(keys, said.words)] if clause.force in SUPPOSING else ()
+            yield from [Unread(keys, said.words)] if clause.cue in ("suppose", "if") or self.assumed else ()
             return
         if clause.cue == "for" and "general" in said.words.split():
             yield Withdraws(keys)
@@ -106,16 +121,26 @@ class Reader:
             yield from withdrawals(keys, said.tags | said.values.keys() | {name for name, _ in said.others})
         whole &= is_asserted and not clause.qualified
         for found in assertions_of(said, whole=whole or said.is_only_a_type):
-            if isinstance(found, Unread):
-                if clause.cue == "define" and said.article and not said.has_formula:
-                    yield from (Declares(one.key, introduces=True) for one in said.subjects if one.key)
-                yield from [found] if self.assumed or not clause.denied else ()
-            elif is_asserted or not said.is_predicate:
+            if not isinstance(found, Unread):
+                yield from [found] if is_asserted or not said.is_predicate else ()
+            elif self.assumed or (not clause.denied and self._matters(said, clause)):
+                is_new = clause.cue == "define" and said.article and not said.has_formula and clause.tree is not None
+                yield from (Declares(one.key, introduces=True) for one in said.subjects if one.key and is_new)
                 yield found
+
+    def _matters(self, said: Description, clause: Clause) -> bool:
+        """Whether a description that was not understood could restrict its subjects."""
+        if self._sets_scene(clause) and (said.is_predicate or clause.tree is not None):
+            return True
+        if not all(one.key for one in said.subjects) or (clause.force is Force.CONCLUDED and said.is_predicate):
+            return False
+        words = (*said.unknown, *said.rest[:_NEAR])
+        has_quality = bool(said.adjectives or said.denied or said.meaning) or any(t.is_a(*_QUALITIES) for t in words)
+        return has_quality or (said.is_predicate and bool(said.unknown or said.nouns) and "han" not in clause.kinds)
 
     def _unparsed(self, clause: Clause) -> Iterator[Assertion]:
         is_pronoun = clause.begins("it", "its") and not clause.has("that") and clause.has(*_QUALITIES)
-        named = [*((self.last or self.topic) if is_pronoun else ()), *_named(clause.tokens)]
+        named = [*(self.topic if is_pronoun else ()), *_named(clause.tokens)]
         if dropped := self._withdrawals(clause, keys_of(named)):
             yield from dropped
         elif not named and not clause.has(*NEGATIONS) and clause.force is not Force.MENTIONED:
@@ -128,57 +153,76 @@ class Reader:
     def _restricted(self, clause: Clause, named: list[Subject]) -> Iterator[frozenset[str]]:
         """The symbols that words which are not understood may restrict. An empty set stands for unnamed ones."""
         tokens, keys = clause.tokens, keys_of(named)
-        verb = next((place for place, token in enumerate(tokens) if token.is_a(*VERBS)), len(tokens))
-        qualifies = any(token.is_a(*_QUALITIES, "qualifier") for token in tokens[verb if verb < len(tokens) else 0 :])
+        verb = next((place for place, token in enumerate(tokens) if token.is_a(*VERBS)), None)
+        has_quality = any(token.is_a(*_QUALITIES, "qualifier") for token in tokens[verb:])
         is_action = clause.opens_with("we") and clause.cue == "if"  # "if we differentiate"
         supposes = clause.cue in ("suppose", "assuming", "if") and clause.force in SUPPOSING and not is_action
-        if clause.is_remark and self.last and not clause.cues and (self.assumed or clause.force in SUPPOSING):
-            yield keys | keys_of(self.last)
-        elif self.assumed or (supposes and (qualifies or not clause.has("relation"))):
-            if clause.has("relation") and not self.assumed:
-                keys = keys or keys_of(_named(tokens, "relation"))
+        is_comment = clause.has("han", "citation") and not has_quality
+        if clause.is_remark and self.setting and not clause.cues and not is_comment:
+            yield keys | keys_of(self.setting)
+        elif self.assumed or (supposes and (has_quality or not clause.has("relation"))):
+            keys = keys or keys_of(_named(tokens, "relation"))
             yield from {keys, keys if any(token.is_a("math", "it") for token in tokens[:verb]) else frozenset()}
-        elif clause.has("relation") and not clause.has("acts"):
+        elif clause.has("acts"):
+            yield from self._acted_on(clause)
+        elif clause.has("relation") or not named:
             return
-        elif named and (clause.has("acts") or (qualifies and verb < len(tokens)) or clause.cue in ("define", "such")):
+        elif clause.cue in ("define", "where", "such") and (verb is not None or clause.cue == "define"):
             yield keys
-        elif clause.has("acts") and clause.has("it", "noun"):
-            yield keys_of(self.topic) if clause.has("it") else frozenset()
+        elif verb is not None and clause.force is not Force.CONCLUDED:
+            is_about = any(token.is_a(*_QUALITIES, "attribute") for token in tokens[verb : verb + _NEAR])
+            subjects = [one for one in (*self.topic[: clause.begins("it", "its")], *_named(tokens[:verb])) if one.key]
+            yield from [keys_of(subjects)] if is_about and subjects else ()
+
+    def _acted_on(self, clause: Clause) -> Iterator[frozenset[str]]:
+        """As in "after standardising $X$", "$X$ has been centred", and "we centre the data"."""
+        tokens = clause.tokens
+        for place in (place for place, token in enumerate(tokens) if "acts" in token.kinds):
+            near = tokens[max(0, place - _NEAR) : place + _NEAR + 1]
+            if named := [one for one in _named(near) if one.key]:
+                yield keys_of(named)
+            elif any(token.is_a("it") for token in tokens[place : place + 2]):
+                yield keys_of(self.topic)
+            elif _tags(near, "noun") & {"data", "sample", "role"} and clause.opens_with("we"):
+                yield frozenset()
 
     def _withdrawals(self, clause: Clause, keys: frozenset[str]) -> list[Withdraws]:
         """As in "drop the independence assumption", and "the errors now have unequal variances"."""
-        drops = clause.denied or clause.has("drop") or clause.opens_with("drop")
-        changes = clause.force in SUPPOSING or self.turn in (Turn.OTHER, Turn.GENERAL)
-        tags = _tags(clause.tokens, "contrary") if changes and not drops and not clause.has(*NEGATIONS) else set()
-        if drops or ((changes or keys) and clause.has(*NEGATIONS)):
-            tags |= _tags(clause.tokens, "abstract", "adjective")
-        found = withdrawals(keys, tags)
-        return found or [Withdraws(keys)] * (clause.has("drop") and clause.has("assumption"))
+        tokens = clause.tokens
+        drops = clause.has("drop") or clause.opens_with("drop") or (clause.denied and bool(keys))
+        changes = clause.cue in ("suppose", "assuming", "define", "if") or self.turn in (Turn.OTHER, Turn.GENERAL)
+        tags = _tags(tokens, "contrary") if changes and not drops and not clause.has(*NEGATIONS) else set()
+        if drops or (clause.denied and clause.cue in ("suppose", "deny")):
+            is_named = clause.has("assumption", *VERBS, "han") or clause.denied
+            tags |= _tags(tokens, "abstract", *["adjective"] * is_named)
+        for place, token in enumerate(tokens) if changes or keys else ():
+            tags |= _tags(tokens[place + 1 : place + 3], "adjective") if token.is_a(*NEGATIONS) else set()
+        return withdrawals(keys, tags) or [Withdraws(keys)] * (clause.has("drop") and clause.has("assumption"))
 
     def _in_passing(self, clause: Clause) -> Iterator[Assertion]:
         """The noun phrases of a clause that is not understood: "multiply by the symmetric matrix $A$"."""
         tokens = clause.tokens
         whole = not clause.has(*NEGATIONS, "modal", "qualifier", "reported", "that")
-        for place in (
-            place for place in range(1, len(tokens)) if tokens[place].math and "word" in tokens[place - 1].kinds
-        ):
-            start = _phrase_start(tokens, place)
+        for place in range(1, len(tokens)):
+            start = _phrase_start(tokens, place) if "inline" in tokens[place].kinds else place
+            if start == place:
+                continue
             ends = {clause.start + end + 1 for end in range(place, len(tokens)) if tokens[end].math}
-            found = best_parse(self.chart, "Other", clause.start + start, ends) if start < place else None
-            is_whole = whole and not (
-                start and "word" in tokens[start - 1].kinds and not tokens[start].is_a("a", "the")
-            )
+            found = best_parse(self.chart, "Other", clause.start + start, ends)
+            is_cut = start > 0 and "word" in tokens[start - 1].kinds and not tokens[start].is_a("a", "the")
             for said in descriptions_of(found[1], self.topic) if found else ():
-                yield from self._described(said, clause, whole=is_whole)
+                yield from self._described(said, clause, whole=whole and not is_cut)
 
 
 def _phrase_start(tokens: Sequence[Token], place: int) -> int:
     """Where the noun phrase before a formula starts. With no article, only known words can be told from a verb."""
+    if not tokens[place - 1].is_a("noun", "attribute", "tie"):
+        return place
     start = known = place
     while start and tokens[start - 1].is_a("word", "shape", "count") and not tokens[start - 1].is_a("a", "the"):
         start -= 1
         known -= known == start + 1 and tokens[start].is_a(*_IN_PHRASES)
-    return start - 1 if start and tokens[start - 1].is_a("a", "the") and place - start < 5 else known
+    return start - 1 if start and tokens[start - 1].is_a("a", "the") and place - start <= _NEAR else known
 
 
 def _conditional_laws(tree: Tree) -> Iterator[Assertion]:

@@ -34,6 +34,8 @@ def types(sense: Sense) -> Iterator[Declares]:
     for one in sense.subjects:
         shape = _shape(sense, one)
         form = _form(sense, one, shape)
+        if said.is_plural and len(sense.subjects) == 1 and not one.indices and not shape:
+            form = None  # "the eigenvectors $V$" may be the columns of a matrix
         if len(shape) == 1:
             shape = (None if form is Form.ROW else shape[0], None if form is Form.VECTOR else shape[0])
         rows, columns = shape or (None, None)

@@ -88,7 +88,9 @@ def tokenise(written: Sequence[Atom], formulas: Mapping[Math, Formula]) -> list[
     for place, token in enumerate(tokens):
         if "tight" in token.kinds and _governs(tokens, place + 1):
             token.kinds["cue"] = token.kinds["tight"]
-        elif "imperative" in token.kinds and (not place or tokens[place - 1].is_a("boundary", "lead")):
+        elif "imperative" in token.kinds and (
+            not place or tokens[place - 1].is_a("boundary", "lead", "citation", "display")
+        ):
             token.kinds["cue"] = token.kinds["imperative"]
         if "cue" in token.kinds:
             token.kinds.pop("word", None)
@@ -101,16 +103,16 @@ def tokenise(written: Sequence[Atom], formulas: Mapping[Math, Formula]) -> list[
     return tokens
 
 
-def _governs(tokens: list[Token], place: int) -> bool:
-    """Whether a relation comes next, or a symbol with its noun: "for $x > 0$", "for a fixed vector $t$"."""
-    start = place
-    while not {"a", "the", "adjective", "noun", "neutral", "shape", "attribute", ":"}.isdisjoint(tokens[place].kinds):
+def _governs(tokens: list[Token], start: int) -> bool:
+    """Whether a relation comes next or, after "for", a symbol with its noun: "for a fixed vector $t$"."""
+    cue, place = tokens[start - 1], start
+    if not cue.is_a("for", "every", "given"):
+        following = tokens[start + (tokens[start].text == ":")]
+        return "relation" in following.kinds and (cue.kinds["tight"] != "for" or "inline" in following.kinds)
+    while tokens[place].is_a("a", "adjective", "noun", "neutral", "shape", "attribute"):
         place += 1
-    quantifies = tokens[start - 1].kinds["tight"] == "for" or "given" in tokens[start - 1].kinds
-    if "relation" in tokens[place].kinds:
-        return quantifies or place == start or tokens[start].text == ":"
-    is_described = place > start and tokens[start - 1].is_a("for", "given") and tokens[start].is_a("a", "word")
-    return quantifies and "symbol" in tokens[place].kinds and (is_described or "every" in tokens[start - 1].kinds)
+    is_named = "symbol" in tokens[place].kinds and (place > start or "every" in cue.kinds)
+    return "inline" in tokens[place].kinds and (is_named or "relation" in tokens[place].kinds)
 
 
 def _is_in_list(tokens: list[Token], place: int) -> bool:
