@@ -54,7 +54,7 @@ def _print_code(found: Derivation) -> int:
 
 def _told(found: Derivation, written: str) -> Proven:
     written = written if found.expression is None else to_latex(found.expression)
-    told = typed(replace(found.judgement, reason=found.reason), written)
+    told = replace(typed(replace(found.judgement, reason=found.reason), written), remark=found.remark)
     return told if found.term is not None else replace(told, parts=(as_prose(written),))
 
 
@@ -70,6 +70,7 @@ def _result(found: Derivation, written: str) -> dict[str, object]:
         "verdict": found.verdict,
         "result": found.result,
         **shared,
+        "guesses": found.guesses,
         "condition": condition,
         "code": code,
         "arguments": arguments,

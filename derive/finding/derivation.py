@@ -34,8 +34,14 @@ class Derivation:
 
     @property
     def reason(self) -> str:
-        conditions = [] if self.condition is None else [f"the first-order condition is {describe(self.condition)}"]
-        return "; ".join([self.judgement.reason, *conditions, *(f"as read, {guess}" for guess in self.guesses)])
+        if self.condition is None:
+            return self.judgement.reason
+        return f"{self.judgement.reason}; the first-order condition is {describe(self.condition)}"
+
+    @property
+    def remark(self) -> str:
+        """What the reader guessed, as a sentence."""
+        return f"Not declared, and so guessed: {'; '.join(self.guesses)}." if self.guesses else ""
 
     @property
     def result(self) -> str | None:
