@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from checks.cache.disk import DiskCache
@@ -13,8 +14,9 @@ from checks.cli.workers import Workers
 from checks.documents.config import Config
 from checks.documents.formats import load
 from checks.documents.formats.files import fingerprint
-from checks.documents.source import UnreadableError
+from checks.documents.source import UnreadableError, formulas
 from checks.reports.records import Checked, checked
+from derive.results import Cause
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,11 @@ class Done:
     error: str = ""
     included: frozenset[Path] = frozenset()
     consulted: Mapping[Path, str] = field(default_factory=dict)
+
+    @property
+    def is_lasting(self) -> bool:
+        """A failure, such as a lack of memory, may not happen again."""
+        return not self.error and all(result.cause is not Cause.FAULT for result in self.results)
 
 
 def check_all(jobs: Sequence[Job], cores: int) -> dict[Path, Done]:
@@ -63,16 +70,17 @@ def check_all(jobs: Sequence[Job], cores: int) -> dict[Path, Done]:
 
 
 def _check(job: Job, workers: Workers | None = None, show: Callable[[float], None] = lambda share: None) -> Done:
-    from checks.documents.checking import findings, in_reading_order
+    from checks.cache.evidence import EvidenceCache
+    from checks.documents.checking import in_reading_order
+    from derive.inquiry import examine
 
     try:
         seen = fingerprint(job.path)
         document = load(job.path, job.config)
-        found = []
-        for finding in findings(document):
-            found.append(finding)
-            if finding.statement and finding.cell is None and finding.file == document.file:
-                show(finding.sign.start / len(finding.sign.source.text))
+        share = partial(workers.each, examine) if workers and workers.count > 1 else None
+        signs = 1 + sum(math.latex.text.count("=") for block in document.blocks for math in formulas(block))
+        examined = count(1)
+        found = EvidenceCache(job.cache).findings(document, share, lambda: show(min(next(examined) / signs, 1)))
         results = tuple(
             checked(finding, derivation=job.typeset, explain=job.explain)
             for finding in in_reading_order(document, found)
@@ -87,5 +95,6 @@ def _check(job: Job, workers: Workers | None = None, show: Callable[[float], Non
     except Exception as error:  # one file must not cost the user the others
         return Done(error=f"{job.path}: {internal_error(error)}")
     done = Done(results, html, included=document.included, consulted={job.path: seen, **document.consulted})
-    job.cache.put(job.name, done, done.consulted)
+    if done.is_lasting:
+        job.cache.put(job.name, done, done.consulted)
     return done

@@ -127,7 +127,7 @@ def _answer(request: _Request, cache: DiskCache, jobs: int) -> _Answer:
         bool(failing & found.counts.keys()),
         frozenset(path for file in read.values() for path in file.included),
     )
-    if not errors:
+    if all(file.is_lasting for file in done.values()):
         cache.put(
             repr(request), answer, {path: seen for file in read.values() for path, seen in file.consulted.items()}
         )

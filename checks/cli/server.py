@@ -6,6 +6,7 @@ import argparse
 import sys
 from contextlib import redirect_stdout
 
+from checks.cache.disk import DiskCache
 from checks.cli.console import ALL_WELL
 
 
@@ -17,7 +18,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(options: argparse.Namespace) -> int:
     from checks.server.protocol import Server
 
+    cache = DiskCache() if options.no_cache else DiskCache.of_user()
+    cache.prune()
     # pygls closes its channel at the end, and nothing else may be written among the messages.
     with open(sys.stdout.fileno(), "wb", closefd=False) as channel, redirect_stdout(sys.stderr):
-        Server().start_io(sys.stdin.buffer, channel)
+        Server(cache).start_io(sys.stdin.buffer, channel)
     return ALL_WELL

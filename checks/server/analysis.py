@@ -7,11 +7,15 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from checks.cache.disk import DiskCache
+from checks.cache.evidence import EvidenceCache
 from checks.documents.checking import findings
 from checks.documents.config import find_config
 from checks.documents.finding import Finding
 from checks.documents.formats import read
 from checks.documents.source import Document, UnreadableError
+from derive.inquiry import Evidence
+from derive.scoping import Obligation
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,12 +37,13 @@ class Analysis:
     error: str = ""
 
 
-class _StaleError(Exception):
-    """A newer edit is waiting."""
+class _StaleError(BaseException):
+    """A newer edit is waiting. Like a cancellation, it must pass every handler of faults."""
 
 
 class Analyst:
-    def __init__(self, deliver: Callable[[Analysis], object]) -> None:
+    def __init__(self, deliver: Callable[[Analysis], object], disk: DiskCache) -> None:
+        self._evidence = EvidenceCache(disk)
         self._deliver = deliver
         self._waiting: dict[str, Draft] = {}
         self._current: Draft | None = None
@@ -82,9 +87,11 @@ class Analyst:
         path = draft.path
         config, folder = (find_config(path), path.parent) if path else (None, None)
         document = read(draft.text, draft.suffix, config, name=str(path or draft.uri), folder=folder)
-        found = []
-        for finding in findings(document):
+
+        def examine(obligation: Obligation) -> Evidence:
             if self._current is not draft:
                 raise _StaleError
-            found += [finding] * (finding.file == document.file)
-        return Analysis(draft, document, tuple(found))
+            return self._evidence.examine(obligation)
+
+        found = tuple(finding for finding in findings(document, examine) if finding.file == document.file)
+        return Analysis(draft, document, found)

@@ -12,6 +12,7 @@ from lsprotocol import types
 from pygls.lsp.server import LanguageServer
 from pygls.uris import to_fs_path
 
+from checks.cache.disk import DiskCache
 from checks.documents.finding import Finding
 from checks.documents.formats import FORMATS
 from checks.documents.source import Span
@@ -27,8 +28,9 @@ _HOVER_WIDTH = 80
 
 
 class Server(LanguageServer):
-    def __init__(self) -> None:
+    def __init__(self, disk: DiskCache) -> None:
         super().__init__("quod", version("quod"), text_document_sync_kind=types.TextDocumentSyncKind.Full)
+        self._disk = disk
         self._analyst: Analyst | None = None
         self._drafts: dict[str, Draft] = {}
         self._analyses: dict[str, Analysis] = {}  # only of the text as it is now
@@ -73,9 +75,8 @@ class Server(LanguageServer):
             suffix = _SUFFIXES.get((opened.language_id or "").lower(), ".md")
         self._drafts[uri] = Draft(uri, opened.version, opened.source, suffix, path)
         self._analyses.pop(uri, None)
-        self._analyst = self._analyst or Analyst(
-            partial(asyncio.get_running_loop().call_soon_threadsafe, self._publish)
-        )
+        deliver = partial(asyncio.get_running_loop().call_soon_threadsafe, self._publish)
+        self._analyst = self._analyst or Analyst(deliver, self._disk)
         self._analyst.submit(self._drafts[uri])
 
     def _publish(self, analysis: Analysis) -> None:

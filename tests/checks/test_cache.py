@@ -7,9 +7,13 @@ from pathlib import Path
 
 import pytest
 
-from checks.cache import disk
+from checks.cache import disk, evidence
 from checks.cache.disk import DiskCache
+from checks.cache.evidence import EvidenceCache
 from checks.cli import main
+from checks.documents.checking import findings
+from checks.documents.formats import read
+from derive import inquiry
 
 WRONG = "Let $a$ and $b$ be real numbers. Then\n\n$$(a + b)^2 = a^2 - 2ab + b^2$$\n"
 
@@ -72,6 +76,29 @@ def test_a_cache_that_cannot_be_made_or_filled_changes_nothing(check, monkeypatc
     Path(".cache").unlink()
     monkeypatch.setattr(Path, "write_bytes", full)
     assert (check(), entries()) == (expected, [])
+
+
+def test_after_an_edit_only_the_changed_step_is_examined(check, monkeypatch):
+    first, examined, examine = check()[1], [], inquiry.examine
+    monkeypatch.setattr(inquiry, "examine", lambda obligation: examined.append(obligation) or examine(obligation))
+    Path("a.md").write_text("\n" + WRONG.replace("$$(", "$$ (") + "\nAlso $$1 + 1 = 2$$")
+    second = check()[1]
+    assert (len(examined), second) == (1, check("a.md", "--no-cache")[1])
+    assert second.startswith("a.md:4:14: refuted") and first.startswith("a.md:3:13: refuted")
+
+
+def test_sharing_out_the_steps_changes_no_verdict(monkeypatch):
+    def share(obligations):
+        rounds.append(len(obligations))
+        return [
+            (one, pickle.loads(pickle.dumps(inquiry.examine(pickle.loads(pickle.dumps(one)))))) for one in obligations
+        ]
+
+    monkeypatch.setattr(evidence, "_SECONDS_ALONE", 0)
+    text = WRONG + "\nHence $$(a + b)^2 + 2ab = a^2 + b^2$$ and $$a + a = 2a$$"
+    document, rounds = read(text), []
+    assert EvidenceCache(DiskCache()).findings(document, share, lambda: None) == list(findings(document))
+    assert rounds[0] == 3
 
 
 def test_an_entry_is_believed_only_under_its_own_name(check):
