@@ -104,7 +104,8 @@ class Algebra:
         return [product] if product.number else []
 
     def times(self, *products: Product) -> Product:
-        size, exponents, word = Fraction(1), dict[Term, list[Term]](), ()  # type: ignore[var-annotated]
+        size, exponents = Fraction(1), dict[Term, list[Term]]()
+        word: Word = ()
         pending = list(products)
         while pending:
             product = pending.pop(0)
@@ -112,7 +113,7 @@ class Algebra:
             for base, exponent in product.powers:
                 exponents.setdefault(base, []).append(exponent)
             if product.word:
-                word, scalars = self._joined((*word, *product.word))  # type: ignore[assignment]
+                word, scalars = self._joined((*word, *product.word))
                 pending += scalars
         powers = []
         for base, parts in exponents.items():

@@ -7,6 +7,7 @@ shortened: by symmetry, by cancelling, by the author's definitions, and by colle
 from __future__ import annotations
 
 from copy import copy
+from functools import partial
 
 from derive.steps import calculus, integrals, labels, laws, moments, processes, sums
 from derive.steps.products import length
@@ -30,7 +31,9 @@ def _closed_form(sheet: Worksheet, term: Term) -> Term | None:
 
 RULES: tuple[Rule, ...] = (
     labels.named_moment,
-    laws.under_conditional_law(_closed_form),
+    laws.already_known,
+    laws.random_count,
+    partial(laws.under_conditional_law, _closed_form),
     processes.forecast,
     laws.normal_conditioning,
     laws.bayes,

@@ -25,6 +25,7 @@ from derive.terms import (
     derivative,
     diag,
     diagonal,
+    digamma,
     exp,
     gradient,
     identity,
@@ -51,6 +52,7 @@ _SLOPES: dict[Op, Callable[[Term], Term]] = {
     Op.LOG: lambda x: 1 / x,
     Op.SQRT: lambda x: 1 / (2 * sqrt(x)),
     Op.ABS: sign,
+    Op.GAMMA: lambda x: make(Op.GAMMA, x) * digamma(x),
     Op.SIN: cos,
     Op.COS: lambda x: -sin(x),
     Op.TAN: lambda x: 1 / cos(x) ** 2,
@@ -185,8 +187,8 @@ class _Calculus:
         is_log_determinant = core.op is Op.LOG and core.args[0].op is Op.DET and not self.sheet.in_detail
         if not is_log_determinant and (outer := _outer_layer(base, exponent, self.variable)):
             is_simple = [part for part, _ in outer] == [self.variable]
-            parts = tuple(times(slope, self.inner(part)) for part, slope in outer)
-            return Line(plus(*parts), "differentiating" if is_simple else _CHAIN)
+            chained = plus(*(times(slope, self.inner(part)) for part, slope in outer))
+            return Line(chained, "differentiating" if is_simple else _CHAIN)
         return self.of_matrices(core)
 
     def oriented(self, slope: Term) -> Term:
@@ -301,6 +303,8 @@ def _outer_layer(base: Term, exponent: Term, variable: Term) -> list[tuple[Term,
         return [(base.args[1], base * (1 - base))]
     if base.op is Op.LOG and is_sigmoid(base.args[0]):
         return [(base.args[0].args[1], 1 - base.args[0])]
+    if base.op is Op.POLYGAMMA:
+        return [(base.args[0], digamma(base.args[0], base.data + 1))]
     return [(base.args[0], _SLOPES[base.op](base.args[0]))] if base.op in _SLOPES else []
 
 
@@ -310,7 +314,8 @@ def _weights(term: Term, weight: Term, variable: Term) -> list[tuple[Term, Term]
     first = args[0]
     if op is Op.POW and unnamed(first).op is Op.NORM and args[1] is number(2):
         return [(unnamed(first).args[0], times(number(2), weight, unnamed(first).args[0]))]
-    if term.is_scalar and (outer := _outer_layer(*(args if op is Op.POW else (term, ONE)), variable)):
+    base, exponent = args if op is Op.POW else (term, ONE)
+    if term.is_scalar and (outer := _outer_layer(base, exponent, variable)):
         return [(part, times(weight, slope)) for part, slope in outer]
     match op:
         case Op.ADD:

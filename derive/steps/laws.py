@@ -9,6 +9,7 @@ A posterior moment comes from the covariances where all is normal, and otherwise
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from derive.latex.writing import describe
 from derive.latex.writing.values import replaced
@@ -42,6 +43,7 @@ from derive.terms import (
     valid_parameters,
     var,
     var_given,
+    zeros,
 )
 
 Solver = Callable[[Worksheet, Term], Term | None]
@@ -111,73 +113,75 @@ def conditioning(sheet: Worksheet, term: Term) -> Line | None:
     return Line(E(cov_given(*term.args, information)) + cov(*means), "the law of total covariance")
 
 
-def conditional_parts(term: Term) -> tuple[tuple[Term, ...], Term, Term | None] | None:
-    """The subjects of a conditional mean, variance or covariance; what is given; and its value, if that is given."""
+class Conditional(NamedTuple):
+    subjects: tuple[Term, ...]  # one for a mean, and two for a variance or a covariance
+    given: Term
+    point: Term | None  # the value of what is given, if that is given
+
+    def at(self, term: Term) -> Term:
+        return term if self.point is None else replaced(term, self.given, self.point)
+
+
+def conditional_parts(term: Term) -> Conditional | None:
     count = next((count for start, count in _GIVEN.items() if term.op is Op.NAMED and term.data.startswith(start)), 0)
     mean = term.args[0] if count else term
     if mean.op not in (Op.MEAN_GIVEN, Op.MEAN_AT):
         return None
     subjects = (term.args[1], term.args[count]) if count else term.args[:1]
-    return subjects, mean.args[1], mean.args[2] if mean.op is Op.MEAN_AT else None
+    return Conditional(subjects, mean.args[1], mean.args[2] if mean.op is Op.MEAN_AT else None)
 
 
 def _plain_moment(subjects: tuple[Term, ...]) -> Term:
     return E(subjects[0]) if not subjects[1:] else var(subjects[0]) if subjects[0] is subjects[1] else cov(*subjects)
 
 
-def _at(term: Term, information: Term, point: Term | None) -> Term:
-    return term if point is None else replaced(term, information, point)
+def already_known(sheet: Worksheet, term: Term) -> Line | None:
+    found = conditional_parts(term)
+    if found is None or not any(is_function_of(subject, found.given) for subject in found.subjects):
+        return None
+    return Line(zeros(*term.shape) if found.subjects[1:] else found.at(found.subjects[0]), "what is given is known")
 
 
-def under_conditional_law(solve: Solver) -> Callable[[Worksheet, Term], Line | None]:
+def random_count(sheet: Worksheet, term: Term) -> Line | None:
+    """The mean or the variance of a sum, given the number of its terms."""
+    found = conditional_parts(term)
+    whole = found.subjects[0] if found else term
+    if (
+        not found
+        or whole.op is not Op.RANDOM_SUM
+        or whole.args[1:3] != (ONE, found.given)
+        or whole is not found.subjects[-1]
+    ):
+        return None
+    member = _plain_moment((body_at(whole, 1),) * len(found.subjects))
+    return Line(found.at(found.given * member), "the terms are independent of their number")
+
+
+def under_conditional_law(solve: Solver, sheet: Worksheet, term: Term) -> Line | None:
     """A moment given the very quantities that a conditional law is stated in, which are then held fixed."""
+    found = conditional_parts(term)
+    parts = known_parts(found.given) if found else ()
+    laws = [law for law in _laws(sheet, Op.DISTRIBUTED_GIVEN) if set(known_parts(law.args[2])) <= set(parts)]
+    laws = [law for law in laws if law.args[0] not in parts and _random_symbols(law.args[0]) & term.free]
+    if not found or len(laws) != 1 or any(part.op is Op.HISTORY for part in parts):
+        return None
+    quantity, law, _ = laws[0].args
+    counts = law.args[:1] if law.op in (Op.BINOMIAL, Op.MULTINOMIAL) else ()
+    names = {part: f"c_{{{place}}}" for place, part in enumerate(parts)}
+    fixed = {part: integer(name) if part in counts else matrix(name, *part.shape) for part, name in names.items()}
+    law, *subjects = (_swapped(one, fixed) for one in (law, *found.subjects))
+    certain = [hypothesis for hypothesis in sheet.hypotheses if not _random_symbols(hypothesis)]
+    moment = _plain_moment(tuple(subjects))
+    value = solve(Worksheet.about(moment, [*certain, distributed(quantity, law), valid_parameters(law)]), moment)
+    if value is None:
+        return None
+    return Line(found.at(_swapped(value, {constant: part for part, constant in fixed.items()})), describe(laws[0]))
 
-    def rule(sheet: Worksheet, term: Term) -> Line | None:
-        found = conditional_parts(term)
-        if found is None:
-            return None
-        subjects, information, point = found
-        parts = known_parts(information)
-        if all(is_function_of(subject, information) for subject in subjects[:1]):
-            value = subjects[0] if not subjects[1:] else 0 * _plain_moment(subjects)
-            return Line(_at(value, information, point), "what is given is known")
-        if any(part.op is Op.HISTORY for part in parts):
-            return None
-        if len(subjects) == 1 or subjects[0] is subjects[1]:
-            whole = subjects[0]
-            if whole.op is Op.RANDOM_SUM and whole.args[2] is information and whole.args[1] is ONE:
-                member = _plain_moment((body_at(whole, 1),) * len(subjects))
-                return Line(_at(information * member, information, point), "the terms are independent of their number")
-        laws = [law for law in _laws(sheet, Op.DISTRIBUTED_GIVEN) if set(known_parts(law.args[2])) <= set(parts)]
-        laws = [law for law in laws if law.args[0] not in parts and _random_symbols(law.args[0]) & term.free]
-        if len(laws) != 1:
-            return None
-        quantity, law, _ = laws[0].args
-        fixed = {
-            part: (
-                integer
-                if part in law.args[:1] and law.op is Op.BINOMIAL
-                else lambda name, part=part: matrix(name, *part.shape)
-            )(f"c_{{{place}}}")
-            for place, part in enumerate(parts)
-        }
 
-        def held(inside: Term) -> Term:
-            for part, constant in fixed.items():
-                inside = replaced(inside, part, constant)
-            return inside
-
-        moment = _plain_moment(tuple(map(held, subjects)))
-        certain = [hypothesis for hypothesis in sheet.hypotheses if not _random_symbols(hypothesis)]
-        inner = Worksheet.about(moment, [*certain, distributed(quantity, held(law)), valid_parameters(held(law))])
-        value = solve(inner, moment)
-        if value is None:
-            return None
-        for part, constant in fixed.items():
-            value = replaced(value, constant, part)
-        return Line(_at(value, information, point), describe(laws[0]))
-
-    return rule
+def _swapped(term: Term, table: dict[Term, Term]) -> Term:
+    for old, new in table.items():
+        term = replaced(term, old, new)
+    return term
 
 
 def _is_jointly_normal(sheet: Worksheet, *terms: Term) -> bool:
@@ -199,7 +203,11 @@ def _is_jointly_normal(sheet: Worksheet, *terms: Term) -> bool:
 
 def normal_conditioning(sheet: Worksheet, term: Term) -> Line | None:
     found = conditional_parts(term)
-    if found is None or found[1].op in (Op.HISTORY, Op.JOINTLY) or not _is_jointly_normal(sheet, *found[0], found[1]):
+    if (
+        found is None
+        or found.given.op in (Op.HISTORY, Op.JOINTLY)
+        or not _is_jointly_normal(sheet, *found.subjects, found.given)
+    ):
         return None
     subjects, given, point = found
     if not all(moments.is_affine(sheet, subject) for subject in subjects):
@@ -214,9 +222,9 @@ def normal_conditioning(sheet: Worksheet, term: Term) -> Line | None:
 
 def bayes(sheet: Worksheet, term: Term) -> Line | None:
     found = conditional_parts(term)
-    if found is None or found[2] is None or not term.is_scalar:
+    if found is None or found.point is None or not term.is_scalar:
         return None
-    subjects, given, point = found
+    subjects, given, point = found.subjects, found.given, found.point
     for sampling in (law for law in _laws(sheet, Op.DISTRIBUTED_GIVEN) if law.args[0] is given):
         for prior in (law for law in _laws(sheet, Op.DISTRIBUTED) if law.args[0] is sampling.args[2]):
             if subjects[1:]:

@@ -172,7 +172,7 @@ def length(term: Term) -> float:
     """Roughly how much ink a term takes. "Tidier" means shorter by this measure."""
     op, args = term.op, term.args
     if op is Op.NUMBER:
-        return 1 + 2 * (term.data.denominator > 1)
+        return 1 if term.is_integer else 3
     if op in (Op.NAMED, Op.APPLY):
         return 1 + sum(map(length, args[1:]))
     if op in (Op.IDENTITY, Op.ONES, Op.ZEROS) or not args:

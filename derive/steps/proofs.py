@@ -122,7 +122,7 @@ def _of_inequality(sheet: Worksheet, goal: Term) -> Sequence[Step]:
     larger, smaller = goal.args if goal.op in (Op.GT, Op.GE) else goal.args[::-1]
     gap = calculated(sheet, make(Op.ADD, larger, -smaller))
     sign = make(Op.GT if goal.op in (Op.LT, Op.GT) else Op.GE, gap.result, 0)
-    is_evident = gap.lines and sheet.within(100, lambda: sheet.context.prove(sign))
+    is_evident = bool(gap.lines) and sheet.holds(sign)
     factors = [pair for product in sheet.plain.terms(gap.result) for pair in product.powers]
     has_square = any(exponent.op is Op.NUMBER and exponent.data == 2 for _, exponent in factors)
     is_plain = all(product.number > 0 for product in sheet.plain.terms(gap.result))

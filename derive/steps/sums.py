@@ -50,7 +50,7 @@ def has_a_formula(term: Term) -> bool:
 def _geometric_form(sheet: Worksheet, body: Term, index: Term) -> tuple[Term, Term, Term] | None:
     """The ratio r, a constant c and the rest, where the body is c rᵏ times the rest."""
     product = sheet.plain.product(body)
-    ratio, front, rest = [], [written(Product(product.number))], []
+    ratio, front, rest = list[Term](), [written(Product(product.number))], list[Term]()
     for base, exponent in product.powers:
         if index not in exponent.free:
             (rest if index in base.free else front).append(written(Product(powers=((base, exponent),))))

@@ -118,7 +118,7 @@ def _against_all(context: Context, wins: Term, best: Term) -> Theorem:
     rival, comparison = statement.args if statement.op is Op.IMPLIES else (TRUE, statement)
     inner = context.supposing(rival)
     inner = inner.knowing(*_positive_ranges(inner, comparison))
-    beaten = _won(inner, Contest(other, best, *comparison.args, comparison.op is Op.LT))
+    beaten = _won(inner, Contest(other, best, comparison.args[0], comparison.args[1], comparison.op is Op.LT))
     return tautology(wins, kernel.generalise(other, tautology(statement, discharge(rival, beaten))))
 
 

@@ -28,6 +28,7 @@ _OF_A_MATRIX = {
     Op.INVERSE: "np.linalg.inv",
     Op.DET: "np.linalg.det",
     Op.RANK: "np.linalg.matrix_rank",
+    Op.PSEUDOINVERSE: "np.linalg.pinv",
     Op.DIAG: "np.diag",
     Op.DIAGONAL: "np.diag",
 }
@@ -134,6 +135,9 @@ class Translator:
                 return self.picked(term)
             case Op.BLOCK:
                 return Array(self.blocks(term), rank=rank)
+            case Op.POLYGAMMA:
+                order = [literal(term.data)] * bool(term.data)
+                return self.each(lambda x: call("special.polygamma" if order else "special.digamma", *order, x), *args)
             case Op.EIGENVALUE:
                 return Array(call("np.linalg.eigvalsh", self.code(args[0])).then("[{}]", -self.code(args[1])))
         raise NoCode(f"NumPy has no {op.label.replace('_', ' ')}")
