@@ -15,6 +15,7 @@ from derive.evaluate.chance.laws import Finite
 from derive.evaluate.chance.sources import Source, with_values
 from derive.evaluate.instances.search import sample
 from derive.evaluate.rules import Frame
+from derive.evaluate.rules.named_laws import specimen
 from derive.evaluate.values.arithmetic import Value, entries, matrix, shape
 from derive.evaluate.values.limits import METER, PRECISION, EvaluationError, OutOfRange, Undecided
 from derive.evaluate.values.truth import Truth
@@ -89,7 +90,9 @@ def converted(assignment: Mapping[Term, Any]) -> dict[Term, Value]:
     values: dict[Term, Value] = {}
     shapes: list[tuple[Term, tuple[int, int]]] = []
     for symbol, data in assignment.items():
-        if symbol.sort is not Sort.FAMILY:
+        if isinstance(data, Term) and data.sort is Sort.LAW:
+            values[symbol] = data
+        elif symbol.sort is not Sort.FAMILY:
             values[symbol] = convert(data)
             shapes.append((symbol, shape(values[symbol])))
         elif callable(data):
@@ -148,12 +151,20 @@ class _Given:
         if symbol not in self.values:
             raise DataError(f"no value was given for {symbol.name}")
         value = self.values[symbol]
+        if isinstance(value, Term):
+            return specimen(Frame(self).value(value))
         if symbol.data.domain is Domain.SIZE and not (type(value) is fmpq and value.q == 1 and value >= 1):
             raise DataError(f"the size {symbol.name} must be a whole number of at least 1")
         return value
 
     def is_stationary(self, symbol: Term) -> bool:
         return False
+
+    def is_filtration(self, symbol: Term) -> bool:
+        return False
+
+    def measure(self, space: str) -> list[tuple[Value, Value]]:
+        raise Undecided("an integral over an abstract space has no particular value")
 
     def samples(
         self, frame: Frame, variables: Sequence[Term], conditions: Sequence[Term]
@@ -166,6 +177,7 @@ def value(
 ) -> Any:
     """A term's value: flint's `fmpq` or `fmpq_mat` if it is exact, else `arb` or `arb_mat`; `bool` for a proposition.
 
+    A random symbol may be given a law, and is then independent of the others.
     Raises `Undefined` where it has none, and `Undecided` where it cannot be found for certain.
     """
     with METER.session(steps, precision):

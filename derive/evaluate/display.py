@@ -8,7 +8,8 @@ from itertools import groupby, islice
 from flint import arb, fmpq
 
 from derive.evaluate.chance.laws import Binomial, Finite, Law
-from derive.evaluate.chance.sources import Filtered, Source, Stream
+from derive.evaluate.chance.sources import Child, Filtered, Source, Stream
+from derive.evaluate.instances.densities import Joint
 from derive.evaluate.instances.world import Function, Members
 from derive.evaluate.values.arithmetic import Jet, Value, is_zero, midpoint, shape
 from derive.evaluate.values.linear import rows_of
@@ -101,6 +102,8 @@ class Display:
             return self._members(value)
         if isinstance(value, Function):
             return self._function(value)
+        if isinstance(value, Joint):
+            return self._joint(value)
         if callable(value):
             return words("as given")
         if type(value) is Jet:
@@ -128,7 +131,17 @@ class Display:
 
     def _atom(self, atom: Atom) -> Shown:
         if isinstance(atom, Applied):
-            return joined([words(atom.name), "(", joined(map(self._scalar, atom.arguments), ", "), ")"])
+            return joined(
+                [
+                    words("mean given" if atom.name.startswith("given") else atom.name),
+                    "(",
+                    joined(map(self._scalar, atom.arguments), ", "),
+                    ")",
+                ]
+            )
+        if isinstance(atom, Child):
+            for argument in atom.arguments:  # names its parents
+                self._scalar(argument)
         if isinstance(atom, Filtered):
             return self._filtered(atom)
         if isinstance(atom, Source) and isinstance(atom.law, Finite) and len(atom.law.outcomes) == 1:
@@ -159,6 +172,14 @@ class Display:
         where = f"{indices[0][0]} to {indices[-1][0]}" if unbroken else ", ".join(labels)
         return joined(["(", listed, ")", words(f" at indices {where}")])
 
+    def _joint(self, joint: Joint) -> Shown:
+        parts = [
+            joined([f"{joint.symbol.name}({where}) = ", show_number(height, 4)])
+            for where, height in joint.asked.items()
+        ]
+        more = [Shown("…", r"\ldots")] * (len(parts) > _MEMBERS_SHOWN)
+        return joined([words("a density on a few points, with "), joined([*parts[:_MEMBERS_SHOWN], *more], "; ")])
+
     def _function(self, function: Function) -> Shown:
         if not function.width:
             return words("as defined")
@@ -181,16 +202,19 @@ class Display:
     def laws(self) -> str:
         """A sentence on the variables that have been named."""
         parts = [(name.latex, atom.law) for atom, name in self.sources.items() if isinstance(atom, Source)]
+        children = [(name.latex, atom) for atom, name in self.sources.items() if isinstance(atom, Child)]
         parts += [(f"{letter}_t", stream.law) for stream, letter in self.streams.items()]
         clauses = []
         for law, group in groupby(parts, key=lambda part: _law_in_words(part[1])):
             names = [f"${name}$" for name, _ in group]
             several = len(names) > 1 or "_t$" in names[0]
             clauses.append(f"{'each of ' if len(names) > 1 else 'each ' * several}{', '.join(names)} {law}")
-        if not clauses:
-            return ""
         independent = ", all independently" if len(parts) > 1 or self.streams else ""
-        return f"Here {'; '.join(clauses)}{independent}."
+        sentences = [f"Here {'; '.join(clauses)}{independent}."] if clauses else []
+        for name, child in children:
+            given = joined(map(self._scalar, child.arguments), ", ").latex
+            sentences.append(f"Given those, ${name}$ has the {child.law.name} law with the parameters ${given}$.")
+        return " ".join(sentences)
 
 
 def _law_in_words(law: Law) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 
@@ -15,9 +14,10 @@ from derive.evaluate.instances.plan import Role
 from derive.evaluate.instances.world import World
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.calculus import low_order_terms
-from derive.evaluate.rules.logic import TESTS, cases
+from derive.evaluate.rules.frame import DIFFERENCES
+from derive.evaluate.rules.logic import TESTS, branches
 from derive.evaluate.rules.optima import Quadratic, better_point, objective
-from derive.evaluate.rules.probability import DIFFERENCES, surely
+from derive.evaluate.rules.probability import surely
 from derive.evaluate.structure import parts_of
 from derive.evaluate.values.arithmetic import Value, entries, equal, matrix, shape, subtract, total, zeros
 from derive.evaluate.values.functions import square
@@ -26,15 +26,6 @@ from derive.evaluate.values.truth import FALSE
 from derive.results import Counterexample, Shown
 from derive.terms import Domain, Op, Term, unnamed
 from derive.terms.ops import AVERAGING
-
-
-def branches(frame: Frame, term: Term) -> Iterator[tuple[Frame, Term]] | None:
-    """The parts that a statement asserts, if it is a conjunction of any kind."""
-    if term.op is Op.AND:
-        return ((frame, part) for part in term.args)
-    if term.op is Op.IMPLIES:
-        return iter([(frame, term.args[1])] if frame.truth(term.args[0]) > 0 else [])
-    return cases(frame, term)[0] if term.op is Op.FORALL else None
 
 
 def says_something(frame: Frame, term: Term) -> bool:
@@ -98,6 +89,8 @@ def _figures(frame: Frame, term: Term, display: Display) -> tuple[list[Value], s
         event = unnamed(args[0])
         outcome = surely(frame, event)[1]
         sides = [frame.value(arg) for arg in event.args] if event.op in TESTS else []
+        if outcome is None and event.op is not Op.EQ:
+            return sides, "It fails with positive probability."
         if outcome is None:
             gap = total(mean(square(cell)) for cell in entries(subtract(*sides)))
             return sides, f"The mean square of their difference is ${display.value(gap).latex}$."

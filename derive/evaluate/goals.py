@@ -4,17 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from enum import IntEnum
+from functools import lru_cache
+from itertools import permutations
 from typing import NamedTuple
 
-from derive.evaluate.rules.logic import is_index
+from derive.evaluate.rules.logic import EQUATIONS_OF, is_index
 from derive.evaluate.rules.ranges import prefix
 from derive.evaluate.structure import ORDERS, conjuncts, is_arithmetic, parts_of
-from derive.terms import Claim, Domain, Op, Term, all_of, body_at, eq, fresh, number, unnamed
+from derive.terms import Claim, Domain, Op, Term, all_of, body_at, eq, fresh, number, substitute, unnamed
 from derive.terms.ops import AVERAGING
 
 _OFFSETS = [number(text) for text in ("0", "0.02", "-0.02", "0.5", "-0.5")]
 _GENERIC = frozenset(
-    {Op.EQ, Op.BIG_O, Op.SYMMETRIC, Op.ORTHOGONAL, Op.IS_DIAGONAL, Op.MINIMISES, Op.ONLY_MINIMISER, *AVERAGING}
+    {
+        Op.EQ,
+        Op.PROPORTIONAL,
+        Op.UP_TO_CONSTANT,
+        Op.TENDS_TO,
+        Op.MINIMISES_WITHIN,
+        Op.BIG_O,
+        Op.SYMMETRIC,
+        Op.ORTHOGONAL,
+        Op.IS_DIAGONAL,
+        Op.MINIMISES,
+        Op.ONLY_MINIMISER,
+        *AVERAGING,
+    }
 )
 _COARSE = frozenset(
     {
@@ -114,3 +129,15 @@ def goals_of(claim: Claim) -> list[Goal]:
                 yield from split(Goal(consequent, given, goal.introduced, term if op is Op.IFF else None))
 
     return list(split(Goal(claim.conclusion)))
+
+
+@lru_cache(maxsize=1024)
+def with_optima_written_out(claim: Claim) -> Claim:
+    """A name for an optimiser would have to be given its value, which is harder to find than to check."""
+    for hypothesis in claim.hypotheses:
+        others = tuple(other for other in claim.hypotheses if other is not hypothesis)
+        for name, value in permutations(map(unnamed, hypothesis.args)) if hypothesis.op is Op.EQ else ():
+            is_name = name.op is Op.SYMBOL and not name.is_integer and name not in all_of(*others).free | value.free
+            if is_name and value.op in EQUATIONS_OF:
+                return with_optima_written_out(Claim(substitute(claim.conclusion, {name: value}), others))
+    return claim

@@ -15,7 +15,7 @@ from random import Random
 from flint import fmpq
 
 from derive.evaluate.evidence import says_something
-from derive.evaluate.goals import Breadth, Goal, goals_of
+from derive.evaluate.goals import Breadth, Goal, goals_of, with_optima_written_out
 from derive.evaluate.instances.pool import Pooled, pool_for
 from derive.evaluate.instances.world import World
 from derive.evaluate.outcome import Effort, Outcome, Trial
@@ -34,6 +34,7 @@ Entries = tuple[Fraction | float, ...]
 
 def screen(claim: Claim) -> Trial:
     """Stops at the first failure. The counterexample is shrunk only if it is asked for."""
+    claim = with_optima_written_out(claim)
     if (general := for_any_size(claim)) is None:
         return _each_goal(claim)
     widely = _each_goal(general)

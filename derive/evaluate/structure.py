@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
-from derive.terms import Op, Sort, Term, make, subterms, unnamed
+from derive.terms import Op, Sort, Term, make, rebuild, subterms, unnamed
 from derive.terms.ops import RELATIONS
 
 OPPOSITES = {Op.EQ: Op.NE, Op.NE: Op.EQ, Op.LT: Op.GE, Op.GE: Op.LT, Op.LE: Op.GT, Op.GT: Op.LE}
@@ -147,7 +147,7 @@ def moves_with(term: Term, times: frozenset[Term], is_stationary: Callable[[Term
     if op is Op.LAG:
         steady = slope(args[1], times) == 0 and slope(args[2], times) == 1
         return steady and moves_with(args[3], times | {args[0]}, is_stationary)
-    sliding = op is Op.SUM and all(arg.op is Op.INFINITY or slope(arg, times) == 1 for arg in args[1:3])
+    sliding = op in (Op.SUM, Op.HISTORY) and all(arg.op is Op.INFINITY or slope(arg, times) == 1 for arg in args[1:3])
     if sliding and moves_with(args[3], times | {args[0]}, is_stationary):
         return True
     inner = times.difference(args[: op.binds])
@@ -201,3 +201,10 @@ def factors(term: Term) -> list[Term]:
     if term.op is Op.MUL:
         return [factor for arg in term.args for factor in factors(arg)]
     return [unnamed(term.args[0])] * 2 if term.op is Op.POW and literal(term.args[1]) == 2 else [term]
+
+
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    """With a subterm replaced wherever it stands. The caller sees to it that no binder captures a symbol of either."""
+    if term is old:
+        return new
+    return rebuild(term, [replaced(arg, old, new) for arg in term.args]) if old.free <= term.free else term

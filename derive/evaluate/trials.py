@@ -10,7 +10,7 @@ from typing import Any
 from derive.evaluate.data import converted
 from derive.evaluate.display import Display
 from derive.evaluate.evidence import shown_values
-from derive.evaluate.goals import Breadth, Goal, goals_of
+from derive.evaluate.goals import Breadth, Goal, goals_of, with_optima_written_out
 from derive.evaluate.instances.search import Search
 from derive.evaluate.outcome import Effort, Instance, Outcome, Trial
 from derive.evaluate.run import BUDGETS, Budget, Run
@@ -29,6 +29,7 @@ from derive.terms import Claim, Lambda, Sort, Term, all_of, distributed, eq, for
 
 def trial(claim: Claim, *, effort: Effort = Effort.NORMAL, seed: int = 0) -> Trial:
     """Look for a counterexample. The same claim, effort and seed always give the same result."""
+    claim = with_optima_written_out(claim)
     screened = screen(claim)
     if screened.outcome is Outcome.REFUTED:
         return screened

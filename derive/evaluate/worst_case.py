@@ -16,11 +16,11 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from derive.evaluate.evidence import branches
 from derive.evaluate.instances.draws import Draws, Key, Kind, Style
 from derive.evaluate.instances.search import Search
 from derive.evaluate.instances.world import World
 from derive.evaluate.rules import Frame
+from derive.evaluate.rules.logic import branches
 from derive.evaluate.structure import ORDERS
 from derive.evaluate.values.arithmetic import NUMBERS, subtract
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted

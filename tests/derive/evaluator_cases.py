@@ -5,7 +5,6 @@ from derive.terms import (
     INFINITY,
     MINUS_INFINITY,
     PI,
-    Claim,
     E,
     Op,
     P,
@@ -32,20 +31,10 @@ from derive.terms import (
     vector,
     zeros,
 )
+from tests.derive.cases import Cases
 
-RIGHT, WRONG = {}, {}
-
-
-def case(name, right, wrong, *hypotheses):
-    for table, conclusion in ((RIGHT, right), (WRONG, wrong)):
-        if conclusion is not None:
-            assert name not in table
-            table[name] = Claim(conclusion, hypotheses)
-
-
-def equation(name, left, right, wrong, *hypotheses):
-    case(name, eq(left, right), None if wrong is None else eq(left, wrong), *hypotheses)
-
+cases = Cases()
+RIGHT, WRONG, case, equation = cases.right, cases.wrong, cases.case, cases.equation
 
 n, p, q, m = map(tm.size, "npqm")
 i, j, k, t, s, h = map(tm.integer, "ijktsh")

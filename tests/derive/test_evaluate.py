@@ -23,9 +23,13 @@ from derive.evaluate import (
 from derive.evaluate.rules.frame import RULES
 from derive.evaluate.values.sequences import Filter
 from derive.terms import Claim, Op, eq
-from tests.derive.evaluator_cases import RIGHT, WRONG, A, B, X, a, b, i, k, n, over, p, t, v, x, xs, y
+from tests.derive import analysis_cases, chance_cases, evaluator_cases, stress_cases
+from tests.derive.evaluator_cases import A, B, X, a, b, i, k, n, over, p, t, v, x, xs, y
 from tests.derive.random_terms import RandomTerms
 
+TABLES = {"": evaluator_cases, "stress: ": stress_cases, "chance: ": chance_cases, "analysis: ": analysis_cases}
+RIGHT = {topic + name: claim for topic, table in TABLES.items() for name, claim in table.RIGHT.items()}
+WRONG = {topic + name: claim for topic, table in TABLES.items() for name, claim in table.WRONG.items()}
 Y, Z = tm.scalar("Y", random=True), tm.scalar("Z", random=True)
 
 

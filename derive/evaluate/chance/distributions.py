@@ -7,6 +7,7 @@ ratios of those as t and F. Finite quantities are listed. Otherwise unequal mome
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -32,7 +33,7 @@ from derive.evaluate.values.arithmetic import (
     total,
     zeros,
 )
-from derive.evaluate.values.functions import sqrt, step
+from derive.evaluate.values.functions import power, sqrt, square, step
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Undecided, Undefined
 from derive.evaluate.values.linear import column, trace
 from derive.evaluate.values.polynomial import (
@@ -47,16 +48,7 @@ from derive.evaluate.values.polynomial import (
     roots_of,
     single_term,
 )
-from derive.evaluate.values.truth import FALSE, LIKELY, TRUE, UNLIKELY, Truth
-
-
-class Difference(NamedTuple):
-    """How sure it is that two things agree, and the figure in which they do not."""
-
-    truth: Truth
-    what: str = ""
-    left: Value = None
-    right: Value = None
+from derive.evaluate.values.truth import FALSE, LIKELY, TRUE, UNLIKELY, Difference
 
 
 def _first_difference(*figures: tuple[str, Value, Value]) -> Difference:
@@ -305,6 +297,45 @@ def have_same_law(first: Value, second: Value) -> Difference:
     one, other = simulated(*mixtures)
     points = sorted(other[:999])[49::100]
     return Difference(LIKELY if all(agrees((one <= x).mean(), (other <= x).mean(), 2) for x in points) else UNLIKELY)
+
+
+def moments_to_compare(first: Value, second: Value) -> Iterator[tuple[str, Scalar, Scalar]]:
+    """Functions of two quantities that have equal means if the two have one law: powers of entries and of a mixture."""
+    left, right = entries(first), entries(second)
+    if len(left) == 1:
+        yield from ((f"moment of order {k}", power(first, fmpq(k)), power(second, fmpq(k))) for k in range(1, 5))
+        return
+    yield from ((f"mean of entry {k}", a, b) for k, (a, b) in enumerate(zip(left, right, strict=True), 1))
+    mixtures = [total(multiply(fmpq(k * k + 1), cell) for k, cell in enumerate(cells)) for cells in (left, right)]
+    yield "mean square of a combination of the entries", *map(square, mixtures)
+    yield from ((f"moment of order {k} of entry 1", power(left[0], fmpq(k)), power(right[0], fmpq(k))) for k in (3, 4))
+
+
+def have_same_moments(first: Value, second: Value) -> Difference:
+    compared = 0
+    for what, ours, theirs in moments_to_compare(first, second):
+        try:
+            if (found := _first_difference((what, mean(ours), mean(theirs)))).truth < 0:
+                return found
+        except Undefined:
+            break
+        compared += 1
+    if compared <= len(entries(first)):
+        raise Undecided("two laws that have no variance could not be compared")
+    return Difference(LIKELY)
+
+
+def are_independent_in_table(groups: list[list[Scalar]], given: list[Scalar]) -> Difference | None:
+    """Given a third group of quantities, if all have few outcomes."""
+    table = finite_law([*groups[0], *groups[1], *given])
+    if table is None:
+        return None
+    cut = len(groups[0]) + len(groups[1])
+    slices: dict[str, list[tuple[tuple[Scalar, ...], Scalar]]] = defaultdict(list)
+    for point, mass in table:
+        slices[str(point[cut:])].append((point[:cut], mass))
+    scaled = ([(point, mass / total(m for _, m in part)) for point, mass in part] for part in slices.values())
+    return min((_independent_in_table(part, len(groups[0])) for part in scaled), key=lambda found: found.truth)
 
 
 def _is_copy(left: list[Scalar], right: list[Scalar]) -> bool:

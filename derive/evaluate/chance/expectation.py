@@ -12,12 +12,13 @@ from itertools import groupby
 from itertools import product as combinations
 from math import factorial, prod
 
-from flint import fmpq
+from flint import arb, fmpq
 
-from derive.evaluate.chance.integrals import at, pieces, smooth_integral, split
-from derive.evaluate.chance.laws import Finite, Normal, Uniform
+from derive.evaluate.chance.integrals import integral, pieces, smooth_integral
+from derive.evaluate.chance.laws import Binomial, Finite, Laplace, Normal, Uniform
 from derive.evaluate.chance.simulation import simulated_mean
 from derive.evaluate.chance.sources import (
+    Child,
     Filtered,
     Source,
     Stream,
@@ -27,6 +28,7 @@ from derive.evaluate.chance.sources import (
     stream_covariance,
     stream_of,
 )
+from derive.evaluate.chance.variables import at, split
 from derive.evaluate.values.arithmetic import (
     Jet,
     Value,
@@ -50,11 +52,13 @@ from derive.evaluate.values.polynomial import (
     ZERO,
     Applied,
     Atom,
+    Built,
     Monomial,
     Polynomial,
     Scalar,
     collected,
     from_terms,
+    is_same,
     roots_of,
 )
 
@@ -63,7 +67,7 @@ MAX_OUTCOMES = 2500
 
 def is_random(atom: Atom) -> bool:
     """As opposed to the variable of an enclosing integral."""
-    return isinstance(atom, Source | Stream)
+    return isinstance(atom, Source | Stream | Child)
 
 
 def expectation(value: Value) -> Value:
@@ -105,7 +109,7 @@ def mean(value: Scalar) -> Scalar:
     METER.spend(3 * len(value.terms))
     parts, hard = [], {}
     for monomial, coefficient in value.terms.items():
-        if any(type(atom) is Applied for atom in monomial):
+        if any(isinstance(atom, Built) for atom in monomial):
             hard[monomial] = coefficient
         else:
             parts.append(multiply(coefficient, _plain_moment(monomial)))
@@ -157,6 +161,8 @@ def joint_outcomes(values: list[Scalar], sources: list[Source]) -> Iterator[tupl
 
 def _mean_of_functions(value: Polynomial) -> Scalar:
     roots = frozenset(filter(is_random, roots_of([value])))
+    if children := [root for root in roots if isinstance(root, Child)]:
+        return mean(_without_child(value, max(children)))
     sources = finite_sources(roots)
     exponential = all(a.name == "exp" and _is_linear(a.arguments[0]) for a in value.atoms if type(a) is Applied)
     if sources is not None and not exponential:
@@ -167,6 +173,37 @@ def _mean_of_functions(value: Polynomial) -> Scalar:
         raise
     except Undecided:
         return simulated_mean(value)
+
+
+def _without_child(value: Polynomial, child: Child) -> Scalar:
+    """Something with the same mean: the mean given all the rest, or failing that given all but a finite parent."""
+    try:
+        others = [root for atom in _leaves(value) if atom is not child for root in atom.roots]
+        if share_randomness(child.summed, frozenset(others)):
+            raise Undecided("a random sum shares its terms with something else")
+        if isinstance(child.law, Binomial) and type(child.law.high) is fmpq and not value.is_plain:
+            return total(multiply(mass, at(value, child, point)) for point, mass in child.law.outcomes)
+        if child.law.discrete and any(
+            type(a) is Applied and _exponent(a) is None and child in a.roots for a in value.atoms
+        ):
+            return _over_integers(value, child)
+        return total(multiply(c, _tilted_or_plain(monomial, child)) for monomial, c in split(value, child).items())
+    except Exhausted:
+        raise
+    except Undecided:
+        finite = [root for root in sorted(child.roots) if type(root) is Source and isinstance(root.law, Finite)]
+        if not finite:
+            raise
+        return mean_over(value, finite[0])
+
+
+def _leaves(value: Scalar) -> Iterator[Atom]:
+    """The atoms, looking inside functions."""
+    for atom in value.atoms if type(value) is Polynomial else ():
+        if isinstance(atom, Built):
+            yield from (leaf for argument in atom.arguments for leaf in _leaves(argument))
+        if type(atom) is not Applied:
+            yield atom
 
 
 def _exact_mean(value: Polynomial, roots: frozenset[Atom]) -> Scalar:
@@ -211,6 +248,8 @@ def _mean_of_group(group: Monomial) -> Scalar:
         except Undecided:
             if len(roots) > 1 and not all(isinstance(getattr(root, "law", None), Uniform) for root in roots):
                 raise
+    if len(group) == 1 and len(roots) > 1 and (parts := _split_logarithm(functions[0])) is not None:
+        return mean(parts)
     if (extreme := _extreme_of_uniforms(group)) is not None:
         return extreme
     if len(roots) == 1 and type(min(roots)) is Source:
@@ -224,6 +263,22 @@ def _mean_of_group(group: Monomial) -> Scalar:
     return _exact_mean(rest, frozenset(filter(is_random, roots_of([rest])))) if type(rest) is Polynomial else rest
 
 
+def _split_logarithm(atom: Applied) -> Scalar | None:
+    """log(f(s) g) as log|f(s)| + log|g|, where g does not have the source s."""
+    if atom.name != "log" or not (inner := atom.arguments[0]).is_plain:
+        return None
+    parts = split(inner, min(atom.roots))
+    other = next(iter(parts.values()))
+    if type(other) is not Polynomial or any(type(part) is not Polynomial for part in parts.values()):
+        return None
+    lead = next(iter(other.terms))
+    own = from_terms({m: part.terms.get(lead, ONE) / other.terms[lead] for m, part in parts.items()})
+    if not is_same(multiply(own, other), inner):
+        return None
+    side = sign(mean(own))
+    return add(log(multiply(fmpq(side), own)), log(multiply(fmpq(side), other))) if side else None
+
+
 def _exponent(atom: Applied) -> Scalar | None:
     if atom.name == "exponential":
         return multiply(log(atom.arguments[0]), atom.arguments[1])
@@ -233,7 +288,7 @@ def _exponent(atom: Applied) -> Scalar | None:
 def _tilted(group: Monomial, exponent: Scalar, roots: frozenset[Atom]) -> Scalar:
     """E[s^k exp(t s)] is the k-th derivative of the generating function at t, source by source."""
     factors = []
-    for source in sorted(root for root in roots if isinstance(root, Source)):
+    for source in sorted(root for root in roots if isinstance(root, Source | Child)):
         parts = split(exponent, source)
         exponent, slope, order = parts.get((), ZERO), parts.get((source,), ZERO), group.count(source)
         generating = source.law.generating
@@ -318,6 +373,8 @@ def mean_over(value: Scalar, source: Atom) -> Scalar:
         return total(multiply(mass, at(value, source, point)) for point, mass in law.outcomes)
     if law.discrete:
         return _over_integers(value, source)
+    if isinstance(law, Laplace):
+        return integral(multiply(value, law.density(source.polynomial)), source, None, None)
     results = []
     for part, low, high in pieces(value, source, law.low, law.high):
         if source in roots_of([part]):
@@ -328,12 +385,13 @@ def mean_over(value: Scalar, source: Atom) -> Scalar:
     return total(results)
 
 
-def _over_integers(value: Scalar, source: Source) -> Scalar:
+def _over_integers(value: Scalar, source: Source | Child) -> Scalar:
     """Beyond its last switch the function has one formula. Take its mean, and correct the first few outcomes."""
     law = source.law
     *_, (tail, last, _) = pieces(value, source, law.low - 1, None)
-    if type(tail) is Polynomial and not all(type(a) is not Applied or _exponent(a) is not None for a in tail.atoms):
-        raise Undecided("an expectation has no closed form")
+    functions = [atom for monomial in split(tail, source) for atom in monomial if type(atom) is Applied]
+    if any(_exponent(atom) is None for atom in functions):
+        return _summed_numerically(value, source)
     count = int(floor(last + fmpq(1, 2)) - law.low) + 2
     METER.spend(20 * count)
     points = [law.low + k for k in range(count)]
@@ -342,8 +400,28 @@ def _over_integers(value: Scalar, source: Source) -> Scalar:
     return add(whole, total(corrections))
 
 
-def _tilted_or_plain(monomial: Monomial, source: Source) -> Scalar:
-    exponent = total(_exponent(atom) for atom in monomial if type(atom) is Applied)
-    if not _is_linear(exponent):
+def _summed_numerically(value: Scalar, source: Source | Child) -> Scalar:
+    if roots_of([value]) != {source}:
         raise Undecided("an expectation has no closed form")
-    return source.law.moment(len(monomial)) if is_zero(exponent) else _tilted(monomial, exponent, source.roots)
+    law, result, left, small = source.law, arb(0), arb(1), 0
+    for k in range(2000):
+        METER.spend(30)
+        mass = arb(law.density(law.low + k))
+        part = mass * at(value, source, law.low + k)
+        result, left = result + part, left - mass
+        small = small + 1 if left < 2.0**-50 and abs(part) <= (abs(result) + 1) * 2.0**-60 else 0
+        if small == 4:
+            METER.estimate = METER.estimate or "a series summed numerically"
+            return result + arb(0, ((abs(result) + 1) * 2.0**-45).abs_upper())
+    raise Undecided("an expectation converges too slowly to sum")
+
+
+def _tilted_or_plain(monomial: Monomial, source: Source | Child) -> Scalar:
+    exponents = [_exponent(atom) for atom in monomial if atom is not source and type(atom) is Applied]
+    if len(exponents) + monomial.count(source) < len(monomial) or None in exponents:
+        raise Undecided("an expectation has no closed form")
+    if not set(split(exponent := total(exponents), source)) <= {(), (source,)}:
+        raise Undecided("an expectation has no closed form")
+    if is_zero(exponent):
+        return source.law.moment(monomial.count(source))
+    return _tilted(monomial, exponent, frozenset({source}))

@@ -10,28 +10,25 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from functools import cmp_to_key
 from itertools import pairwise
-from math import comb, prod
-from typing import NamedTuple, TypeAlias
+from math import prod
 
 from flint import acb, arb, ctx, fmpq, fmpq_poly
 
-from derive.evaluate.chance.laws import beta_function
+from derive.evaluate.chance.kernels import Limit, by_formula
+from derive.evaluate.chance.variables import at, coefficients_in, split
 from derive.evaluate.values.arithmetic import (
-    HALF,
     NUMBERS,
     add,
-    as_integer,
     comparison,
     is_zero,
     multiply,
     negate,
-    product,
     sign,
     substituted,
     subtract,
     total,
 )
-from derive.evaluate.values.functions import divide, exp, gamma, log, normal_cdf, power, sqrt, square
+from derive.evaluate.values.functions import divide, exp, log, power, sqrt
 from derive.evaluate.values.limits import METER, Undecided, Undefined
 from derive.evaluate.values.linear import real_roots
 from derive.evaluate.values.polynomial import (
@@ -43,34 +40,10 @@ from derive.evaluate.values.polynomial import (
     Polynomial,
     Scalar,
     collected,
-    from_terms,
     roots_of,
-    terms_of,
 )
 
-Limit: TypeAlias = "Scalar | None"  # None is minus infinity below, and plus infinity above
 _SWITCHING = ("step", "zero", "abs", "max")
-
-
-def split(value: Scalar, variable: Atom) -> dict[Monomial, Scalar]:
-    """The coefficient of each product of the atoms that depend on the variable."""
-    parts: dict[Monomial, dict[Monomial, fmpq]] = {}
-    for monomial, coefficient in terms_of(value).items():
-        inside = tuple([atom for atom in monomial if variable in atom.roots])
-        parts.setdefault(inside, {})[tuple([atom for atom in monomial if variable not in atom.roots])] = coefficient
-    return {inside: from_terms(terms) for inside, terms in parts.items()}
-
-
-def coefficients_in(value: Scalar, variable: Atom) -> list[Scalar] | None:
-    """Lowest first, if the value is a polynomial in the variable."""
-    parts = split(value, variable)
-    if any(atom is not variable for monomial in parts for atom in monomial):
-        return None
-    return [parts.get((variable,) * k, ZERO) for k in range(max(map(len, parts), default=0) + 1)]
-
-
-def at(value: Scalar, variable: Atom, point: Scalar) -> Scalar:
-    return substituted(value, lambda atom: None if variable in atom.roots else atom.polynomial, {variable: point})
 
 
 def _innermost_switch(value: Scalar, variable: Atom) -> Applied | None:
@@ -159,6 +132,31 @@ def integral(value: Scalar, variable: Atom, low: Limit, high: Limit) -> Scalar:
     return total(smooth_integral(part, variable, a, b) for part, a, b in pieces(value, variable, low, high))
 
 
+def _changes_of_variable(low: Limit, high: Limit, t: Polynomial) -> Iterator[tuple[Scalar, Scalar, Limit, Limit]]:
+    """x as a function of t, its slope, and the range of t: those that bring a kernel into its standard position."""
+    if is_zero(low) and high is None:
+        yield exp(t), exp(t), None, None
+    elif low is not None and high is None:
+        yield add(low, t), ONE, ZERO, None
+    elif low is None and high is not None:
+        yield subtract(high, t), ONE, ZERO, None
+    elif type(low) in NUMBERS and type(high) in NUMBERS:
+        yield add(low, multiply(high - low, t)), high - low, ZERO, ONE
+
+
+def _by_substitution(monomial: Monomial, variable: Atom, low: Limit, high: Limit) -> Scalar | None:
+    new = Atom()
+    for point, slope, start, end in _changes_of_variable(low, high, new.polynomial):
+        parts = split(multiply(at(Polynomial({monomial: ONE}), variable, point), slope), new)
+        try:
+            results = [by_formula(part, new, start, end) for part in parts]
+        except Undefined:
+            return None  # the parts may diverge where the whole does not
+        if not any(result is None for result in results):
+            return total(map(multiply, parts.values(), results))
+    return None
+
+
 def smooth_integral(value: Scalar, variable: Atom, low: Limit, high: Limit) -> Scalar:
     parts = split(value, variable)
     if low is not None and high is not None and is_zero(subtract(high, low)):
@@ -166,13 +164,14 @@ def smooth_integral(value: Scalar, variable: Atom, low: Limit, high: Limit) -> S
     results, left = [], []
     for monomial, coefficient in parts.items():
         METER.spend(20)
-        kernel = _Kernel.of(monomial, variable)
         try:
-            result = None if kernel is None else kernel.integral(low, high)
+            result = by_formula(monomial, variable, low, high)
         except Undefined:
             if len(parts) > 1:
                 raise Undecided("a part of an integral diverges") from None
             raise
+        if result is None:
+            result = _by_substitution(monomial, variable, low, high)
         if result is None:
             left.append((Polynomial({monomial: ONE}), coefficient))
         else:
@@ -180,123 +179,6 @@ def smooth_integral(value: Scalar, variable: Atom, low: Limit, high: Limit) -> S
     if left and all(type(coefficient) in NUMBERS for _, coefficient in left):
         left = [(total(multiply(*pair) for pair in left), ONE)]
     return total([*results, *(multiply(scale, _quadrature(part, variable, low, high)) for part, scale in left)])
-
-
-class _Kernel(NamedTuple):
-    """x^degree (1 - x)^complement exp(exponent[0] + exponent[1] x + exponent[2] x^2)"""
-
-    degree: Scalar
-    complement: Scalar
-    exponent: list[Scalar]
-
-    @staticmethod
-    def of(monomial: Monomial, variable: Atom) -> _Kernel | None:
-        degree = complement = exponent = ZERO
-        for atom in monomial:
-            if type(atom) is not Applied:
-                degree += 1
-            elif atom.name == "exp":
-                exponent = add(exponent, atom.arguments[0])
-            elif atom.name == "exponential":
-                exponent = add(exponent, multiply(log(atom.arguments[0]), atom.arguments[1]))
-            elif atom.name != "power" or type(atom.arguments[1]) not in NUMBERS:
-                return None
-            elif (base := coefficients_in(atom.arguments[0], variable)) == [0, 1]:
-                degree += atom.arguments[1]
-            elif base == [1, -1]:
-                complement += atom.arguments[1]
-            else:
-                return None
-        coefficients = coefficients_in(exponent, variable)
-        if coefficients is None or len(coefficients) > 3:
-            return None
-        return _Kernel(degree, complement, [*coefficients, ZERO, ZERO][:3])
-
-    def integral(self, low: Limit, high: Limit) -> Scalar | None:
-        constant, slope, curve = self.exponent
-        whole = as_integer(self.degree)
-        natural = whole if whole is not None and whole >= 0 else None
-        if not is_zero(self.complement):
-            on_unit = is_zero(slope) and is_zero(curve) and is_zero(low) and type(high) is fmpq and high == 1
-            result = beta_function(*_convergent(self.degree + 1, self.complement + 1)) if on_unit else None
-        elif not is_zero(curve):
-            result = None if natural is None else _gaussian(natural, slope, curve, low, high)
-        elif is_zero(slope):
-            result = _monomial(self.degree, low, high)
-        elif natural is not None:
-            result = subtract(_exponential(natural, slope, high, 1), _exponential(natural, slope, low, -1))
-        elif is_zero(low) and high is None and type(slope) in NUMBERS:
-            form, rate = _convergent(self.degree + 1, -slope)
-            result = gamma(form) / power(rate, form)
-        else:
-            result = None
-        return None if result is None else multiply(exp(constant), result)
-
-
-def _convergent(*parameters: Scalar) -> tuple[Scalar, ...]:
-    if any(sign(parameter) <= 0 for parameter in parameters):
-        raise Undefined("an integral diverges")
-    return parameters
-
-
-def _monomial(degree: Scalar, low: Limit, high: Limit) -> Scalar | None:
-    whole = as_integer(degree)
-    if low is None or high is None:
-        _convergent(-1 - degree)
-    if whole is None or whole < 0:
-        if type(low) not in NUMBERS or type(high) is Polynomial or sign(low) < 0:
-            return None
-        if not sign(low):
-            _convergent(degree + 1)
-    if whole == -1:
-        return log(divide(high, low))
-    ends = [ZERO if end is None else power(end, degree + 1) for end in (high, low)]
-    return divide(subtract(*ends), degree + 1)
-
-
-def _exponential(degree: int, slope: Scalar, end: Limit, direction: int) -> Scalar:
-    """An antiderivative of x^degree exp(slope x), at one end."""
-    if end is None:
-        _convergent(multiply(slope, fmpq(-direction)))
-        return ZERO
-    parts = [
-        product(
-            [
-                fmpq((-1) ** k * prod(range(degree - k + 1, degree + 1))),
-                power(end, fmpq(degree - k)),
-                power(slope, fmpq(-k - 1)),
-            ]
-        )
-        for k in range(degree + 1)
-    ]
-    return multiply(total(parts), exp(multiply(slope, end)))
-
-
-def _gaussian(degree: int, slope: Scalar, curve: Scalar, low: Limit, high: Limit) -> Scalar | None:
-    """Complete the square, then use the partial moments of a standard normal law."""
-    if type(curve) not in NUMBERS:
-        return None
-    if sign(curve) > 0 and low is not None and high is not None:
-        return None
-    variance = -HALF / -_convergent(-curve)[0]
-    mean, spread = multiply(variance, slope), sqrt(variance)
-    ends = [None if end is None else divide(subtract(end, mean), spread) for end in (low, high)]
-
-    def boundary(order: int) -> Scalar:
-        heights = [
-            ZERO if z is None else multiply(power(z, fmpq(order)), exp(multiply(-HALF, square(z)))) for z in ends
-        ]
-        return subtract(*heights)
-
-    mass = subtract(ONE if high is None else normal_cdf(ends[1]), ZERO if low is None else normal_cdf(ends[0]))
-    moments = [multiply(mass, (2 * arb.pi()).sqrt()), boundary(0)]
-    for k in range(2, degree + 1):
-        moments.append(add(multiply(fmpq(k - 1), moments[k - 2]), boundary(k - 1)))
-    shifted = total(
-        product([fmpq(comb(degree, k)), power(mean, fmpq(degree - k)), power(spread, fmpq(k + 1)), moments[k]])
-        for k in range(degree + 1)
-    )
-    return multiply(shifted, exp(multiply(HALF, multiply(mean, slope))))
 
 
 def _arctan(x: acb, analytic: bool) -> acb:

@@ -25,6 +25,7 @@ from derive.evaluate.values.arithmetic import (
     total,
 )
 from derive.evaluate.values.functions import (
+    absolute,
     choose,
     divide,
     exp,
@@ -36,8 +37,8 @@ from derive.evaluate.values.functions import (
     sqrt,
     square,
 )
-from derive.evaluate.values.limits import METER, Undecided, Undefined
-from derive.evaluate.values.polynomial import ONE, ZERO, Scalar
+from derive.evaluate.values.limits import METER, Infinite, Undecided, Undefined
+from derive.evaluate.values.polynomial import ONE, ZERO, Polynomial, Scalar
 
 
 class InvalidLaw(Undefined):
@@ -47,6 +48,11 @@ class InvalidLaw(Undefined):
 def _require(*signs: bool) -> None:
     if not all(signs):
         raise InvalidLaw("the parameters of a distribution are out of range")
+
+
+def is_positive(parameter: Scalar, *, strictly: bool = True) -> bool:
+    """A random parameter passes here, and is checked where the law is made."""
+    return type(parameter) is Polynomial or sign(parameter) >= strictly
 
 
 def _rising(start: Scalar, count: int) -> Scalar:
@@ -69,7 +75,7 @@ class Law:
         if order not in known:
             METER.spend(4 * order)
             if not self.has_moment(order):
-                raise Undefined("it needs a moment that the distribution does not have")
+                raise Infinite("it needs a moment that the distribution does not have")
             known[order] = self._moment(order)
         return known[order]
 
@@ -103,11 +109,11 @@ class Law:
         return self._cdf(x)
 
     def _cdf(self, x: Scalar) -> Scalar:
-        raise NotImplementedError
+        raise Undecided(f"the distribution function of a {self.name} law is not known")
 
     def density(self, x: Scalar) -> Scalar:
         """The density inside the support, or the mass at a point of it."""
-        raise NotImplementedError
+        raise Undecided(f"the density of a {self.name} law is not known")
 
     def generating(self, t: Scalar) -> Scalar:
         """E exp(tX)."""
@@ -115,7 +121,7 @@ class Law:
 
     def simulate(self, generator: Any, count: int) -> Any:
         """Floats from a NumPy generator."""
-        raise NotImplementedError
+        raise Undecided(f"a {self.name} law cannot be simulated")
 
     def quantile(self, tail: Scalar) -> Scalar:
         """The value that is exceeded with this probability."""
@@ -183,13 +189,18 @@ class Binomial(Finite):
     name, low = "binomial", ZERO
 
     def __init__(self, trials: Scalar, chance: Scalar) -> None:
-        _require(sign(trials) >= 0, sign(chance) >= 0, sign(1 - chance) >= 0)
+        _require(*[is_positive(x, strictly=False) for x in (trials, chance, 1 - chance)])
+        _require(type(trials) is Polynomial or as_integer(trials) is not None)
         self.parameters, self.high = (trials, chance), trials
 
     @cached_property
     def outcomes(self) -> list[tuple[Scalar, Scalar]]:  # type: ignore[override]
+        if type(self.parameters[0]) is Polynomial:
+            raise Undecided("the outcomes of a random number of trials cannot be listed")
         trials, chance = int(self.parameters[0]), self.parameters[1]
         METER.spend(10 * trials)
+        if type(chance) is Polynomial:
+            return [(fmpq(k), self.density(fmpq(k))) for k in range(trials + 1)]
         if not sign(chance) or not sign(1 - chance):
             return [(chance * trials, ONE)]
         chance = arb(chance) if trials > 500 else chance
@@ -200,7 +211,17 @@ class Binomial(Finite):
 
     def _moment(self, order: int) -> Scalar:
         trials, chance = self.parameters
-        return _from_factorial_moments(order, lambda k: _rising(trials - k + 1, k) * chance**k)
+        return _from_factorial_moments(order, lambda k: _rising(trials - k + 1, k) * power(chance, fmpq(k)))
+
+    def density(self, x: Scalar) -> Scalar:
+        trials, chance = self.parameters
+        if type(x) is fmpq and (x.q != 1 or x < 0 or (type(trials) is fmpq and x > trials)):
+            return ZERO
+        return choose(trials, x) * power(chance, x) * power(1 - chance, trials - x)
+
+    def generating(self, t: Scalar) -> Scalar:
+        trials, chance = self.parameters
+        return power(add(1 - chance, multiply(chance, exp(t))), trials)
 
 
 def _from_factorial_moments(order: int, falling: Callable[[int], Scalar]) -> Scalar:
@@ -215,17 +236,17 @@ class Poisson(Law):
     name, discrete, low = "poisson", True, ZERO
 
     def __init__(self, rate: Scalar) -> None:
-        _require(sign(rate) > 0)
+        _require(is_positive(rate))
         self.parameters = (rate,)
 
     def _moment(self, order: int) -> Scalar:
-        return _from_factorial_moments(order, lambda k: self.parameters[0] ** k)
+        return _from_factorial_moments(order, lambda k: power(self.parameters[0], fmpq(k)))
 
     def _cdf(self, x: Scalar) -> Scalar:
         return finite(arb(self.parameters[0]).gamma_upper(arb(floor(x) + 1), regularized=1))
 
     def density(self, x: Scalar) -> Scalar:
-        return exp(-self.parameters[0]) * power(self.parameters[0], x) / factorial(x)
+        return divide(exp(-self.parameters[0]) * power(self.parameters[0], x), factorial(x))
 
     def generating(self, t: Scalar) -> Scalar:
         return exp(multiply(self.parameters[0], subtract(exp(t), ONE)))
@@ -238,12 +259,14 @@ class Geometric(Law):
     name, discrete, low = "geometric", True, ONE
 
     def __init__(self, chance: Scalar) -> None:
-        _require(sign(chance) > 0, sign(1 - chance) >= 0)
+        _require(is_positive(chance), is_positive(1 - chance, strictly=False))
         self.parameters = (chance,)
 
     def _moment(self, order: int) -> Scalar:
         (chance,) = self.parameters
-        return _from_factorial_moments(order, lambda k: factorial(fmpq(k)) * (1 - chance) ** (k - 1) / chance**k)
+        return _from_factorial_moments(
+            order, lambda k: factorial(fmpq(k)) * power(1 - chance, fmpq(k - 1)) * power(chance, fmpq(-k))
+        )
 
     def _cdf(self, x: Scalar) -> Scalar:
         return 1 - power(1 - self.parameters[0], floor(x))
@@ -254,11 +277,67 @@ class Geometric(Law):
     def generating(self, t: Scalar) -> Scalar:
         rest = subtract(ONE, multiply(1 - self.parameters[0], exp(t)))
         if sign(rest) <= 0:
-            raise Undefined("an expectation is infinite")
+            raise Infinite("an expectation is infinite")
         return divide(multiply(self.parameters[0], exp(t)), rest)
 
     def simulate(self, generator: Any, count: int) -> Any:
         return generator.geometric(float(self.parameters[0]), count).astype(float)
+
+
+class NegativeBinomial(Law):
+    """Counts failures."""
+
+    name, discrete, low = "negative binomial", True, ZERO
+
+    def __init__(self, successes: Scalar, chance: Scalar) -> None:
+        _require(is_positive(successes), is_positive(chance), is_positive(1 - chance, strictly=False))
+        self.parameters = (successes, chance)
+
+    def _moment(self, order: int) -> Scalar:
+        successes, chance = self.parameters
+        odds = divide(1 - chance, chance)
+        return _from_factorial_moments(order, lambda k: _rising(successes, k) * power(odds, fmpq(k)))
+
+    def _cdf(self, x: Scalar) -> Scalar:
+        return _beta_cdf(self.parameters[1], self.parameters[0], floor(x) + 1)
+
+    def density(self, x: Scalar) -> Scalar:
+        successes, chance = self.parameters
+        return choose(x + successes - 1, x) * power(chance, successes) * power(1 - chance, x)
+
+    def generating(self, t: Scalar) -> Scalar:
+        successes, chance = self.parameters
+        rest = subtract(ONE, multiply(1 - chance, exp(t)))
+        if sign(rest) <= 0:
+            raise Infinite("an expectation is infinite")
+        return power(divide(chance, rest), successes)
+
+    def simulate(self, generator: Any, count: int) -> Any:
+        return generator.negative_binomial(*map(float, self.parameters), count).astype(float)
+
+
+class Laplace(Law):
+    """Centred, with scale 1."""
+
+    name = "Laplace"
+    parameters = (ZERO, ONE)
+
+    def _moment(self, order: int) -> Scalar:
+        return ZERO if order % 2 else factorial(fmpq(order))
+
+    def _cdf(self, x: Scalar) -> Scalar:
+        return exp(x) / 2 if x < 0 else 1 - exp(-x) / 2
+
+    def density(self, x: Scalar) -> Scalar:
+        return multiply(HALF, exp(negate(absolute(x))))
+
+    def generating(self, t: Scalar) -> Scalar:
+        if sign(rest := subtract(ONE, square(t))) <= 0:
+            raise Infinite("an expectation is infinite")
+        return divide(ONE, rest)
+
+    def simulate(self, generator: Any, count: int) -> Any:
+        return generator.laplace(size=count)
 
 
 class Normal(Law):
@@ -324,7 +403,7 @@ class Gamma(Law):
     name, low = "gamma", ZERO
 
     def __init__(self, form: Scalar, rate: Scalar) -> None:
-        _require(sign(form) > 0, sign(rate) > 0)
+        _require(is_positive(form), is_positive(rate))
         self.parameters = (form, rate)
 
     def _moment(self, order: int) -> Scalar:
@@ -340,7 +419,7 @@ class Gamma(Law):
     def generating(self, t: Scalar) -> Scalar:
         form, rate = self.parameters
         if sign(subtract(rate, t.coefficients[0] if type(t) is Jet else t)) <= 0:
-            raise Undefined("an expectation is infinite")
+            raise Infinite("an expectation is infinite")
         return power(divide(rate, subtract(rate, t)), form)
 
     def simulate(self, generator: Any, count: int) -> Any:
@@ -364,12 +443,12 @@ class Beta(Law):
     name, low, high = "beta", ZERO, ONE
 
     def __init__(self, a: Scalar, b: Scalar) -> None:
-        _require(sign(a) > 0, sign(b) > 0)
+        _require(is_positive(a), is_positive(b))
         self.parameters = (a, b)
 
     def _moment(self, order: int) -> Scalar:
         a, b = self.parameters
-        return _rising(a, order) / _rising(a + b, order)
+        return divide(_rising(a, order), _rising(a + b, order))
 
     def _cdf(self, x: Scalar) -> Scalar:
         return _beta_cdf(x, *self.parameters)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from flint import fmpq
 
 from derive.evaluate.chance.laws import Law, Normal
 from derive.evaluate.values.arithmetic import is_zero, multiply, substituted, subtract, total
 from derive.evaluate.values.limits import Undecided
-from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Scalar, collected
+from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Built, Polynomial, Scalar, collected, is_same, roots_of
 from derive.evaluate.values.sequences import UNIT, Filter
 
 
@@ -16,6 +18,25 @@ class Source(Atom):
 
     def __init__(self, law: Law, stream: Stream | None = None, time: int = 0) -> None:
         self.law, self.stream, self.time = law, stream, time
+
+
+class Child(Built):
+    """A random variable whose law has random parameters. Given those, it is independent of all that came before it."""
+
+    summed: frozenset[Atom] = frozenset()  # except for these streams, if it is a sum of their members
+
+    def __init__(self, family: Callable[..., Law], arguments: tuple[Scalar, ...]) -> None:
+        self.family, self.arguments, self.law = family, arguments, family(*arguments)
+        self.roots = self.roots | roots_of(arguments)
+
+    def function(self, *arguments: Scalar) -> Scalar:
+        return self.polynomial if all(map(is_same, arguments, self.arguments)) else draw(self.family, *arguments)
+
+
+def draw(family: Callable[..., Law], *parameters: Scalar) -> Scalar:
+    """A new random variable with this law."""
+    varies = any(type(parameter) is Polynomial for parameter in parameters)
+    return (Child(family, parameters) if varies else Source(family(*parameters))).polynomial
 
 
 class Stream(Atom):

@@ -9,14 +9,16 @@ from derive.evaluate.structure import factors, is_null, moves_with, parts_of, sl
 from derive.evaluate.values.limits import Rejected
 from derive.terms import Op, Term, unnamed
 
+_HEAVY_TAILED = frozenset({Op.STUDENT, Op.FISHER, Op.CAUCHY, Op.INVERSE_GAMMA, Op.MULTIVARIATE_T, Op.DIV, Op.EXP})
+
 
 def is_guaranteed(world: World, fact: Fact) -> bool:
     recipes = world.plan.built.get(fact)
     if fact.statement.op is Op.MOMENTS and Cell.of(fact.statement.args[0]):
         return not any(
-            part.op in (Op.STUDENT, Op.FISHER, Op.DIV, Op.EXP)
+            part.op in _HEAVY_TAILED
             for other in world.plan.facts
-            if other.relation.is_random or other.relation.op is Op.DISTRIBUTED
+            if other.relation.is_random or other.relation.op in (Op.DISTRIBUTED, Op.DISTRIBUTED_GIVEN)
             for part in parts_of(other.relation)
         )
     if fact.relation.op is Op.SUMMABLE:
@@ -62,6 +64,8 @@ def _is_followed(world: World, recipe: Recipe) -> bool:
         if not moves_with(fact.statement, spare, world.is_stationary) or any(g.free & spare for g in fact.guards):
             return False
     limiting = recipe.role in (Role.BOUND, Role.MAGNITUDE, Role.CHOICE, Role.PROPERTY)
+    if limiting and Trait.GAUSSIAN in plan.traits[symbol]:
+        return False
     if limiting and Trait.FADING in plan.traits[symbol] and not (recipe.role is Role.BOUND and is_null(recipe.value)):
         return False
     if recipe.role is Role.BOUND and recipe.value.free.intersection(fact.variables):

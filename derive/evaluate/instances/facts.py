@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from derive.evaluate.rules import Frame
-from derive.evaluate.structure import conjuncts, slope
+from derive.evaluate.structure import ORDERS, conjuncts, slope
 from derive.evaluate.values.arithmetic import Value
-from derive.terms import Op, Sort, Term, all_of, body_at, forall, fresh, implies, make, unnamed
+from derive.terms import Op, Sort, Term, all_of, body_at, forall, fresh, implies, make, unnamed, valid_parameters
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +66,20 @@ def facts_of(hypotheses: Sequence[Term], taken: set[Term]) -> tuple[list[Fact], 
             else:
                 used = part.free.union(*[guard.free for guard in guards])
                 yield Fact(part, tuple(variable for variable in variables if variable in used), guards)
+                if op is Op.DISTRIBUTED and args[1].op is Op.MULTINOMIAL:
+                    yield from split(valid_parameters(args[1]), variables, guards)
+                for condition in _on_random_parameters(args[1]) if op is Op.DISTRIBUTED_GIVEN else ():
+                    yield from split(make(Op.ALMOST_SURELY, condition), variables, guards)
 
     found = {fact.term: fact for hypothesis in hypotheses for fact in split(hypothesis, (), ())}
     return list(found.values()), witnesses
+
+
+def _on_random_parameters(law: Term) -> Iterator[Term]:
+    """The bounds that a law puts on a random symbol among its parameters."""
+    for condition in conjuncts(valid_parameters(law)):
+        if condition.op in ORDERS and any(side.is_random and Cell.of(side) for side in condition.args):
+            yield condition
 
 
 class Cell(NamedTuple):

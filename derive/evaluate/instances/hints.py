@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.evaluate.instances.facts import Cell, Fact
-from derive.evaluate.structure import entry_limits, factors, literal, parts_of, symbols_of
-from derive.terms import Domain, Op, Term, make, number, semidefinite, unnamed
+from derive.evaluate.rules.ranges import prefix
+from derive.evaluate.structure import conjuncts, entry_limits, factors, literal, parts_of, symbols_of
+from derive.terms import LAWS, Domain, Op, Term, make, number, semidefinite, unnamed, valid_parameters
 
-_POSITIVE_PARAMETERS = (Op.POISSON, Op.EXPONENTIAL, Op.GAMMA_LAW, Op.BETA_LAW, Op.CHI_SQUARE, Op.STUDENT, Op.FISHER)
 _BRANCHING = (Op.IF, Op.OR, Op.IMPLIES, Op.NOT, Op.IFF, Op.EXISTS)
 
 
@@ -25,19 +25,17 @@ def _conditions(term: Term) -> Iterator[Term]:
     if op is Op.LOG and not term.is_random:
         yield args[0] > 0
     elif (op is Op.SQRT and not term.is_random) or (
-        op in (Op.FACTORIAL, Op.BINOMIAL) and args[0].is_integer and not args[0].is_random
+        op is Op.FACTORIAL and args[0].is_integer and not args[0].is_random
     ):
         yield args[0] >= 0
-    elif op in _POSITIVE_PARAMETERS:
-        yield from (arg > 0 for arg in args)
-    elif op is Op.UNIFORM:
-        yield args[0] < args[1]
-    elif op in (Op.NORMAL, Op.WHITE_NOISE):
+    elif op in LAWS and op is not Op.NORMAL:
+        yield from (part for part in conjuncts(valid_parameters(term)) if not part.is_random)
+    elif op in (Op.NORMAL, Op.WHITE_NOISE) and not args[1].is_random:
         yield from _variance(args[1])
     elif op in (Op.ENTRY, Op.ROW, Op.COLUMN, Op.EIGENVALUE):
         sizes = args[0].shape[1:] if op is Op.COLUMN else args[0].shape
         yield from (size >= index for size, index in zip(sizes, args[1:], strict=False) if (literal(index) or 0) > 1)
-    if op in (Op.BERNOULLI, Op.BINOMIAL, Op.GEOMETRIC, Op.QUANTILE):
+    if op is Op.QUANTILE:
         yield from (args[-1] >= 0, args[-1] <= 1)
 
 
@@ -50,8 +48,9 @@ def domain_of(term: Term) -> Iterator[Fact]:
         if part in seen or part.op in _BRANCHING:
             continue
         seen.add(part)
-        for condition in _conditions(part):
-            used = tuple(variable for variable in dict.fromkeys(variables) if variable in condition.free)
+        for found in _conditions(part):
+            own, _, condition = prefix(found) if found.op is Op.FORALL else ([], [], found)
+            used = tuple(variable for variable in dict.fromkeys((*variables, *own)) if variable in condition.free)
             if condition.free and all(variable.is_integer for variable in used):
                 yield Fact(condition, used)
         inner = variables + part.args[: part.op.binds]

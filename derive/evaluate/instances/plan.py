@@ -28,6 +28,7 @@ class Role(Enum):
     RANK = auto()
     GRAM = auto()  # the transpose of the cell, times the cell
     PERPENDICULAR = auto()  # another vector
+    GIVEN = auto()  # information that the cell may depend on, its own noise apart; its mean and variance may be random
     LAW = auto()
     MEAN = auto()
     VARIANCE = auto()
@@ -54,6 +55,7 @@ class Trait(Enum):
     SORTED = auto()  # eigenvectors that go with the eigenvalues in their natural order
     BASIS = auto()  # a family of orthonormal vectors
     FADING = auto()  # a family that is summed, or a function that is integrated, to infinity
+    ENDLESS = auto()  # a random family that had better be steady, since it is taken to a limit
     GAUSSIAN = auto()
     IDENTICAL = auto()
     WHITE = auto()
@@ -81,6 +83,26 @@ class Recipe(NamedTuple):
         return self.pattern.fact
 
 
+Monomial = tuple[tuple[tuple[str, ...], int], ...]  # a product of powers of marginals
+
+
+class Use(NamedTuple):
+    """One thing that a claim shows of a space."""
+
+    space: str
+    joint: Term | None = None  # that has it
+    points: Term | None = None  # a point, or a history of them, that the author takes to be among all that there are
+    variable: Term | None = None  # that is integrated over it
+    counts: bool = False  # that is written as a sum
+
+
+class Formula(NamedTuple):
+    """A conditional density that is given outright."""
+
+    space: str
+    points: tuple[tuple[str, Term], ...]  # of it and its parents: a symbol stands for any point
+
+
 class Plan:
     def __init__(self, symbols: Sequence[Term], facts: Sequence[Fact]) -> None:
         self.symbols = list(symbols)  # those to be given values
@@ -92,6 +114,11 @@ class Plan:
         self.stand_ins: dict[Term, Term] = {}  # an expression whose law is given, and the hidden symbol that has it
         self.compact = False  # expectations will have to list outcomes, so there had better be few
         self.tails = False  # the goal bounds a moment or a probability, so far outcomes matter
+        self.known: tuple[Term, ...] = ()  # the random symbols that something is conditional on
+        self.observed: frozenset[Term] = frozenset()  # the families that are used outside a history
+        self.uses: tuple[Use, ...] = ()  # of abstract spaces
+        self.identities: dict[Term, list[Monomial]] = defaultdict(list)  # that each joint density obeys
+        self.formulas: dict[Term, list[tuple[Formula, Term]]] = defaultdict(list)  # for its conditionals
         self.twins: dict[Term, Term] = {}  # a symbol, and the one whose law it has
         self.built: dict[Fact, list[Recipe]] = {}  # the facts that hold by construction, unless their recipes clash
         self.equations: list[Term] = []  # what is left for the solver
@@ -105,9 +132,13 @@ class Plan:
 
     @property
     def has_loose_marginals(self) -> bool:
-        """Whether two random scalars have named laws, and are not said to be independent."""
+        """Whether two random scalars have named laws or ranges, and are not said to be independent."""
         named = [
-            s for s in self.symbols if s.shape == SCALAR and (Trait.GAUSSIAN in self.traits[s] or self.of(s, Role.LAW))
+            s
+            for s in self.symbols
+            if s.shape == SCALAR
+            and s.is_random
+            and (Trait.GAUSSIAN in self.traits[s] or self.of(s, Role.LAW, Role.BOUND, Role.CHOICE))
         ]
         tight = {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY}
         return any(s.data.arity and not self.traits[s] & tight for s in named) or not self.apart.issuperset(

@@ -6,11 +6,13 @@ defines y. An equation of no known shape is left to the solver, and anything els
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from derive.evaluate.instances.bound_facts import pass_on_bounds, plan_bound, plan_choice
+from derive.evaluate.instances.conditional_facts import plan_conditional
+from derive.evaluate.instances.density_facts import plan_density, uses_of
 from derive.evaluate.instances.facts import Cell, Fact, facts_of, isolations
 from derive.evaluate.instances.hints import hints_for
 from derive.evaluate.instances.matrix_facts import (
@@ -22,7 +24,7 @@ from derive.evaluate.instances.matrix_facts import (
     plan_spectral,
     whole_cell,
 )
-from derive.evaluate.instances.plan import Plan, Role, Trait
+from derive.evaluate.instances.plan import Plan, Role, Trait, Use
 from derive.evaluate.instances.random_facts import plan_independence, plan_random_fact, random_subject
 from derive.evaluate.rules.logic import is_index
 from derive.evaluate.rules.optima import objective
@@ -30,6 +32,16 @@ from derive.evaluate.structure import ORDERS, degree, literal, parts_of, slope, 
 from derive.terms import Domain, Op, Term, all_of, eq, gradient, make, ne, unnamed, zeros
 
 _BENDING = frozenset({Op.DIV, Op.INVERSE, Op.SQRT, Op.LOG, Op.ABS, Op.NORM, Op.MIN, Op.MAX, Op.LARGEST, Op.PROBABILITY})
+
+
+_INFORMATION = {
+    Op.MEAN_GIVEN: 1,
+    Op.MEAN_AT: 1,
+    Op.DISTRIBUTED_GIVEN: 2,
+    Op.INDEPENDENT_GIVEN: 2,
+    Op.MUTUALLY_INDEPENDENT_GIVEN: 3,
+}
+_ENDLESS = frozenset({Op.RANDOM_SUM, Op.LIMIT, Op.TENDS_TO, Op.CONVERGES_IN_LAW, Op.CONVERGES_IN_PROBABILITY})
 
 
 class Needs(NamedTuple):
@@ -41,6 +53,14 @@ class Needs(NamedTuple):
     differentiates: bool = False
     bends_chance: bool = False
     bounds_chance: bool = False
+    known: tuple[Term, ...] = ()  # the random symbols that something is conditional on
+    uses: tuple[Use, ...] = ()
+    observed: frozenset[Term] = frozenset()  # the random families that are used outside a history
+    alike: tuple[Term, ...] = ()  # random families of which endless members matter
+
+
+def _random_symbols(terms: Iterable[Term]) -> tuple[Term, ...]:
+    return tuple(dict.fromkeys(symbol for term in terms for symbol in symbols_of(term) if symbol.is_random))
 
 
 @lru_cache(maxsize=1024)
@@ -53,6 +73,20 @@ def needs_of(goal: Term) -> Needs:
         any(part.op in (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN, Op.BIG_O) for part in parts),
         any(map(_bends_chance, parts)),
         any(part.op in ORDERS and any(inner.is_random for inner in parts_of(part)) for part in parts),
+        _random_symbols(part.args[_INFORMATION[part.op]] for part in parts if part.op in _INFORMATION),
+        uses_of(goal),
+        frozenset(
+            arg.args[0]
+            for part in parts
+            if part.op is not Op.HISTORY
+            for arg in part.args[: 1 if part.op is Op.NAMED else None]
+            if arg.op is Op.APPLY and arg.args[0].is_random
+        ),
+        _random_symbols(
+            part.args[-1]
+            for part in parts
+            if part.op in _ENDLESS or (part.op is Op.HISTORY and part.args[1].op is Op.INFINITY)
+        ),
     )
 
 
@@ -63,6 +97,8 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Nee
     plan = Plan([*symbols, *witnesses], facts)
     waiting = facts
     for stage in (
+        plan_density,
+        plan_conditional,
         _random_definition,
         _named_moment,
         plan_random_fact,
@@ -92,7 +128,12 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Nee
         for symbol in (*needs.integrated, *own.integrated):
             plan.traits[symbol].add(Trait.FADING)
     plan.tails = needs.bounds_chance
-    plan.compact = needs.bends_chance or own.bends_chance
+    plan.observed = needs.observed | own.observed
+    plan.uses = tuple(dict.fromkeys((*needs.uses, *own.uses)))
+    plan.known = tuple(dict.fromkeys((*needs.known, *own.known)))
+    plan.compact = needs.bends_chance or own.bends_chance or bool(plan.known)
+    for symbol in plan.closure((*needs.alike, *own.alike)):
+        plan.traits[symbol] |= {Trait.ENDLESS} if symbol.is_random else set()
     return plan
 
 

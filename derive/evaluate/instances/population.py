@@ -11,18 +11,23 @@ A family whose members are alike is *steady*: its noise comes from streams, so t
 from __future__ import annotations
 
 from collections.abc import Hashable
+from itertools import count
+from random import Random
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
 
+from derive.evaluate.chance.constructions import Image
 from derive.evaluate.chance.expectation import covariance, mean
 from derive.evaluate.chance.laws import Finite, Law, Normal
 from derive.evaluate.chance.sources import Source, Stream, is_gaussian_form, stream_of, with_values
+from derive.evaluate.instances.conditioned import conditioned
 from derive.evaluate.instances.draws import Bounds, Kind, Style
 from derive.evaluate.instances.facts import Cell
 from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
 from derive.evaluate.instances.site import CORE, Position, Site
 from derive.evaluate.rules import Frame
+from derive.evaluate.rules.named_laws import AnyLaw
 from derive.evaluate.structure import is_null
 from derive.evaluate.values.arithmetic import (
     Value,
@@ -34,16 +39,17 @@ from derive.evaluate.values.arithmetic import (
     matrix,
     midpoint,
     multiply,
+    product,
     sign,
     subtract,
     total,
 )
-from derive.evaluate.values.functions import sqrt, square
+from derive.evaluate.values.functions import divide, sqrt, square, step
 from derive.evaluate.values.limits import Rejected
 from derive.evaluate.values.linear import solve
 from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Polynomial, Scalar, roots_of
 from derive.evaluate.values.sequences import Filter
-from derive.terms import Term
+from derive.terms import Op, Term
 
 _PAIRS = (Role.COVARIANCE, Role.CORRELATION)
 _MARGINAL = (Role.LAW, Role.MEAN, Role.VARIANCE)
@@ -62,7 +68,7 @@ def _finite_noise(site: Site, slot: Hashable, variance: fmpq) -> Finite:
     """Mean zero, on -a, 0 and b. The simplest is symmetric. The last two forms attain Chebyshev's and Cantelli's
     bounds.
     """
-    usual = 2 if site.plan.compact else 4
+    usual = 2 if site.plan.compact and not site.plan.known else 4
     form = site.choice((slot, "form"), usual + 2 * site.plan.tails)
     root = sqrt(variance)
     whole = root if type(root) is fmpq else fmpq(midpoint(root).ceil())
@@ -102,8 +108,11 @@ class Population:
             same = all(_is_uniform(plan.of(symbol, role)) for role in (*_MARGINAL, Role.CHOICE))
             same = same and all(_is_uniform([recipe]) for recipe in plan.of(symbol, Role.BOUND))
             aligned = all(is_null(r.value) or _is_simultaneous(r) for r in plan.of(symbol, *_PAIRS))
-            able = symbol.data.arity == 1 and same and aligned and not plan.of(symbol, Role.VALUE)
-            obliged = traits & {Trait.IDENTICAL, Trait.WHITE, Trait.STATIONARY, Trait.FADING} or plan.of(
+            able = symbol.data.arity == 1 and same and aligned and not plan.of(symbol, Role.VALUE, Role.GIVEN)
+            able = able and not any(
+                r.value.is_random or r.value.op is Op.MULTINOMIAL for r in plan.of(symbol, Role.LAW)
+            )
+            obliged = traits & {Trait.IDENTICAL, Trait.WHITE, Trait.STATIONARY, Trait.FADING, Trait.ENDLESS} or plan.of(
                 symbol, Role.LAW
             )
             feeds = any(symbol in r.value.free for other in plan.symbols for r in plan.of(other, Role.PROCESS))
@@ -115,7 +124,7 @@ class Population:
 
     def member(self, site: Site) -> Value:
         builder = _Member(self, site)
-        cells = [builder.entry((i, j)) for i in range(site.rows) for j in range(site.columns)]
+        cells = builder.entries()
         for root in roots_of(cells):
             self.users.setdefault(stream_of(root) or root, set()).add(builder.symbol)
         self.made += builder.own
@@ -226,6 +235,22 @@ class _Member:
                     return multiply(value, sqrt(multiply(variance, covariance(made.value, made.value))))
         return None
 
+    def entries(self) -> list[Scalar]:
+        site = self.site
+        positions = [(i, j) for i in range(site.rows) for j in range(site.columns)]
+        whole = any(not recipe.cell.position for recipe in self.plan.of(site.symbol, Role.LAW))
+        law = self.given(Role.LAW, (0, 0)) if whole else None
+        value = conditioned(site, self._own_noise) if law is None else self._named((0, 0), law)
+        if value is None:
+            return [self.entry(position) for position in positions]
+        self.own += [Made(self.symbol, site.index, *pair) for pair in zip(positions, entries(value), strict=True)]
+        return entries(value)
+
+    def _own_noise(self, slot: Hashable, variance: Scalar) -> Scalar:
+        if type(variance) is not fmpq:
+            return multiply(sqrt(variance), self._own_noise(slot, ONE))
+        return Source(Normal(ZERO, variance) if self.gaussian else _finite_noise(self.site, slot, variance)).polynomial
+
     def entry(self, position: Position) -> Scalar:
         site = self.site
         value = site.given(Role.VALUE, position)
@@ -249,11 +274,18 @@ class _Member:
         """A value for each of a few outcomes that all such quantities share."""
         site, shared = self.site, self.population.shared
         if "outcome" not in shared:
-            count = 2 + site.choice("outcomes", 3, shared=True)
-            masses = [fmpq(1, count)] * count if count < 4 else [fmpq(k, 10) for k in (1, 2, 3, 4)]
+            size = 7 if self.plan.known else 2 + site.choice("outcomes", 3, shared=True)
+            masses = [fmpq(1, size) if size < 4 else fmpq(2 * k + 2, size * (size + 1)) for k in range(size)]
             shared["outcome"] = Source(Finite([(fmpq(k), mass) for k, mass in enumerate(masses)]))
         source = shared["outcome"]
-        value = with_values(source, [site.number((position, "outcome", k)) for k in range(len(source.law.outcomes))])
+        levels = list(range(len(source.law.outcomes)))
+        if self.plan.known:  # few values, so that each tells only something of the outcome
+            few = 2 + site.choice((position, "values"), 2) if self.symbol in self.plan.known else 4
+            levels = [k % few for k in levels]
+            Random(site.choice((position, "order"), 1000)).shuffle(levels)
+        value = with_values(source, [site.number((position, "outcome", k)) for k in levels])
+        if others := [other for other in self._finite_sources(position) if other is not source][-2:]:
+            value = add(value, multiply(site.number((position, "leans")), total(map(_at_first_outcome, others))))
         centre = self.given(Role.MEAN, position)
         return value if centre is None else add(value, subtract(centre, mean(value)))
 
@@ -261,40 +293,76 @@ class _Member:
         alike_entries = Trait.IDENTICAL in self.traits and not self.site.index
         return (name, position[1] if alike_entries else position)
 
-    def _source(self, position: Position, law: Law) -> Polynomial:
+    def _source(self, position: Hashable, law: Law) -> Polynomial:
         if not self.steady:
             return Source(law).polynomial
         return self._stream(position, law).at(self.site.index[0]).polynomial
 
-    def _stream(self, position: Position, law: Law) -> Stream:
+    def _stream(self, position: Hashable, law: Law) -> Stream:
         return self.population.streams.setdefault((self.symbol, position), Stream(law))
 
-    def _named(self, position: Position, law: Law) -> Scalar:
+    def _named(self, position: Position, law: AnyLaw) -> Value:
+        if isinstance(law, Law):
+            return self._with_law(position, law)
+        if isinstance(law, Image) and not any(recipe.value.is_random for recipe in self.plan.of(self.symbol, Role.LAW)):
+            return law.function(self._with_law(position, law.base))
+        serials = count()
+        return law.made(lambda base: self._source((position, next(serials)), base))
+
+    def _with_law(self, position: Position, law: Law) -> Scalar:
         """Now and then a copy of an earlier variable with the same law, since nothing says that it is not."""
-        if not self.plan.of(self.symbol, *_PAIRS) and self._may_cling():
+        if self.plan.of(self.symbol, *_PAIRS):
+            return self._source(position, law)
+        if self._may_cling():
             return self.population.shared.setdefault((self.symbol, "all"), Source(law)).polynomial
-        usable = [] if self.steady or self.plan.of(self.symbol, *_PAIRS) else self._free_to_use(position)
-        for made in usable:
-            source = made.value.atoms[0]
-            if isinstance(source, Source) and made.value.terms == {(source,): ONE} and source.law.is_like(law):
-                is_copy = self._is_entangled or self.site.choice((position, "copy"), 3) == 2
-                return made.value if is_copy else self._source(position, law)
-        return self._source(position, law)
+        sources = [] if self.steady else self._usable_sources(position)
+        for source in sources:
+            if source.law.is_like(law) and (self._is_entangled or self.site.choice((position, "copy"), 3) == 2):
+                return source.polynomial
+        return _leaning(law, sources[-1]) if sources and self._is_entangled else self._source(position, law)
+
+    def _usable_sources(self, position: Position) -> list[Source]:
+        return [
+            root
+            for made in self._free_to_use(position)
+            for root in sorted(roots_of([made.value]))
+            if type(root) is Source
+        ]
+
+    def _finite_sources(self, position: Position) -> list[Source]:
+        """For a single scalar to lean on."""
+        usable = [] if self.site.index or self.site.rows > 1 else dict.fromkeys(self._usable_sources(position))
+        return [source for source in usable if isinstance(source.law, Finite) and 1 < len(source.law.outcomes) < 9]
 
     def _listed(self, position: Position) -> Scalar:
+        """A few values within its bounds. It may have other ones where an earlier variable takes its first."""
+        if self._may_cling():
+            return self.population.shared.setdefault(
+                (self.symbol, "all"), Source(self._few_values(position))
+            ).polynomial
+        finite = self._finite_sources(position)
+        own = self._source(position, self._few_values(position))
+        if not finite or not (self.plan.known or self._is_entangled or self.site.choice((position, "leans"), 2)):
+            return own
+        return add(
+            own,
+            multiply(
+                _at_first_outcome(finite[-1]), subtract(Source(self._few_values(position, "other ")).polynomial, own)
+            ),
+        )
+
+    def _few_values(self, position: Position, name: str = "") -> Finite:
         site = self.site
         allowed = site.given(Role.CHOICE, position)
-        points = (
-            entries(allowed)
-            if allowed is not None
-            else [site.entry(position, slot=self._slot(position, f"point {k}")) for k in range(3)]
-        )
+        slots = [self._slot(position, f"point {k}") for k in range(3)]
+        points = [site.entry(position, slot=slot) for slot in slots] if allowed is None else entries(allowed)
         left, outcomes = ONE, []
         for k, point in enumerate(points):
-            mass = left if k == len(points) - 1 else site.number(self._slot(position, f"mass {k}"), Bounds(ZERO, left))
+            is_last = k == len(points) - 1
+            mass = left if is_last else site.number(self._slot(position, f"{name}mass {k}"), Bounds(ZERO, left))
             outcomes.append((point, mass))
             left -= mass
-        return self._source(position, Finite(outcomes))
+        return Finite(outcomes)
 
     def _free_to_use(self, position: Position) -> list[Made]:
         """The entries made so far on which this one may depend."""
@@ -328,6 +396,9 @@ class _Member:
             if simple and site.choice((slot, "square"), 4) >= (1 if self.plan.of(self.symbol, *_PAIRS) else 3):
                 value = subtract(square(value), mean(square(value)))
             parts.append(multiply(site.number(slot, _LOADINGS, Kind.INTEGER), value))
+        if usable and self.plan.known and not self.gaussian and not self.steady:  # so that its spread varies too
+            noise = self._own_noise((position, "scatter"), ONE)
+            parts.append(multiply(subtract(usable[0].value, mean(usable[0].value) + 1), noise))
         exchangeable = self.steady and not self.self_apart and not self.traits & {Trait.STATIONARY, Trait.FADING}
         if exchangeable and site.choice((position, "common"), 2):
             law = Normal(ZERO, ONE) if self.gaussian else _finite_noise(site, "common", ONE)
@@ -419,6 +490,23 @@ class _Member:
                 source, self.population.shared.setdefault((self.symbol, "scale"), Source(_SCALES)).polynomial
             )
         return source
+
+
+def _at_first_outcome(source: Source) -> Scalar:
+    """The indicator of it, as a polynomial."""
+    (first, _), *others = source.law.outcomes
+    return product(divide(source.polynomial - x, first - x) for x, _ in others if x != first)
+
+
+def _leaning(law: Law, other: Source) -> Scalar:
+    """One of two independent copies, which tends to be the larger when the other source is large."""
+    level, cut = (known.moment(1) if known.has_moment(1) else ONE for known in (other.law, law))
+    chance = 1 - other.law.cdf(level)
+    first, second = Source(law).polynomial, Source(law).polynomial
+    high, first_high, second_high = step(other.polynomial - level), step(first - cut), step(second - cut)
+    coin = Source(Finite([(ONE, chance), (ZERO, 1 - chance)])).polynomial  # makes a swap either way as likely
+    swap = high * (1 - coin) * (1 - first_high) * second_high + (1 - high) * coin * first_high * (1 - second_high)
+    return first + swap * (second - first)
 
 
 def _point(cell: Cell, made: Made) -> tuple[int, ...]:

@@ -11,8 +11,8 @@ from collections.abc import Callable
 
 from flint import fmpq, fmpq_poly
 
-from derive.evaluate.chance.integrals import coefficients_in
 from derive.evaluate.chance.sources import delayed, stream_of, weights_of
+from derive.evaluate.chance.variables import coefficients_in
 from derive.evaluate.instances.plan import Recipe
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.frame import Tail

@@ -18,8 +18,10 @@ def _random_cell(term: Term) -> Cell | None:
 def random_subject(fact: Fact) -> Cell | None:
     """The random quantity whose law or variance the fact gives."""
     relation = fact.relation
-    if relation.op in (Op.DISTRIBUTED, Op.WHITE_NOISE, Op.MUTUALLY_INDEPENDENT):
-        return _random_cell(relation.args[0 if relation.op is Op.DISTRIBUTED else -1])
+    if relation.op in (Op.DISTRIBUTED, Op.DISTRIBUTED_GIVEN):
+        return _random_cell(relation.args[0])
+    if relation.op in (Op.WHITE_NOISE, Op.MUTUALLY_INDEPENDENT):
+        return _random_cell(relation.args[-1])
     sides = [unnamed(side) for side in relation.args] if relation.op is Op.EQ else []
     return next((cell for side in sides if side.op is Op.VARIANCE and (cell := _random_cell(side.args[0]))), None)
 
@@ -179,6 +181,9 @@ def _moment(plan: Plan, fact: Fact, moment: Term, value: Term) -> bool:
     first, second = _subject(plan, args[0]), _subject(plan, args[-1])
     if first is None or second is None or _is_bounded(plan, first.symbol) or _is_bounded(plan, second.symbol):
         return False
+    conditional = plan.of(first.symbol, Role.LAW, Role.MEAN, Role.VARIANCE)
+    if any(recipe.value.is_random for recipe in conditional):
+        return False  # it follows from the conditional law, or is left to the solver
     if op in _MOMENT_ROLES:
         has_law = any(
             other.statement.op is Op.DISTRIBUTED
@@ -199,7 +204,7 @@ def plan_independence(plan: Plan, fact: Fact) -> bool:
     if fact.statement.op is not Op.INDEPENDENT:
         return False
     left, right = fact.statement.args
-    first, second = _random_cell(left), _random_cell(right)
+    first, second = (_random_cell(side.args[-1] if side.op is Op.HISTORY else side) for side in (left, right))
     sides = [[s for s in plan.closure(symbols_of(side)) if s.is_random and plan.is_free(s)] for side in (left, right)]
     for one in sides[0]:
         for other in sides[1]:

@@ -14,7 +14,7 @@ from derive.evaluate.instances.draws import SPREAD, Draws, Kind, Style
 from derive.evaluate.instances.facts import Fact
 from derive.evaluate.instances.planner import Needs, needs_of, plan_for
 from derive.evaluate.instances.solver import Solver
-from derive.evaluate.instances.world import World
+from derive.evaluate.instances.world import Enclosing, World
 from derive.evaluate.rules import Frame
 from derive.evaluate.structure import ORDERS, numbers_in, symbols_of
 from derive.evaluate.values.arithmetic import Value
@@ -174,7 +174,7 @@ class Search:
         for fact in self.plan.facts:
             estimate, METER.estimate = METER.estimate, ""
             try:
-                truth = frame.truth(fact.term)
+                truth = _truth_so_far(world, frame, fact)
                 if truth < 0:
                     raise Rejected
                 if (truth is TRUE and not METER.estimate) or is_guaranteed(world, fact):
@@ -192,28 +192,20 @@ class Search:
         return None
 
 
-class _Enclosing(Mapping[Term, Value]):
-    """The values that a frame gives to some symbols."""
-
-    def __init__(self, frame: Frame, symbols: frozenset[Term]) -> None:
-        self.frame, self.symbols = frame, symbols
-
-    def __getitem__(self, symbol: Term) -> Value:
-        if symbol not in self.symbols:
-            raise KeyError(symbol)
-        return self.frame.value(symbol)
-
-    def __iter__(self) -> Iterator[Term]:
-        return iter(self.symbols)
-
-    def __len__(self) -> int:
-        return len(self.symbols)
+def _truth_so_far(world: World, frame: Frame, fact: Fact) -> Truth:
+    """A law that was built into its variable need not be recognised again."""
+    try:
+        return frame.truth(fact.term)
+    except Undecided:
+        if fact.statement.op in (Op.DISTRIBUTED, Op.DISTRIBUTED_GIVEN) and world.plan.built.get(fact):
+            return LIKELY
+        raise
 
 
 def sample(frame: Frame, variables: Sequence[Term], conditions: Sequence[Term]) -> Iterator[tuple[Frame, Truth]]:
     """Values for the variables of a quantifier, with everything else as the frame has it."""
     outer = frozenset().union(*[term.free for term in (*variables, *conditions)]).difference(variables)
-    search = Search(conditions, outside=_Enclosing(frame, outer), symbols=variables, seed=len(conditions))
+    search = Search(conditions, outside=Enclosing(frame, outer), symbols=variables, seed=len(conditions))
     schedule, misses = search.schedule(), 0
     for draws in islice(schedule, _NESTED_SAMPLES):
         try:

@@ -8,6 +8,7 @@ from flint import fmpq
 
 from derive.evaluate.chance.sources import stream_of
 from derive.evaluate.instances import matrices
+from derive.evaluate.instances.densities import Joint, Space
 from derive.evaluate.instances.draws import Draws, Key, Kind, Style
 from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
 from derive.evaluate.instances.population import Population
@@ -41,6 +42,24 @@ Sampler = Callable[[Frame, Sequence[Term], Sequence[Term]], Iterator[tuple[Frame
 _SUPPORT = 3  # a family that is summed to infinity is zero beyond this index
 
 
+class Enclosing(Mapping[Term, Value]):
+    """The values that a frame gives to some symbols."""
+
+    def __init__(self, frame: Frame, symbols: frozenset[Term]) -> None:
+        self.frame, self.symbols = frame, symbols
+
+    def __getitem__(self, symbol: Term) -> Value:
+        if symbol not in self.symbols:
+            raise KeyError(symbol)
+        return self.frame.value(symbol)
+
+    def __iter__(self) -> Iterator[Term]:
+        return iter(self.symbols)
+
+    def __len__(self) -> int:
+        return len(self.symbols)
+
+
 class World:
     def __init__(self, plan: Plan, draws: Draws, outside: Mapping[Term, Value], sampler: Sampler) -> None:
         self.plan, self.draws, self.outside, self.samples = plan, draws, outside, sampler
@@ -49,6 +68,7 @@ class World:
         self.used: dict[Key, Kind] = {}
         self.frame = Frame(self)
         self.population = Population(plan)
+        self.spaces: dict[str, Space] = {}
         self.asked: dict[tuple[Term, tuple[int, ...]], None] | None = None  # the members used, while they are traced
         self.building: Term | None = None  # the symbol that was being built when something went wrong
 
@@ -58,7 +78,10 @@ class World:
     def build(self) -> None:
         """Give a value to every single symbol; random ones that must be independent of others come first."""
         apart = {symbol for symbol, _ in self.plan.apart}
-        for symbol in sorted(self.plan.symbols, key=lambda s: (s.data.domain is not Domain.SIZE, s not in apart)):
+        for symbol in sorted(
+            self.plan.symbols,
+            key=lambda s: (s.data.domain is not Domain.SIZE, s not in apart, s not in self.plan.known),
+        ):
             self.building = symbol
             self.frame.value(symbol)
         self.building = None
@@ -72,6 +95,8 @@ class World:
     def symbol(self, symbol: Term) -> Value:
         if symbol not in self.plan.recipes:
             return self.outside[symbol]
+        if symbol.data.domain is Domain.DENSITY:
+            return Joint(self, symbol)
         if symbol.data.arity:
             return Function(self, symbol) if symbol.data.smooth else Members(self, symbol)
         site = self.site(symbol)
@@ -118,6 +143,20 @@ class World:
 
             return tabulate(site.rows, site.columns, cell)
         return matrices.structured(site)
+
+    def space(self, name: str) -> Space:
+        if name not in self.spaces:
+            self.spaces[name] = Space(self, name)
+        return self.spaces[name]
+
+    def measure(self, space: str) -> list[tuple[Value, Value]]:
+        if isinstance(self.outside, Enclosing):
+            return self.outside.frame.environment.measure(space)
+        found = self.space(space)
+        return [(point.value, weight) for point, weight in zip(found.points, found.weights, strict=True)]
+
+    def is_filtration(self, symbol: Term) -> bool:
+        return symbol in self.plan.recipes and symbol not in self.plan.observed
 
     def is_stationary(self, symbol: Term) -> bool:
         value = self.frame.value(symbol) if symbol in self.plan.recipes else self.outside.get(symbol)
@@ -216,6 +255,19 @@ class Members:
             if r.fact.variables
         )
 
+    @property
+    def formula(self) -> Lambda | None:
+        """What defines all its late members, if one expression in the index does."""
+        for rule in self.rules if not self.recursive and self.symbol.data.arity == 1 else ():
+            index = unnamed(rule.cell.indices[0])
+            if (
+                rule.fact.variables == (index,)
+                and not rule.cell.position
+                and rule.pattern.match(self.world.frame, (10**6,))
+            ):
+                return Lambda((index,), rule.value)
+        return None
+
     def is_stationary(self) -> bool:
         if self._stationary is None:
             self._stationary = False
@@ -308,6 +360,12 @@ class Function:
         if not self.is_confined:
             return value
         return product([value, *[multiply(step(cell), step(subtract(fmpq(2), cell))) for cell in cells]])
+
+    @property
+    def formula(self) -> Lambda | None:
+        recipes = self.world.plan.of(self.symbol, Role.VALUE)
+        plain = len(recipes) == 1 and not recipes[0].fact.guards and not recipes[0].cell.position
+        return Lambda(tuple(map(unnamed, recipes[0].cell.indices)), recipes[0].value) if plain else None
 
     @staticmethod
     def monomials(width: int) -> list[tuple[int, ...]]:

@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Callable
+from contextlib import suppress
 
 from flint import arb, fmpq, fmpq_mat
 
 from derive.evaluate.rules.frame import RULES, Frame, Rule, rule
 from derive.evaluate.values import functions, linear
 from derive.evaluate.values.arithmetic import (
+    HALF,
     Value,
     add,
+    base_point,
     bounded,
     entries,
     entry,
@@ -28,7 +31,7 @@ from derive.evaluate.values.arithmetic import (
     zeros,
 )
 from derive.evaluate.values.limits import METER, OutOfRange, Undecided, Undefined
-from derive.evaluate.values.polynomial import ONE
+from derive.evaluate.values.polynomial import ONE, Polynomial
 from derive.terms import Op, Term, unnamed
 
 
@@ -62,7 +65,6 @@ _FUNCTIONS: dict[Op, Callable[..., Value]] = {
     Op.DIV: functions.divide,
     Op.SQRT: functions.sqrt,
     Op.EXP: functions.exp,
-    Op.LOG: functions.log,
     Op.ABS: functions.absolute,
     Op.SIGN: functions.signum,
     Op.FLOOR: functions.floor,
@@ -79,6 +81,7 @@ _FUNCTIONS: dict[Op, Callable[..., Value]] = {
     Op.MAX: functions.maximum,
     Op.TRANSPOSE: transpose,
     Op.INVERSE: linear.inverse,
+    Op.PSEUDOINVERSE: linear.pseudoinverse,
     Op.TRACE: linear.trace,
     Op.DET: linear.determinant,
     Op.RANK: _rank,
@@ -163,6 +166,44 @@ def _power(frame: Frame, term: Term) -> Value:
     if whole.bit_length() > 64:
         raise Undecided("a power is too large to compute")
     return natural_power(linear.inverse(value) if whole < 0 else value, abs(whole))
+
+
+@rule(Op.POLYGAMMA)
+def _polygamma(frame: Frame, term: Term) -> Value:
+    return functions.polygamma(frame.value(term.args[0]), fmpq(term.data))
+
+
+@rule(Op.LOG)
+def _log(frame: Frame, term: Term) -> Value:
+    """The logarithm of a density at a random point is taken factor by factor, which leaves a mean that is known."""
+    value = frame.value(term.args[0])
+    if type(point := base_point(value)) is Polynomial and not point.is_plain:
+        with suppress(Undefined):
+            return _log_of_factors(frame, term.args[0])
+    return functions.log(value)
+
+
+def _log_of_factors(frame: Frame, term: Term) -> Value:
+    term = unnamed(term)
+    op, args = term.op, term.args
+    if type(base_point(frame.value(term))) is not Polynomial or not all(arg.is_scalar for arg in args):
+        return functions.log(frame.value(term))
+    if op is Op.EXP:
+        return frame.value(args[0])
+    if op is Op.SQRT:
+        return multiply(HALF, _log_of_factors(frame, args[0]))
+    if op is Op.POW:
+        exponent = frame.value(args[1])
+        is_even = type(exponent) is fmpq and exponent.q == 1 and exponent.p % 2 == 0
+        base = functions.log(functions.absolute(frame.value(args[0]))) if is_even else _log_of_factors(frame, args[0])
+        return multiply(exponent, base)
+    if op is Op.PRODUCT:
+        span = range(frame.integer(args[1]), frame.integer(args[2]) + 1)
+        return total(_log_of_factors(frame.bind(args[0], k), args[3]) for k in span)
+    if op in (Op.MUL, Op.DIV):
+        parts = [_log_of_factors(frame, arg) for arg in args]
+        return total(parts) if op is Op.MUL else add(parts[0], negate(parts[1]))
+    return functions.log(frame.value(term))
 
 
 @rule(Op.IDENTITY)

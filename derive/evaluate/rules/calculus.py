@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from derive.evaluate.chance.integrals import integral
 from derive.evaluate.rules.frame import Frame, rule
 from derive.evaluate.values.arithmetic import (
@@ -95,3 +97,13 @@ def _integral(frame: Frame, term: Term) -> Value:
     integrand = multiply(frame.bind(variable, point).value(body), scale)
     result = map_linear(lambda part: integral(part, atom, low, high), integrand)
     return negate(result) if backwards else result
+
+
+@rule(Op.VOLUME_INTEGRAL)
+def _volume_integral(frame: Frame, term: Term) -> Value:
+    variable, body = term.args
+    atoms = [Atom() for _ in range(frame.shape(variable)[0])]
+    result = frame.bind(variable, matrix(len(atoms), 1, [atom.polynomial for atom in atoms])).value(body)
+    for atom in atoms:
+        result = map_linear(partial(integral, variable=atom, low=None, high=None), result)
+    return result

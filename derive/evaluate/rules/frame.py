@@ -7,17 +7,19 @@ lives in the outermost frame and is computed once, however long the sum.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, NoReturn, Protocol, TypeVar
 
 from flint import fmpq
 
 from derive.evaluate.values.arithmetic import Value, as_integer
 from derive.evaluate.values.limits import METER, Undecided
-from derive.evaluate.values.truth import Truth
+from derive.evaluate.values.truth import Difference, Truth
 from derive.terms import Op, Term
 
 Rule = Callable[["Frame", Term], Any]
 RULES: dict[Op, Rule] = {}
+Comparison = Callable[["Frame", Term], Difference]
+DIFFERENCES: dict[Op, Comparison] = {}  # for the propositions that can say in which figure they fail
 _Result = TypeVar("_Result")
 _Rule = TypeVar("_Rule", bound=Rule)
 
@@ -47,6 +49,12 @@ class Environment(Protocol):
     def is_stationary(self, symbol: Term) -> bool:
         """Whether moving every stream along in time moves this process along too, or leaves this variable alone."""
 
+    def is_filtration(self, symbol: Term) -> bool:
+        """Whether this family is no more than a name for all that has happened by each time."""
+
+    def measure(self, space: str) -> list[tuple[Value, Value]]:
+        """The points of an abstract space, with their weights."""
+
     def samples(
         self, frame: Frame, variables: Sequence[Term], conditions: Sequence[Term]
     ) -> Iterator[tuple[Frame, Truth]]:
@@ -59,6 +67,19 @@ def rule(*ops: Op) -> Callable[[_Rule], _Rule]:
         return function
 
     return register
+
+
+def comparing(*ops: Op) -> Callable[[Comparison], Comparison]:
+    def register(function: Comparison) -> Comparison:
+        DIFFERENCES.update(dict.fromkeys(ops, function))
+        RULES.update(dict.fromkeys(ops, lambda frame, term: function(frame, term).truth))
+        return function
+
+    return register
+
+
+def _without_rule(frame: Frame, term: Term) -> NoReturn:
+    raise Undecided(f"the evaluator has no rule for {term.op.label}")
 
 
 class Frame:
@@ -81,7 +102,7 @@ class Frame:
         result = frame.cache.get(term)
         if result is None:
             METER.spend(2)
-            result = frame.cache[term] = RULES[term.op](frame, term)
+            result = frame.cache[term] = RULES.get(term.op, _without_rule)(frame, term)
         return result
 
     def truth(self, term: Term) -> Truth:

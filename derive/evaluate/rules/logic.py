@@ -53,6 +53,8 @@ _TESTS: dict[Op, Callable[..., Truth]] = {
     Op.IS_DIAGONAL: _is_diagonal,
 }
 TESTS = frozenset({*_TESTS, Op.ROUNDS_TO})
+# For the operators whose value is easier to check than to find.
+EQUATIONS_OF: dict[Op, Callable[[Frame, Term, Value], Truth]] = {}
 CONNECTIVES = frozenset({Op.NOT, Op.AND, Op.OR, Op.IMPLIES, Op.IFF})
 
 
@@ -103,6 +105,15 @@ RULES.update(dict.fromkeys(CONNECTIVES, lambda frame, term: connect(term, frame.
 RULES.update({Op.TRUE: lambda frame, term: TRUE, Op.FALSE: lambda frame, term: FALSE})
 
 
+@rule(Op.EQ)
+def _equation(frame: Frame, term: Term) -> Truth:
+    left, right = map(unnamed, term.args)
+    if (left.op in EQUATIONS_OF) != (right.op in EQUATIONS_OF):
+        special, other = (left, right) if left.op in EQUATIONS_OF else (right, left)
+        return EQUATIONS_OF[special.op](frame, special, frame.value(other))
+    return equal(frame.value(left), frame.value(right))
+
+
 def is_index(variable: Term) -> bool:
     return variable.is_integer and not variable.data.arity and not variable.is_random
 
@@ -119,6 +130,15 @@ def cases(frame: Frame, term: Term) -> tuple[Iterator[tuple[Frame, Term]], bool]
     for condition in reversed(conditions):
         statement = implies(condition, statement)
     return ((inner, statement) for inner, _ in found), False
+
+
+def branches(frame: Frame, term: Term) -> Iterator[tuple[Frame, Term]] | None:
+    """The parts that a statement asserts, if it is a conjunction of any kind."""
+    if term.op is Op.AND:
+        return ((frame, part) for part in term.args)
+    if term.op is Op.IMPLIES:
+        return iter([(frame, term.args[1])] if frame.truth(term.args[0]) > 0 else [])
+    return cases(frame, term)[0] if term.op is Op.FORALL else None
 
 
 @rule(Op.FORALL)

@@ -4,24 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from random import Random
-from typing import NamedTuple
 
 from flint import arb, fmpq
 
 from derive.evaluate.chance import laws
-from derive.evaluate.chance.distributions import Difference, are_independent, has_law, have_same_law, is_normal
-from derive.evaluate.chance.expectation import covariance, expectation, mean
-from derive.evaluate.chance.sources import Filtered, Source
-from derive.evaluate.rules.frame import RULES, Frame, rule
+from derive.evaluate.chance.distributions import are_independent, have_same_law
+from derive.evaluate.chance.expectation import covariance, expectation, finite_sources, mean
+from derive.evaluate.chance.ranges import is_surely_positive
+from derive.evaluate.chance.sources import Child, Filtered, Source, is_gaussian_form
+from derive.evaluate.rules.frame import RULES, Frame, comparing, rule
 from derive.evaluate.rules.logic import CONNECTIVES, TESTS, cases, connect, test
 from derive.evaluate.rules.ranges import window
-from derive.evaluate.structure import moves_with
+from derive.evaluate.structure import ORDERS, moves_with
 from derive.evaluate.values.arithmetic import (
     HALF,
-    NUMBERS,
     Jet,
     Value,
     add,
+    base_point,
     entries,
     equal,
     is_zero,
@@ -33,55 +33,15 @@ from derive.evaluate.values.arithmetic import (
     subtract,
     total,
 )
-from derive.evaluate.values.functions import divide, sqrt, square, step, zero
-from derive.evaluate.values.limits import METER, Exhausted, Undecided, Undefined
-from derive.evaluate.values.linear import column, is_positive
+from derive.evaluate.values.functions import divide, power, sqrt, square, step, zero
+from derive.evaluate.values.limits import METER, Exhausted, Infinite, Undecided, Undefined
+from derive.evaluate.values.linear import column
 from derive.evaluate.values.polynomial import ONE, ZERO, Applied, Atom, Polynomial, Scalar, roots_of
-from derive.evaluate.values.truth import FALSE, LIKELY, TRUE, Truth
+from derive.evaluate.values.truth import FALSE, LIKELY, TRUE, Difference, Truth
 from derive.terms import Op, Term, unnamed
 from derive.terms.ops import RELATIONS
 
 _LISTED, _SAMPLED = 256, 24  # outcomes
-
-
-class Gaussian(NamedTuple):
-    """A normal law of any dimension, which may be singular."""
-
-    mean: Value
-    variance: Value
-
-
-_LAWS: dict[Op, Callable[..., laws.Law]] = {
-    Op.BERNOULLI: lambda chance: laws.Binomial(ONE, chance),
-    Op.BINOMIAL: laws.Binomial,
-    Op.GEOMETRIC: laws.Geometric,
-    Op.POISSON: laws.Poisson,
-    Op.UNIFORM: laws.Uniform,
-    Op.EXPONENTIAL: lambda rate: laws.Gamma(ONE, rate),
-    Op.GAMMA_LAW: laws.Gamma,
-    Op.BETA_LAW: laws.Beta,
-    Op.CHI_SQUARE: lambda freedom: laws.Gamma(freedom / 2, HALF),
-    Op.STUDENT: laws.Student,
-    Op.FISHER: laws.Fisher,
-}
-
-
-@rule(Op.NORMAL, *_LAWS)
-def _law(frame: Frame, term: Term) -> laws.Law | Gaussian:
-    parameters = [frame.value(arg) for arg in term.args]
-    if any(type(cell) not in NUMBERS for parameter in parameters for cell in entries(parameter)):
-        raise Undecided("a parameter of a distribution is differentiated or integrated")
-    if term.op is not Op.NORMAL:
-        return _LAWS[term.op](*parameters)
-    if is_positive(parameters[1], strictly=False) is FALSE:
-        raise laws.InvalidLaw("a variance is not positive semidefinite")
-    return Gaussian(*parameters)
-
-
-@rule(Op.QUANTILE)
-def _quantile(frame: Frame, term: Term) -> Value:
-    law = frame.value(term.args[0])
-    return (laws.Normal(*law) if isinstance(law, Gaussian) else law).quantile(frame.value(term.args[1]))
 
 
 def indicator(frame: Frame, term: Term) -> Scalar:
@@ -89,7 +49,7 @@ def indicator(frame: Frame, term: Term) -> Scalar:
     op, args = term.op, term.args
     if op in RELATIONS:
         gaps = entries(subtract(frame.value(args[0]), frame.value(args[1])))
-        if any(type(_point(gap)) is Polynomial for gap in gaps):
+        if any(type(base_point(gap)) is Polynomial for gap in gaps):
             if any(type(gap) is Jet for gap in gaps):
                 raise Undecided("the boundary of an event is differentiated")
             if op in (Op.EQ, Op.NE):
@@ -117,10 +77,6 @@ def indicator(frame: Frame, term: Term) -> Scalar:
     if not truth.certain:
         raise Undecided("a condition could not be decided")
     return ONE if truth is TRUE else ZERO
-
-
-def _point(value: Scalar) -> Scalar:
-    return _point(value.coefficients[0]) if type(value) is Jet else value
 
 
 def _connected(frame: Frame, term: Term) -> Scalar:
@@ -181,6 +137,8 @@ class Outcome:
     def _point(self, atom: Atom) -> Scalar | None:
         if type(atom) is Applied:
             return None
+        if isinstance(atom, Child):
+            return self(atom.function(*map(self, atom.arguments)))
         if not isinstance(atom, Source):
             raise Undecided("a statement about every outcome of an infinite sum could not be checked")
         law = atom.law
@@ -237,6 +195,19 @@ def surely(frame: Frame, event: Term) -> tuple[Truth, Outcome | None]:
     """Whether an event has probability 1, with an outcome in which it fails."""
     if event.op is Op.SUMMABLE:
         return max(frame.truth(event), FALSE.softened), None
+    if event.op is Op.TENDS_TO:
+        return frame.truth(event), None
+    if event.op in ORDERS:
+        small, large = map(frame.value, event.args if event.op in (Op.LT, Op.LE) else event.args[::-1])
+        gap = subtract(large, small)
+        if type(gap) is Polynomial and is_gaussian_form(gap) and covariance(gap, gap) > 0:
+            return FALSE, None
+        if (
+            type(gap) is Polynomial
+            and not finite_sources(roots_of([gap]))
+            and is_surely_positive(gap, strictly=event.op in (Op.LT, Op.GT))
+        ):
+            return TRUE, None
     if event.op is Op.EQ:
         gaps = entries(subtract(frame.value(event.args[0]), frame.value(event.args[1])))
         varying = [gap for gap in gaps if type(gap) is Polynomial]
@@ -244,17 +215,17 @@ def surely(frame: Frame, event: Term) -> tuple[Truth, Outcome | None]:
             return TRUE, None
         if any(type(atom) is Filtered for gap in varying for atom in gap.atoms):
             return equal(total(mean(square(gap)) for gap in gaps), ZERO), None
-    return _by_outcomes(frame, event)
+    return by_outcomes(lambda outcome: outcome.truth(frame, event))
 
 
-def _by_outcomes(frame: Frame, event: Term) -> tuple[Truth, Outcome | None]:
+def by_outcomes(holds: Callable[[Outcome], Truth]) -> tuple[Truth, Outcome | None]:
     result, seen, gap = TRUE, 0, None
     for outcome, is_last in _outcomes():
         if is_last:
             break
         METER.spend(10)
         try:
-            truth = outcome.truth(frame, event)
+            truth = holds(outcome)
         except Exhausted:
             raise
         except (Undefined, Undecided) as error:
@@ -275,15 +246,7 @@ def _almost_surely(frame: Frame, term: Term) -> Truth:
     return surely(frame, unnamed(term.args[0]))[0]
 
 
-def _distributed(frame: Frame, term: Term) -> Difference:
-    value = frame.value(term.args[0])
-    try:
-        law = frame.value(term.args[1])
-    except laws.InvalidLaw:
-        return Difference(FALSE, "the parameters of the law are not valid")
-    return is_normal(value, *law) if isinstance(law, Gaussian) else has_law(value, law)
-
-
+@comparing(Op.MUTUALLY_INDEPENDENT)
 def _mutually_independent(frame: Frame, term: Term) -> Difference:
     index, first, last, body = term.args
     low, high = (
@@ -305,6 +268,7 @@ def _mutually_independent(frame: Frame, term: Term) -> Difference:
     return found
 
 
+@comparing(Op.WHITE_NOISE, Op.STATIONARY)
 def _second_order(frame: Frame, term: Term) -> Difference:
     """White noise and weak stationarity, on a stretch of time unless the process is stationary by its form."""
     time, body = term.args[0], term.args[-1]
@@ -325,29 +289,33 @@ def _second_order(frame: Frame, term: Term) -> Difference:
     return Difference(LIKELY)
 
 
-DIFFERENCES: dict[Op, Callable[[Frame, Term], Difference]] = {
-    Op.DISTRIBUTED: _distributed,
-    Op.INDEPENDENT: lambda frame, term: are_independent(*map(frame.value, term.args)),
-    Op.SAME_LAW: lambda frame, term: have_same_law(*map(frame.value, term.args)),
-    Op.MUTUALLY_INDEPENDENT: _mutually_independent,
-    Op.WHITE_NOISE: _second_order,
-    Op.STATIONARY: _second_order,
-}
-RULES.update(dict.fromkeys(DIFFERENCES, lambda frame, term: DIFFERENCES[term.op](frame, term).truth))
+@comparing(Op.SAME_LAW)
+def _same_law(frame: Frame, term: Term) -> Difference:
+    return have_same_law(*map(frame.value, term.args))
 
 
 def _has_moments(value: Value, order: int) -> Truth:
-    result = TRUE
-    for cell in entries(value):
-        if type(cell) is not Polynomial:
-            continue
-        if not cell.is_plain:
-            if not all(isinstance(getattr(root, "law", None), laws.Finite) for root in roots_of([cell])):
-                result = LIKELY
-            mean(cell)  # it must at least be defined
-        for monomial in cell.terms:
-            if any(isinstance(a, Source) and not a.law.has_moment(order * monomial.count(a)) for a in monomial):
-                return FALSE if cell.is_plain else FALSE.softened
+    return min(_has_moment(cell, order) for cell in entries(value))
+
+
+def _has_moment(cell: Scalar, order: int) -> Truth:
+    if type(cell) is not Polynomial:
+        return TRUE
+    if all(isinstance(getattr(root, "law", None), laws.Finite) for root in roots_of([cell])):
+        mean(cell)  # it must at least be defined
+        return TRUE
+    if cell.is_plain and not any(isinstance(atom, Child) for atom in cell.atoms):
+        powers = ((atom, order * m.count(atom)) for m in cell.terms for atom in m)
+        return Truth.of(all(atom.law.has_moment(k) for atom, k in powers if isinstance(atom, Source)))
+    result, estimate = TRUE, METER.estimate
+    for monomial in cell.terms:
+        METER.estimate = ""
+        try:
+            mean(power(Polynomial({monomial: ONE}), fmpq(order)) if monomial else ONE)
+        except Infinite:
+            result = FALSE if len(cell.terms) == 1 else FALSE.softened
+        finally:
+            result, METER.estimate = min(result, LIKELY if METER.estimate else TRUE), estimate
     return result
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from flint import fmpq, fmpq_poly
 
-from derive.evaluate.chance.integrals import coefficients_in
+from derive.evaluate.chance.variables import coefficients_in
 from derive.evaluate.rules.frame import Frame
 from derive.evaluate.structure import degree
 from derive.evaluate.values.arithmetic import NUMBERS, as_integer, is_zero, multiply

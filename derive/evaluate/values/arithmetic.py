@@ -19,8 +19,8 @@ from derive.evaluate.values.limits import MAX_BITS, MAX_ENTRIES, METER, Undecide
 from derive.evaluate.values.polynomial import (
     ONE,
     ZERO,
-    Applied,
     Atom,
+    Built,
     Constant,
     Polynomial,
     Scalar,
@@ -60,6 +60,13 @@ class Jet(NamedTuple):
         if order >= len(value.coefficients):
             raise Undecided("a derivative is taken where a denominator vanishes")
         return value.coefficients[order]
+
+
+def base_point(value: Value) -> Value:
+    """Where its power series, if it is one, is taken."""
+    while type(value) is Jet:
+        value = value.coefficients[0]
+    return value
 
 
 def shape(value: Value) -> tuple[int, int]:
@@ -294,7 +301,7 @@ def substituted(
         for atom in sorted(monomial, key=is_switch, reverse=True) if len(monomial) > 1 else monomial:
             if atom not in values:
                 new = atom.ball if type(atom) is Constant else replace(atom)
-                if new is None and type(atom) is Applied:
+                if new is None and isinstance(atom, Built):
                     new = atom.function(*[substituted(argument, replace, values) for argument in atom.arguments])
                 values[atom] = atom.polynomial if new is None else new
             part = multiply(part, values[atom])

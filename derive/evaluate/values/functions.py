@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import reduce
 from math import factorial as integer_factorial
 
-from flint import arb, arb_series, ctx, fmpq, fmpz
+from flint import acb, arb, fmpq, fmpz
 
 from derive.evaluate.values.arithmetic import (
     HALF,
@@ -15,6 +15,7 @@ from derive.evaluate.values.arithmetic import (
     Jet,
     add,
     as_integer,
+    base_point,
     dot,
     finite,
     is_zero,
@@ -28,17 +29,19 @@ from derive.evaluate.values.arithmetic import (
     total,
 )
 from derive.evaluate.values.limits import MAX_BITS, METER, Undecided, Undefined
-from derive.evaluate.values.polynomial import ONE, ZERO, Applied, Constant, Polynomial, Scalar, applied, single_term
+from derive.evaluate.values.polynomial import (
+    ONE,
+    ZERO,
+    Applied,
+    Atom,
+    Constant,
+    Polynomial,
+    Scalar,
+    applied,
+    single_term,
+)
 
 _LARGEST_FACTORIAL = 20_000
-
-
-def _compose(jet: Jet, taylor: list[Scalar]) -> Scalar:
-    """f(jet), from the Taylor coefficients of f at the jet's point."""
-    offset = Jet(jet.level, [ZERO, *jet.coefficients[1:]])
-    return add(
-        Jet(jet.level, [ZERO] * len(taylor)), reduce(lambda rest, c: add(multiply(rest, offset), c), taylor[::-1])
-    )
 
 
 def _by_derivative(jet: Jet, function: Callable[[Scalar], Scalar], slope: Callable[[Scalar], Scalar]) -> Jet:
@@ -93,6 +96,12 @@ def log(x: Scalar) -> Scalar:
         balls = [a.ball for a in monomial if type(a) is Constant]
         if parts and len(parts) + len(balls) == len(monomial):
             return total([*parts, log(product([coefficient, *balls]))])
+        if len(monomial) == 1 and coefficient > 0 and type(atom := monomial[0]) is Applied and atom.name == "power":
+            base, exponent = atom.arguments
+            if (whole := as_integer(exponent)) is None or whole % 2:
+                return add(log(coefficient), multiply(exponent, log(base)))
+        if monomial and coefficient > 0 and coefficient != 1:
+            return add(log(coefficient), log(Polynomial({monomial: ONE})))
         return applied("log", log, x)
     if sign(x) <= 0:
         raise Undefined("it takes the logarithm of a number that is not positive")
@@ -153,6 +162,8 @@ def power(base: Scalar, exponent: Scalar) -> Scalar:
 
 
 def _integer_power(base: Scalar, exponent: int) -> Scalar:
+    if exponent < 0 and type(base) is Polynomial:
+        return _power_of_polynomial(base, fmpq(exponent))
     if exponent < 0:
         return _integer_power(reciprocal(base), -exponent)
     if type(base) is fmpq:
@@ -168,13 +179,21 @@ def _integer_power(base: Scalar, exponent: int) -> Scalar:
     if type(base) is arb:
         return finite(natural_power(base, exponent)) if exponent else ONE
     monomial, coefficient = single_term(base) or ((), ZERO)
-    if exponent > 1 and len(monomial) == 1 and type(atom := monomial[0]) is Applied and atom.name == "power":
-        inner, degree = atom.arguments
-        if type(degree) is fmpq and degree * exponent != 0:
-            return multiply(_integer_power(coefficient, exponent), power(inner, degree * exponent))
+    if exponent > 1 and any(map(_is_root, monomial)):
+        factors = [
+            power(atom.arguments[0], atom.arguments[1] * exponent)
+            if type(atom) is Applied and _is_root(atom)
+            else natural_power(atom.ball if type(atom) is Constant else atom.polynomial, exponent)
+            for atom in monomial
+        ]
+        return product([_integer_power(coefficient, exponent), *factors])
     if type(base) is Polynomial and exponent > 1000:
         raise Undecided("a power is too large to compute")
     return natural_power(base, exponent)
+
+
+def _is_root(atom: Atom) -> bool:
+    return type(atom) is Applied and atom.name == "power" and type(atom.arguments[1]) is fmpq
 
 
 def _real_power(base: Scalar, exponent: Scalar) -> Scalar:
@@ -208,17 +227,15 @@ def _power_of_polynomial(base: Polynomial, exponent: fmpq) -> Scalar:
             parts.append(power(atom.ball, exponent))
         elif type(atom) is Applied and atom.name == "exp":
             parts.append(exp(multiply(exponent, atom.arguments[0])))
-        elif type(atom) is Applied and atom.name == "power" and as_integer(atom.arguments[1]) is None:
+        elif (
+            type(atom) is Applied
+            and atom.name == "power"
+            and (exponent.q == 1 or as_integer(atom.arguments[1]) is None)
+        ):
             parts.append(power(atom.arguments[0], multiply(atom.arguments[1], exponent)))
         else:
             rest.append(atom)
     return product([*parts, *([applied("power", power, Polynomial({tuple(rest): ONE}), exponent)] if rest else [])])
-
-
-def _point(x: Scalar) -> Scalar:
-    while type(x) is Jet:
-        x = x.coefficients[0]
-    return x
 
 
 def step(x: Scalar) -> Scalar:
@@ -243,7 +260,7 @@ def absolute(x: Scalar) -> Scalar:
     if type(x) is Polynomial:
         return applied("abs", absolute, x)
     if type(x) is Jet:
-        return multiply(signum(_point(x) if type(_point(x)) is Polynomial else x), x)
+        return multiply(signum(base_point(x) if type(base_point(x)) is Polynomial else x), x)
     return abs(x)
 
 
@@ -266,8 +283,8 @@ def floor(x: Scalar) -> Scalar:
     if type(x) is Polynomial:
         return applied("floor", floor, x)
     if type(x) is Jet:
-        sign(subtract(x, floor(_point(x))))  # refuses a derivative at a jump
-        return floor(_point(x))
+        sign(subtract(x, floor(base_point(x))))  # refuses a derivative at a jump
+        return floor(base_point(x))
     whole = fmpq(midpoint(x).floor())
     if type(x) is arb and not whole <= x < whole + 1:
         raise Undecided("a number is too close to an integer to round it down")
@@ -278,7 +295,7 @@ def gamma(x: Scalar) -> Scalar:
     if type(x) is Polynomial:
         return applied("gamma", gamma, x)
     if type(x) is Jet:
-        return _compose(x, _gamma_taylor(x.coefficients[0], len(x.coefficients)))
+        return _by_derivative(x, gamma, lambda y: multiply(gamma(y), polygamma(y)))
     whole = as_integer(x)
     if whole is not None and whole <= 0:
         raise Undefined("it takes the factorial of a negative integer")
@@ -289,21 +306,16 @@ def gamma(x: Scalar) -> Scalar:
     return finite(arb(x).gamma())
 
 
-def _gamma_taylor(point: Scalar, length: int) -> list[Scalar]:
-    if type(point) is Polynomial:
-        raise Undecided("the gamma function of a quantity that varies is differentiated")
-    if type(point) is Jet:
-        extra = len(point.coefficients)
-        taylor = _gamma_taylor(point.coefficients[0], length + extra)
-        return [
-            _compose(point, [multiply(choose(fmpq(k + j), fmpq(k)), taylor[k + j]) for j in range(extra)])
-            for k in range(length)
-        ]
-    gamma(point)
-    if length > ctx.cap:
-        raise Undecided("too many derivatives of the gamma function are needed")
-    taylor = [finite(c) for c in arb_series([arb(point), 1], prec=length).gamma().coeffs()]
-    return [*taylor, *[ZERO] * (length - len(taylor))]
+def polygamma(x: Scalar, order: Scalar = ZERO) -> Scalar:
+    """The digamma function, or that derivative of it."""
+    if type(x) is Polynomial:
+        return applied("polygamma", polygamma, x, order)
+    if type(x) is Jet:
+        return _by_derivative(x, lambda y: polygamma(y, order), lambda y: polygamma(y, order + 1))
+    if (whole := as_integer(x)) is not None and whole <= 0:
+        raise Undefined("it takes the digamma function at one of its poles")
+    METER.spend(40 * (1 + int(order)))
+    return finite(acb(x).polygamma(acb(order)).real)
 
 
 def factorial(x: Scalar) -> Scalar:

@@ -20,6 +20,10 @@ class Undefined(EvaluationError):
     """The term certainly has no value: a division by zero, a singular matrix, a divergent series."""
 
 
+class Infinite(Undefined):
+    """An integral or an expectation diverges."""
+
+
 class OutOfRange(Undefined):
     """An index lies outside its matrix."""
 

@@ -296,3 +296,22 @@ def solve(rows: list[list[Scalar]], targets: list[Scalar]) -> list[Scalar] | Non
     for pivot in reversed(found):
         solution.insert(0, divide(subtract(pivot[-1], dot(pivot[1:-1], solution)), pivot[0]) if pivot else ZERO)
     return solution
+
+
+def pseudoinverse(value: Value) -> Value:
+    """With C a basis of the columns and R of the rows, it is R'(C'AR')^-1 C'."""
+    rows, columns = shape(value)
+    if rows == columns == 1:
+        return reciprocal(value) if sign(value) else ZERO
+    if type(value) is not fmpq_mat:
+        try:
+            tall = value if rows >= columns else transpose(value)
+            found = multiply(inverse(multiply(transpose(tall), tall)), transpose(tall))
+        except Undefined:
+            raise Undecided("the pseudoinverse of an inexact matrix of low rank is needed") from None
+        return found if rows >= columns else transpose(found)
+    right, left = (fmpq_mat(list(_echelon(part.tolist()).values())) for part in (value, value.transpose()))
+    if not right.nrows():
+        return fmpq_mat(columns, rows)
+    METER.spend(_cubic_work(middle := left * value * right.transpose()))
+    return right.transpose() * middle.inv() * left

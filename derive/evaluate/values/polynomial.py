@@ -45,7 +45,14 @@ class Constant(Atom):
         self.roots = frozenset()
 
 
-class Applied(Atom):
+class Built(Atom):
+    """An atom that `function` makes from other quantities, and makes anew when they are replaced."""
+
+    function: Callable[..., Scalar]
+    arguments: tuple[Scalar, ...]
+
+
+class Applied(Built):
     """A function that is not a polynomial, at arguments that are not all fixed."""
 
     def __init__(self, name: str, function: Callable[..., Scalar], arguments: tuple[Scalar, ...]) -> None:
@@ -95,13 +102,33 @@ class Polynomial:
                 terms[monomial] = terms[monomial] + a * b if monomial in terms else a * b
         return from_terms({monomial: c for monomial, c in terms.items() if c})
 
+    # So that a law's formulas serve for random parameters too.
+    __add__ = __radd__ = plus
+    __mul__ = __rmul__ = times
+
+    def __neg__(self) -> Scalar:
+        return self.times(-ONE)
+
+    def __sub__(self, other: Scalar) -> Scalar:
+        return self.plus(-other)
+
+    def __rsub__(self, other: Scalar) -> Scalar:
+        return (-self).plus(other)
+
+
+def is_same(first: Scalar, second: Scalar) -> bool:
+    """Whether two scalars are certainly equal, as written."""
+    if type(first) is type(second) is Polynomial:
+        return bool(first.terms == second.terms)
+    return first is second or (type(first) is type(second) is fmpq and first == second)
+
 
 def terms_of(value: Scalar) -> dict[Monomial, fmpq]:
     if type(value) is Polynomial:
         return value.terms
     if type(value) is arb:
         return {} if value.is_zero() else {(Constant(value),): ONE}
-    return {(): value} if value else {}
+    return {(): fmpq(value)} if value else {}
 
 
 def from_terms(terms: dict[Monomial, fmpq]) -> Scalar:

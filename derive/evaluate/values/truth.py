@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
+from typing import Any, NamedTuple
 
 
 class Truth(IntEnum):
@@ -30,3 +31,12 @@ class Truth(IntEnum):
 
 FALSE, UNLIKELY, LIKELY, TRUE = Truth
 _NEGATIONS = {FALSE: TRUE, UNLIKELY: LIKELY, LIKELY: UNLIKELY, TRUE: FALSE}
+
+
+class Difference(NamedTuple):
+    """How sure it is that two things agree, and the figure in which they do not."""
+
+    truth: Truth
+    what: str = ""
+    left: Any = None
+    right: Any = None

@@ -1,0 +1,254 @@
+"""Named laws, integrals and conditioning, for the evaluator: each a right conclusion and a wrong one."""
+
+from derive import terms as tm
+from derive.terms import (
+    INFINITY,
+    MINUS_INFINITY,
+    PI,
+    E,
+    Op,
+    P,
+    distributed,
+    eq,
+    exp,
+    log,
+    make,
+    mean_given,
+    sqrt,
+    var,
+    var_given,
+)
+from derive.terms import distributed_given as law_given
+from tests.derive.cases import Cases
+
+cases = Cases()
+RIGHT, WRONG, case, equation = cases.right, cases.wrong, cases.case, cases.equation
+
+n, d = tm.size("n"), tm.size("d")
+i, j, k, t, h = map(tm.integer, "ijkth")
+a, b, c, p, q, x, mu, s, tau, lam, rho = map(tm.scalar, ("a", "b", "c", "p", "q", "x", "mu", "s", "tau", "lam", "rho"))
+X, Y, Z, L, N, F = (tm.scalar(name, random=True) for name in "XYZLNF")
+Xs, es, Fs = (tm.scalar(name, random=True, indices=1) for name in "XeF")
+V, W = tm.vector("V", d, random=True), tm.matrix("W", d, d, random=True)
+m, S, u = tm.vector("m", d), tm.matrix("S", d, d), tm.vector("u", d)
+ab = (a > 0, b > 0)
+
+
+def has(op, *parameters, of=X):
+    return distributed(of, make(op, *parameters))
+
+
+def line(body, low=MINUS_INFINITY, high=INFINITY):
+    return tm.integral(x, low, high, body)
+
+
+def iid(first, last, member):
+    return tm.mutually_independent(i, first, last, member), tm.forall(i, tm.same_law(member, Xs[1]))
+
+
+equation("negative binomial", var(X), a * (1 - p) / p**2, a * (1 - p) / p, has(Op.NEGATIVE_BINOMIAL, a, p))
+equation("log-normal", E(X), exp(mu + a / 2), exp(mu + a), has(Op.LOG_NORMAL, mu, a))
+equation("log-normal median", P(X <= exp(mu)), tm.number("0.5"), tm.number("0.4"), has(Op.LOG_NORMAL, mu, a))
+equation("laplace", var(X) + E(abs(X - mu)), 2 * b**2 + b, b**2 + b, has(Op.LAPLACE, mu, b))
+equation("cauchy", P(X <= mu + b), tm.number("0.75"), tm.number("0.5"), has(Op.CAUCHY, mu, b))
+equation("inverse gamma", E(X), b / (a - 1), b / a, has(Op.INVERSE_GAMMA, a, b), a > 1)
+equation("log of a gamma", E(log(X)), tm.digamma(a) - log(b), tm.digamma(a) + log(b), has(Op.GAMMA_LAW, a, b))
+equation(
+    "log of a beta",
+    E(log(1 - X)),
+    tm.digamma(b) - tm.digamma(a + b),
+    tm.digamma(a) - tm.digamma(a + b),
+    has(Op.BETA_LAW, a, b),
+)
+equation("multinomial", var(V), n * (tm.diag(m) - m * m.T), n * tm.diag(m), has(Op.MULTINOMIAL, n, m, of=V))
+whole = tm.total(i, 1, d, m[i])
+equation("dirichlet", E(V), m / whole, m / (whole + 1), has(Op.DIRICHLET, m, of=V))
+equation(
+    "log of a dirichlet",
+    E(log(V[k])),
+    tm.digamma(m[k]) - tm.digamma(whole),
+    log(m[k] / whole),
+    has(Op.DIRICHLET, m, of=V),
+)
+equation("multivariate t", var(V), a / (a - 2) * S, S, has(Op.MULTIVARIATE_T, a, m, S, of=V), a > 2)
+equation(
+    "wishart", var(W[1, 1]) * E(W), 2 * a**2 * S[1, 1] ** 2 * S, a**2 * S[1, 1] ** 2 * S, has(Op.WISHART, a, S, of=W)
+)
+case(
+    "exp of a normal",
+    has(Op.LOG_NORMAL, mu, a, of=exp(X)),
+    has(Op.LOG_NORMAL, mu, 2 * a, of=exp(X)),
+    has(Op.NORMAL, mu, a),
+    a > 0,
+)
+case(
+    "one over a gamma",
+    has(Op.INVERSE_GAMMA, a, b, of=1 / X),
+    has(Op.INVERSE_GAMMA, a, 1 / b, of=1 / X),
+    has(Op.GAMMA_LAW, a, b),
+)
+for name, law, parameter, right, wrong in (
+    ("bernoulli", tm.bernoulli(p), p, 1 / (p * (1 - p)), p * (1 - p)),
+    ("poisson", tm.poisson(lam), lam, 1 / lam, lam),
+    ("normal", tm.normal(mu, a), a, 1 / (2 * a**2), 1 / a**2),
+    ("gamma", tm.gamma_law(a, b), a, tm.digamma(a, 1), tm.digamma(a)),
+    ("geometric", tm.geometric(p), p, 1 / (p**2 * (1 - p)), 1 / p**2),
+):
+    equation(f"information {name}", tm.fisher_information(X, law, parameter), right, wrong, distributed(X, law))
+near, far = tm.normal(mu, s**2), tm.normal(c, tau**2)
+gap = (s**2 + (mu - c) ** 2) / (2 * tau**2) - tm.number("0.5")
+equation(
+    "divergence",
+    tm.law_divergence(X, near, far),
+    log(tau / s) + gap,
+    log(s / tau) + gap,
+    distributed(X, near),
+    s > 0,
+    tau > 0,
+)
+G = tm.gamma_law(a, b)
+entropy = a + log(tm.gamma(a)) + (1 - a) * tm.digamma(a)
+equation("gamma entropy", tm.law_entropy(X, G), entropy - log(b), entropy + log(b), distributed(X, G))
+equation(
+    "poisson divergence",
+    tm.law_divergence(X, tm.poisson(a), tm.poisson(b)),
+    a * log(a / b) + b - a,
+    a * log(a / b),
+    has(Op.POISSON, a),
+    *ab,
+)
+bell = tm.normal(m, S)
+equation(
+    "normal entropy",
+    tm.law_entropy(V, bell),
+    (d * (1 + log(2 * PI)) + log(tm.det(S))) / 2,
+    (d * log(2 * PI) + log(tm.det(S))) / 2,
+    distributed(V, bell),
+    tm.definite(S),
+)
+for op, parameters in (
+    (Op.STUDENT, (a,)),
+    (Op.FISHER, (a, b)),
+    (Op.INVERSE_GAMMA, (a, b)),
+    (Op.LOG_NORMAL, (mu, a)),
+    (Op.LAPLACE, (mu, b)),
+    (Op.CAUCHY, (mu, b)),
+    (Op.BETA_LAW, (a, b)),
+    (Op.CHI_SQUARE, (a,)),
+):
+    law = make(op, *parameters)
+    equation(f"mass of {op.label}", line(tm.law_density(law, x), *tm.law_ends(law)), 1, 2, *ab)
+equation("weibull", line(x * a * x ** (a - 1) * exp(-(x**a)), 0), tm.gamma(1 + 1 / a), tm.gamma(1 / a), a > 0)
+equation("pareto", line(x * a * b**a / x ** (a + 1), b), a * b / (a - 1), a * b / (a + 1), a > 1, b > 0)
+equation("shifted gamma", line((x - c) ** (a - 1) * exp(-b * (x - c)), c), tm.gamma(a) / b**a, tm.gamma(a) * b**a, *ab)
+equation(
+    "stretched beta",
+    line(x ** (a - 1) * (c - x) ** (b - 1), 0, c),
+    c ** (a + b - 1) * tm.beta(a, b),
+    tm.beta(a, b),
+    *ab,
+    c > 0,
+)
+equation(
+    "gaussian volume",
+    tm.volume_integral(u, exp(-(u.T * S * u) / 2)),
+    sqrt((2 * PI) ** d / tm.det(S)),
+    sqrt((2 * PI) ** d * tm.det(S)),
+    tm.definite(S),
+)
+equation("unrelated laws", E(X * Y), None, E(X) * E(Y), has(Op.EXPONENTIAL, a), has(Op.POISSON, b, of=Y))
+equation("positive variables", E(X * Y), None, E(X) * E(Y), X > 0, Y > 0)
+
+equation("tower", E(mean_given(Y, X)), E(Y), E(X))
+equation("total variance", var(Y), E(var_given(Y, X)) + var(mean_given(Y, X)), E(var_given(Y, X)))
+equation("only the mean varies", var(Y), None, var_given(Y, X) + var(mean_given(Y, X)), eq(E(Y), mu), eq(var(Y), s**2))
+equation("nested", mean_given(mean_given(Z, X, Y), X), mean_given(Z, X), mean_given(Z, Y))
+equation("known factor", mean_given(X * Y, X), X * mean_given(Y, X), X * E(Y))
+equation("independent", mean_given(Y, X), E(Y), X, tm.independent(X, Y))
+equation("uncorrelated", mean_given(Y, X), None, E(Y), eq(tm.cov(X, Y), 0))
+equation("measurable", mean_given(Z * Y, F), Z * mean_given(Y, F), Z * E(Y), eq(Z, mean_given(Z, F)))
+equation("regression", tm.cov(X, Y), b * var(X), b, eq(mean_given(Y, X), a + b * X))
+equation("exogenous", E(X**2 * Y), 0, 1, eq(mean_given(Y, X), 0))
+equation("heteroskedastic", E(X**2 * Y**2), None, E(X**2) * E(Y**2), eq(mean_given(Y, X), 0))
+equation("homoskedastic", E(X**2 * Y**2), s**2 * E(X**2), s**2, eq(mean_given(Y, X), 0), eq(var_given(Y, X), s**2))
+equation(
+    "independent given",
+    mean_given(X * Y, Z),
+    mean_given(X, Z) * mean_given(Y, Z),
+    E(X) * E(Y),
+    tm.independent_given(X, Y, Z),
+)
+case("not independent", None, tm.independent(X, Y), tm.independent_given(X, Y, Z))
+case("not independent given", None, tm.independent_given(X, Y, Z), tm.independent(X, Y))
+pair = distributed(
+    tm.block([[X], [Y]]), tm.normal(tm.block([[a], [b]]), tm.block([[s**2, rho * s * tau], [rho * s * tau, tau**2]]))
+)
+bivariate = (pair, s > 0, tau > 0, rho > -1, rho < 1)
+equation("gaussian mean", mean_given(Y, X), b + rho * tau / s * (X - a), b + rho * s / tau * (X - a), *bivariate)
+equation("gaussian at a point", var_given(X, eq(Y, x)), s**2 * (1 - rho**2), s**2 * (1 - rho), *bivariate)
+case(
+    "gaussian law",
+    *[law_given(X, tm.normal(a + rho * s / tau * (Y - b), v), Y) for v in (s**2 * (1 - rho**2), s**2)],
+    *bivariate,
+)
+prior = (has(Op.NORMAL, mu, tau**2, of=L), law_given(X, tm.normal(L, s**2), L), s > 0, tau > 0)
+equation(
+    "normal posterior",
+    mean_given(L, X),
+    (tau**2 * X + s**2 * mu) / (s**2 + tau**2),
+    (s**2 * X + tau**2 * mu) / (s**2 + tau**2),
+    *prior,
+)
+mixed = (has(Op.GAMMA_LAW, a, b, of=L), law_given(Y, tm.poisson(L), L))
+equation("poisson mixture", var(Y), a / b + a / b**2, a / b, *mixed)
+equation("gamma posterior", mean_given(L, Y), (a + Y) / (b + 1), (a + Y) / b, *mixed)
+case("mixture law", *[has(Op.NEGATIVE_BINOMIAL, a, v / (b + 1), of=Y) for v in (b, 1)], *mixed)
+coin = (has(Op.BETA_LAW, a, b, of=L), law_given(Y, tm.binomial(n, L), L))
+case("beta posterior", *[law_given(L, tm.beta_law(a + Y, b + v), Y) for v in (n - Y, n)], *coin)
+thinned = (has(Op.POISSON, lam, of=N), law_given(Y, tm.binomial(N, q), N))
+case("thinning", has(Op.POISSON, lam * q, of=Y), has(Op.POISSON, lam, of=Y), *thinned)
+equation("thinned covariance", tm.cov(N, Y), lam * q, lam * q**2, *thinned)
+equation(
+    "waiting posterior",
+    mean_given(L, eq(Y, x)),
+    (a + 1) / (b + x),
+    a / (b + x),
+    mixed[0],
+    law_given(Y, tm.exponential(L), L),
+    x > 0,
+)
+counts = (has(Op.POISSON, a), has(Op.POISSON, b, of=Y), tm.independent(X, Y), *ab)
+equation("share of a count", mean_given(X, eq(X + Y, n)), n * a / (a + b), n * b / (a + b), *counts)
+equation("memoryless", mean_given(X, X > c), c + 1 / a, 1 / a, has(Op.EXPONENTIAL, a), c > 0)
+equation(
+    "uniform stick", E(Y), tm.number("0.25"), tm.number("0.5"), has(Op.UNIFORM, 0, 1), law_given(Y, tm.uniform(0, X), X)
+)
+each = (
+    has(Op.NORMAL, mu, tau**2, of=L),
+    tm.for_each(i, 1, n, law_given(Xs[i], tm.normal(L, s**2), L)),
+    tm.mutually_independent_given(i, 1, n, Xs[i], L),
+)
+equation("random effect", var(tm.total(i, 1, n, Xs[i]) / n), tau**2 + s**2 / n, (tau**2 + s**2) / n, *each)
+claims = (
+    *iid(1, INFINITY, Xs[i]),
+    tm.forall(i, eq(E(Xs[i]), mu)),
+    tm.forall(i, eq(var(Xs[i]), s**2)),
+    tm.independent(tm.history(i, 1, INFINITY, Xs[i]), N),
+)
+amount = tm.random_sum(i, 1, N, Xs[i])
+equation("compound poisson", var(amount), lam * (s**2 + mu**2), lam * s**2, has(Op.POISSON, lam, of=N), *claims)
+equation("compound binomial", mean_given(amount, N), N * mu, n * p * mu, has(Op.BINOMIAL, n, p, of=N), *claims)
+noise = (tm.white_noise(t, s**2, es[t]), tm.mutually_independent(t, MINUS_INFINITY, INFINITY, es[t]), s > 0)
+ar = (*noise, tm.forall(t, eq(Xs[t], a * Xs[t - 1] + es[t])), tm.stationary(t, Xs[t]), abs(a) < 1, h >= 1)
+past = tm.history(j, MINUS_INFINITY, t, Xs[j])
+equation("forecast", mean_given(Xs[t + h], past), a**h * Xs[t], a ** (h - 1) * Xs[t], *ar)
+equation("forecast from one", mean_given(Xs[t + 2], Xs[t]), a**2 * Xs[t], a * Xs[t], *ar)
+equation("forecast error", var_given(Xs[t + 2], past), s**2 * (1 + a**2), s**2, *ar)
+ma = (*noise, tm.forall(t, eq(Xs[t], es[t] + b * es[t - 1])), abs(b) < 1)
+equation("moving average", mean_given(Xs[t + 1], past), b * es[t], b * Xs[t], *ma)
+known = tm.history(j, MINUS_INFINITY, t - 1, Fs[j])
+fair = (
+    tm.forall(t, eq(mean_given(es[t], known), 0)),
+    tm.forall(t, eq(es[t], mean_given(es[t], tm.history(j, MINUS_INFINITY, t, Fs[j])))),
+)
+equation("martingale difference", E(es[t] * es[t - 1]), 0, E(es[t] ** 2), *fair)
