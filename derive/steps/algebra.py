@@ -133,6 +133,9 @@ class Algebra:
             front = Product(root)
         elif product.number == 1:
             front = Product()
+        elif product.number > 0 and product.powers and all(self.is_positive(base) for base, _ in product.powers):
+            sides = zip(product.number.as_integer_ratio(), (exponent, self._exponent(-exponent)), strict=True)
+            front = Product(powers=tuple((number(whole), power) for whole, power in sides if whole != 1))
         else:
             return Product(powers=((written(product), exponent),))
         splits = exponent.is_integer or all(base is EULER or self.is_positive(base) for base, _ in product.powers)
@@ -221,6 +224,10 @@ class Algebra:
                 return number(factorial(int(value) - (term.op is Op.GAMMA)))
             case Op.DET if first.op is Op.IDENTITY or first.is_scalar:
                 return first if first.is_scalar else ONE
+            case Op.EXPECTATION if not first.is_random:
+                return first
+            case Op.COVARIANCE if first is term.args[1]:
+                return make(Op.VARIANCE, first)
             case Op.EXPECTATION if first.op is Op.TRANSPOSE:
                 return rebuild(term, first.args).T
             case Op.ENTRY if first.op is Op.ONES:

@@ -57,8 +57,7 @@ def argument(
         steps = [replace(steps[0], statement=together)] if narrator.is_goal(together) else steps
     depth = min(step.depth for step in steps)
     closing = "The claim follows." if goal is not None and not reaches(steps, goal) else closing
-    *earlier, last = narrator.passage(steps, depth, [heading], closing=closing, is_whole=True)
-    return [*earlier, *_ended(last)]
+    return narrator.passage(steps, depth, [heading], closing=closing, is_whole=True)
 
 
 def reaches(steps: Sequence[Step], goal: Term) -> bool:
@@ -94,10 +93,12 @@ def supposition(step: Step) -> str:
     return f"take any {taken(step.arbitrary)} {'with' if are_formulas else 'such that'} {joined(conditions)}"
 
 
-def _ended(last: Block) -> list[Block]:
+def ended(blocks: Sequence[Block]) -> list[Block]:
+    """With the square that marks the end of a proof."""
+    *earlier, last = blocks
     if isinstance(last, Indented):
-        return [Indented((*last.blocks[:-1], *_ended(last.blocks[-1])))]
-    return [last, Tombstone()]
+        return [*earlier, Indented(tuple(ended(last.blocks)))]
+    return [*earlier, last, Tombstone()]
 
 
 def _gathered(steps: Sequence[Step]) -> list[Step]:

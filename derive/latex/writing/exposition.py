@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from derive.latex.writing import glyphs
-from derive.latex.writing.argument import argument
+from derive.latex.writing.argument import argument, ended
 from derive.latex.writing.blocks import (
     Block,
     Display,
@@ -175,7 +175,8 @@ def evidence(judgement: Judgement, cite: Cite = Link, source: Source = nowhere) 
         known = labelled(claim.conclusion, *_hypotheses(judgement)) if claim else []
         goal = claim.conclusion if claim and judgement.verdict is Verdict.PROVED else None
         closing = "So the claim is false." if judgement.verdict is Verdict.REFUTED else ""
-        blocks += argument(steps, Lead(heading), goal, known, cite, source, closing)
+        told = argument(steps, Lead(heading), goal, known, cite, source, closing)
+        blocks += told if judgement.verdict in (Verdict.TESTED, Verdict.UNKNOWN) else ended(told)
     is_explained = judgement.verdict is Verdict.GIVEN or (
         blocks and judgement.verdict in (Verdict.PROVED, Verdict.REFUTED)
     )

@@ -16,7 +16,7 @@ from derive.latex.writing.notation import listed
 from derive.latex.writing.propositions import Printer, chains, conjuncts, is_by_cases, to_latex
 from derive.latex.writing.prose import as_prose
 from derive.latex.writing.widths import width
-from derive.terms import ONE, Claim, Domain, Op, Term, all_of, integer, subterms
+from derive.terms import ONE, Claim, Domain, Op, Term, all_of, integer, make, subterms
 
 ONE_LINE = 30  # ems
 _VOWEL_SOUND = re.compile(r"[aeiou]|\$\(?([aefhilmnorsxAEFHILMNORSX8]|1[18]\b|\\(ell|alpha|eta|omega))")
@@ -29,7 +29,8 @@ def describe(hypothesis: Term) -> str:
 
 def clauses(hypotheses: Iterable[Term]) -> list[str]:
     """The hypotheses as clauses, with chains joined up and like properties gathered: "$A$ and $B$ are symmetric"."""
-    parts = list(dict.fromkeys(part for whole in hypotheses for part in _separately(whole) if part.op is not Op.TRUE))
+    stated = (part for whole in hypotheses for part in _separately(whole) if part.op is not Op.TRUE)
+    parts = list(dict.fromkeys(map(_symbol_first, stated)))
     subjects: dict[str, list[str]] = {}
     for links in chains(parts):
         clause = describe(all_of(*links))
@@ -43,6 +44,12 @@ def clauses(hypotheses: Iterable[Term]) -> list[str]:
         listed(names) + (re.sub("|".join(plural), lambda verb: plural[verb[0]], rest, count=1) if names[1:] else rest)
         for rest, names in subjects.items()
     ]
+
+
+def _symbol_first(proposition: Term) -> Term:
+    """σ > 0 for 0 < σ, so that a bound that is assumed twice is said once."""
+    is_turned = proposition.op in (Op.LT, Op.LE) and [side.op for side in proposition.args] == [Op.NUMBER, Op.SYMBOL]
+    return make(Op.GT if proposition.op is Op.LT else Op.GE, *proposition.args[::-1]) if is_turned else proposition
 
 
 def _separately(proposition: Term) -> list[Term]:
