@@ -21,7 +21,7 @@ from derive.latex.writing.exposition import item_labels
 from derive.latex.writing.prose import runs
 from derive.latex.writing.sentences import joined
 from derive.latex.writing.unicode import printable
-from derive.results import Cause, Verdict
+from derive.results import Basis, Cause, Verdict
 
 _BRIEF_UNKNOWNS = 3  # of each cause
 _SHORT_FORMULA = 32  # characters
@@ -81,7 +81,8 @@ def explanation(result: Checked, *, explain: bool = False) -> Iterator[_Field]:
         yield "read as", latex_to_text(judged.statement)
     if explain and judged.declarations:
         yield "symbols", prose_to_text(judged.declarations)
-    if judged.definitions and judged.verdict is not Verdict.UNKNOWN:
+    is_defined = any(ground.basis is Basis.DEFINITION for ground in result.grounds)
+    if judged.definitions and not is_defined and judged.verdict is not Verdict.UNKNOWN:
         yield "where", ", ".join(map(latex_to_text, judged.definitions))
     yield from _grounds(result) if explain or judged.verdict is not Verdict.UNKNOWN else ()
     if judged.counterexample:

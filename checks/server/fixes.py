@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from checks.documents.finding import Finding
 from checks.documents.source import Document, Span, formulas
 from checks.reports.records import ALARMS
+from checks.reports.terminal import harmless
 from derive.latex.writing import prose_to_text
 
 _COMMENT = re.compile(r"(?:\\.|[^\\%\n])*")
@@ -25,7 +26,8 @@ class QuickFix:
 def quick_fixes(finding: Finding, document: Document, *, latex: bool) -> Iterator[QuickFix]:
     fix, sign = finding.fix, finding.sign
     if fix and fix.span and fix.span.source is sign.source and fix.replacement is not None:
-        yield QuickFix(f"Mend it: {prose_to_text(fix.hint) or fix.replacement}", fix.span, fix.replacement, mends=True)
+        old, new = (harmless(" ".join(text.split())) for text in (fix.span.text, fix.replacement))
+        yield QuickFix(f"Replace {old} with {new}", fix.span, fix.replacement, mends=True)
     spans = [math.latex.span() for block in document.blocks for math in formulas(block)]
     spans = [span for span in spans if span.source is sign.source]
     if finding.advice:

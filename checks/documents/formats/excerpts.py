@@ -51,7 +51,7 @@ def rewritten(
                 piece if isinstance(piece, Excerpt) else standing_for(piece, pieces[-1], len(pieces[-1].text))
             )
         position = match.end()
-    return joined([*pieces, excerpt.cut(position)])
+    return joined([*pieces, excerpt.cut(position)]) if pieces else excerpt
 
 
 def without(excerpt: Excerpt, ranges: Iterable[tuple[int, int]]) -> Excerpt:
@@ -59,7 +59,7 @@ def without(excerpt: Excerpt, ranges: Iterable[tuple[int, int]]) -> Excerpt:
     for start, end in ranges:
         pieces.append(excerpt.cut(position, start))
         position = end
-    return joined([*pieces, excerpt.cut(position)])
+    return joined([*pieces, excerpt.cut(position)]) if pieces else excerpt
 
 
 def blanked(excerpt: Excerpt, ranges: Iterable[tuple[int, int]], *, keep_lines: bool = False) -> Excerpt:
@@ -69,4 +69,4 @@ def blanked(excerpt: Excerpt, ranges: Iterable[tuple[int, int]], *, keep_lines: 
         hidden = excerpt.text[start:end]
         pieces += [excerpt.text[position:start], re.sub(".", " ", hidden) if keep_lines else " " * len(hidden)]
         position = end
-    return Excerpt("".join(pieces) + excerpt.text[position:], excerpt.source, excerpt.offsets)
+    return Excerpt("".join(pieces) + excerpt.text[position:], excerpt.source, excerpt.offsets) if pieces else excerpt

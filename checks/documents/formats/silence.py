@@ -9,6 +9,8 @@ from checks.documents.source import Block, Directive, Math, Problem, Prose, Span
 
 
 def silenced(blocks: Sequence[Block]) -> Iterator[Span]:
+    if not any(isinstance(block, Directive) for block in blocks):
+        return
     on_line = {
         (span.source, line): span
         for block in blocks
