@@ -28,6 +28,7 @@ from numeric.moments import (
 from numeric.multivariate import *  # noqa: F403
 from numeric.regression.absolute import LadFit, lad
 from numeric.regression.cross_validation import CrossValidation, elastic_net_cv, lasso_cv, ridge_cv
+from numeric.regression.diagnostics import BreuschPaganTest, DurbinWatsonTest
 from numeric.regression.inference import Anova, FTest, Prediction, TTest
 from numeric.regression.lasso import elastic_net, elastic_net_path, lasso, lasso_path
 from numeric.regression.least_squares import gls, ols, wls
@@ -39,11 +40,13 @@ from numeric.timeseries import *  # noqa: F403
 
 __all__ = [
     "Anova",
+    "BreuschPaganTest",
     "CollinearError",
     "ConvergenceError",
     "CorrelationTest",
     "CrossValidation",
     "DegenerateError",
+    "DurbinWatsonTest",
     "FTest",
     "InputError",
     "LadFit",

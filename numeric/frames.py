@@ -64,6 +64,12 @@ def index_of(data: object) -> Any:
     return nw.maybe_get_index(frame) if frame.to_native() is data else None
 
 
+def holds_dates(series: "nw.Series[Any]") -> bool:
+    import narwhals as nw
+
+    return series.dtype in (nw.Date, nw.Datetime)
+
+
 def float_block(frame: Frame) -> NDArray[np.float64] | None:
     """The values of a frame that has only float64 columns, which pandas hands over without a copy."""
     import narwhals as nw

@@ -9,8 +9,9 @@ from numeric.inputs import Data, Floats, as_table
 from numeric.regression import doubled
 from numeric.regression.basis import RESOLUTION, last_pivot, orthogonalise
 from numeric.regression.design import Design, make_design
-from numeric.regression.linear_fit import LinearFit, Solution
+from numeric.regression.linear_fit import LinearFit
 from numeric.regression.sample import Missing, Sample, read_sample
+from numeric.regression.solution import Solution
 from numeric.regression.weighting import Covariance, Weighting, Weights, as_weights
 
 # Residuals shorter than this, relative to the terms that they are made of, are summed again from the data.

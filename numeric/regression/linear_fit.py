@@ -5,20 +5,23 @@ covariance is M·M', with M = σ·I for classical errors. The user's coefficient
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import linalg, special
 
 from numeric import plotting
 from numeric.errors import CollinearError, DegenerateError, InputError, ShapeError
-from numeric.inputs import Data, Floats, as_level, as_matrix, as_number, as_vector, require_choice
-from numeric.regression.basis import Basis, last_pivot
-from numeric.regression.design import Design, combine
+from numeric.inputs import Data, Floats, as_count, as_level, as_matrix, as_number, as_vector, require_choice
+from numeric.regression import diagnostics, sandwich
+from numeric.regression.design import combine
+from numeric.regression.diagnostics import BreuschPaganTest, DurbinWatsonTest
 from numeric.regression.inference import Anova, FTest, Prediction, TTest, row_norms, t_multiplier, t_pvalue
+from numeric.regression.sample import read_labels
+from numeric.regression.solution import FULL_LEVERAGE, Solution
 from numeric.regression.weighting import Weighting, as_weights
 from numeric.results import Grid, Result, Summary
 
@@ -26,66 +29,7 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 _ROBUST_KINDS = ("HC0", "HC1", "HC2", "HC3")
-_FULL_LEVERAGE = 1 - 1e-12
 _PLOTTED_ROWS = 20_000
-
-
-class Solution(NamedTuple):
-    """A fit in the units of its tiles. `coefficients` holds the basis's combinations in terms of unshifted columns."""
-
-    design: Design
-    weighting: Weighting
-    gram: Floats
-    basis: Basis
-    coefficients: Floats
-    sse: float
-    centred: bool
-
-    @property
-    def response_unit(self) -> float:
-        return 1 / float(self.design.factor[self.design.response])
-
-    @property
-    def lengths(self) -> Floats:
-        """Of the orthogonal basis, before it is made orthonormal."""
-        return np.sqrt(self.basis.pivots[self.design.used])
-
-    @property
-    def coordinates(self) -> Floats:
-        return self.basis.projections[self.design.used] / self.lengths
-
-    @property
-    def directions(self) -> Floats:
-        return self.coefficients[self.design.used].T / self.lengths
-
-    @property
-    def ssr(self) -> float:
-        if self.centred:
-            # Unless it cancels, this difference is the more accurate: it does not mind near-collinear columns.
-            rest = last_pivot(self.gram, [0, self.design.response]) - self.sse
-            if rest > self.sse or not self.design.shifted:
-                return max(0.0, rest)
-        return float(np.square(self.coordinates[int(self.centred) :]).sum())
-
-    def require_unchanged(self) -> None:
-        """A fit keeps a view of its data, not a copy, so the caller may have written to them since."""
-        if not np.array_equal(self.weighting.gram(self.design), self.gram):
-            raise InputError("X or y was modified after the fit, which needs them for this; fit again")
-
-    def observations(self) -> Iterator[tuple[slice, Floats, Floats]]:
-        """Runs of observations, with their columns of Q' and their whitened residuals."""
-        self.require_unchanged()
-        for part, values in self.weighting.whitened(self.design, self.basis.combinations):
-            yield part, values[self.design.used] / self.lengths[:, None], values[self.design.response]
-
-    def misfit(self, tiles: Iterator[tuple[slice, Floats]]) -> Floats:
-        """The response minus its fitted value."""
-        last = self.design.response
-        runs = [
-            combine(self.basis.combinations[:, last : last + 1], tile)[0, : part.stop - part.start]
-            for part, tile in tiles
-        ]
-        return np.concatenate(runs) * self.response_unit
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -102,11 +46,17 @@ class LinearFit(Result):
     errors: str
     _solution: Solution = field(kw_only=True)
     _robust_spread: Floats | None = field(default=None, kw_only=True)
+    _clusters: int | None = field(default=None, kw_only=True)
 
     @property
     def dropped(self) -> int:
         """The number of rows left out by `missing="drop"`."""
         return len(self._solution.design.layout.dropped)
+
+    @property
+    def df_tests(self) -> int:
+        """The degrees of freedom of the t and F tests: the residuals', or one less than the number of clusters."""
+        return self.df_residual if self._clusters is None else self._clusters - 1
 
     @property
     def t(self) -> Floats:
@@ -115,7 +65,7 @@ class LinearFit(Result):
 
     @property
     def pvalues(self) -> Floats:
-        return t_pvalue(self.t, self.df_residual)
+        return t_pvalue(self.t, self.df_tests)
 
     @property
     def covariance(self) -> Floats:
@@ -176,9 +126,21 @@ class LinearFit(Result):
         """The diagonal of the hat matrix, of the whitened columns if there are weights or a covariance."""
         return _frozen(np.concatenate([row_norms(basis.T) ** 2 for _, basis, _ in self._solution.observations()]))
 
+    @cached_property
+    def standardised_residuals(self) -> Floats:
+        """Each over its own standard deviation, σ·√(1 − leverage) at a weight of 1. NaN where the leverage is 1."""
+        whitened = np.concatenate([residuals for _, _, residuals in self._inexact.observations()])
+        room = np.where(self.leverage > FULL_LEVERAGE, np.nan, 1 - self.leverage)
+        return _frozen(whitened / np.sqrt(self._solution.sse / self.df_residual * room))
+
+    @property
+    def cooks_distance(self) -> Floats:
+        """How far the coefficients would move without each row, in the metric of their confidence region."""
+        return self.standardised_residuals**2 * self.leverage / (1 - self.leverage) / len(self.coef)
+
     def conf_int(self, level: float = 0.95) -> Floats:
         """The lower and upper limit for each coefficient."""
-        reach = t_multiplier(level, self.df_residual) * self.se
+        reach = t_multiplier(level, self.df_tests) * self.se
         return np.column_stack([self.coef - reach, self.coef + reach])
 
     def variance_interval(self, level: float = 0.95) -> tuple[float, float]:
@@ -203,7 +165,7 @@ class LinearFit(Result):
         if se == 0:
             raise DegenerateError("the contrast has no sampling error: it is zero, or the fit is exact")
         t = (estimate - null) / se
-        return TTest(estimate, se, null, t, self.df_residual, float(t_pvalue(t, self.df_residual)))
+        return TTest(estimate, se, null, t, self.df_tests, float(t_pvalue(t, self.df_tests)))
 
     def f_test(self, contrasts: Sequence[str] | Data = None, null: Data = 0.0) -> FTest:
         """Test that the named coefficients, or the rows of contrasts·coef, equal `null`. By default, all slopes."""
@@ -219,20 +181,33 @@ class LinearFit(Result):
     def robust(self, kind: str = "HC3") -> "LinearFit":
         """The same fit with heteroscedasticity-robust errors, which all its tests and confidence intervals use."""
         require_choice(kind, "kind", _ROBUST_KINDS)
-        triangle: Floats = np.empty((0, len(self.coef)))
-        for part, basis, residuals in self._solution.observations():
-            if kind in ("HC2", "HC3"):
-                leverage = row_norms(basis.T) ** 2
-                if leverage.max() > _FULL_LEVERAGE:
-                    row = part.start + int(leverage.argmax())
-                    raise DegenerateError(f"row {row} has leverage 1, so {kind} errors are undefined; use 'HC1'")
-                residuals = residuals / (1 - leverage) ** (0.5 if kind == "HC2" else 1)
-            triangle = linalg.qr(np.vstack([triangle, (basis * residuals).T]), mode="r")[0][: len(basis)]
-        spread = triangle.T * (math.sqrt(self.n / self.df_residual) if kind == "HC1" else 1)
-        units = np.abs(self._solution.design.units * self._solution.response_unit)
-        return replace(
-            self, se=row_norms(self._solution.directions @ spread) * units, errors=kind, _robust_spread=spread
-        )
+        correction = self.n / self.df_residual if kind == "HC1" else 1
+        return self._with_errors(kind, sandwich.white_root(self._solution, kind) * math.sqrt(correction))
+
+    def newey_west(self, lags: int | None = None) -> "LinearFit":
+        """The same fit with errors robust to autocorrelation as well, over `lags` rows: by default 4·(n/100)^(2/9)."""
+        lags = min(int(4 * (self.n / 100) ** (2 / 9)), self.n - 1) if lags is None else lags
+        lags = as_count(lags, "lags", high=self.n - 1)
+        return self._with_errors(f"Newey–West (lag {lags})", sandwich.newey_west_root(self._solution, lags))
+
+    def clustered(self, groups: Data) -> "LinearFit":
+        """The same fit with errors that may be correlated within groups, given a label for each row."""
+        self._solution.design.layout.require_aligned(groups, "groups")
+        clusters = read_labels(groups, "groups", self._solution.design.layout, self.n)
+        if (count := int(clusters.max()) + 1) < 2:
+            raise DegenerateError("groups gives every row the same label, but clustered errors need at least two")
+        correction = count / (count - 1) * (self.n - 1) / self.df_residual
+        root = sandwich.clustered_root(self._solution, clusters) * math.sqrt(correction)
+        return self._with_errors(f"clustered ({count} groups)", root, count)
+
+    def durbin_watson(self, alternative: str = "two-sided") -> DurbinWatsonTest:
+        """Test for autocorrelation of the errors: "two-sided", "greater" (positive) or "less"."""
+        require_choice(alternative, "alternative", ("two-sided", "greater", "less"))
+        return diagnostics.durbin_watson(self._inexact, alternative)
+
+    def breusch_pagan(self) -> BreuschPaganTest:
+        """Test whether the variance of the errors depends on the regressors."""
+        return diagnostics.breusch_pagan(self._inexact)
 
     def predict(self, X: Data) -> Floats:
         """The fitted mean at each row of X, which has the columns that were passed to the fit."""
@@ -258,9 +233,17 @@ class LinearFit(Result):
         """Residuals against fitted values."""
         ax = plotting.axes(ax)
         ax.axhline(0, color="0.4", linewidth=0.8)
-        size = float(np.clip(400 / math.sqrt(self.n), 1, 24))
-        ax.scatter(self.fitted, self.residuals, s=size, alpha=0.6, linewidths=0, rasterized=self.n > _PLOTTED_ROWS)
+        self._scatter(ax, self.fitted, self.residuals)
         ax.set(xlabel="Fitted value", ylabel="Residual", title=self._solution.weighting.title)
+        return ax
+
+    def plot_qq(self, ax: "Axes | None" = None) -> "Axes":
+        """The sorted standardised residuals against normal quantiles. Normal errors keep near the line."""
+        observed = np.sort(self.standardised_residuals[~np.isnan(self.standardised_residuals)])
+        ax = plotting.axes(ax)
+        ax.axline((0, 0), slope=1, color="0.4", linewidth=0.8)
+        self._scatter(ax, special.ndtri((np.arange(len(observed)) + 0.5) / len(observed)), observed)
+        ax.set(xlabel="Normal quantile", ylabel="Standardised residual", title="Normal Q–Q plot")
         return ax
 
     def summary(self) -> Summary:
@@ -282,6 +265,21 @@ class LinearFit(Result):
         rows = zip(self.names, self.coef, self.se, self.t, self.pvalues, *self.conf_int().T, strict=True)
         table = Grid(["", "coef", "se", "t", "p", "2.5%", "97.5%"], rows)
         return Summary(title, facts | {"AIC": self.aic, "BIC": self.bic}, [table], notes)
+
+    def _scatter(self, ax: "Axes", x: Floats, y: Floats) -> None:
+        size = float(np.clip(400 / math.sqrt(self.n), 1, 24))
+        ax.scatter(x, y, s=size, alpha=0.6, linewidths=0, rasterized=self.n > _PLOTTED_ROWS)
+
+    def _with_errors(self, name: str, spread: Floats, clusters: int | None = None) -> "LinearFit":
+        units = np.abs(self._solution.design.units * self._solution.response_unit)
+        se = row_norms(self._solution.directions @ spread) * units
+        return replace(self, se=se, errors=name, _robust_spread=spread, _clusters=clusters)
+
+    @property
+    def _inexact(self) -> Solution:
+        if self.sigma == 0:
+            raise DegenerateError("the fit is exact, so it has no residuals to examine")
+        return self._solution
 
     @property
     def _spread(self) -> Floats:
@@ -323,11 +321,11 @@ class LinearFit(Result):
         """`contrasts` act on θ."""
         root = contrasts @ self._spread
         sizes = np.abs(root).max(axis=1)
-        if len(root) <= root.shape[1] and sizes.all():
+        if len(root) <= min(root.shape[1], self.df_tests if self._clusters else math.inf) and sizes.all():
             triangle = np.linalg.qr(root.T / sizes, mode="r")
             if np.abs(np.diag(triangle)).min() > 1e-14:
                 standardised = linalg.solve_triangular(triangle, distances / sizes, trans="T")
-                return FTest(float(standardised @ standardised) / len(root), len(root), self.df_residual)
+                return FTest(float(standardised @ standardised) / len(root), len(root), self.df_tests)
         raise DegenerateError("the contrasts are linearly dependent, or one combination of them has no sampling error")
 
     def _contrasts(self, contrasts: Data) -> Floats:
@@ -353,7 +351,7 @@ class LinearFit(Result):
         return np.concatenate([row_norms(run @ self._spread) for run in runs]) * solution.response_unit
 
     def _interval(self, kind: str, X: Data, level: float, se: Floats) -> Prediction:
-        mean, reach = self.predict(X), t_multiplier(level, self.df_residual) * se
+        mean, reach = self.predict(X), t_multiplier(level, self.df_tests) * se
         return Prediction(kind, level, mean, se, mean - reach, mean + reach)
 
 

@@ -52,6 +52,7 @@ class Layout(NamedTuple):
     named: bool
     sources: tuple[Source, ...] = ()  # empty unless some column is coded
     dropped: tuple[int, ...] = ()
+    index: Any = None  # pandas' labels of the rows
 
     @property
     def facts(self) -> dict[str, object]:
@@ -65,6 +66,18 @@ class Layout(NamedTuple):
     def kept(self, values: NDArray[Any]) -> NDArray[Any]:
         """Of one value for each of the user's rows, those of the rows that were fitted."""
         return np.delete(values, self.dropped, axis=0) if self.dropped else values
+
+    def require_aligned(self, data: Data, argument: str) -> None:
+        """Rows are paired by position, so a pandas index must be that of X, with or without the dropped rows."""
+        index = frames.index_of(data)
+        if (
+            index is not None
+            and self.index is not None
+            and len(index) in (len(self.index), len(self.index) - len(self.dropped))
+        ):
+            expected = self.index if len(index) == len(self.index) else self.index.delete(list(self.dropped))
+            if not index.equals(expected):
+                raise ShapeError(f"X and {argument} have different indexes, so their rows may not correspond")
 
     def read(self, X: Data) -> Table:
         """Rows to predict at. If the fit had a frame and so has this, columns are matched by name."""
@@ -102,7 +115,7 @@ def read_sample(X: Data, y: Data, intercept: bool, missing: Missing, **weights: 
     frame = frames.as_frame(X, "X")
     if missing == "raise" and (frame is None or frames.float_block(frame) is not None):
         regressors, others = as_table(X), [as_table(data, name) for name, data in vectors.items()]
-        layout = Layout(regressors.names, regressors.named)
+        layout = Layout(regressors.names, regressors.named, index=frames.index_of(X))
         if frame is not None or weights or any(other.rows != regressors.rows for other in others):
             require_same_rows(X=X, **vectors)
     else:
@@ -151,7 +164,7 @@ def _read_by_column(
     frame = frames.as_frame(X, "X")
     table = table._replace(named=frame is not None and frames.labels_of(frame) is not None)
     coded = sources if any(source.levels for source in sources) else ()
-    layout = Layout(table.names, table.named, coded, tuple(np.flatnonzero(absent).tolist()))
+    layout = Layout(table.names, table.named, coded, tuple(np.flatnonzero(absent).tolist()), frames.index_of(X))
     return table, [table_of(columns, name) for name, columns in zip(vectors, others, strict=True)], layout
 
 

@@ -44,6 +44,10 @@ class ArmaFit:
     residuals: Floats
     states: Floats
 
+    @property
+    def coefficients(self) -> Floats:
+        return np.concatenate([self.ar, self.ma])
+
 
 class _Likelihood:
     def __init__(self, x: Floats, p: int, q: int, with_mean: bool) -> None:
@@ -76,13 +80,13 @@ class _Likelihood:
             return minimise(self.evaluate, start, -self.limits, self.limits, tolerance=_TOLERANCE)
 
     def coefficients(self, point: Floats) -> Floats:
-        return np.concatenate([_from_partials(np.tanh(point[: self.p])), -_from_partials(point[self.p :])])
+        return np.concatenate([from_partials(np.tanh(point[: self.p])), -from_partials(point[self.p :])])
 
 
 def fit_arma(x: Floats, p: int, q: int, with_mean: bool) -> ArmaFit:
     """`x` should be of order 1, and centred if its mean is fitted."""
     likelihood, n = _Likelihood(x, p, q, with_mean), len(x)
-    point = _search(likelihood) if p + q else np.zeros(0)
+    point = best_maximum(_search(likelihood), np.arange(p + q) < p, _AR_LIMIT) if p + q else np.zeros(0)
     gradient, (value, squares, mean, mean_squares, reach) = likelihood.run(point)
     residuals = _innovations(likelihood, point, reach)
     memory = max(p, q)
@@ -105,15 +109,24 @@ def fit_arma(x: Floats, p: int, q: int, with_mean: bool) -> ArmaFit:
     )
 
 
-def _search(likelihood: _Likelihood) -> Floats:
+def local_maxima(x: Floats, p: int, q: int) -> list[Floats]:
+    """The distinct maxima that the search finds for a model without a mean, best first."""
+    found = sorted((each for each in _search(_Likelihood(x, p, q, False)) if each.converged), key=lambda it: it.value)
+    return [each.point for place, each in enumerate(found) if not place or each.value > found[place - 1].value + 1e-3]
+
+
+def _search(likelihood: _Likelihood) -> list[Minimum]:
     x, p, q = likelihood.x, likelihood.p, likelihood.q
     start = _point(*_hannan_rissanen(x, p, q))
     found = [likelihood.climb(start)]
     if not (found[0].converged and _has_no_rival(likelihood, start, found[0])):
         found += [likelihood.climb(_point(ar, ma)) for ar, ma in _other_starts(x, p, q)]
+    return found
 
+
+def best_maximum(found: list[Minimum], is_ar: np.ndarray, ar_limit: float) -> Floats:
     def at_unit_root(candidate: Minimum) -> bool:
-        return bool(np.any(np.abs(candidate.point[:p]) > _AR_LIMIT - 2))
+        return bool(np.any(np.abs(candidate.point[is_ar]) > ar_limit - 2))
 
     def rank(candidate: Minimum) -> float:
         # A cancelling pair can always gain a little by sliding on to the unit circle, where no maximum is attained.
@@ -127,7 +140,7 @@ def _search(likelihood: _Likelihood) -> Floats:
         )
     if not best.converged:
         raise ConvergenceError(
-            f"the ARMA({p}, {q}) likelihood did not converge: x may need differencing, or the orders may be too high"
+            "the ARMA likelihood did not converge: x may need differencing, or the orders may be too high"
         )
     return best.point
 
@@ -201,7 +214,7 @@ def _to_partials(coefficients: Floats, limit: float) -> Floats:
         radius *= 0.98
 
 
-def _from_partials(partials: Floats) -> Floats:
+def from_partials(partials: Floats) -> Floats:
     coefficients = partials.copy()
     for k in range(1, len(partials)):
         coefficients[:k] -= partials[k] * coefficients[:k][::-1]

@@ -8,6 +8,7 @@ from scipy import special
 
 from numeric.inputs import Floats
 from numeric.results import Grid, Result
+from numeric.timeseries.dates import Calendar
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -21,6 +22,7 @@ class LikelihoodFit(Result):
     coef: Floats
     se: Floats
     loglik: float
+    _calendar: Calendar | None
 
     @property
     @abstractmethod

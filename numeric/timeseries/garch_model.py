@@ -10,9 +10,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from numeric.errors import ConvergenceError, DegenerateError, NonStationaryError
-from numeric.inputs import Data, Floats, as_column, as_count, as_level
+from numeric.inputs import Data, Floats, as_count, as_level
 from numeric.newton import Evaluation, Minimum, covariance_from, minimise
 from numeric.results import Summary
+from numeric.timeseries.dates import read_series
 from numeric.timeseries.estimates import LikelihoodFit
 from numeric.timeseries.forecast import Forecast
 from numeric.timeseries.garch_kernels import garch_likelihood
@@ -63,7 +64,7 @@ class Garch(LikelihoodFit):
         inflow = np.full(as_count(steps, "steps", low=1), self.omega)
         inflow[0] += self.alpha * (self.series[-1] - self.mean) ** 2 + self.beta * self.volatility[-1] ** 2
         se = np.sqrt(run_filter([1.0], [1.0, -self.persistence], inflow))
-        return Forecast(self.name, self.series, np.full(steps, self.mean), se, as_level(level))
+        return Forecast(self.name, self.series, np.full(steps, self.mean), se, as_level(level), self._calendar)
 
     def summary(self) -> Summary:
         facts = self._facts() | {"Persistence": self.persistence, "Long-run variance": self.long_run_variance}
@@ -109,7 +110,7 @@ def garch(x: Data, *, allow_integrated: bool = False) -> Garch:
     The maximum may lie on the edge alpha + beta = 1. If it does because x holds prices, or because its variance
     explodes, that raises `NonStationaryError` unless `allow_integrated` is set.
     """
-    column = as_column(x, min_rows=10)
+    column, calendar = read_series(x, min_rows=10)
     series = centred(column)
     values, n = series.varying("a model of its variance"), column.rows
     size = math.sqrt(values @ values / n)
@@ -142,6 +143,7 @@ def garch(x: Data, *, allow_integrated: bool = False) -> Garch:
         coef=coef,
         se=se * units,
         loglik=-value - n * math.log(scale * math.sqrt(2 * math.pi)),
+        _calendar=calendar,
         mean=mean,
         omega=omega,
         alpha=alpha,

@@ -10,6 +10,7 @@ from numeric.errors import InputError, NonFiniteError, ShapeError
 from numeric.gram import shifted
 from numeric.inputs import Data, Floats, Table, as_column, as_count, as_level, as_number, require_choice
 from numeric.results import Grid, Result, Summary
+from numeric.timeseries.dates import Calendar, read_series
 from numeric.timeseries.forecast import Forecast
 from numeric.timeseries.series import centred, run_filter
 
@@ -44,12 +45,13 @@ class ExponentialSmoothing(Result):
     alpha: float
     smoothed: Floats
     rmse: float
+    _calendar: Calendar | None
 
     def forecast(self, steps: int = 10, *, level: float = 0.95) -> Forecast:
         """The last smoothed value, with the intervals of the ARIMA(0, 1, 1) for which it is the best forecast."""
         steps = as_count(steps, "steps", low=1)
         se = self.rmse * np.sqrt(1 + self.alpha**2 * np.arange(steps))
-        return Forecast(self.name, self.series, np.full(steps, self.smoothed[-1]), se, as_level(level))
+        return Forecast(self.name, self.series, np.full(steps, self.smoothed[-1]), se, as_level(level), self._calendar)
 
     def summary(self) -> Summary:
         facts = {
@@ -101,13 +103,13 @@ def moving_average(x: Data, window: int, *, centre: bool = False) -> Floats:
 
 def exponential_smoothing(x: Data, alpha: float | None = None) -> ExponentialSmoothing:
     """sₜ = α·xₜ + (1 − α)·sₜ₋₁ from s₀ = x₀. By default α minimises the squared one-step errors."""
-    column = as_column(x, min_rows=3 if alpha is None else 2)
+    column, calendar = read_series(x, min_rows=3 if alpha is None else 2)
     series, values = centred(column), column.floats()[:, 0].copy()
     steps = np.diff(series.values)
     alpha = _best_weight(steps) if alpha is None else as_number(alpha, "alpha", low=0, high=1)
     smoothed = run_filter([1.0], [1.0, alpha - 1], np.concatenate([values[:1], alpha * values[1:]]))
     rmse = math.sqrt(_mean_square_error(alpha, steps)) * series.scale
-    return ExponentialSmoothing(column.names[0] if column.named else "x", values, alpha, smoothed, rmse)
+    return ExponentialSmoothing(column.names[0] if column.named else "x", values, alpha, smoothed, rmse, calendar)
 
 
 def decompose(x: Data, period: int, *, model: Literal["additive", "multiplicative"] = "additive") -> Decomposition:

@@ -181,7 +181,7 @@ def test_results_neither_change_nor_follow_the_input():
             numeric.DegenerateError,
             "once differenced",
         ),
-        (lambda: numeric.arima([1, 2, np.nan, 4, 5], (0, 1, 0)), numeric.NonFiniteError, "row 2"),
+        (lambda: numeric.arima([1, 2, np.inf, np.nan, 5], (0, 1, 0)), numeric.NonFiniteError, "row 2"),
         (lambda: numeric.arima(NOISE[:4], (1, 0, 1)), numeric.ShapeError, "at least 5"),
         (lambda: numeric.arima(NOISE, (1, 1)), numeric.InputError, r"\(p, d, q\)"),
         (lambda: numeric.garch(np.ones(20)), numeric.DegenerateError, "constant"),

@@ -1,0 +1,85 @@
+"""The dates of a series, so that its forecasts have dates too. pandas knows the calendars, and is imported on use."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from numeric import frames
+from numeric.errors import InputError
+from numeric.inputs import Data, Table, as_column, table_of
+
+# Runs of this many dates are tried for a frequency. Eight trading days span a weekend, and three seldom span a gap.
+_RUNS = (8, 3)
+
+
+@dataclass(frozen=True, eq=False)
+class Calendar:
+    """A pandas `index` of dates or periods. If they keep to a frequency, `grid` has them with any that were skipped."""
+
+    index: Any
+    grid: Any = None
+
+    def following(self, steps: int) -> Any:
+        """The next dates, or None if there is no frequency to continue."""
+        if self.grid is None:
+            return None
+        return _span(self.grid, start=self.grid[-1], periods=steps + 1, freq=self.grid.freq)[1:]
+
+
+def read_series(x: Data, *, min_rows: int = 1) -> tuple[Table, Calendar | None]:
+    """The values, and the dates in a pandas index or in the other column of a table of two."""
+    frame, index = frames.as_frame(x, "x"), frames.index_of(x)
+    columns = [] if frame is None else frames.series_of(frame)
+    if len(columns) == 2 and frames.holds_dates(columns[0]) != frames.holds_dates(columns[1]):
+        import pandas
+
+        values, dates = sorted(columns, key=frames.holds_dates)
+        x, index = values.to_native(), pandas.DatetimeIndex(dates.to_list(), name=dates.name)
+        column = as_column(x, min_rows=min_rows)._replace(names=(str(values.name),), named=True)
+    else:
+        column = as_column(x, min_rows=min_rows)
+    return column, None if index is None else _calendar(index)
+
+
+def on_grid(column: Table, calendar: Calendar | None) -> tuple[Table, Calendar | None]:
+    """With a gap for each date that was skipped."""
+    if calendar is None or calendar.grid is None or len(calendar.grid) == column.rows:
+        return column, calendar
+    skipped = ~calendar.grid.isin(calendar.index)
+    filled = table_of([frames.Column(column.names[0], column.values[:, 0], skipped)], column.argument)
+    return filled._replace(named=column.named), Calendar(calendar.grid, calendar.grid)
+
+
+def _calendar(index: Any) -> Calendar | None:
+    import pandas
+
+    if not isinstance(index, pandas.DatetimeIndex | pandas.PeriodIndex) or index.hasnans:
+        return None
+    if not index.is_monotonic_increasing:
+        row = int(np.argmax(index[1:] < index[:-1])) + 1
+        raise InputError(f"the dates of x go backwards at row {row}, to {index[row]}; sort it from oldest to newest")
+    if not index.is_unique:
+        return Calendar(index)
+    frequencies = {index.freq} if index.freq is not None else {pandas.infer_freq(run) for run in _runs(index)} - {None}
+    step = (index[-1] - index[0]) / len(index) if index.freq is None else None
+    grids = [
+        _span(index, start=index[0], end=index[-1], freq=frequency)
+        for frequency in sorted(frequencies, key=str)
+        # A grid much finer than the dates is no calendar of theirs, and could be huge.
+        if step is None or _span(index, start=index[0], periods=9, freq=frequency)[-1] - index[0] >= 2 * step
+    ]
+    return Calendar(index, min((grid for grid in grids if index.isin(grid).all()), key=len, default=None))
+
+
+def _runs(index: Any) -> list[Any]:
+    starts = {size: np.unique(np.linspace(0, len(index) - size, 12).astype(int)) for size in _RUNS}
+    return [index[start : start + size] for size in _RUNS if size <= len(index) for start in starts[size]]
+
+
+def _span(like: Any, **limits: Any) -> Any:
+    import pandas
+
+    return (pandas.period_range if isinstance(like, pandas.PeriodIndex) else pandas.date_range)(
+        name=like.name, **limits
+    )
