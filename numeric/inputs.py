@@ -278,7 +278,7 @@ def _needs_every_bit(values: NDArray[Any]) -> bool:
 
 def _plain_array(data: Data, argument: str) -> NDArray[Any]:
     if isinstance(data, np.ma.MaskedArray):
-        data = np.where(data.mask, None, data.data) if np.ma.is_masked(data) else data.data
+        data = np.where(data.mask, np.array(None), data.data) if np.ma.is_masked(data) else data.data
     elif isinstance(data, list | tuple) and any(issubclass(kind, np.ma.MaskedArray) for kind in set(map(type, data))):
         data = [_plain_array(row, argument) for row in data]
     elif hasattr(data, "toarray"):

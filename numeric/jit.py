@@ -30,7 +30,11 @@ def helper(**options: Any) -> Callable[[Function], Function]:
 
 def kernel(*, exact: bool = False, **options: Any) -> Callable[[Function], Function]:
     """Compiled, it releases the GIL, divides as NumPy does, and is cached on disk where that is possible."""
-    return lambda function: cast(Function, Kernel(function, exact, options))
+
+    def decorate(function: Function) -> Function:
+        return cast(Function, Kernel(function, exact, options))
+
+    return decorate
 
 
 class Kernel:

@@ -69,7 +69,9 @@ def as_target(function: object) -> Callable[..., object] | Method:
         raise AuditError(f"the first argument must be the function to audit, not {type(function).__name__}")
     *path, name = getattr(plain, "__qualname__", "").split(".")
     module = sys.modules.get(getattr(plain, "__module__", None) or "")
-    owner = getattr(plain, "__objclass__", None) or reduce(lambda found, part: getattr(found, part, None), path, module)
+    owner: Any = getattr(plain, "__objclass__", None) or reduce(
+        lambda found, part: getattr(found, part, None), path, module
+    )
     return Method(owner, name) if is_method(owner, name) and not inspect.ismethod(plain) else plain
 
 

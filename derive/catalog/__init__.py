@@ -13,13 +13,16 @@ from derive.catalog.topics import TOPICS, Topic
 
 __all__ = ["TOPICS", "Entries", "Entry", "Topic", "catalog", "entries_of"]
 
+# These hold the formulas by which code is judged, for every topic.
+_ORACLES = ("quantities", "inference_quantities", "fit_quantities", "law_quantities")
+
 
 @cache
 def entries_of(topic: str) -> dict[str, Entry]:
     """A topic's entries by id, in reading order. Only its own modules are loaded."""
     modules = [module for known in TOPICS if known.key == topic for module in known.modules]
     found: dict[str, Entry] = {}
-    for module in dict.fromkeys([*modules, "quantities"]) if any(known.key == topic for known in TOPICS) else ():
+    for module in dict.fromkeys([*modules, *_ORACLES]) if any(known.key == topic for known in TOPICS) else ():
         for entry in import_module(f"{__name__}.{module}").entries:
             if entry.topic == topic and found.setdefault(entry.id, entry) is not entry:
                 raise ValueError(f"two entries have the id {entry.id}")

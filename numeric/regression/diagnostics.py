@@ -74,7 +74,7 @@ def breusch_pagan(solution: Solution) -> BreuschPaganTest:
 def _exact_tails(basis: Floats, statistic: float) -> tuple[float, float]:
     """For normal errors the statistic is Σ λⱼzⱼ² / Σ zⱼ², with the λ of differencing in the space of the residuals."""
     steps = np.diff(linalg.qr(basis)[0][:, basis.shape[1] :], axis=0)
-    weights = linalg.eigvalsh(steps.T @ steps) - statistic
+    weights = np.asarray(linalg.eigvalsh(steps.T @ steps) - statistic, dtype=np.float64)
     if np.ptp(weights) < 1e-12:
         return 1.0, 1.0
     if weights.sum() > 0:

@@ -77,8 +77,11 @@ def choose_frame(bounds: Floats, shift: bool, origin: Floats, factor: Floats) ->
 
 
 @helper()
-def copy_rows(X: Floats, start: int, rows: int, origin: Floats, factor: Floats, tile: Floats, first: int) -> None:
-    """Write some rows of (X − origin)·factor, transposed, into the tile from its row `first` on."""
+def copy_rows(X: Floats, start: Any, rows: int, origin: Floats, factor: Floats, tile: Floats, first: Any) -> None:
+    """Write some rows of (X − origin)·factor, transposed, into the tile from its row `first` on.
+
+    Pass a constant as `np.intp`, or numba will compile this again for that value.
+    """
     whole, spacing = rows - rows % 8, 8 if X.strides[0] > X.strides[1] else 1
     for row in range(0, whole, 8):
         for column in range(X.shape[1]):

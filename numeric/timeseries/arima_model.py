@@ -126,7 +126,7 @@ def arima(
     count = len(orders.is_ar) + with_mean
     column, calendar = read_series(x, min_rows=lost + count + 2)
     if is_seasonal:
-        column, calendar = on_grid(column, calendar)
+        column, calendar = on_grid(column, calendar, orders.period)
     series = column.values[:, 0].astype(np.float64)
     if (observed := int(np.count_nonzero(~np.isnan(series)))) < (needed := lost + count + 2):
         raise ShapeError(f"x has {observed} values beside its gaps, but needs at least {needed}")
@@ -202,7 +202,7 @@ def _read_orders(order: Data, seasonal_order: Data) -> Orders:
         as_count(count, f"{name} in seasonal_order") for count, name in zip(seasonal_order, "PDQ", strict=False)
     ]
     period = as_count(seasonal_order[3], "the period in seasonal_order", low=2) if any(seasonal) else 1
-    return Orders(*counts, *seasonal, period)
+    return Orders._make([*counts, *seasonal, period])
 
 
 def _fit_plainly(column: Table, orders: Orders, with_mean: bool) -> _Scaled:

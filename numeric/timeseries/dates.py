@@ -1,6 +1,8 @@
 """The dates of a series, so that its forecasts have dates too. pandas knows the calendars, and is imported on use."""
 
+import warnings
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,14 +13,24 @@ from numeric.inputs import Data, Table, as_column, table_of
 
 # Runs of this many dates are tried for a frequency. Eight trading days span a weekend, and three seldom span a gap.
 _RUNS = (8, 3)
+_MOST_SKIPPED = 2  # dates on the grid, for each one in the series
 
 
 @dataclass(frozen=True, eq=False)
 class Calendar:
-    """A pandas `index` of dates or periods. If they keep to a frequency, `grid` has them with any that were skipped."""
+    """A pandas `index` of dates or periods, in order."""
 
     index: Any
-    grid: Any = None
+
+    @cached_property
+    def grid(self) -> Any:
+        """The dates with any that were skipped, or None if they keep to no frequency."""
+        index = self.index
+        if not index.is_unique:
+            return None
+        grids = [_span(index, start=index[0], end=index[-1], freq=frequency) for frequency in _frequencies(index)]
+        fitting = (grid for grid in grids if len(grid) <= _MOST_SKIPPED * len(index) and index.isin(grid).all())
+        return min(fitting, key=len, default=None)
 
     def following(self, steps: int) -> Any:
         """The next dates, or None if there is no frequency to continue."""
@@ -42,13 +54,17 @@ def read_series(x: Data, *, min_rows: int = 1) -> tuple[Table, Calendar | None]:
     return column, None if index is None else _calendar(index)
 
 
-def on_grid(column: Table, calendar: Calendar | None) -> tuple[Table, Calendar | None]:
-    """With a gap for each date that was skipped."""
+def on_grid(column: Table, calendar: Calendar | None, period: int) -> tuple[Table, Calendar | None]:
+    """With a gap for each date that was skipped, unless every period skips alike, as a week of six days does."""
     if calendar is None or calendar.grid is None or len(calendar.grid) == column.rows:
         return column, calendar
     skipped = ~calendar.grid.isin(calendar.index)
+    places = np.flatnonzero(~skipped)
+    spans = np.bincount(places[period:] - places[:-period], minlength=period + 1)
+    if spans.argmax() != period and spans.max() > 0.9 * spans.sum():
+        return column, calendar
     filled = table_of([frames.Column(column.names[0], column.values[:, 0], skipped)], column.argument)
-    return filled._replace(named=column.named), Calendar(calendar.grid, calendar.grid)
+    return filled._replace(named=column.named), Calendar(calendar.grid)
 
 
 def _calendar(index: Any) -> Calendar | None:
@@ -59,22 +75,20 @@ def _calendar(index: Any) -> Calendar | None:
     if not index.is_monotonic_increasing:
         row = int(np.argmax(index[1:] < index[:-1])) + 1
         raise InputError(f"the dates of x go backwards at row {row}, to {index[row]}; sort it from oldest to newest")
-    if not index.is_unique:
-        return Calendar(index)
-    frequencies = {index.freq} if index.freq is not None else {pandas.infer_freq(run) for run in _runs(index)} - {None}
-    step = (index[-1] - index[0]) / len(index) if index.freq is None else None
-    grids = [
-        _span(index, start=index[0], end=index[-1], freq=frequency)
-        for frequency in sorted(frequencies, key=str)
-        # A grid much finer than the dates is no calendar of theirs, and could be huge.
-        if step is None or _span(index, start=index[0], periods=9, freq=frequency)[-1] - index[0] >= 2 * step
-    ]
-    return Calendar(index, min((grid for grid in grids if index.isin(grid).all()), key=len, default=None))
+    return Calendar(index)
 
 
-def _runs(index: Any) -> list[Any]:
+def _frequencies(index: Any) -> list[Any]:
+    if index.freq is not None:
+        return [index.freq]
     starts = {size: np.unique(np.linspace(0, len(index) - size, 12).astype(int)) for size in _RUNS}
-    return [index[start : start + size] for size in _RUNS if size <= len(index) for start in starts[size]]
+    runs = [index[start : start + size] for size in _RUNS if size <= len(index) for start in starts[size]]
+    # pandas warns that it will return an offset in place of its name. Either will do.
+    with warnings.catch_warnings(action="ignore"):
+        found = sorted({run.inferred_freq for run in runs} - {None}, key=str)
+    # A grid much finer than the dates is no calendar of theirs, and could be huge.
+    step = (index[-1] - index[0]) / len(index)
+    return [each for each in found if _span(index, start=index[0], periods=9, freq=each)[-1] - index[0] >= 2 * step]
 
 
 def _span(like: Any, **limits: Any) -> Any:

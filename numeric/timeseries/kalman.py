@@ -49,7 +49,7 @@ def run_kalman(
         _advance(unknowns, left, ar, lags)
         _advance_covariance(covariance, gain, spread, ar, lags, psi, later)
         covariance, later = later, covariance
-    return left
+    return int(left)
 
 
 @helper()

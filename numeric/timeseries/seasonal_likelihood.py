@@ -26,7 +26,7 @@ _AR_LIMIT = 9.0
 _TOLERANCE = 1e-7
 # Every start is followed roughly, and those that end within reach of the best are followed to the top.
 _ROUGH, _REACH = 1e-2, 1.0
-# A start whose log-likelihood is this far below the best one is not followed.
+# A seasonal start whose log-likelihood is this far below the best one is not followed.
 _HOPELESS = 20.0
 _NUDGE = 2e-4
 _PLAIN_STARTS = 3
@@ -57,7 +57,7 @@ class Orders(NamedTuple):
 
     def coefficients(self, point: Floats) -> Floats:
         partials = self.split(np.where(self.is_ar, np.tanh(point), point))
-        return np.concatenate([from_partials(part) for part in partials]) * np.where(self.is_ar, 1, -1)
+        return np.asarray(np.concatenate([from_partials(part) for part in partials]) * np.where(self.is_ar, 1, -1))
 
     def polynomials(self, coefficients: Floats) -> tuple[Floats, Floats]:
         """φ(B)Φ(Bˢ) and θ(B)Θ(Bˢ)."""
@@ -150,7 +150,7 @@ class _Likelihood:
 def differences_of(x: Floats, orders: Orders) -> Floats:
     """The differenced series, with straight lines drawn across the gaps."""
     seen = np.flatnonzero(~np.isnan(x))
-    return np.convolve(np.interp(np.arange(len(x)), seen, x[seen]), orders.differencing, "valid")
+    return np.asarray(np.convolve(np.interp(np.arange(len(x)), seen, x[seen]), orders.differencing, "valid"))
 
 
 def fit_seasonal(x: Floats, orders: Orders, with_mean: bool) -> SeasonalFit:
@@ -184,9 +184,13 @@ def _search(likelihood: _Likelihood, differences: Floats) -> Floats:
     slow = np.concatenate([np.eye(1, orders.P)[0] * (0 if orders.D else 1.5), np.eye(1, orders.Q)[0] * 0.6])
     cancelling = np.concatenate([np.eye(1, orders.P)[0], np.eye(1, orders.Q)[0] * 0.9])
     seasonal = [slow, *([0 * slow, cancelling, -cancelling] if orders.P and orders.Q else [])]
-    found = _follow(likelihood, [_starts(likelihood, differences, start)[0] for start in seasonal], [])
+    starts = [_starts(likelihood, differences, start)[0] for start in seasonal]
+    with np.errstate(all="ignore"):
+        values = np.nan_to_num([likelihood.profile(start).value for start in starts], nan=np.inf)
+    found = [likelihood.climb(starts[place], _ROUGH) for place in np.flatnonzero(values <= values.min() + _HOPELESS)]
     if plain:
-        found += _follow(likelihood, _starts(likelihood, differences, min(found, key=_height).point[plain:]), found)
+        starts = _starts(likelihood, differences, min(found, key=_height).point[plain:])
+        found += [likelihood.climb(start, _ROUGH) for start in starts]
     found.sort(key=_height)
     finished: list[Minimum] = []
     for rough in found:
@@ -213,16 +217,9 @@ def _starts(likelihood: _Likelihood, differences: Floats, seasonal: Floats) -> l
     return [np.append(start, seasonal) for start in (*(np.clip(each, -inside, inside) for each in maxima), zero)]
 
 
-def _follow(likelihood: _Likelihood, starts: list[Floats], known: list[Minimum]) -> list[Minimum]:
-    with np.errstate(all="ignore"):
-        values = np.nan_to_num([likelihood.profile(start).value for start in starts], nan=np.inf)
-    ceiling = min([values.min(), *map(_height, known)]) + _HOPELESS
-    return [likelihood.climb(start, _ROUGH) for start, value in zip(starts, values, strict=True) if value <= ceiling]
-
-
 def _spaced(coefficients: Floats, spacing: int) -> Floats:
     """1 + c₁Bˢ + c₂B²ˢ + …"""
-    polynomial = np.eye(1, len(coefficients) * spacing + 1)[0]
+    polynomial: Floats = np.eye(1, len(coefficients) * spacing + 1)[0]
     polynomial[spacing::spacing] = coefficients
     return polynomial
 
