@@ -1,4 +1,4 @@
-"""Abstract densities, proportionality, optima and limits, for the evaluator: each a right conclusion and a wrong one."""
+"""Abstract densities, proportionality, optima and limits, for the evaluator."""
 
 from derive import terms as tm
 from derive.terms import INFINITY, E, Op, P, eq, exp, inv, log, make, number, sqrt, var

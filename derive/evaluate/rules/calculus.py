@@ -22,9 +22,9 @@ from derive.evaluate.values.arithmetic import (
     transpose,
     zeros,
 )
-from derive.evaluate.values.limits import Undecided, Undefined
+from derive.evaluate.values.limits import METER, Infinite, Undecided, Undefined
 from derive.evaluate.values.polynomial import ONE, ZERO, Atom
-from derive.evaluate.values.truth import TRUE, Truth
+from derive.evaluate.values.truth import FALSE, LIKELY, TRUE, Truth
 from derive.terms import Op, Term
 
 
@@ -107,3 +107,16 @@ def _volume_integral(frame: Frame, term: Term) -> Value:
     for atom in atoms:
         result = map_linear(partial(integral, variable=atom, low=None, high=None), result)
     return result
+
+
+@rule(Op.INTEGRABLE_ON)
+def _integrable_on(frame: Frame, term: Term) -> Truth:
+    """The formulas, and quadrature over a finite range, succeed only where convergence is absolute."""
+    estimate, METER.estimate = METER.estimate, ""
+    try:
+        _integral(frame, term)
+        return LIKELY if METER.estimate else TRUE
+    except Infinite:
+        return FALSE
+    finally:
+        METER.estimate = estimate
