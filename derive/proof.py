@@ -17,17 +17,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from fractions import Fraction
-from typing import Protocol, runtime_checkable
 
 from derive import kernel
+from derive.certify import certified
 from derive.evaluate import Effort, trial
-from derive.judge import certified
 from derive.kernel import KernelError, Theorem, assume, tautology
 from derive.latex.writing import to_latex, to_text
 from derive.results import Counterexample, Judgement, Step
 from derive.tactics import Context, NotProved, OutOfSteps, Prover, attempt, axiom_part, instance_of
 from derive.tactics.equations import as_written
 from derive.tactics.inference import closed_over, consequent, without_witness, witnessed
+from derive.tactics.library import Citable
 from derive.tactics.prover import propositionally
 from derive.tactics.search import starting_from, with_fewest_assumptions
 from derive.terms import TRUE, Claim, Lambda, Op, Operand, Term, all_of, as_term, exists, make, substitute
@@ -36,14 +36,6 @@ STEP_BUDGET = 4000
 _RELATIONS = {"=": Op.EQ, "<": Op.LT, "<=": Op.LE, ">": Op.GT, ">=": Op.GE}
 Value = Term | int | Fraction | Lambda
 Tactic = Callable[[Context, Term], Theorem]
-
-
-@runtime_checkable
-class Citable(Protocol):
-    @property
-    def id(self) -> str: ...
-    @property
-    def theorem(self) -> Theorem: ...
 
 
 class StepError(ValueError):

@@ -24,11 +24,12 @@ DERIVE = {
     "inquiry": {*BASE, "latex", "discourse", "scoping", "evaluate", "judge"},
     "verdicts": {*BASE, "scoping", "inquiry"},
     "checker": {*BASE, "latex", "discourse", "scoping", "inquiry", "verdicts"},
-    "judge": {*BASE, "kernel", "tactics", "evaluate"},
+    "certify": {*BASE, "kernel", "tactics", "evaluate"},
+    "judge": {*BASE, "kernel", "tactics", "evaluate", "certify", "catalog"},
     "steps": {*BASE, "kernel", "tactics", "evaluate", "latex", "sympy_bridge"},
     "finding": {*BASE, "kernel", "tactics", "evaluate", "latex", "judge", "steps", "prover"},
-    "proof": {*BASE, "kernel", "tactics", "evaluate", "judge", "latex"},
-    "catalog": {*BASE, "kernel", "tactics", "evaluate", "judge", "latex", "proof"},
+    "proof": {*BASE, "kernel", "tactics", "evaluate", "certify", "latex"},
+    "catalog": {*BASE, "kernel", "tactics", "evaluate", "certify", "latex", "proof"},
 }
 
 

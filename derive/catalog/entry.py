@@ -7,8 +7,8 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
+from derive.certify import certified, from_trial
 from derive.evaluate import Effort, check, trial
-from derive.judge import certified, from_trial
 from derive.kernel import Theorem
 from derive.latex.writing import Link, derivation, derivation_html, tidied
 from derive.proof import Proof, StepError

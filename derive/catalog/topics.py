@@ -20,6 +20,18 @@ TOPICS = (
         is_technical=True,
     ),
     Topic(
+        "matrix",
+        "Matrix algebra",
+        "Inverses and determinants of updated and partitioned matrices, rank, and the extreme eigenvalues.",
+        ("inverses", "determinants", "ranks", "spectra"),
+    ),
+    Topic(
+        "inequality",
+        "Inequalities",
+        "Most come from a square that is not negative, or from a tangent that lies on one side of a curve.",
+        ("inequalities",),
+    ),
+    Topic(
         "moments",
         "Random vectors and their moments",
         "Means and covariances pass through linear maps by a few rules, none of which needs normality.",

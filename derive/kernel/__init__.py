@@ -12,6 +12,7 @@ A rule that does not apply raises `KernelError`. A side condition is never assum
 the theorem, until `cut` removes it with a proof.
 """
 
+from derive.kernel import matrix_axioms as _matrix_axioms  # noqa: F401  (states its axioms)
 from derive.kernel.algebra import by_algebra, finite_moments, lyapunov, normalise
 from derive.kernel.arithmetic import by_arithmetic
 from derive.kernel.axioms import AXIOMS, Axiom, axiom

@@ -13,6 +13,7 @@ from derive.kernel import Theorem, assume, cut, tautology
 from derive.kernel.normal import Normaliser, normaliser
 from derive.kernel.normal.polynomials import Poly
 from derive.tactics.inference import conjuncts, consequent, right_side
+from derive.tactics.library import Library
 from derive.terms import RELATIONS, Op, Term, declare, fresh, make, scalar
 
 NORMAL_STEPS_A_STEP = 200
@@ -45,6 +46,8 @@ class Search:
     standing: frozenset[Term] = frozenset()
     assumes_moments: bool = True
     assumed: set[Term] = field(default_factory=set)
+    opened: set[Term] = field(default_factory=set)  # the statements of existence whose witnesses are in use
+    library: Library | None = None  # the theorems that it may cite
 
     def spend(self, steps: int = 1) -> None:
         self.steps_left -= steps
@@ -100,6 +103,10 @@ class Context(ABC):
     @abstractmethod
     def consequences(self, theorem: Theorem) -> Iterable[Theorem]:
         """What a property such as "orthogonal" says. Their extra hypotheses become guards."""
+
+    @abstractmethod
+    def simplified(self, term: Term) -> Theorem:
+        """⊢ the term = its closed form, as far as the facts and the theories give one."""
 
     def briefly(self, goal: Term) -> Theorem:
         """Like `prove`, with the effort that a side condition gets."""

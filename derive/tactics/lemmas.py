@@ -10,12 +10,15 @@ from derive.kernel import Theorem, assume, specialise, tautology
 from derive.tactics.context import Context
 from derive.tactics.inference import axiom_part, closed_over, conjuncts, instance_of, mapped, unfolded
 from derive.terms import (
+    FALSE,
+    E,
     Lambda,
     Op,
     Operand,
     Term,
     between,
     definite,
+    det,
     eq,
     full_column_rank,
     identity,
@@ -28,9 +31,11 @@ from derive.terms import (
     matrix,
     moments,
     ne,
+    orthogonal,
     scalar,
     semidefinite,
     size,
+    surely,
     symmetric,
     tr,
     var,
@@ -214,3 +219,43 @@ def product_injective(context: Context) -> Theorem:
     steps = [specialise(unfolded(assume(full_column_rank(factor))), at) for factor, at in ((B, C * w), (C, w))]
     injective = closed_over(tautology(eq(w, zeros(p)), regrouped, *steps), (killed,), (w,))
     return tautology(full_column_rank(B * C), injective, kernel.definition(full_column_rank(B * C)))
+
+
+@lemma
+def semidefinite_multiple(context: Context) -> Theorem:
+    context = context.supposing(semidefinite(A), c >= 0)
+    sign = context.knowing(_form(assume(semidefinite(A)), u)).prove(u.T * (c * A) * u >= 0)
+    return _by_form(context, semidefinite(c * A), u, sign)
+
+
+@lemma
+def square_isometry(context: Context) -> Theorem:
+    """A'A = I ⊢ A is orthogonal."""
+    given = assume(eq(A.T * A, identity(n)))
+    volume = kernel.chain(context.algebra(eq(det(A) ** 2, det(A.T * A))), mapped(given, det))
+    nonzero = context.knowing(volume).prove(ne(det(A), 0))
+    right = conjuncts(unfolded(tautology(invertible(A), nonzero, axiom_part("invertible_matrix", 0))))[1]
+    turned = kernel.chain(
+        context.algebra(eq(A * A.T, make(Op.MUL, A * A.T, identity(n)))),
+        mapped(right, lambda side: make(Op.MUL, A * A.T, side)),
+        context.algebra(eq(make(Op.MUL, A * A.T, A * inv(A)), make(Op.MUL, A, A.T * A, inv(A)))),
+        mapped(given, lambda side: make(Op.MUL, A, side, inv(A))),
+        context.algebra(eq(make(Op.MUL, A, identity(n), inv(A)), A * inv(A))),
+        right,
+    )
+    return tautology(orthogonal(A), given, turned, kernel.definition(orthogonal(A)))
+
+
+@lemma
+def positive_mean(context: Context) -> Theorem:
+    X = scalar("X", random=True)
+    context = context.supposing(surely(X > 0), moments(X, 1))
+    sign, vanishing = conjuncts(context.settled(axiom_part("monotone", X=X)))
+    flat = eq(E(X), 0)
+    null = kernel.at_outcome(tautology(surely(eq(X, 0)), vanishing, assume(flat), assume(moments(X, 1))))
+    absurd = tautology(
+        FALSE, null, kernel.at_outcome(assume(surely(X > 0))), kernel.by_arithmetic(~(eq(X, 0) & (X > 0)))
+    )
+    return tautology(
+        E(X) > 0, sign, kernel.discharge(flat, absurd), kernel.by_arithmetic(~(E(X) >= 0) | flat | (E(X) > 0))
+    )

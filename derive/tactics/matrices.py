@@ -22,9 +22,11 @@ from derive.terms import (
     det,
     eq,
     identity,
+    implies,
     invertible,
     make,
     ne,
+    subterms,
     symmetric,
     unnamed,
 )
@@ -34,6 +36,7 @@ def consequences(context: Context, theorem: Theorem) -> Iterator[Theorem]:
     statement = theorem.conclusion
     if statement.op in (Op.SYMMETRIC, Op.ORTHOGONAL, Op.IS_DIAGONAL):
         meaning = unfolded(theorem)
+        context.notes.setdefault(Op.ORTHOGONAL, set()).add(statement)
         # The normal form itself knows the symmetry of a symbol.
         if statement.op is not Op.SYMMETRIC or unnamed(statement.args[0]).op is not Op.SYMBOL or statement.is_random:
             yield meaning
@@ -43,10 +46,42 @@ def consequences(context: Context, theorem: Theorem) -> Iterator[Theorem]:
         yield conjuncts(unfolded(theorem))[0]
     elif statement.op is Op.EQ:
         left, right = map(unnamed, statement.args)
+        if (basis := _square_isometry(left, right)) is not None and not _is_unfolded(context, basis):
+            whole = lemmas.square_isometry(context, A=basis)
+            yield kernel.cut(whole, *(tautology(need, theorem) for need in whole.hypotheses))
         for turned, plain in ((left, right), (right, left)):
             if turned.op is Op.TRANSPOSE and turned.args[0] is plain and plain.op is Op.SYMBOL and not plain.is_random:
                 oriented = kernel.chain(kernel.congruence(turned, turned), theorem)
                 yield tautology(symmetric(plain), oriented, kernel.definition(symmetric(plain)))
+
+
+def _square_isometry(left: Term, right: Term) -> Term | None:
+    """The square matrix Q, where an equation is Q'Q = I."""
+    last = left.args[-1] if left.op is Op.MUL and right.op is Op.IDENTITY else left
+    return last if last.op is Op.SYMBOL and left.args == (last.T, last) and last.shape[0] is last.shape[1] else None
+
+
+def _is_unfolded(context: Context | None, basis: Term) -> bool:
+    """Whether the equation came from knowing that the matrix is orthogonal."""
+    if context is None:
+        return False
+    return make(Op.ORTHOGONAL, basis) in context.notes.get(Op.ORTHOGONAL, ()) or _is_unfolded(context.parent, basis)
+
+
+def is_factor_of_invertible(context: Context, goal: Term) -> Theorem:
+    """A square factor of what is known to be invertible, once the equations are applied."""
+    (matrix,) = goal.args
+    for fact in context.facts if matrix.op is Op.SYMBOL else ():
+        if fact.is_plain and fact.statement.op is Op.INVERTIBLE:
+            whole = fact.statement.args[0]
+            volume = context.simplified(det(whole))
+            if det(matrix) in subterms(volume.conclusion.args[1]):
+                nonzero = tautology(ne(det(whole), 0), fact.theorem, axiom_part("invertible_matrix", 0, A=whole))
+                step = kernel.by_arithmetic(implies(volume.conclusion & nonzero.conclusion, ne(det(matrix), 0)))
+                return tautology(
+                    goal, context.settled(step), volume, nonzero, axiom_part("invertible_matrix", 0, A=matrix)
+                )
+    raise NotProved(goal)
 
 
 def _stated(context: Context, op: Op, matrix: Term) -> Theorem:

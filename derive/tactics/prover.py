@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 
 from derive import kernel
 from derive.kernel import Theorem, assume, discharge, tautology
-from derive.tactics import equations, matrices, probability
+from derive.tactics import equations, inverses, matrices, probability, ranks, spectra, squares, tangents
 from derive.tactics.congruence import by_arguments
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inequalities import by_real_arithmetic, is_arithmetic
@@ -226,7 +226,34 @@ def order_of_error(context: Context, goal: Term) -> Theorem:
     return context.settled(kernel.taylor(goal))
 
 
-_ORDER: tuple[Tactic, ...] = (evident, stated, arithmetic, with_root_conditions, by_cases, by_logic)
+def standard_results(context: Context, goal: Term) -> Theorem:
+    """With what the library says of the goal's terms. Each tactic gives up at once where it sees nothing of its own."""
+    scalar = goal.op in RELATIONS and goal.args[0].is_scalar
+    tactics = _CITING.get(goal.op, _CITING_FOR_ORDER if goal.op in RELATIONS else ())
+    for tactic in (*tactics, *(_CITING_FOR_SCALARS if scalar else ())) if context.search.library else ():
+        if theorem := attempt(tactic, context, goal):
+            return theorem
+    raise NotProved(goal)
+
+
+_CITING: dict[Op, tuple[Tactic, ...]] = {
+    Op.EQ: (
+        inverses.by_multiplying_back,
+        inverses.by_naming_the_diagonal,
+        inverses.by_simpler_inverses,
+        inverses.by_determinant_lemma,
+        inverses.by_penrose,
+    ),
+    Op.SEMIDEFINITE: (squares.by_completing_a_square,),
+}
+_CITING_FOR_ORDER: tuple[Tactic, ...] = (
+    squares.by_cauchy_schwarz,
+    squares.by_exponential_bound,
+    tangents.by_tangents,
+    spectra.by_signs_of_definite,
+)
+_CITING_FOR_SCALARS: tuple[Tactic, ...] = (ranks.by_rank, spectra.by_eigenvectors, spectra.in_an_eigenbasis)
+_ORDER: tuple[Tactic, ...] = (evident, stated, arithmetic, standard_results, with_root_conditions, by_cases, by_logic)
 _PROPERTY: tuple[Tactic, ...] = (stated, by_logic, stated_of_equals)
 TACTICS: dict[Op, tuple[Tactic, ...]] = {
     Op.TRUE: (evident,),
@@ -246,6 +273,7 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
         by_iterating,
         equations.by_rewriting,
         equations.by_solving,
+        standard_results,
         equations.by_completion,
         arithmetic,
         by_brackets,
@@ -261,11 +289,18 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
         (Op.MINIMISES, Op.ONLY_MINIMISER, Op.MINIMISES_WITHIN), (*_PROPERTY, defined, by_completing_the_square)
     ),
     Op.BIG_O: (stated, order_of_error),
-    Op.INVERTIBLE: (stated, by_logic, matrices.is_invertible, after_simplifying),
+    Op.INVERTIBLE: (
+        stated,
+        by_logic,
+        matrices.is_invertible,
+        after_simplifying,
+        stated_of_equals,
+        matrices.is_factor_of_invertible,
+    ),
     Op.FULL_COLUMN_RANK: (stated, by_logic, matrices.has_full_column_rank, stated_of_equals, form_defined),
     **dict.fromkeys(
         (Op.DEFINITE, Op.SEMIDEFINITE),
-        (stated, by_logic, matrices.is_definite, stated_of_equals, after_simplifying, form_defined),
+        (stated, by_logic, matrices.is_definite, standard_results, stated_of_equals, after_simplifying, form_defined),
     ),
     Op.MOMENTS: (probability.has_moments, after_simplifying, probability.assumed_moments),
     Op.DISTRIBUTED: (stated, probability.normal_image, probability.normal_sum, after_simplifying, stated_of_equals),
@@ -280,6 +315,7 @@ _MAIN_LINE = {
         by_brackets,
         by_completing_the_square,
         by_optimising,
+        standard_results,
         after_simplifying,
         equations.by_entries,
         equations.by_parts,
@@ -290,6 +326,7 @@ _MAIN_LINE = {
 _DEEPEST_ASIDE: dict[Tactic, int] = {
     **dict.fromkeys((contradiction, disjunction, denied_fact, by_cases, by_brackets, form_defined), 0),
     **dict.fromkeys((equations.by_entries, equations.by_parts, equations.term_by_term, with_root_conditions), 0),
+    standard_results: 0,
     **dict.fromkeys((equations.by_completion, equations.by_solving, stated_of_equals), 1),
 }
 
@@ -297,6 +334,9 @@ _DEEPEST_ASIDE: dict[Tactic, int] = {
 class Prover(Context):
     def consequences(self, theorem: Theorem) -> Iterable[Theorem]:
         return [*matrices.consequences(self, theorem), *probability.consequences(self, theorem)]
+
+    def simplified(self, term: Term) -> Theorem:
+        return equations.simplified(self, term)
 
     def prove(self, goal: Term) -> Theorem:
         if goal in self.stated:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from derive.kernel import Theorem, TooMuchWork, almost_surely, by_algebra, cut
@@ -11,6 +11,7 @@ from derive.results import Step
 from derive.tactics.context import Context, OutOfSteps, Search, attempt
 from derive.tactics.equations import simplified
 from derive.tactics.inference import right_side
+from derive.tactics.library import Library
 from derive.tactics.presentation import readable
 from derive.tactics.prover import Prover
 from derive.terms import RELATIONS, Claim, Op, Term, alike, eq, subterms
@@ -55,10 +56,12 @@ def by_normal_form(claim: Claim) -> Theorem | None:
     return attempt(almost_surely, theorem) if theorem and surely else theorem
 
 
-def search(claim: Claim, steps: int = SEARCH_STEPS) -> Theorem | None:
+def search(claim: Claim, steps: int = SEARCH_STEPS, library: Library | None = None) -> Theorem | None:
     """A theorem with the claim's conclusion. It may also assume that the claim is defined."""
     try:
-        return attempt(_within_its_domain(claim, steps).prove, claim.conclusion)
+        context = _within_its_domain(claim, steps)
+        context.search.library = library
+        return attempt(context.prove, claim.conclusion)
     except (OutOfSteps, TooMuchWork, RecursionError):
         return None
 
@@ -110,9 +113,11 @@ def _reason(term: Term, theorem: Theorem, hypotheses: Iterable[Term]) -> str:
     return " and ".join(means or ["expanding" if term.op is Op.EQ else "real arithmetic"])
 
 
-def set_out(claim: Claim, theorem: Theorem, *, briefly: bool = False) -> tuple[Step, ...]:
+def set_out(claim: Claim, theorem: Theorem, cites: Sequence[str] = (), *, briefly: bool = False) -> tuple[Step, ...]:
     """The steps of a proof that was found. An equation goes through the form that its sides share, if that is new."""
     whole = claim.conclusion.args[0] if claim.conclusion.op is Op.ALMOST_SURELY else claim.conclusion
+    if cites:
+        return (Step(whole, "", tuple(cites)),)
     chain = None
     if whole.op is Op.EQ and not briefly:
         with suppress(OutOfSteps, RecursionError):

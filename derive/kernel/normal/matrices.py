@@ -3,13 +3,16 @@
 Entries are words too. With `e_i` the i-th column of the identity, which is 0 when i is out of range, the entry `A_ij`
 is `e_i' A e_j`. So `(AB)_ij` is the single atom `e_i' A B e_j`, and `e_i' e_j` is the bracket `[i = j]`.
 
+A Kronecker product is `sum_ij A_ij J_i B J_j'`, where the letter `J_i = e_i ⊗ I` places a block.
+Then `J_i' J_j` is `[i = j] I`.
+
 The inverse of a singular matrix is 0. Nothing here cancels an inverse against its matrix.
 """
 
 from __future__ import annotations
 
 from fractions import Fraction
-from itertools import permutations
+from itertools import pairwise, permutations
 
 from derive.kernel.normal.polynomials import (
     Poly,
@@ -25,7 +28,22 @@ from derive.kernel.normal.polynomials import (
 )
 from derive.kernel.normal.scalars import Scalars
 from derive.kernel.normal.workspace import remembered
-from derive.terms import ONE, Op, Sort, Term, between, body_at, eq, identity, indicator, make, number, tr
+from derive.terms import (
+    ONE,
+    Op,
+    Sort,
+    Term,
+    between,
+    body_at,
+    eq,
+    identity,
+    indicator,
+    integer,
+    make,
+    number,
+    total,
+    tr,
+)
 
 LARGEST_EXPANDED = 5
 
@@ -113,6 +131,10 @@ class Matrices(Scalars):
     @remembered
     def word(self, letters: Word) -> Poly:
         """A product of letters, with each 1 x 1 stretch taken out as a scalar."""
+        for place, (left, right) in enumerate(pairwise(letters)):
+            if left.op is Op.TRANSPOSE and _are_placements(plain(left), right):
+                overlap = self.word((plain(left).args[0].T, right.args[0]))
+                return self.multiply(overlap, self.word(letters[:place] + letters[place + 2 :]))
         cuts = [0] if letters and letters[0].shape[0] is ONE else []
         cuts += [place for place, letter in enumerate(letters, 1) if letter.shape[1] is ONE]
         if len(cuts) < 2:
@@ -157,6 +179,31 @@ class Matrices(Scalars):
         if any(map(is_finite_sum, letters)):
             return self._through_sum(letters)
         return atom(tr(joined(Op.MUL, min([*turns, *map(self.flipped, turns)], key=_keys))))
+
+    def kronecker(self, first: Term, second: Term) -> Poly:
+        parts = []
+        for (factors, left), c in self.normal(first).items():
+            for (more, right), d in self.normal(second).items():
+                sides = term_of({((), left): 1}, first.shape), term_of({((), right): 1}, second.shape)
+                front = self.multiply({(factors, ()): c}, {(more, ()): d})
+                parts.append(self.multiply(front, self._kronecker(*sides)) if left or right else front)
+        return add(*parts)
+
+    def _kronecker(self, first: Term, second: Term) -> Poly:
+        if first.is_scalar or second.is_scalar:
+            return self.multiply(self.normal(first), self.normal(second))
+        if is_unit(plain(first)) and second.op is Op.IDENTITY:
+            letter = make(Op.KRONECKER, plain(first), second)
+            return atom(letter if first is plain(first) else letter.T)
+        i = self.variable(integer("i"), first.free | second.free)
+        j = self.variable(i, first.free | second.free | {i})
+        down, across = (
+            make(Op.KRONECKER, make(Op.COLUMN, identity(size), index), identity(inner)) if inner is not ONE
+            else make(Op.COLUMN, identity(size), index)
+            for size, inner, index in zip(first.shape, second.shape, (i, j), strict=True)
+        )  # fmt: skip
+        block = make(Op.MUL, first[i, j], make(Op.MUL, down, second, across.T))
+        return self.normal(total(i, 1, first.shape[0], total(j, 1, first.shape[1], block)))
 
     def is_square(self, base: Term) -> bool:
         letters = letters_of(base)
@@ -218,6 +265,11 @@ class Matrices(Scalars):
                 self.multiply(constant((-1) ** swaps), *(row[j] for row, j in zip(rows, order, strict=True)))
             )
         return add(*products)
+
+
+def _are_placements(first: Term, second: Term) -> bool:
+    """Whether both letters place blocks of one height, among equally many."""
+    return first.op is second.op is Op.KRONECKER and first.args[1] is second.args[1] and first.shape == second.shape
 
 
 def _minor(rows: list[list[Poly]], row: int, column: int) -> list[list[Poly]]:

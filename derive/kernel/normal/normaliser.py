@@ -176,6 +176,8 @@ class Normaliser(Moments):
                 return self.multiply(left, self.transposed(right))
             case Op.TRANSPOSE:
                 return self.transposed(self.normal(args[0]))
+            case Op.KRONECKER:
+                return self.kronecker(*args)
             case Op.TRACE:
                 return self.trace(self.normal(args[0]), args[0].shape[0])
             case Op.INVERSE:

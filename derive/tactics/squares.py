@@ -1,0 +1,191 @@
+"""What follows because a square is not negative: semidefinite differences, and the Cauchy–Schwarz inequality.
+
+A word such as `y'X(X'X)⁻¹X'y` is a square `h'Wh` in several ways: with h = X'y and W = (X'X)⁻¹, or with
+h = X(X'X)⁻¹X'y and W = I. Two squares that share a W can be compared. For matrices, their difference may be the square
+of the difference of their h. For scalars, Cauchy–Schwarz bounds their cross term.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import combinations, islice
+from typing import NamedTuple
+
+from derive import kernel
+from derive.kernel import Theorem, tautology
+from derive.kernel.normal.matrices import letters_of
+from derive.kernel.normal.polynomials import Word, joined, term_of
+from derive.tactics import lemmas
+from derive.tactics.citing import Advice, credit, from_facts, parts_of, try_citing, written_out
+from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.inference import conjuncts, right_side, unfolded
+from derive.terms import (
+    ONE,
+    Lambda,
+    Op,
+    Term,
+    body_at,
+    eq,
+    identity,
+    integer,
+    make,
+    semidefinite,
+    unnamed,
+    var,
+)
+
+MOST_PAIRS = 6
+
+
+class Square(NamedTuple):
+    root: Term
+    metric: Term
+
+    @property
+    def value(self) -> Term:
+        return make(Op.MUL, self.root.T, self.metric, self.root)
+
+
+def _as_squares(context: Context, word: Word, after: Term) -> Iterator[Square]:
+    """The ways in which `after' word after` is a square."""
+    half = len(word) // 2
+    if half:
+        right = joined(Op.MUL, word[-half:])
+        if not context.poly(joined(Op.MUL, word[:half]).T - right) if word[0].shape == word[-1].shape[::-1] else False:
+            yield from _as_squares(context, word[half:-half], make(Op.MUL, right, after))
+        return
+    yield Square(context.canonical(after), word[0] if word else identity(after.shape[0]))
+    if word and word[0].op is Op.INVERSE:
+        inverted, root = word[0].args[0], make(Op.MUL, word[0], after)
+        yield from _as_squares(context, letters_of(inverted) or (inverted,), root)
+
+
+def _comparable(first: list[Square], second: list[Square]) -> tuple[Square, Square] | None:
+    pairs = ((a, b) for a in first for b in second if a.metric is b.metric and a.root.shape == b.root.shape)
+    return next(pairs, None)
+
+
+def _completions(context: Context, matrix: Term) -> Iterator[tuple[Term, Square]]:
+    """Multiples of squares that the matrix may be."""
+    poly, unit = context.poly(matrix), identity(matrix.shape[0])
+    yield ONE, Square(matrix, unit)
+    for ((factors, high), c), ((_, low), d) in islice(((a, b) for a in poly.items() for b in poly.items()), 16):
+        pair = c > 0 > d and _comparable(*(list(_as_squares(context, word, unit)) for word in (high, low)))
+        if pair:
+            yield term_of({(factors, ()): c}), Square(pair[0].root - pair[1].root, pair[0].metric)
+
+
+def by_completing_a_square(context: Context, goal: Term) -> Theorem:
+    """That a matrix is semidefinite."""
+    same = written_out(context, goal)
+    (matrix,) = right_side(same).args
+    inverses = [
+        word[0]
+        for (factors, word), _ in sorted(context.poly(matrix).items(), key=lambda item: item[1])
+        if len(word) == 1
+    ]
+    if len(context.poly(matrix)) == len(inverses) == 2 and all(letter.op is Op.INVERSE for letter in inverses):
+        advice = try_citing(context, "matrix.inverse_order", A=inverses[0].args[0], B=inverses[1].args[0])
+        if advice and (theorem := attempt(context.restated, advice.facts[0], right_side(same))):
+            credit(context, [advice])
+            return tautology(goal, same, theorem)
+    for front, square in _completions(context, matrix):
+        whole = make(Op.MUL, front, square.value)
+        if equation := attempt(context.prove, eq(matrix, whole)):
+            sandwich = context.settled(lemmas.semidefinite_sandwich(context, K=square.metric, B=square.root))
+            scaled = lemmas.semidefinite_multiple(context, c=front, A=sandwich.conclusion.args[0])
+            scaled = context.restated(context.knowing(sandwich).settled(scaled), semidefinite(whole))
+            moved = kernel.cut(kernel.congruence(right_side(same), semidefinite(whole)), equation)
+            return tautology(goal, same, moved, scaled)
+    raise NotProved(goal)
+
+
+def _scalar_squares(context: Context, goal: Term) -> list[list[Square]]:
+    """For each quadratic form or norm of the goal, and for each vector that one of them ends in."""
+    form = context.canonical(goal.args[0]) + context.canonical(goal.args[1])
+    products = [part for part in parts_of(form, Op.MUL) if part.is_scalar and not any(a.is_scalar for a in part.args)]
+    words = [part.args for part in products]
+    for norm in (part for part in parts_of(form, Op.NORM) if part.args[0].shape[1] is ONE):
+        words += [letters_of(base) for factors, _ in context.poly(norm**2) for base, _ in factors if letters_of(base)]
+    words += [(end.T, end) for word in words for end in (word[0].T, word[-1])]
+    squares = (list(_as_squares(context, word, ONE)) for word in dict.fromkeys(words))
+    return list({found[0]: found for found in squares if found}.values())
+
+
+def _of_vectors(context: Context, goal: Term) -> Iterator[Advice | None]:
+    lengths = [context.simplified(part**2) for part in parts_of(goal, Op.NORM)]
+    pairs = filter(None, (_comparable(*both) for both in combinations(_scalar_squares(context, goal), 2)))
+    for first, second in islice(pairs, MOST_PAIRS):
+        advice = try_citing(context, "inequality.cauchy_schwarz", u=first.root, v=second.root, W=first.metric)
+        if advice:
+            form = conjuncts(unfolded(context.prove(semidefinite(first.metric))))[1]
+            yield advice._replace(
+                facts=[*advice.facts, *lengths, *(kernel.specialise(form, s.root) for s in (first, second))]
+            )
+
+
+def _of_matrices(context: Context, goal: Term) -> Iterator[Advice | None]:
+    norms = [part.args[0] for part in parts_of(goal, Op.NORM) if part.args[0].shape[1] is not ONE]
+    traced = [
+        letters_of(base)
+        for part in parts_of(goal, Op.TRACE)
+        for factors, _ in context.poly(part)
+        for base, _ in factors
+    ]
+    squares = [next(_as_squares(context, word, identity(word[-1].shape[1])), None) for word in traced if word]
+    roots = norms + [square.root for square in squares if square and square.metric.op is Op.IDENTITY]
+    for first, second in islice(combinations(dict.fromkeys(roots), 2), MOST_PAIRS):
+        sides = [(first, second)] + [(first, second.T), (first.T, second)] * (first.shape == second.shape[::-1])
+        for U, V in sides:
+            yield try_citing(context, "inequality.cauchy_schwarz_traces", U=U, V=V) if U.shape == V.shape else None
+
+
+def _products(context: Context, bodies: list[Term]) -> Iterator[tuple[Term, Term, Term]]:
+    """Terms a and b, and one whose square is their product."""
+    for a, b in combinations(dict.fromkeys([*map(unnamed, bodies), ONE]), 2):
+        roots = [part.args[0] if part.op is Op.POW else part for part in (a, b)]
+        for c in dict.fromkeys([*bodies, ONE, make(Op.MUL, *roots)]):
+            if context.poly(c) != context.poly(a) and attempt(kernel.by_algebra, eq(c * c, a * b)):
+                yield a, b, c
+
+
+def _of_averages(context: Context, goal: Term) -> Iterator[Advice | None]:
+    i = context.fresh(integer("i"), goal)
+    sums = [part for part in parts_of(goal, Op.SUM) if part.is_scalar and part.args[1] is ONE]
+    for count in dict.fromkeys(part.args[2] for part in sums):
+        bodies = [body_at(part, i) for part in sums if part.args[2] is count]
+        for terms in islice(_products(context, bodies), MOST_PAIRS):
+            f, g, h = (Lambda((i,), term) for term in terms)
+            yield try_citing(context, "inequality.cauchy_schwarz_sums", n=count, f=f, g=g, h=h)
+    means = [part.args[0] for part in parts_of(goal, Op.EXPECTATION) if part.is_scalar]
+    for X, Y, Z in islice(_products(context, means), MOST_PAIRS):
+        yield try_citing(context, "inequality.cauchy_schwarz_moments", X=X, Y=Y, Z=Z)
+
+
+def _of_covariances(context: Context, goal: Term) -> Iterator[Advice | None]:
+    """Of the goal's own, and of those for which a symbol of the goal stands."""
+    near = [fact.statement for fact in context.facts if fact.is_plain and fact.statement.free & goal.free]
+    moments = [part for term in (goal, *near) for part in parts_of(term, Op.VARIANCE, Op.COVARIANCE, Op.CORRELATION)]
+    quantities = dict.fromkeys(side for part in moments if part.is_scalar for side in part.args)
+    for X, Y in islice(combinations(quantities, 2), MOST_PAIRS):
+        if advice := try_citing(context, "inequality.covariance", X=X, Y=Y):
+            yield advice._replace(facts=[*advice.facts, *(context.prove(var(side) >= 0) for side in (X, Y))])
+
+
+def by_cauchy_schwarz(context: Context, goal: Term) -> Theorem:
+    form = right_side(written_out(context, goal))
+    for adviser in (_of_vectors, _of_matrices, _of_averages, _of_covariances):
+        if theorem := attempt(from_facts, context, goal, adviser(context, form)):
+            return theorem
+    raise NotProved(goal)
+
+
+def by_exponential_bound(context: Context, goal: Term) -> Theorem:
+    """A tail probability against a generating function."""
+    advice = []
+    for event in (unnamed(part.args[0]) for part in parts_of(goal, Op.PROBABILITY)):
+        for mean in parts_of(goal, Op.EXPECTATION) if event.op is Op.GE else ():
+            if (inside := unnamed(mean.args[0])).op is Op.EXP:
+                rate = context.canonical(inside.args[0] / event.args[0])
+                advice.append(try_citing(context, "inequality.chernoff", X=event.args[0], a=event.args[1], s=rate))
+    return from_facts(context, goal, advice)
