@@ -19,7 +19,7 @@ def declared():
 
 
 def reading(text, scope=None, *hypotheses):
-    (chain,) = formula(text).chains
+    chain = formula(text).chains[0]
     node = chain.step(0) if chain.signs else chain.sides[0]
     return read(node, scope or declared(), extra=[expression(line) for line in hypotheses])
 
@@ -79,6 +79,11 @@ MEANINGS = {
     r"\operatorname{vec}(A)": T.vec(A),
     r"A^+ \mathrm{softmax}(w)": make(Op.PSEUDOINVERSE, A) * T.softmax(w),
     r"\tanh(w)": T.entrywise(lambda entry: make(Op.TANH, entry), w),
+    r"\langle z \rangle_{q(z)} - q(z)": over(z, of(q, z=z) * z) - of(q, z=z),
+    r"F_X(a) + M_X(b)": T.P(X <= a) + T.E(T.exp(b * X)),
+    r"\mathrm{Bias}(X, a)^2 + \mathrm{MSE}(X, a)": (T.E(X) - a) ** 2 + T.E((X - a) ** 2),
+    r"1_{[0, 1]}(a) + \mathbb{1}_{a > 0}(a)": T.indicator(T.between(0, a, 1)) + T.indicator(a > 0),
+    r"b = \min_x x^2 \quad \text{s.t.} \quad x \ge a": T.eq(b, T.infimum(x, x**2, x >= a)),
     r"\psi(a)": T.digamma(a),
 }
 
@@ -148,7 +153,8 @@ def test_each_usual_parametrisation_is_a_reading():
     ("text", "part"),
     [
         (r"a + \int x \, dF(x)", r"\int x \, dF(x)"),
-        (r"a + \sum_{k=1}^n \sum_{x \in C_k} x", r"\sum_{x \in C_k} x"),
+        (r"a + \sup_f f(a)", r"\sup_f f(a)"),
+        (r"a + \frac{b \nosuch a}{2}", r"\nosuch"),
         (r"a + \min_x b", r"\min_x b"),
     ],
 )

@@ -49,6 +49,11 @@ def shapes(text):
 
 
 MEANINGS = {
+    r"x_1 + x_2 + \dots x_n": T.total(k, 1, n, x[k]),
+    r"\frac{1,200}{3} + (2,500 + 1) + 0{,}5": make(Op.ADD, T.number(1200) / 3, T.number(2500) + 1, T.number("0.5")),
+    r"\|u\|_A + \|u\|_3": T.sqrt(u.T * A * u) + T.total(i, 1, n, abs(u[i]) ** 3) ** (1 / T.number(3)),
+    r"\binom{a}{b, c}": T.factorial(a) / (T.factorial(b) * T.factorial(c)),
+    r"[e^{-a}]_0^\infty": T.limit(a, T.INFINITY, T.exp(-a)) - T.exp(-T.number(0)),
     r"E\|u Y\|^2 + E|Z|": T.E(T.norm(u * Y) ** 2) + T.E(abs(Z)),
     r"\lambda_{\max}(A + A^T) - \lambda_{min}(A)": T.eigenvalue(A + A.T, 1) - T.eigenvalue(A, n),
     r"d(a^2)/da": T.derivative(a**2, a),

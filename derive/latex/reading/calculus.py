@@ -8,8 +8,10 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
+from derive.latex.reading.heads import mentions
 from derive.latex.reading.tree import Kind, Node, combined, remembered
 from derive.terms import (
+    AVERAGING,
     Lambda,
     Op,
     Term,
@@ -18,6 +20,7 @@ from derive.terms import (
     fresh,
     if_else,
     integer,
+    limit,
     make,
     matrix,
     rebuild,
@@ -71,6 +74,10 @@ def _count(node: Node) -> int:
 
 def differentiate(context: Context, body: Term, target: Term, node: Node) -> Term:
     """The derivative of the body with respect to the target, at the target."""
+    subscript = context.learnt.facts.get(("averaged over", ""))
+    named = isinstance(subscript, Node) and any(symbol.name in mentions(subscript) for symbol in target.free)
+    if named and any(part.op in AVERAGING for part in subterms(body)):
+        raise ReadError("a derivative of a mean in a parameter of its distribution is not read", node.span)
     if target.op is Op.TRANSPOSE:
         return _through(context, body, target.args[0], node, across=True)
     if target.op is Op.ENTRY and target.args[0].op in (Op.SYMBOL, Op.NAMED):
@@ -199,10 +206,13 @@ def evaluated(context: Context, term: Term, bar: Node) -> Term:
         if len(variables) != 1:
             raise ReadError("it is not clear which variable takes this value", bar.span, "write it as $x = a$")
         pairs = [[variables[0], context.value(below)]]
-    if any(part.is_a(Kind.NAME, r"\infty") for part in bar.args[1].walk()):
-        raise ReadError("a limit at infinity is not read", bar.span)
-    at_lower = substitute(term, {pair[0]: shapes.same(context, pair, bar, "match")[1] for pair in pairs})
     if above is None:
-        return at_lower
+        return _at(context, term, pairs, bar)
     upper = context.value(above.args[1] if above.is_a(Kind.RELATION, "=") else above)
-    return substitute(term, {pairs[0][0]: upper}) - at_lower
+    return _at(context, term, [[pairs[0][0], upper]], bar) - _at(context, term, pairs, bar)
+
+
+def _at(context: Context, term: Term, pairs: list[list[Term]], bar: Node) -> Term:
+    if pairs[0][1].op is Op.INFINITY and len(pairs) == 1:
+        return limit(pairs[0][0], pairs[0][1], term)
+    return substitute(term, {pair[0]: shapes.same(context, pair, bar, "match")[1] for pair in pairs})

@@ -7,7 +7,6 @@ and the product is offered as a doubtful reading: `\sigma^2(X + Y) = \sigma^2(X)
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from itertools import pairwise
 
@@ -15,6 +14,7 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
 from derive.latex.reading.calculus import of_function
 from derive.latex.reading.context import About, Context
+from derive.latex.reading.conventions import Function, conventional
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.functions import on_entries, on_term
 from derive.latex.reading.heads import Head, arguments_of, head, is_bold, is_capital, letter_of, mentions, upper_index
@@ -26,8 +26,6 @@ from derive.latex.reading.symbols import SQUARED, could_index, defined, has_valu
 from derive.latex.reading.tree import Kind, Node
 from derive.latex.reading.usage import MEMBERS, is_transposed
 from derive.terms import ONE, Op, Sort, Term, digamma, eigenvalue, make, named, normal, quantile, sqrt, unnamed
-
-Function = Callable[[list[Term]], Term]
 
 _FUNCTION_LETTERS = frozenset([*"fgFGJL", r"\ell"])
 _POLYNOMIALS = frozenset([r"\phi", r"\theta", r"\psi", r"\Phi", r"\Theta", r"\Psi"])
@@ -73,7 +71,9 @@ def _inverse(context: Context, function: Function, name: Node, points: list[Term
     if unnamed(value).op is Op.NORMAL_CDF:
         return named(node.latex + "(#1)", quantile(normal(0, 1), 1 - points[0]), *points)
     if value.is_scalar and letter_of(name.latex) not in _USUALLY_INVERTED:
-        raise ReadError("the inverse of a function is not read", node.span)
+        context.unrefutable = f"nothing is used of how ${node.latex}$ undoes ${name.latex}$"
+        context.guess(About.CONVENTION, f"${node.latex}$ is an inverse function, not a reciprocal", node)
+        return invent(context, Signature(node.latex, 0, len(points)), node)(*points)
     return make(Op.INVERSE, shapes.square(context, value, node, "what is inverted", certain=False))
 
 
@@ -110,6 +110,8 @@ def callee(
     function = _stated(context, written, symbol, group, count)
     if function is not None or marked_only:
         return function
+    if (usual := conventional(context, written, symbol, items)) is not None:
+        return usual
     if count == 1 and (function := _eigenvalue(context, written, symbol, items[0])) is not None:
         return function
     called = _is_called(context, written, bracket, primed=primed, raised=raised)
@@ -210,9 +212,9 @@ def _is_called(context: Context, written: Head, bracket: Node, *, primed: bool, 
             return False
     elif written.base.startswith(r"\mathrm") and (inside.kind is not Kind.SUM or called):
         return True
-    elif group.text == "[]" and not lone and not called:
+    elif group.text == "[]" and not (lone or called or head(inside) is not None):
         return False
-    elif not (lone or usual or called or (primed and not is_bold(key) and key in "huv")):
+    elif not (lone or usual or called or group.text == "[]" or (primed and not is_bold(key) and key in "huv")):
         # A lone product with a bracket says no more than a call would. Several could pass a function off as linear.
         grouping = bracket is not group or (inside.kind is Kind.SUM and inside.args[0].is_a(Kind.NUMBER, "1"))
         grouping = grouping or (raised and not _spells_a_variable(inside))

@@ -37,7 +37,12 @@ class Guess:
     key: str  # the symbol that it concerns, if any
     sentence: str  # plain words, with mathematics between dollars
     span: Span = field(compare=False)
-    doubtful: bool = field(default=False, compare=False)  # it says more than the likelier reading does
+    topic: Hashable = field(default=None, compare=False)  # of the choice that made it
+
+    @property
+    def transposes(self) -> bool:
+        """Whether it lays a derivative out as the transpose of its variable."""
+        return self.topic == "layout"
 
 
 class Restart(Exception):
@@ -92,6 +97,7 @@ class Context(ABC):
         self.conditions: dict[Term, None] = {}
         self.loose = ""
         self.unrefutable = ""
+        self.is_doubtful = False
         self.is_entrywise = False  # whether a function has been applied to each entry of something
         self.point: Node | None = None  # where a law that stands alone is taken as a density
         self.stale = False  # whether this pass has learnt what changes its terms, and so must be redone
@@ -116,8 +122,8 @@ class Context(ABC):
     @abstractmethod
     def proposition(self, node: Node) -> Term: ...
 
-    def guess(self, about: About, sentence: str, node: Node, key: str = "", *, doubtful: bool = False) -> None:
-        self.guesses.setdefault(Guess(about, key, sentence, node.span, doubtful))
+    def guess(self, about: About, sentence: str, node: Node, key: str = "") -> None:
+        self.guesses.setdefault(Guess(about, key, sentence, node.span))
 
     def choose(
         self, about: About, topic: Hashable, node: Node, *options: str, key: str = "", doubtful: bool = False
@@ -129,7 +135,8 @@ class Context(ABC):
         self.offered[topic] = len(options)
         chosen = min(self.plan.get(topic, 0), len(options) - 1)
         if options[chosen]:
-            self.guess(about, options[chosen], node, key, doubtful=doubtful and chosen > 0)
+            self.guesses.setdefault(Guess(about, key, options[chosen], node.span, topic))
+        self.is_doubtful = self.is_doubtful or (doubtful and chosen > 0)
         return chosen
 
     def fact(self, kind: str, key: str = "") -> object:
@@ -199,13 +206,14 @@ class Context(ABC):
             return term
         name = HELD + scripted.core.latex
         with self.setting(held={**self.held, name: term}):
-            return self.value(_on_core(scripted, Node(Kind.GROUP, "()", (Node(Kind.NAME, name, (), scripted.span),))))
+            return self.value(on_core(scripted, Node(Kind.GROUP, "()", (Node(Kind.NAME, name, (), scripted.span),))))
 
 
 HELD = "§"
 
 
-def _on_core(node: Node, core: Node) -> Node:
+def on_core(node: Node, core: Node) -> Node:
+    """The same scripts on another core."""
     if node.core is node:
         return replace(core, span=node.span)
-    return replace(node, args=(_on_core(node.args[0], core), *node.args[1:]))
+    return replace(node, args=(on_core(node.args[0], core), *node.args[1:]))

@@ -65,7 +65,8 @@ def is_density(context: Context, call: DensityCall) -> bool:
     if scope.hints.get(key, NO_HINT).function or (key in scope.symbols and scope.symbols[key].sort is Sort.FAMILY):
         return False
     if call.letter == r"\pi":
-        return all(letter_of(part.latex) in lex.GREEK for part in call.subjects)
+        is_bayesian = any(other.is_conditional for other in calls_in_view(context))
+        return is_bayesian or all(letter_of(part.latex) in lex.GREEK for part in call.subjects)
     return call.letter in "pq" and all(
         arguments(other) for other in others if call.letter not in mentions(other.node.args[1])
     )
@@ -119,6 +120,10 @@ def value_of(context: Context, call: DensityCall) -> Term:
     found = arguments(_with_shared_parameters(context, call), own)
     if found is None:
         raise ReadError("the variables of this density cannot be told", call.node.span)
+    script = call.node.args[0].args[1:] if call.node.args[0].kind is Kind.SUB and not call.parameters else ()
+    naming = [*script, *(item.args[0] for item in call.items if item.kind is Kind.RELATION)]
+    if any(key in context.locals and context.locals[key].is_integer for part in naming for key in mentions(part)):
+        raise ReadError("a density that changes with an index is not read in this form", call.node.span)
     name = joint_name(context, call)
     if call.name not in context.scope.densities:
         sentence = f"each ${name}(\\cdot)$ is a marginal or a conditional density of one joint distribution"
@@ -136,9 +141,15 @@ def _label(call: DensityCall, found: tuple[list[Argument], ...], points: list[di
         is_own = call.spaces or (argument.point in call.items and space == argument.space) or not argument.is_plain
         return f"#{next(places)}" if is_own else f"{space} = #{next(places)}"
 
-    halves = [", ".join(map(shown, parts, spaces)) for parts, spaces in zip(found, points, strict=True)]
-    inside = "".join(mark + half for mark, half in zip(("", r" \mid ", "; "), halves, strict=True) if half)
-    return f"{call.node.args[0].latex if call.spaces else call.name}({inside})"
+    halves = [list(map(shown, parts, spaces)) for parts, spaces in zip(found, points, strict=True)]
+    symbol, name = call.node.args[0], call.name
+    if call.spaces:
+        name = symbol.latex
+    elif symbol.kind is Kind.SUB and call.parameters[-len(symbol.args[1].items) :] == symbol.args[1].items:
+        cut = -len(symbol.args[1].items)
+        name, halves[2] = f"{name}_{{{','.join(halves[2][cut:])}}}", halves[2][:cut]
+    inside = "".join(mark + ", ".join(half) for mark, half in zip(("", r" \mid ", "; "), halves, strict=True) if half)
+    return f"{name}({inside})"
 
 
 def _as_defined(context: Context, call: DensityCall) -> Term | None:

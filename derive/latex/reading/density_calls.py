@@ -116,6 +116,8 @@ def _names_a_variable(node: Node) -> bool:
 def lower_case(key: str) -> str:
     """The usual name of a value of a random variable."""
     letter = letter_of(key)
+    if key.startswith((r"\mathcal", r"\mathrm")):
+        return key
     return re.sub(rf"(?<![A-Za-z]){re.escape(letter)}(?![a-z])", lambda _: letter.lower(), key, count=1)
 
 
@@ -149,10 +151,10 @@ def _is_index(node: Node) -> bool:
 def is_collection(node: Node) -> bool:
     r"""`\{y_n\}`, `y_{1:t}`, `y_{<t}`, `x_{-i}`, or dots."""
     if node.kind is Kind.SUB:
-        return node.args[1].kind in (Kind.GIVEN, Kind.SIGNED, Kind.RELATION, Kind.MARK) or (
+        return node.args[1].kind in (Kind.GIVEN, Kind.SIGNED, Kind.UNREADABLE, Kind.MARK) or (
             node.args[1].kind is Kind.PRODUCT and head(node.args[1]) is not None
         )
-    return node.kind is Kind.DOTS or node.is_a(Kind.GROUP, "{}") or node.kind is Kind.TEXT
+    return node.kind is Kind.DOTS or (node.is_a(Kind.GROUP, "{}") and bool(mentions(node))) or node.kind is Kind.TEXT
 
 
 def arguments(call: DensityCall, own: frozenset[str] = frozenset()) -> tuple[list[Argument], ...] | None:
@@ -174,7 +176,7 @@ def arguments(call: DensityCall, own: frozenset[str] = frozenset()) -> tuple[lis
         if is_collection(variable):
             return Argument(item.latex, item, is_plain=False)
         space = variable.latex if variable.latex in own else _space(variable)
-        return Argument(space, item) if variable is item else Argument(lower_case(space), item.args[1])
+        return Argument(space, item) if variable is item else Argument(lower_case(variable.latex), item.args[1])
 
     found = tuple([argument(item) for item in items] for items in roles)
     return found if len({part.space for parts in found for part in parts}) == len(variables) else None

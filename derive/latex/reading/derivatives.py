@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from derive.latex.reading import calculus, calls, lags, names
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.context import About
+from derive.latex.reading.context import About, Context
+from derive.latex.reading.conventions import Function
 from derive.latex.reading.densities import is_density
 from derive.latex.reading.density_calls import density_call
 from derive.latex.reading.errors import ReadError
@@ -71,11 +72,27 @@ def derivative(run: Factors, fraction: Node, function: Sequence[Node], variables
             node = combined(Kind.PRODUCT, [node, run.pending.pop()])
         elif len(own) == len(following.args[0].items) and following.args[0].kind is not Kind.SUM:
             raise ReadError("a derivative at another point is not read in this form", following.span)
+    if (slope := _at_its_argument(context, node, variables, fraction)) is not None:
+        return slope
     called = None if has_value(context, node.latex) else names.at_own_arguments(context, node)
     term = context.value(node) if called is None else called
     for variable in reversed(variables):
         term = calculus.differentiate(context, term, context.value(variable), fraction)
     return term
+
+
+def _at_its_argument(context: Context, operand: Node, variables: list[Node], node: Node) -> Term | None:
+    r"""`\frac{d}{dx} f(x_t)` is `f'(x_t)`, where `x_t` is a value of `x`."""
+    written = head(operand)
+    if written is None or len(written.arguments) != 1 or len(set(variables)) > 1 or variables[0].kind is not Kind.NAME:
+        return None
+    (point,), name = written.arguments, variables[0].text
+    if point == variables[0] or head(point) is None or point.core.text.replace("^{*}", "") != name:
+        return None
+    function = calls.callee(context, operand.args[0], operand.args[1], primed=True)
+    if function is None or context.value(variables[0]) in context.value(point).free:
+        return None
+    return calculus.of_function(context, function, [context.value(point)], len(variables), node)
 
 
 def gradient(run: Factors, operator: Node) -> Term:
@@ -120,7 +137,7 @@ def hessian(run: Factors, operator: Node) -> Term | None:
     return run.context.with_scripts(scripted, calculus.of_function(run.context, function, points, 2, operator))
 
 
-def _take_call(run: Factors, operator: Node) -> tuple[calls.Function, Node, Node] | None:
+def _take_call(run: Factors, operator: Node) -> tuple[Function, Node, Node] | None:
     r"""The function that comes next, its bracket, and the scripts that follow: those of `\nabla J(w)^\top`."""
     first, following = run.remaining(operator).factors[0], run.peek(1)
     symbol = first.args[0] if first.kind is Kind.SUP else first

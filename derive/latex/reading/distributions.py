@@ -59,7 +59,7 @@ def _without_point(group: Node, subject: Node) -> Node:
     r"""`x \sim N(x \mid \mu, \Sigma)` names its subject twice."""
     inside = group.args[0]
     parted = inside.is_a(Kind.GIVEN, "") or (inside.is_a(Kind.LIST, ";") and len(inside.args) == 2)
-    return replace(group, args=inside.args[1:]) if parted and inside.args[0] in (subject, _DOT) else group
+    return replace(group, args=inside.args[1:]) if parted and inside.args[0] in (subject, subject.core, _DOT) else group
 
 
 _DOT = Node(Kind.MARK, r"\cdot")

@@ -33,6 +33,8 @@ class ReadError(ValueError):
         self.cause = cause
         self.span = span
         self.remedy = remedy  # the declaration or the edit that would settle it, if one is known
+        self.definition = ""  # the symbol in whose definition it arose, if any
+        self.broadcasts = False  # of shapes that do not fit: they are added, as array code may add them
 
     def __str__(self) -> str:
         return f"{self.cause} (at character {self.span.start + 1})" + (f"; {self.remedy}" if self.remedy else "")

@@ -6,11 +6,12 @@ given  <  comma  <  quantifier  <  iff  <  implies  <  or  <  and  <  not  <  re
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements
+from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements, with_thousands
 from derive.latex.reading.errors import MAX_NESTING, Ambiguous, LimitExceeded, ReadError, Span
 from derive.latex.reading.heads import is_capital
 from derive.latex.reading.macros import Macros
@@ -34,7 +35,11 @@ def expression(text: str, macros: Macros | None = None) -> Node:
 
 @lru_cache(maxsize=4096)
 def _expression(lexemes: tuple[Lexeme, ...], length: int) -> Node:
-    return tree(nest(without_displays(tokenise(lexemes))), Span(0, length))
+    node = tree(nest(without_displays(tokenise(lexemes))), Span(0, length))
+    for part in node.walk():
+        if part.kind is Kind.UNREADABLE:
+            raise ReadError(part.text, part.span)
+    return node
 
 
 def key(latex: str, macros: Macros | None = None) -> str:
@@ -113,7 +118,7 @@ class _Grammar:
         tokens = [token for token in run if token.sign not in ("&", r"\\", r"\quad") and token.type is not Type.LABEL]
         while tokens and tokens[-1].sign in (",", ".", ";"):
             tokens.pop()
-        node = self.given(tokens, span)
+        node = self.given(_parted_at_dots(tokens) if any(t.sign == r"\dots" for t in tokens) else tokens, span)
         self.depth -= 1
         return node
 
@@ -213,7 +218,9 @@ class _Grammar:
         pending, factors = tokens[::-1], []
         while pending:
             token = pending[-1]
-            if token.sign in lex.TIMES or token.sign in lex.SIGNS:
+            if token.sign == "'" and factors and factors[-1].kind is not Kind.MARK:
+                factors[-1] = self.scripts(factors[-1], pending)  # after the empty braces of x{}'
+            elif token.sign in lex.TIMES or token.sign in lex.SIGNS:
                 factors.append(Node(Kind.MARK, pending.pop().text, (), token.span))
             elif token.sign == r"\%" and factors and factors[-1].kind is Kind.NUMBER:
                 factors[-1] = Node(Kind.NUMBER, factors[-1].text + r"\%", (), factors[-1].span.to(pending.pop().span))
@@ -309,12 +316,25 @@ class _Grammar:
             ]
             return combined(Kind.LIST, places, ",")
         commas = [replace(part, text=",") if part.sign == r"\\" else part for part in inner]
-        return self.argument(replace(token, inner=tuple(commas)))
+        return self.argument(replace(token, inner=tuple(commas)), is_script=True)
 
-    def argument(self, token: Token) -> Node:
+    def argument(self, token: Token, *, is_script: bool = False) -> Node:
         if token.type is Type.BAD:
             raise ReadError(token.text, token.span)
-        return self.content(nest(token.inner) if not token.text else token.inner, token.span)
+        inner = token.inner if token.text else nest(token.inner)
+        if not is_script and (not token.text or _is_arithmetic(inner)):
+            inner = with_thousands(list(inner))
+        depth = self.depth
+        try:
+            return self.content(inner, token.span)
+        except LimitExceeded:
+            raise
+        except ReadError as error:  # what is wrong inside brackets spoils nothing outside them
+            self.depth = depth
+            parts = list(_flattened(inner))
+            spelling = Node(Kind.TEXT, " ".join(part.text for part in parts), (), error.span)
+            names = [Node(Kind.NAME, part.text, (), error.span) for part in parts if part.type is Type.NAME]
+            return Node(Kind.UNREADABLE, error.cause, (spelling, *names), error.span)
 
     def atom(self, pending: list[Token]) -> Node:
         token = pending.pop()
@@ -417,6 +437,36 @@ class _Grammar:
         return Node(Kind.BRANCH, "", (self.content(pieces[0], span), self.content(condition, span)), span)
 
 
+def _flattened(tokens: Run) -> Iterator[Token]:
+    for token in tokens:
+        yield token
+        if token.inner:
+            yield from _flattened(token.inner)
+            yield Token(Type.SIGN, "}", token.span)
+
+
+def _is_arithmetic(tokens: Run) -> bool:
+    """Whether a bracket holds numbers and operators alone, so that a comma in it parts no list."""
+    operators = [token for token in tokens[1:] if token.sign in lex.SIGNS | lex.TIMES]
+    padded = any(token.type is Type.NUMBER and re.fullmatch(r"0\d\d", token.text) for token in tokens)
+    return padded or (bool(operators) and all(token.type is not Type.NAME for token in tokens))
+
+
+def _parted_at_dots(run: Run) -> list[Token]:
+    r"""Supply the comma or the plus that `x_1, \dots x_n` and `a + \dots z` leave out."""
+    done: list[Token] = []
+    for token in run:
+        if (
+            len(done) > 1
+            and done[-1].sign == r"\dots"
+            and done[-2].sign in (",", "+", "-")
+            and (is_operand(token) or token.sign == r"\frac")
+        ):
+            done.append(done[-2])
+        done.append(token)
+    return done
+
+
 def _awaits_operand(tokens: Run) -> bool:
     r"""Whether a sign after these belongs to the product, as after `\cdot` or `\sum_i`."""
     end = len(tokens)
@@ -432,6 +482,9 @@ def _label(script: Node, base: Node) -> str:
     if script.kind is Kind.NAME:
         return script.text if script.text.startswith(r"\mathrm") and len(script.text) > len(lex.EULER) else ""
     word = script.latex
+    marked = base.core.text.startswith((r"\hat", r"\tilde", r"\mathbf", r"\boldsymbol")) or is_capital(base.core.text)
+    if marked and re.fullmatch(r"(?!.*T$)[A-Z]{2,}\d?", word):  # as in \hat\beta^{IV}
+        return rf"\mathrm{{{word}}}"
     spelled = word in _LABELS or (word in ("ls", "LS", "ml", "ML") and base.core.text.startswith(r"\hat"))
     return rf"\mathrm{{{word}}}" if spelled or re.fullmatch("(?=.*[aeou])[a-z]{5,}", word) else ""
 

@@ -133,6 +133,23 @@ def is_optimum(node: Node) -> bool:
     return first.factors[0].core.is_a(Kind.NAME, lex.operator("argmin"), lex.operator("argmax"))
 
 
+_OPTIMA = tuple(map(lex.operator, ("argmin", "argmax", "min", "max", "inf", "sup")))
+
+
+def has_optimum(node: Node) -> bool:
+    return any(part.kind is Kind.SUB and part.args[0].text in _OPTIMA for part in node.walk())
+
+
+def constrained(node: Node, constraints: list[Node]) -> Node:
+    """The tree with these constraints under each of its optima."""
+    if node.kind is not Kind.SUB or node.args[0].text not in _OPTIMA:
+        return replace(node, args=tuple(constrained(arg, constraints) for arg in node.args)) if node.args else node
+    below = node.args[1]
+    names, earlier = (below.args[0], below.args[1].items) if below.kind is Kind.GIVEN else (below, ())
+    stated = Node(Kind.LIST, ",", (*earlier, *constraints), below.span)
+    return replace(node, args=(node.args[0], Node(Kind.GIVEN, ":", (names, stated), below.span)))
+
+
 def is_symbol(name: str) -> bool:
     fixed = (lex.DIFFERENTIAL, lex.EULER, lex.CONSTANT, r"\mathbf{0}", r"\mathbf{1}", r"\mathbb{R}")
     return not lex.is_operator(name) and name not in lex.CONSTANTS and name not in fixed

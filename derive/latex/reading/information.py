@@ -40,7 +40,8 @@ def _averaged(context: Context, weight: DensityCall, body: Callable[[], Term], a
     by_name = {name.latex: variable for name, variable in zip(names, variables, strict=True)}
     with binding(context, [*names, *aliases], [*variables, *(by_name[lower_case(alias.latex)] for alias in aliases)]):
         term = make(Op.MUL, densities.value_of(context, weight), body())
-    counting = not any(part.text == r"\int" for node in context.at_hand for part in node.walk())
+    counting = all(part.text != r"\int" for node in context.at_hand for part in node.walk())
+    counting = counting and not all(letter_of(name.latex) in lex.GREEK for name in names)
     for variable in reversed(variables):
         term = over_space(context, variable, term, "", weight.node, counting=counting)
     return term

@@ -21,6 +21,7 @@ from derive.latex.reading.ranges import is_renumbered, scripts
 from derive.latex.reading.scope import Form
 from derive.latex.reading.symbols import size_of
 from derive.latex.reading.tree import Kind, Node, combined
+from derive.latex.reading.usage import is_called
 from derive.latex.reading.variables import binding, variable_for
 from derive.terms import (
     INFINITY,
@@ -30,6 +31,8 @@ from derive.terms import (
     Op,
     Term,
     exp,
+    function,
+    indicator,
     integer,
     integral,
     integral_over,
@@ -245,9 +248,8 @@ def over_values(context: Context, op: Op, sign: Node, body: Node) -> Term | None
     ):
         return None
     names = [name for name, _ in pairs]
-    for _, region in pairs:
-        if region is not None and not mentions(region).isdisjoint(context.locals):
-            raise ReadError("a sum over a set that changes with an index is not read", sign.span.to(body.span))
+    if any(is_called(name, body) for name in names):
+        raise ReadError("a sum over functions is not read", sign.span.to(body.span))
     variables = [variable_for(context, name, whole=_is_subscript(name, body)) for name in names]
     with binding(context, names, variables):
         term = context.value(body)
@@ -255,8 +257,20 @@ def over_values(context: Context, op: Op, sign: Node, body: Node) -> Term | None
         context.guess(About.CONVENTION, "the factors of a product over a set are positive", sign)
         term = log(shapes.scalar(context, term, body, "each factor"))
     for (name, region), variable in reversed(list(zip(pairs, variables, strict=True))):
-        term = over_space(context, variable, term, _region(region, name), sign, counting=True)
+        space = _region(region, name)
+        if region is not None and space and not mentions(region).isdisjoint(context.locals):
+            term, space = make(Op.MUL, _is_member(context, variable, region), term), ""
+        term = over_space(context, variable, term, space, sign, counting=True)
     return exp(term) if op is Op.PRODUCT else term
+
+
+def _is_member(context: Context, variable: Term, region: Node) -> Term:
+    """The indicator of a set that changes with an index, such as the cluster C_k. Nothing else is known of it."""
+    keys = sorted(mentions(region) & context.locals.keys())
+    context.unrefutable = f"nothing is known of ${region.latex}$"
+    arguments = [variable, *(context.locals[key] for key in keys)]
+    level = function(rf"\chi_{{{region.latex}}}", len(arguments))(*arguments)
+    return named(rf"\mathbf{{1}}\{{#1 \in {region.latex}\}}", indicator(level > 0), variable)
 
 
 def _members(below: Node) -> list[tuple[Node, Node | None]] | None:
@@ -271,7 +285,7 @@ def _members(below: Node) -> list[tuple[Node, Node | None]] | None:
 
 
 def _is_subscript(name: Node, body: Node) -> bool:
-    scripted = (part for part in body.walk() if part.kind is Kind.SUB and part.core.text not in (r"\sum", "p", "f"))
+    scripted = (part for part in body.walk() if part.kind is Kind.SUB and part.core.text != r"\sum")
     return any(name in subscripts_of(part.args[1]) for part in scripted) or index_name(name) in tuple("ij")
 
 

@@ -17,10 +17,10 @@ from functools import lru_cache
 from itertools import pairwise
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements
+from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements, with_thousands
 from derive.latex.reading.errors import ReadError, Span
 from derive.latex.reading.grammar import noted, relation, tree, without_displays
-from derive.latex.reading.heads import INDEX_LETTERS, mentions
+from derive.latex.reading.heads import INDEX_LETTERS, constrained, has_optimum, mentions
 from derive.latex.reading.macros import Macros
 from derive.latex.reading.scanner import Lexeme
 from derive.latex.reading.tokens import Token, Type, expanded, tokenise
@@ -91,8 +91,26 @@ def _formula(lexemes: tuple[Lexeme, ...]) -> Formula:
     layout = _Layout(drafts)
     for line in _lines([token for token in tokens if token.type is not Type.LABEL]):
         layout.take(line)
-    chains = tuple(_chain(draft) for draft in drafts)
+    chains = _with_constraints([_chain(draft) for draft in drafts], drafts)
     return Formula(chains, labels, tuple(token.text for token in tokens if token.type is Type.TEXT))
+
+
+def _with_constraints(chains: list[Chain], drafts: list[_Draft]) -> tuple[Chain, ...]:
+    r"""Move what follows "subject to" under the optimum before it, so that no reading can leave it out."""
+    optimum, is_subject = -1, False
+    for place, (chain, draft) in enumerate(zip(chains, drafts, strict=True)):
+        is_subject = draft.is_constraint or (is_subject and chain.link in (Link.NONE, Link.AND))
+        if any(map(has_optimum, chain.sides)):
+            optimum, is_subject = place, False
+        elif is_subject and optimum >= 0:
+            stated = [chain.step(at) for at in range(len(chain.signs))] or [
+                _unreadable("a constraint is not read", chain.span)
+            ]
+            if chain.conditions:
+                stated.append(_unreadable("a constraint for each index is not read", chain.span))
+            sides = tuple(constrained(side, stated) for side in chains[optimum].sides)
+            chains[optimum] = replace(chains[optimum], sides=sides)
+    return tuple(chains)
 
 
 def branches(step: Node) -> list[tuple[Span, Node]]:
@@ -196,7 +214,11 @@ def _after(row: Run, token: Token) -> list[str]:
 
 # Lines to chains
 
-_REMARKS = {"since": "impliedby", "because": "impliedby", "s.t": "where", "subject to": "where", "such that": "where"}
+_REMARKS = {
+    "since": "impliedby",
+    "because": "impliedby",
+    **dict.fromkeys(("s.t", "subject to", "such that"), "subject"),
+}
 
 
 @dataclass
@@ -215,6 +237,7 @@ class _Draft:
     conditions: list[Node] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     approach: Node | None = None
+    is_constraint: bool = False  # it follows "subject to"
 
 
 def _pieces(line: list[Token]) -> list[_Piece]:
@@ -256,7 +279,7 @@ def _pieces(line: list[Token]) -> list[_Piece]:
         elif current.tokens:
             pieces.append(_Piece([], opener))
             related = False
-        elif opener not in ("space", "comma", "") and not (opener == "if" and current.opener == "where"):
+        elif opener not in ("space", "comma", "") and not (opener == "if" and current.opener in ("where", "subject")):
             current.opener = opener
     return [part for piece in pieces for part in _at_commas(piece)]
 
@@ -276,7 +299,7 @@ def _is_operand_text(token: Token, last: Token | None, following: Token | None) 
 
 
 def _at_commas(piece: _Piece) -> list[_Piece]:
-    tokens = _with_thousands(piece.tokens)
+    tokens = with_thousands(piece.tokens)
     punctuated = bool(tokens) and tokens[-1].sign == ","
     while tokens and tokens[-1].sign == ",":
         tokens = tokens[:-1]
@@ -292,26 +315,13 @@ def _at_commas(piece: _Piece) -> list[_Piece]:
     return [*pieces, _Piece([], "comma")] if punctuated else pieces
 
 
-def _with_thousands(tokens: list[Token]) -> list[Token]:
-    """Join `12,500`, where the comma touches digits on both sides and three follow."""
-    done: list[Token] = []
-    for token in tokens:
-        if token.type is Type.NUMBER and len(token.text.partition(".")[0]) == 3 and len(done) > 1:
-            before, comma = done[-2:]
-            touching = before.span.end == comma.span.start and comma.span.end == token.span.start
-            if comma.sign == "," and touching and before.type is Type.NUMBER and before.text.isdigit():
-                done[-2:] = [Token(Type.NUMBER, before.text + token.text, before.span.to(token.span))]
-                continue
-        done.append(token)
-    return done
-
-
 class _Layout:
     def __init__(self, drafts: list[_Draft]) -> None:
         self.drafts = drafts
         self.open: list[_Draft] = []  # those that a line starting with a sign would carry on, by column
         self.link = Link.NONE
         self.row = -1
+        self.is_subject = False
 
     def take(self, line: list[Token]) -> None:
         self.row += 1
@@ -323,6 +333,8 @@ class _Layout:
         for place, piece in enumerate(pieces):
             if piece.opener in {link.value for link in Link}:
                 self.link = Link(piece.opener)
+            elif piece.opener == "subject":
+                self.link, self.is_subject = Link.WHERE, True
             conditional = piece.opener == "if" or (conditional and piece.opener in ("comma", "space", "and"))
             tokens, targets = piece.tokens, own or self.open
             before_colon = place + 1 < len(pieces) and pieces[place + 1].opener == "colon"
@@ -354,7 +366,8 @@ class _Layout:
                 if not punctuated and not worded and not _is_aside(tokens):
                     own[-1].tokens.append(Token(Type.BAD, "it is not clear how this joins the formula", tokens[0].span))
             else:
-                draft = _Draft(tokens, self.link, self.row, label, list(early), remarks)
+                draft = _Draft(tokens, self.link, self.row, label, list(early), remarks, None, self.is_subject)
+                self.is_subject = False
                 if self.link in (Link.IMPLIES, Link.IFF, Link.IMPLIED):
                     own, self.open = [], []
                 own.append(draft)

@@ -145,7 +145,9 @@ FONTS = _spellings(
     }
 )
 FONT_SWITCHES = _commands("bf rm sf tt it cal boldmath")
-TEXTS = _commands("text textrm textit textsf texttt textnormal textup textsc textbf emph mbox hbox intertext")
+TEXTS = _commands(
+    "text textrm textit textsf texttt textnormal textup textsc textbf emph mbox hbox intertext shortintertext"
+)
 SIZERS = _commands(
     "left right middle big Big bigg Bigg bigl Bigl biggl Biggl bigr Bigr biggr Biggr bigm Bigm biggm mleft mright"
 )
@@ -163,6 +165,7 @@ DISPLAYS = frozenset(
     | {"gathered", "multline", "multlined", "split", "subequations", "dmath", "IEEEeqnarray", "subarray"}
 )
 MATRICES = frozenset({"matrix", "pmatrix", "bmatrix", "Bmatrix", "vmatrix", "Vmatrix", "smallmatrix", "array"})
+MATRICES |= {"psmallmatrix", "bsmallmatrix"}
 
 # Operators that are written as words, by their lower-case spellings.
 OPERATOR_WORDS = _spellings(

@@ -251,11 +251,13 @@ def _usual(name: str, before_brace: bool) -> Macro | None:
     """What a command most often means where its definition is not at hand."""
     if name in SYNONYMS or name in LETTERS or name in _NOT_STYLED:
         return None
+    if before_brace and name in (r"\bb", r"\vb", r"\bvec", r"\bmat", r"\mbf", r"\bfs"):
+        return _macro(r"\mathbf{#1}")
     if name[1:] in _USUAL:
         macro = _macro(_USUAL[name[1:]])
         return macro if before_brace or not macro.parameters else None
     for pattern, command in _STYLED:
-        if match := pattern.fullmatch(name[1:]):
+        if (match := pattern.fullmatch(name[1:])) and not before_brace:
             letter = next(group for group in match.groups() if group)
             return _macro(command + "{" + "\\" * (len(letter) > 1) + letter + "}")
     return None

@@ -17,6 +17,7 @@ from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Signature
 from derive.latex.reading.symbols import invent
 from derive.latex.reading.tree import Kind, Node, combined
+from derive.latex.reading.usage import is_called
 from derive.latex.reading.variables import binding, variable_for, where_defined
 from derive.terms import (
     TRUE,
@@ -42,6 +43,8 @@ class _Problem(NamedTuple):
 
 def _problem(context: Context, operator: Node, objective: Node) -> _Problem:
     names, constraints = _stated(context, operator, objective)
+    if any(is_called(name, objective) for name in names):
+        raise ReadError("an optimum over functions is not read", operator.span.to(objective.span))
     variables = [variable_for(context, name, whole=index_name(name) in tuple("ijk")) for name in names]
     with binding(context, names, variables):
         if objective.is_a(Kind.GROUP, "{}"):

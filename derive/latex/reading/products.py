@@ -29,11 +29,11 @@ from derive.latex.reading import (
     shapes,
 )
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, Context, on_core
 from derive.latex.reading.density_calls import density_call
 from derive.latex.reading.errors import ReadError, Span
 from derive.latex.reading.factors import Factors, is_series
-from derive.latex.reading.heads import head, letter_of, mentions, repeated_indices
+from derive.latex.reading.heads import head, is_capital, letter_of, mentions, repeated_indices
 from derive.latex.reading.matrices import run_of
 from derive.latex.reading.ranges import over_range
 from derive.latex.reading.tree import Kind, Node, combined, remembered
@@ -277,7 +277,7 @@ class _Run(Factors):
             and factor.kind is Kind.NAME
             and not context.fact("matrices")
         ):
-            raise ReadError(rf"$\Delta {following.core.text}$ is a change that is not defined", factor.span)
+            return self.change(factor)
         if factor.core.is_a(Kind.NAME, "d", lex.DIFFERENTIAL) and derivatives.is_differential(self, factor):
             return derivatives.slashed_derivative(self, factor)
         if (found := calculus.leibniz(factor)) is not None:
@@ -300,11 +300,21 @@ class _Run(Factors):
             return context.with_scripts(self.pending.pop(), called)
         return context.value(factor)
 
+    def change(self, delta: Node) -> Term:
+        r"""`\Delta x` is one symbol."""
+        operand = self.pending.pop()
+        name = Node(Kind.NAME, rf"\Delta {operand.core.text}", (), delta.span.to(operand.core.span))
+        self.context.guess(About.SYMBOL, f"${name.text}$ is one symbol", name, name.text)
+        self.context.unrefutable = f"nothing says what ${name.text}$ is the change of"
+        return self.context.value(on_core(operand, name))
+
     def call(self, factor: Node, bracket: Node) -> Term | None:
         context, key, group = self.context, factor.text, bracket.core
         stated = group.args[0].kind in (Kind.RELATION, Kind.LOGIC) or group.args[0].items[0].kind is Kind.RELATION
         if stated and key in (*names.ONES, *names.IDENTITIES, "1", r"\chi"):
             return indicator(context.proposition(group.args[0]))
+        if factor.kind is Kind.SUB and (term := self.indicator_at(factor, group)) is not None:
+            return term
         if stated and key == "p":
             return functions.applied(context, "P", group.args[0], group)
         if (
@@ -320,6 +330,21 @@ class _Run(Factors):
         if group.text != "{}" and (term := information.measure(context, factor, group)) is not None:
             return term
         return calls.call(context, factor, bracket)
+
+    def indicator_at(self, factor: Node, group: Node) -> Term | None:
+        r"""`1_{[a, b]}(x)`, and `1_{x > 0}(x)`, whose argument adds nothing."""
+        (base, script), point = factor.args, group.args[0]
+        if base.text not in (*names.ONES, *names.IDENTITIES, "1", r"\chi") or not self.context.is_free(base.text):
+            return None
+        inner = script.args[0] if script.kind is Kind.GROUP else script
+        if inner.kind in (Kind.RELATION, Kind.LOGIC):
+            is_bare = point.kind is Kind.NAME and point.text in mentions(inner) and group.text == "()"
+            return indicator(self.context.proposition(inner)) if is_bare else None
+        if script.kind is Kind.GROUP and script.text in ("()", "[]", "(]", "[)", "{}") and inner.kind is Kind.LIST:
+            return indicator(self.context.proposition(Node(Kind.RELATION, r"\in", (point, script), factor.span)))
+        if base.text in (r"\mathbb{1}", r"\mathbb{I}", r"\chi", "1") and is_capital(script.latex) and head(point):
+            raise ReadError("the indicator of a set that is only named is not read", factor.span.to(group.span))
+        return None
 
     def remainder(self, factor: Node, group: Node) -> Term:
         r"""`O(\epsilon^2)` counts as 0, and the relation around it then holds to that order."""

@@ -71,6 +71,8 @@ def proposition(context: Context, node: Node) -> Term:
 
 
 def _event(context: Context, node: Node) -> Term:
+    if any(factor.kind is Kind.DOTS for factor in node.factors):
+        raise ReadError("dots between events are not read", node.span)
     marks = {factor.text for factor in node.factors if factor.kind is Kind.MARK}
     if node.kind is Kind.PRODUCT and len(marks) <= 1 and marks <= {r"\cap", r"\cup", r"\setminus"}:
         parts = [context.proposition(factor) for factor in node.args if factor.kind is not Kind.MARK]
@@ -88,7 +90,7 @@ def _event(context: Context, node: Node) -> Term:
         return ~context.proposition(replace(node, text=key[5:-1]))
     if key in (r"\Omega", r"\emptyset", r"\top") and context.is_free(key):
         return FALSE if key == r"\emptyset" else TRUE
-    if node.kind is Kind.TEXT:
+    if context.fact("probability") and (node.kind is Kind.TEXT or node.is_a(Kind.MARK, "+", "-")):
         return invent(context, Signature(key), node, Form.EVENT)
     written = head(node)
     if written is not None and not written.arguments and not any(name in context.locals for name in mentions(node)):
@@ -124,6 +126,8 @@ def _relation(context: Context, node: Node) -> Term:
         return limits.convergence(context, left, right, node)
     if node.text == r"\in" and is_optimum(right):
         return optimum_at(context, right, left)
+    if node.text == r"\sim" and left.is_a(Kind.GROUP, "()", "{}", "[]") and left.args[0].is_a(Kind.GIVEN, ""):
+        return _relation(context, relation(left.args[0], node.text, right))
     if node.text == r"\sim" and left.kind is Kind.GIVEN and left.args[0].kind is Kind.LIST:
         raise ReadError("the conditional distribution of a list is not read", left.span)
     if left.kind is Kind.LIST and not is_optimum(right):
@@ -212,6 +216,8 @@ def _for_all_listed(context: Context, node: Node, side: int) -> Term:
 
     items = node.args[side].args
     other = node.args[1 - side]
+    if any(item.kind is Kind.NAME and item.text in mentions(one) and one.args for item in items for one in items):
+        raise ReadError("it is not clear which of these the relation is about", node.args[side].span)
     if node.text == "=" and other.kind in (Kind.LIST, Kind.GROUP) and not any(map(matrices.is_dots, other.items)):
         raise ReadError("an equation between lists is not read", node.span)
     if node.text == r"\sim":

@@ -27,6 +27,8 @@ def scripts(operator: Node) -> tuple[Node | None, Node | None]:
     """What stands below and above an operator."""
     above = operator.args[1] if operator.kind is Kind.SUP else None
     rest = operator.args[0] if operator.kind is Kind.SUP else operator
+    if above is not None and above.is_a(Kind.NAME, r"\top") and operator.core.text in BINDERS:
+        above = Node(Kind.NAME, "T", (), above.span)  # an upright T
     if rest.kind is Kind.SUP or rest.kind is Kind.FACTORIAL:
         raise ReadError("these scripts on an operator are not read", operator.span)
     return rest.args[1] if rest.kind is Kind.SUB else None, above

@@ -94,12 +94,19 @@ def worded(run: Factors, word: str, operator: Node) -> Term:
     if word in _LOGARITHMS and (base := _base(context, word, below, term, operator)) is not None:
         term = term / log(base)
     if above is not None and above.latex == "-1":
-        if word != "tan":
-            raise ReadError("the inverse of a function is not read", operator.span)
-        term = make(Op.ARCTAN, *term.args)
+        term = _inverse(context, word, term, operator)
     elif above is not None:
         term = context.with_scripts(replace(operator, args=(operator.core, above)), term)
     return context.with_scripts(scripted, term)
+
+
+def _inverse(context: Context, word: str, term: Term, operator: Node) -> Term:
+    r"""`\tan^{-1} x` is a function's inverse, and `\mathrm{Var}^{-1}(x)` that of a value."""
+    if word in ("Var", "Cov", "det", "diag"):
+        return make(Op.INVERSE, shapes.square(context, term, operator, "what is inverted"))
+    if word not in ("sin", "cos", "tan", "tanh", "logit") or not term.is_scalar:
+        raise ReadError("the inverse of a function is not read", operator.span)
+    return functions.scalar_function("sigmoid" if word == "logit" else "arc" + word, term.args[-1])
 
 
 def _base(context: Context, word: str, below: Node | None, logarithm: Term, node: Node) -> Term | None:
@@ -134,6 +141,8 @@ def _applied(context: Context, word: str, inside: Node, operator: Node, node: No
     if word == "E" and (term := information.mean(context, below, inside, node)) is not None:
         return term
     if below is not None and word not in _LOGARITHMS:
+        if not mentions(below).isdisjoint(context.locals):
+            raise ReadError("a distribution that changes with a bound variable is not read", node.span)
         moments.same_law(context, below, operator)
         if below.is_a(Kind.RELATION, r"\sim") and laws.is_law(below.args[1]):
             context.conditions.setdefault(context.proposition(below))

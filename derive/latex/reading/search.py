@@ -176,8 +176,7 @@ class _Search:
                 if len(plan) > isinstance(error, ShapeClash):
                     continue
             else:
-                doubtful = found and any(guess.doubtful for guess in reading.guesses)
-                yield replace(reading, doubtful=True) if doubtful else reading
+                yield replace(reading, doubtful=False) if reading.doubtful and not found else reading
                 found = True
             for topic, options in self.offered.items():
                 plans += [{**plan, topic: option} for option in range(1, options) if topic not in plan]
@@ -287,7 +286,8 @@ def _finished(context: Context, terms: list[Term], extra: list[Term | None], loo
         frozenset(hinted),
         tuple(map(final, context.conditions)),
         loose,
-        unrefutable=context.unrefutable or why_unrefutable(terms, everything[len(terms) :]),
+        context.is_doubtful,
+        context.unrefutable or why_unrefutable(terms, everything[len(terms) :]),
     )
 
 

@@ -80,7 +80,9 @@ def current(context: Context, term: Term) -> Term:
     return context.current[term]
 
 
-def clash(context: Context, cause: str, node: Node, *terms: Term, certain: bool = True) -> NoReturn:
+def clash(
+    context: Context, cause: str, node: Node, *terms: Term, certain: bool = True, added: bool = False
+) -> NoReturn:
     for term in map(unnamed, terms):
         for part in term.args if term.op is Op.BLOCK else ():
             if part.op is Op.SYMBOL and len(terms) > 1 and not any(other.is_scalar for other in terms):
@@ -95,10 +97,11 @@ def clash(context: Context, cause: str, node: Node, *terms: Term, certain: bool 
         for symbol in (symbols | sizes) - hinted
         if symbol in context.shape_guessed or symbol.name in context.scope.guessed
     )
-    if certain and not guessed and not context.is_entrywise:
-        raise ShapeClash(cause, node.span)
     names = ", ".join(f"${name}$" for name in guessed if not name.startswith(PROVISIONAL))
-    raise Misfit(cause, node.span, f"declare the shape of {names}" if names else "")
+    kind = ShapeClash if certain and not guessed and not context.is_entrywise else Misfit
+    error = kind(cause, node.span, f"declare the shape of {names}" if names else "")
+    error.broadcasts = added
+    raise error
 
 
 def _shape_givers(term: Term) -> set[Term]:
@@ -214,7 +217,9 @@ def _fitted(context: Context, term: Term, model: Term, node: Node, verb: str, *,
         return make(Op.MUL, term, ones(rows, columns))
     shapes = [shown(part.shape) for part in ((term, model) if first else (model, term))]
     habit = term.is_scalar and verb == "add"
-    clash(context, f"cannot {verb} {shapes[0]} and {shapes[1]}", node, term, model, certain=not habit)
+    clash(
+        context, f"cannot {verb} {shapes[0]} and {shapes[1]}", node, term, model, certain=not habit, added=verb == "add"
+    )
 
 
 def add(context: Context, terms: Sequence[Term], node: Node) -> Term:
@@ -239,6 +244,7 @@ def multiply(context: Context, factors: Sequence[Term], node: Node) -> Term:
             if factor.shape[0] is ONE and ends:
                 factor, place = multiply(context, factors[place - 1 : ends[0] + 1], node), ends[0] + 1
             elif not settle(context, (shape[1], factor.shape[0]), go_on=True):
+                _try_as_row(context, done[-1], factor)
                 clash(context, f"cannot multiply {shown(shape)} by {shown(factor.shape)}", node, *done, factor)
             if context.stale:
                 done, factors = ([current(context, part) for part in parts] for parts in (done, factors))
@@ -247,6 +253,18 @@ def multiply(context: Context, factors: Sequence[Term], node: Node) -> Term:
             shape = factor.shape if shape == SCALAR else (shape[0], factor.shape[1])
         done.append(factor)
     return make(Op.MUL, *done)
+
+
+def _try_as_row(context: Context, left: Term, right: Term) -> None:
+    r"""In `\mathbf{x} \mathbf{W}`, an undeclared vector can only be a row."""
+    symbol = left.args[0] if left.op is Op.APPLY else left
+    signature = context.signature_of(symbol) if symbol in context.shape_guessed else None
+    is_open_to_it = (
+        signature is not None and signature not in context.learnt.forms and not context.scope.knows(signature.key)
+    )
+    if signature is not None and is_open_to_it and left.shape[1] is ONE and ONE not in right.shape:
+        context.learnt.forms[signature] = Form.ROW
+        context.restart_afresh()
 
 
 def _line_up(context: Context, left: Term, right: Term) -> None:

@@ -192,7 +192,9 @@ def _expand(context: Context, signature: Signature, definition: Definition, valu
     except ReadError as error:
         cause = error.cause if context.expanding else f"in the definition of ${signature.key}$, {error.cause}"
         kind = Misfit if isinstance(error, Misfit) else type(error)
-        raise kind(cause, node.span, error.remedy) from None
+        passed = kind(cause, node.span, error.remedy)
+        passed.definition, passed.broadcasts = signature.key, error.broadcasts
+        raise passed from None
     finally:
         # The body's spans belong to another formula.
         context.spans.update(dict.fromkeys(context.made.keys() - made, node.span))

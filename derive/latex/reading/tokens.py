@@ -86,6 +86,8 @@ _PLAIN_SIGNS = frozenset().union(
 )
 _DIGITS = frozenset("0123456789")
 _NUMBER = re.compile(r"(\d{1,3}((\{,\}|\\,)\d{3})+(?!\d)|\d+)(\.\d+)?(e[-+]\d{1,3}(?!\d))?|\.\d+")
+_SUMS_OF_SQUARES = re.compile(r"(SS|MS)(_|[A-Z][a-z]{2,}|[A-Z])")
+_DECIMAL_COMMA = re.compile(r"0\{,\}\d+|\d+\{,\}(\d{1,2}|\d{4,})(?!\d)")
 IN_LAW = "in law"
 _DEFINING = re.compile(r"def|\\Delta|\\triangle", re.IGNORECASE)
 _MODES = {
@@ -219,6 +221,9 @@ class _Tokeniser:
         while whole and _is_letter(self.peek()) and not self.lexemes[self.place].spaced:
             self.place += 1
         run = "".join(self.texts[start : self.place])
+        if whole and "".join(self.texts[start : start + 4]) == "s.t.":
+            self.place = start + 4
+            return [self.token(Type.TEXT, "s.t.", start)]
         if whole and "".join(self.texts[start : start + 5]) == "i.i.d":
             self.place = start + 5
             self.accept(".")
@@ -238,7 +243,9 @@ class _Tokeniser:
     def word_start(self, run: str) -> int:
         """Where the word begins that ends a run of letters, as in `nVar(X)`; the run's length if none does."""
         called = self.peek(self.peek() == "}") in ("(", "[", r"\{", *lex.SIZERS)
-        if run in lex.ACRONYMS or (called and run in lex.CALLED_ACRONYMS):
+        if run in lex.ACRONYMS or _SUMS_OF_SQUARES.fullmatch(run + self.peek() * (run in ("SS", "MS"))):
+            return 0
+        if called and run in lex.CALLED_ACRONYMS:
             return 0
         for cut in range(max(len(run) - 10, 0), len(run) - 1):
             word = run[cut:]
@@ -255,7 +262,11 @@ class _Tokeniser:
             if end > start and self.lexemes[end].spaced:
                 break
             end += 1
-        match = _NUMBER.match("".join(self.texts[start:end]))
+        run = "".join(self.texts[start:end])
+        if whole and (match := _DECIMAL_COMMA.match(run)):
+            self.place += match.end()
+            return self.token(Type.NUMBER, match.group().replace("{,}", "."), start)
+        match = _NUMBER.match(run)
         written = match.group() if match and whole else self.texts[start]
         self.place += len(written.replace(r"\,", ","))
         digits = re.sub(r"\{,\}|\\,", "", written)
@@ -379,7 +390,11 @@ class _Tokeniser:
         padded = bool(inner) and (inner[0].spaced or inner[0].text in lex.SPACES)
         if not words.strip():
             return []
-        if re.fullmatch(r"[A-Za-z]+(-[A-Z][a-z]+)?|const\.", words) and lex.connective(words) is None and not padded:
+        if (
+            re.fullmatch(r"[A-Za-z]+|([A-Z][a-z]+|inv|inverse|log)-[A-Za-z]+|const\.", words)
+            and lex.connective(words) is None
+            and not padded
+        ):
             bold = name == r"\textbf" and len(words) == 1
             return [self.token(Type.NAME, _in_font(words, "bold") if bold else word_name(words.rstrip(".")), start)]
         if words.strip().lower() in lex.OPERATOR_WORDS and len(words.strip()) < 6:
@@ -460,7 +475,8 @@ class _Tokeniser:
 
     def environment(self, font: str, start: int) -> Token:
         name = self.raw().rstrip("*")
-        if name in ("aligned", "array", "gathered") and self.peek() == "[" and self.peek(1) in ("t", "b", "c"):
+        placed = name in ("aligned", "array", "gathered") and self.peek(1) in ("t", "b", "c")
+        if self.peek() == "[" and (placed or (self.texts[self.place - 2] == "*" and name in lex.MATRICES)):
             self.raw("[", "]")
         if name in ("array", "alignat", "alignedat", "subarray", "IEEEeqnarray") and self.peek() == "{":
             self.raw()

@@ -45,7 +45,7 @@ class Kind(Enum):
     BRANCH = "branch"  # (value, condition), or (value) for "otherwise"
     RELATION = "relation"  # text: the sign; (left, right)
     LOGIC = "logic"  # text: and, or, not, implies, iff; or forall, exists with (variables, body)
-    UNREADABLE = "unreadable"  # text: the cause; within a side, (a TEXT that spells it)
+    UNREADABLE = "unreadable"  # text: the cause; within a side, (a TEXT that spells it, and its names)
 
 
 Answer = TypeVar("Answer")
@@ -156,7 +156,7 @@ class Node:
             case Kind.NOTED:
                 return parts[0] + "".join(rf"\quad({part})" for part in parts[1:])
             case Kind.UNREADABLE:
-                return "?" + "".join(parts)
+                return "?" + "".join(parts[:1])
         return _joined([self.text, *parts])
 
 

@@ -7,9 +7,10 @@ In `c(x + y) = cx + cy` the `c` stands alone on the right, so it is a value, and
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.heads import head, index_name, mentions
+from derive.latex.reading.heads import head, index_name, letter_of, mentions
 from derive.latex.reading.tree import Kind, Node, remembered
 
 MEMBERS = "_"  # after a key, it stands for all the members of that family
@@ -99,3 +100,10 @@ def distributed_in(node: Node) -> frozenset[str]:
     subjects = [] if side is None else list(map(head, (side.args[0] if side.kind is Kind.GIVEN else side).items))
     plain = [one for one in subjects if one is not None and not one.arguments and not one.squared]
     return frozenset(one.base if any(map(index_name, one.subscripts)) else one.key for one in plain)
+
+
+def is_called(name: Node, node: Node) -> bool:
+    """Whether a symbol stands only before brackets, as a function does."""
+    pairs = (pair for part in node.walk() for pair in pairwise(part.factors))
+    before_bracket = any(first == name and second.core.is_a(Kind.GROUP, "()") for first, second in pairs)
+    return before_bracket and (name.latex not in values_in(node) or letter_of(name.latex) in tuple("fgh"))

@@ -22,6 +22,7 @@ from derive.latex.reading.heads import (
 )
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.laws import quantile_of
+from derive.latex.reading.norms import norm
 from derive.latex.reading.optima import optimiser
 from derive.latex.reading.products import product, quotient, spot_backshift
 from derive.latex.reading.scope import Form, Signature
@@ -43,7 +44,6 @@ from derive.terms import (
     named,
     number,
     semidefinite,
-    sqrt,
     subterms,
     table,
 )
@@ -84,6 +84,8 @@ def value(context: Context, node: Node) -> Term:
             if node.args[1:]:
                 return _scalar(context, node.args[0], "a radicand") ** (1 / _scalar(context, node.args[1], "a degree"))
             return functions.on_entries(context, "sqrt", radicand, node)
+        case Kind.BINOMIAL if node.args[1].kind is Kind.LIST:
+            return _multinomial(context, node)
         case Kind.BINOMIAL | Kind.FACTORIAL:
             op = Op.CHOOSE if node.kind is Kind.BINOMIAL else Op.FACTORIAL
             for part in node.args:
@@ -111,6 +113,14 @@ def decimal(text: str) -> Term:
 
 def _scalar(context: Context, node: Node, role: str) -> Term:
     return shapes.scalar(context, context.value(node), node, role)
+
+
+def _multinomial(context: Context, node: Node) -> Term:
+    parts = [
+        part if matrices.is_dots(part) else Node(Kind.FACTORIAL, "", (part,), part.span) for part in node.args[1].args
+    ]
+    whole = Node(Kind.FACTORIAL, "", node.args[:1], node.span)
+    return context.value(whole) / context.value(Node(Kind.PRODUCT, "", tuple(parts), node.span))
 
 
 def _prefer_integers(context: Context, node: Node) -> None:
@@ -148,12 +158,11 @@ def _group(context: Context, node: Node) -> Term:
         inner = make(Op.MUL, left.T, right)
         return inner if inner.is_scalar else make(Op.TRACE, inner)
     if node.text == "⟨⟩" and inside.kind not in (Kind.LIST, Kind.GIVEN):
-        context.guess(About.CONVENTION, "angle brackets are an expectation", node)
-        return functions.applied(context, "E", inside, node)
+        return _angled(context, node, None)
     if node.text in ("()", "[]", "{}", "") and inside.kind is not Kind.LIST:
         return context.value(inside)
     if node.text == "‖‖":
-        return _norm(context, node, None)
+        return norm(context, node, None)
     if node.text == "||":
         return _bars(context, node)
     if node.text == "⌊⌋":
@@ -162,6 +171,13 @@ def _group(context: Context, node: Node) -> Term:
         term = _scalar(context, inside, "what is rounded")
         return named(r"\lceil #1 \rceil", -make(Op.FLOOR, -term), term)
     raise ReadError("a set, an interval or these brackets cannot be a quantity", node.span)
+
+
+def _angled(context: Context, node: Node, below: Node | None) -> Term:
+    context.guess(About.CONVENTION, "angle brackets are an expectation", node)
+    operator = Node(Kind.NAME, lex.EXPECTATION, (), node.span)
+    operator = operator if below is None else Node(Kind.SUB, "", (operator, below), node.span)
+    return context.value(Node(Kind.PRODUCT, "", (operator, replace(node, text="[]", as_list=None)), node.span))
 
 
 def _bars(context: Context, node: Node) -> Term:
@@ -178,28 +194,6 @@ def _bars(context: Context, node: Node) -> Term:
         context.guess(About.CONVENTION, "bars around a vector are its length", node)
         return make(Op.NORM, term)
     return make(Op.DET, shapes.square(context, term, node, "what has a determinant", certain=False))
-
-
-def _norm(context: Context, node: Node, kind: Node | None) -> Term:
-    term = context.value(node.args[0])
-    name = "2" if kind is None else kind.latex
-    shapes.promote(context, term, Form.MATRIX if name == "F" else None)
-    if name in ("F", r"\mathrm{Fro}", r"\mathrm{fro}", r"\mathcal{F}") or (name == "2" and ONE in term.shape):
-        return make(Op.NORM, term)
-    if name == "2":
-        options = "the norm of a matrix is the Frobenius norm", "the norm of a matrix is the spectral norm"
-        if context.scope.frobenius or not context.choose(About.CONVENTION, "norm", node, *options):
-            return make(Op.NORM, term)
-        return named(r"\lVert #1 \rVert_2", sqrt(make(Op.EIGENVALUE, term.T * term, 1)), term)
-    if name not in ("1", r"\infty"):
-        raise ReadError(f"the norm with subscript ${name}$ is not read", node.span)
-    column = shapes.column(
-        context, term.T if term.shape[0] is ONE and not term.is_scalar else term, node, "what has this norm"
-    )
-    if name == "1":
-        return make(Op.NORM1, column)
-    index = fresh(integer("i"), column.free)
-    return named(r"\lVert #1 \rVert_\infty", make(Op.LARGEST, index, 1, column.shape[0], abs(column[index])), term)
 
 
 def _cases(context: Context, node: Node) -> Term:
@@ -229,7 +223,9 @@ def _subscripted(context: Context, node: Node) -> Term:
     if base.is_a(Kind.NAME, r"\nabla"):
         return product(context, node)
     if base.is_a(Kind.GROUP, "‖‖"):
-        return _norm(context, base, script)
+        return norm(context, base, script)
+    if base.is_a(Kind.GROUP, "⟨⟩") and base.args[0].kind not in (Kind.LIST, Kind.GIVEN):
+        return _angled(context, base, script)
     if base.is_a(Kind.GROUP, "()", "[]") and script.is_a(Kind.MARK, "+"):
         return make(Op.MAX, _scalar(context, base, "what has a positive part"), 0)
     if base.is_a(Kind.GROUP, ".|"):
