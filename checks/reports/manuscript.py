@@ -30,7 +30,9 @@ from checks.reports.typesetting import typeset
 from derive.latex.reading import Macros
 
 _ELEMENTS = {"list": "ul", "item": "li", "quote": "blockquote"}
-_DROPPED = re.compile(r"`+([^`\n]{1,120})`+|\[?(@[^\]\s]{1,60})|\\\w+\*?(?:\[[^\]\n]*\])*\{([^{}\n]{1,60})\}")
+_DROPPED = re.compile(
+    r"`+([^`\n]{1,120})`+|\\verb\|([^|\n]*)|\[?(@[^\]\s]{1,60})|\\\w+\*?(?:\[[^\]\n]*\])*\{([^{}\n]{1,60})\}"
+)
 
 
 def manuscript(document: Document, results: Sequence[Checked]) -> str:
@@ -53,7 +55,7 @@ class _Manuscript:
                 yield from self._panels()
         for results in self._waiting.values():  # no step may go missing, wherever it was found
             self._marked += results
-            yield from (f"<p>{button(result, '•')} {words(str(result.place))}</p>" for result in results)
+            yield from (f"<p>{button(result)} {words(str(result.place))}</p>" for result in results)
         yield from self._panels()
 
     def _panels(self) -> Iterator[str]:
@@ -113,7 +115,7 @@ class _Manuscript:
     def _buttons(self, span: Span) -> str:
         results = self._waiting.pop((span.source.file, span.source.cell, span.start), [])
         self._marked += results
-        return "".join(button(result, "•") for result in results)
+        return "".join(button(result) for result in results)
 
 
 def _words(excerpt: Excerpt) -> Iterator[str]:

@@ -26,8 +26,10 @@ def where(place: Place) -> str:
     return ("" if place.cell is None else f"cell {place.cell}, ") + f"line {place.line}"
 
 
-def button(result: Checked, sign: str) -> str:
+def button(result: Checked, sign: str = "") -> str:
+    """Where it replaces no sign, as before a branch of `cases`, it shows the verdict."""
     verdict = result.outcome.verdict
+    sign = sign or f"<small>{verdict}</small>"
     title = f"{verdict}, {where(result.place)}"
     return f'<button class="sign {verdict}" popovertarget="step-{anchor(result)}" title="{title}">{sign}</button>'
 
@@ -80,7 +82,7 @@ def _evidence(result: Checked) -> Iterator[str]:
     yield _section("Evidence", f'<div class="quod">{result.proof}</div>' if result.proof else "")
     yield _section("Source", f"<pre>{''.join(map(_source_line, result.quoted))}</pre>")
     notes = [f"Axioms: {', '.join(result.outcome.axioms)}."] if result.outcome.axioms else []
-    notes += [f"Decided by the rule {result.rule}."] if result.rule else []
+    notes += [f"Decided by the rule “{result.rule}”."] if result.rule else []
     yield f"<p><small>{words(' '.join(notes))}</small></p>" if notes else ""
 
 

@@ -8,16 +8,19 @@ pieces that each start at a sign, and each piece is an element of its own:
 
 from __future__ import annotations
 
+import html
 import re
+import unicodedata
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 
+from checks.documents.formats.definitions import arguments
 from checks.documents.formats.displays import DISPLAYS
 from derive.latex.reading import Macros, ReadError
 from derive.latex.reading.scanner import scan
 from derive.latex.writing import glyphs, to_mathml
 
-Button = Callable[[str], str]  # from a sign's character to HTML
+Button = Callable[[str], str]  # to HTML, from the sign that it replaces, if there is one
 
 _WRAPPER = re.compile(
     rf"\\begin\s*\{{(?:alignat\*?|alignedat)\}}\s*\{{\d+\}}"
@@ -27,9 +30,10 @@ _UNPRINTED = re.compile(
     r"\\(?:label|[hv]space\*?|(?:text)?color)\s*\{[^{}]*\}|(?<=\\\\)\s*\[[-\d.]+ ?[a-z]{2}\]"
     r"|\\(?:nonumber|notag|qedhere|limits|nolimits|displaystyle|ensuremath|allowbreak|mathop|smash|hline)(?![A-Za-z])"
 )
-_TAG = re.compile(r"\\(?:tag\*?|eqref)\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
+_TAG = re.compile(r"\\(?:(tag)\*?|eqref)\s*\{((?:[^{}]|\{[^{}]*\})*)\}")
 _MATH_IN_TEXT = re.compile(r"(?<!\\)\$([^$]*)\$")
 _UNKNOWN_COMMAND = re.compile(r"<mi>\\([A-Za-z]+)</mi>")
+_STACKED = re.compile(r"\\(?:overset|underset|stackrel)")
 _SLOT = re.compile(r"<mtext>QUODSIGN(\d+)</mtext>")
 _EDGE = re.compile(r"\\(?:begin|end|left|right)(?![A-Za-z])|\\text\{QUODSIGN\d+\}|\\[A-Za-z]+|\\.|.", re.DOTALL)
 _DEPTH = {"{": 1, r"\begin": 1, r"\left": 1, "}": -1, r"\end": -1, r"\right": -1}
@@ -48,9 +52,9 @@ def wrapping(latex: str) -> str:
 def typeset(latex: str, macros: Macros, buttons: Mapping[int, Button], *, display: bool) -> str:
     """`buttons` is keyed on where each sign stands in the LaTeX."""
     marked, slots = _marked(_WRAPPER.sub(lambda wrapper: " " * len(wrapper[0]), latex), macros, buttons)
-    marked = _TAG.sub(r"\\qquad\\text{(\1)}", _UNPRINTED.sub(" ", marked))
+    marked = _TAG.sub(lambda tag: r"\qquad" * bool(tag[1]) + rf"\text{{({tag[2]})}}", _UNPRINTED.sub(" ", marked))
     marked = _MATH_IN_TEXT.sub(r"}\1\\text{", marked)
-    marked = re.sub(r"(QUODSIGN\d+\}\s*)-", r"\1{-}", marked)  # a negative, which has no space round it
+    marked = re.sub(r"(QUODSIGN\d+\}\s*)-", r"\1{-}", marked)  # a negative
     if not display:
         return f'<span class="inline">{_pieces(marked, slots, display=False)}</span>'
     rows = [_cut(row, "&") for row in _cut(marked, "\\\\") if row.strip(" &\n")]
@@ -70,23 +74,33 @@ def _marked(latex: str, macros: Macros, buttons: Mapping[int, Button]) -> tuple[
     lexemes = scan(latex)
     with suppress(ReadError):  # the step's own verdict says why
         lexemes = macros.expand(lexemes)
-    waiting, slots = sorted(buttons, reverse=True), list[str]()
+    waiting = sorted(((_sign_at(latex, at), button) for at, button in buttons.items()), key=lambda pair: -pair[0])
+    slots: list[str] = []
     written: list[str] = []
     for lexeme in lexemes:
         text = _RESPELT.get(lexeme.text, lexeme.text)
+        sign = _SIGNS.get(text, "")
+        if sign and written[-1:] == [r"\not"]:
+            text = sign = unicodedata.normalize("NFC", sign + "\u0338")
+            written.pop()
         follows_command = bool(written) and written[-1][0] == "\\" and text[0].isalpha()
         written += [" "] * (lexeme.spaced or follows_command)
-        if waiting and lexeme.span.start >= waiting[-1] and text not in ("&", "}", "\\\\"):
-            is_sign = text in _SIGNS and written[-1:] != [r"\not"]
+        if waiting and lexeme.span.start >= waiting[-1][0] and text not in ("&", "}", "\\\\", r"\not"):
             written.append(rf"\text{{QUODSIGN{len(slots)}}}")
-            slots.append(buttons[waiting.pop()](_SIGNS[text].replace("<", "&lt;") if is_sign else "•"))
-            if is_sign:
-                continue
+            slots.append(waiting.pop()[1](html.escape(sign)))
+            text = " " if sign else text
         written.append(text)
-    for offset in reversed(waiting):
+    for _, button in reversed(waiting):
         written.append(rf"\text{{QUODSIGN{len(slots)}}}")
-        slots.append(buttons[offset]("•"))
+        slots.append(button(""))
     return "".join(written), slots
+
+
+def _sign_at(latex: str, offset: int) -> int:
+    """Past the note that stands over or under it."""
+    stacked = _STACKED.match(latex, offset)
+    [_, sign], _ = arguments(latex, stacked.end(), "{{") if stacked else ([None, None], 0)
+    return sign[0] if sign else offset
 
 
 def _outermost(latex: str) -> Iterator[re.Match[str]]:

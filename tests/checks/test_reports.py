@@ -1,5 +1,6 @@
 """The exact text of each report, for findings made by hand."""
 
+import html
 import json
 import re
 import shutil
@@ -20,6 +21,8 @@ from checks.reports.records import Run, checked
 from checks.reports.sarif import sarif_report
 from checks.reports.terminal import Terminal
 from checks.reports.text import check_report
+from checks.reports.typesetting import typeset
+from derive.latex.reading import Macros
 from derive.results import Basis, Cause, Counterexample, Judgement, Shown, Step, Verdict
 from derive.terms import Claim, eq, scalar
 
@@ -200,6 +203,20 @@ def test_a_document_cannot_add_markup_to_the_page(hostile):
     Tags().feed(manuscript(read(text), ()))
     assert "math" in seen
     assert not seen & {"script", "img", "onerror", "href", "src"}
+
+
+@pytest.mark.parametrize(
+    ("latex", "at", "expected"),
+    [
+        (r"a \not= b", 2, "a[≠]b"),
+        (r"a \not= b", None, "a≠b"),
+        (r"a \overset{d}{=} b", 2, "a[=]db"),
+        (r"\R &< b", 4, "ℝ[<]b"),
+    ],
+)
+def test_a_sign_becomes_a_button_and_keeps_its_meaning(latex, at, expected):
+    typed = typeset(latex, Macros(), {} if at is None else {at: "[{}]".format}, display=True)
+    assert html.unescape(re.sub("<[^>]*>", "", typed)) == expected
 
 
 def test_the_page_shows_the_document_in_a_narrow_browser(run, tmp_path):
