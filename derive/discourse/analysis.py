@@ -20,6 +20,7 @@ from derive.discourse.tokens import Token, tokenise
 from derive.latex.reading import Formula, Node, mentions
 
 _DERIVATIVE = re.compile(r"\\partial|\\nabla|\\frac\s*\{\s*(\\mathrm\s*\{?\s*)?d|'\s*\(")
+_LONGEST_TITLE = 6  # words
 _TURNS = (Turn.FURTHER, Turn.GENERAL, Turn.OTHER, Turn.EXAMPLE)  # the first that is signalled counts
 _ANNOUNCING = ("define", "suppose", "consider", "pick", "assuming", "if")
 
@@ -34,17 +35,17 @@ def analyse(
     clauses = clauses_of(chart, gapped=default in SUPPOSING)
     give_forces(clauses, default)
     mark_stances(clauses, is_question="?" in sentence.atoms[-2:])
-    turn = Turn.OTHER if opens == "case" else _turn(clauses)
+    turn = Turn.OTHER if opens in ("case", "example") else _turn(clauses)
     reader = Reader(chart, [subject(node) for node in topic], turn, assumed=assumed)
     forces: list[tuple[Math, Force]] = []
     said: list[Said] = []
     for clause in clauses:
         said += [Said(found, force, len(forces)) for found, force in reader.read(clause)]
         forces += [(token.math, _force(token, clause, assumed)) for token in clause.tokens if token.math]
-    if turn is Turn.NONE and any(isinstance(one.assertion, Withdraws) and not one.assertion.name for one in said):
+    if turn is Turn.NONE and any(one.assertion == Withdraws(frozenset()) for one in said):
         turn = Turn.GENERAL
     cues = cues_of(sentence) | reader.stray | _cues(clauses)
-    following = tuple(one.node for one in reader.topic)
+    following = tuple(one.node for one in reader.topic or reader.inherited)
     return Analysis(tuple(forces), tuple(dict.fromkeys(said)), turn, opens, frozenset(cues), following)
 
 
@@ -59,6 +60,13 @@ def _turn(clauses: Sequence[Clause]) -> Turn:
     """A word such as "now" turns only at the head of a sentence, and where something is supposed or changed."""
     supposes = any(map(_supposes, clauses[:2]))
     names = set()
+    if len(clauses) == 1 and clauses[0].is_remark and len(clauses[0].tokens) <= _LONGEST_TITLE:  # "Correlated errors"
+        names = {token.kinds.get("turn", "") for token in clauses[0].tokens} & {"general", "example"}
+        names |= (
+            {"other"}
+            if clauses[0].has("contrary") or (clauses[0].has("adjective") and clauses[0].has("not"))
+            else set()
+        )
     for clause in clauses[:2]:
         changes = clause.has("contrary", "drop") or (clause.has(*NEGATIONS) and clause.has("adjective"))
         head = clause.opening + clause.tokens[: 6 if changes else 2 if clause is clauses[0] else 0]

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from derive.discourse.assertions import Assertion, Declares, Defines, Supposes, Unread
+from derive.discourse.assertions import Assertion, Declares, Defines, Depends, Supposes, Unread
 from derive.discourse.chance import JOINT
 from derive.discourse.relations import MOMENTS, declares, in_set, of_all, of_each
 from derive.discourse.sense import VARIANCES, NotUnderstood, Sense, family
-from derive.discourse.subjects import Subject, subject, template
+from derive.discourse.subjects import Subject, keys_of, subject, template
 from derive.latex.reading import Form, Hint, Kind, Node, head, relation
 
 _OF_MATRICES = {
@@ -105,8 +105,15 @@ def being(sense: Sense) -> Iterator[Assertion]:
     elif said.meaning == ["eigenvector"] and len(owners) == 1 and "eigenvalue" in sense.values:
         for one in listed:
             yield of_each(one, "", template("#1 #2 = #3 #2", owners[0].node, one.node, sense.own("eigenvalue", one)[0]))
-    elif said.has_formula or "function" in sense.tags:
+    elif said.has_formula or "density" in sense.tags:
         return  # its formula says what it is
+    elif "function" in sense.tags and owners:
+        for one in listed:
+            yield from (
+                []
+                if one.arguments or "smooth" in sense.tags
+                else [Depends(one.key, keys_of(owners)), Unread(one.keys, said.words)]
+            )
     elif said.meaning and len(said.meaning) in (1, len(listed)) and not said.given:
         for place, one in enumerate(listed):
             own = owners[place : place + 1] if len(owners) == len(listed) > 1 else owners

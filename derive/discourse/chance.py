@@ -75,7 +75,7 @@ def _moments(sense: Sense, one: Subject) -> dict[str, Node]:
     variances += [power(value, "2") for value in sense.own("deviation", one)]
     variances += [power(value, "-1") for value in sense.own("precision", one)]
     if "unit_variance" in sense.tags:
-        variances.append(template("I" if "vector" in sense.context or sense.said.size else "1"))
+        variances.append(template("I" if sense.context & {"vector", "isotropic"} or sense.said.size else "1"))
     if len(set(means)) > 1 or len(set(variances)) > 1:
         raise NotUnderstood
     return {name: values[0] for name, values in (("mean", means), ("variance", variances)) if values}
@@ -109,7 +109,7 @@ def together(sense: Sense) -> Iterator[Assertion]:
         yield from (_group([one], tag, given) for one in families)
         if len(listed) > 1:
             yield _group(listed, tag, given)
-        elif not families and not tags & {"noise", "copies", "iid"}:
+        elif not families and not (tags & {"noise", "copies", "iid"} and listed[0].key):
             raise NotUnderstood
     yield from (_group(listed, tag, given) for tag in sorted(tags & {"orthogonal", "orthonormal"}))
     if "jointly" in tags and (len(listed) > 1 or listed[0].indices):

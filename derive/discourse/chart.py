@@ -12,6 +12,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from derive.discourse.tokens import Token
@@ -53,7 +54,7 @@ class Grammar:
         self._rules: dict[str, _Expression] = {}
 
     def rule(self, name: str) -> _Expression:
-        """No rule may lead back to itself."""
+        """No rule may lead back to itself, and nothing that is repeated may be empty."""
         if name not in self._rules:
             if name in self._sources:
                 symbols = re.findall(r'"[^"]+"|\w+|\S', self._sources[name])[::-1]
@@ -81,7 +82,7 @@ class Chart:
 
     def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
         self._grammar, self.tokens = grammar, tokens
-        self.kinds = [token.kinds for token in tokens]
+        self.kinds = [frozenset(token.kinds) for token in tokens]
         self.found: dict[tuple[str, int], Parses] = {}
 
     def parses(self, rule: str, start: int) -> Parses:
@@ -128,27 +129,31 @@ def _extended(chart: Chart, so_far: Parses, step: _Expression) -> Parses:
 
 def _sequence(steps: list[_Expression]) -> _Expression:
     def parse(chart: Chart, start: int) -> Parses:
-        found = steps[0].parse(chart, start)
-        for step in later:
-            if not found:
+        found: Parses = {start: (0, ())}
+        for step, is_optional in plan:
+            if is_optional and len(found) == 1 and step.first.isdisjoint(chart.kinds[next(iter(found))]):
+                continue  # the usual case, and so worth a short cut
+            if not (found := _extended(chart, found, step)):
                 break
-            found = _extended(chart, found, step)
         return found
 
-    later = steps[1:]
+    plan = [(step, step.may_be_empty and bool(step.first)) for step in steps]
     needed = next((place for place, step in enumerate(steps) if not step.may_be_empty), len(steps))
     first = frozenset().union(*(step.first for step in steps[: needed + 1]))
-    return _Expression(parse, first, needed == len(steps)) if later else steps[0]
+    return _Expression(parse, first, needed == len(steps)) if steps[1:] else steps[0]
 
 
 def _either(options: list[_Expression]) -> _Expression:
+    @cache
+    def open_to(kinds: frozenset[str]) -> list[_Parser]:
+        return [option.parse for option in options if option.may_be_empty or not option.first.isdisjoint(kinds)]
+
     def parse(chart: Chart, start: int) -> Parses:
         found: Parses = {}
-        for option, first, may_be_empty in options:
-            if may_be_empty or not first.isdisjoint(chart.kinds[start]):
-                for end, parsed in option(chart, start).items():
-                    if end not in found or parsed[0] < found[end][0]:
-                        found[end] = parsed
+        for option in open_to(chart.kinds[start]):
+            for end, parsed in option(chart, start).items():
+                if end not in found or parsed[0] < found[end][0]:
+                    found[end] = parsed
         return found
 
     first = frozenset().union(*(option.first for option in options))
@@ -157,14 +162,12 @@ def _either(options: list[_Expression]) -> _Expression:
 
 def _repeated(step: _Expression, sign: str) -> _Expression:
     def parse(chart: Chart, start: int) -> Parses:
-        newest: Parses = {start: (0, ())}
-        found = {} if sign == "+" else dict(newest)
+        found: Parses = {} if sign == "+" else {start: (0, ())}
+        newest = step.parse(chart, start)
         while newest:
-            longer = _extended(chart, newest, step)
-            newest = {end: parsed for end, parsed in longer.items() if end not in found or parsed[0] < found[end][0]}
             found.update(newest)
-            if sign == "?":
-                break
+            longer = _extended(chart, newest, step) if sign != "?" else _NOTHING
+            newest = {end: parsed for end, parsed in longer.items() if end not in found or parsed[0] < found[end][0]}
         return found
 
-    return _Expression(parse, step.first, sign != "+" or step.may_be_empty)
+    return _Expression(parse, step.first, sign != "+")

@@ -19,8 +19,9 @@ from derive.discourse.tokens import Token
 VERBS = ("is", "are", "be", "have", "link")
 NEGATIONS = ("not", "need_not")
 _JOINTS = (",", "and", "or", ";", ":", "(", ")", "contrast", "end")
-BRIEF = ("for", "with", "model", "condition")  # the cues that govern one phrase
+BRIEF = ("for", "with", "model", "condition", "event")  # the cues that govern one phrase
 _FRONTED = ("if", "since")  # their main clause may follow with no comma
+_LONGEST_SUBJECT = 10  # words before its formula
 _GAPPING = ("define", "where", "suppose", "assuming", "setting")
 
 
@@ -34,6 +35,7 @@ class Clause:
     cue: str = ""  # the one whose force it has
     denied: bool = False  # it is said not to hold, or not to be assumed
     qualified: bool = False  # words outside it change what it says
+    given: Tree | None = None  # what an earlier clause conditions it on
     kinds: set[str] = field(init=False)
     cues: list[str] = field(init=False)
     joints: set[str] = field(init=False)  # the marks and conjunctions before its cues
@@ -55,7 +57,7 @@ class Clause:
 
     def is_conditional(self, token: Token) -> bool:
         """Whether this law or independence is supposed only on some terms, so that it cannot be taken as it stands."""
-        has_terms = self.qualified or (self.tree is not None and self.tree.label == "Conditional")
+        has_terms = self.qualified or bool(self.given) or (self.tree is not None and self.tree.label == "Conditional")
         return has_terms and self.force in SUPPOSING and token.kinds.get("relation") in (r"\sim", r"\perp")
 
     @property
@@ -81,6 +83,7 @@ def clauses_of(chart: Chart, *, gapped: bool) -> list[Clause]:
     ends = {place for place, pair in enumerate(pairwise(tokens), 1) if _may_end(*pair)}
     formulas = {place for place, token in enumerate(tokens, 1) if token.math}  # where each ends
     resumes = {place for place, token in enumerate(tokens) if token.is_a("it", "the")}
+    given: Tree | None = None
     clauses: list[Clause] = []
     while place < len(tokens) - 1:
         first, cue = place, ""
@@ -92,7 +95,7 @@ def clauses_of(chart: Chart, *, gapped: bool) -> list[Clause]:
         found = None
         if cue in BRIEF:
             found = best_parse(chart, "mention", place, ends) or best_parse(chart, "mention", place, formulas)
-        elif place < max(formulas, default=0) or tokens[place].is_a("it", "its"):
+        elif _has_subject(tokens, place):
             found = best_parse(
                 chart, "gapped" if gapped else "clause", place, ends | resumes if cue in _FRONTED else ends
             )
@@ -101,11 +104,23 @@ def clauses_of(chart: Chart, *, gapped: bool) -> list[Clause]:
             found = None  # a bare symbol is only the start of something
         if found and tokens[place].is_a("it", "its") and any(kind in COSTLY for kind, _ in found[1].leaves()):
             found = None  # the "it" of "it is clear that" stands for nothing
+        given = given if cue in ("", *_GAPPING) else None
         end, tree = found or (_stretch_end(tokens, place), None)
-        clauses.append(Clause(tokens[first:place], tokens[place:end], tree, place))
+        clauses.append(Clause(tokens[first:place], tokens[place:end], tree, place, given=given))
+        given = tree if tree is not None and tree.label == "Given" else given
         gapped |= tree is not None and tree.label == "Says"
         place = end
     return clauses
+
+
+def _has_subject(tokens: list[Token], place: int) -> bool:
+    """Whether a formula or a pronoun comes soon enough for the grammar to be worth trying."""
+    for token in tokens[place : place + _LONGEST_SUBJECT]:
+        if token.is_a("math", "it", "its"):
+            return True
+        if token.is_a("is", "are", "link", "we", "cue", "end", "that") and "han" not in token.kinds:
+            break
+    return False
 
 
 def _opens(token: Token, *, after_cue: bool) -> bool:

@@ -50,10 +50,15 @@ CUES = {
     "absorb(s/ed/ing/)|unnormali(s/z)ed|正比|常数项|相差一个常数|只考虑",
     # Products and functions may act entry by entry.
     "entrywise": "(element/entry/component/point/coordinate)( /)wise|broadcast(ing)|einstein|(按/逐)元素|广播",
-    "stationary_point": "(equal/) to (zero/0)|first order condition(s)|(stationary/critical) point(s)|vanish(es)|"
-    "(mini/maxi)mi(s/z)(e/es/ed/er/ers/ing)|at the (optimum/minimum/maximum)|(为/等于)(零/0)|驻点|极值|一阶条件|"
-    "最(小/大)化",
-    "substitution": "change of variable(s)|substitut(e/ing/ion)|reparametri(s/z)(e/ing/ation)|换元|变量(替换/代换)",
+    # A derivative is set to zero.
+    "stationary_point": ""
+    "(it/them/this/these/that/derivative/derivatives/gradient/gradients/score) (equal/) to (zero/0)|"
+    "first order condition(s)|(at/for) (a/the) (stationary/critical) point|(derivative/gradient) vanishes|"
+    "at the (optimum/minimum/maximum)|(其/之/它/上式/导数/偏导/梯度)(为/等于)(零/0)|驻点|一阶条件",
+    "minimum": "minimi(s/z)(e/es/ed/er/ers/ing)|minimum|最小(化/值)|极小",
+    "maximum": "maximi(s/z)(e/es/ed/er/ers/ing)|maximum|最大(化/值)|极大",
+    "substitution": "change of variable(s)|(make/making/use/using/by/with) the substitution|u substitution|"
+    "reparametri(s/z)(e/ing/ation)|换元|变量(替换/代换)",
     # Options follow, of which some are false.
     "quiz": "which of (the following/these)|true or false|multiple choice|"
     "(select/choose/mark/circle) (all/the correct)|(spot/find) the (error/mistake/flaw)|what is wrong|"
@@ -61,8 +66,8 @@ CUES = {
     "algorithm": "algorithm|pseudocode|repeat|until convergence|(go/return) to step|iterat(e/es/ion/ions/ively)|"
     "update(s)|initiali(s/z)(e/ation)|算法|迭代|更新|初始化",
     # A value may be reported from data or from software, and so follow from nothing in the text.
-    "data": "data( /)set|(the/our/these/this) data|output|software|simulat(ed/ion)|table|"
-    "we (observe/observed/measured)|p value|estimated|数据|输出|软件|模拟",
+    "data": "data( /)set|(the/our/these/this) data|(the/r/software) output|software|simulat(ed/ion)|"
+    "we (observe/observed/measured)|p value|数据|输出结果|软件|模拟",
     # Also of any sentence that supposes something.
     "supposing": "assumption(s)|(assume/suppose) the following|假设|假定",
     # The names of standard formulas.

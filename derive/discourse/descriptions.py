@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from derive.discourse.chart import Tree
 from derive.discourse.laws import is_law
-from derive.discourse.subjects import Subject, named_in
+from derive.discourse.subjects import Subject
 from derive.discourse.tokens import EQUALITIES, Token
 from derive.latex.reading import Node
 
@@ -64,12 +64,12 @@ def descriptions_of(tree: Tree, topic: list[Subject]) -> Iterator[Description]:
     """Those of the clause's subject, of its predicate, and of whatever else it describes in passing."""
     phrase = (
         tree
-        if tree.label in ("Phrase", "Several", "Other")
+        if tree.label in ("Phrase", "Several", "Other", "Late", "Named")
         else next(iter(tree.all("Phrase", "Several", "Other")), None)
     )
     found = _of_phrase(phrase, topic) if phrase is not None else []
     named = subjects_of(phrase) if phrase is not None else topic
-    for predicate in tree.all("Predicate", "Plural", "Complement", "Features"):
+    for predicate in tree.all("Predicate", "Plural", "Complement", "Equal", "Features"):
         said = _new(named, predicate, phrase)
         said.is_predicate, said.known_as = True, found[0].tags if found else set()
         if tree.label == "Possessed":
@@ -90,7 +90,7 @@ def descriptions_of(tree: Tree, topic: list[Subject]) -> Iterator[Description]:
 
 def subjects_of(phrase: Tree) -> list[Subject]:
     listed = phrase.all("Names", "Listed") or [phrase]
-    return [one for _, token in listed[0].leaves() if token.formula for one in named_in(token.formula)]
+    return [one for _, token in listed[0].leaves() for one in token.named]
 
 
 def _new(named: list[Subject], tree: Tree, phrase: Tree | None) -> Description:
@@ -120,8 +120,8 @@ def _possessed(said: Description, tree: Tree, predicate: Tree) -> None:
     said.unknown, said.rest, said.inner = own.unknown, own.rest, own.inner
     if own.has_formula and not own.tags:
         said.has_formula = True  # "the variance of $X$ is $v = 2$": the formula speaks for itself
-    elif own.values.keys() == {"value"} and not own.tags:
-        said.values[name] = own.values["value"]
+    elif "value" in own.values and not own.tags:
+        said.values = {name if key == "value" else key: value for key, value in own.values.items()}
     else:
         said.parts.append(
             (name, own.tags | own.denied | own.waived | set(own.values) | ({"not"} if own.denied else set()))
@@ -139,7 +139,7 @@ def _tags(*leaves: Tree) -> set[str]:
 def _node(tree: Tree) -> Node:
     r"""A value. Of "$\sigma > 0$", its symbol."""
     token = next(token for _, token in tree.leaves())
-    named = named_in(token.formula) if token.formula and "relation" in token.kinds else []
+    named = token.named if "relation" in token.kinds else []
     return named[0].node if named else token.node
 
 
@@ -162,6 +162,8 @@ def _nominal(said: Description, tree: Tree) -> None:
             said.unknown.append(noun.token)
     if counts and said.nouns & {"vector", "row"}:
         said.size = [_node(counts[0])]
+    elif counts:
+        said.unknown += [token for _, token in counts[0].leaves()]
 
 
 def _having(said: Description, tree: Tree) -> None:
@@ -254,7 +256,7 @@ def _value_or_law(said: Description, tree: Tree) -> None:
 _READERS: dict[str, Callable[[Description, Tree], None]] = {
     **dict.fromkeys(("adjective", "property", "possessed", "finite", "counting"), _adjective),
     **dict.fromkeys(("a", "the", "its", "every"), _article),
-    **dict.fromkeys(("Nominal", "Plurals"), _nominal),
+    **dict.fromkeys(("Nominal", "Plurals", "Kind"), _nominal),
     **dict.fromkeys(("Denied", "Unnegated"), _denial),
     **dict.fromkeys(("Feature", "Counted"), _feature),
     **dict.fromkeys(("Of", "Other"), _owner),

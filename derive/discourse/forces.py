@@ -48,6 +48,7 @@ CUES = {
     "have": Cue(Force.CONCLUDED, False, _GIVING - {Force.DEFINED}),
     "becomes": Cue(Force.CONCLUDED, False, _GIVING - {Force.DEFINED}),
     "deny": Cue(Force.MENTIONED, True),
+    "event": Cue(Force.MENTIONED, True),
     "doubt": Cue(Force.MENTIONED, True),
 }
 _ATTACHED = ("such", "with", "require")  # to whatever stands before, even across a mark
@@ -74,6 +75,7 @@ class _Walk:
         self.outside: list[tuple[_State, _State]] = []  # of each open bracket
         self.to_solve = False  # something was set to zero, and the equation is still to come
         self.has_main = False
+        self.is_met = False  # the last cue has had its formula
 
     def give(self, clause: Clause, before: Clause | None, after: Sequence[Clause]) -> None:
         if before is not None:
@@ -84,11 +86,14 @@ class _Walk:
             self._take(name, inside=number > 0 or (unfinished and not clause.opens_with("we") and name != "have"))
         if self.now.fronted and _holds_main_clause(clause, before, after):
             self.now = self.main
-        if self.now.cue == "pick" and clause.cues and clause.has("relation") and not clause.begins("relation", "one"):
+        if self.now.cue == "pick" and clause.cues and not _is_chosen(clause):
             self.main = self.now = self.default
+        if self.now.force is Force.STATED and clause.has("assumed") and not self.now.subordinate:
+            self._take("suppose", inside=False)
         clause.force, clause.cue = self.now.force, self.now.cue
         if self.to_solve and clause.has("relation") and not self.now.subordinate:
             clause.force, self.to_solve = Force.REQUIRED, False
+        self.is_met |= clause.has("relation")
         self.has_main |= not self.now.subordinate and bool(clause.tokens) and not clause.is_remark
 
     def _pass_marks(self, clause: Clause, before: Clause, after: Sequence[Clause]) -> None:
@@ -103,10 +108,12 @@ class _Walk:
             self.has_main = False
         elif self.now.fronted and joints & {",", ":"} and "and" not in joints:
             self.now = self.now if _is_further_condition(clause, after) else self.main
-        elif not joints:
+        elif not joints and not (before.has("display") and clause.tree is None):
             is_over = self.now.cue in BRIEF or (self.now.fronted and clause.begins("it", "the"))
             self.now = self.main if before.tree is not None and is_over and not clause.cues else self.now
-        elif self.now.cue == "for" and (clause.tree is None or clause.has("display")):
+        elif (self.now.force is Force.CASE and not self.now.fronted and _is_next_branch(clause, before, after)) or (
+            self.now.cue in BRIEF and (clause.tree is None or clause.has("display"))
+        ):
             self.now = self.main
         elif not clause.cues and self.now.force in _GIVING and _has_own_subject(clause) and not _awaits(before):
             self.main = self.now = self.default  # a list goes on, but this is the author's own word
@@ -114,8 +121,10 @@ class _Walk:
     def _take(self, name: str, *, inside: bool) -> None:
         cue, force = CUES[name], self.now.force
         self.to_solve |= name == "zero"
+        inside &= not (name == "becomes" and self.is_met)
         if (inside or name in _ATTACHED) and (force in cue.yields_to or (force is Force.MENTIONED and name != "so")):
             return
+        self.is_met = False
         self.now = _State(cue.force, name, cue.subordinate, cue.subordinate and not self.has_main and name != "where")
         if not cue.subordinate:
             self.main = self.now
@@ -125,6 +134,23 @@ def _has_own_subject(clause: Clause) -> bool:
     is_described = clause.tree is not None and (clause.tree.label != "Possessed" or not clause.has("equation"))
     is_further = clause.is_remark and "and" in clause.joints
     return not (clause.begins("math", "it") or is_described or (is_further and not clause.has("han")))
+
+
+def _is_next_branch(clause: Clause, before: Clause, after: Sequence[Clause]) -> bool:
+    """As in "$f = 0$ for $x < 0$ and $f = 1$ for $x > 0$"."""
+    has_own_case = any(later.cues[:1] in (["if"], ["for"]) and not later.joints - {","} for later in after[:1])
+    return (
+        clause.has("equation")
+        and not clause.has("range")
+        and (has_own_case or clause.tree is None or not before.has("equation"))
+    )
+
+
+def _is_chosen(clause: Clause) -> bool:
+    """Whether "take" picks a value, and not a logarithm or the derivative."""
+    return clause.begins("math", "one") or (
+        clause.tree is not None and clause.has("inline") and not clause.begins("the")
+    )
 
 
 def _awaits(clause: Clause) -> bool:

@@ -11,15 +11,18 @@ and costs one. Options that begin with `&han` or hold `de` (的) are for Chinese
 from derive.discourse.chart import Grammar
 
 _RULES = """
-clause     = Says | Possessed | Alias | Depends | Regard | Conditional | Late
-mention    = Phrase | relation
-gapped     = Gapped | clause   # after "let" and "where", the verb may be left out
+clause     = Says | Possessed | Alias | Depends | Regard | Conditional | Late | Named
+mention    = Given | Phrase | relation
+gapped     = Gapped | Renamed | clause   # after "let" and "where", the verb may be left out
 
 Says       = (Given ","?)? (Phrase aside? (Predicate | de Features) | Several aside? (Plural | de Features))
            | it !is Predicate | it is !number Complement | its Features
 Gapped     = Phrase (&a | &the | &its | &adjective | &shape | for) Complement | Several &adjective Complement
+           | Several &plural &noun Complement | Phrase for Equal
 Possessed  = the? neutral* (attribute | part) of Other Predicate | Other de part Predicate | its part Predicate
 Late       = for? Nominal "," its Features &display Names   # the subject comes last, with its entries
+Renamed    = Other by Other
+Named      = Nominal alias Names
 Alias      = Other alias Other
 Depends    = Other neutral* depends Other
 Regard     = regard Other
@@ -32,7 +35,8 @@ Phrase     = (Nominal ":"? | Bare)? Names Trailer? | Plurals ":"? Listed Trailer
 Several    = (Plurals ":"? | the)? Listed Trailer?
 Other      = (Brief | Bare)? (Names | Listed)
 Names      = the? (!applied symbol | relation)
-Listed     = symbol (joint symbol)+ | member (joint member)+ | bound (joint bound)+ | equation (joint equation)+
+Listed     = symbol (and symbol)+ | symbol ("," symbol)+ (","? and symbol)?
+           | member (joint member)+ | bound (joint bound)+ | equation (joint equation)+
 joint      = "," | and | "," and
 
 # Noun phrases
@@ -42,35 +46,39 @@ Brief      = determiner? quality* head | determiner quality* word | quality* &ti
 Bare       = (a | every)? (adjective | neutral | Size)+
 determiner = a | the | its | every
 modifiers  = modifier (joint? modifier)*
-modifier   = quality | Unnegated | &han (Feature (joint Feature)* | finite | adjective) de | Size de | and symbol free_of de
+modifier   = quality | Unnegated | &han (Feature (joint Feature)* | finite | adjective) de | Size de
+           | and symbol free_of de
            | from quality* distributed? applied de | from? Other de | in? noun? Interval on de
-quality    = adjective bracketed? | neutral | ordinal_sign? count ordinal | Size | applied distributed? | word
+quality    = adjective bracketed? | neutral | Ordinal | Size | applied distributed? | word
 head       = noun+ | attribute (and attribute)? | distributed | count noun
 Size       = shape dimensional? | count dimensional | count by count | count order
 Unnegated  = (not | need_not) neutral* adjective
+Ordinal    = ordinal_sign? count ordinal
 Interval   = symbol
 
 # What is said of them
 Predicate  = (is | be | are) neutral* (complement | Value more*) rest? | verb more* rest? | (is | be | are) rest
 Plural     = both? ((be | are) neutral* !one (complement | Value more*) | verb more*) rest? | (be | are) !one rest
 Complement = complement rest?
+Equal      = Value
 Trailer    = (trailer | relative | "," &a Nominal) more* rest?
 Features   = features more* rest?
 complement = piece more*
 verb       = have features | neutral* property | Denied | Space | Solves
            | &han (neutral | word)* adjective+ | &han Apart | &han features | &han Given (adjective+ | be piece)
-more       = joint (is | be | are)? neutral* !the piece | joint verb | ","? trailer | relative | joint its features
+more       = joint (is | be | are)? neutral* !the !count piece | joint verb | ","? trailer | relative | joint its features
 relative   = ","? (which_is piece | which verb)
-piece      = quality+ distributed? | Nominal | Apart | Denied | trailer | distributed? as Nominal
-trailer    = (with | of) features | Space | Solves | Of | Apart | Between | property | respectively | counting | Given
+piece      = quality+ (distributed applied?)? | Nominal | Apart | Denied | trailer
+           | distributed? as Nominal
+trailer    = (with | of) features | Space | Solves | Between | Of | Apart | property | respectively | counting | Given
            | from (applied | Nominal) | distributed? as applied
 Denied     = (is | be | are)? (not | need_not) (be | have)? a? neutral* (adjective | attribute | noun)+
              ((or | and | not) adjective)*
-Of         = (of | between) Other
+Of         = (of | between) !attribute Other
 Apart      = &relational adjective (of | with | from | to) (each? Other | each_other)
            | &han and Other neutral* &relational adjective
 Space      = (in | on) the? noun? symbol | values (symbol | number) ((joint | or) (symbol | number))*
-Between    = (between | from) count (and | to) count
+Between    = (between | from) &constant count (and | to) count
 Solves     = (solves | of) the? noun? equation
 rest       = (loose | listing)+ !loose !listing
 
@@ -80,9 +88,10 @@ Feature    = attribute copula? Value
            | (&plural attribute | attribute respectively) copula? Value (joint !display Value)+
            | &han attribute copula? Value and Value
            | attribute (joint attribute)+ respectively? copula? Value (joint !display Value)*
-Having     = Nominal (applied | symbol)?
-Counted    = Value attribute | count part
-Parts      = quality+ part
+Having     = Kind (applied | symbol)?
+Kind       = determiner? modifiers? (distributed | &density noun)
+Counted    = count part | Value attribute
+Parts      = quality+ part | part are quality+
 copula     = (is | are | be | of | equal) neutral* equal?
 Value      = symbol | number | shape | relation
 """

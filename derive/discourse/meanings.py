@@ -18,7 +18,7 @@ from derive.discourse.propositions import NAMES, OF_EACH
 from derive.discourse.relations import of_all, of_each
 from derive.discourse.sense import OF_CHANCE, VARIANCES, NotUnderstood, Sense
 from derive.discourse.shapes import FORM_OF, SQUARE, types
-from derive.discourse.subjects import Subject, keys_of, named_in, template
+from derive.discourse.subjects import Subject, keys_of, subjects, template
 from derive.latex.reading import Kind, Operator, ReadError
 from derive.terms import TermError
 
@@ -75,6 +75,9 @@ def assertions_of(said: Description, *, whole: bool = True) -> list[Assertion]:
     """Without `whole`, something outside the description qualifies it."""
     if "series" in said.tags:
         said = replace(said, subjects=[one.indexed("t") for one in said.subjects])
+    if "normal" in said.tags and len(said.subjects) == 1 and said.subjects[0].node.is_a(Kind.GROUP, "()"):
+        pair = list(subjects(said.subjects[0].node.args[0]))
+        said = replace(said, subjects=pair, adjectives=said.adjectives | {"jointly"})
     keys, unread = keys_of(said.subjects), (*said.unknown, *said.rest)
     contrary = {tag for token in unread for tag in token.kinds.get("contrary", "").split()}
     found: list[Assertion] = [*withdrawals(keys, said.denied | said.waived | contrary)]
@@ -86,7 +89,7 @@ def assertions_of(said: Description, *, whole: bool = True) -> list[Assertion]:
     found += _type_alone(said)
     if said.has_formula and (said.article == "the" or not (said.is_predicate or said.rest)):
         return found  # "the hat matrix $H = ...$": the formula says what it is
-    others = [one for token in unread if token.formula and "symbol" in token.kinds for one in named_in(token.formula)]
+    others = [one for token in unread if "symbol" in token.kinds for one in token.named]
     keys |= keys_of(others) if any("listing" in token.kinds for token in unread) else frozenset()
     return [*found, Unread(keys, said.words, restricts=not (whole and _is_role(said)))]
 
@@ -100,7 +103,8 @@ def _understood(sense: Sense) -> list[Assertion]:
     found += [*chance.together(sense), *attributes.being(sense)]
     if sense.values.keys() - sense.used or (sense.said.given and "random" not in sense.tags):
         raise NotUnderstood
-    if "conditionally" in sense.tags and not sense.said.given:
+    is_vague = "distributed" in sense.tags and not any(isinstance(one, Supposes) for one in found)
+    if (is_vague and not sense.said.has_law) or ("conditionally" in sense.tags and not sense.said.given):
         raise NotUnderstood
     return found
 

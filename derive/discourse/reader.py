@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from derive.discourse.assertions import (
     SUPPOSING,
@@ -23,7 +22,7 @@ from derive.discourse.clauses import NEGATIONS, VERBS, Clause, best_parse
 from derive.discourse.descriptions import Description, descriptions_of, subjects_of, text_of
 from derive.discourse.meanings import assertions_of, withdrawals
 from derive.discourse.relations import supposed
-from derive.discourse.subjects import Subject, keys_of, named_in
+from derive.discourse.subjects import Subject, keys_of
 from derive.discourse.tokens import Token
 from derive.latex.reading import Kind, Node, head, relation
 
@@ -35,7 +34,7 @@ _UNASSERTED = (Force.MENTIONED, Force.CRITERION)
 
 
 def _named(tokens: Sequence[Token], kind: str = "symbol") -> list[Subject]:
-    return [one for token in tokens if token.formula and kind in token.kinds for one in named_in(token.formula)]
+    return [one for token in tokens if kind in token.kinds for one in token.named]
 
 
 def _tags(tokens: Sequence[Token], *kinds: str) -> set[str]:
@@ -60,12 +59,11 @@ class Reader:
         self.in_case |= clause.cue == "if"
         if clause.has("it", "its"):
             self.topic = self.topic or self.inherited
-        named = [one for one in _named(clause.tokens, "relation") if one.key]
         if clause.tree is None:
             found = list(self._unparsed(clause))
-            self.setting = []
+            self.setting = _named(clause.tokens) if all(token.math for token in clause.tokens) else []
             if clause.has("noun", "math"):
-                self.inherited, self.topic = [], named[-1:]
+                self.inherited, self.topic = [], [one for one in _named(clause.tokens, "relation") if one.key][-1:]
         else:
             found = list(self._parsed(clause, clause.tree))
         is_lost = clause.force is Force.MENTIONED or (
@@ -93,17 +91,21 @@ class Reader:
     def _parsed(self, clause: Clause, tree: Tree) -> Iterator[Assertion]:
         others = [subjects_of(part) for part in tree.all("Other")]
         is_asserted = clause.force not in _UNASSERTED
-        if tree.label == "Alias" and is_asserted and not clause.has("relation"):
+        if tree.label in ("Alias", "Renamed") and is_asserted and not clause.has("relation"):
             pairs = zip(*others, strict=False)
             yield from (Defines(name.node, value.node) for value, name in pairs if head(name.node))
         elif tree.label == "Regard":
             yield Varies(keys_of(others[0]))
         elif tree.label == "Depends" and not clause.denied:
             yield from (Depends(key, keys_of(others[1])) for key in sorted(keys_of(others[0])))
-        elif tree.label == "Conditional" and is_asserted and not clause.qualified:
-            yield from _conditional_laws(tree)
-        elif tree.label not in ("Alias", "Depends", "Conditional"):
-            found = list(descriptions_of(tree, self.topic))
+        elif tree.label not in ("Alias", "Renamed", "Depends", "Given"):
+            given = next(iter(tree.all("Given")), None) if tree.label == "Conditional" else clause.given
+            condition = [item for _, part in (given.leaves() if given else ()) if part.math for item in part.node.items]
+            if condition and clause.force in SUPPOSING and not clause.qualified:
+                yield from _conditional_laws(clause.tokens, condition)
+            found = list(descriptions_of(tree, self.topic)) if tree.label != "Conditional" else []
+            for said in found:
+                said.given += condition if "random" in said.tags or said.values else []
             yield from (assertion for said in found for assertion in self._described(said, clause, whole=True))
             named = found[0].subjects if found else _named(clause.tokens, "math")
             self.setting = named if clause.force in (Force.DEFINED, Force.SUPPOSED) else []
@@ -123,6 +125,8 @@ class Reader:
         for found in assertions_of(said, whole=whole or said.is_only_a_type):
             if not isinstance(found, Unread):
                 yield from [found] if is_asserted or not said.is_predicate else ()
+            elif self.assumed and not (found.restricts or said.unknown or said.rest):
+                continue  # a role that is known
             elif self.assumed or (not clause.denied and self._matters(said, clause)):
                 is_new = clause.cue == "define" and said.article and not said.has_formula and clause.tree is not None
                 yield from (Declares(one.key, introduces=True) for one in said.subjects if one.key and is_new)
@@ -130,15 +134,20 @@ class Reader:
 
     def _matters(self, said: Description, clause: Clause) -> bool:
         """Whether a description that was not understood could restrict its subjects."""
-        if self._sets_scene(clause) and (said.is_predicate or clause.tree is not None):
+        if said.parts or (self._sets_scene(clause) and (said.is_predicate or clause.tree is not None)):
             return True
         if not all(one.key for one in said.subjects) or (clause.force is Force.CONCLUDED and said.is_predicate):
             return False
         words = (*said.unknown, *said.rest[:_NEAR])
+        if any("idle" in token.kinds for token in words):
+            return False
         has_quality = bool(said.adjectives or said.denied or said.meaning) or any(t.is_a(*_QUALITIES) for t in words)
-        return has_quality or (said.is_predicate and bool(said.unknown or said.nouns) and "han" not in clause.kinds)
+        is_a_kind = said.article == "a" or said.is_predicate
+        return has_quality or (is_a_kind and bool(said.nouns or (said.is_predicate and not clause.has("han"))))
 
     def _unparsed(self, clause: Clause) -> Iterator[Assertion]:
+        if not (clause.has("math", "acts", "drop", *_QUALITIES) or self._sets_scene(clause) or self.setting):
+            return
         is_pronoun = clause.begins("it", "its") and not clause.has("that") and clause.has(*_QUALITIES)
         named = [*(self.topic if is_pronoun else ()), *_named(clause.tokens)]
         if dropped := self._withdrawals(clause, keys_of(named)):
@@ -156,9 +165,10 @@ class Reader:
         verb = next((place for place, token in enumerate(tokens) if token.is_a(*VERBS)), None)
         has_quality = any(token.is_a(*_QUALITIES, "qualifier") for token in tokens[verb:])
         is_action = clause.opens_with("we") and clause.cue == "if"  # "if we differentiate"
-        supposes = clause.cue in ("suppose", "assuming", "if") and clause.force in SUPPOSING and not is_action
+        cues = ("suppose", "assuming", "if", *["define"] * (verb is not None and (has_quality or not named)))
+        supposes = clause.cue in cues and clause.force in SUPPOSING and not is_action
         is_comment = clause.has("han", "citation") and not has_quality
-        if clause.is_remark and self.setting and not clause.cues and not is_comment:
+        if clause.is_remark and self.setting and clause.cues in ([], ["such"], ["require"]) and not is_comment:
             yield keys | keys_of(self.setting)
         elif self.assumed or (supposes and (has_quality or not clause.has("relation"))):
             keys = keys or keys_of(_named(tokens, "relation"))
@@ -169,7 +179,13 @@ class Reader:
             return
         elif clause.cue in ("define", "where", "such") and (verb is not None or clause.cue == "define"):
             yield keys
-        elif verb is not None and clause.force is not Force.CONCLUDED:
+        elif clause.force is Force.CONCLUDED:
+            return
+        elif (subjects := _subjects(tokens)) is not None:
+            yield from [keys_of(subjects)] if not clause.has("idle") else ()
+        elif clause.has("abstract") or (clause.cue in ("pick", "consider") and clause.begins("symbol")):
+            yield keys
+        elif verb is not None:
             is_about = any(token.is_a(*_QUALITIES, "attribute") for token in tokens[verb : verb + _NEAR])
             subjects = [one for one in (*self.topic[: clause.begins("it", "its")], *_named(tokens[:verb])) if one.key]
             yield from [keys_of(subjects)] if is_about and subjects else ()
@@ -183,13 +199,19 @@ class Reader:
                 yield keys_of(named)
             elif any(token.is_a("it") for token in tokens[place : place + 2]):
                 yield keys_of(self.topic)
-            elif _tags(near, "noun") & {"data", "sample", "role"} and clause.opens_with("we"):
+            elif _tags(near, "noun") & {"data", "sample", "role"} and (
+                clause.opens_with("we") or clause.has("are", "have")
+            ):
                 yield frozenset()
 
     def _withdrawals(self, clause: Clause, keys: frozenset[str]) -> list[Withdraws]:
         """As in "drop the independence assumption", and "the errors now have unequal variances"."""
         tokens = clause.tokens
-        drops = clause.has("drop") or clause.opens_with("drop") or (clause.denied and bool(keys))
+        drops = (
+            clause.has("drop")
+            or clause.opens_with("drop")
+            or (bool(keys) and (clause.denied or (clause.has("that") and clause.has("not"))))
+        )
         changes = clause.cue in ("suppose", "assuming", "define", "if") or self.turn in (Turn.OTHER, Turn.GENERAL)
         tags = _tags(tokens, "contrary") if changes and not drops and not clause.has(*NEGATIONS) else set()
         if drops or (clause.denied and clause.cue in ("suppose", "deny")):
@@ -197,6 +219,8 @@ class Reader:
             tags |= _tags(tokens, "abstract", *["adjective"] * is_named)
         for place, token in enumerate(tokens) if changes or keys else ():
             tags |= _tags(tokens[place + 1 : place + 3], "adjective") if token.is_a(*NEGATIONS) else set()
+        if clause.has("drop") and clause.has("not") and clause.has("relation"):  # "we do not assume $a > 0$"
+            return [Withdraws(keys_of(_named(tokens, "relation")), "law" * clause.has("member"))]
         return withdrawals(keys, tags) or [Withdraws(keys)] * (clause.has("drop") and clause.has("assumption"))
 
     def _in_passing(self, clause: Clause) -> Iterator[Assertion]:
@@ -214,6 +238,27 @@ class Reader:
                 yield from self._described(said, clause, whole=whole and not is_cut)
 
 
+def _subjects(tokens: Sequence[Token]) -> list[Subject] | None:
+    """The symbols that a clause is about, if it opens with them or with a part of them: "the rows of $A$ ..."."""
+    start = next((place for place, token in enumerate(tokens) if token.math), len(tokens))
+    end = next(
+        (place for place in range(start, len(tokens)) if not tokens[place].is_a("symbol", "listing")), len(tokens)
+    )
+    is_whole = all(token.is_a("the", "noun", "neutral", "adjective") for token in tokens[:start])
+    is_part = (
+        1 < start <= _NEAR + 1
+        and tokens[start - 1].is_a("of")
+        and tokens[start - 2].is_a("part", "attribute", "adjective")
+    )
+    named = _named(tokens[start:end])
+    has_verb = (
+        end < len(tokens)
+        and not tokens[end].is_a("preposition", "of", "de", "display")
+        and tokens[0].is_a("math", "the")
+    )
+    return named if (is_whole or is_part) and has_verb and named and all(one.key for one in named) else None
+
+
 def _phrase_start(tokens: Sequence[Token], place: int) -> int:
     """Where the noun phrase before a formula starts. With no article, only known words can be told from a verb."""
     if not tokens[place - 1].is_a("noun", "attribute", "tie"):
@@ -222,16 +267,19 @@ def _phrase_start(tokens: Sequence[Token], place: int) -> int:
     while start and tokens[start - 1].is_a("word", "shape", "count") and not tokens[start - 1].is_a("a", "the"):
         start -= 1
         known -= known == start + 1 and tokens[start].is_a(*_IN_PHRASES)
-    return start - 1 if start and tokens[start - 1].is_a("a", "the") and place - start <= _NEAR else known
+    return (
+        start - 1
+        if start and tokens[start - 1].is_a("a", "the") and place - start <= _NEAR
+        else known
+        if tokens[place - 1].is_a("noun", "attribute")
+        else place
+    )
 
 
-def _conditional_laws(tree: Tree) -> Iterator[Assertion]:
+def _conditional_laws(tokens: Sequence[Token], condition: list[Node]) -> Iterator[Assertion]:
     r"""As in "given $\theta$, $X \sim F$"."""
-    given = Node(Kind.LIST, ",", tuple(part.node for _, part in tree.all("Given")[0].leaves() if part.math))
-    for _, token in (leaf for part in tree.all("member") for leaf in part.leaves()):
-        for chain in token.formula.chains if token.formula else ():
-            if [sign.text for sign in chain.signs] == [r"\sim"]:
-                left = Node(Kind.GIVEN, "", (chain.sides[0], given if given.args[1:] else given.args[0]))
-                yield from supposed(
-                    replace(chain, sides=(left, chain.sides[1])), relation(left, r"\sim", chain.sides[1])
-                )
+    given = Node(Kind.LIST, ",", tuple(condition)) if condition[1:] else condition[0]
+    for chain in (chain for token in tokens if token.formula for chain in token.formula.chains):
+        if [sign.text for sign in chain.signs] == [r"\sim"]:
+            left = Node(Kind.GIVEN, "", (chain.sides[0], given))
+            yield from supposed(chain, relation(left, r"\sim", chain.sides[1]))

@@ -30,6 +30,8 @@ def types(sense: Sense) -> Iterator[Declares]:
     tags, said = sense.tags, sense.said
     random = None if "function" in tags else True if "random" in tags else False if tags & {"fixed", "design"} else None
     function = True if "function" in tags and "density" not in tags and not said.has_formula else None
+    if said.owners and "smooth" not in tags and not all(one.arguments for one in sense.subjects):
+        function = None  # "$y$ is a function of $x$" may be a value
     introduces = said.article == "a" and bool(said.nouns - {"role", "data"})
     for one in sense.subjects:
         shape = _shape(sense, one)

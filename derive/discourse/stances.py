@@ -29,12 +29,38 @@ def mark_stances(clauses: Sequence[Clause], *, is_question: bool) -> None:
         _frames(part)
         _alternatives(part)
         _disowned(part, is_asked=is_question and part is parts[-1])
-    hedged = False
-    for clause, following in zip_longest(clauses, clauses[1:]):
+    for place, (clause, following) in enumerate(zip_longest(clauses, clauses[1:])):
         clause.denied |= clause.cue == "deny"
-        clause.qualified |= hedged or (following is not None and _limits(following, clause))
-        clause.qualified |= clause.tree is None and clause.has("qualifier")
-        hedged |= clause.is_remark and clause.has(*_HEDGES) and clause.cue not in ("since", "if")
+        if clause.has("math"):
+            clause.qualified |= any(_sets_terms(earlier, clause) for earlier in clauses[:place])
+            clause.qualified |= following is not None and _limits(following, clause)
+            clause.qualified |= clause.tree is None and clause.has("qualifier")
+
+
+def _sets_terms(earlier: Clause, clause: Clause) -> bool:
+    """Whether opening words limit a clause: "asymptotically, ...", "holding $Z$ fixed, ...".
+
+    Any that are not understood may limit a statement. They seldom limit a supposition: "to begin, let ...".
+    """
+    if earlier.cue == "for" and earlier.tree is not None:
+        if any(token.kinds.get("relation") == r"\to" for token in earlier.tokens):
+            return True
+        return (
+            earlier.tokens[-2:-1] != []
+            and earlier.tokens[-2].kinds.get("adjective") == "fixed"
+            and not earlier.has("index")
+        )
+    is_adverbial = earlier.is_remark or (
+        earlier.tree is None and earlier.begins("preposition") and not earlier.has(*VERBS)
+    )
+    if not is_adverbial or earlier.cue in ("since", "if", "pick", "consider"):
+        return False
+    if earlier.has(*_HEDGES, "reported") or (earlier.cue == "suppose" and bool(earlier.cues)):
+        return True
+    is_opening = earlier.start < 3 and not earlier.cues and (earlier.begins("preposition", "in") or earlier.has("math"))
+    return (is_opening and not clause.cues and clause.force is Force.STATED) or (
+        earlier.has("assumption") and not clause.cues
+    )
 
 
 def _disowned(part: Sequence[Clause], *, is_asked: bool) -> None:
@@ -42,7 +68,8 @@ def _disowned(part: Sequence[Clause], *, is_asked: bool) -> None:
     is_wrong = any(clause.has("wrong") or clause.opens_with("wrong") for clause in part)
     for clause in part if is_wrong or is_asked else ():
         has_setting = bool(part[0].cues) and not part[0].opens_with("we")
-        if not (clause.force is Force.DEFINED or (clause.force in SUPPOSING and has_setting and not is_wrong)):
+        is_apart = clause.force is Force.DEFINED and not (clause.qualified and clause.cue != "where")
+        if not (is_apart or (clause.force in SUPPOSING and has_setting and not is_wrong)):
             clause.force, clause.denied = Force.MENTIONED, is_wrong
 
 
@@ -69,7 +96,8 @@ def _runs_into(before: Clause, clause: Clause) -> bool:
     if clause.joints == {"and"}:
         return before.is_remark and not clause.cues  # "the product of the matrix $A$ and the matrix $B$ is ..."
     is_own = clause.opens_with("we") or any(CUES[name].subordinate or name == "state" for name in clause.cues[:1])
-    return clause.joints <= {":"} and (not is_own or "that" in before.tokens[-1].kinds)
+    is_inverted = clause.opens_with("we") and not before.cues and before.is_remark and before.has("not", "modal")
+    return clause.joints <= {":"} and (not is_own or is_inverted or "that" in before.tokens[-1].kinds)
 
 
 def _stance(clause: Clause) -> set[str]:
@@ -99,14 +127,24 @@ def _alternatives(part: Sequence[Clause]) -> None:
 
 
 def _limits(following: Clause, clause: Clause) -> bool:
-    """Whether the next clause takes back some of this one: "..., given $Z$", "... if $n$ is large"."""
+    """Whether the next clause takes back some of this one: "..., truncated at zero", "... if $n$ is large"."""
     cue = "".join(following.cues[:1]) if not following.joints & {";", "and"} else "other" * len(following.cues)
     if cue in ("if", "iff", "deny"):
         return clause.cue not in ("if", "since")
     if cue == "for":
         return not following.has("relation", "index")
-    if cue or following.tree is not None or following.has("relation"):
+    if following.tree is not None or following.has("relation") or not following.tokens or ";" in following.joints:
         return False
+    if cue or following.has("reported"):
+        return following.has("reported", "modal") and following.joints <= {",", "or"}
     if following.begins("qualifier") or (following.is_remark and following.has(*_HEDGES)):
         return clause.cue not in ("if", "since") or following.is_remark
-    return not following.has(*VERBS[:3]) and following.begins("adjective", "attribute", "with")
+    if following.has("is", "are", "be"):
+        return False
+    is_appended = (
+        following.joints - {"contrast"} <= {","} and not following.has("han") and not following.opens_with("we")
+    )
+    is_main = clause.cue in ("", "define", "suppose", "consider", "pick") and clause.has(*VERBS)
+    return following.begins("adjective", "attribute", "with", "number") or (
+        is_appended and is_main and following.is_remark
+    )

@@ -13,14 +13,14 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 
 from derive.discourse import chinese, english
 from derive.discourse.laws import is_law
 from derive.discourse.lexicon import Lexicon
-from derive.discourse.subjects import INDEX_LETTERS
+from derive.discourse.subjects import INDEX_LETTERS, Subject, named_in
 from derive.discourse.text import ENDS, Atom, Citation, Math
-from derive.latex.reading import Formula, Kind, Node
+from derive.latex.reading import Formula, Kind, Node, mentions
 
 EQUALITIES = ("=", ":=", "=:", r"\equiv")
 _MARKS = {",": ",", "、": "and", ";": ";", ":": ":", "(": "(", ")": ")", "—": ","} | dict.fromkeys(ENDS, "end")
@@ -44,6 +44,7 @@ _FUNCTION_WORDS = frozenset(
 )
 _BOUNDARIES = frozenset({*_MARKS.values(), "or", "cue", "we", "contrast", "display"})
 _RELATIONAL = re.compile("independent|uncorrelated|orthogonal|distinct")
+_LETTER_LAWS = {r"\chi^{2}": "random chi_square", "t": "random student"}
 _SHORT_ASIDE = 3  # atoms
 
 
@@ -56,6 +57,11 @@ class Token:
 
     def is_a(self, *kinds: str) -> bool:
         return not self.kinds.keys().isdisjoint(kinds)
+
+    @cached_property
+    def named(self) -> list[Subject]:
+        """What a formula is about."""
+        return named_in(self.formula) if self.formula else []
 
     @property
     def node(self) -> Node:
@@ -83,9 +89,13 @@ def tokenise(written: Sequence[Atom], formulas: Mapping[Math, Formula]) -> list[
             tokens.append(Token({"citation": ""}, f"({atom.label})"))
         else:
             text = atom if end == start + 1 else (" " * atom.isascii()).join(map(str, atoms[start:end]))
-            tokens.append(Token(_of_words(text, meanings), text))
+            tokens.append(Token(dict(_of_words(text, *meanings.items())), text))
     tokens.append(Token({"end": ""}, ""))
     for place, token in enumerate(tokens):
+        if "symbol" in token.kinds and "distributed" in tokens[place + 1].kinds and token.node.latex in _LETTER_LAWS:
+            tokens[place] = token = Token(
+                {"adjective": _LETTER_LAWS[token.node.latex], "word": ""}, token.text, token.math
+            )
         if "tight" in token.kinds and _governs(tokens, place + 1):
             token.kinds["cue"] = token.kinds["tight"]
         elif "imperative" in token.kinds and (
@@ -94,7 +104,7 @@ def tokenise(written: Sequence[Atom], formulas: Mapping[Math, Formula]) -> list[
             token.kinds["cue"] = token.kinds["imperative"]
         if "cue" in token.kinds:
             token.kinds.pop("word", None)
-        if _is_in_list(tokens, place):
+        if "symbol" in tokens[place - 1].kinds and _is_in_list(tokens, place):
             token.kinds["listing"] = ""
         if not _BOUNDARIES.isdisjoint(token.kinds):
             token.kinds["boundary"] = ""
@@ -108,6 +118,10 @@ def _governs(tokens: list[Token], start: int) -> bool:
     cue, place = tokens[start - 1], start
     if not cue.is_a("for", "every", "given"):
         following = tokens[start + (tokens[start].text == ":")]
+        if cue.text == "as":
+            return following.kinds.get("relation") == r"\to" and "inline" in following.kinds
+        if cue.kinds["tight"] == "define" and "symbol" in following.kinds:
+            return "for" in tokens[start + 1].kinds  # "write $G$ for ..."
         return "relation" in following.kinds and (cue.kinds["tight"] != "for" or "inline" in following.kinds)
     while tokens[place].is_a("a", "adjective", "noun", "neutral", "shape", "attribute"):
         place += 1
@@ -117,14 +131,14 @@ def _governs(tokens: list[Token], start: int) -> bool:
 
 def _is_in_list(tokens: list[Token], place: int) -> bool:
     """Whether a joint may stand between two symbols of one phrase: "the product of $A$ and $B$ is ..."."""
-    if not (place and "symbol" in tokens[place - 1].kinds and tokens[place].is_a("and", ",")):
-        return False
-    goes_on = "symbol" in tokens[place + 1].kinds
+    goes_on = tokens[place].is_a("and", ",") and "symbol" in tokens[place + 1].kinds
     return goes_on and ("and" in tokens[place].kinds or not tokens[place + 2].is_a("is", "be", "have", "one", "the"))
 
 
 def _without_short_brackets(atoms: Sequence[Atom]) -> list[Atom]:
     """The words of "a (nearly) diagonal matrix" count as if there were no brackets."""
+    if ")" not in atoms:
+        return list(atoms)
     kept: list[Atom] = []
     for atom in atoms:
         recent = kept[-_SHORT_ASIDE - 1 :] if atom == ")" else []
@@ -135,16 +149,19 @@ def _without_short_brackets(atoms: Sequence[Atom]) -> list[Atom]:
     return kept
 
 
-def _of_words(text: str, meanings: Mapping[str, str]) -> dict[str, str]:
+@lru_cache(maxsize=8192)
+def _of_words(text: str, *meanings: tuple[str, str]) -> dict[str, str]:
     if text in _MARKS:
         return {_MARKS[text]: ""}
     kinds = dict(meanings)
     if re.fullmatch(r"\d+(\.\d+)?", text):
         kinds["number"] = text
     if "number" in kinds or (len(text) == 1 and text.isascii() and text.isalpha() and not kinds):
-        kinds["count"] = ""
+        kinds |= {"count": ""} | ({"constant": ""} if "number" in kinds else {})
     if _FUNCTION_WORDS.isdisjoint(kinds):
         kinds["word"] = ""
+    if "density" in kinds.get("noun", ""):
+        kinds["density"] = ""
     if _RELATIONAL.search(kinds.get("adjective", "")):
         kinds["relational"] = ""
     if text >= "㐀":
@@ -164,8 +181,8 @@ def _of_formula(math: Math, parsed: Formula) -> dict[str, str]:
         kinds += ["relation", sort] + ["range"] * (counts and (sign != "=" or right.kind is Kind.LIST))
     elif parsed.chains and (left := parsed.chains[0].sides[0]).kind is not Kind.UNREADABLE:
         is_shape = any(factor.is_a(Kind.MARK, r"\times") for part in left.walk() for factor in part.factors)
-        kinds += ["shape"] if is_shape else ["symbol", "count"]
-        kinds += ["applied"] * is_law(left)
+        kinds += ["shape"] if is_shape else ["symbol", "applied" if is_law(left) else "count"]
+        kinds += ["constant"] * (not mentions(left))
         kinds += ["index"] * all(item.text in INDEX_LETTERS | {"n"} for item in left.items)
         kinds += ["bracketed"] * (left.kind is Kind.GROUP)
     elif math.display or "=" in math.text:
