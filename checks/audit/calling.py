@@ -25,6 +25,7 @@ import numpy as np
 
 from checks.audit.errors import AuditError
 from checks.audit.inputs import Arguments
+from checks.audit.laws import scipy_call
 from checks.audit.recognition import followed
 from checks.audit.specification import Quantity
 from checks.audit.trial import Call, Subject
@@ -42,6 +43,9 @@ _ALIASES = {
     "weights": ("sample_weight", "w"),
     "phi": ("ar",),
     "theta": ("ma",),
+    "mu": ("mean", "loc"),
+    "sigma": ("sd", "std", "scale"),
+    "rate": ("lam", "lambda_"),
 }
 _INTERCEPT_SWITCHES = ("fit_intercept", "intercept", "add_intercept", "add_constant")
 _OWN_FAULTS = (ArithmeticError, np.linalg.LinAlgError)
@@ -144,6 +148,8 @@ class Caller:
         if isinstance(target, Method):
             return self._call_method(target, given, options)
         function, declared = constant(target, "function"), signature_of(target)
+        if self.quantity.law and type(getattr(target, "__self__", None)).__module__.startswith("scipy.stats"):
+            return scipy_call(function, self.quantity.law, given)
         if "X" in given and not self.quantity.is_formula and "y" in given:  # X brings its own ones
             switches = [each.name for each in declared if each.name in _INTERCEPT_SWITCHES and each.default is True]
             options = dict.fromkeys(switches, constant(False)) | options

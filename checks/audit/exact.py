@@ -122,8 +122,9 @@ class Problem:
 
     def cancellation(self, step: float) -> Floats:
         """How far the exact result goes when every term of every sum is moved by about this share of itself."""
-        term = _roughened(self.formula.term, Fraction(step), Random(0))
-        return np.asarray(abs(replace(self.formula, term=term).at(self.point).values - self.exact.values))
+        # The moves of one try may cancel each other.
+        terms = (_roughened(self.formula.term, Fraction(step), Random(seed)) for seed in range(3))
+        return np.asarray(sum(self._distance(replace(self.formula, term=term).at(self.point)) for term in terms))
 
     def change(self, moves: Floats) -> Floats:
         """How far the exact result goes when the real entries, taken in order, are moved by exactly these amounts."""
@@ -137,7 +138,9 @@ class Problem:
                 move = np.triu(move) + np.triu(move, 1).T
             if move.any():
                 point[symbol] = point[symbol] + _rational(symbol, move)
-        moved = self.formula.at(point)
+        return self._distance(self.formula.at(point))
+
+    def _distance(self, moved: Exact) -> Floats:
         return np.asarray(abs((moved.values - self.exact.values) + (moved.remainders - self.exact.remainders)))
 
 

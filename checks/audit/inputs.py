@@ -222,6 +222,7 @@ def _regression(rng: Random, style: Style) -> Drawn:
         "X": X,
         "y": cast(y, rng.choice((style.dtype, "float64")) if style.is_integer else style.dtype),
         "weights": weights.astype("float64" if style.is_integer else style.dtype),
+        "nlags": 1 + count % min(count - 1, 4),
         "x0": X[rng.randrange(count)] + (np.arange(width + 1) > 0).astype(X.dtype),
     }
 

@@ -7,20 +7,22 @@ family of inputs to draw them from.
 from __future__ import annotations
 
 import difflib
+from dataclasses import replace
 from math import inf
 from typing import Any
 
-from checks.audit import inputs
+from checks.audit import inputs, laws
 from checks.audit.errors import AuditError
 from checks.audit.inputs import Family
 from checks.audit.models import also_rounding, stacked_least_squares
 from checks.audit.specification import Convention, Definition, Quantity
 from checks.audit.tolerance import Model
+from derive.catalog import inference_quantities
 from derive.catalog import quantities as terms
 from derive.terms import Term, number, tr
 
 QUANTITIES: dict[str, Quantity] = {}
-_ENTRIES = {entry.id: entry for entry in terms.entries}
+_ENTRIES = {entry.id: entry for entry in (*terms.entries, *inference_quantities.entries)}
 _LIMITS = {
     **dict.fromkeys(("correlation", "correlation_matrix", "correlation_bounds", "arma_acf"), (-1.0, 1.0)),
     **dict.fromkeys(("sigmoid", "leverage", "pca_shares", "kmo"), (0.0, 1.0)),
@@ -48,7 +50,7 @@ _RESULTS = {
 def find(name: str) -> Quantity:
     if not isinstance(name, str) or name not in QUANTITIES:
         near = difflib.get_close_matches(str(name), QUANTITIES)
-        advice = f"did you mean {' or '.join(near)}?" if near else f"choose from {', '.join(QUANTITIES)}"
+        advice = f"did you mean {' or '.join(near)}?" if near else "quod audit --list shows them"
         raise AuditError(f"there is no quantity {name!r}; {advice}")
     return QUANTITIES[name]
 
@@ -140,6 +142,8 @@ def _least_squares(
     name: str, entry: str, *groups: list[Convention], model: Model | None = None, **parameters: Term
 ) -> None:
     family = inputs.GENERALISED if "Sigma" in parameters else inputs.REGRESSION
+    if "nlags" in parameters:  # its oracle weighs every pair of rows
+        family = replace(family, themes=inputs.GENERALISED.themes)
     _add(name, entry, _Xy | parameters, family, *groups, only_where=_design, model=model)
 
 
@@ -164,6 +168,11 @@ _least_squares("mean_response_se", "ols.mean_response_se", x0=terms.x0)
 _least_squares("prediction_se", "ols.prediction_se", x0=terms.x0)
 _least_squares("wls", "ols.weighted_coefficients", weights=terms.w)
 _least_squares("gls", "ols.generalised_coefficients", Sigma=terms.Sigma)
+_least_squares("newey_west_se", "ols.errors_newey_west", nlags=terms.m)
+_least_squares("standardised_residuals", "ols.standardised_residuals", model=also_rounding("h"))
+_least_squares("cooks_distance", "ols.cooks_distance", model=also_rounding("h"))
+_least_squares("durbin_watson", "ols.durbin_watson")
+_least_squares("breusch_pagan", "ols.breusch_pagan")
 _add("leverage", "ols.leverages", _X, inputs.REGRESSION, only_where=_design)
 _tall: dict[str, Any] = {"only_where": (terms.n > terms.p + 1, terms.p > 1), "model": also_rounding("R")}
 _add("vif", "ols.inflation_factors", _X, inputs.TABLE, **_tall)
@@ -222,6 +231,8 @@ _add(
 _add("ljung_box", "ts.ljung_box", _x | _lags, inputs.SERIES)
 _add("box_pierce", "ts.box_pierce", _x | _lags, inputs.SERIES)
 _add("dickey_fuller", "ts.dickey_fuller", _x, inputs.SERIES)
+_add("augmented_dickey_fuller", "ts.augmented_dickey_fuller", _x | _lags, inputs.SERIES, drawn_as={"nlags": "few_lags"})
+_add("phillips_perron", "ts.phillips_perron", _x | _lags, inputs.SERIES)
 _add(
     "exponential_smoothing",
     "ts.exponential_smoothing",
@@ -250,3 +261,5 @@ _add(
     _NO_LAG_0,
     drawn_as={"phi": "coefficient"},
 )
+
+QUANTITIES |= {quantity.name: quantity for quantity in laws.quantities()}

@@ -70,6 +70,8 @@ class Quantity:
     drawn_as: Mapping[str, str] = field(default_factory=dict)  # where the family has another name for an argument
     model: Model | None = None
     entrywise: bool = False
+    sums_terms: bool = False  # it is a sum of logarithms, each of which is rounded
+    law: str | None = None  # the name of the law that it belongs to
     limits: tuple[float, float] = (-inf, inf)  # of every entry of the result, whatever the input
     results: tuple[str, ...] = ()  # the usual names of an attribute that holds it
 
@@ -93,7 +95,11 @@ class Quantity:
             definition = convention.definition or definition
             constants.update(convention.constants)
         skips_first = any(convention.skips_first for convention in chosen)
-        laws = tuple((each.args[0], each.args[1]) for each in definition.hypotheses if each.op is Op.DISTRIBUTED)
+        laws = tuple(
+            (each.args[0], substitute(each.args[1], constants))
+            for each in definition.hypotheses
+            if each.op is Op.DISTRIBUTED
+        )
         conditions = [each for each in definition.hypotheses if each.op is not Op.DISTRIBUTED]
         formula = Formula(substitute(definition.term, constants), tuple(self.parameters.values()), skips_first, laws)
         return Variant(chosen, formula, definition.entry, (*self.only_where, *conditions))

@@ -39,6 +39,7 @@ class Tolerance:
     model: Model | None = None
     entrywise: bool = False  # each entry of the result depends on one entry of the input, and stands alone
     limits: tuple[float, float] = (-np.inf, np.inf)
+    sums_terms: bool = False
 
     def is_impossible(self, got: Floats) -> bool:
         """No input has such a result, so no conditioning explains it. The last few roundings may overshoot."""
@@ -69,6 +70,9 @@ class Tolerance:
     def explained(self) -> Floats:
         singly = sum(change for problem in self._problems for change in self._changes_one_by_one(problem))
         explained: Floats = self._rounding + self._together + singly
+        if self.sums_terms:
+            # A relative error in a density is an absolute one in its logarithm.
+            return explained + self._step + self.problem.cancellation(self._step)
         if (idle := (self.problem.exact.values == 0) & (explained <= 1e-20 * self._step)).any():
             explained = explained + idle * self.problem.cancellation(self._step)
         return explained

@@ -113,7 +113,9 @@ class Subject:
 
     def judge(self, call: Call, problem: Problem) -> Failure | None:
         quantity = self.quantity
-        tolerance = Tolerance(problem, call.precision, quantity.model, quantity.entrywise, quantity.limits)
+        tolerance = Tolerance(
+            problem, call.precision, quantity.model, quantity.entrywise, quantity.limits, quantity.sums_terms
+        )
         exact = problem.exact
         if call.modified:
             return Failure(call, Fault.MODIFIED, tolerance)
