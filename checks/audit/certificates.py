@@ -291,6 +291,7 @@ def garch(rng: Generator) -> Iterator[Certificate]:
         return {"x": x, "b": start, "m": 3} | dict(zip(("mu", "omega", "alpha", "beta"), coef, strict=True))
 
     yield _is("ts.garch_likelihood", fit.loglik, **model(fit.coef))
+    yield from _criteria(fit, 4)
     yield _is("ts.garch_variances", ((x - fit.mean) / fit.standardised_residuals) ** 2, **model(fit.coef))
     yield _is("ts.garch_forecast", fit.forecast(3).se ** 2, **model(fit.coef))
     for nearby in _neighbours(fit.coef):

@@ -14,11 +14,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from checks.audit.errors import AuditError
 from checks.audit.formula_inputs import family_for, up_to_rounding
 from checks.audit.specification import Definition, Quantity
-from derive.latex.reading import Kind, Node, ReadError, formula, key, relation
+from derive.latex.reading import Kind, Macros, ReadError, formula, key
 from derive.latex.writing import clauses, prose_to_text, to_text
-from derive.prose.context import Context
-from derive.prose.posing import everything, pose, scope_of
-from derive.prover import assumed
+from derive.prover import read
 from derive.terms import (
     ONE,
     Domain,
@@ -74,8 +72,7 @@ def read_formula(
 
 def _read(text: str, assume: Sequence[str]) -> tuple[Term, list[Term]]:
     text = text.strip().strip("$")
-    context = Context()
-    chains = formula(text, context.macros).chains
+    chains = formula(text, Macros()).chains
     if not chains:
         raise ReadError("it is empty")
     first, *others = chains
@@ -84,17 +81,13 @@ def _read(text: str, assume: Sequence[str]) -> tuple[Term, list[Term]]:
         raise ReadError(value.text, value.span)
     if any(sign.text not in ("=", ":=", r"\equiv") for sign in first.signs):
         raise ReadError("it must be a value, or an equation whose right side is the value", first.span)
-    attached = [f"Let ${text[chain.span.start : chain.span.end]}$" for chain in others]
-    if missed := assumed(context, [*assume, *attached]):
-        raise AuditError(f"cannot understand the assumption {prose_to_text('; '.join(missed))}")
-    step: Node = relation(value, "=", value)
-    setting = everything(context, [step], first.conditions)
-    claim = next(pose(scope_of(context, setting), step, setting, limit=1)).claim
-    if any(symbol.is_random or symbol.data.smooth for symbol in claim.proposition.free):
+    attached = [f"Let ${text[part.span.start : part.span.end]}$" for part in (*others, *first.conditions)]
+    typed = read(text[value.span.start : value.span.end], [*assume, *attached])
+    if typed.missed:
+        raise AuditError(f"cannot understand the assumption {prose_to_text('; '.join(typed.missed))}")
+    if any(symbol.is_random or symbol.data.smooth for part in (typed.term, *typed.hypotheses) for symbol in part.free):
         raise AuditError("the formula holds a random variable or an unspecified function, so it has no value to test")
-    if claim.conclusion.op is not Op.EQ:
-        raise ReadError("it does not have one value", value.span)
-    return claim.conclusion.args[0], [*claim.hypotheses]
+    return typed.term, [*typed.hypotheses]
 
 
 class _Arrays:
