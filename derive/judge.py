@@ -50,6 +50,6 @@ def judge(
             return judgement
     full = tried or trial(claim)
     full = first if first.outcome is Outcome.REFUTED and full.outcome is not Outcome.REFUTED else full
-    hopeful = full.outcome is not Outcome.REFUTED and not full.unsatisfied and not full.seems_false
-    theorem = search(claim, SEARCH_STEPS[effort], library) if hopeful else None
+    hopeless = full.outcome is Outcome.REFUTED or full.unsatisfied or (full.seems_false and effort is Effort.QUICK)
+    theorem = None if hopeless else search(claim, SEARCH_STEPS[effort], library)
     return with_proof(theorem, full) if theorem else from_trial(claim, full, stated)

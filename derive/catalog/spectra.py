@@ -56,6 +56,22 @@ def rayleigh(proof: Proof) -> None:
 
 
 @entries.theorem(
+    "matrix.trace_bounds",
+    "The trace and the extreme eigenvalues",
+    n * smallest_eigenvalue(A) <= T.tr(A),
+    T.tr(A) <= n * largest_eigenvalue(A),
+    assuming=[symmetric(A)],
+)
+def trace_bounds(proof: Proof) -> None:
+    with proof.suppose(between(1, i, n), any=[i]):
+        bounds = proof.cite(rayleigh, u=T.column(T.identity(n), i))
+        proof.have((smallest_eigenvalue(A) <= A[i, i]) & (A[i, i] <= largest_eigenvalue(A)), "", bounds)
+    for sign, extreme in ((">=", smallest_eigenvalue(A)), ("<=", largest_eigenvalue(A))):
+        diagonal = total(i, 1, n, A[i, i]), "the diagonal"
+        proof.calc(T.tr(A), diagonal, (sign, total(i, 1, n, extreme), "term by term"), (n * extreme, ""))
+
+
+@entries.theorem(
     "matrix.weyl",
     "The largest eigenvalue of a sum",
     largest_eigenvalue(A + B) <= largest_eigenvalue(A) + largest_eigenvalue(B),

@@ -20,10 +20,10 @@ from derive.tactics.citing import (
     try_citing,
     written_out,
 )
-from derive.tactics.congruence import by_arguments
+from derive.tactics.congruence import by_arguments, with_arguments_changed
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.equations import by_completion, simplified
-from derive.tactics.inference import axiom_part, conjuncts, mapped, reverse, right_side, unfolded
+from derive.tactics.inference import axiom_part, conjuncts, mapped, reflexive, reverse, right_side, unfolded
 from derive.terms import (
     ONE,
     Op,
@@ -231,6 +231,19 @@ def by_naming_the_diagonal(context: Context, goal: Term) -> Theorem:
     raise NotProved(goal)
 
 
+def by_mixed_products(context: Context, goal: Term) -> Theorem:
+    """With a product of Kronecker products taken factor by factor, where the known equations can reach it."""
+
+    def merged(context: Context, form: Term) -> Iterator[Advice]:
+        for part in parts_of(form, Op.MUL):
+            if (factors := _as_kronecker(part)) is not None:
+                whole = make(Op.KRONECKER, *factors)
+                inside = with_arguments_changed(context, whole, simplified) or reflexive(whole)
+                yield Advice([chain(context.algebra(eq(part, whole)), inside)])
+
+    return replacing(context, written_out(context, goal), [merged])
+
+
 def by_simpler_inverses(context: Context, goal: Term) -> Theorem:
     """The goal, with an inverse or a determinant replaced by what a standard result says of it."""
     whole = written_out(context, goal)
@@ -238,7 +251,7 @@ def by_simpler_inverses(context: Context, goal: Term) -> Theorem:
         not part.args[0].is_scalar for part in parts_of(right_side(whole), Op.INVERSE, Op.DET, Op.PSEUDOINVERSE)
     ):
         raise NotProved(goal)
-    if theorem := attempt(replacing, context, whole, [_of_structured]):
+    if theorem := attempt(replacing, context, whole, [_of_structured, _of_rotated]):
         return theorem
     return replacing(context, reduced(context, goal), [_of_rank_one_updates, _of_rotated, _of_diagonal])
 

@@ -241,6 +241,7 @@ _CITING: dict[Op, tuple[Tactic, ...]] = {
         inverses.by_multiplying_back,
         inverses.by_naming_the_diagonal,
         inverses.by_simpler_inverses,
+        inverses.by_mixed_products,
         inverses.by_determinant_lemma,
         inverses.by_penrose,
     ),

@@ -31,6 +31,18 @@ def _forms_at(context: Context, vectors: list[Term]) -> Iterator[Theorem]:
             yield from (kernel.specialise(form, v) for v in vectors if v.shape == form.conclusion.args[0].shape)
 
 
+def _has_trace(goal: Term) -> bool:
+    return any(part.op is Op.TRACE or part.args[0].shape[1] is not ONE for part in parts_of(goal, Op.TRACE, Op.NORM))
+
+
+def _of_trace(context: Context, A: Term, units: list[Term]) -> Iterator[Advice | None]:
+    """The trace lies between n times the extreme eigenvalues, and above each where none is negative."""
+    whole = identity(A.shape[0])
+    yield try_citing(context, "matrix.trace_bounds", A=A)
+    for v in (v for v in units if v.shape[0] is A.shape[0]):
+        yield try_citing(context, "matrix.semidefinite_traces", A=A, B=whole - v * v.T)
+
+
 def by_eigenvectors(context: Context, goal: Term) -> Theorem:
     """Each eigenvalue is the quadratic form at its eigenvector, and the extreme ones bound that form everywhere."""
     form = right_side(written_out(context, goal))
@@ -51,7 +63,9 @@ def by_eigenvectors(context: Context, goal: Term) -> Theorem:
     bounds = [
         cite(context, "matrix.rayleigh", A=A, u=v) for A in matrices for v in vectors if v.shape == (A.shape[0], ONE)
     ]
-    theorem = from_facts(context, goal, [Advice([*facts, *_forms_at(context, vectors)]), *bounds])
+    inside = context.knowing(*facts)
+    traces = [one for A in matrices for one in _of_trace(inside, A, witnesses)] if _has_trace(form) else []
+    theorem = from_facts(context, goal, [Advice([*facts, *_forms_at(context, vectors)]), *bounds, *traces])
     for ((existence,), _), v in zip(existences, witnesses, strict=True):
         theorem = without_witness(existence, v, theorem)
     return theorem

@@ -24,7 +24,10 @@ from derive.terms import (
     Lambda,
     Op,
     Term,
+    block,
     body_at,
+    inv,
+    total,
     eq,
     identity,
     integer,
@@ -69,10 +72,25 @@ def _completions(context: Context, matrix: Term) -> Iterator[tuple[Term, Square]
     """Multiples of squares that the matrix may be."""
     poly, unit = context.poly(matrix), identity(matrix.shape[0])
     yield ONE, Square(matrix, unit)
+    for fact in context.facts:
+        if fact.is_plain and fact.statement.op in (Op.DEFINITE, Op.SEMIDEFINITE):
+            yield from ((ONE, square) for square in _of_blocks(context, fact.statement.args[0], matrix))
     for ((factors, high), c), ((_, low), d) in islice(((a, b) for a in poly.items() for b in poly.items()), 16):
         pair = c > 0 > d and _comparable(*(list(_as_squares(context, word, unit)) for word in (high, low)))
         if pair:
             yield term_of({(factors, ()): c}), Square(pair[0].root - pair[1].root, pair[0].metric)
+
+
+def _of_blocks(context: Context, known: Term, matrix: Term) -> Iterator[Square]:
+    """The diagonal blocks of a partitioned matrix, and their Schur complements."""
+    whole = unnamed(right_side(written_out(context, known)))
+    if whole.op is Op.BLOCK and len(whole.args) == 2 * whole.data == 4 and matrix.free <= whole.free:
+        A, U, V, D = whole.args
+        top, bottom = identity(A.shape[0]), identity(D.shape[0])
+        for first, second in ((-(inv(A) * U), bottom), (top, -(inv(D) * V)), (0 * U, bottom), (top, 0 * V)):
+            root = block([[first], [second]])
+            if root.shape[1] is matrix.shape[0]:
+                yield Square(root, known)
 
 
 def by_completing_a_square(context: Context, goal: Term) -> Theorem:
@@ -152,6 +170,9 @@ def _products(context: Context, bodies: list[Term]) -> Iterator[tuple[Term, Term
 def _of_averages(context: Context, goal: Term) -> Iterator[Advice | None]:
     i = context.fresh(integer("i"), goal)
     sums = [part for part in parts_of(goal, Op.SUM) if part.is_scalar and part.args[1] is ONE]
+    for length in parts_of(goal, Op.NORM, Op.NORM1) if parts_of(goal, Op.NORM1) else ():
+        column = length.args[0]
+        sums.append(total(i, 1, column.shape[0], abs(column[i]) if length.op is Op.NORM1 else column[i] ** 2))
     for count in dict.fromkeys(part.args[2] for part in sums):
         bodies = [body_at(part, i) for part in sums if part.args[2] is count]
         for terms in islice(_products(context, bodies), MOST_PAIRS):

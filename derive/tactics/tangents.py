@@ -7,7 +7,7 @@ at every outcome, and the expectation of the difference is not negative. A sum w
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 
 from derive import kernel
 from derive.kernel import Theorem, assume, cut, tautology
@@ -15,7 +15,7 @@ from derive.tactics import lemmas
 from derive.tactics.citing import Advice, from_facts, parts_of, written_out
 from derive.tactics.context import Context, attempt
 from derive.tactics.inference import axiom_part, closed_over, conjuncts, right_side
-from derive.terms import ONE, E, Lambda, Op, Term, between, body_at, derivative, implies, integer, make, scalar, unnamed
+from derive.terms import ONE, E, Lambda, Op, Term, between, body_at, derivative, implies, integer, make, scalar, total, unnamed
 
 MOST_POINTS = 4
 _CURVES = (Op.LOG, Op.EXP, Op.SQRT, Op.ABS, Op.POW, Op.INVERSE)
@@ -53,10 +53,11 @@ def _curve_of(part: Term) -> Term | None:
     return make(part.op, x, *part.args[1:]) if is_curve else None
 
 
-def _points(goal: Term, curve: Term) -> list[Term]:
-    """Where the goal takes this function of something that does not vary."""
+def _points(goal: Term, curve: Term, mean: Term) -> list[Term]:
+    """Where the goal takes this function of something that does not vary, or else at the mean."""
     uses = [factor for part in parts_of(goal, Op.DIV, curve.op) if part.is_scalar for factor in _factors(part)]
     points = [use.args[0] for use in uses if _curve_of(use) is curve and not use.is_random]
+    points = points or [mean]
     if curve.op is Op.LOG:
         points += [ONE, *(1 / point for point in points)]
     return [ONE] if curve.op is Op.ABS else list(dict.fromkeys(points))[:MOST_POINTS]
@@ -82,11 +83,18 @@ def _bounds(context: Context, average: Term, goal: Term) -> Iterator[Theorem | N
         varying = [factor for factor in factors if (factor.is_random if index is None else index in factor.free)]
         for place, factor in enumerate(varying):
             curve, weight = _curve_of(factor), make(Op.MUL, 1, *varying[:place], *varying[place + 1 :])
-            for point in _points(goal, curve) if curve is not None else ():
-                for gap in _gaps(context, curve) if curve is not None else ():
-                    values = {x: factor.args[0], m: point, w: weight}
-                    sign = attempt(inside.settled, kernel.instantiate(_weighted(gap), dict(values)))
-                    yield sign and _averaged(context, average, index, sign)
+            if curve is None:
+                continue
+            mean = _mean(average, index, factor.args[0])
+            for point, gap in product(_points(goal, curve, mean), _gaps(context, curve)):
+                rule = kernel.instantiate(_weighted(gap), {x: factor.args[0], m: point, w: weight})
+                sign = attempt(inside.settled, rule)
+                yield sign and _averaged(context, average, index, sign)
+
+
+def _mean(average: Term, index: Term | None, body: Term) -> Term:
+    first, last = (ONE, ONE) if index is None else average.args[1:3]
+    return E(body) if index is None else total(index, first, last, body) / (last - first + 1)
 
 
 def _weighted(gap: Theorem) -> Theorem:
