@@ -164,7 +164,7 @@ def _of_optimum(question: Question) -> Answer:
 
     def judged(candidate: Candidate) -> Answer:
         value = _in_symbols(problem.sheet, candidate.value, question)
-        claim = Claim(eq(question.term, value), question.hypotheses)
+        claim = Claim(eq(question.term, value), (*question.hypotheses, *problem.interior(candidate)))
         sheet = Worksheet(claim)
         theorem = sheet.within(2 * STEPS_A_LINE, lambda: problem.proof(sheet.context, candidate, value))
         tried.append(_concluded(claim, theorem, problem.conclusion, lambda: problem.steps(claim, candidate)))

@@ -31,7 +31,7 @@ from derive.steps.products import (
     written_sum,
 )
 from derive.tactics.context import attempt
-from derive.terms import ONE, SCALAR, Op, Shape, Sort, Term, log, make, norm, number, rebuild, substitute
+from derive.terms import ONE, SCALAR, Op, Shape, Sort, Term, body_at, log, make, norm, number, rebuild, subterms
 
 MOST_TRIES = 150
 Sum = list[Product]
@@ -170,17 +170,16 @@ class _Factoring:
         if len(logs) == len(products) and shape == SCALAR and all(one.number.denominator == 1 for one in products):
             inside = times(*(base.args[0] ** one.number for base, one in zip(logs, products, strict=True)))
             yield [single(log(self.term(inside)))]
-        factors = [[*(base for base, e in one.powers if e is ONE), *one.word] for one in products]
-        sums = [[factor for factor in parts if factor.op is Op.SUM] for parts in factors]
-        if all(len(found) == 1 and found[0].args[1:3] == sums[0][0].args[1:3] for found in sums):
-            index = sums[0][0].args[0]
-            bodies = [
-                replaced(written(one, shape), found, substitute(found.args[3], {found.args[0]: index}))
-                for one, (found,) in zip(products, sums, strict=True)
-                if index not in written(one, shape).free
-            ]
-            if len(bodies) == len(products):
-                yield algebra.terms(make(Op.SUM, index, *sums[0][0].args[1:3], self.term(make(Op.ADD, *bodies))))
+        sums = [[part for part in subterms(written(one, shape)) if part.op is Op.SUM] for one in products]
+        if any(len(found) != 1 or found[0].args[1:3] != sums[0][0].args[1:3] for found in sums):
+            return
+        index, bodies = sums[0][0].args[0], []
+        for one, (found,) in zip(products, sums, strict=True):
+            whole = written(one, shape)
+            if index in whole.free or not ((found, ONE) in one.powers or one.word.count(found) == 1):
+                return
+            bodies.append(replaced(whole, found, body_at(found, index)))
+        yield algebra.terms(make(Op.SUM, index, *sums[0][0].args[1:3], self.term(make(Op.ADD, *bodies))))
 
     def as_one_fraction(self, products: Sum) -> Iterator[Sum]:
         algebra = self.algebra

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from derive.kernel import Theorem, chain
@@ -19,10 +20,10 @@ from derive.steps.labels import labels_in, unfolded
 from derive.steps.products import EULER, plus, times
 from derive.steps.shortening import shortest
 from derive.steps.solving import Solution, accepted, solutions
-from derive.steps.worksheet import Worksheet, is_closed
+from derive.steps.worksheet import STEPS_A_LINE, Worksheet, is_closed
 from derive.tactics.context import Context
 from derive.tactics.inference import right_side
-from derive.tactics.optima import attained_at
+from derive.tactics.optima import attained_at, with_positive_ranges
 from derive.terms import (
     ONE,
     Claim,
@@ -88,6 +89,21 @@ class Optimisation:
             is_point = self.term.op in (Op.ARGMIN, Op.ARGMAX)
             value = point if is_point else shortest(self.sheet, substitute(self.objective, solution.values))
             yield Candidate(point, value, solution)
+
+    def interior(self, candidate: Candidate) -> list[Term]:
+        """That the candidate lies in an open region, where the hypotheses leave that in doubt.
+
+        Otherwise the objective has no stationary point there, and so no optimum: this is a condition of definedness.
+        """
+        if any(bound.op not in (Op.LT, Op.GT, Op.NE) for bound in self.region):
+            return []
+        sheet = Worksheet.about(candidate.point, self.hypotheses)
+        bounds = (substitute(bound, candidate.solution.values) for bound in self.region)
+        return [
+            bound
+            for bound in bounds
+            if not sheet.within(STEPS_A_LINE, partial(with_positive_ranges, sheet.context, bound))
+        ]
 
     def proof(self, context: Context, candidate: Candidate, value: Term) -> Theorem:
         """⊢ the optimum is this value."""

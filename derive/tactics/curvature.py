@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from derive import kernel
 from derive.kernel import Theorem, assume, discharge, tautology
 from derive.kernel.normal.polynomials import term_of
 from derive.tactics.context import Context, NotProved, attempt
-from derive.tactics.inference import axiom_part, closed_over, conjuncts, consequent, mapped, unfolded
+from derive.tactics.inference import axiom_part, closed_over, conjuncts, consequent, mapped, right_side, unfolded
 from derive.tactics.lemmas import lemma, vanishing_square
 from derive.terms import (
     ONE,
@@ -14,8 +16,10 @@ from derive.terms import (
     Op,
     Term,
     between,
+    body_at,
     column,
     definite,
+    det,
     eq,
     gradient,
     implies,
@@ -26,6 +30,7 @@ from derive.terms import (
     make,
     matrix,
     ne,
+    rebuild,
     scalar,
     semidefinite,
     size,
@@ -118,8 +123,39 @@ def form_sign(context: Context, objective: Term, variable: Term, step: Term, *, 
     half_hessian = context.canonical(jacobian(gradient(objective, variable), variable) / 2)
     if variable in half_hessian.free:
         raise NotProved(objective)
+    if written_length(variable) > 1:
+        context = context.knowing(*_written_out(context, objective, variable, half_hessian))
     sign = _form(_curved(context, half_hessian, strictly=strictly), step)
     return kernel.cut(consequent(sign), _moves(context, variable, step, step)) if strictly else sign
+
+
+def _written_out(context: Context, objective: Term, variable: Term, half_hessian: Term) -> Iterator[Theorem]:
+    """For a few scalars in a column: the form is the objective's own squares, without their constants."""
+    other = context.fresh(variable, objective)
+
+    def homogeneous(term: Term) -> Term:
+        if variable not in term.free:
+            return zeros(*term.shape)
+        if term.op is Op.POW:
+            base = term.args[0]
+            return (
+                substitute(base, {variable: other}) - substitute(base, {variable: zeros(*other.shape)})
+            ) ** term.args[1]
+        kept = term.op in (Op.MUL, Op.DIV, Op.SUM)
+        return rebuild(term, [arg if kept and variable not in arg.free else homogeneous(arg) for arg in term.args])
+
+    squares, goal = homogeneous(objective), semidefinite(half_hessian)
+    meaning = kernel.definition(goal)
+    symmetry, form = right_side(meaning).args
+    wanted = body_at(form, other)
+    same = kernel.congruence(squares >= 0, wanted)
+    same = kernel.cut(same, *(context.algebra(need, expand=True) for need in same.hypotheses))
+    everywhere = kernel.generalise(other, tautology(wanted, same, context.prove(squares >= 0)))
+    turned = kernel.definition(symmetry)
+    yield tautology(goal, meaning, everywhere, turned, context.algebra(right_side(turned), expand=True))
+    nonzero = attempt(context.algebra, ne(det(half_hessian), 0), expand=True)
+    if nonzero:
+        yield tautology(invertible(half_hessian), nonzero, axiom_part("invertible_matrix", A=half_hessian))
 
 
 def _of_matrix(context: Context, objective: Term, variable: Term, step: Term, *, strictly: bool) -> Theorem:

@@ -91,8 +91,12 @@ def attained_at(context: Context, optimum: Term, point: Term) -> Theorem:
     rule = kernel.specialise(kernel.definition(optimum), point)
     condition, result = rule.conclusion.args
     allowed, wins = condition.args
-    context = context.knowing(*_positive_ranges(context, point))
-    return tautology(result, rule, context.prove(allowed), _against_all(context, wins, point))
+    inside = with_positive_ranges(context, allowed)
+    return tautology(result, rule, inside, _against_all(context.knowing(inside), wins, point))
+
+
+def with_positive_ranges(context: Context, goal: Term) -> Theorem:
+    return context.knowing(*_positive_ranges(context, goal)).prove(goal)
 
 
 def by_completing_the_square(context: Context, goal: Term) -> Theorem:

@@ -54,6 +54,7 @@ _HEADINGS = {
     Verdict.TESTED: "Claim, tested but not proved",
     Verdict.REFUTED: "False claim",
     Verdict.CONDITIONAL: "Claim, true only under a further assumption",
+    Verdict.SUSPECT: "Claim, false as read",
     Verdict.GIVEN: "Definition",
     Verdict.UNKNOWN: "Claim, undecided",
 }
@@ -94,7 +95,7 @@ def statement(judgement: Judgement, opening: Phrase = (), written: str = "", sou
     verb = "Then" if blocks or phrase_width(setting) > 1 else ""
     if is_given:
         verb = "Define" if all(map(is_definition, conjuncts(claim.conclusion))) else "By definition,"
-    elif judgement.verdict is Verdict.REFUTED:
+    elif judgement.verdict in (Verdict.REFUTED, Verdict.SUSPECT):
         verb = "The claim is that"
     elif not parts[1:] and parts[0].op is Op.IMPLIES:
         verb = ""
@@ -118,7 +119,8 @@ def stated_labels(judgement: Judgement, source: Source = nowhere) -> Labels:
 
 def _hypotheses(judgement: Judgement) -> list[Term]:
     stated = [part for whole in (judgement.claim.hypotheses if judgement.claim else ()) for part in conjuncts(whole)]
-    relied_on = [part for whole in judgement.assumptions for part in conjuncts(whole)]
+    assumptions = () if judgement.verdict is Verdict.UNKNOWN else judgement.assumptions
+    relied_on = [part for whole in assumptions for part in conjuncts(whole)]
     return stated + [part for part in relied_on if not any(alike(part, other) for other in stated)]
 
 
@@ -183,6 +185,8 @@ def evidence(judgement: Judgement, cite: Cite = Link, source: Source = nowhere) 
     if judgement.reason and not is_explained:
         is_proved = judgement.verdict is Verdict.PROVED
         blocks += flow(Lead("Proof." if is_proved else "Note."), " " + sentence(judgement.reason))
+    elif judgement.verdict is Verdict.PROVED and (remarks := judgement.reason.partition("; ")[2]):
+        blocks += flow(Lead("Note."), " " + sentence(remarks))  # such as an assumption that was not understood
     return blocks
 
 
