@@ -74,7 +74,11 @@ def from_facts(context: Context, goal: Term, advice: Iterable[Advice | None]) ->
     offered = [one for one in advice if one]
     if not offered:
         raise NotProved(goal)
-    theorem = by_arithmetic(context.knowing(*(fact for one in offered for fact in one.facts)), goal)
+    context.search.aside += 1  # what the arithmetic asks on the way gets no advice of its own
+    try:
+        theorem = by_arithmetic(context.knowing(*(fact for one in offered for fact in one.facts)), goal)
+    finally:
+        context.search.aside -= 1
     credit(context, offered)
     return theorem
 

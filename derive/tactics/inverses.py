@@ -9,6 +9,7 @@ from derive import kernel
 from derive.kernel import Theorem, chain, tautology
 from derive.kernel.normal.matrices import is_finite_sum, plain
 from derive.kernel.normal.polynomials import Poly, Word, joined, subtract, term_of
+from derive.tactics import lemmas
 from derive.tactics.citing import (
     Advice,
     cite,
@@ -227,7 +228,8 @@ def by_naming_the_diagonal(context: Context, goal: Term) -> Theorem:
         if D in spoken and D.op is Op.SYMBOL and D.shape[0] is D.shape[1] and not D.is_random:
             d = context.fresh(vector("d", D.shape[0]), goal)
             named = context.supposing(eq(D, diag(d))).prove(goal)
-            return context.settled(kernel.instantiate(named, {d: make(Op.DIAGONAL, D)}))
+            whole = kernel.instantiate(named, {d: make(Op.DIAGONAL, D)})
+            return context.settled(kernel.cut(whole, lemmas.diagonal_of_entries(context, A=D)))
     raise NotProved(goal)
 
 
@@ -256,10 +258,20 @@ def by_simpler_inverses(context: Context, goal: Term) -> Theorem:
     return replacing(context, reduced(context, goal), [_of_rank_one_updates, _of_rotated, _of_diagonal])
 
 
+def _cleared_determinants(context: Context, goal: Term) -> Iterator[Advice]:
+    """det(D⁻¹ + B) det(D) = det(I + BD)."""
+    for part in _matrix_atoms(goal, Op.DET):
+        whole = part.args[0]
+        for (letter,) in (word for _, word in context.poly(whole) if len(word) == 1 and word[0].op is Op.INVERSE):
+            P, Q = matrix("P", *whole.shape), matrix("Q", *whole.shape)
+            rule = kernel.instantiate(kernel.by_algebra(eq(det(P) * det(Q), det(P * Q))), {P: whole, Q: letter.args[0]})
+            yield Advice([chain(rule, simplified(context, right_side(rule)))])
+
+
 def by_determinant_lemma(context: Context, goal: Term) -> Theorem:
-    if not goal.args[0].is_scalar or not _matrix_atoms(right_side(written_out(context, goal)), Op.DET):
+    form = right_side(written_out(context, goal))
+    if not goal.args[0].is_scalar or not _matrix_atoms(form, Op.DET):
         raise NotProved(goal)
-    form = right_side(reduced(context, goal))
     advice = [
         try_citing(
             context,
@@ -275,7 +287,7 @@ def by_determinant_lemma(context: Context, goal: Term) -> Theorem:
     ]
     rotations = [fact.theorem for fact in context.facts if fact.is_plain and fact.statement.op is Op.ORTHOGONAL]
     volumes = [Advice([mapped(conjuncts(unfolded(rotation))[0], det)]) for rotation in rotations]
-    return from_facts(context, goal, [*advice, *volumes])
+    return from_facts(context, goal, [*advice, *volumes, *_cleared_determinants(context, form)])
 
 
 def by_penrose(context: Context, goal: Term) -> Theorem:

@@ -114,6 +114,11 @@ def diagonal_is_symmetric(context: Context) -> Theorem:
 
 
 @lemma
+def diagonal_of_entries(context: Context) -> Theorem:
+    return context.supposing(is_diagonal(A)).prove(eq(A, make(Op.DIAG, make(Op.DIAGONAL, A))))
+
+
+@lemma
 def identity_definite(context: Context) -> Theorem:
     nonzero = ne(u, zeros(n))
     sign = context.supposing(nonzero).knowing(tautology(ne(u.T * u, 0), vanishing_square(context), assume(nonzero)))

@@ -15,7 +15,22 @@ from derive.tactics import lemmas
 from derive.tactics.citing import Advice, from_facts, parts_of, written_out
 from derive.tactics.context import Context, attempt
 from derive.tactics.inference import axiom_part, closed_over, conjuncts, right_side
-from derive.terms import ONE, E, Lambda, Op, Term, between, body_at, derivative, implies, integer, make, scalar, total, unnamed
+from derive.terms import (
+    ONE,
+    E,
+    Lambda,
+    Op,
+    Term,
+    between,
+    body_at,
+    derivative,
+    implies,
+    integer,
+    make,
+    scalar,
+    total,
+    unnamed,
+)
 
 MOST_POINTS = 4
 _CURVES = (Op.LOG, Op.EXP, Op.SQRT, Op.ABS, Op.POW, Op.INVERSE)
