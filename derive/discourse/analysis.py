@@ -21,6 +21,7 @@ from derive.latex.reading import Formula, Node, mentions
 
 _DERIVATIVE = re.compile(r"\\partial|\\nabla|\\frac\s*\{\s*(\\mathrm\s*\{?\s*)?d|'\s*\(")
 _LONGEST_TITLE = 6  # words
+_TELLING = ("math", "adjective", "contrary", "abstract", "drop", "acts", "turn", "wrong", "assumed")
 _TURNS = (Turn.FURTHER, Turn.GENERAL, Turn.OTHER, Turn.EXAMPLE)  # the first that is signalled counts
 _ANNOUNCING = ("define", "suppose", "consider", "pick", "assuming", "if")
 
@@ -30,13 +31,16 @@ def analyse(
 ) -> Analysis:
     """`topic` is what "it" would mean. With `assumed`, every clause is a supposition."""
     opens, start = ("", 0) if assumed else heading_of(sentence.atoms)
-    chart = Chart(GRAMMAR, tokenise(sentence.atoms[start:], formulas))
+    tokens = tokenise(sentence.atoms[start:], formulas)
+    if not (assumed or opens or any(map(_is_telling, tokens))):
+        return Analysis(cues=frozenset(cues_of(sentence)))
+    chart = Chart(GRAMMAR, tokens)
     default = Force.SUPPOSED if assumed or opens in ("assumption", "case") else Force.STATED
     clauses = clauses_of(chart, gapped=default in SUPPOSING)
     give_forces(clauses, default)
     mark_stances(clauses, is_question="?" in sentence.atoms[-2:])
     turn = Turn.OTHER if opens in ("case", "example") else _turn(clauses)
-    reader = Reader(chart, [subject(node) for node in topic], turn, assumed=assumed)
+    reader = Reader([subject(node) for node in topic], turn, assumed=assumed)
     forces: list[tuple[Math, Force]] = []
     said: list[Said] = []
     for clause in clauses:
@@ -47,6 +51,11 @@ def analyse(
     cues = cues_of(sentence) | reader.stray | _cues(clauses)
     following = tuple(one.node for one in reader.topic or reader.inherited)
     return Analysis(tuple(forces), tuple(dict.fromkeys(said)), turn, opens, frozenset(cues), following)
+
+
+def _is_telling(token: Token) -> bool:
+    """A sentence with no such token can assert nothing, and many have none."""
+    return token.is_a(*_TELLING) or token.kinds.get("cue") in _ANNOUNCING
 
 
 def _cues(clauses: Sequence[Clause]) -> set[str]:
@@ -69,7 +78,7 @@ def _turn(clauses: Sequence[Clause]) -> Turn:
         )
     for clause in clauses[:2]:
         changes = clause.has("contrary", "drop") or (clause.has(*NEGATIONS) and clause.has("adjective"))
-        head = clause.opening + clause.tokens[: 6 if changes else 2 if clause is clauses[0] else 0]
+        head = [*clause.opening, *clause.tokens[: 6 if changes else 2 if clause is clauses[0] else 0]]
         for name in (token.kinds["turn"] for token in head if "turn" in token.kinds):
             if supposes or changes or name in ("general", "example"):
                 names.add("example" if name == "first" else name)

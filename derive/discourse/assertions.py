@@ -59,6 +59,7 @@ class Declares:
     operator: Operator | None = None
     part_of: tuple[str, str] | None = None  # ("entries", "A"), or "rows" or "columns"
     averaged: bool = False  # a bar over it is said to be the mean of its members
+    density: bool = False  # it stands for a density or a mass function, or for several
 
 
 @dataclass(frozen=True)

@@ -108,12 +108,9 @@ def being(sense: Sense) -> Iterator[Assertion]:
     elif said.has_formula or "density" in sense.tags:
         return  # its formula says what it is
     elif "function" in sense.tags and owners:
-        for one in listed:
-            yield from (
-                []
-                if one.arguments or "smooth" in sense.tags
-                else [Depends(one.key, keys_of(owners)), Unread(one.keys, said.words)]
-            )
+        for one in (one for one in listed if not one.arguments and "smooth" not in sense.tags):
+            yield Depends(one.key, keys_of(owners))
+            yield Unread(one.keys, said.words)
     elif said.meaning and len(said.meaning) in (1, len(listed)) and not said.given:
         for place, one in enumerate(listed):
             own = owners[place : place + 1] if len(owners) == len(listed) > 1 else owners

@@ -11,7 +11,7 @@ Each token taken under a costly category adds one to the cost, and of two parses
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple, TypeAlias
 
@@ -27,6 +27,10 @@ class Tree(NamedTuple):
 
     def all(self, *labels: str) -> list[Tree]:
         return [part for part in self.parts if part.label in labels]
+
+    @property
+    def tokens(self) -> list[Token]:
+        return [token for _, token in self.leaves()]
 
     def leaves(self) -> Iterator[tuple[str, Token]]:
         if self.token is not None:
@@ -85,8 +89,14 @@ class Chart:
         self.kinds = [frozenset(token.kinds) for token in tokens]
         self.found: dict[tuple[str, int], Parses] = {}
 
-    def parses(self, rule: str, start: int) -> Parses:
-        return self._grammar.rule(rule).parse(self, start)
+    def best(self, rule: str, start: int, ends: Container[int]) -> tuple[int, Tree] | None:
+        """Of the parses that end where they may, the cheapest, and then the longest."""
+        parse, first, _ = self._grammar.rule(rule)
+        if first.isdisjoint(self.kinds[start]):
+            return None
+        parses = parse(self, start)
+        end = min((end for end in parses if end in ends), key=lambda end: (parses[end][0], -end), default=None)
+        return None if end is None else (end, parses[end][1][0])
 
 
 def _category(name: str, cost: int) -> _Expression:

@@ -7,7 +7,7 @@ What stands in brackets opens its clause. `forces` then says what the sentence d
 
 from __future__ import annotations
 
-from collections.abc import Container, Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
@@ -27,20 +27,23 @@ _GAPPING = ("define", "where", "suppose", "assuming", "setting")
 
 @dataclass
 class Clause:
-    opening: list[Token]  # the marks, conjunctions and cues before it
-    tokens: list[Token]
-    tree: Tree | None  # if the grammar covers it
+    chart: Chart
+    opening: Sequence[Token]  # the marks, conjunctions and cues before it
     start: int
+    end: int
+    tree: Tree | None  # if the grammar covers it
+    given: Tree | None  # what it is conditional on
     force: Force = Force.STATED
     cue: str = ""  # the one whose force it has
     denied: bool = False  # it is said not to hold, or not to be assumed
     qualified: bool = False  # words outside it change what it says
-    given: Tree | None = None  # what an earlier clause conditions it on
+    tokens: list[Token] = field(init=False)
     kinds: set[str] = field(init=False)
     cues: list[str] = field(init=False)
     joints: set[str] = field(init=False)  # the marks and conjunctions before its cues
 
     def __post_init__(self) -> None:
+        self.tokens = list(self.chart.tokens[self.start : self.end])
         self.kinds = kinds_of(self.tokens)
         self.cues = [token.kinds["cue"] for token in self.opening if "cue" in token.kinds]
         first = next((place for place, token in enumerate(self.opening) if "cue" in token.kinds), None)
@@ -55,9 +58,25 @@ class Clause:
     def opens_with(self, *kinds: str) -> bool:
         return any(token.is_a(*kinds) for token in self.opening)
 
+    def opens_like(self, rule: str) -> Tree | None:
+        found = self.chart.best(rule, self.start, range(self.start + 1, self.end + 1))
+        return found[1] if found else None
+
+    def find(self, rule: str) -> Iterator[Tree]:
+        """The parts of it that a rule covers, from left to right."""
+        place = self.start
+        while place < self.end:
+            found = self.chart.best(rule, place, range(place + 1, self.end + 1))
+            place = found[0] if found else place + 1
+            yield from found[1:] if found else ()
+
+    @property
+    def is_asserted(self) -> bool:
+        return self.force not in (Force.MENTIONED, Force.CRITERION)
+
     def is_conditional(self, token: Token) -> bool:
         """Whether this law or independence is supposed only on some terms, so that it cannot be taken as it stands."""
-        has_terms = self.qualified or bool(self.given) or (self.tree is not None and self.tree.label == "Conditional")
+        has_terms = self.qualified or self.given is not None
         return has_terms and self.force in SUPPOSING and token.kinds.get("relation") in (r"\sim", r"\perp")
 
     @property
@@ -67,53 +86,57 @@ class Clause:
 
 
 def kinds_of(tokens: Iterable[Token]) -> set[str]:
-    return {kind for token in tokens for kind in token.kinds}
-
-
-def best_parse(chart: Chart, rule: str, start: int, ends: Container[int]) -> tuple[int, Tree] | None:
-    """Of those that end where they may, the one that leaves fewest words unread, and then the longest."""
-    parses = chart.parses(rule, start)
-    end = min((end for end in parses if end in ends), key=lambda end: (parses[end][0], -end), default=None)
-    return None if end is None else (end, parses[end][1][0])
+    return set().union(*[token.kinds for token in tokens])
 
 
 def clauses_of(chart: Chart, *, gapped: bool) -> list[Clause]:
     """With `gapped`, the first clause may leave out its verb, as those after "let" may."""
     tokens, place = chart.tokens, 0
     ends = {place for place, pair in enumerate(pairwise(tokens), 1) if _may_end(*pair)}
-    formulas = {place for place, token in enumerate(tokens, 1) if token.math}  # where each ends
-    resumes = {place for place, token in enumerate(tokens) if token.is_a("it", "the")}
     given: Tree | None = None
     clauses: list[Clause] = []
     while place < len(tokens) - 1:
-        first, cue = place, ""
-        repeats = "and" in tokens[place].kinds and any(clause.cues for clause in clauses)  # "... and that"
-        while place < len(tokens) - 1 and _opens(tokens[place], after_cue=bool(cue) or (repeats and place > first)):
-            cue = tokens[place].kinds.get("cue", cue)
-            place += 1
+        start, cue = _opening(tokens, place, has_cue=any(clause.cues for clause in clauses))
         gapped = cue in _GAPPING if cue else gapped
-        found = None
-        if cue in BRIEF:
-            found = best_parse(chart, "mention", place, ends) or best_parse(chart, "mention", place, formulas)
-        elif _has_subject(tokens, place):
-            found = best_parse(
-                chart, "gapped" if gapped else "clause", place, ends | resumes if cue in _FRONTED else ends
-            )
-            found = found or best_parse(chart, "mention", place, ends)
-        if found and found[0] == place + 1 and "symbol" in tokens[place].kinds and cue != "for":
-            found = None  # a bare symbol is only the start of something
-        if found and tokens[place].is_a("it", "its") and any(kind in COSTLY for kind, _ in found[1].leaves()):
-            found = None  # the "it" of "it is clear that" stands for nothing
+        end, tree = _parse(chart, start, cue, ends, gapped=gapped) or (_stretch_end(tokens, start), None)
         given = given if cue in ("", *_GAPPING) else None
-        end, tree = found or (_stretch_end(tokens, place), None)
-        clauses.append(Clause(tokens[first:place], tokens[place:end], tree, place, given=given))
-        given = tree if tree is not None and tree.label == "Given" else given
+        own = tree.all("Given")[0] if tree and tree.label == "Conditional" else given
+        clauses.append(Clause(chart, tokens[place:start], start, end, tree, own))
+        given = tree if tree and tree.label == "Given" else given
         gapped |= tree is not None and tree.label == "Says"
         place = end
     return clauses
 
 
-def _has_subject(tokens: list[Token], place: int) -> bool:
+def _opening(tokens: Sequence[Token], first: int, *, has_cue: bool) -> tuple[int, str]:
+    """Where the marks and cues before a clause end, and the last cue. "And that" takes up an earlier cue."""
+    place, cue = first, ""
+    while place < len(tokens) - 1 and not tokens[place].math:
+        takes_that = cue or (has_cue and place > first and "and" in tokens[first].kinds)
+        if not tokens[place].is_a("boundary", "lead") and not (takes_that and "that" in tokens[place].kinds):
+            break
+        cue = tokens[place].kinds.get("cue", cue)
+        place += 1
+    return place, cue
+
+
+def _parse(chart: Chart, start: int, cue: str, ends: set[int], *, gapped: bool) -> tuple[int, Tree] | None:
+    tokens = chart.tokens
+    if cue in BRIEF:
+        formulas = {place for place, token in enumerate(tokens, 1) if token.math}
+        return chart.best("brief", start, ends) or chart.best("mention", start, formulas)
+    if not _has_subject(tokens, start):
+        return None
+    if cue in _FRONTED:
+        ends = ends | {place for place, token in enumerate(tokens) if token.is_a("it", "the")}
+    found = chart.best("gapped" if gapped else "clause", start, ends) or chart.best("mention", start, ends)
+    if found is None or (found[0] == start + 1 and "symbol" in tokens[start].kinds):
+        return None  # a bare symbol is only the start of something
+    # The "it" of "it is clear that" stands for nothing.
+    return None if tokens[start].is_a("it", "its") and any(kind in COSTLY for kind, _ in found[1].leaves()) else found
+
+
+def _has_subject(tokens: Sequence[Token], place: int) -> bool:
     """Whether a formula or a pronoun comes soon enough for the grammar to be worth trying."""
     for token in tokens[place : place + _LONGEST_SUBJECT]:
         if token.is_a("math", "it", "its"):
@@ -123,10 +146,6 @@ def _has_subject(tokens: list[Token], place: int) -> bool:
     return False
 
 
-def _opens(token: Token, *, after_cue: bool) -> bool:
-    return token.math is None and (token.is_a("boundary", "lead") or (after_cue and "that" in token.kinds))
-
-
 def _may_end(last: Token, following: Token) -> bool:
     """A clause needs no mark after a relation: "for $h > 0$ the mean is ..."."""
     if "boundary" in following.kinds or "display" in last.kinds:
@@ -134,15 +153,12 @@ def _may_end(last: Token, following: Token) -> bool:
     return "relation" in last.kinds and following.is_a("the", "it", "its", "math")
 
 
-def _stretch_end(tokens: list[Token], place: int) -> int:
+def _stretch_end(tokens: Sequence[Token], start: int) -> int:
     """Words that the grammar does not cover run to the next mark or cue, or through a displayed formula."""
-    start = place
-    while (
-        "boundary" not in tokens[place].kinds
-        or tokens[place].math
-        or (place > start and "listing" in tokens[place].kinds)
-    ):
-        place += 1
-        if "display" in tokens[place - 1].kinds:
+    for place in range(start, len(tokens)):
+        kinds = tokens[place].kinds
+        if "display" in kinds:
+            return place + 1
+        if "boundary" in kinds and (place == start or "listing" not in kinds):
             break
     return place

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from derive.discourse.chart import Tree
 from derive.discourse.laws import is_law
 from derive.discourse.subjects import Subject
-from derive.discourse.tokens import EQUALITIES, Token
+from derive.discourse.tokens import EQUALITIES, Token, text_of
 from derive.latex.reading import Node
 
 
@@ -52,21 +52,9 @@ class Description:
         return is_plain and not (self.values or self.others or self.parts or self.meaning)
 
 
-def text_of(tokens: list[Token]) -> str:
-    text = ""
-    for token in tokens:
-        joined = not text or token.text in ",;:.)" or text[-1] == "(" or min(text[-1], token.text[0]) >= "㐀"
-        text += token.text if joined else " " + token.text
-    return text
-
-
 def descriptions_of(tree: Tree, topic: list[Subject]) -> Iterator[Description]:
     """Those of the clause's subject, of its predicate, and of whatever else it describes in passing."""
-    phrase = (
-        tree
-        if tree.label in ("Phrase", "Several", "Other", "Late", "Named")
-        else next(iter(tree.all("Phrase", "Several", "Other")), None)
-    )
+    phrase = tree if tree.all("Names", "Listed") else next(iter(tree.all("Phrase", "Several", "Other")), None)
     found = _of_phrase(phrase, topic) if phrase is not None else []
     named = subjects_of(phrase) if phrase is not None else topic
     for predicate in tree.all("Predicate", "Plural", "Complement", "Equal", "Features"):
@@ -90,18 +78,18 @@ def descriptions_of(tree: Tree, topic: list[Subject]) -> Iterator[Description]:
 
 def subjects_of(phrase: Tree) -> list[Subject]:
     listed = phrase.all("Names", "Listed") or [phrase]
-    return [one for _, token in listed[0].leaves() for one in token.named]
+    return [one for token in listed[0].tokens for one in token.named]
 
 
 def _new(named: list[Subject], tree: Tree, phrase: Tree | None) -> Description:
     names = [] if phrase is None else phrase.all("Names", "Listed")
-    signs = {token.kinds.get("relation") for part in names for _, token in part.leaves()}
-    words = text_of([token for _, token in tree.leaves()])
+    signs = {token.kinds.get("relation") for part in names for token in part.tokens}
+    words = text_of(tree.tokens)
     return Description(named, words, has_formula=not signs.isdisjoint(EQUALITIES), has_law=r"\sim" in signs)
 
 
 def _of_phrase(phrase: Tree, topic: list[Subject]) -> list[Description]:
-    parts = phrase.all("Nominal", "Plurals", "Brief", "Bare", "Trailer")
+    parts = phrase.all("Nominal", "Plurals", "Brief", "Bare", "Headed", "Known", "Trailer")
     if not parts:
         return []
     said = _new(subjects_of(phrase), phrase, phrase)
@@ -116,7 +104,7 @@ def _possessed(said: Description, tree: Tree, predicate: Tree) -> None:
     name = next(_value(part) for part in tree.all("attribute", "part"))
     own = Description(said.subjects, said.words)
     _gather(own, predicate)
-    said.words = text_of([token for _, token in tree.leaves()])
+    said.words = text_of(tree.tokens)
     said.unknown, said.rest, said.inner = own.unknown, own.rest, own.inner
     if own.has_formula and not own.tags:
         said.has_formula = True  # "the variance of $X$ is $v = 2$": the formula speaks for itself
@@ -138,7 +126,7 @@ def _tags(*leaves: Tree) -> set[str]:
 
 def _node(tree: Tree) -> Node:
     r"""A value. Of "$\sigma > 0$", its symbol."""
-    token = next(token for _, token in tree.leaves())
+    token = tree.tokens[0]
     named = token.named if "relation" in token.kinds else []
     return named[0].node if named else token.node
 
@@ -153,7 +141,7 @@ def _nominal(said: Description, tree: Tree) -> None:
     nouns, counts = tree.all("noun"), tree.all("count")
     _gather(said, Tree(tree.label, tuple(part for part in tree.parts if part.label not in ("noun", "count"))))
     said.nouns |= _tags(*nouns[-1:])
-    said.is_plural |= any("plural" in token.kinds for noun in nouns[-1:] for _, token in noun.leaves())
+    said.is_plural |= any("plural" in token.kinds for noun in nouns[-1:] for token in noun.tokens)
     # In "the noise vector" the first noun adds to the second, but in "the matrix function" it does not.
     for noun in nouns[:-1]:
         if _tags(noun) <= {"role", "data", "sample", "fixed", "random", "scalar", "integer"}:
@@ -163,7 +151,7 @@ def _nominal(said: Description, tree: Tree) -> None:
     if counts and said.nouns & {"vector", "row"}:
         said.size = [_node(counts[0])]
     elif counts:
-        said.unknown += [token for _, token in counts[0].leaves()]
+        said.unknown += counts[0].tokens
 
 
 def _having(said: Description, tree: Tree) -> None:
@@ -175,7 +163,7 @@ def _having(said: Description, tree: Tree) -> None:
     elif "distributed" in own.adjectives and not own.nouns and not tree.all("symbol"):
         _gather(said, tree)
     else:
-        said.unknown += [token for _, token in tree.leaves()]
+        said.unknown += tree.tokens
 
 
 def _size(said: Description, tree: Tree) -> None:
@@ -194,11 +182,11 @@ def _feature(said: Description, tree: Tree) -> None:
     if len(names) > 1:
         values = [item for value in values for item in value.items]
     if len(names) > 1 and len(names) != len(values):
-        said.unknown += [token for _, token in tree.leaves()]
+        said.unknown += tree.tokens
         return
     for place, name in enumerate(names):
         if name in said.values:
-            said.unknown += [token for _, token in tree.leaves()]
+            said.unknown += tree.tokens
         said.values[name] = [values[place]] if len(names) > 1 else values
 
 
@@ -245,9 +233,9 @@ def _article(said: Description, leaf: Tree) -> None:
 
 def _value_or_law(said: Description, tree: Tree) -> None:
     node = _node(tree)
-    if any("shape" in token.kinds for _, token in tree.leaves()):
+    if tree.tokens[0].is_a("shape"):
         said.size = [node]
-    elif any("relation" in token.kinds for _, token in tree.leaves()):
+    elif tree.tokens[0].is_a("relation"):
         said.has_formula = True
     else:
         said.values["law" if is_law(node) else "value"] = [node]
@@ -274,6 +262,6 @@ _READERS: dict[str, Callable[[Description, Tree], None]] = {
     "bracketed": _listing("parameter"),
     "attribute": lambda said, leaf: said.meaning.append(_value(leaf)),
     "distributed": lambda said, leaf: said.adjectives.add("distributed"),
-    "word": lambda said, leaf: said.unknown.extend(token for _, token in leaf.leaves()),
-    **dict.fromkeys(("loose", "listing"), lambda said, leaf: said.rest.extend(token for _, token in leaf.leaves())),
+    "word": lambda said, leaf: said.unknown.extend(leaf.tokens),
+    **dict.fromkeys(("loose", "listing"), lambda said, leaf: said.rest.extend(leaf.tokens)),
 }

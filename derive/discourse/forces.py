@@ -106,17 +106,22 @@ class _Walk:
             goes_on = self.main.force in SUPPOSING and clause.tree is not None
             self.main = self.now = self.main if goes_on else self.default
             self.has_main = False
-        elif self.now.fronted and joints & {",", ":"} and "and" not in joints:
-            self.now = self.now if _is_further_condition(clause, after) else self.main
-        elif not joints and not (before.has("display") and clause.tree is None):
-            is_over = self.now.cue in BRIEF or (self.now.fronted and clause.begins("it", "the"))
-            self.now = self.main if before.tree is not None and is_over and not clause.cues else self.now
-        elif (self.now.force is Force.CASE and not self.now.fronted and _is_next_branch(clause, before, after)) or (
-            self.now.cue in BRIEF and (clause.tree is None or clause.has("display"))
-        ):
+        elif self.now.subordinate and self._is_over(clause, before, after):
             self.now = self.main
-        elif not clause.cues and self.now.force in _GIVING and _has_own_subject(clause) and not _awaits(before):
-            self.main = self.now = self.default  # a list goes on, but this is the author's own word
+        elif (joints or before.has("display")) and self.now.force in _GIVING and _is_authors(clause, before):
+            self.main = self.now = self.default
+
+    def _is_over(self, clause: Clause, before: Clause, after: Sequence[Clause]) -> bool:
+        """Whether the subordinate clause at hand has ended before this one."""
+        now = self.now
+        if now.fronted and clause.joints & {",", ":"} and "and" not in clause.joints:
+            return not _is_further_condition(clause, after)
+        if not clause.joints:
+            is_resumed = now.cue in BRIEF or (now.fronted and clause.begins("it", "the"))
+            return is_resumed and before.tree is not None and not clause.cues
+        if now.cue in BRIEF and (clause.tree is None or clause.has("display")):
+            return True
+        return now.force is Force.CASE and not now.fronted and _is_next_branch(clause, before, after)
 
     def _take(self, name: str, *, inside: bool) -> None:
         cue, force = CUES[name], self.now.force
@@ -130,10 +135,16 @@ class _Walk:
             self.main = self.now
 
 
-def _has_own_subject(clause: Clause) -> bool:
-    is_described = clause.tree is not None and (clause.tree.label != "Possessed" or not clause.has("equation"))
-    is_further = clause.is_remark and "and" in clause.joints
-    return not (clause.begins("math", "it") or is_described or (is_further and not clause.has("han")))
+def _is_authors(clause: Clause, before: Clause) -> bool:
+    """Whether this is the author's own word, and no further item of a list: "let $x = 1$, and the result is ..."."""
+    if clause.cues or clause.begins("math", "it"):
+        return False
+    if clause.tree is not None:
+        return clause.tree.label == "Possessed" and clause.has("equation")
+    is_further = clause.is_remark and "and" in clause.joints and not clause.has("han")
+    # In "suppose, for the sake of argument, ...", what is supposed is still to come.
+    is_awaited = not before.tokens or (before.is_remark and not before.has("math", "han"))
+    return not (is_further or is_awaited)
 
 
 def _is_next_branch(clause: Clause, before: Clause, after: Sequence[Clause]) -> bool:
@@ -151,11 +162,6 @@ def _is_chosen(clause: Clause) -> bool:
     return clause.begins("math", "one") or (
         clause.tree is not None and clause.has("inline") and not clause.begins("the")
     )
-
-
-def _awaits(clause: Clause) -> bool:
-    """Whether it only leads up to what is supposed: "suppose, for the sake of argument, ..."."""
-    return not clause.tokens or (clause.is_remark and not clause.has("math", "han"))
 
 
 def _is_further_condition(clause: Clause, after: Sequence[Clause]) -> bool:

@@ -13,6 +13,8 @@ from derive.discourse.chart import Grammar
 _RULES = """
 clause     = Says | Possessed | Alias | Depends | Regard | Conditional | Late | Named
 mention    = Given | Phrase | relation
+brief      = mention | Bared   # after "for" and "with"
+Bared      = (Phrase | Several) &adjective Complement
 gapped     = Gapped | Renamed | clause   # after "let" and "where", the verb may be left out
 
 Says       = (Given ","?)? (Phrase aside? (Predicate | de Features) | Several aside? (Plural | de Features))
@@ -66,7 +68,8 @@ Features   = features more* rest?
 complement = piece more*
 verb       = have features | neutral* property | Denied | Space | Solves
            | &han (neutral | word)* adjective+ | &han Apart | &han features | &han Given (adjective+ | be piece)
-more       = joint (is | be | are)? neutral* !the !count piece | joint verb | ","? trailer | relative | joint its features
+more       = joint (is | be | are)? neutral* !the !count piece | joint verb | ","? trailer | relative
+           | joint its features
 relative   = ","? (which_is piece | which verb)
 piece      = quality+ (distributed applied?)? | Nominal | Apart | Denied | trailer
            | distributed? as Nominal
@@ -94,6 +97,21 @@ Counted    = count part | Value attribute
 Parts      = quality+ part | part are quality+
 copula     = (is | are | be | of | equal) neutral* equal?
 Value      = symbol | number | shape | relation
+
+# What to look for in a clause that none of these covers
+Passing    = (&a | &the) Headed Names | Known (Names | Listed) | (&a | &the) Headed Listed
+Headed     = determiner quality? quality? quality? (noun+ | attribute | &tie word)
+Known      = (adjective | Size | &tie word)* (noun+ | attribute)
+Acted      = acts few? (symbols | it | stuff) | symbols few? acts | stuff passive few? acts
+About      = (the (noun | neutral | adjective)*)? symbols does | the few? aspect of (the noun)? symbols does
+Qualified  = (symbols | it | its) few? (is | are | be | have) few? (&quality_word | &attribute) plain
+Negated    = (not | need_not) plain? adjective
+Unnamed    = (!it !math plain)+ (is | are | be | have | link)
+symbols    = symbol (listing symbol)*
+few        = plain plain? plain?
+stuff      = &plural noun
+aspect     = part | attribute | adjective
+does       = !preposition !of !de plain
 """
 COSTLY = ("word", "loose", "listing")
 GRAMMAR = Grammar(_RULES, COSTLY)

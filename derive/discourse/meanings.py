@@ -144,6 +144,8 @@ def _operator(sense: Sense) -> Iterator[Assertion]:
     if name.text.startswith((r"\mathbb", r"\mathcal", r"\mathsf")):
         operators += [_NAMED_OPERATORS[meaning] for meaning in sense.said.meaning if meaning in _NAMED_OPERATORS]
     yield from (Declares(name.text, operator=operator) for operator in operators)
+    if "density" in sense.tags and not sense.said.has_formula:
+        yield Declares(name.text, density=True)
     if "sigmoid" in sense.tags and not sense.said.has_formula:
         yield Defines(template("#1(z)", name), template(r"\frac{1}{1 + \exp(-z)}"))
 

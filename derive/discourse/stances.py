@@ -14,6 +14,7 @@ from itertools import zip_longest
 from derive.discourse.assertions import SUPPOSING, Force
 from derive.discourse.clauses import NEGATIONS, VERBS, Clause, kinds_of
 from derive.discourse.forces import CUES
+from derive.discourse.tokens import tags_of
 
 _REACH = 3  # the words over which a negation reaches to a verb or a formula
 _HEDGES = ("qualifier", "modal")
@@ -42,25 +43,19 @@ def _sets_terms(earlier: Clause, clause: Clause) -> bool:
 
     Any that are not understood may limit a statement. They seldom limit a supposition: "to begin, let ...".
     """
-    if earlier.cue == "for" and earlier.tree is not None:
-        if any(token.kinds.get("relation") == r"\to" for token in earlier.tokens):
-            return True
-        return (
-            earlier.tokens[-2:-1] != []
-            and earlier.tokens[-2].kinds.get("adjective") == "fixed"
-            and not earlier.has("index")
-        )
-    is_adverbial = earlier.is_remark or (
-        earlier.tree is None and earlier.begins("preposition") and not earlier.has(*VERBS)
-    )
-    if not is_adverbial or earlier.cue in ("since", "if", "pick", "consider"):
+    if earlier.cue == "for" and earlier.tree:  # "as $n \\to \\infty$", "for fixed $Z$"
+        holds_fixed = any(token.kinds.get("adjective") == "fixed" for token in earlier.tokens[-2:])
+        return r"\to" in tags_of(earlier.tokens, "relation") or (holds_fixed and not earlier.has("index"))
+    if not _is_adverbial(earlier) or earlier.cue in ("since", "if", "pick", "consider"):
         return False
-    if earlier.has(*_HEDGES, "reported") or (earlier.cue == "suppose" and bool(earlier.cues)):
+    if earlier.has(*_HEDGES, "reported") or "suppose" in earlier.cues:
         return True
     is_opening = earlier.start < 3 and not earlier.cues and (earlier.begins("preposition", "in") or earlier.has("math"))
-    return (is_opening and not clause.cues and clause.force is Force.STATED) or (
-        earlier.has("assumption") and not clause.cues
-    )
+    return not clause.cues and clause.force is Force.STATED and (is_opening or earlier.has("assumption"))
+
+
+def _is_adverbial(clause: Clause) -> bool:
+    return clause.is_remark or (not clause.tree and clause.begins("preposition") and not clause.has(*VERBS))
 
 
 def _disowned(part: Sequence[Clause], *, is_asked: bool) -> None:
@@ -127,24 +122,27 @@ def _alternatives(part: Sequence[Clause]) -> None:
 
 
 def _limits(following: Clause, clause: Clause) -> bool:
-    """Whether the next clause takes back some of this one: "..., truncated at zero", "... if $n$ is large"."""
-    cue = "".join(following.cues[:1]) if not following.joints & {";", "and"} else "other" * len(following.cues)
-    if cue in ("if", "iff", "deny"):
-        return clause.cue not in ("if", "since")
-    if cue == "for":
-        return not following.has("relation", "index")
-    if following.tree is not None or following.has("relation") or not following.tokens or ";" in following.joints:
+    """Whether the next clause takes back some of this one: "... if $n$ is large", "..., truncated at zero"."""
+    is_main = clause.cue not in ("if", "since")
+    if following.cues and not following.joints & {";", "and"}:
+        if following.cues[0] == "for":
+            return not following.has("relation", "index")
+        is_retraction = following.has("modal") and following.joints <= {",", "or"} and not following.has("math")
+        return is_retraction or (is_main and following.cues[0] in ("if", "iff", "deny"))
+    if following.cues or following.tree or following.has("relation") or ";" in following.joints:
         return False
-    if cue or following.has("reported"):
-        return following.has("reported", "modal") and following.joints <= {",", "or"}
-    if following.begins("qualifier") or (following.is_remark and following.has(*_HEDGES)):
-        return clause.cue not in ("if", "since") or following.is_remark
-    if following.has("is", "are", "be"):
+    if following.has("reported") or (is_main and following.begins("qualifier")):
+        return True
+    if not following.is_remark:
         return False
-    is_appended = (
-        following.joints - {"contrast"} <= {","} and not following.has("han") and not following.opens_with("we")
+    return (
+        following.has(*_HEDGES)
+        or following.begins("adjective", "attribute", "with", "number")
+        or _is_appended(following, clause)
     )
-    is_main = clause.cue in ("", "define", "suppose", "consider", "pick") and clause.has(*VERBS)
-    return following.begins("adjective", "attribute", "with", "number") or (
-        is_appended and is_main and following.is_remark
-    )
+
+
+def _is_appended(remark: Clause, clause: Clause) -> bool:
+    """English puts no new clause after a bare comma, so words there modify the last one. Chinese does."""
+    after_comma = remark.joints <= {",", "contrast"} and not remark.has("han") and not remark.opens_with("we")
+    return after_comma and clause.cue in ("", "define", "suppose", "consider", "pick") and clause.has(*VERBS)

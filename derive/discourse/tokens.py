@@ -5,13 +5,15 @@ A token has every category that it could belong to, and the grammar chooses. Bes
     formulas   math, and one of symbol, member (of a set or a law), bound, equation; the last three are also relation
                shape ($n \\times p$), range ($i = 1, \\dots, n$), applied ($N(0, 1)$), bracketed ($(0, 1)$), inline
     words      word (any that could be an unknown modifier or noun), han (Chinese), plural, number
-    either     count (could be a size), boundary (a clause may end before it), loose (any that is no boundary)
+               plain (any that is no boundary), and some that sum up the tables': relational, density, quality_word
+    either     count (could be a size), constant, boundary (a clause may end before it), loose (any other but a
+               relation), listing (a joint between symbols)
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
@@ -23,6 +25,7 @@ from derive.discourse.text import ENDS, Atom, Citation, Math
 from derive.latex.reading import Formula, Kind, Node, mentions
 
 EQUALITIES = ("=", ":=", "=:", r"\equiv")
+QUALITIES = ("adjective", "tie", "contrary", "property", "possessed")
 _MARKS = {",": ",", "、": "and", ";": ";", ":": ":", "(": "(", ")": ")", "—": ","} | dict.fromkeys(ENDS, "end")
 _FUNCTION_WORDS = frozenset(
     {"a", "the", "is", "are", "be", "have", "and", "or", "with", "of", "in", "its", "it", "not", "de", "that", "which"}
@@ -67,9 +70,25 @@ class Token:
     def node(self) -> Node:
         """The value that a number, a letter or a formula stands for."""
         if self.formula is not None and self.formula.chains:
-            sides = [chain.sides[0] for chain in self.formula.chains]
+            sides = [chain.sides[chain.continues] for chain in self.formula.chains]
             return Node(Kind.LIST, ",", tuple(sides)) if sides[1:] else sides[0]
         return Node(Kind.NUMBER, self.kinds["number"]) if "number" in self.kinds else Node(Kind.NAME, self.text)
+
+
+def named_by(tokens: Iterable[Token], kind: str = "symbol") -> list[Subject]:
+    return [one for token in tokens if kind in token.kinds for one in token.named]
+
+
+def tags_of(tokens: Iterable[Token], kind: str) -> set[str]:
+    return {tag for token in tokens if kind in token.kinds for tag in token.kinds[kind].split()}
+
+
+def text_of(tokens: Iterable[Token]) -> str:
+    text = ""
+    for token in tokens:
+        joined = not text or token.text in ",;:.)" or text[-1] == "(" or min(text[-1], token.text[0]) >= "㐀"
+        text += token.text if joined else " " + token.text
+    return text
 
 
 @cache
@@ -109,13 +128,15 @@ def tokenise(written: Sequence[Atom], formulas: Mapping[Math, Formula]) -> list[
         if not _BOUNDARIES.isdisjoint(token.kinds):
             token.kinds["boundary"] = ""
         elif "relation" not in token.kinds:
-            token.kinds["loose"] = ""
+            token.kinds.update({"loose": ""} if token.math else {"loose": "", "plain": ""})
     return tokens
 
 
 def _governs(tokens: list[Token], start: int) -> bool:
     """Whether a relation comes next or, after "for", a symbol with its noun: "for a fixed vector $t$"."""
     cue, place = tokens[start - 1], start
+    if cue.is_a("for", "with") and "symbol" in tokens[start].kinds and "adjective" in tokens[start + 1].kinds:
+        return True  # "with $A$ symmetric"
     if not cue.is_a("for", "every", "given"):
         following = tokens[start + (tokens[start].text == ":")]
         if cue.text == "as":
@@ -160,6 +181,8 @@ def _of_words(text: str, *meanings: tuple[str, str]) -> dict[str, str]:
         kinds |= {"count": ""} | ({"constant": ""} if "number" in kinds else {})
     if _FUNCTION_WORDS.isdisjoint(kinds):
         kinds["word"] = ""
+    kinds |= {"quality_word": ""} if not kinds.keys().isdisjoint(QUALITIES) else {}
+    kinds |= {"passive": ""} if not kinds.keys().isdisjoint(("are", "have")) else {}
     if "density" in kinds.get("noun", ""):
         kinds["density"] = ""
     if _RELATIONAL.search(kinds.get("adjective", "")):
@@ -174,6 +197,8 @@ def _of_words(text: str, *meanings: tuple[str, str]) -> dict[str, str]:
 def _of_formula(math: Math, parsed: Formula) -> dict[str, str]:
     kinds = ["math", "display" if math.display else "inline"]
     chain = next((chain for chain in parsed.chains if chain.signs), None)
+    if chain is not None and chain.continues and chain.signs[0].text == r"\sim" and not math.display:
+        return dict.fromkeys([*kinds, "applied"], "")  # the end of "$X_i$ iid $\sim F$"
     if chain is not None:
         sign, (left, right) = chain.signs[0].text, chain.sides[:2]
         sort = "equation" if sign in EQUALITIES else "member" if sign in (r"\in", r"\sim", r"\to") else "bound"

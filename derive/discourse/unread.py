@@ -1,0 +1,80 @@
+"""What can be told of a clause that the grammar does not cover: which symbols it may restrict, and what it withdraws.
+
+Words that set the scene ("suppose ...") restrict every symbol that they name. Words that only comment restrict a symbol
+that is their subject, that they give a quality, or that they do something to. A mere mention restricts nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.discourse.assertions import SUPPOSING, Force, Withdraws
+from derive.discourse.clauses import NEGATIONS, VERBS, Clause
+from derive.discourse.meanings import withdrawals
+from derive.discourse.subjects import Subject, keys_of
+from derive.discourse.tokens import QUALITIES, named_by, tags_of
+
+Keys = frozenset[str]
+
+
+def named_in(clause: Clause, topic: list[Subject]) -> list[Subject]:
+    """Its symbols, with those for which an opening pronoun stands."""
+    is_pronoun = clause.begins("it", "its") and not clause.has("that") and clause.has(*QUALITIES)
+    return [*(topic if is_pronoun else ()), *named_by(clause.tokens)]
+
+
+def is_supposition(clause: Clause) -> bool:
+    """As opposed to "if we differentiate", or to a definition that its formula spells out."""
+    if clause.force not in SUPPOSING or (clause.has("relation") and not clause.has(*QUALITIES, "qualifier")):
+        return False
+    if clause.cue == "define":
+        return clause.has(*VERBS)
+    return clause.cue in ("suppose", "assuming") or (clause.cue == "if" and not clause.opens_with("we"))
+
+
+def supposed_of(clause: Clause, topic: list[Subject]) -> set[Keys]:
+    """An empty set stands for symbols that are not named, as by "the errors have variance $v$"."""
+    keys = keys_of(named_in(clause, topic) or named_by(clause.tokens, "relation"))
+    return {keys, frozenset()} if clause.opens_like("Unnamed") else {keys}
+
+
+def commented_on(clause: Clause, topic: list[Subject]) -> Iterator[Keys]:
+    named = keys_of(named_in(clause, topic))
+    if clause.has("acts"):
+        for found in clause.find("Acted"):
+            objects = topic if found.all("it") else [one for one in named_by(found.tokens) if one.key]
+            yield from [keys_of(objects)] if objects or clause.opens_with("we") or found.all("passive") else ()
+    elif clause.has("relation") or not named or clause.force is Force.CONCLUDED:
+        return
+    elif clause.cue == "define" or clause.has("abstract") or _is_specified(clause):
+        yield named
+    elif not clause.has("idle"):
+        about = clause.opens_like("About") or next(clause.find("Qualified"), None)
+        subjects = [] if about is None else topic if about.all("it", "its") else named_by(about.tokens)
+        yield from [keys_of(subjects)] if subjects and all(one.key for one in subjects) else ()
+
+
+def _is_specified(clause: Clause) -> bool:
+    """As in "where $x$ and $y$ are ...", and "we choose $A$ so that ..."."""
+    if clause.cue in ("where", "such"):
+        return clause.has(*VERBS)
+    return clause.cue in ("pick", "consider") and clause.begins("symbol")
+
+
+def withdrawn_by(clause: Clause, keys: Keys, *, turns: bool) -> list[Withdraws]:
+    """As in "drop the independence assumption", or, where the text `turns`, "the errors are now correlated"."""
+    tokens = clause.tokens
+    drops = clause.has("drop") or clause.opens_with("drop")
+    if drops and clause.has("not") and clause.has("relation"):  # "we do not assume $a > 0$"
+        return [Withdraws(keys_of(named_by(tokens, "relation")), "law" * clause.has("member"))]
+    is_denied = clause.denied or (clause.has("that") and clause.has("not"))
+    changes = turns or clause.cue in ("suppose", "assuming", "define", "if")
+    tags: set[str] = set()
+    if drops or (is_denied and (keys or clause.cue in ("suppose", "deny"))):
+        tags |= tags_of(tokens, "abstract")
+        tags |= tags_of(tokens, "adjective") if is_denied or clause.has("assumption", "han", *VERBS) else set()
+    elif changes and not clause.has(*NEGATIONS):
+        tags |= tags_of(tokens, "contrary")
+    elif changes or keys:
+        tags |= {tag for found in clause.find("Negated") for tag in tags_of(found.tokens, "adjective")}
+    return withdrawals(keys, tags) or [Withdraws(keys)] * (clause.has("drop") and clause.has("assumption"))
