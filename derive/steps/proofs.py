@@ -42,6 +42,8 @@ def explained(judgement: Judgement) -> Judgement:
 def _steps(sheet: Worksheet, goal: Term) -> Sequence[Step]:
     if goal.op in (Op.MINIMISES, Op.ONLY_MINIMISER):
         return _of_optimum(sheet, make(Op.ARGMIN, goal.args[0], TRUE, goal.args[2]), goal)
+    if goal.op is Op.MINIMISES_WITHIN:
+        return _of_optimum(sheet, make(Op.ARGMIN, goal.args[0], *goal.args[2:]), goal)
     if goal.op in _ORDERS:
         return _of_inequality(sheet, goal)
     if goal.op is not Op.EQ:
@@ -131,7 +133,11 @@ def _of_inequality(sheet: Worksheet, goal: Term) -> Sequence[Step]:
 
 
 def _of_optimum(sheet: Worksheet, optimum: Term, goal: Term) -> Sequence[Step]:
+    if optimum.op is Op.ARGMIN and optimum.args[2].op is Op.NEG:
+        optimum = make(Op.ARGMAX, *optimum.args[:2], optimum.args[2].args[0])
     problem = Optimisation(optimum, sheet.claim.hypotheses)
     candidate = next(problem.candidates(), None)
     steps = problem.steps(sheet.claim, candidate) if candidate else []
-    return (*steps, Step(goal, problem.conclusion)) if steps else ()
+    return (
+        (*steps, Step(goal, problem.conclusion if goal.op is Op.EQ else "no other point does better")) if steps else ()
+    )

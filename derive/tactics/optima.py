@@ -32,6 +32,7 @@ from derive.terms import (
     exp,
     for_each,
     gradient,
+    iff,
     implies,
     integer,
     inv,
@@ -103,7 +104,8 @@ def by_completing_the_square(context: Context, goal: Term) -> Theorem:
     """That a point minimises, with or without a constraint."""
     meaning = kernel.definition(goal)
     *allowed, wins = right_side(meaning).args if goal.op is Op.MINIMISES_WITHIN else (right_side(meaning),)
-    return tautology(goal, meaning, *map(context.prove, allowed), _against_all(context, wins, goal.args[1]))
+    inside = [with_positive_ranges(context, part) for part in allowed]
+    return tautology(goal, meaning, *inside, _against_all(context.knowing(*inside), wins, goal.args[1]))
 
 
 def _vertex(context: Context, optimum: Term) -> Term:
@@ -157,6 +159,12 @@ def positive_product(context: Context) -> Theorem:
 
 
 def _won(context: Context, contest: Contest) -> Theorem:
+    if contest.low.op is contest.high.op is Op.NEG:  # so that a likelihood has a logarithm
+        turned = contest._replace(low=contest.high.args[0], high=contest.low.args[0])
+        general = kernel.by_algebra(iff(make(turned.goal.op, x, y), make(turned.goal.op, -y, -x)))
+        return tautology(
+            contest.goal, kernel.instantiate(general, {x: turned.low, y: turned.high}), _won(context, turned)
+        )
     moving = [part for part in subterms(contest.gap) if contest.other in part.free]
     if any(part.op is Op.PRODUCT or (part.op is Op.POW and part.args[1].free) for part in moving) or (
         any(part.op is Op.EXP for part in moving) and len(context.poly(contest.gap)) == 2
