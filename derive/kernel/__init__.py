@@ -7,6 +7,7 @@ Meaning     definition  same_optimiser
 Algebra     normalise  by_algebra  finite_moments  lyapunov
 Axioms      axiom  by_arithmetic (z3), and the schemas: fundamental_theorem  taylor  independent_images
             independent_part  independent_pair  same_law_images  same_named_law  named_law
+            and those of the modules `laws`, `conditioning`, `integrals` and `limits`, which are used by their names
 
 A rule that does not apply raises `KernelError`. A side condition is never assumed in silence: it is a hypothesis of
 the theorem, until `cut` removes it with a proof.
@@ -18,6 +19,7 @@ from derive.kernel.arithmetic import by_arithmetic
 from derive.kernel.axioms import AXIOMS, Axiom, axiom
 from derive.kernel.definitions import definition, same_optimiser
 from derive.kernel.errors import KernelError, TooMuchWork
+from derive.kernel.laws import named_law
 from derive.kernel.logic import (
     almost_surely,
     assume,
@@ -38,7 +40,6 @@ from derive.kernel.schemas import (
     independent_images,
     independent_pair,
     independent_part,
-    named_law,
     same_law_images,
     same_named_law,
     taylor,

@@ -1,6 +1,7 @@
 """Every axiom. Each is one general textbook theorem, and a theorem lists those that it rests on.
 
-An axiom with no statement here speaks of an arbitrary function, which no term can. `schemas.py` makes its instances.
+An axiom with no statement here speaks of an arbitrary function, which no term can. A rule in another module makes its
+instances.
 """
 
 from __future__ import annotations
@@ -23,7 +24,6 @@ from derive.terms import (
     distributed,
     eq,
     for_each,
-    forall,
     iff,
     implies,
     normal,
@@ -200,6 +200,30 @@ state(
     "Taylor's theorem",
     r"A smooth function whose derivatives of order below $k$ vanish at 0 is $O(\epsilon^k)$.",
 )
+state(
+    "integrals",
+    "Absolutely convergent integrals",
+    "They add term by term, may be split at any point, allow a change of variable, and are not negative if the "
+    "integrand is not. So do series. A smooth function is integrable on a closed interval.",
+)
+state(
+    "standard_integrals",
+    "The gamma, beta and Gaussian integrals",
+    r"They are $\Gamma(a)/b^a$, $\mathrm{B}(a, b)$ and $\sqrt{\pi/b} \exp(a^2/4b)$, and may be differentiated in their "
+    "parameters under the sign. The Gaussian one extends to half-lines and to columns.",
+)
+state(
+    "power_series",
+    "The exponential, binomial and logarithmic series",
+    r"They converge to $e^x$, and for $|x| < 1$ to $(1 - x)^{-a}$ and $-\log(1 - x)$, and may be differentiated "
+    "term by term.",
+)
+state(
+    "limits",
+    "The laws of limits",
+    "Smooth functions preserve limits, also in probability and, with constants, in law (Slutsky). A quotient that "
+    "tends to 0/0 follows L'Hôpital's rule, and exponentials outgrow powers, which outgrow logarithms.",
+)
 
 # Expectation and independence
 state(
@@ -241,29 +265,20 @@ state(
     r"If $X$ has a named law, its parameters are valid, it lies in the law's support, and $E f(X)$ is the sum or the "
     "integral of $f$ against the mass function or the density.",
 )
+state(
+    "generating_function",
+    "Moment generating functions",
+    "Near 0, that of a named law has its usual formula, has the moments for its derivatives, and determines the law.",
+)
+state(
+    "conditional_expectation",
+    "Conditional expectation",
+    "Its expectation given less is the expectation given less (the tower rule). It keeps signs and finite moments, "
+    "ignores independent information, and may be worked out with what is given held fixed.",
+)
+state("bayes", "Bayes' theorem", "The posterior density is proportional to the prior density times the likelihood.")
 
 # The normal distribution and its relatives
-state(
-    "gaussian_moments",
-    "Moments of the normal distribution",
-    r"A normal vector has all its moments, and the generating function $\exp(t^\top \mu + t^\top \Sigma t / 2)$. "
-    r"In one dimension, each central moment is $(k + 1) \sigma^2$ times the one of order $k$, two below it.",
-    lambda: (
-        implies(
-            distributed(x, normal(mu, Sigma)),
-            all_of(
-                T.moments(x, 16),
-                eq(E(x), mu),
-                eq(T.var(x), Sigma),
-                forall(t := T.vector("t", n), eq(E(T.exp(t.T * x)), T.exp(t.T * mu + t.T * Sigma * t / 2))),
-            ),
-        )
-        & implies(
-            distributed(X, normal(c, sigma2)),
-            for_each(k, 0, INFINITY, eq(E((X - c) ** (k + 2)), (k + 1) * sigma2 * E((X - c) ** k))),
-        )
-    ),
-)
 state(
     "gaussian_affine",
     "Affine images of normal vectors",
@@ -288,6 +303,33 @@ state(
         implies(
             T.mutually_independent(i, 1, n, Z[i]) & for_each(i, 1, n, distributed(Z[i], normal(f[i], g[i]))),
             distributed(T.tabulate(i, n, Z[i]), normal(T.tabulate(i, n, f[i]), T.diag(T.tabulate(i, n, g[i])))),
+        ),
+    ),
+)
+state(
+    "gaussian_conditioning",
+    "Conditioning in a normal vector",
+    "One part of a normal vector is normal given another, around its linear regression on that. Conversely, what is "
+    "normal around an affine function of a normal vector, given that vector, is jointly normal with it.",
+    lambda: all_of(
+        implies(
+            distributed(T.block([[x], [y]]), normal(T.vector("w", n + m), T.matrix("W", n + m, n + m)))
+            & T.invertible(T.var(x)),
+            T.distributed_given(
+                y,
+                normal(E(y) + (slope := T.cov(y, x) * T.inv(T.var(x))) * (x - E(x)), T.var(y) - slope * T.cov(x, y)),
+                x,
+            ),
+        ),
+        implies(
+            distributed(x, normal(mu, Sigma)) & T.distributed_given(y, normal(B * x + nu, Omega), x),
+            distributed(
+                T.block([[x], [y]]),
+                normal(
+                    T.block([[mu], [B * mu + nu]]),
+                    T.block([[Sigma, Sigma * B.T], [B * Sigma, B * Sigma * B.T + Omega]]),
+                ),
+            ),
         ),
     ),
 )
@@ -349,6 +391,20 @@ state(
             for law in (normal(0, 1), T.student(d), T.chi_square(d), T.fisher(c, d))
         )
     ),
+)
+
+# Large samples
+state(
+    "large_numbers",
+    "The law of large numbers",
+    "A smooth function of the means of an i.i.d. sample tends to its value at the expectations, almost surely and in "
+    "probability. So does, in probability, whatever has a mean squared error that tends to 0.",
+)
+state(
+    "central_limit",
+    "The central limit theorem, with the delta method",
+    r"Times $\sqrt{n}$, the error of a smooth function of the means of an i.i.d. sample, or of an asymptotically "
+    "normal estimate, tends to the normal law of its linear part.",
 )
 
 # Processes

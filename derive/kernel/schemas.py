@@ -5,44 +5,37 @@ from __future__ import annotations
 from derive.kernel.errors import KernelError
 from derive.kernel.normal import normaliser
 from derive.kernel.normal.derivatives import differentiated
+from derive.kernel.normal.workspace import is_reserved
 from derive.kernel.theorem import Theorem, concluded
 from derive.terms import (
-    INFINITY,
-    TRUE,
     E,
     Lambda,
     Op,
-    P,
     Sort,
     Term,
     all_of,
     between,
     body_at,
-    choose,
+    declare,
     derivative,
     eq,
-    exp,
-    factorial,
     for_each,
     fresh,
     independent,
     integer,
-    integral,
     make,
-    moments,
     ne,
+    ones,
     same_law,
     scalar,
     substitute,
-    surely,
-    total,
     zeros,
 )
 
 HIGHEST_TAYLOR_ORDER = 6
 
 
-def _image(function: Lambda, *arguments: Term) -> Term:
+def image(function: Lambda, *arguments: Term) -> Term:
     """A function's value. Its parameters must be all that is random in it, and must stand under no expectation."""
     if any(symbol.is_random for symbol in function.free) or any(symbol.is_random for symbol in function.parameters):
         raise KernelError("the function itself must not be random")
@@ -52,7 +45,7 @@ def _image(function: Lambda, *arguments: Term) -> Term:
         raise KernelError(str(error)) from error
 
 
-def _expect(term: Term, op: Op) -> tuple[Term, ...]:
+def expect(term: Term, op: Op) -> tuple[Term, ...]:
     if term.op is not op:
         raise KernelError(f"{term!r} is not of the form {op.label}(...)")
     return term.args
@@ -64,9 +57,23 @@ def _smooth(body: Term, variable: Term, at: Term) -> tuple[Term, list[Term]]:
     return slope, space.run(lambda: differentiated(space, slope), slope)[0][1]
 
 
+def new_symbol(like: Term, *terms: Term) -> Term:
+    """A symbol of the same type that none of the terms mentions, and whose name is not reserved."""
+    if is_reserved(like):
+        like = declare(like.data._replace(name="k" if like.is_integer else "u"))
+    return fresh(like, frozenset().union(*(term.free for term in terms)))
+
+
+def smooth_at(function: Lambda, *points: Term) -> list[Term]:
+    """The conditions under which a function is smooth around these values of its parameters."""
+    s = new_symbol(scalar("s"), function.body, *points)
+    moved = image(function, *(make(Op.ADD, point, s * ones(*point.shape)) for point in points))
+    return _smooth(moved, s, zeros(1))[1]
+
+
 def fundamental_theorem(area: Term, antiderivative: Term) -> Theorem:
     """⊢ the integral is the change in the antiderivative, which is written in the integral's own variable."""
-    variable, first, last, body = _expect(area, Op.INTEGRAL)
+    variable, first, last, body = expect(area, Op.INTEGRAL)
     if Sort.INFINITY in (first.sort, last.sort) or variable in first.free | last.free or not antiderivative.is_scalar:
         raise KernelError("the limits must be finite and free of the variable, and the antiderivative a scalar")
     slope, needs = _smooth(antiderivative, variable, variable)
@@ -77,7 +84,7 @@ def fundamental_theorem(area: Term, antiderivative: Term) -> Theorem:
 
 def taylor(bound: Term) -> Theorem:
     """⊢ body = O(e^k), if it is smooth at 0 and its lower derivatives vanish there."""
-    variable, order, body = _expect(bound, Op.BIG_O)
+    variable, order, body = expect(bound, Op.BIG_O)
     if order.op is not Op.NUMBER or not 0 <= order.data <= HIGHEST_TAYLOR_ORDER:
         raise KernelError(f"the order must be a number from 0 to {HIGHEST_TAYLOR_ORDER}")
     hypotheses = _smooth(body, variable, zeros(1))[1]
@@ -89,27 +96,27 @@ def taylor(bound: Term) -> Theorem:
 
 def independent_images(pair: Term, first: Lambda, second: Lambda) -> Theorem:
     """x and y independent ⊢ f(x) and g(y) independent."""
-    x, y = _expect(pair, Op.INDEPENDENT)
-    return concluded(independent(_image(first, x), _image(second, y)), [pair], ["independent_functions"])
+    x, y = expect(pair, Op.INDEPENDENT)
+    return concluded(independent(image(first, x), image(second, y)), [pair], ["independent_functions"])
 
 
 def independent_part(family: Term, first: Term, last: Term, function: Lambda) -> Theorem:
     """The x_i independent ⊢ the f(i, x_i) independent, for i from `first` to `last` within their range."""
-    _, low, high, _ = _expect(family, Op.MUTUALLY_INDEPENDENT)
+    _, low, high, _ = expect(family, Op.MUTUALLY_INDEPENDENT)
     i = fresh(integer("i"), family.free | function.free | first.free | last.free)
-    part = make(family.op, i, first, last, _image(function, i, body_at(family, i)))
-    inside = for_each(i, first, last, _in_range(low, i, high))
+    part = make(family.op, i, first, last, image(function, i, body_at(family, i)))
+    inside = for_each(i, first, last, in_range(low, i, high))
     return concluded(part, [family, inside], ["independent_functions"])
 
 
 def independent_pair(family: Term, i: Term, j: Term) -> Theorem:
     """The x_i independent ⊢ two different ones in their range are."""
-    _, low, high, _ = _expect(family, Op.MUTUALLY_INDEPENDENT)
-    hypotheses = [family, ne(i, j), _in_range(low, i, high), _in_range(low, j, high)]
+    _, low, high, _ = expect(family, Op.MUTUALLY_INDEPENDENT)
+    hypotheses = [family, ne(i, j), in_range(low, i, high), in_range(low, j, high)]
     return concluded(independent(body_at(family, i), body_at(family, j)), hypotheses, ["independent_functions"])
 
 
-def _in_range(low: Term, index: Term, high: Term) -> Term:
+def in_range(low: Term, index: Term, high: Term) -> Term:
     if (low.op is Op.INFINITY and low.data > 0) or (high.op is Op.INFINITY and high.data < 0) or index.is_random:
         raise KernelError("the range is empty, or the index is random")
     return between(low, index, high)
@@ -117,50 +124,11 @@ def _in_range(low: Term, index: Term, high: Term) -> Term:
 
 def same_law_images(pair: Term, function: Lambda) -> Theorem:
     """x and y have one law ⊢ so have f(x) and f(y), either way round, and their expectations agree."""
-    x, y = (_image(function, side) for side in _expect(pair, Op.SAME_LAW))
+    x, y = (image(function, side) for side in expect(pair, Op.SAME_LAW))
     return concluded(all_of(same_law(x, y), same_law(y, x), eq(E(x), E(y))), [pair], ["same_law"])
 
 
 def same_named_law(first: Term, other: Term) -> Theorem:
     """x has a named law ⊢ y has it exactly when x and y have one law."""
-    x, law = _expect(first, Op.DISTRIBUTED)
+    x, law = expect(first, Op.DISTRIBUTED)
     return concluded(make(Op.IFF, make(first.op, other, law), same_law(x, other)), [first], ["same_law"])
-
-
-def named_law(fact: Term, function: Lambda) -> Theorem:
-    """X has a named law ⊢ what that says of its parameters and its values, and E f(X) as a sum or an integral."""
-    X, law = _expect(fact, Op.DISTRIBUTED)
-    if not X.is_scalar or not function.body.is_scalar:
-        raise KernelError("the quantity and the function must be scalars")
-    taken = fact.free | function.free
-    k, u = fresh(integer("k"), taken), fresh(scalar("u"), taken)
-    at_k, at_u = _image(function, k), _image(function, u)
-    a, b = law.args[0], law.args[-1]
-    mean = None
-    match law.op:
-        case Op.BERNOULLI:
-            valid, support = between(0, a, 1), eq(X, 0) | eq(X, 1)
-            mean = (1 - a) * _image(function, zeros(1)) + a * _image(function, zeros(1) + 1)
-        case Op.BINOMIAL:
-            valid, support = (a >= 0) & between(0, b, 1), between(0, X, a)
-            mean = total(k, 0, a, at_k * choose(a, k) * b**k * (1 - b) ** (a - k))
-        case Op.GEOMETRIC:
-            valid, support, mean = (a > 0) & (a <= 1), X >= 1, total(k, 1, INFINITY, at_k * a * (1 - a) ** (k - 1))
-        case Op.POISSON:
-            valid, support, mean = a >= 0, X >= 0, total(k, 0, INFINITY, at_k * exp(-a) * a**k / factorial(k))
-        case Op.UNIFORM:
-            valid, support, mean = a < b, between(a, X, b), integral(u, a, b, at_u) / (b - a)
-        case Op.EXPONENTIAL:
-            valid, support, mean = a > 0, X > 0, integral(u, 0, INFINITY, at_u * a * exp(-a * u))
-        case Op.NORMAL:
-            valid, support = b >= 0, TRUE
-        case Op.CHI_SQUARE | Op.FISHER:
-            valid, support = (a > 0) & (b > 0), X > 0
-        case Op.STUDENT:
-            valid, support = a > 0, TRUE
-        case _:
-            raise KernelError(f"nothing is stated of {law.op.label}")
-    parts = [valid, surely(support), *([] if mean is None else [eq(E(_image(function, X)), mean)])]
-    parts += [for_each(u, a, b, eq(P(X <= u), (u - a) / (b - a)))] if law.op is Op.UNIFORM else []
-    parts += [] if law.op in (Op.STUDENT, Op.FISHER) else [moments(X, 16)]
-    return concluded(all_of(*parts), [fact], ["named_laws"])

@@ -29,7 +29,7 @@ def with_arguments_changed(context: Context, term: Term, change: Change) -> Theo
     lemmas: list[Theorem] = []
 
     def changed(place: int, arg: Term) -> Term:
-        if arg.sort is Sort.LAW:
+        if arg.sort is Sort.LAW or arg.op is Op.JOINTLY:
             return rebuild(arg, [changed(0, parameter) for parameter in arg.args])
         inner = context
         if op.binds and place >= op.first_body and guarded is not TRUE:

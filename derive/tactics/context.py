@@ -14,7 +14,7 @@ from derive.kernel.normal import Normaliser, normaliser
 from derive.kernel.normal.polynomials import Poly
 from derive.tactics.inference import conjuncts, consequent, right_side
 from derive.tactics.library import Library
-from derive.terms import RELATIONS, Op, Term, declare, fresh, make, scalar
+from derive.terms import RELATIONS, Op, Term, declare, fresh, make, scalar, substitute
 
 NORMAL_STEPS_A_STEP = 200
 GIVING_UP_COST = 200
@@ -150,7 +150,9 @@ class Context(ABC):
                 yield from self._split(part, variables)
         elif op is not Op.TRUE:
             guards = tuple(sorted(theorem.hypotheses - self.base, key=lambda guard: guard.key))
-            yield Fact(theorem, variables, guards)
+            idle = variables and guards and statement.free.isdisjoint(variables)
+            first = attempt(_at_first_member, theorem, variables, guards) if idle else None
+            yield Fact(first) if first else Fact(theorem, variables, guards)
             for consequence in self.consequences(theorem):
                 yield from self._split(consequence, variables)
 
@@ -218,6 +220,19 @@ class Context(ABC):
     def by_definition(self, goal: Term) -> Theorem:
         meaning = kernel.definition(goal)
         return tautology(goal, meaning, self.prove(right_side(meaning)))
+
+
+def _at_first_member(theorem: Theorem, variables: tuple[Term, ...], guards: tuple[Term, ...]) -> Theorem:
+    """A fact about every member that does not mention the member, such as that a common rate is positive."""
+    ones = dict.fromkeys(variables, 1)
+    return cut(kernel.instantiate(theorem, {**ones}), *(_evident(substitute(guard, ones)) for guard in guards))
+
+
+def _evident(statement: Term) -> Theorem:
+    theorem = kernel.by_algebra(statement)
+    if theorem.hypotheses:
+        raise NotProved(statement)
+    return theorem
 
 
 def _parts(theorem: Theorem) -> list[Theorem]:

@@ -16,15 +16,14 @@ from derive.tactics.inequalities import by_real_arithmetic, evident_signs, is_ar
 from derive.tactics.inference import mapped, reflexive, reverse, right_side
 from derive.tactics.instances import instances
 from derive.tactics.matrices import invertibility_equations
-from derive.tactics.probability import moment_values
 from derive.tactics.processes import process_moments
 from derive.tactics.rewriting import Rewriter, rewriter
-from derive.tactics.series import geometric_sums
+from derive.tactics.theories import OF_CHANCE
 from derive.terms import Op, Term, alike, body_at, eq, integer, make, matrix, subterms, total, unnamed, zeros
 
 
 def rules_of(context: Context) -> Rewriter:
-    return rewriter(context, (moment_values, process_moments, geometric_sums, closed_forms))
+    return rewriter(context, (*OF_CHANCE, process_moments, closed_forms))
 
 
 def simplified(context: Context, term: Term) -> Theorem:

@@ -6,7 +6,23 @@ from collections.abc import Callable, Iterable
 
 from derive import kernel
 from derive.kernel import Theorem, assume, discharge, tautology
-from derive.tactics import equations, inverses, matrices, probability, ranks, spectra, squares, tangents
+from derive.tactics import (
+    asymptotics,
+    conditioning,
+    densities,
+    equations,
+    gaussians,
+    independence,
+    inverses,
+    limits,
+    matrices,
+    named_laws,
+    probability,
+    ranks,
+    spectra,
+    squares,
+    tangents,
+)
 from derive.tactics.congruence import by_arguments
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inequalities import by_real_arithmetic, is_arithmetic
@@ -254,7 +270,18 @@ _CITING_FOR_ORDER: tuple[Tactic, ...] = (
     spectra.by_signs_of_definite,
 )
 _CITING_FOR_SCALARS: tuple[Tactic, ...] = (ranks.by_rank, spectra.by_eigenvectors, spectra.in_an_eigenbasis)
-_ORDER: tuple[Tactic, ...] = (evident, stated, arithmetic, standard_results, with_root_conditions, by_cases, by_logic)
+_ORDER: tuple[Tactic, ...] = (
+    evident,
+    stated,
+    densities.by_positive_parts,
+    densities.by_gibbs,
+    conditioning.by_conditional_variance,
+    arithmetic,
+    standard_results,
+    with_root_conditions,
+    by_cases,
+    by_logic,
+)
 _PROPERTY: tuple[Tactic, ...] = (stated, by_logic, stated_of_equals)
 TACTICS: dict[Op, tuple[Tactic, ...]] = {
     Op.TRUE: (evident,),
@@ -284,7 +311,7 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
         equations.by_entries,
         by_logic,
     ),
-    Op.NE: (evident, stated, arithmetic, with_root_conditions, contradiction),
+    Op.NE: (evident, stated, densities.by_positive_parts, arithmetic, with_root_conditions, contradiction),
     **dict.fromkeys((Op.LT, Op.LE, Op.GT, Op.GE), _ORDER),
     **dict.fromkeys(
         (Op.MINIMISES, Op.ONLY_MINIMISER, Op.MINIMISES_WITHIN), (*_PROPERTY, defined, by_completing_the_square)
@@ -303,10 +330,38 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
         (Op.DEFINITE, Op.SEMIDEFINITE),
         (stated, by_logic, matrices.is_definite, standard_results, stated_of_equals, after_simplifying, form_defined),
     ),
-    Op.MOMENTS: (probability.has_moments, after_simplifying, probability.assumed_moments),
-    Op.DISTRIBUTED: (stated, probability.normal_image, probability.normal_sum, after_simplifying, stated_of_equals),
-    Op.MUTUALLY_INDEPENDENT: (*_PROPERTY, probability.independent_subfamily),
-    Op.INDEPENDENT: (stated, probability.independence, after_simplifying, stated_of_equals),
+    Op.MOMENTS: (
+        conditioning.of_conditional_mean,
+        probability.has_moments,
+        named_laws.moments_under_law,
+        after_simplifying,
+        probability.assumed_moments,
+    ),
+    Op.DISTRIBUTED: (
+        stated,
+        gaussians.normal_image,
+        gaussians.normal_sum,
+        after_simplifying,
+        stated_of_equals,
+        named_laws.by_generating_function,
+    ),
+    Op.DISTRIBUTED_GIVEN: (stated, after_simplifying, conditioning.conditional_law, stated_of_equals),
+    Op.SAME_LAW: (*_PROPERTY, named_laws.same_law),
+    Op.INTEGRABLE: (stated, densities.assumed_integrable),
+    **dict.fromkeys((Op.PROPORTIONAL, Op.UP_TO_CONSTANT), (stated, densities.by_constant)),
+    Op.TENDS_TO: (stated, asymptotics.by_large_numbers, limits.by_limit_laws),
+    Op.CONVERGES_IN_PROBABILITY: (stated, asymptotics.by_large_numbers),
+    Op.CONVERGES_IN_LAW: (stated, asymptotics.by_central_limit),
+    Op.INDEPENDENT_GIVEN: (stated, independence.by_information),
+    Op.MUTUALLY_INDEPENDENT: (*_PROPERTY, independence.independent_subfamily),
+    Op.INDEPENDENT: (
+        stated,
+        independence.by_information,
+        independence.by_images,
+        gaussians.uncorrelated,
+        after_simplifying,
+        stated_of_equals,
+    ),
 }
 # These only take a goal apart, so its parts deserve as much effort as it does.
 _MAIN_LINE = {

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from derive import kernel
 from derive.kernel import Theorem, chain, cut, tautology
 from derive.kernel.normal.matrices import is_unit, letters_of, plain
-from derive.kernel.normal.polynomials import Monomial, Poly, atom, term_of
+from derive.kernel.normal.polynomials import Monomial, Poly, atom, power_term, term_of
 from derive.tactics.congruence import replaced, with_arguments_changed
 from derive.tactics.context import Context, Fact, attempt
 from derive.tactics.inequalities import from_nearest
@@ -195,6 +195,7 @@ class Rewriter:
             after = [right_side(step) if step else same for step, same in zip(steps, before, strict=True)]
             whole = cut(kernel.congruence(make(Op.ADD, *before), make(Op.ADD, *after)), *filter(None, steps))
             return chain(context.algebra(eq(form, whole.conclusion.args[0])), whole)
+        parts += [power_term(base, e) for factors, _ in poly for base, e in factors if base.op is Op.EXP]  # as written
         changes = {part: change for part in dict.fromkeys(parts) if (change := self._changed_atom(part))}
         return replaced(context, form, changes) if changes else None
 
@@ -287,7 +288,7 @@ class Rewriter:
     def _may_change(self, part: Term) -> bool:
         heads = [rule.theorem.conclusion.args[0].free for rule in self.rules] + [name.free for name in self.definitions]
         heads += [trigger.free.difference(fact.variables) for fact, trigger in self.schemes]
-        curious = (Op.ABS, Op.IF, Op.EXPECTATION)
+        curious = (Op.ABS, Op.IF, Op.EXPECTATION, Op.MEAN_GIVEN, Op.MEAN_AT, Op.INTEGRAL, Op.LIMIT)
         return any(head <= part.free for head in heads) or any(
             inner.op in curious or (inner.op is Op.INVERSE and not inner.is_scalar and inner is not part)
             for inner in subterms(part)

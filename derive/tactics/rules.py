@@ -43,6 +43,7 @@ def _rank(piece: Term) -> tuple[int, int, int, bool, int]:
     degree = 0
     if piece.is_random or any(part.op is Op.EXPECTATION for part in parts):
         degree = max(_degree(part.args[0] if part.op is Op.EXPECTATION else part) for part in parts)
+    degree += 100 * (plain(piece).op is Op.MEAN_GIVEN)  # above every function of what is given
     moving = sum(bool(subscript.free) for _, subscript in subscripts(piece))
     return degree, moving, len(parts), piece.op is Op.TRANSPOSE, plain(piece).key
 

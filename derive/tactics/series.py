@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-
 from derive import kernel
 from derive.kernel import Theorem, assume, chain, cut, tautology
 from derive.tactics.context import Context
@@ -30,7 +28,6 @@ from derive.terms import (
     roots_inside,
     scalar,
     stationary,
-    subterms,
     summable,
     total,
     var,
@@ -52,13 +49,6 @@ def _of_j(body: Term) -> Lambda:
 def geometric_series(context: Context, ratio: Term) -> list[Theorem]:
     """That the powers of the ratio are summable, and their sum."""
     return conjuncts(context.settled(axiom_part("geometric_series", r=ratio)))[:2]
-
-
-def geometric_sums(context: Context, part: Term) -> Iterator[Theorem]:
-    """The value of a series whose terms have a constant ratio."""
-    endless = part.op is Op.SUM and part.args[2].op is Op.INFINITY and part.is_scalar and not part.is_random
-    if endless and any(inner.op in (Op.POW, Op.EXP) for inner in subterms(part)):
-        yield geometric_series(context, context.canonical(body_at(part, 2) / body_at(part, 1)))[1]
 
 
 @lemma

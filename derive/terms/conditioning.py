@@ -30,8 +30,8 @@ def jointly(*information: Term) -> Term:
 
 
 def known_parts(information: Term) -> tuple[Term, ...]:
-    """The values and the histories that make it up."""
-    if information.op is not Op.JOINTLY:
+    """The values and the histories that make it up. A block matrix is known when its blocks are."""
+    if information.op not in (Op.JOINTLY, Op.BLOCK):
         return (information,)
     return tuple(part for arg in information.args for part in known_parts(arg))
 
@@ -135,7 +135,9 @@ def distributed_given(quantity: Term, law: Term, *given: Term) -> Term:
     )
     if not given:
         return distributed(quantity, law)
-    if not jointly(*given).free >= {symbol for symbol in law.free if symbol.is_random}:
+    if not is_function_of(
+        law, jointly(*given), lambda part, past: all(x in past.free for x in part.free if x.is_random)
+    ):
         raise TermError("the parameters of a conditional law must be functions of what is given")
     return make(Op.DISTRIBUTED_GIVEN, quantity, law, jointly(*given))
 

@@ -38,6 +38,13 @@ class Law:
     ends: Callable[..., tuple[Operand, Operand]] = lambda *_: (MINUS_INFINITY, INFINITY)  # of each entry's range
     discrete: bool = False
     others: tuple[Parametrisation, ...] = ()
+    heavy_tails: bool = False  # some moments may be infinite
+    generating: Callable[..., Term] | None = None  # E exp(t'X), of t and the parameters
+    near_zero: Callable[..., Term] = lambda *_: B.TRUE  # the open set of t on which that is finite
+    # For columns and matrices, whose entries the search does not take one at a time. Under heavy tails, the first
+    # parameter must exceed the moment's order.
+    mean: Callable[..., Term] | None = None
+    variance: Callable[..., Term] | None = None
 
 
 def _times(*factors: Operand) -> Term:
@@ -109,6 +116,16 @@ def _from_zero(*_: Term) -> tuple[Operand, Operand]:
     return 0, INFINITY
 
 
+def _normal_generating(t: Term, mean: Term, spread: Term) -> Term:
+    turned = t if t.is_scalar else t.T
+    return exp(_times(turned, mean) + _times(turned, spread, t) / 2)
+
+
+def _dirichlet_variance(a: Term) -> Term:
+    mean = a / _sum_of(a)
+    return (B.diag(mean) - mean * mean.T) / (_sum_of(a) + 1)
+
+
 def _other(words: str, parameters: str, op: Op, convert: Callable[..., tuple[Operand, ...]]) -> Parametrisation:
     return Parametrisation(words, tuple(parameters.split(", ")), lambda *given: make(op, *convert(*given)))
 
@@ -131,6 +148,9 @@ _TABLE = (
             ),
             _other("the last parameter is the precision", "mean, precision", Op.NORMAL, lambda m, t: (m, B.inv(t))),
         ),
+        generating=_normal_generating,
+        mean=lambda mean, _: mean,
+        variance=lambda _, spread: spread,
     ),
     Law(
         Op.BERNOULLI,
@@ -142,6 +162,7 @@ _TABLE = (
         density=lambda x, p: p**x * (1 - p) ** (1 - x),
         ends=lambda _: (0, 1),
         discrete=True,
+        generating=lambda t, p: 1 - p + p * exp(t),
     ),
     Law(
         Op.BINOMIAL,
@@ -153,6 +174,7 @@ _TABLE = (
         density=lambda x, n, p: B.choose(n, x) * p**x * (1 - p) ** (n - x),
         ends=lambda n, _: (0, n),
         discrete=True,
+        generating=lambda t, n, p: (1 - p + p * exp(t)) ** n,
     ),
     Law(
         Op.GEOMETRIC,
@@ -165,6 +187,8 @@ _TABLE = (
         ends=lambda _: (1, INFINITY),
         discrete=True,
         others=(_other("it counts failures, from 0", "probability", Op.NEGATIVE_BINOMIAL, lambda p: (1, p)),),
+        generating=lambda t, p: p * exp(t) / (1 - (1 - p) * exp(t)),
+        near_zero=lambda t, p: (1 - p) * exp(t) < 1,
     ),
     Law(
         Op.NEGATIVE_BINOMIAL,
@@ -185,6 +209,8 @@ _TABLE = (
             ),
             _other("the last parameter is the mean", "size, mean", Op.NEGATIVE_BINOMIAL, lambda r, m: (r, r / (r + m))),
         ),
+        generating=lambda t, r, p: (p / (1 - (1 - p) * exp(t))) ** r,
+        near_zero=lambda t, _, p: (1 - p) * exp(t) < 1,
     ),
     Law(
         Op.POISSON,
@@ -197,6 +223,7 @@ _TABLE = (
         ends=_from_zero,
         discrete=True,
         others=(_other("the parameter is the mean", "mean", Op.POISSON, lambda mean: (mean,)),),
+        generating=lambda t, rate: exp(rate * (exp(t) - 1)),
     ),
     Law(
         Op.UNIFORM,
@@ -221,6 +248,8 @@ _TABLE = (
             _other("the last parameter is a scale", "scale", Op.EXPONENTIAL, lambda scale: (1 / scale,)),
             _other("the parameter is the mean", "mean", Op.EXPONENTIAL, lambda mean: (1 / mean,)),
         ),
+        generating=lambda t, rate: rate / (rate - t),
+        near_zero=lambda t, rate: t < rate,
     ),
     Law(
         Op.GAMMA_LAW,
@@ -232,6 +261,8 @@ _TABLE = (
         density=_gamma,
         ends=_from_zero,
         others=(_other("the last parameter is a scale", "shape, scale", Op.GAMMA_LAW, lambda a, s: (a, 1 / s)),),
+        generating=lambda t, shape, rate: (rate / (rate - t)) ** shape,
+        near_zero=lambda t, _, rate: t < rate,
     ),
     Law(
         Op.INVERSE_GAMMA,
@@ -242,6 +273,7 @@ _TABLE = (
         valid=_all_positive,
         density=lambda x, a, b: b**a / gamma(a) * x ** (-a - 1) * exp(-(b / x)),
         ends=_from_zero,
+        heavy_tails=True,
     ),
     Law(
         Op.BETA_LAW,
@@ -262,6 +294,8 @@ _TABLE = (
         valid=_all_positive,
         density=lambda x, n: x ** (n / 2 - 1) * exp(-(x / 2)) / (2 ** (n / 2) * gamma(n / 2)),
         ends=_from_zero,
+        generating=lambda t, n: (1 - 2 * t) ** -(n / 2),
+        near_zero=lambda t, _: 2 * t < 1,
     ),
     Law(
         Op.STUDENT,
@@ -273,6 +307,7 @@ _TABLE = (
         density=lambda x, n: (
             gamma((n + 1) / 2) / (gamma(n / 2) * sqrt(_times(n, PI))) * (1 + x**2 / n) ** -((n + 1) / 2)
         ),
+        heavy_tails=True,
     ),
     Law(
         Op.FISHER,
@@ -283,6 +318,7 @@ _TABLE = (
         valid=_all_positive,
         density=_fisher,
         ends=_from_zero,
+        heavy_tails=True,
     ),
     Law(
         Op.LOG_NORMAL,
@@ -311,6 +347,8 @@ _TABLE = (
         valid=lambda _, scale: scale > 0,
         density=lambda x, centre, scale: exp(-(abs(x - centre) / scale)) / _times(2, scale),
         others=(_other("the last parameter is a rate", "location, rate", Op.LAPLACE, lambda m, r: (m, 1 / r)),),
+        generating=lambda t, centre, scale: exp(centre * t) / (1 - scale**2 * t**2),
+        near_zero=lambda t, _, scale: B.strictly_between(-1, scale * t, 1),
     ),
     Law(
         Op.CAUCHY,
@@ -320,6 +358,7 @@ _TABLE = (
         ("location", "scale"),
         valid=lambda _, scale: scale > 0,
         density=lambda x, centre, scale: scale / (PI * (scale**2 + (x - centre) ** 2)),
+        heavy_tails=True,
     ),
     Law(
         Op.MULTINOMIAL,
@@ -331,6 +370,9 @@ _TABLE = (
         density=_multinomial,
         ends=lambda n, _: (0, n),
         discrete=True,
+        generating=lambda t, n, p: _over_entries(Op.SUM, lambda k: p[k] * exp(t[k]), p, t) ** n,
+        mean=_times,
+        variance=lambda n, p: _times(n, B.diag(p) - _times(p, p.T)),
     ),
     Law(
         Op.DIRICHLET,
@@ -341,6 +383,8 @@ _TABLE = (
         valid=lambda a: _over_entries(Op.FORALL, lambda k: a[k] > 0, a),
         density=_dirichlet,
         ends=lambda _: (0, 1),
+        mean=lambda a: a / _sum_of(a),
+        variance=_dirichlet_variance,
     ),
     Law(
         Op.MULTIVARIATE_T,
@@ -358,6 +402,9 @@ _TABLE = (
                 lambda m, s, n: (n, m, s),
             ),
         ),
+        heavy_tails=True,
+        mean=lambda _, centre, __: centre,
+        variance=lambda n, _, spread: _times(n / (n - 2), spread),
     ),
     Law(
         Op.WISHART,
@@ -372,9 +419,16 @@ _TABLE = (
                 "the degrees of freedom come last", "scale matrix, degrees of freedom", Op.WISHART, lambda s, n: (n, s)
             ),
         ),
+        mean=_times,
     ),
 )
 LAWS: dict[Op, Law] = {law.op: law for law in _TABLE}
+
+
+def at_parameters(formula: Callable[..., Term], *arguments: Term) -> Term:
+    """One of a row's formulas, with each argument kept whole in it."""
+    symbols = [B.matrix(f"?{place}", *argument.shape) for place, argument in enumerate(arguments)]
+    return substitute(formula(*symbols), dict(zip(symbols, arguments, strict=True)))
 
 
 def valid_parameters(law: Term) -> Term:

@@ -186,8 +186,8 @@ def test_a_huge_power_is_refused_at_once():
         kernel.normalise((A + B) ** 400)
 
 
-def test_there_are_at_most_forty_axioms_and_the_manual_lists_each():
+def test_there_are_at_most_forty_five_axioms_and_the_manual_lists_each():
     manual = (Path(__file__).parents[2] / "docs" / "axioms.md").read_text(encoding="utf-8")
-    assert len(kernel.AXIOMS) <= 40
+    assert len(kernel.AXIOMS) <= 45
     assert re.findall(r"^### `(\w+)`", manual, re.MULTILINE) == list(kernel.AXIOMS)
     assert all(axiom.words in manual for axiom in kernel.AXIOMS.values())

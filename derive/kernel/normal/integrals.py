@@ -18,6 +18,7 @@ from derive.kernel.normal.matrices import is_finite_sum
 from derive.kernel.normal.polynomials import (
     Monomial,
     Poly,
+    Word,
     add,
     atom,
     atoms,
@@ -45,6 +46,12 @@ def _nested(points: Points, body: Term) -> Term:
     for variable, space in reversed(points):
         body = make(Op.INTEGRAL_OVER, variable, body, data=space)
     return body
+
+
+def _stretch(word: Word, variables: list[Term]) -> tuple[int, int]:
+    """Where the letters that depend on the variables start and stop."""
+    places = [place for place, letter in enumerate(word) if not letter.free.isdisjoint(variables)]
+    return (places[0], places[-1] + 1) if places else (0, 0)
 
 
 class Integrals(Special):
@@ -102,15 +109,15 @@ class Integrals(Special):
         evident = not left and all(
             (part.args[0] if part.op is Op.INVERSE else part).op is Op.DENSITY for part in varying
         )
-        if not evident and not (alone and len(points) == 1):
+        if not evident and not (alone and len(points) == 1 and not monomial[1]):
             self._require_integrable(points, monomial)
         return add(*(scale(self._bound_up(left, part), c) for part, c in rest.items()))
 
     def _require_integrable(self, points: Points, monomial: Monomial) -> None:
         variables = [point.variable for point in points]
-        body = monomial_term(
-            (tuple(pair for pair in monomial[0] if not pair[0].free.isdisjoint(variables)), monomial[1])
-        )
+        start, stop = _stretch(monomial[1], variables)
+        factors = tuple(pair for pair in monomial[0] if not pair[0].free.isdisjoint(variables))
+        body = monomial_term((factors, monomial[1][start:stop]))
         for place, (variable, space) in enumerate(points, 1):
             inner = _nested(points[place:], abs(body) if body.is_scalar else norm(body)) if points[place:] else body
             self.require(make(Op.INTEGRABLE, variable, inner, data=space))
@@ -138,8 +145,7 @@ class Integrals(Special):
             return {monomial: 1}
         factors, word = monomial
         variables = [point.variable for point in points]
-        places = [place for place, letter in enumerate(word) if not letter.free.isdisjoint(variables)]
-        start, stop = (places[0], places[-1] + 1) if places else (0, 0)
+        start, stop = _stretch(word, variables)
         links = [base.free for base, _ in factors] + [free_symbols([((), word[start:stop])])]
         group = {variables[0]}
         for _ in variables:

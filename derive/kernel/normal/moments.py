@@ -29,7 +29,20 @@ from derive.kernel.normal.polynomials import (
     term_of,
 )
 from derive.kernel.normal.sums import Indices
-from derive.terms import ONE, Op, Sort, Term, identity, integer, is_function_of, jointly, known_parts, make, moments
+from derive.terms import (
+    MINUS_INFINITY,
+    ONE,
+    Op,
+    Sort,
+    Term,
+    identity,
+    integer,
+    is_function_of,
+    jointly,
+    known_parts,
+    make,
+    moments,
+)
 
 _BOUNDED = {Op.IF, Op.SIN, Op.COS, Op.TANH, Op.ARCTAN, Op.NORMAL_CDF}
 _NAMED_OUTRIGHT = {Op.SYMBOL, Op.APPLY, Op.MEAN_GIVEN, Op.RANDOM_SUM}
@@ -38,7 +51,7 @@ Entry = tuple[Term, Term, Term]  # a random letter, a row and a column
 
 class Moments(Integrals):
     def conditional_expectation(self, quantity: Term, information: Term) -> Poly:
-        parts = {part for whole in known_parts(information) for part in self._information(whole) if part.is_random}
+        parts = {form for part in known_parts(information) if (form := self.canonical(part)).is_random}
         given = jointly(*sorted(parts, key=lambda part: part.key)) if parts else None
         if given is not None and self.is_known(quantity, information):
             return self.normal(quantity)
@@ -49,11 +62,6 @@ class Moments(Integrals):
             else self.expectation(poly, given)
         )
 
-    def _information(self, part: Term) -> list[Term]:
-        if part.op is Op.BLOCK:
-            return [piece for block in part.args for piece in self._information(block)]
-        return [self.canonical(part)]
-
     def is_known(self, term: Term, information: Term) -> bool:
         """Whether the term is evidently a function of the information. Only a yes leaves conditions behind."""
         known, needed = self.collect(lambda: is_function_of(term, information, self._in_history))
@@ -61,8 +69,12 @@ class Moments(Integrals):
         return known
 
     def _in_history(self, term: Term, history: Term) -> bool:
-        """Whether a member of a family, or a shorter history of it, lies within the history."""
+        """Whether a member of a family, or a shorter history of it, lies within the history, or a sum of such."""
+        if term.op in (Op.SUM, Op.PRODUCT) and term.args[1].sort is Sort.VALUE and term.args[2] is not MINUS_INFINITY:
+            return self.is_known(self.opened(term)[1], history)
         index, first, last, member = history.args
+        if member.op is Op.BLOCK:
+            return any(self._in_history(term, make(Op.HISTORY, index, first, last, part)) for part in member.args)
         if member.op is not Op.APPLY or member.args[1:] != (index,) or member.args[0].data.smooth:
             return False
         if (

@@ -61,6 +61,10 @@ _SELECTIVE = {
 } | {op for op in Op if Trait.CONSTRAINED in op.traits}
 
 
+def _has_quotient(term: Term) -> bool:
+    return any(part.op is Op.INVERSE and part.is_scalar for part in subterms(term))
+
+
 class Normaliser(Moments):
     """Normal forms under some facts, which are not random: relations between scalars, and symmetries."""
 
@@ -112,7 +116,28 @@ class Normaliser(Moments):
             left = self.variable(vector("u", shape[0]), free_symbols(poly))
             right = self.variable(vector("v", shape[1]), free_symbols(poly) | {left})
             poly = self.multiply(self.transposed(self.letter(left)), poly, self.letter(right))
-        return not self.cleared(poly)[0]
+        poly = self.cleared(poly)[0]
+        return not poly or not self._with_like_exponents(poly)
+
+    def _with_like_exponents(self, poly: Poly) -> Poly:
+        """The same, with exponentials collected whose exponents agree over a common denominator."""
+        if not any(base.op is Op.EXP and _has_quotient(base) for factors, _ in poly for base, _ in factors):
+            return poly
+        exponents: list[Poly] = []
+        parts = []
+        for (factors, word), c in poly.items():
+            own = add(*(scale(self.normal(base.args[0]), e) for base, e in factors if base.op is Op.EXP))
+            for other in exponents:
+                (gap, _), needed = self.collect(partial(self.cleared, subtract(own, other)))
+                if not gap:
+                    own = other
+                    self.conditions.update(needed)
+                    break
+            else:
+                exponents.append(own)
+            rest = tuple(pair for pair in factors if pair[0].op is not Op.EXP)
+            parts.append(self.multiply({(rest, word): c}, self.exponential(own)))
+        return add(*parts)
 
     @remembered
     def normal(self, term: Term) -> Poly:
@@ -157,9 +182,12 @@ class Normaliser(Moments):
         if op is Op.POW and term.is_scalar:
             return self.general_power(*map(self.normal, term.args))
         if op in (Op.FLOOR, Op.SIN, Op.COS, Op.ARCTAN, Op.NORMAL_CDF):
-            value = value_of(self.normal(term.args[0]))
-            if op is Op.FLOOR and value is not None:
-                return constant(floor(value))
+            argument = self.normal(term.args[0])
+            value = value_of(argument)
+            if op is Op.FLOOR and (value is not None or is_integral(argument)):
+                return argument if value is None else constant(floor(value))
+            if op is Op.NORMAL_CDF and value is None and leading(argument) < 0:
+                return subtract(constant(1), atom(make(op, term_of(scale(argument, -1)))))
             if value == 0:
                 return constant({Op.COS: 1, Op.NORMAL_CDF: Fraction(1, 2)}.get(op, 0))
         return self.special_function(term)

@@ -237,13 +237,18 @@ class Scalars(Signs):
         coefficient, factors = self.factor(base)
         if not coefficient:
             return self.normal(make(Op.IF, make(Op.EQ, term_of(exponent), 0), 1, 0))
-        numbers = [(number(-1), 1)] * (coefficient < 0) + list(_prime_factors(coefficient))
+        flips = sum(e for base, e in factors if self._is_negative(base))  # each is taken by its absolute value
+        numbers = [(number(-1), 1)] * ((coefficient < 0) != (flips % 2 == 1)) + list(_prime_factors(coefficient))
         return self.multiply(*(self._integer_power(part, e, exponent) for part, e in (*numbers, *factors)))
 
+    def _is_negative(self, base: Term) -> bool:
+        return base.op is not Op.NUMBER and self.positive(scale(self.normal(base), -1))
+
     def _integer_power(self, base: Term, multiple: Rational, exponent: Poly) -> Poly:
-        """(base^multiple)^exponent, where the exponent is an integer of unknown value."""
+        """(base^multiple)^exponent, for an unknown integer exponent. An evidently negative base loses its sign."""
         poly = self.normal(base)
-        if base.op is Op.EXP or self.positive(poly):  # only an exponential can have a fraction for its multiple
+        # Only an exponential can have a fraction for its multiple.
+        if base.op is Op.EXP or self.positive(poly) or self._is_negative(base):
             logarithm = self.normal(base.args[0]) if base.op is Op.EXP else self.logarithm(poly)
             return self.exponential(scale(self.multiply(exponent, logarithm), multiple))
         # b^(j + k) = b^j b^k needs b != 0, or else both parts not negative.

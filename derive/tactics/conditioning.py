@@ -1,0 +1,316 @@
+"""Conditional expectations: the tower rule in both directions, independence, random sums and posteriors.
+
+The normal form takes out what is known. With m = E[Y | X], the rules here add
+
+    E[g(X) m]  ->  E[g(X) Y]            E[m Y]  ->  E[m²]            E[Y]  ->  E[m], where the facts say what m is
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive import kernel
+from derive.kernel import Theorem, chain, cut, laws, tautology
+from derive.kernel import conditioning as rules
+from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.gaussians import normal_given, with_law
+from derive.tactics.independence import by_information
+from derive.tactics.inequalities import by_real_arithmetic
+from derive.tactics.inference import axiom_part, conjuncts, right_side
+from derive.tactics.instances import instances, known
+from derive.tactics.integration import coefficients, features
+from derive.tactics.named_laws import function_of, mean_under_law, parameter_like, with_symbols
+from derive.terms import (
+    AVERAGING,
+    INFINITY,
+    MINUS_INFINITY,
+    ONE,
+    ZERO,
+    E,
+    Lambda,
+    Op,
+    Term,
+    beta_law,
+    eq,
+    for_each,
+    gamma_law,
+    independent,
+    independent_given,
+    integer,
+    jointly,
+    known_parts,
+    law_density,
+    law_ends,
+    law_support,
+    log,
+    make,
+    mean_given,
+    normal,
+    product,
+    scalar,
+    strictly_between,
+    substitute,
+    subterms,
+    total,
+    unnamed,
+    var_given,
+)
+
+
+def is_known(context: Context, term: Term, information: Term) -> bool:
+    return attempt(rules.knowing, term, information, context.signs) is not None
+
+
+def _outer_parts(term: Term) -> Iterator[Term]:
+    """The random subterms that stand under no average and no binder, outermost first."""
+    if term.is_random:
+        yield term
+        if term.op not in AVERAGING and not term.op.binds and term.op is not Op.APPLY:
+            for arg in term.args:
+                yield from _outer_parts(arg)
+
+
+def _tower(context: Context, quantity: Term, finer: Term, coarser: Term) -> Theorem:
+    return context.settled(rules.tower(quantity, finer, coarser, context.signs))
+
+
+def _with_inner_means(context: Context, inside: Term, given: Term) -> Theorem:
+    means = [part for part in dict.fromkeys(_outer_parts(inside)) if part.op is Op.MEAN_GIVEN]
+    for mean in means:
+        finer = mean.args[1]
+        if not is_known(context, given, finer):
+            continue
+        if not is_known(context, inside, finer):
+            return _tower(context, inside, finer, given)
+        opened = with_symbols(inside, {mean: mean.args[0]})
+        if len(means) == 1 and context.poly(mean_given(opened, finer)) == context.poly(inside):
+            return _tower(context, opened, finer, given)
+    raise NotProved(eq(inside, inside))
+
+
+def _finer(context: Context, inside: Term, given: Term) -> Iterator[Term]:
+    """Information given which the facts may say what the mean is."""
+    yield from (part.args[2] for part in _outer_parts(inside) if part.op is Op.RANDOM_SUM)
+    for fact in reversed(context.facts):
+        statement = fact.statement
+        means = [part for part in subterms(statement) if part.op is Op.MEAN_GIVEN] if statement.op is Op.EQ else []
+        if means or statement.op in (Op.DISTRIBUTED_GIVEN, Op.INDEPENDENT_GIVEN):
+            subject = means[0] if means else statement
+            if not any(symbol.is_random for symbol in subject.args[0].free & inside.free):
+                continue
+            for theorem in instances(context, fact, inside):
+                for part in subterms(theorem.conclusion):
+                    if part.op in (Op.MEAN_GIVEN, Op.DISTRIBUTED_GIVEN):
+                        yield part.args[-1]
+                    elif part.op is Op.INDEPENDENT_GIVEN and given.is_random:
+                        yield jointly(*part.args[1:])
+
+
+def _through_finer(context: Context, inside: Term, given: Term) -> Theorem:
+    families = {symbol for symbol in inside.free if symbol.is_random and symbol.data.arity}
+    for finer in dict.fromkeys(_finer(context, inside, given)):
+        if not is_known(context, given, finer) or is_known(context, finer, given) or is_known(context, inside, finer):
+            continue
+        inner = mean_given(inside, finer)
+        value = right_side(context.simplified(inner))
+        left_over = {part for part in subterms(context.canonical(inner)) if part.op is Op.MEAN_GIVEN}
+        # Without information to stop at, a recurrence would unwind for ever.
+        unwinds = not given.is_random and not families.isdisjoint(value.free) and not _is_earlier_part(value, inside)
+        if left_over.isdisjoint(subterms(value)) and not unwinds:
+            twice = _tower(context, inside, finer, given)
+            outer = right_side(twice)
+            same = kernel.congruence(outer, make(outer.op, value, *outer.args[1:]))
+            return chain(twice, cut(same, kernel.almost_surely(context.simplified(inner))))
+    raise NotProved(eq(inside, inside))
+
+
+def _is_earlier_part(value: Term, inside: Term) -> bool:
+    """Whether the value brings in no member of a family that was not there already."""
+    return {part for part in _outer_parts(value) if part.op is Op.APPLY and part.args[0] in inside.free} <= set(
+        subterms(inside)
+    )
+
+
+def _without_irrelevant(context: Context, inside: Term, given: Term) -> Theorem:
+    parts = known_parts(given)
+    stated = [fact.conclusion for op in (Op.INDEPENDENT, Op.INDEPENDENT_GIVEN) for fact in known(context, op, inside)]
+    kept_sets: list[Sequence[Term]] = [()]
+    for statement in stated if len(parts) > 1 else ():
+        sides = (jointly(side, *statement.args[2:]) for side in statement.args[:2])
+        kept_sets += [tuple(part for part in parts if is_known(context, part, side)) for side in sides]
+    for kept in dict.fromkeys(kept_sets):
+        if dropped := [part for part in parts if part not in kept]:
+            goal = independent_given(inside, jointly(*dropped), *kept) if kept else independent(inside, given)
+            if found := attempt(by_information, context, goal):
+                return cut(rules.irrelevance(goal), found)
+    raise NotProved(eq(inside, inside))
+
+
+def _of_random_sum(context: Context, inside: Term, given: Term) -> Theorem:
+    [whole] = {part for part in _outer_parts(inside) if part.op is Op.RANDOM_SUM and part.args[2] is given}
+    index, first, _, member = whole.args
+    function, n = function_of(inside, whole), context.fresh(integer("n"), inside)
+    inner = context.supposing(n >= first - 1)
+    fixed = inner.simplified(E(substitute(function.body, {function.parameters[0]: total(index, first, n, member)})))
+    rule = rules.at_random_count(whole, function, Lambda((n,), right_side(fixed)))
+    general = kernel.generalise(n, kernel.discharge(n >= first - 1, fixed))
+    return context.settled(cut(rule, *(tautology(need, general) for need in rule.hypotheses if need.op is Op.FORALL)))
+
+
+def _unknowns(term: Term) -> list[Term]:
+    return [part for part in dict.fromkeys(_outer_parts(term)) if part.op in (Op.SYMBOL, Op.APPLY)]
+
+
+def _under(context: Context, law: Theorem, inside: Term) -> Theorem:
+    """The mean of a monomial, from a conditional law."""
+    if inside.is_scalar:
+        return mean_under_law(context, law, inside)
+    first, second = conjuncts(cut(laws.law_properties(law.conclusion), law))[-2:]
+    return first if inside is law.conclusion.args[0] else second
+
+
+def _in_normal_vector(context: Context, inside: Term, given: Term) -> Theorem:
+    unknowns = _unknowns(inside)
+    if len(unknowns) == 2 and inside.is_scalar and not context.poly(inside - unknowns[0] * unknowns[1]):
+        law = normal_given(context, unknowns[0] + unknowns[1], given)  # its square holds the product
+        return conjuncts(cut(laws.law_properties(law.conclusion), law))[-1]
+    [unknown] = unknowns
+    return _under(context, normal_given(context, unknown, given), inside)
+
+
+def _law_of_kernel(context: Context, density: Term, u: Term, ends: tuple[Term, Term]) -> Term:
+    found = features(context, log(density), u)
+    if ends == (ZERO, ONE) and (read := coefficients(context, found, log(u), log(1 - u))):
+        return beta_law(read[0] + 1, read[1] + 1)
+    if ends == (ZERO, INFINITY) and (read := coefficients(context, found, log(u), u)):
+        return gamma_law(read[0] + 1, -read[1])
+    if ends == (ZERO, INFINITY) and (read := coefficients(context, found, log(u), 1 / u)):
+        return make(Op.INVERSE_GAMMA, -read[0] - 1, -read[1])
+    if ends == (MINUS_INFINITY, INFINITY) and (read := coefficients(context, found, u, u**2)):
+        return normal(-read[0] / (2 * read[1]), -1 / (2 * read[1]))
+    raise NotProved(eq(density, density))
+
+
+def _likelihood(context: Context, theta: Term, data: Term) -> tuple[Theorem, Term]:
+    """What the facts say of the data given θ, and the law of one observation, or of the member `?i`."""
+    i = integer("?i")
+    member = data if data.op is not Op.HISTORY else substitute(data.args[3], {data.args[0]: i})
+    for fact in known(context, Op.DISTRIBUTED_GIVEN, member):
+        subject, model, given = fact.conclusion.args
+        if given is theta and context.canonical(subject) is context.canonical(member):
+            if data.op is not Op.HISTORY:
+                return context.settled(fact), model
+            return context.prove(laws.sample_given(i, data.args[2], subject, model, theta)), model
+    raise NotProved(eq(theta, theta))
+
+
+def posterior(context: Context, theta: Term, data: Term) -> Theorem:
+    """⊢ the law of a parameter given one observation or a sample, where its prior is conjugate."""
+    key = (posterior, theta, context.canonical(data))
+    if key not in context.notes:
+        context.notes[key] = None
+        context.notes[key] = _posterior(context, theta, data)
+    found: Theorem | None = context.notes[key]
+    if found is None:
+        raise NotProved(eq(theta, theta))
+    return found
+
+
+def _posterior(context: Context, theta: Term, data: Term) -> Theorem:
+    likelihood, model = _likelihood(context, theta, data)
+    [prior, *_] = [fact for fact in known(context, Op.DISTRIBUTED, theta) if fact.conclusion.args[0] is theta]
+    before, i = prior.conclusion.args[1], integer("?i")
+    u = context.fresh(scalar("u"))
+    x = context.fresh(scalar("x", indices=int(data.op is Op.HISTORY)), u)
+    model, point = substitute(model, {theta: u}), x[i] if data.op is Op.HISTORY else x
+    chance, possible = law_density(model, point), law_support(model, point)
+    if data.op is Op.HISTORY:
+        chance, possible = product(i, 1, data.args[2], chance), for_each(i, 1, data.args[2], possible)
+    ends = law_ends(before)
+    inner = context.supposing(possible, strictly_between(ends[0], u, ends[1]))
+    joint = law_density(before, u) * chance
+    after = _law_of_kernel(inner, joint, u, ends)
+    after = make(after.op, *map(inner.canonical, after.args))
+    constant = joint / law_density(after, u)
+    constant = substitute(constant, {u: ONE / 2})
+    rule = laws.posterior(prior.conclusion, likelihood.conclusion, x, after, constant)
+    return context.settled(cut(rule, context.settled(prior), likelihood))
+
+
+def _under_posterior(context: Context, inside: Term, given: Term) -> Theorem:
+    [theta] = _unknowns(inside)
+    return mean_under_law(context, posterior(context, theta, given), inside)
+
+
+def _at_point(context: Context, part: Term) -> Theorem:
+    Y, X, _ = part.args
+    regression = context.simplified(make(Op.MEAN_GIVEN, Y, X))
+    w, leaves = parameter_like(X), known_parts(X)
+    if any(not leaf.is_scalar for leaf in leaves) or len(leaves) == 1:
+        body = with_symbols(right_side(regression), {X: w})
+    else:
+        body = with_symbols(right_side(regression), {leaf: w[place] for place, leaf in enumerate(leaves, 1)})
+    return context.settled(
+        rules.mean_at_atom(part) if body.is_random else rules.mean_at_point(part, Lambda((w,), body))
+    )
+
+
+def conditional_values(context: Context, part: Term) -> Iterator[Theorem]:
+    if part.op is Op.MEAN_AT:
+        yield _at_point(context, part)
+    if part.op not in (Op.EXPECTATION, Op.MEAN_GIVEN):
+        return
+    inside, given = (*part.args, ONE)[:2]
+    ways = [_with_inner_means, _through_finer]
+    if given.is_random:
+        ways = [_without_irrelevant, _of_random_sum, *ways, _in_normal_vector, _under_posterior]
+    for way in ways:
+        if found := attempt(way, context, inside, given):
+            yield found
+            return
+
+
+def conditional_law(context: Context, goal: Term) -> Theorem:
+    quantity, law, given = goal.args
+    found = attempt(normal_given, context, quantity, given) if law.op is Op.NORMAL else None
+    found = found or posterior(context, quantity, given)
+    return with_law(context, found, goal)
+
+
+def _conditional_signs(context: Context, goal: Term) -> Iterator[Theorem]:
+    """The signs of conditional variances, and of the mean squares that separate E[Y | X] from other predictors."""
+    parts = [part for part in subterms(goal) if part.free <= goal.free and part.is_scalar]
+    squared = [
+        unnamed(part.args[0]).args[0]
+        for part in parts
+        if part.op is Op.EXPECTATION and unnamed(part.args[0]).op is Op.POW
+    ]
+    for mean in (part for part in parts if part.op is Op.MEAN_GIVEN):
+        Y, given = mean.args
+        if goal.is_random:
+            yield from filter(
+                None,
+                (attempt(context.settled, rules.conditional_sign(one)) for one in (mean, unnamed(var_given(Y, given)))),
+            )
+        elif not any(part.op is Op.MEAN_GIVEN for part in subterms(Y)):
+            for gap in (Y - mean, *(mean_given(error, given) for error in squared)):
+                yield conjuncts(context.settled(axiom_part("monotone", X=gap**2)))[0]
+
+
+def by_conditional_variance(context: Context, goal: Term) -> Theorem:
+    signs = list(_conditional_signs(context, goal))
+    if not signs:
+        raise NotProved(goal)
+    same = context.simplified(goal)
+    forms = [_simplest(context, sign) for sign in signs]
+    return tautology(goal, same, by_real_arithmetic(context, right_side(same), tuple(forms)))
+
+
+def _simplest(context: Context, theorem: Theorem) -> Theorem:
+    same = context.simplified(theorem.conclusion)
+    return tautology(right_side(same), same, theorem)
+
+
+def of_conditional_mean(context: Context, goal: Term) -> Theorem:
+    """Finite moments of a conditional mean."""
+    return context.settled(rules.conditional_moments(goal.args[0], goal.data))
