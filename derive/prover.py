@@ -14,13 +14,13 @@ from derive.checker.question import Assumed, whole
 from derive.discourse import Defines
 from derive.inquiry.attempts import hypotheses
 from derive.inquiry.evidence import Result
-from derive.inquiry.posing import Posed, pose, setting_for
+from derive.inquiry.posing import Posed, conjuncts, pose, setting_for
 from derive.inquiry.repairs import assuming, rescue
 from derive.judge import judge
 from derive.latex.reading import Kind, Node, ReadError, key, readings, relation
 from derive.results import HOLDS, Basis, Counterexample, Judgement, Verdict
 from derive.scoping.obligation import IN_FORCE
-from derive.terms import Claim, Term, TermError
+from derive.terms import Claim, Term, TermError, all_of, surely
 
 
 def prove(statement: Any, assume: Any = ()) -> Judgement:
@@ -55,20 +55,17 @@ def read(latex: str, assume: str | Iterable[str] = ()) -> TypedFormula:
     assumed = Assumed.of([assume] if isinstance(assume, str) else assume)
     node, asides = whole(latex)
     is_value = node.kind not in (Kind.RELATION, Kind.LOGIC)
-    posed = _posed(assumed, relation(node, "=", node) if is_value else node, asides)
-    claim = posed.under(hypotheses(posed.setting.obligation, *IN_FORCE))[0]
-    if is_value and posed.conclusion.args[:1] != posed.conclusion.args[1:]:
-        raise ReadError("it does not have one value", node.span)
-    term = posed.conclusion.args[0] if is_value else claim.conclusion
+    posed = _posed(assumed, node, asides, is_value=is_value)
+    offered = posed.bearing(hypotheses(posed.setting.obligation, *IN_FORCE))
+    stated = tuple(conjuncts(all_of(*posed.own, *(surely(one.term) for one in offered))))
     guesses = tuple(guess.sentence for guess in posed.reading.guesses)
-    return TypedFormula(
-        term, claim.hypotheses, _definitions(assumed, posed), (*assumed.missed, *_unread(posed)), guesses
-    )
+    missed = (*assumed.missed, *_unread(posed))
+    return TypedFormula(posed.conclusion, stated, _definitions(assumed, posed), missed, guesses)
 
 
-def _posed(assumed: Assumed, node: Node, asides: Iterable[Node] = ()) -> Posed:
+def _posed(assumed: Assumed, node: Node, asides: Iterable[Node], *, is_value: bool) -> Posed:
     obligation = assumed.slice_for(node, asides)[1].obligation
-    return next(pose(setting_for(obligation), node, hypotheses(obligation, *IN_FORCE), limit=1))
+    return next(pose(setting_for(obligation), node, hypotheses(obligation, *IN_FORCE), limit=1, is_value=is_value))
 
 
 def _unread(posed: Posed) -> list[str]:
@@ -80,9 +77,7 @@ def _definitions(assumed: Assumed, posed: Posed) -> tuple[Term, ...]:
     names = [one.left for one in assumed.environment.every(Defines)]
     if not names:
         return ()
-    obligation = assumed.slice_for(relation(posed.step.args[0], "=", Node(Kind.LIST, ",", (*names, posed.step))))[
-        1
-    ].obligation
+    obligation = assumed.slice_for(Node(Kind.LIST, ",", (*names, posed.step)))[1].obligation
     found = next(readings(posed.step, setting_for(obligation).scope, extra=names)).extra
     return tuple(term for term in found if term is not None)
 

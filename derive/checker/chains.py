@@ -61,7 +61,7 @@ class ChainChecker:
             start = place
             while start and is_unreadable(sides[start]) and signs[start - 1] == "=":
                 start -= 1  # a side that cannot be read is stepped over
-            node = relation(sides[start], sign.text, sides[-1] if sets_all else sides[place + 1])
+            node = relation(sides[start], sign.text, sides[-1] if sets_all else chain.step(place).args[1])
             before = sides[start - 1] if start and signs[start - 1] in EQUALITIES and sign.text == "=" else None
             after = sides[place + 2] if signs[place : place + 2] == ["=", "="] else None
             yield WrittenStep(statement, place, node, sign.span, before, after)

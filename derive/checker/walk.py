@@ -10,9 +10,9 @@ from derive.checker.chains import ChainChecker, Examiner
 from derive.checker.outline import Assumption, Closing, Event, Opening, ParsedEvent, lone_symbols, parse
 from derive.checker.regions import check_region, is_inequality
 from derive.checker.rulings import Ruling
-from derive.discourse import Force, Said, Sentence, Turn, Unread
+from derive.discourse import Force, Math, Said, Sentence, Turn, Unread
 from derive.latex.reading import Kind, Node, mentions
-from derive.results import Cause, Verdict
+from derive.results import HOLDS, Cause, Verdict
 from derive.scoping import conventions, threads
 from derive.scoping.entering import assert_, begin, give
 from derive.scoping.environment import Environment, Origin
@@ -44,6 +44,7 @@ class Walk:
     opened: list[Extent] = field(default_factory=list)  # by the format, and so closed by it too
     last_passage: Extent | None = None  # which a proof would go on with
     waiting: list[int] = field(default_factory=list)  # the rulings on a theorem that its proof may settle
+    is_wrong_ahead: bool = False  # the last sentence calls the next formula wrong
 
     @property
     def environment(self) -> Environment:
@@ -130,6 +131,12 @@ class Walk:
         environment = self.environment
         if parsed.analysis.opens:
             self._run_in(parsed.analysis.opens)
+        if "wrong_before" in parsed.analysis.cues and self.rulings:
+            self._retract(self.rulings[-1].step.statement.math)
+        if self.is_wrong_ahead and parsed.analysis.forces:
+            forces = tuple((math, Force.MENTIONED) for math, _ in parsed.analysis.forces)
+            parsed = replace(parsed, analysis=replace(parsed.analysis, forces=forces))
+        self.is_wrong_ahead = "wrong_ahead" in parsed.analysis.cues
         begin(environment, parsed)
         threads.recall(environment, parsed)
         for group in in_order(parsed):
@@ -138,6 +145,12 @@ class Walk:
             environment.extents.next_sentence()
         for formula in parsed.formulas.values():
             environment.seen.update(key for chain in formula.chains for side in chain.sides for key in mentions(side))
+
+    def _retract(self, math: Math) -> None:
+        """The text calls its last formula wrong, so it is not accused of saying it."""
+        for place, ruling in enumerate(self.rulings):
+            if ruling.step.statement.math is math and ruling.verdict not in HOLDS:
+                self.rulings[place] = Ruling(ruling.step, Verdict.GIVEN, "not asserted", "the text calls it wrong")
 
     def _run(self, parsed: ParsedSentence, run: list[Said | Statement]) -> None:
         statements = [one for one in run if isinstance(one, Statement)]

@@ -12,10 +12,10 @@ from derive.inquiry.guesses import objection
 from derive.inquiry.posing import Posed, Setting, conjuncts, pose, without_unreadable
 from derive.inquiry.repairs import assuming, rescue
 from derive.judge import judge
-from derive.latex.reading import About, Misfit, Node, ReadError, ShapeClash
+from derive.latex.reading import About, Kind, Misfit, Node, ReadError, ShapeClash
 from derive.results import HOLDS, Judgement, Verdict
 from derive.scoping import Obligation, Standing, Task
-from derive.scoping.forms import is_derivative
+from derive.scoping.forms import is_derivative, sides
 from derive.scoping.obligation import IN_FORCE
 from derive.terms import Claim, Op, Term, TermError, subterms
 
@@ -23,6 +23,7 @@ from derive.terms import Claim, Op, Term, TermError, subterms
 MAX_PROVED_SIZE = 400
 MAX_PROVED_NESTING = 3
 _MOST_LINES = 3  # tried one at a time
+_MOST_UNDECIDED = 2  # screens that end without an answer: these are the slow ones
 _TACIT = ("usual", "range", "deviation")  # assumptions that go without saying
 # These say nothing of the values that a symbol may take.
 _OF_MOMENTS = frozenset(
@@ -53,7 +54,7 @@ def attempt(setting: Setting, step: Node, view: View = View.WHOLE, barred: froze
     try:
         return _attempt(setting, step, view, barred)
     except ReadError as error:
-        if "definition of" in error.cause and (plainer := without_unreadable(setting, step)) is not None:
+        if error.definition and (plainer := without_unreadable(setting, step)) is not None:
             return attempt(plainer, step, view, barred)
         result = (
             Result.CLASH
@@ -65,7 +66,17 @@ def attempt(setting: Setting, step: Node, view: View = View.WHOLE, barred: froze
         spot = next((part for part in step.walk() if part.span == error.span), Node(step.kind, span=error.span))
         used = tuple(setting.definitions_of(step))
         return Attempt(
-            Evidence(result, view, used=used, note=error.cause, advice=error.remedy, spot=spot), setting, step
+            Evidence(
+                result,
+                view,
+                used=used,
+                note=error.cause,
+                advice=error.remedy,
+                spot=spot,
+                may_broadcast=error.broadcasts,
+            ),
+            setting,
+            step,
         )
     except TermError as error:
         return Attempt(Evidence(Result.UNREAD, view, note=str(error)), setting, step)
@@ -104,7 +115,11 @@ def _is_allowed(obligation: Obligation, place: int, barred: frozenset[str], view
 
 
 def _is_range(said: object) -> bool:
-    return isinstance(said, Supposes) and said.name not in _OF_MOMENTS
+    """An equation is slow to arrange, and counts only if it gives a symbol a value that is not positive."""
+    if not isinstance(said, Supposes) or said.name in _OF_MOMENTS:
+        return False
+    value = sides(said.nodes[0])[1]
+    return said.nodes[0].text != "=" or (said.name == "value" and (value.kind is Kind.SIGNED or value.text == "0"))
 
 
 def _selections(posed: Posed, every: list[int], stated: list[int]) -> Iterator[list[int]]:
@@ -127,24 +142,25 @@ def _selections(posed: Posed, every: list[int], stated: list[int]) -> Iterator[l
 
 
 def _is_worked_out(said: object) -> bool:
-    return isinstance(said, Supposes) and said.nodes[0].args[1].text != "0" and is_derivative(said.nodes[0].args[0])
+    left, right = sides(said.nodes[0]) if isinstance(said, Supposes) else (None, None)
+    return left is not None and right is not None and right.text != "0" and is_derivative(left)
 
 
 def _under_premises(posed: Posed, every: list[int], stated: list[int], view: View) -> Attempt:
     premises = posed.setting.obligation.premises
     tried: dict[Claim, Trial] = {}
     failing: list[tuple[Claim, tuple[int, ...]]] = []
-    reservation = _unread(posed, stated)
+    reservation = _unread(posed, stated) or posed.reading.unrefutable
     for places in _selections(posed, every, stated):
         claim, taken = posed.under(places)
-        if claim in tried:
+        if claim in tried or sum(one.outcome is Outcome.UNDECIDED for one in tried.values()) >= _MOST_UNDECIDED:
             continue
         tried[claim] = result = screen(claim)
         is_first = len(tried) == 1
         if result.outcome is Outcome.HELD or (
             is_first and result.outcome is Outcome.UNDECIDED and not result.seems_false
         ):
-            judgement = _judged(posed, claim)
+            judgement = _judged(posed, claim, result)
             if (found := _settled(posed, places, view, judgement)) is not None:
                 return found
             if judgement.verdict is Verdict.REFUTED:
@@ -158,7 +174,8 @@ def _under_premises(posed: Posed, every: list[int], stated: list[int], view: Vie
             reservation = reservation or "it could not be decided together with what earlier lines say of its symbols"
     claim, first = next(iter(tried.items()))
     if first.outcome is Outcome.REFUTED:
-        evidence = Evidence(Result.FAILS, view, reservation=reservation, at_edge=first.edge)
+        is_stronger = bool(posed.reading.unrefutable)
+        evidence = Evidence(Result.FAILS, view, reservation=reservation, is_stronger=is_stronger, at_edge=first.edge)
         return _with_tacit(Attempt(evidence, posed.setting, posed.step, posed, tuple(failing)), stated)
     return _undecided(posed, claim, first, view)
 
@@ -192,7 +209,7 @@ def _unread(posed: Posed, stated: Sequence[int]) -> str:
 
 
 def _with_tacit(failed: Attempt, stated: list[int]) -> Attempt:
-    r"""An index is within its range, and a lone $\mu$ is the mean of the variable beside it, unless the text says not."""
+    r"""An index is within its range, and a lone $\mu$ is the mean of the variable beside it, by convention."""
     posed, obligation = failed.posed, failed.setting.obligation
     if posed is None or obligation.task is not Task.CLAIM or not failed.claims:
         return failed
@@ -235,11 +252,15 @@ def _choices(posed: Posed | None) -> set[str]:
     return {guess.sentence for guess in guesses if guess.about is not About.SYMBOL or "factor" in guess.sentence}
 
 
-def _judged(posed: Posed, claim: Claim) -> Judgement:
+def _judged(posed: Posed, claim: Claim, screened: Trial | None = None) -> Judgement:
+    """In a document, a step that the screen could not decide gets no fuller trial, and a search only if small."""
     obligation = posed.setting.obligation
     size, nesting = _bulk(claim.conclusion, {})
+    is_open = screened is not None and screened.outcome is Outcome.UNDECIDED and not obligation.thorough
+    size *= 4 if is_open else 1
     return judge(
         claim,
+        tried=screened if is_open else None,
         prove=obligation.thorough or (size <= MAX_PROVED_SIZE and nesting <= MAX_PROVED_NESTING),
         effort=Effort.NORMAL if obligation.thorough else Effort.QUICK,
         stated=frozenset(symbol for symbol in claim.conclusion.free if symbol.name in obligation.universal),

@@ -71,6 +71,8 @@ class Evidence:
     substituted: bool = False  # earlier equations were put into it first
     fragile: str = ""  # it holds, but only under a guess that something in scope speaks against
     reservation: str = ""  # it fails, but something that was said of its symbols could not be taken into account
+    is_stronger: bool = False  # it was read as saying more than the author may mean, so that only a proof counts
+    is_impossible: bool = False  # its sides differ by a constant, whatever may be assumed
     excused: bool = False  # it fails, but holds under a less likely reading, which `reservation` names
     at_edge: bool = False  # it fails only at a zero, a tie or a size of one
     one_sided: tuple[str, ...] = ()  # symbols on one side only, which no hypothesis ties to the other

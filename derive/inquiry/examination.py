@@ -24,7 +24,7 @@ from derive.inquiry.standard import examine_definition
 from derive.latex.reading import Kind, Node, ReadError, mentions, relation
 from derive.results import Judgement, Verdict
 from derive.scoping import Obligation, Standing, Task
-from derive.scoping.forms import is_unreadable, sides
+from derive.scoping.forms import ORDERS, is_unreadable, sides, sign_of
 from derive.scoping.obligation import IN_FORCE
 from derive.terms import Claim, Op, Sort, Term, TermError, make, subterms
 
@@ -55,7 +55,7 @@ def _examine(obligation: Obligation) -> Evidence:
         return examine_definition(obligation)
     if not obligation.thorough and (place := _repeated(obligation)) is not None:
         return Evidence(Result.REPEATS, used=(place,))
-    if bad := next(filter(is_unreadable, sides(obligation.step)), None):
+    if bad := next(filter(is_unreadable, sides, sign_of(obligation.step)), None):
         return Evidence(Result.UNREAD, note=bad.text, spot=bad)
     attempts: list[Attempt] = []
     for one in _attempts(obligation):
@@ -176,10 +176,7 @@ def _with_shape_repair(whole: Attempt) -> Evidence:
     mended = (
         shape_repair(whole.setting, whole.step, hypotheses(obligation, *IN_FORCE)) if whole.step.text == "=" else None
     )
-    cause = whole.evidence.note
-    return replace(
-        whole.evidence, repair=mended, may_broadcast="add" in cause and ("1 × " in cause or r"1 \times" in cause)
-    )
+    return replace(whole.evidence, repair=mended)
 
 
 def _diagnosed(failed: Attempt) -> Evidence:
@@ -194,6 +191,7 @@ def _diagnosed(failed: Attempt) -> Evidence:
         judgement=Judgement(Verdict.UNKNOWN, claim, assumptions=claim.hypotheses),
         one_sided=tuple(symbol.name for symbol in one_sided),
         arbitrary_functions=any(symbol.data.smooth or symbol.sort is Sort.DENSITY for symbol in claim.conclusion.free),
+        is_impossible=numbers.differ_by_a_constant(posed.under(())[0]),
         is_arithmetic=not mentions(posed.step),
         gap=numbers.gap(posed, claim) if posed.step.kind is Kind.RELATION else None,
     )
@@ -203,7 +201,7 @@ def _diagnosed(failed: Attempt) -> Evidence:
         return replace(evidence, gap=None)
     mended = None
     for one, its_places in dict.fromkeys([failed.claims[0], *failed.claims[1:][-1:], *failed.claims[1:2]]):
-        if mended is None and not evidence.at_edge and (obligation.thorough or len(_one_sided(one)) <= 2):
+        if mended is None and not evidence.at_edge and _may_be_mended(posed, one):
             mended = repair(posed, one)
             claim, places = (one, its_places) if mended else (claim, places)
     is_telling = mended is not None and mended.edit.slip in TELLING
@@ -227,9 +225,17 @@ def _diagnosed(failed: Attempt) -> Evidence:
         missing=missing and Missing(missing.name, missing.sentence, missing.standard),
         equals_before=_equal(failed.setting, obligation.before, sides(obligation.step)[1]),
         equals_after=_equal(failed.setting, sides(obligation.step)[0], obligation.after),
-        solves=_solves(posed, failed.claims),
+        solves=mended is None and _solves(failed.claims),
     )
-    may_accuse = mended or missing or evidence.gap or evidence.equals_after or not one_sided or obligation.thorough
+    may_accuse = (
+        mended
+        or missing
+        or evidence.gap
+        or evidence.is_impossible
+        or evidence.equals_after
+        or not one_sided
+        or obligation.thorough
+    )
     if not may_accuse:
         return evidence
     tried = trial(
@@ -240,6 +246,14 @@ def _diagnosed(failed: Attempt) -> Evidence:
         evidence,
         judgement=Judgement(Verdict.REFUTED, claim, tried.reason, assumptions, counterexample=tried.counterexample),
     )
+
+
+def _may_be_mended(posed: Posed, claim: Claim) -> bool:
+    """No one edit connects sides that have little in common, and an inequality between unlike things is no slip."""
+    one_sided = _one_sided(claim)
+    if sign_of(posed.step) in ORDERS or any(symbol.data.smooth for symbol in one_sided):
+        return not one_sided
+    return posed.setting.obligation.thorough or len(one_sided) <= 2
 
 
 def _may_differ_inside(step: Node, posed: Posed, claim: Claim) -> bool:
@@ -280,7 +294,7 @@ def _equal(setting: Setting, left: Node | None, right: Node | None) -> bool:
     return not posed.reading.loose and screen(posed.under(places)[0]).outcome is Outcome.HELD
 
 
-def _solves(posed: Posed, claims: tuple[tuple[Claim, tuple[int, ...]], ...]) -> bool:
+def _solves(claims: tuple[tuple[Claim, tuple[int, ...]], ...]) -> bool:
     stated, conclusion = claims[0][0].hypotheses, claims[0][0].conclusion
     lines = {one for claim, _ in claims[1:] for one in claim.hypotheses if one not in stated and one.op is Op.EQ}
     return conclusion.op is Op.EQ and any(

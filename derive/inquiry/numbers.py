@@ -11,7 +11,7 @@ from derive.inquiry.evidence import Gap
 from derive.inquiry.posing import Posed, pose
 from derive.latex.reading import Kind, Node, ReadError
 from derive.scoping.forms import replaced
-from derive.terms import Claim, Op, Term
+from derive.terms import Claim, Op, Term, subterms
 
 _MOST_ROUNDED = 10
 _SMALL = 0.05  # relative to the larger side
@@ -36,6 +36,20 @@ def gap(posed: Posed, claim: Claim) -> Gap | None:
     is_unit = ratio != 1 and abs(math.log10(ratio) - round(math.log10(ratio))) < _SMALL / 10
     is_given = bool(claim.conclusion.free) and apart <= size * _SMALL
     return Gap.SMALL if is_unit or is_given or (apart <= size * _SMALL and not is_exact) else Gap.LARGE
+
+
+def differ_by_a_constant(claim: Claim) -> bool:
+    """Whether an equation with symbols in it misses by the same amount, whatever they are."""
+    conclusion = claim.conclusion
+    if conclusion.op is not Op.EQ or not conclusion.free or any(part.op is Op.DENSITY for part in subterms(conclusion)):
+        return False
+    gaps = [row[0] for row in generic_values([conclusion.args[0] - conclusion.args[1]], claim.hypotheses)]
+    return (
+        len(gaps) > 2
+        and all(one == gaps[0] for one in gaps)
+        and gaps[0] is not None
+        and any(abs(one) > 1e-9 for one in gaps[0])
+    )
 
 
 def _values(conclusion: Term, hypotheses: tuple[Term, ...]) -> tuple[list[float], list[float]] | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from functools import lru_cache
 from itertools import islice
 
 from derive.discourse import Declares, Defines, Supposes, proposition
@@ -18,14 +17,18 @@ from derive.terms import (
     ONE,
     TRUE,
     Claim,
+    Domain,
     Op,
     Sort,
     Term,
     TermError,
     all_of,
     between,
+    declare,
+    eq,
     forall,
     implies,
+    substitute,
     subterms,
     unnamed,
 )
@@ -77,7 +80,9 @@ def setting_for(
     obligation: Obligation, standings: Collection[Standing] = _DEFINING, *, distant: bool = True
 ) -> Setting:
     """With the definitions of these standings. Without `distant`, what ended sections declared is left out."""
-    scope = Scope(frobenius="frobenius" in obligation.cues, values=set(obligation.values))
+    scope = Scope(
+        frobenius="frobenius" in obligation.cues, values=set(obligation.values), variables=list(obligation.varying)
+    )
     scope.declare(*sorted({symbol for term in obligation.typed for symbol in term.free}, key=lambda symbol: symbol.key))
     premises = [
         (place, content, standing)
@@ -108,6 +113,8 @@ def _declare(scope: Scope, said: Declares, defined: set[str]) -> None:
         getattr(scope, said.part_of[0])[said.key] = said.part_of[1]
     if said.members is not None:
         scope.ranges[said.key] = said.members
+    if said.density:
+        scope.densities.add(said.key)
     if said.averaged:
         scope.means.add(said.key)
 
@@ -162,26 +169,46 @@ class Posed:
     unread_asides: bool = False
     _claims: dict[frozenset[int], tuple[Claim, tuple[Hypothesis, ...]]] = field(default_factory=dict, compare=False)
 
+    def bearing(self, places: Collection[int]) -> list[Hypothesis]:
+        offered = [one for one in self.offered if one.place is None or one.place in places]
+        goal = self.conclusion if self.conclusion.sort is Sort.PROPOSITION else eq(self.conclusion, self.conclusion)
+        return _bearing(all_of(goal, *self.own), offered)
+
     def under(self, places: Iterable[int]) -> tuple[Claim, tuple[Hypothesis, ...]]:
         """The claim with those of these premises that bear on it."""
         chosen = frozenset(places)
         if chosen not in self._claims:
-            offered = [one for one in self.offered if one.place is None or one.place in chosen]
-            taken = tuple(_bearing(all_of(self.conclusion, *self.own), offered))
+            taken = tuple(self.bearing(chosen))
             typed = (term for term in self.setting.obligation.typed if term.sort is Sort.PROPOSITION and term.args)
             parts = all_of(*self.own, *(one.term for one in taken), *typed)
-            self._claims[chosen] = Claim(self.conclusion, tuple(conjuncts(parts))), taken
+            self._claims[chosen] = at_one_outcome(Claim(self.conclusion, tuple(conjuncts(parts)))), taken
         return self._claims[chosen]
 
 
-def pose(setting: Setting, step: Node, places: Collection[int] = (), limit: int = MAX_READINGS) -> Iterator[Posed]:
+def at_one_outcome(claim: Claim) -> Claim:
+    """Where nothing is averaged, a random quantity is as good as a fixed one, and far cheaper to try."""
+    random = [symbol for symbol in claim.proposition.free if symbol.is_random]
+    if not random or averages(claim.proposition) or any(symbol.data.domain is Domain.EVENT for symbol in random):
+        return claim
+    fixed = {symbol: declare(symbol.data._replace(random=False)) for symbol in random}
+    parts = [part.args[0] if part.op is Op.ALMOST_SURELY else part for part in (claim.conclusion, *claim.hypotheses)]
+    try:
+        conclusion, *hypotheses = (substitute(part, fixed) for part in parts)
+    except TermError:
+        return claim
+    return Claim(conclusion, tuple(hypotheses))
+
+
+def pose(
+    setting: Setting, step: Node, places: Collection[int] = (), limit: int = MAX_READINGS, *, is_value: bool = False
+) -> Iterator[Posed]:
     """Each reasonable reading, likeliest first, typed with the hypotheses at these places. Raises `ReadError`."""
     obligation = setting.obligation
     said = {place: one for place in places if isinstance(one := obligation.premises[place].content, Supposes)}
     nodes = [*obligation.asides, *(node for one in said.values() for node in (*one.nodes, *one.provided))]
     found = False
     for reading in readings(step, setting.scope, limit, extra=nodes):
-        if reading.term.sort is not Sort.PROPOSITION:
+        if reading.term.sort is not Sort.PROPOSITION and not is_value:
             raise ReadError("this is a value, and not a statement that could be true or false", step.span)
         if not _has_wrong_layout(reading, obligation.cues):
             found = True
@@ -192,15 +219,10 @@ def pose(setting: Setting, step: Node, places: Collection[int] = (), limit: int 
 
 def _has_wrong_layout(reading: Reading, cues: frozenset[str]) -> bool:
     """The gradient for a vector is often a row. For a matrix it has the matrix's shape, unless the text says not."""
-    if "row_layout" in cues or not any(_is_transposing(guess.sentence) for guess in reading.guesses):
+    if "row_layout" in cues or not any(guess.transposes for guess in reading.guesses):
         return False
     variables = (term.args[0] for term in subterms(reading.term) if term.op is Op.GRADIENT)
     return "column_layout" in cues or any(ONE not in variable.shape for variable in variables)
-
-
-@lru_cache(maxsize=256)
-def _is_transposing(guess: str) -> bool:
-    return "laid out" in guess or "are rows" in guess
 
 
 def _posed(setting: Setting, step: Node, reading: Reading, said: Mapping[int, Supposes]) -> Posed:
@@ -269,8 +291,15 @@ def averages(term: Term) -> bool:
 
 
 def _restricts_outcomes(one: Hypothesis, goal: Term) -> bool:
-    is_process = any(part.op in (Op.DISTRIBUTED, Op.STATIONARY, Op.WHITE_NOISE) for part in subterms(one.term))
-    return is_process or any(not symbol.is_random and not symbol.is_integer for symbol in one.term.free & goal.free)
+    """A normal law allows every value, and stationarity matters only to an infinite series."""
+    ops = {part.op for part in subterms(one.term)}
+    is_series = any(part.op in (Op.INFINITY, Op.RECURRENCE) for part in subterms(goal))
+    if (Op.DISTRIBUTED in ops and Op.NORMAL not in ops) or (
+        is_series and ops & {Op.STATIONARY, Op.WHITE_NOISE, Op.NORMAL}
+    ):
+        return True
+    parameters = [symbol for symbol in one.term.free & goal.free if not symbol.is_random and not symbol.is_integer]
+    return bool(parameters) and ops.isdisjoint((Op.NORMAL, Op.WHITE_NOISE))
 
 
 def _bears(one: Hypothesis, linked: set[Term]) -> bool:

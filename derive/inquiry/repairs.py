@@ -11,7 +11,7 @@ from derive.evaluate import Effort, Outcome, screen, trial
 from derive.inquiry.assumptions import Assumption, assumptions
 from derive.inquiry.edits import OF_SHAPES, TELLING, Edit, Slip, edits
 from derive.inquiry.evidence import Repair
-from derive.inquiry.posing import Posed, Setting, pose
+from derive.inquiry.posing import Posed, Setting, at_one_outcome, averages, pose
 from derive.inquiry.ratios import scalings, solved_numbers
 from derive.latex.reading import Kind, Node, ReadError, mentions
 from derive.latex.reading.heads import INDEX_LETTERS
@@ -56,7 +56,8 @@ def repair(posed: Posed, claim: Claim) -> Repair | None:
             return None
         if new.reading.loose or new.reading.doubtful or _loses_a_matrix(new, posed):
             return None
-        return Claim(new.conclusion, (*claim.hypotheses, *new.under(())[0].hypotheses))
+        whole = Claim(new.conclusion, (*claim.hypotheses, *new.own, *new.reading.conditions))
+        return whole if claim.proposition.is_random or averages(claim.proposition) else at_one_outcome(whole)
 
     hidden = [Node(Kind.NAME, one.name) for one in claim.symbols if not one.data.arity and "_" not in one.name]
     blind = edits(step, hidden, obligation.lone)

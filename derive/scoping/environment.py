@@ -14,7 +14,7 @@ from typing import TypeVar
 from derive.discourse import Declares, Defines, Depends, Math, Supposes, Unread, Varies, Withdraws
 from derive.latex.reading import Form, Hint, Node, Signature, Span, head, mentions
 from derive.scoping.extents import Extent, Extents, Part
-from derive.scoping.forms import ORDERS, signature_of, variants
+from derive.scoping.forms import ORDERS, is_probability, signature_of, variants
 from derive.scoping.obligation import LINES, Premise, Standing
 
 MAX_ENTRIES = 24  # kept about one symbol: the newest
@@ -74,7 +74,11 @@ class Entry:
     @property
     def is_notation(self) -> bool:
         """Whether it outlasts its extent, as a type or a definition does unless it belonged to an example."""
-        local = self.extent.is_example or self.extent.part in (Part.ROW, Part.SENTENCE)
+        local = (
+            self.extent.is_example
+            or self.extent.part in (Part.ROW, Part.SENTENCE)
+            or bool(self.signature and self.signature.slots)
+        )
         return not self.lapsed and (isinstance(self.content, Declares) or (self.signature is not None and not local))
 
     @property
@@ -218,15 +222,16 @@ class Environment:
     def definition_of(self, left: Node, body: Node) -> Entry | None:
         """The definition that already gives this left side a value."""
         written = head(left)
-        if written is None:
-            return None
+        if written is None or is_probability(left):
+            own = signature_of(left, body)
+            return own and next((entry for entry in self.definitions(own.key) if entry.signature == own), None)
         square = "^{2}" * written.squared
         wholes = (written.key, written.key.removesuffix(square))
         for key in dict.fromkeys((*wholes, written.base + square, written.base)):
             for entry in self.definitions(key):
                 filed = entry.signature or Signature(key)
                 fits = not filed.indices if key in wholes else 0 < filed.indices == len(written.subscripts)
-                if fits and filed.arguments == len(written.arguments):
+                if fits and not filed.slots and filed.arguments == len(written.arguments):
                     return entry
         return None
 
@@ -255,6 +260,8 @@ class Environment:
         signature = signature_of(left, body)
         if signature is None:
             return True
+        if signature.slots:
+            return False
         labelled = {id(part.args[0]) for part in body.walk() if part.kind.value == "sub"}
         bare = {part.latex for part in body.walk() if head(part) and id(part) not in labelled}
         # $\phi(z)$ may be defined by $\phi_1$, and $\sigma^2$ by $\sigma_e^2$, but neither by its own letter alone.

@@ -9,7 +9,7 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import pairwise
 
-from derive.latex.reading import Kind, Node, Signature, head, mentions
+from derive.latex.reading import Kind, Node, Signature, defines, head, mentions
 
 EQUALITIES = ("=", ":=", "=:", r"\equiv")
 ORDERS = ("<", ">", r"\le", r"\ge")
@@ -101,6 +101,7 @@ def relates_quantities(step: Node) -> bool:
     return left != right
 
 
+@lru_cache(maxsize=8192)
 def letters(node: Node) -> frozenset[str]:
     """The keys that it mentions, less those that are only the base of a numbered one."""
     bare = {part.text for part in _unscripted(node)}
@@ -119,15 +120,26 @@ def _is_numbered_base(key: str, node: Node) -> bool:
     return bool(scripts) and all(script.kind is Kind.NUMBER for script in scripts)
 
 
+@lru_cache(maxsize=8192)
 def signature_of(left: Node, body: Node) -> Signature | None:
     """Under what `left = body` would be filed, if it has the form of a definition."""
-    written = head(left)
-    if written is None or not written.is_pattern or written.base in IDENTITIES or is_probability(left):
+    found, written = defines(left, body), head(left)
+    if found is None or (written is not None and written.base in IDENTITIES):
         return None
-    if any(part.kind in (Kind.SUM, Kind.SIGNED) for part in written.subscripts) and written.base in mentions(body):
-        return None
-    name, indices = written.split(body)
-    return Signature(name, len(indices), len(written.arguments))
+    if is_probability(left):
+        return (
+            None
+            if not found[0].slots or any(part.factors[0].core == left.factors[0].core for part in calls(body))
+            else found[0]
+        )
+    shifted = written is not None and any(part.kind in (Kind.SUM, Kind.SIGNED) for part in written.subscripts)
+    return None if shifted and written is not None and written.base in mentions(body) else found[0]
+
+
+def calls(node: Node) -> Iterator[Node]:
+    """Each factor that has a bracket after it, with that bracket."""
+    for part in node.walk():
+        yield from (Node(Kind.PRODUCT, "", pair) for pair in pairwise(part.factors) if pair[1].kind is Kind.GROUP)
 
 
 @lru_cache(maxsize=4096)

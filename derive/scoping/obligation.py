@@ -57,7 +57,7 @@ class Obligation:
     dependences: tuple[Depends, ...] = ()
     denied: frozenset[str] = frozenset()  # properties that the text says not to assume
     universal: frozenset[str] = frozenset()  # symbols that are said to take every real value
-    varying: frozenset[str] = frozenset()  # the variables of a proportion
+    varying: tuple[str, ...] = ()  # the variables of a proportion
     lone: frozenset[str] = frozenset()  # symbols that the document uses nowhere else
     names: frozenset[str] = frozenset()  # of the standard formulas that the words around it mention
     typed: tuple[Term, ...] = ()  # symbols and hypotheses that a program gave

@@ -11,6 +11,7 @@ from derive.scoping.extents import Part
 from derive.scoping.forms import (
     IDENTITIES,
     averaged,
+    calls,
     is_computation,
     is_constant,
     is_moment,
@@ -52,7 +53,7 @@ def role_of(environment: Environment, step: WrittenStep) -> Role:
         return Role.EITHER if is_computation(step.node) else Role.GIVEN
     if force is Force.REQUIRED:
         return Role.EITHER
-    if step.is_equation and signature_of(step.left, step.right) is not None:
+    if step.is_equation and signature_of(step.left, step.right) is not None and not is_probability(step.left):
         return _of_symbol(environment, step)
     return Role.CLAIM if force is Force.CONCLUDED or not _specifies(environment, step) else Role.EITHER
 
@@ -150,7 +151,7 @@ def _specifies(environment: Environment, step: WrittenStep) -> bool:
     if is_probability(left):
         if any(entry.in_force for key in mentions(left) for entry in _laws(environment, key)) and not head(left):
             return False
-        return not any(is_probability(part) for part in _calls(right)) and not _has_been_equated(environment, left)
+        return not any(is_probability(part) for part in calls(right)) and not _has_been_equated(environment, left)
     written = head(left)
     return written is not None and bool(written.subscripts) and written.base in mentions(right)
 
@@ -162,11 +163,6 @@ def _outcomes(left: Node) -> list[Node]:
 
 def _laws(environment: Environment, key: str) -> list[Entry]:
     return [entry for entry in environment.hypotheses(key) if getattr(entry.content, "name", "") in ("law", "model")]
-
-
-def _calls(node: Node) -> list[Node]:
-    runs = (part.factors for part in node.walk())
-    return [Node(Kind.PRODUCT, "", run[place : place + 2]) for run in runs for place in range(len(run) - 1)]
 
 
 def _has_been_equated(environment: Environment, left: Node) -> bool:

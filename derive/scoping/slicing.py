@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from derive.discourse import Declares, Depends, Supposes, Unread, Varies, Withdraws
-from derive.latex.reading import Hint, Kind, Node, head, mentions
+from derive.latex.reading import Hint, Kind, Node, head, mentions, variables_of
+from derive.latex.reading.heads import INDEX_LETTERS
 from derive.scoping.conventions import is_contradicted
 from derive.scoping.environment import Entry, Environment, Origin
 from derive.scoping.extents import Extent, Part
-from derive.scoping.forms import is_derivative, letters, replaced, variants
+from derive.scoping.forms import is_derivative, letters, replaced, sides, sign_of, variants
 from derive.scoping.obligation import Obligation, Premise, Standing, Task
 from derive.scoping.steps import WrittenStep
 from derive.scoping.usage import Usage
@@ -62,7 +64,7 @@ def slice_for(
         dependences=tuple(entry.content for _, entry in remarks if isinstance(entry.content, Depends)),
         denied=frozenset(said.name for said in denials if said.name),
         universal=frozenset(own & extents.sentence.cues),
-        varying=frozenset().union(*(entry.content.keys for _, entry in remarks if isinstance(entry.content, Varies))),
+        varying=_varying(environment, step),
         lone=lone & own,
     )
     origins = (*[Origin()] * len(inferred), *(entry.origin for entry in entries))
@@ -70,6 +72,18 @@ def slice_for(
         key for key in letters(step.node) - _INDICES if not _is_introduced(environment, key, entries)
     )
     return Slice(obligation, origins, unread, undeclared, _narrowest(environment, entries))
+
+
+def _varying(environment: Environment, step: WrittenStep) -> tuple[str, ...]:
+    """What the sides of a proportion are functions of: as the words say, or as the first side of its chain shows."""
+    if sign_of(step.node) != r"\propto" and "const" not in step.node.latex:
+        return ()
+    said = [entry.content for entry in environment.entries("") if entry.in_force and isinstance(entry.content, Varies)]
+    return (
+        tuple(sorted(said[-1].keys))
+        if said
+        else tuple(node.latex for node in variables_of(step.statement.chain.sides[0]))
+    )
 
 
 def _is_ruled_out(environment: Environment, entry: Entry) -> bool:
@@ -108,10 +122,25 @@ def _earlier_lines(environment: Environment, step: WrittenStep, near: set[str]) 
     r"""The lines that it may follow from. For an estimate $\hat\beta$, the conditions on $\beta$ are about it."""
     estimates = {plain: key for key in sorted(mentions(step.node)) if (plain := _estimated(key))}
     lines = environment.lines((near | estimates.keys()) - _INDICES)
-    if step.statement.chain.link.value in ("implies", "iff") or not estimates:
-        return lines
     names = {plain: _written(step.node, key) for plain, key in estimates.items() if plain not in mentions(step.node)}
-    return [_about_estimates(line, names) for line in lines]
+    return _closed([_about_estimates(line, names) for line in lines], step.node, near)
+
+
+def _closed(lines: list[Entry], step: Node, near: set[str]) -> list[Entry]:
+    """A line with a symbol that neither the step nor another line has can serve only by its left side."""
+    own = frozenset().union(*map(variants, near)) | INDEX_LETTERS | _INDICES
+    nodes = {line: line.content.nodes[0] for line in lines if isinstance(line.content, Supposes)}
+    while True:
+        counts = Counter(key for node in nodes.values() for key in letters(node) - own)
+        idle = [line for line, node in nodes.items() if any(counts[key] == 1 for key in letters(node))]
+        idle = [
+            line
+            for line in idle
+            if not mentions(sides(nodes[line])[0]) or sides(nodes[line])[0].latex not in step.latex
+        ]
+        if not idle:
+            return list(nodes)
+        nodes = {line: node for line, node in nodes.items() if line not in idle}
 
 
 def _estimated(key: str) -> str:

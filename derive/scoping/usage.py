@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-from derive.discourse import subject
+from derive.discourse import Subject, subject
 from derive.latex.reading import Chain, Form, Hint, Kind, Node, head, mentions, values_in
 from derive.latex.reading.heads import is_bold, is_capital, letter_of
 from derive.scoping.forms import EQUALITIES, TRANSPOSES, averaged
@@ -32,12 +32,18 @@ class Usage:
         forms: dict[str, Hint] = {}
         for node in (found for side in nodes for found in _not_scalars(side)):
             one = subject(node)
-            if one.key and not one.arguments and not is_bold(one.key) and one.key not in ("I", "T"):
+            if _is_plain(one) and not is_bold(one.key) and one.key not in ("I", "T"):
                 form = Form.MATRIX if is_capital(one.key) else Form.VECTOR
                 known = forms.get(one.key)
                 if known is None or not one.indices:
                     forms[one.key] = Hint(form, indices=len(one.indices))
         return cls(forms, _random(chains, nodes), frozenset().union(*map(values_in, nodes)))
+
+
+def _is_plain(one: Subject) -> bool:
+    """Whether it is a symbol or the general member of a family, and not one such as $x_{t-1}$."""
+    written = head(one.node)
+    return written is not None and not one.arguments and all(part.kind is not Kind.SUM for part in written.subscripts)
 
 
 def _not_scalars(node: Node) -> Iterator[Node]:
@@ -54,7 +60,7 @@ def _random(chains: list[Chain], nodes: list[Node]) -> frozenset[str]:
     """What has a law or a moment of its own, and what is equated with an expression in such things."""
     shown = [operand for side in nodes for operand in averaged(side)]
     shown += [chain.sides[0] for chain in chains if [sign.text for sign in chain.signs] == [r"\sim"]]
-    found = {one.key for one in map(subject, shown) if one.key and not one.arguments} - _NUMBERS
+    found = {one.key for one in map(subject, shown) if _is_plain(one)} - _NUMBERS
     equations = [
         (subject(chain.sides[0]).key, mentions(chain.sides[1]))
         for chain in chains

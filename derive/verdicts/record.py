@@ -58,7 +58,13 @@ class Record:
     def is_firm(self) -> bool:
         """Whether it fails under what the text states in so many words, and nearby."""
         shaky = {Standing.DISTANT, Standing.POSSIBLE, Standing.UNDECIDED}
-        return self.rests_on.isdisjoint(shaky) and not self.is_loose and not self.may_be_given and not self.redefines
+        return (
+            self.rests_on.isdisjoint(shaky)
+            and not self.is_loose
+            and not self.evidence.is_stronger
+            and not self.may_be_given
+            and not self.redefines
+        )
 
     @property
     def is_understood(self) -> bool:

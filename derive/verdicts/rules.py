@@ -194,6 +194,13 @@ _ACCUSING = (
         REFUTED,
     ),
     Rule(
+        "off by a constant",
+        lambda r: (
+            r.evidence.is_impossible and r.is_firm and r.evidence.gap is not Gap.SMALL and r.evidence.view is View.WHOLE
+        ),
+        REFUTED,
+    ),
+    Rule(
         "missing assumption",
         lambda r: (
             r.evidence.missing
