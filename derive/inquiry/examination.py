@@ -55,7 +55,7 @@ def _examine(obligation: Obligation) -> Evidence:
         return examine_definition(obligation)
     if not obligation.thorough and (place := _repeated(obligation)) is not None:
         return Evidence(Result.REPEATS, used=(place,))
-    if bad := next(filter(is_unreadable, sides, sign_of(obligation.step)), None):
+    if bad := next(filter(is_unreadable, sides(obligation.step)), None):
         return Evidence(Result.UNREAD, note=bad.text, spot=bad)
     attempts: list[Attempt] = []
     for one in _attempts(obligation):

@@ -20,7 +20,7 @@ from derive.discourse import (
     subjects,
     supposed,
 )
-from derive.latex.reading import Kind, Node, head, mentions, relation
+from derive.latex.reading import Hint, Kind, Node, head, mentions, relation
 from derive.scoping import conventions
 from derive.scoping.environment import Environment, Origin
 from derive.scoping.extents import Extent, Part
@@ -200,6 +200,11 @@ def _equation(environment: Environment, step: WrittenStep) -> str:
     ):
         _value(environment, step, node)
         return f"a value of ${left.latex}$"
+    if blocks := _blocks(left, right):
+        for key in blocks:
+            environment.declare(Declares(key, Hint(indices=0)), step.origin)
+        environment.define(Defines(left, right), Standing.STATED, _extent(environment, force, "model"), step.origin)
+        return f"names the blocks of ${left.latex}$"
     is_case = force is Force.CASE and environment.definition_of(left, right) is not None
     if not environment.is_circular(left, right) and not is_case:
         is_new = subject(left).key not in environment.seen
@@ -223,6 +228,16 @@ def _equation(environment: Environment, step: WrittenStep) -> str:
     else:
         environment.add_line(node, Standing.CONDITION, _extent(environment, force, "model"), step.origin)
     return "a definition" if is_probability(left) else "a condition"
+
+
+def _blocks(left: Node, right: Node) -> list[str]:
+    r"""The keys in $\Sigma = [\Sigma_{11}, \Sigma_{12}; \Sigma_{21}, \Sigma_{22}]$, each then a symbol of its own."""
+    inner = right.args[0] if right.kind is Kind.GROUP and right.args else right
+    cells = [cell for row in inner.args for cell in row.args] if inner.kind is Kind.MATRIX else []
+    cells = [cell.args[0] if cell.kind is Kind.SUP else cell for cell in cells]
+    own = [cell for cell in cells if cell.kind is Kind.SUB and cell.args[0] == left]
+    is_plain = all(cell.kind is not Kind.DOTS for cell in cells) and all(not subject(cell).indices for cell in own)
+    return [cell.latex for cell in own] if is_plain else []
 
 
 def _value(environment: Environment, step: WrittenStep, node: Node) -> None:
