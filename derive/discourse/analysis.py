@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from derive.discourse.assertions import SUPPOSING, Analysis, Force, Said, Turn, Withdraws
 from derive.discourse.chart import Chart
-from derive.discourse.clauses import NEGATIONS, Clause, clauses_of
+from derive.discourse.clauses import NEGATIONS, Clause, clauses_of, kinds_of
 from derive.discourse.cues import cues_of
 from derive.discourse.forces import give_forces
 from derive.discourse.grammar import GRAMMAR
@@ -16,7 +16,7 @@ from derive.discourse.reader import Reader
 from derive.discourse.stances import mark_stances
 from derive.discourse.subjects import subject
 from derive.discourse.text import Math, Sentence
-from derive.discourse.tokens import Token, tokenise
+from derive.discourse.tokens import Token, tags_of, tokenise
 from derive.latex.reading import Formula, Node, mentions
 
 _DERIVATIVE = re.compile(r"\\partial|\\nabla|\\frac\s*\{\s*(\\mathrm\s*\{?\s*)?d|'\s*\(")
@@ -32,7 +32,7 @@ def analyse(
     """`topic` is what "it" would mean. With `assumed`, every clause is a supposition."""
     opens, start = ("", 0) if assumed else heading_of(sentence.atoms)
     tokens = tokenise(sentence.atoms[start:], formulas)
-    if not (assumed or opens or any(map(_is_telling, tokens))):
+    if not (assumed or opens or _is_telling(tokens)):
         return Analysis(cues=frozenset(cues_of(sentence)))
     chart = Chart(GRAMMAR, tokens)
     default = Force.SUPPOSED if assumed or opens in ("assumption", "case") else Force.STATED
@@ -53,9 +53,9 @@ def analyse(
     return Analysis(tuple(forces), tuple(dict.fromkeys(said)), turn, opens, frozenset(cues), following)
 
 
-def _is_telling(token: Token) -> bool:
-    """A sentence with no such token can assert nothing, and many have none."""
-    return token.is_a(*_TELLING) or token.kinds.get("cue") in _ANNOUNCING
+def _is_telling(tokens: Sequence[Token]) -> bool:
+    """A sentence with no formula or quality can assert nothing, and many have none."""
+    return not kinds_of(tokens).isdisjoint(_TELLING) or not tags_of(tokens, "cue").isdisjoint(_ANNOUNCING)
 
 
 def _cues(clauses: Sequence[Clause]) -> set[str]:

@@ -86,7 +86,7 @@ class Chart:
 
     def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
         self._grammar, self.tokens = grammar, tokens
-        self.kinds = [frozenset(token.kinds) for token in tokens]
+        self.kinds = [token.categories for token in tokens]
         self.found: dict[tuple[str, int], Parses] = {}
 
     def best(self, rule: str, start: int, ends: Container[int]) -> tuple[int, Tree] | None:

@@ -9,7 +9,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
 
 from derive.discourse.assertions import SUPPOSING, Force
 from derive.discourse.chart import Chart, Tree
@@ -18,7 +17,7 @@ from derive.discourse.tokens import Token
 
 VERBS = ("is", "are", "be", "have", "link")
 NEGATIONS = ("not", "need_not")
-_JOINTS = (",", "and", "or", ";", ":", "(", ")", "contrast", "end")
+_JOINTS = frozenset({",", "and", "or", ";", ":", "(", ")", "contrast", "end"})
 BRIEF = ("for", "with", "model", "condition", "event")  # the cues that govern one phrase
 _FRONTED = ("if", "since")  # their main clause may follow with no comma
 _LONGEST_SUBJECT = 10  # words before its formula
@@ -45,9 +44,12 @@ class Clause:
     def __post_init__(self) -> None:
         self.tokens = list(self.chart.tokens[self.start : self.end])
         self.kinds = kinds_of(self.tokens)
-        self.cues = [token.kinds["cue"] for token in self.opening if "cue" in token.kinds]
-        first = next((place for place, token in enumerate(self.opening) if "cue" in token.kinds), None)
-        self.joints = kinds_of(self.opening[:first]).intersection(_JOINTS)
+        self.cues, self.joints = [], set()
+        for token in self.opening:
+            if "cue" in token.kinds:
+                self.cues.append(token.kinds["cue"])
+            elif not self.cues:
+                self.joints |= token.categories & _JOINTS
 
     def has(self, *kinds: str) -> bool:
         return not self.kinds.isdisjoint(kinds)
@@ -62,13 +64,13 @@ class Clause:
         found = self.chart.best(rule, self.start, range(self.start + 1, self.end + 1))
         return found[1] if found else None
 
-    def find(self, rule: str) -> Iterator[Tree]:
-        """The parts of it that a rule covers, from left to right."""
+    def find(self, rule: str) -> Iterator[tuple[int, Tree]]:
+        """The parts of it that a rule covers, from left to right, each with its place in the clause."""
         place = self.start
         while place < self.end:
             found = self.chart.best(rule, place, range(place + 1, self.end + 1))
+            yield from [(place - self.start, found[1])] if found else ()
             place = found[0] if found else place + 1
-            yield from found[1:] if found else ()
 
     @property
     def is_asserted(self) -> bool:
@@ -86,13 +88,14 @@ class Clause:
 
 
 def kinds_of(tokens: Iterable[Token]) -> set[str]:
-    return set().union(*[token.kinds for token in tokens])
+    return set().union(*[token.categories for token in tokens])
 
 
 def clauses_of(chart: Chart, *, gapped: bool) -> list[Clause]:
     """With `gapped`, the first clause may leave out its verb, as those after "let" may."""
     tokens, place = chart.tokens, 0
-    ends = {place for place, pair in enumerate(pairwise(tokens), 1) if _may_end(*pair)}
+    ends = {place for place, token in enumerate(tokens) if "boundary" in token.kinds}
+    ends |= {place + 1 for place, token in enumerate(tokens) if token.math and _may_end(token, tokens[place + 1])}
     given: Tree | None = None
     clauses: list[Clause] = []
     while place < len(tokens) - 1:
@@ -122,6 +125,8 @@ def _opening(tokens: Sequence[Token], first: int, *, has_cue: bool) -> tuple[int
 
 def _parse(chart: Chart, start: int, cue: str, ends: set[int], *, gapped: bool) -> tuple[int, Tree] | None:
     tokens = chart.tokens
+    if "relation" in tokens[start].kinds and _stands_alone(tokens, start + 1):
+        return start + 1, Tree("relation", token=tokens[start])
     if cue in BRIEF:
         formulas = {place for place, token in enumerate(tokens, 1) if token.math}
         return chart.best("brief", start, ends) or chart.best("mention", start, formulas)
@@ -136,6 +141,14 @@ def _parse(chart: Chart, start: int, cue: str, ends: set[int], *, gapped: bool) 
     return None if tokens[start].is_a("it", "its") and any(kind in COSTLY for kind, _ in found[1].leaves()) else found
 
 
+def _stands_alone(tokens: Sequence[Token], place: int) -> bool:
+    """Whether nothing more can be said of the formula before this place. Most are so, and need no parsing."""
+    following = tokens[place + ("," in tokens[place].kinds)]
+    return following.is_a("end", "we") or (
+        following.is_a("cue") and not following.is_a("with", "solves", "for", "given")
+    )
+
+
 def _has_subject(tokens: Sequence[Token], place: int) -> bool:
     """Whether a formula or a pronoun comes soon enough for the grammar to be worth trying."""
     for token in tokens[place : place + _LONGEST_SUBJECT]:
@@ -148,9 +161,7 @@ def _has_subject(tokens: Sequence[Token], place: int) -> bool:
 
 def _may_end(last: Token, following: Token) -> bool:
     """A clause needs no mark after a relation: "for $h > 0$ the mean is ..."."""
-    if "boundary" in following.kinds or "display" in last.kinds:
-        return True
-    return "relation" in last.kinds and following.is_a("the", "it", "its", "math")
+    return "display" in last.kinds or ("relation" in last.kinds and following.is_a("the", "it", "its", "math"))
 
 
 def _stretch_end(tokens: Sequence[Token], start: int) -> int:

@@ -28,6 +28,7 @@ from derive.discourse.tokens import QUALITIES, named_by, tags_of, text_of
 from derive.latex.reading import Kind, Node, head, relation
 
 _SETTING = ("suppose", "assuming", "define", "where", "if", "for")
+_TELLING = ("math", "acts", "drop", "abstract", *QUALITIES)
 _NEAR = 4  # words
 
 
@@ -133,6 +134,9 @@ class Reader:
     # Clauses that it does not
 
     def _unparsed(self, clause: Clause) -> Iterator[Assertion]:
+        if not (clause.has(*_TELLING) or clause.cue in _SETTING or self.setting or self.assumed):
+            self.inherited = [] if clause.has("noun") else self.inherited
+            return
         named = keys_of(unread.named_in(clause, self.topic))
         dropped = unread.withdrawn_by(clause, named, turns=self.turn in (Turn.OTHER, Turn.GENERAL))
         yield from dropped
@@ -157,8 +161,7 @@ class Reader:
     def _in_passing(self, clause: Clause) -> Iterator[Assertion]:
         """Its noun phrases: "multiply by the symmetric matrix $A$"."""
         is_plain = not clause.has(*NEGATIONS, "modal", "qualifier", "reported", "that")
-        for phrase in clause.find("Passing"):
-            place = clause.tokens.index(phrase.tokens[0])
+        for place, phrase in clause.find("Passing"):
             # With no article, the word before may be a verb, or the "block" of "block diagonal".
             is_cut = place > 0 and clause.tokens[place - 1].is_a("word") and not phrase.tokens[0].is_a("a", "the")
             for said in descriptions_of(phrase, self.topic):

@@ -129,7 +129,7 @@ def _items(pieces: Iterable[Piece]) -> Iterator[Atom | Break]:
             yield piece
             continue
         text = _ORDER.sub(r"\1 ", unicodedata.normalize("NFKC", piece))
-        text = _ABBREVIATION.sub(lambda match: re.sub(r"[.\s]", "", match[0]) + " ", text)
+        text = _ABBREVIATION.sub(lambda match: re.sub(r"[.\s]", "", match[0]) + " ", text) if "." in text else text
         start = 0
         for match in _CITATION.finditer(text):
             yield from words_of(text[start : match.start()])

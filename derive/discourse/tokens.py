@@ -21,7 +21,7 @@ from derive.discourse import chinese, english
 from derive.discourse.laws import is_law
 from derive.discourse.lexicon import Lexicon
 from derive.discourse.subjects import INDEX_LETTERS, Subject, named_in
-from derive.discourse.text import ENDS, Atom, Citation, Math
+from derive.discourse.text import ENDS, Atom, Math
 from derive.latex.reading import Formula, Kind, Node, mentions
 
 EQUALITIES = ("=", ":=", "=:", r"\equiv")
@@ -48,18 +48,20 @@ _FUNCTION_WORDS = frozenset(
 _BOUNDARIES = frozenset({*_MARKS.values(), "or", "cue", "we", "contrast", "display"})
 _RELATIONAL = re.compile("independent|uncorrelated|orthogonal|distinct")
 _LETTER_LAWS = {r"\chi^{2}": "random chi_square", "t": "random student"}
+_CONTEXTUAL = ("tight", "imperative", "symbol", "and", ",")
 _SHORT_ASIDE = 3  # atoms
 
 
 @dataclass(frozen=True, eq=False)
 class Token:
     kinds: dict[str, str]  # its categories, each with its value
+    categories: frozenset[str]
     text: str
     math: Math | None = None
     formula: Formula | None = None
 
     def is_a(self, *kinds: str) -> bool:
-        return not self.kinds.keys().isdisjoint(kinds)
+        return not self.categories.isdisjoint(kinds)
 
     @cached_property
     def named(self) -> list[Subject]:
@@ -102,34 +104,43 @@ def tokenise(written: Sequence[Atom], formulas: Mapping[Math, Formula]) -> list[
     tokens = []
     for start, end, meanings in _lexicon().scan(atoms):
         atom = atoms[start]
-        if isinstance(atom, Math):
-            tokens.append(Token(_of_formula(atom, formulas[atom]), f"${atom.text.strip()}$", atom, formulas[atom]))
-        elif isinstance(atom, Citation):
-            tokens.append(Token({"citation": ""}, f"({atom.label})"))
-        else:
+        if isinstance(atom, str):
             text = atom if end == start + 1 else (" " * atom.isascii()).join(map(str, atoms[start:end]))
-            tokens.append(Token(dict(_of_words(text, *meanings.items())), text))
-    tokens.append(Token({"end": ""}, ""))
+            tokens.append(_of_words(text, *meanings.items()))
+        elif isinstance(atom, Math):
+            tokens.append(_token(_of_formula(atom, formulas[atom]), f"${atom.text.strip()}$", atom, formulas[atom]))
+        else:
+            tokens.append(_token({"citation": ""}, f"({atom.label})"))
+    tokens.append(_of_words("."))
     for place, token in enumerate(tokens):
-        if "symbol" in token.kinds and "distributed" in tokens[place + 1].kinds and token.node.latex in _LETTER_LAWS:
-            tokens[place] = token = Token(
-                {"adjective": _LETTER_LAWS[token.node.latex], "word": ""}, token.text, token.math
-            )
-        if "tight" in token.kinds and _governs(tokens, place + 1):
-            token.kinds["cue"] = token.kinds["tight"]
-        elif "imperative" in token.kinds and (
-            not place or tokens[place - 1].is_a("boundary", "lead", "citation", "display")
-        ):
-            token.kinds["cue"] = token.kinds["imperative"]
-        if "cue" in token.kinds:
-            token.kinds.pop("word", None)
-        if "symbol" in tokens[place - 1].kinds and _is_in_list(tokens, place):
-            token.kinds["listing"] = ""
-        if not _BOUNDARIES.isdisjoint(token.kinds):
-            token.kinds["boundary"] = ""
-        elif "relation" not in token.kinds:
-            token.kinds.update({"loose": ""} if token.math else {"loose": "", "plain": ""})
+        if not token.categories.isdisjoint(_CONTEXTUAL):
+            tokens[place] = _in_context(tokens, place)
     return tokens
+
+
+def _token(kinds: dict[str, str], text: str, math: Math | None = None, formula: Formula | None = None) -> Token:
+    if not _BOUNDARIES.isdisjoint(kinds):
+        kinds["boundary"] = ""
+    elif "relation" not in kinds:
+        kinds |= {"loose": ""} if math else {"loose": "", "plain": ""}
+    return Token(kinds, frozenset(kinds), text, math, formula)
+
+
+def _in_context(tokens: list[Token], place: int) -> Token:
+    """With what its neighbours make of it: "set" is a cue before a relation, and "take" at the head of a clause."""
+    token, cue = tokens[place], ""
+    if "symbol" in token.kinds and "distributed" in tokens[place + 1].kinds and token.node.latex in _LETTER_LAWS:
+        return _token({"adjective": _LETTER_LAWS[token.node.latex], "word": ""}, token.text, token.math)
+    if _is_in_list(tokens, place):
+        return _token({**token.kinds, "listing": ""}, token.text)
+    if "tight" in token.kinds and _governs(tokens, place + 1):
+        cue = token.kinds["tight"]
+    elif not place or tokens[place - 1].is_a("boundary", "lead", "citation"):
+        cue = token.kinds.get("imperative", "")
+    if not cue:
+        return token
+    kinds = {kind: value for kind, value in token.kinds.items() if kind not in ("word", "loose", "plain")}
+    return _token(kinds | {"cue": cue}, token.text)
 
 
 def _governs(tokens: list[Token], start: int) -> bool:
@@ -152,7 +163,7 @@ def _governs(tokens: list[Token], start: int) -> bool:
 
 def _is_in_list(tokens: list[Token], place: int) -> bool:
     """Whether a joint may stand between two symbols of one phrase: "the product of $A$ and $B$ is ..."."""
-    goes_on = tokens[place].is_a("and", ",") and "symbol" in tokens[place + 1].kinds
+    goes_on = tokens[place].is_a("and", ",") and "symbol" in tokens[place - 1].categories & tokens[place + 1].categories
     return goes_on and ("and" in tokens[place].kinds or not tokens[place + 2].is_a("is", "be", "have", "one", "the"))
 
 
@@ -171,9 +182,9 @@ def _without_short_brackets(atoms: Sequence[Atom]) -> list[Atom]:
 
 
 @lru_cache(maxsize=8192)
-def _of_words(text: str, *meanings: tuple[str, str]) -> dict[str, str]:
+def _of_words(text: str, *meanings: tuple[str, str]) -> Token:
     if text in _MARKS:
-        return {_MARKS[text]: ""}
+        return _token({_MARKS[text]: ""}, text)
     kinds = dict(meanings)
     if re.fullmatch(r"\d+(\.\d+)?", text):
         kinds["number"] = text
@@ -191,7 +202,7 @@ def _of_words(text: str, *meanings: tuple[str, str]) -> dict[str, str]:
         kinds["han"] = ""
     elif text.endswith(("s", "data")):
         kinds["plural"] = ""
-    return kinds
+    return _token(kinds, text)
 
 
 def _of_formula(math: Math, parsed: Formula) -> dict[str, str]:

@@ -41,7 +41,7 @@ def supposed_of(clause: Clause, topic: list[Subject]) -> set[Keys]:
 def commented_on(clause: Clause, topic: list[Subject]) -> Iterator[Keys]:
     named = keys_of(named_in(clause, topic))
     if clause.has("acts"):
-        for found in clause.find("Acted"):
+        for _, found in clause.find("Acted"):
             objects = topic if found.all("it") else [one for one in named_by(found.tokens) if one.key]
             yield from [keys_of(objects)] if objects or clause.opens_with("we") or found.all("passive") else ()
     elif clause.has("relation") or not named or clause.force is Force.CONCLUDED:
@@ -49,7 +49,7 @@ def commented_on(clause: Clause, topic: list[Subject]) -> Iterator[Keys]:
     elif clause.cue == "define" or clause.has("abstract") or _is_specified(clause):
         yield named
     elif not clause.has("idle"):
-        about = clause.opens_like("About") or next(clause.find("Qualified"), None)
+        about = clause.opens_like("About") or next((found for _, found in clause.find("Qualified")), None)
         subjects = [] if about is None else topic if about.all("it", "its") else named_by(about.tokens)
         yield from [keys_of(subjects)] if subjects and all(one.key for one in subjects) else ()
 
@@ -76,5 +76,5 @@ def withdrawn_by(clause: Clause, keys: Keys, *, turns: bool) -> list[Withdraws]:
     elif changes and not clause.has(*NEGATIONS):
         tags |= tags_of(tokens, "contrary")
     elif changes or keys:
-        tags |= {tag for found in clause.find("Negated") for tag in tags_of(found.tokens, "adjective")}
+        tags |= {tag for _, found in clause.find("Negated") for tag in tags_of(found.tokens, "adjective")}
     return withdrawals(keys, tags) or [Withdraws(keys)] * (clause.has("drop") and clause.has("assumption"))
