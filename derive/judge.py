@@ -11,12 +11,13 @@ from derive.catalog import catalog
 from derive.certify import certified, from_trial, side_conditions
 from derive.evaluate import Effort, Outcome, Trial, screen, trial
 from derive.kernel import Theorem
+from derive.kernel.domain import may_have_no_value
 from derive.results import Judgement, Verdict
 from derive.tactics.library import Library
 from derive.tactics.search import by_normal_form, search, set_out, with_fewest_assumptions
 from derive.terms import Claim, Term
 
-__all__ = ["certified", "from_trial", "judge"]
+__all__ = ["certified", "from_trial", "judge", "may_have_no_value"]
 
 SEARCH_STEPS = {Effort.QUICK: 250, Effort.NORMAL: 900, Effort.THOROUGH: 4000}
 

@@ -133,6 +133,28 @@ def examine(claim: Claim, theorem: Theorem | None, stated: Iterable[Term], evide
     return report
 
 
+def may_have_no_value(claim: Claim) -> bool:
+    """Whether a moment, a series or an integral that is fully written out may be undefined though its body is not.
+
+    Two such terms with equal bodies are equal only if `examine` agrees.
+    """
+    needs = asserted_conditions(claim.conclusion)
+    has_law = any(part.op is Op.DISTRIBUTED for part in subterms(claim.proposition))
+    if any(_is_risky(need, claim.hypotheses) or _is_about_outcomes(need) for need in needs) and has_law:
+        return True
+    for part in subterms(claim.conclusion):
+        endless = any(arg.op is Op.INFINITY for arg in part.args)
+        if part.op is Op.INTEGRAL or (part.op is Op.SUM and endless):
+            abstract = any(symbol.sort in (Sort.FAMILY, Sort.DENSITY) for symbol in part.free)
+            if not abstract and (endless or any(part.args[0] in need.holds.free for need in conditions(part.args[3]))):
+                return True
+    return False
+
+
+def _is_about_outcomes(need: Condition) -> bool:
+    return need.kind is Kind.REGION and any(symbol.is_random for symbol in need.holds.free)
+
+
 def _parts(claim: Claim) -> list[Part]:
     """The first has no antecedent and no variable, and may be empty."""
     found: dict[tuple[tuple[Term, ...], tuple[Term, ...]], list[Term]] = {((), ()): []}
@@ -337,9 +359,7 @@ class _Examination:
         evidence, root = self.evidence, not self.part.given and not self.part.variables
         # A trial looks at some outcomes only, and a simulation gives a mean to what has none.
         seen = evidence.held and not any(
-            (need.kind is Kind.REGION and any(symbol.is_random for symbol in need.holds.free))
-            or (evidence.estimated and _is_risky(need, self.facts))
-            for need in needs
+            _is_about_outcomes(need) or (evidence.estimated and _is_risky(need, self.facts)) for need in needs
         )
         if not needs and (seen or not root):
             return None
