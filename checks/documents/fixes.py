@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -29,7 +30,7 @@ def fix_for(ruling: Ruling, excerpt: Excerpt) -> Fix | None:
     lead = "+" * (text[old.span.start] in "+-" and edit.new.kind is not Kind.SIGNED and edit.old.is_a(Kind.SIGNED, "+"))
     for candidate in (lead + new, "{" + new + "}"):
         if (span := _replaced_span(old, candidate, text)) and _reads_as(edit.new, text, span, candidate, ruling.macros):
-            return replace(found, span=excerpt.span(*span), replacement=candidate)
+            return replace(found, span=excerpt.span(*span), replacement=_spaced(candidate, text, span))
     return replace(found, span=excerpt.span(*old.span))
 
 
@@ -46,6 +47,13 @@ def _replaced_span(old: Node, new: str, text: str) -> Span:
     """A summand that gains a minus sign loses the plus before it."""
     before = text[: old.span.start].rstrip()
     return Span(len(before) - 1, old.span.end) if before.endswith("+") and new[0] in "+-" else old.span
+
+
+def _spaced(new: str, text: str, span: Span) -> str:
+    """With a space after its sign if the author had one, and before a letter that would lengthen its last command."""
+    if re.match(r"[+-]\s", text[span.start : span.end]):
+        new = re.sub(r"^([+-])\s*", r"\1 ", new)
+    return new + " " * bool(re.search(r"\\[A-Za-z]+$", new) and text[span.end : span.end + 1].isalpha())
 
 
 def _spellings(step: Node, text: str, macros: Macros | None) -> dict[Node, str]:

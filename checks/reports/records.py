@@ -236,8 +236,19 @@ def checked(finding: Finding, *, derivation: bool = False, explain: bool = False
     if finding.fix and (old := finding.fix.span) and finding.fix.replacement is not None:
         edit = Edit(old.place, old.source.place(old.end), finding.fix.replacement)
     return Checked(
-        *(sign.place, sign.start, (step.place, step.source.place(step.end)), judged, _quoted(finding)),
-        *(fix, hint, finding.advice, proof, edit, finding.rule, finding.cause, finding.grounds),
+        sign.place,
+        sign.start,
+        (step.place, step.source.place(step.end)),
+        judged,
+        _quoted(finding),
+        fix=fix,
+        hint=hint,
+        advice=finding.advice,
+        proof=proof,
+        edit=edit,
+        rule=finding.rule,
+        cause=finding.cause,
+        grounds=finding.grounds,
     )
 
 

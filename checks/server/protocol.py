@@ -75,8 +75,10 @@ class Server(LanguageServer):
             suffix = _SUFFIXES.get((opened.language_id or "").lower(), ".md")
         self._drafts[uri] = Draft(uri, opened.version, opened.source, suffix, path)
         self._analyses.pop(uri, None)
-        deliver = partial(asyncio.get_running_loop().call_soon_threadsafe, self._publish)
-        self._analyst = self._analyst or Analyst(deliver, self._disk)
+        loop = asyncio.get_running_loop()
+        self._analyst = self._analyst or Analyst(
+            lambda done: loop.call_soon_threadsafe(self._publish, done), self._disk
+        )
         self._analyst.submit(self._drafts[uri])
 
     def _publish(self, analysis: Analysis) -> None:

@@ -2,13 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import lru_cache
 
-from derive.discourse import Sentence, analyse
+from derive.discourse import Math, Sentence, analyse
 from derive.latex.reading import Chain, Macros, Node, formula, mentions
 from derive.scoping.steps import ParsedSentence
+
+_REMEMBERED = 4096
+_NO_MACROS = Macros()
+_DEFINES = re.compile(r"\\(?:[gex]?def|let|[A-Za-z]*[cC]ommand|Declare[A-Za-z]+)(?![A-Za-z])")
 
 
 @dataclass(frozen=True)
@@ -54,23 +60,55 @@ class ParsedEvent:
 
 
 def parse(events: Iterable[Event]) -> list[ParsedEvent]:
-    macros, outer, found = Macros(), list[Macros](), list[ParsedEvent]()
+    macros, outer, found = _NO_MACROS, list[Macros](), list[ParsedEvent]()
     topic: tuple[Node, ...] = ()
     for event in events:
         sentences: list[ParsedSentence] = []
         if isinstance(event, MacroText):
-            macros = macros.copy()
-            macros.learn(event.latex)
+            macros = _learnt(macros, event.latex)
         elif isinstance(event, Opening | Closing) and event.name == "group":
             outer += [macros] if isinstance(event, Opening) else []
             macros = outer.pop() if isinstance(event, Closing) and outer else macros
         for sentence in _sentences(event):
-            formulas = {math: formula(math.text, macros) for math in sentence.formulas}
-            analysis = analyse(sentence, formulas, topic, assumed=isinstance(event, Assumption))
-            topic = analysis.topic
-            sentences.append(ParsedSentence(sentence, formulas, analysis))
+            for math in sentence.formulas:
+                macros = _learnt(macros, math.text) if _DEFINES.search(math.text) else macros
+            sentences.append(_parsed(sentence, macros, topic, assumed=isinstance(event, Assumption)))
+            topic = sentences[-1].analysis.topic
         found.append(ParsedEvent(event, tuple(sentences), macros))
     return found
+
+
+def _parsed(sentence: Sentence, macros: Macros, topic: tuple[Node, ...], *, assumed: bool) -> ParsedSentence:
+    """A sentence is analysed once, wherever it stands and however often an editor sends it."""
+    wording = tuple(
+        _anywhere(atom.text, atom.display, place) if isinstance(atom, Math) else atom
+        for place, atom in enumerate(sentence.atoms)
+    )
+    known = _analysed(replace(sentence, atoms=wording), macros, topic, assumed)
+    here = dict(zip(known.sentence.formulas, sentence.formulas, strict=True))
+    forces = tuple((here[math], force) for math, force in known.analysis.forces)
+    formulas = {here[math]: parsed for math, parsed in known.formulas.items()}
+    return ParsedSentence(sentence, formulas, replace(known.analysis, forces=forces))
+
+
+@lru_cache(maxsize=4 * _REMEMBERED)
+def _anywhere(text: str, display: bool, place: int) -> Math:
+    """One stand-in for every formula that is so written at this place in a sentence."""
+    return Math(text, display)
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _analysed(sentence: Sentence, macros: Macros, topic: tuple[Node, ...], assumed: bool) -> ParsedSentence:
+    formulas = {math: formula(math.text, macros.copy()) for math in sentence.formulas}
+    return ParsedSentence(sentence, formulas, analyse(sentence, formulas, topic, assumed=assumed))
+
+
+@lru_cache(maxsize=_REMEMBERED)
+def _learnt(macros: Macros, latex: str) -> Macros:
+    """The same definitions give the same object, which is never changed and so can be part of a key."""
+    extended = macros.copy()
+    extended.learn(latex)
+    return extended
 
 
 def _sentences(event: Event) -> tuple[Sentence, ...]:

@@ -75,7 +75,7 @@ def test_a_mistake_is_underlined_explained_and_mended(client):
     )
     [edit] = actions[0]["edit"]["changes"][client.document["uri"]]
     start, end = (text.index("😀") + edit["range"][side]["character"] - 1 for side in ("start", "end"))
-    assert actions[0]["isPreferred"]
+    assert (actions[0]["isPreferred"], actions[0]["title"]) == (True, "Replace - 2ab with + 2ab")
     assert client.type(text[:start] + edit["newText"] + text[end:]) == []
     assert "proved" in str(client.ask("textDocument/hover", textDocument=client.document, position=extent["start"]))
 
