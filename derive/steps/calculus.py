@@ -27,12 +27,15 @@ from derive.terms import (
     diagonal,
     digamma,
     exp,
+    fresh,
     gradient,
     identity,
+    integer,
     inv,
     jacobian,
     log,
     make,
+    matrix,
     number,
     rebuild,
     scalar,
@@ -41,6 +44,7 @@ from derive.terms import (
     sqrt,
     substitute,
     subterms,
+    total,
     tr,
     unnamed,
     zeros,
@@ -88,15 +92,18 @@ def linearity(sheet: Worksheet, term: Term) -> Line | None:
 def one_rule(sheet: Worksheet, term: Term) -> Line | None:
     if term.op not in DERIVATIVES or not is_closed(term.args[2]):
         return None
-    calculus, reasons = _Calculus(sheet, term), []
+    calculus, layers = _Calculus(sheet, term), dict[Term, Line]()
 
-    def layer(core: Term) -> Term:
-        line = calculus.layer(core)
-        reasons.append(line.reason)
-        return line.term
+    def whole(stage: Callable[[Line], Line]) -> Term:
+        def leaf(core: Term) -> Term:
+            return stage(layers.get(core) or layers.setdefault(core, calculus.layer(core))).term
 
-    result = calculus.at_point(calculus.spread(term.args[2], layer))
-    return Line(result, reasons[0] if reasons else "a constant has derivative 0")
+        return calculus.at_point(calculus.spread(term.args[2], leaf))
+
+    result = whole(lambda line: line)
+    first = next(iter(layers.values()), Line(result, "a constant has derivative 0"))
+    via = [Line(sheet.plain.simplified(whole(lambda line: (*line.via, line)[0])), one.reason) for one in first.via]
+    return Line(result, first.reason, via=tuple(via))
 
 
 class _Calculus:
@@ -242,6 +249,8 @@ class _Calculus:
             middle = times(*word[1:-1], *[identity(word[-1].shape[0])] * (not word[2:]))
             rule = "the gradient of a quadratic form" + (word[-1] is not self.variable) * f", and {_CHAIN}"
             return Line(self.oriented(self.back(word[-1], (middle + middle.T) * word[-1])), rule)
+        if self.sheet.in_detail and self.point is self.variable and (line := self.factor_by_factor(core)):
+            return line
         if is_determinant:
             rule = "Jacobi's formula" + (self.variable not in (*core.args, *core.args[0].args[:1])) * f", and {_CHAIN}"
         elif self.is_plain(core):
@@ -250,6 +259,34 @@ class _Calculus:
             has_inverse = any(part.op is Op.INVERSE and self.varies(part) for part in subterms(core))
             rule = "$d(A^{-1}) = -A^{-1} (dA) A^{-1}$" if has_inverse else "the product rule"
         return Line(self.oriented(self.back(core, ONE)), rule)
+
+    def factor_by_factor(self, core: Term) -> Line | None:
+        """One factor varies at a time, under a letter of its own. A linear function is written in entries."""
+        variable, product = self.variable, core.args[0] if core.op in (Op.TRACE, Op.DET) else core
+        if self.is_plain(core):
+            slope = self.algebra.simplified(self.back(core, ONE))
+            i = fresh(integer("i"), core.free)
+            j = fresh(integer("j"), core.free | {i}) if variable.shape[1] is not ONE else ONE
+            entries = slope[i, j] * variable[i, j]
+            entries = total(i, 1, variable.shape[0], entries if j is ONE else total(j, 1, variable.shape[1], entries))
+            via = (Line(self.unworked(entries), "in entries"),)
+            return Line(self.oriented(slope), "each entry has its coefficient for its slope", via=via)
+        letters = product.args if product.op is Op.MUL else (product,)
+        if letters == (variable,) or core.op not in (Op.TRACE, Op.DET, Op.MUL):
+            return None
+        parts = []
+        for place, letter in enumerate(letters):
+            inner = letter.args[0] if letter.op is Op.TRANSPOSE else letter
+            if self.varies(letter):
+                slot = fresh(
+                    matrix("u" if inner.shape[1] is ONE else "Y", *inner.shape),
+                    self.sheet.claim.proposition.free | core.free,
+                )
+                held = times(*letters[:place], slot if inner is letter else slot.T, *letters[place + 1 :])
+                parts.append(
+                    self.back(inner, gradient(held if product is core else rebuild(core, [held]), slot, inner))
+                )
+        return Line(self.oriented(plus(*parts)), "the product rule" if parts[1:] else _CHAIN)
 
     def forward(self, term: Term) -> Term:
         """The derivative of matrices in a scalar."""

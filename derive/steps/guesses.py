@@ -13,7 +13,7 @@ from typing import Any
 from derive.steps.worksheet import Worksheet, is_closed
 from derive.terms import Op, Term, declare, rebuild, scalar, substitute, subterms
 
-MOST_CALLS = 3_000_000
+MOST_CALLS = 600_000
 _ELEMENTARY = {
     *(Op.NUMBER, Op.PI, Op.INFINITY, Op.ADD, Op.NEG, Op.MUL, Op.DIV, Op.POW, Op.SQRT, Op.EXP, Op.LOG, Op.ABS),
     *(Op.SIN, Op.COS, Op.TAN, Op.TANH, Op.ARCTAN, Op.GAMMA, Op.FACTORIAL, Op.CHOOSE, Op.SUM, Op.INTEGRAL, Op.SYMBOL),
@@ -81,8 +81,11 @@ def _asked(sheet: Worksheet, question: Callable[..., list[Any]], variable: Term,
         }
         return question(sympy, *(one.subs(signed) for one in plain))
 
+    key = question.__code__, terms
+    if key not in sheet.guessed:
+        sheet.guessed[key] = _within_budget(answers)
     found = []
-    for answer in _within_budget(answers):
+    for answer in sheet.guessed[key]:
         answer = answer.replace(lambda part: part.is_Piecewise, lambda cases: cases.args[0].expr)
         try:
             term = from_sympy(answer)

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from derive.kernel import Theorem, TooMuchWork, assume
 from derive.kernel.domain import assumable
@@ -65,6 +65,7 @@ class Worksheet:
         self.in_detail = False  # whether to pass over the rules that do several things at once
         self.is_an_aside = False  # the claim is about an objective or an equation, and is not what is asked
         self.avoided: frozenset[Rule] = frozenset()  # the rules whose lines the kernel did not accept
+        self.guessed: dict[Hashable, list[Any]] = {}  # what SymPy has answered
         self._signs: dict[Term, bool] = {}
         self._values: dict[Term, Theorem | None] = {}
         self.plain = Algebra(self.is_positive)
