@@ -80,15 +80,26 @@ class ChainChecker:
             found = [self.judge(one, role, after_wrong=after_wrong) for one in steps]
             if all(one.verdict is not Verdict.GIVEN for one in found) or any(one.is_flagged for one in found):
                 return found
-            if found[0].evidence is not None and found[0].evidence.result is Result.REPEATS:
+            result = None if found[0].evidence is None else found[0].evidence.result
+            if result is Result.REPEATS:
                 return found
+            known = self.environment.definition_of(step.left, step.right) if step.is_equation else None
+            if (
+                result in (Result.INEXACT, Result.UNDECIDED)
+                and known is not None
+                and known.in_force
+                and step.force not in SUPPOSING
+            ):
+                return [
+                    self.judge(one, Role.CLAIM, task=Task.EITHER) for one in steps
+                ]  # nothing shows that it is a new definition
         wrong = self._as_definition(step)
         reason = give(self.environment, step)
         return [wrong] if wrong else [Ruling(one, Verdict.GIVEN, "given", reason) for one in steps]
 
-    def judge(self, step: WrittenStep, role: Role, *, after_wrong: bool = False) -> Ruling:
+    def judge(self, step: WrittenStep, role: Role, *, after_wrong: bool = False, task: Task | None = None) -> Ruling:
         part = slice_for(
-            self.environment, step, Task.CLAIM if role is Role.CLAIM else Task.EITHER, self.usage, self.lone
+            self.environment, step, task or (Task.CLAIM if role is Role.CLAIM else Task.EITHER), self.usage, self.lone
         )
         ruling = self._ruling(step, role, part, after_wrong=after_wrong)
         if ruling.is_flagged and (edit := ruling.edit) is not None:

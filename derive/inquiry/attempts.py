@@ -137,7 +137,14 @@ def _selections(posed: Posed, every: list[int], stated: list[int]) -> Iterator[l
     yield from ([*stated, line] for line in reversed(lines[-_MOST_LINES:]))
     yield [*stated, *lines[-2:]]
     yield [*stated, *of(Standing.CONDITION)[-_MOST_LINES - 1 :]]
-    yield [*stated, *of(Standing.LAPSED)]
+    yield [
+        *stated,
+        *(place for place in of(Standing.LAPSED) if getattr(premises[place].content, "name", "") != "value"),
+    ]
+    yield [
+        *stated,
+        *[place for place in of(Standing.LAPSED) if getattr(premises[place].content, "name", "") == "value"][-2:],
+    ]
     yield [*stated, *of(Standing.WRONG)[-1:]]
 
 

@@ -12,7 +12,7 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from derive.latex.reading import Kind, Node, mentions
 from derive.latex.reading.heads import INDEX_LETTERS, is_symbol
@@ -145,7 +145,7 @@ def sites(step: Node) -> list[Site]:
         for place, other in ((1, left), (0, right))
         for site in _below(Site(relation.args[place], (*prefix, place), relation), other)
     ]
-    bound = {id(part) for node in step.walk() for part in _bound_names(node)}
+    bound = {id(part) for node in step.walk() for part in (*_bound_names(node), *_remainders(node))}
     return sorted((site for site in found if id(site.node) not in bound), key=lambda site: site.is_copied)
 
 
@@ -167,6 +167,12 @@ def _bound_names(node: Node) -> Iterator[Node]:
     if node.kind is Kind.SUB and node.args[0].text in (r"\sum", r"\prod"):
         for item in node.args[1].items:
             yield from (item.args[0] if item.kind in (Kind.RELATION, Kind.GIVEN) else item).walk()
+
+
+def _remainders(node: Node) -> Iterator[Node]:
+    """Any expansion is true to a lower order."""
+    for name, group in pairwise(node.factors):
+        yield from group.walk() if name.text in ("O", "o", r"\mathcal{O}") and group.kind is Kind.GROUP else ()
 
 
 def edit_at(step: Node, path: Path, new: Node, slip: Slip) -> Edit:

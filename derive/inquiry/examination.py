@@ -21,10 +21,11 @@ from derive.inquiry.posing import Posed, Setting, pose, setting_for
 from derive.inquiry.regions import examine_region
 from derive.inquiry.repairs import assuming, repair, rescue, shape_repair
 from derive.inquiry.standard import examine_definition
-from derive.latex.reading import Kind, Node, ReadError, mentions, relation
+from derive.judge import may_have_no_value
+from derive.latex.reading import Kind, Node, ReadError, head, mentions, relation
 from derive.results import Judgement, Verdict
 from derive.scoping import Obligation, Standing, Task
-from derive.scoping.forms import ORDERS, is_unreadable, sides, sign_of
+from derive.scoping.forms import ORDERS, is_computation, is_unreadable, sides, sign_of
 from derive.scoping.obligation import IN_FORCE
 from derive.terms import Claim, Op, Sort, Term, TermError, make, subterms
 
@@ -90,9 +91,12 @@ def _attempts(obligation: Obligation) -> Iterator[Attempt]:
     setting, step = setting_for(obligation), obligation.step
     whole = attempt(setting, step)
     standings = {standing for _, standing in obligation.premises}
-    if whole.result in (Result.UNREAD, Result.MISFIT, Result.CLASH) and Standing.DISTANT in standings:
-        # It makes no sense with what an ended section declared, so a letter has been reused.
-        afresh = setting_for(replace(obligation, cues=obligation.cues | {"matrices"}), distant=False)
+    is_reusing = not standings.isdisjoint((Standing.DISTANT, Standing.UNDECIDED))
+    if whole.result in (Result.UNREAD, Result.MISFIT, Result.CLASH) and is_reusing:
+        # It makes no sense with what was declared long ago, or only claimed, so a letter has been reused.
+        afresh = setting_for(
+            replace(obligation, cues=obligation.cues | {"matrices"}), {*IN_FORCE, Standing.CONDITION}, distant=False
+        )
         if (other := attempt(afresh, step)).result not in (
             Result.UNREAD,
             Result.MISFIT,
@@ -105,13 +109,24 @@ def _attempts(obligation: Obligation) -> Iterator[Attempt]:
         wider = setting_for(obligation, {*IN_FORCE, Standing.CONDITION, Standing.UNDECIDED, Standing.POSSIBLE})
         if wider.definitions_of(step) != setting.definitions_of(step):
             yield attempt(wider, step)
-    if step.kind is not Kind.RELATION:
+    if step.kind is not Kind.RELATION or _may_have_no_value(whole):
         return
     if whole.result in _OPEN:
         yield from _simpler(whole)
     yield from _substituted(whole, Standing.CONDITION, Standing.UNDECIDED)
     if whole.result is Result.FAILS and Standing.WRONG in standings:
         yield from (one for one in _substituted(whole, Standing.WRONG) if one.result in _SETTLED)
+
+
+def _may_have_no_value(whole: Attempt) -> bool:
+    """Equal parts do not make equal wholes where a mean or an integral does not exist."""
+    judgement = whole.evidence.judgement
+    return (
+        whole.result is Result.UNDECIDED
+        and judgement is not None
+        and judgement.claim is not None
+        and may_have_no_value(judgement.claim)
+    )
 
 
 def _substituted(whole: Attempt, *standings: Standing) -> Iterator[Attempt]:
@@ -173,8 +188,13 @@ def _opaque(unread: Attempt, view: View, barred: frozenset[str]) -> Attempt | No
 
 def _with_shape_repair(whole: Attempt) -> Evidence:
     obligation = whole.setting.obligation
+    is_own = not whole.evidence.note.startswith("in the definition") and (
+        obligation.task is Task.CLAIM or whole.result is Result.CLASH
+    )
     mended = (
-        shape_repair(whole.setting, whole.step, hypotheses(obligation, *IN_FORCE)) if whole.step.text == "=" else None
+        shape_repair(whole.setting, whole.step, hypotheses(obligation, *IN_FORCE), whole.result is Result.CLASH)
+        if whole.step.text == "=" and is_own
+        else None
     )
     return replace(whole.evidence, repair=mended)
 
@@ -195,12 +215,16 @@ def _diagnosed(failed: Attempt) -> Evidence:
         is_arithmetic=not mentions(posed.step),
         gap=numbers.gap(posed, claim) if posed.step.kind is Kind.RELATION else None,
     )
+    if obligation.task is Task.EITHER and not is_computation(obligation.step) and not obligation.is_displayed:
+        return evidence
     if evidence.gap is Gap.ROUNDING or (evidence.excused and not obligation.thorough):
         return evidence
     if view is not View.WHOLE and _may_differ_inside(obligation.step, posed, claim):
         return replace(evidence, gap=None)
     mended = None
-    for one, its_places in dict.fromkeys([failed.claims[0], *failed.claims[1:][-1:], *failed.claims[1:2]]):
+    # An identity is mended as it stands, and any other step under the fewest earlier lines that tie its sides.
+    tied = sorted(failed.claims[1:], key=lambda pair: len(_one_sided(pair[0])))
+    for one, its_places in (failed.claims[0], *tied[:1]):
         if mended is None and not evidence.at_edge and _may_be_mended(posed, one):
             mended = repair(posed, one)
             claim, places = (one, its_places) if mended else (claim, places)
@@ -225,7 +249,7 @@ def _diagnosed(failed: Attempt) -> Evidence:
         missing=missing and Missing(missing.name, missing.sentence, missing.standard),
         equals_before=_equal(failed.setting, obligation.before, sides(obligation.step)[1]),
         equals_after=_equal(failed.setting, sides(obligation.step)[0], obligation.after),
-        solves=mended is None and _solves(failed.claims),
+        solves=head(posed.step.args[0]) is not None and _solves(failed.claims),
     )
     may_accuse = (
         mended

@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from derive.evaluate import generic_values
 from derive.inquiry.edits import Edit, Path, Slip, bracketed, edit_at, product, signed, sites
-from derive.latex.reading import Kind, Node, mentions
+from derive.latex.reading import Kind, Node, head, mentions
 from derive.terms import Claim, Op, Term
 
 _INSTANCES = 3
@@ -42,7 +42,7 @@ def _parts(side: Node, term: Term, place: int) -> list[tuple[Path, Node, Term]]:
     found: list[tuple[Path, Node, Term]] = []
     if side.kind is Kind.SUM and term.op is Op.ADD and len(side.args) == len(term.args):
         found = [((place, at), node, part) for at, (node, part) in enumerate(zip(side.args, term.args, strict=True))]
-    return [*found, ((place,), side, term)] if mentions(side) else found
+    return [*found, ((place,), side, term)] if mentions(side) and head(side) is None else found
 
 
 def _columns(terms: Sequence[Term], hypotheses: Sequence[Term]) -> list[Column]:

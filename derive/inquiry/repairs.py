@@ -13,7 +13,7 @@ from derive.inquiry.edits import OF_SHAPES, TELLING, Edit, Slip, edits
 from derive.inquiry.evidence import Repair
 from derive.inquiry.posing import Posed, Setting, at_one_outcome, averages, pose
 from derive.inquiry.ratios import scalings, solved_numbers
-from derive.latex.reading import Kind, Node, ReadError, mentions
+from derive.latex.reading import Kind, Node, ReadError, head, mentions
 from derive.latex.reading.heads import INDEX_LETTERS
 from derive.scoping import Task
 from derive.scoping.forms import sides, sign_of
@@ -21,6 +21,7 @@ from derive.terms import AVERAGING, Claim, Op, TermError, eq, subterms, zeros
 
 # Parts of formulas typed in one search. A long step gets fewer edits.
 _WORK = {Task.CLAIM: 3_500, Task.EITHER: 900, Task.DEFINITION: 2_500}
+_SWEEPING = (Slip.LETTER, Slip.FACTOR, Slip.TERM)
 _THOROUGH = 8
 _MOST_UNDECIDED = 3  # screens that end without an answer: these are the slow ones
 _MOST_ASSUMPTIONS = 14
@@ -65,8 +66,10 @@ def repair(posed: Posed, claim: Claim) -> Repair | None:
     first = list(islice(blind, 12))
     candidates = chain(first, scalings(step, claim), blind)
     count = _WORK[obligation.task] * (_THOROUGH if obligation.thorough else 1) // (len(step.walk()) + 15)
-    undecided = 0
-    for edit in chain(islice(_worth_trying(candidates, claim), count), solved_numbers(step, claim, typed)):
+    undecided, is_long = 0, obligation.thorough or (obligation.task is Task.CLAIM and head(sides(step)[0]) is None)
+    for edit in chain(
+        islice(_worth_trying(candidates, claim, is_long=is_long), count), solved_numbers(step, claim, typed)
+    ):
         mended = typed(edit.step)
         outcome = Outcome.REFUTED if mended is None else screen(mended).outcome
         if mended is not None and outcome is Outcome.HELD and not _is_vacuous(mended, claim) and holds(mended):
@@ -84,10 +87,15 @@ def _is_explicable(edit: Edit, claim: Claim, restricted: frozenset[str]) -> bool
     return is_own and (edit.slip is Slip.POWER or (edit.slip is Slip.SIGN and not random.isdisjoint(changed)))
 
 
-def shape_repair(setting: Setting, step: Node, places: Collection[int]) -> Repair | None:
-    """An edit after which shapes that clashed fit, and the step holds."""
-    count = _WORK[Task.CLAIM] // (len(step.walk()) + 15) // 2
-    offered = sorted(islice(edits(step), 4 * count), key=lambda edit: edit.slip not in OF_SHAPES)
+def shape_repair(setting: Setting, step: Node, places: Collection[int], is_declared: bool) -> Repair | None:
+    """An edit after which shapes that clashed fit, and the step holds. For guessed shapes, a transpose or a swap."""
+    count = _WORK[Task.CLAIM] // (len(step.walk()) + 15) // (2 if is_declared else 5)
+    offered = sorted(islice(edits(step), 200), key=lambda edit: edit.slip not in OF_SHAPES)
+    offered = [
+        edit
+        for edit in offered
+        if (is_declared or edit.slip in OF_SHAPES) and edit.slip not in (Slip.SIGN, Slip.NUMBER)
+    ]
     for edit in islice((edit for edit in offered if not _says_nothing(edit)), count):
         try:
             next(pose(setting, edit.step, limit=1))
@@ -108,12 +116,13 @@ def _with_types_fixed(posed: Posed) -> Setting:
     return replace(posed.setting, scope=scope)
 
 
-def _worth_trying(candidates: Iterable[Edit], claim: Claim) -> Iterator[Edit]:
+def _worth_trying(candidates: Iterable[Edit], claim: Claim, *, is_long: bool) -> Iterator[Edit]:
     # Under $P^2 = P$ an inverse exists only for $P = I$, where anything holds.
     is_constrained = any(one.op is Op.EQ and one.args[0].op not in AVERAGING for one in claim.hypotheses)
     has_matrices = any(not symbol.is_scalar and symbol.shape[0].data != 1 for symbol in claim.conclusion.free)
     has_densities = any(part.op is Op.DENSITY for part in subterms(claim.conclusion))
-    for edit in candidates:
+    # A symbol is often given another value, so that dropping or swapping a part of that value means little.
+    for edit in (one for one in candidates if one.slip not in _SWEEPING or is_long):
         inverts = edit.new.latex.count("^{-1}") > edit.old.latex.count("^{-1}")
         is_idle = (
             edit.slip in OF_SHAPES

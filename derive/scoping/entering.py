@@ -208,7 +208,7 @@ def _equation(environment: Environment, step: WrittenStep) -> str:
     is_case = force is Force.CASE and environment.definition_of(left, right) is not None
     if not environment.is_circular(left, right) and not is_case:
         is_new = subject(left).key not in environment.seen
-        extent = _extent(environment, Force.DEFINED if is_new else force, "model")
+        extent = _extent(environment, Force.DEFINED if is_new else force)
         environment.define(Defines(left, right), Standing.STATED, extent, step.origin)
         conventions.follow_model(environment, node, step.origin)
         return f"defines ${left.latex}$"

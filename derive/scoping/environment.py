@@ -8,7 +8,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache, reduce
 from typing import TypeVar
 
 from derive.discourse import Declares, Defines, Depends, Math, Supposes, Unread, Varies, Withdraws
@@ -20,6 +20,7 @@ from derive.scoping.obligation import LINES, Premise, Standing
 MAX_ENTRIES = 24  # kept about one symbol: the newest
 MAX_HYPOTHESES = 24  # of one step
 MAX_LINES = 8  # earlier lines that a step may follow from
+NEAR_PARAGRAPHS = 12  # beyond these, a letter may have been reused with no word or heading to show it
 MAX_REACH = 120  # symbols that one step reaches through definitions and hypotheses
 
 # A later one of these, about the same symbol, takes the place of an earlier one.
@@ -81,14 +82,19 @@ class Entry:
         )
         return not self.lapsed and (isinstance(self.content, Declares) or (self.signature is not None and not local))
 
-    @property
-    def premise(self) -> Premise:
+    def premise(self, paragraph: Extent) -> Premise:
+        """As it stands for a step of that paragraph."""
         content, standing = self.content, self.standing
         if not isinstance(content, Declares | Defines | Supposes):
             raise TypeError(f"{content} is no premise")
         if not self.in_force and not self.is_notation:
             standing = Standing.LAPSED
-        elif not self.in_force and standing is Standing.STATED:
+        elif (
+            standing is Standing.STATED
+            and self.is_notation
+            and not self.pinned
+            and (not self.in_force or paragraph.level - self.paragraph.level > NEAR_PARAGRAPHS)
+        ):
             standing = Standing.DISTANT
         return Premise(content, standing)
 
@@ -129,7 +135,9 @@ class Environment:
             said = replace(said, hint=Hint(random=said.hint.random))  # it is about the entries of a vector
         elif (said.introduces and is_elsewhere and (is_whole or is_old)) or (known and _differ(known.hint, said.hint)):
             self.forget(said.key)
-        self.add(said, [said.key], Standing.STATED, self.extents.innermost(Part.SECTION, Part.PASSAGE), origin)
+        for entry in earlier if said.hint.form is not None else ():
+            entry.forgotten |= not (entry.in_force or entry.pinned or isinstance(entry.content, Declares))
+        self.add(said, [said.key], Standing.STATED, self.extents.innermost(), origin)
 
     def define(self, said: Defines, standing: Standing, extent: Extent, origin: Origin) -> None:
         signature = signature_of(said.left, said.body)
@@ -190,16 +198,19 @@ class Environment:
             entry.forgotten |= not entry.pinned
 
     def withdraw(self, keys: Iterable[str] | None, name: str = "") -> None:
-        """End the hypotheses about these symbols, or about any, that came before this sentence."""
+        """End the hypotheses about these symbols, or about any, that came before this sentence. A model stays."""
         entries = [entry for key in (self._entries if keys is None else keys) for entry in self.hypotheses(key)]
-        for entry in (*entries, *(self._lines if keys is None else ())):
+        kept = {"model", *(("noise", "", "value") if name == "stationary" or (name and keys is None) else ())}
+        for entry in (*entries, *(self._lines if keys is None and not name else ())):
             if isinstance(entry.content, Supposes) and not entry.pinned and entry.extent is not self.extents.sentence:
-                entry.lapsed |= entry.content.name != "model" or bool(name)
+                entry.lapsed |= entry.content.name not in kept or (
+                    entry.content.name == "noise" and name != "stationary"
+                )
 
     # Looking up
 
     def entries(self, key: str) -> list[Entry]:
-        return [entry for entry in self._entries.get(key, ()) if not entry.forgotten]
+        return [entry for entry in self._entries[key] if not entry.forgotten] if key in self._entries else []
 
     def every(self, kind: type[OneKind]) -> list[OneKind]:
         """All that is in force, of one kind."""
@@ -208,11 +219,8 @@ class Environment:
 
     def declaration(self, key: str) -> Declares | None:
         """All that has been said of a symbol's type."""
-        parts = [entry.content for entry in self.entries(key) if isinstance(entry.content, Declares)]
-        merged = parts[0] if parts else None
-        for part in parts[1:]:
-            merged = _merged(merged or part, part)
-        return merged
+        parts = tuple(entry.content for entry in self.entries(key) if isinstance(entry.content, Declares))
+        return _all_merged(parts) if parts else None
 
     def definitions(self, key: str) -> list[Entry]:
         """The newest of each signature that still holds."""
@@ -283,7 +291,7 @@ class Environment:
         for key in reach:
             if (said := self.declaration(key)) is not None:
                 last = [entry for entry in self.entries(key) if isinstance(entry.content, Declares)][-1]
-                found.append(replace(last, content=said))
+                found.append(last if last.content == said else replace(last, content=said))
         return sorted(found, key=_number)
 
     def _neighbours(self, key: str) -> Iterator[str]:
@@ -292,7 +300,7 @@ class Environment:
         yield from variants(key) if key.startswith(r"\bar") else related
         yield key.removesuffix("^{2}") + "^{2}"
         for entry in self.entries(key):
-            if entry.in_force or entry.is_notation or key in getattr(entry.content, "subjects", ()):
+            if entry.in_force or entry.is_notation or getattr(entry.content, "name", ""):
                 yield from entry.keys
 
 
@@ -321,6 +329,11 @@ def _differ(old: Hint, new: Hint) -> bool:
     pairs = [(is_number(old.form), is_number(new.form)), (old.rows, new.rows), (old.columns, new.columns)]
     pairs.append((old.indices, new.indices))  # type: ignore[arg-type]
     return any(first is not None and second is not None and first != second for first, second in pairs)
+
+
+@lru_cache(maxsize=2048)
+def _all_merged(parts: tuple[Declares, ...]) -> Declares:
+    return reduce(_merged, parts)
 
 
 def _merged(old: Declares, new: Declares) -> Declares:

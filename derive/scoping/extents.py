@@ -26,7 +26,7 @@ class Part(Enum):
 class Extent:
     part: Part
     name: str = ""  # of a passage, its kind
-    level: int = 0  # of a section
+    level: int = 0  # of a section; of a paragraph, its number
     is_example: bool = False  # its definitions are no notation for the rest of the text
     is_open: bool = True
     has_claims: bool = False
@@ -69,7 +69,7 @@ class Extents:
     def next_paragraph(self) -> None:
         self.next_sentence()
         self.paragraph.is_open = False
-        self.paragraph = Extent(Part.PARAGRAPH)
+        self.paragraph = Extent(Part.PARAGRAPH, level=self.paragraph.level + 1)
 
     def open(self, extent: Extent) -> Extent:
         self.stack.append(extent)

@@ -116,7 +116,8 @@ def _of_symbol(environment: Environment, step: WrittenStep) -> Role:
     if known is not None and known.in_force and known.standing is not Standing.POSSIBLE:
         body = getattr(known.content, "body", step.right)
         return Role.CLAIM if is_unevaluated(body) and not is_unevaluated(step.right) else Role.EITHER
-    return Role.EITHER if known is not None or _is_constrained(environment, step) else Role.GIVEN
+    may_repeat = known is not None and (step.statement.math.display or known.in_force)
+    return Role.EITHER if may_repeat or (known is None and _is_constrained(environment, step)) else Role.GIVEN
 
 
 def _is_constrained(environment: Environment, step: WrittenStep) -> bool:

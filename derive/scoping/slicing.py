@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from derive.discourse import Declares, Depends, Supposes, Unread, Varies, Withdraws
+from derive.discourse import Declares, Depends, Supposes, Unread, Varies, Withdraws, subject
 from derive.latex.reading import Hint, Kind, Node, head, mentions, variables_of
-from derive.latex.reading.heads import INDEX_LETTERS
+from derive.latex.reading.heads import INDEX_LETTERS, is_bold
 from derive.scoping.conventions import is_contradicted
 from derive.scoping.environment import Entry, Environment, Origin
 from derive.scoping.extents import Extent, Part
@@ -42,7 +42,15 @@ def slice_for(
     lines = [] if task is Task.DEFINITION else _earlier_lines(environment, step, near)
     keys = own.union(*(mentions(side) for side in (step.before, step.after) if side), *(line.keys for line in lines))
     entries = [entry for entry in environment.bearing_on(keys) if not _is_ruled_out(environment, entry)]
-    entries = sorted([*entries, *lines], key=lambda entry: entry.number)
+    relations = [entry for entry in entries if getattr(entry.content, "name", None) in ("", "value")]
+    described = {
+        key
+        for entry in entries
+        if entry not in relations and entry.in_force and isinstance(entry.content, Supposes)
+        for key in entry.keys
+    }
+    kept = _closed([*relations, *lines], step.node, near | described)
+    entries = sorted([*(entry for entry in entries if entry not in relations), *kept], key=lambda entry: entry.number)
     known = keys.union(*(entry.keys for entry in entries))
     inferred = list(_inferred(environment, known, usage))
     remarks = [(key, entry) for key in sorted({"", *near} - _INDICES) for entry in environment.entries(key)]
@@ -54,7 +62,7 @@ def slice_for(
         step.node,
         task,
         asides,
-        (*inferred, *(entry.premise for entry in entries)),
+        (*inferred, *(entry.premise(extents.paragraph) for entry in entries)),
         step.before,
         step.after,
         frozenset(cues),
@@ -65,6 +73,7 @@ def slice_for(
         denied=frozenset(said.name for said in denials if said.name),
         universal=frozenset(own & extents.sentence.cues),
         varying=_varying(environment, step),
+        is_displayed=step.statement.math.display,
         lone=lone & own,
     )
     origins = (*[Origin()] * len(inferred), *(entry.origin for entry in entries))
@@ -103,6 +112,9 @@ def _inferred(environment: Environment, keys: frozenset[str], usage: Usage) -> I
         if said.operator is not None or said.part_of is not None or said.hint.function:
             continue
         is_shaped = said.hint.form is not None or bool(environment.definitions(key))
+        is_shaped |= any(
+            one != key and is_bold(one) and one.count(key) and environment.entries(one) for one in variants(key)
+        )
         hint = Hint() if is_shaped else usage.forms.get(key, Hint())
         if key in usage.random and said.hint.random is None and not environment.definitions(key):
             hint = replace(hint, random=True, indices=said.hint.indices if hint.indices is None else hint.indices)
@@ -127,11 +139,13 @@ def _earlier_lines(environment: Environment, step: WrittenStep, near: set[str]) 
 
 
 def _closed(lines: list[Entry], step: Node, near: set[str]) -> list[Entry]:
-    """A line with a symbol that neither the step nor another line has can serve only by its left side."""
+    """A relation with a symbol that neither the step nor another relation has can serve only by its left side."""
     own = frozenset().union(*map(variants, near)) | INDEX_LETTERS | _INDICES
     nodes = {line: line.content.nodes[0] for line in lines if isinstance(line.content, Supposes)}
     while True:
-        counts = Counter(key for node in nodes.values() for key in letters(node) - own)
+        counts = Counter(
+            key for node in nodes.values() for key in letters(node) - own if not _is_member(key, near, step)
+        )
         idle = [line for line, node in nodes.items() if any(counts[key] == 1 for key in letters(node))]
         idle = [
             line
@@ -150,6 +164,14 @@ def _estimated(key: str) -> str:
 
 def _written(step: Node, key: str) -> Node:
     return next((part for part in step.walk() if part.latex == key), Node(Kind.NAME, key))
+
+
+def _is_member(key: str, near: set[str], step: Node) -> bool:
+    """Whether it is like $x_0$, where the step has $x_t$."""
+    base = key.partition("_")[0]
+    return (
+        base != key and base in near and any(part.core.text == base and subject(part).indices for part in step.walk())
+    )
 
 
 def _about_estimates(line: Entry, names: dict[str, Node]) -> Entry:

@@ -56,8 +56,8 @@ class Record:
 
     @property
     def is_firm(self) -> bool:
-        """Whether it fails under what the text states in so many words, and nearby."""
-        shaky = {Standing.DISTANT, Standing.POSSIBLE, Standing.UNDECIDED}
+        """Whether it is a claim, and fails under what the text states in so many words."""
+        shaky = {Standing.POSSIBLE} if self.is_concluded else {Standing.POSSIBLE, Standing.UNDECIDED}
         return (
             self.rests_on.isdisjoint(shaky)
             and not self.is_loose
@@ -69,7 +69,14 @@ class Record:
     @property
     def is_understood(self) -> bool:
         """Whether the whole step was read, and all that is said of its symbols."""
-        return self.is_firm and not self.uncertainty and self.evidence.view is View.WHOLE and not self.evidence.at_edge
+        is_near = self.rests_on.isdisjoint((Standing.DISTANT, Standing.UNDECIDED))
+        return (
+            self.is_firm
+            and is_near
+            and not self.uncertainty
+            and self.evidence.view is View.WHOLE
+            and not self.evidence.at_edge
+        )
 
     @property
     def is_meant_as_identity(self) -> bool:
