@@ -27,7 +27,7 @@ from checks.documents.formats.files import fingerprint
 MAX_BYTES = 500_000_000
 _SECRET_BYTES = 32
 _LIBRARIES = ("flint", "z3", "sympy", "mpmath", "markdown_it", "mdit_py_plugins", "chardet", "latex2mathml")
-_ENTRY = re.compile(r"[0-9a-f]{64}(?:\.\w+)?")
+_ENTRY = re.compile(r"[0-9a-f]{64}\.quod\w*")
 
 
 @dataclass(frozen=True)
@@ -53,7 +53,7 @@ class DiskCache:
             return None
         path = self._path(self.folder, name)
         try:
-            data = path.read_bytes()
+            data = path.read_bytes() if path.is_file() else b""
         except OSError:
             return None
         signature, content = data[:32], data[32:]
@@ -67,7 +67,7 @@ class DiskCache:
         if self.folder is None:
             return
         path = self._path(self.folder, name)
-        draft = path.with_suffix(f".{os.urandom(6).hex()}")
+        draft = path.with_suffix(f".quod{os.urandom(6).hex()}")
         with suppress(OSError, RecursionError):
             try:
                 content = pickle.dumps((dict(consulted or {}), value))
@@ -89,7 +89,7 @@ class DiskCache:
                     os.unlink(path)
 
     def _path(self, folder: Path, name: str) -> Path:
-        return folder / self._signed(b"name " + name.encode("utf-8", "surrogatepass")).hex()
+        return folder / (self._signed(b"name " + name.encode("utf-8", "surrogatepass")).hex() + ".quod")
 
     def _signed(self, data: bytes) -> bytes:
         return hmac.digest(self.key, data, "sha256")

@@ -34,6 +34,7 @@ class Server(LanguageServer):
         self._analyst: Analyst | None = None
         self._drafts: dict[str, Draft] = {}
         self._analyses: dict[str, Analysis] = {}  # only of the text as it is now
+        self._news = asyncio.Event()  # set and replaced whenever a draft or an analysis comes or goes
         quick_fix = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
         for method, handler, options in (
             (types.TEXT_DOCUMENT_DID_OPEN, self._edited, None),
@@ -62,6 +63,7 @@ class Server(LanguageServer):
             self._analyst.forget(uri)
         self._drafts.pop(uri, None)
         self._analyses.pop(uri, None)
+        self._announce()
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, []))
 
     def _check(self, uri: str) -> None:
@@ -75,6 +77,7 @@ class Server(LanguageServer):
             suffix = _SUFFIXES.get((opened.language_id or "").lower(), ".md")
         self._drafts[uri] = Draft(uri, opened.version, opened.source, suffix, path)
         self._analyses.pop(uri, None)
+        self._announce()
         loop = asyncio.get_running_loop()
         self._analyst = self._analyst or Analyst(
             lambda done: loop.call_soon_threadsafe(self._publish, done), self._disk
@@ -86,12 +89,26 @@ class Server(LanguageServer):
         if self._drafts.get(draft.uri) is not draft:
             return
         self._analyses[draft.uri] = analysis
+        self._announce()
         diagnostics = [self._diagnostic(finding) for finding in analysis.findings if finding.verdict in ALARMS]
         if analysis.error:
             start, words = types.Position(0, 0), f"not checked: {harmless(analysis.error)}"
             severity = types.DiagnosticSeverity.Information
             diagnostics.append(types.Diagnostic(types.Range(start, start), words, severity, source="quod"))
         self.text_document_publish_diagnostics(types.PublishDiagnosticsParams(draft.uri, diagnostics, draft.version))
+
+    def _announce(self) -> None:
+        self._news.set()
+        self._news = asyncio.Event()
+
+    async def _analysis(self, uri: str) -> Analysis | None:
+        """That of the text as it is now, once it is ready. None if the text changes first."""
+        draft = self._drafts.get(uri)
+        while draft and self._drafts.get(uri) is draft:
+            if uri in self._analyses:
+                return self._analyses[uri]
+            await self._news.wait()
+        return None
 
     def _diagnostic(self, finding: Finding) -> types.Diagnostic:
         is_error = finding.verdict is Verdict.REFUTED
@@ -103,9 +120,9 @@ class Server(LanguageServer):
             source="quod",
         )
 
-    def _hover(self, params: types.HoverParams) -> types.Hover | None:
+    async def _hover(self, params: types.HoverParams) -> types.Hover | None:
         here = types.Range(params.position, params.position)
-        found = self._touched(params.text_document.uri, here)
+        found = self._touched(await self._analysis(params.text_document.uri), here)
         if not found:
             return None
         # The sides of a chain are shared, so the step whose sign is under the cursor comes first.
@@ -115,13 +132,13 @@ class Server(LanguageServer):
         content = types.MarkupContent(types.MarkupKind.Markdown, f"{fence}text\n{text}\n{fence}")
         return types.Hover(content, self._range(underlined(finding)))
 
-    def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
+    async def _actions(self, params: types.CodeActionParams) -> list[types.CodeAction]:
         uri, actions = params.text_document.uri, dict[object, types.CodeAction]()
-        analysis = self._analyses.get(uri)
+        analysis = await self._analysis(uri)
         if analysis is None or analysis.document is None:
             return []
         lines = types.Range(types.Position(params.range.start.line, 0), types.Position(params.range.end.line, 2**30))
-        for finding in self._touched(uri, params.range) or self._touched(uri, lines):
+        for finding in self._touched(analysis, params.range) or self._touched(analysis, lines):
             for fix in quick_fixes(finding, analysis.document, latex=FORMATS[analysis.draft.suffix] == "latex"):
                 actions[fix.span, fix.text] = types.CodeAction(
                     fix.title,
@@ -132,8 +149,8 @@ class Server(LanguageServer):
                 )
         return list(actions.values())
 
-    def _touched(self, uri: str, extent: types.Range) -> list[Finding]:
-        found = self._analyses[uri].findings if uri in self._analyses else ()
+    def _touched(self, analysis: Analysis | None, extent: types.Range) -> list[Finding]:
+        found = analysis.findings if analysis else ()
         return [finding for finding in found if _overlap(self._range(underlined(finding)), extent)]
 
     def _range(self, span: Span) -> types.Range:

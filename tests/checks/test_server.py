@@ -44,11 +44,14 @@ class Client:
         self.send(method, 1, **params)
         return next(message["result"] for message in self.messages() if "id" in message)
 
-    def type(self, text):
-        """The diagnostics for this text."""
+    def change(self, text):
         self.version += 1
         document = {**self.document, "version": self.version}
         self.send("textDocument/didChange", textDocument=document, contentChanges=[{"text": text}])
+
+    def type(self, text):
+        """The diagnostics for this text."""
+        self.change(text)
         published = (message["params"] for message in self.messages())
         return next(params["diagnostics"] for params in published if params["version"] == self.version)
 
@@ -78,6 +81,12 @@ def test_a_mistake_is_underlined_explained_and_mended(client):
     assert (actions[0]["isPreferred"], actions[0]["title"]) == (True, "Replace - 2ab with + 2ab")
     assert client.type(text[:start] + edit["newText"] + text[end:]) == []
     assert "proved" in str(client.ask("textDocument/hover", textDocument=client.document, position=extent["start"]))
+
+
+def test_a_hover_waits_for_the_text_that_was_just_typed(client):
+    client.change("So $17 + 4 = 21$.")
+    hover = client.ask("textDocument/hover", textDocument=client.document, position={"line": 0, "character": 5})
+    assert "proved" in hover["contents"]["value"]
 
 
 def test_half_typed_latex_is_never_an_internal_error(client):
