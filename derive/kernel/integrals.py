@@ -12,6 +12,7 @@ from derive.kernel.theorem import Theorem, concluded
 from derive.terms import INFINITY, MINUS_INFINITY, ONE, PI, ZERO, Lambda, Op, Term, body_at, eq, exp, gamma, make, sqrt
 
 MOST_DERIVATIVES = 4
+POWER_SERIES = ("exponential", "geometric", "negative_binomial", "logarithm", "cosine", "sine")
 a, b, c, x = map(T.scalar, "abcx")
 
 
@@ -71,6 +72,16 @@ def split(whole: Term, point: Term) -> Theorem:
     parts = [make(whole.op, variable, first, point, body), make(whole.op, variable, beyond, last, body)]
     hypotheses = [_in_order(first, beyond), _in_order(point, last), *map(converges, parts)]
     return _valued(whole, make(Op.ADD, *parts), hypotheses, "integrals")
+
+
+def both_ways(whole: Term) -> Theorem:
+    """Both converge ⊢ a series over all the integers is its part from 0 up, and its part from -1 down."""
+    index, first, last, _ = expect(whole, Op.SUM)
+    if first is not MINUS_INFINITY or last is not INFINITY:
+        raise KernelError("the series must run over all the integers")
+    k = new_symbol(index, whole)
+    parts = [T.total(k, 0, INFINITY, body_at(whole, k)), T.total(k, 1, INFINITY, body_at(whole, -k))]
+    return concluded(eq(whole, make(Op.ADD, *parts)), map(converges, parts), ["integrals"])
 
 
 def smooth_integrand(whole: Term) -> Theorem:
@@ -190,6 +201,10 @@ def _power_series(name: str, k: Term) -> tuple[Term, Term, Term]:
             return gamma(k + a) / T.factorial(k) * x**k, gamma(a) * (1 - x) ** -a, (abs(x) < 1) & (a > 0)
         case "logarithm":  # its first term is 0, as 1/0 is
             return x**k / k, -T.log(1 - x), abs(x) < 1
+        case "cosine":  # this and the next are the parts of a complex geometric series
+            return x**k * T.cos(a * k), (1 - x * T.cos(a)) / (1 - 2 * x * T.cos(a) + x**2), abs(x) < 1
+        case "sine":
+            return x**k * T.sin(a * k), x * T.sin(a) / (1 - 2 * x * T.cos(a) + x**2), abs(x) < 1
     raise KernelError(f"no power series is called {name!r}")
 
 

@@ -108,10 +108,10 @@ def by_reciprocal(statement: Term, power: int = 1) -> Theorem:
 
 
 def growth(variable: Term, power: Term, logarithms: int, ratio: Term = ONE) -> Theorem:
-    """|r| < 1, or r = 1 and the power is negative ⊢ v^power (log v)^logarithms r^v tends to 0 as v grows."""
+    """|r| < 1, or r = 1 and the power is negative ⊢ v^power (log v)^logarithms r^(v-1) tends to 0 as v grows."""
     if variable in power.free | ratio.free:
         raise KernelError("the power and the ratio must be fixed")
-    body = T.exp(make(Op.MUL, power, T.log(variable))) * T.log(variable) ** logarithms * ratio**variable
+    body = T.exp(make(Op.MUL, power, T.log(variable))) * T.log(variable) ** logarithms * ratio ** (variable - 1)
     needed = [power < 0] if ratio is ONE else [ratio < 1, ratio > (-1 if variable.is_integer else 0)]
     return concluded(make(Op.TENDS_TO, variable, INFINITY, ZERO, body, data=0), needed, ["limits"])
 

@@ -219,7 +219,9 @@ class Approach:
         vanishing = self.context.settled(rules.growth(v, power, logarithms, ratio))
         standard = vanishing.conclusion.args[-1]
         w = parameter_like(ONE)
-        weight = c * product_of(pair for pair in factors if v not in pair[0].free) * substitute(powers, {v: 0})
+        weight = (
+            c * product_of(pair for pair in factors if v not in pair[0].free) * substitute(powers, {v: 1}) * exp(rate)
+        )
         scaled = cut(rules.continuous_image(self.like, Lambda((w,), weight * w), [(standard, ZERO)]), vanishing)
         return self.as_for(body, scaled, depth)
 

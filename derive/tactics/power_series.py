@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.kernel import Theorem, by_algebra
+from derive.kernel import Theorem, by_algebra, cut
 from derive.kernel import integrals as rules
 from derive.kernel.normal.polynomials import Factors, Poly, term_of
 from derive.tactics.context import Context, NotProved, attempt
@@ -88,7 +88,13 @@ def _matched(context: Context, body: Term, k: Term, first: Term, ratio: Term) ->
 
 def _candidates(context: Context, body: Term, k: Term) -> Iterator[tuple[str, dict[str, Term]]]:
     gammas = [(base, power) for base, power in factored(context, body)[1] if base.op is Op.GAMMA and k in base.free]
-    if not gammas:
+    waves = [base for base, _ in factored(context, body)[1] if base.op in (Op.SIN, Op.COS) and k in base.free]
+    if waves:
+        yield (
+            "sine" if waves[0].op is Op.SIN else "cosine",
+            {"a": context.canonical(substitute(waves[0].args[0], {k: 1}))},
+        )
+    elif not gammas:
         yield from (("geometric", {}), ("logarithm", {}))
     elif above := [base for base, power in gammas if power > 0]:
         yield "negative_binomial", {"a": context.canonical(above[0].args[0] - k)}
@@ -98,7 +104,11 @@ def _candidates(context: Context, body: Term, k: Term) -> Iterator[tuple[str, di
 
 def series_values(context: Context, part: Term) -> Iterator[Theorem]:
     endless = part.op is Op.SUM and part.args[2] is INFINITY and part.is_scalar and not part.is_random
-    if endless and part.args[1].op is not Op.INFINITY:
+    if endless and part.args[1].op is Op.INFINITY:
+        rule = rules.both_ways(part)
+        halves = [summed(context, half) for half in rule.conclusion.args[1].args]
+        yield cut(rule, *(half.convergence for half in halves))
+    elif endless:
         found = attempt(summed, context, part)
         # The normal form may have taken out a factor that can be 0. A standard series then speaks of the product.
         yield from [found.equation] if found else (standard.equation for _, standard in _standard_parts(context, part))

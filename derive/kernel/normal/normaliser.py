@@ -186,8 +186,9 @@ class Normaliser(Moments):
             value = value_of(argument)
             if op is Op.FLOOR and (value is not None or is_integral(argument)):
                 return argument if value is None else constant(floor(value))
-            if op is Op.NORMAL_CDF and value is None and leading(argument) < 0:
-                return subtract(constant(1), atom(make(op, term_of(scale(argument, -1)))))
+            if op is not Op.FLOOR and value is None and leading(argument) < 0:
+                mirrored = atom(make(op, term_of(scale(argument, -1))))
+                return mirrored if op is Op.COS else subtract(constant(int(op is Op.NORMAL_CDF)), mirrored)
             if value == 0:
                 return constant({Op.COS: 1, Op.NORMAL_CDF: Fraction(1, 2)}.get(op, 0))
         return self.special_function(term)
