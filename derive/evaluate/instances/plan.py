@@ -57,6 +57,7 @@ class Trait(Enum):
     FADING = auto()  # a family that is summed, or a function that is integrated, to infinity
     ENDLESS = auto()  # a random family that had better be steady, since it is taken to a limit
     GAUSSIAN = auto()
+    JOINTLY_GAUSSIAN = auto()
     IDENTICAL = auto()
     WHITE = auto()
     STATIONARY = auto()

@@ -451,7 +451,11 @@ class _Member:
 
     def _twisted(self, position: Position, variance: Scalar, asked: list[tuple[Scalar, Scalar]]) -> Scalar | None:
         """A normal variable times a random sign: normal itself, with any correlation, but not jointly normal."""
-        if type(variance) is not fmpq or not variance > 0 or self.traits & {Trait.WHITE, Trait.STATIONARY}:
+        if (
+            type(variance) is not fmpq
+            or not variance > 0
+            or self.traits & {Trait.WHITE, Trait.STATIONARY, Trait.JOINTLY_GAUSSIAN}
+        ):
             return None
         if self._may_cling():
             base = self.population.shared.setdefault((self.symbol, "size"), Source(Normal(ZERO, variance))).polynomial

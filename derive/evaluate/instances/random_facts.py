@@ -5,7 +5,7 @@ from __future__ import annotations
 from derive.evaluate.instances.facts import Cell, Fact, isolations
 from derive.evaluate.instances.plan import Plan, Role, Trait
 from derive.evaluate.structure import ORDERS, degree, is_null, literal, parts_of, symbols_of
-from derive.terms import Op, Term, eq, fresh, integer, make, number, substitute, tabulate, unnamed, vector
+from derive.terms import E, Op, Term, eq, fresh, integer, make, number, substitute, tabulate, unnamed, var, vector
 
 _MOMENT_ROLES = {Op.EXPECTATION: Role.MEAN, Op.VARIANCE: Role.VARIANCE}
 
@@ -29,6 +29,8 @@ def random_subject(fact: Fact) -> Cell | None:
 def plan_random_fact(plan: Plan, fact: Fact) -> bool:
     relation = fact.statement
     op, args = relation.op, relation.args
+    if op is Op.DISTRIBUTED and _jointly_normal(plan, fact):
+        return True
     if op is Op.DISTRIBUTED:
         return _law(plan, fact, _subject(plan, args[0]) or _stand_in(plan, fact, args[0]), unnamed(args[1]))
     if op is Op.EQ:
@@ -54,6 +56,19 @@ def plan_random_fact(plan: Plan, fact: Fact) -> bool:
             plan.traits[cell.symbol].add(Trait.WHITE)
             return _hold(plan, fact, cell.symbol)
     return False
+
+
+def _jointly_normal(plan: Plan, fact: Fact) -> bool:
+    """A stack that is normal with whatever moments it has leaves those to be given part by part."""
+    stack, law = map(unnamed, fact.statement.args)
+    if stack.op is not Op.BLOCK or law.op is not Op.NORMAL or law.args != (E(stack), var(stack)):
+        return False
+    cells = [cell for part in stack.args if (cell := _random_cell(part))]
+    if len(cells) < len(stack.args):
+        return False
+    for symbol in plan.closure(cell.symbol for cell in cells):
+        plan.traits[symbol] |= {Trait.GAUSSIAN, Trait.JOINTLY_GAUSSIAN} if symbol.is_random else set()
+    return _hold(plan, fact, *[cell.symbol for cell in cells])
 
 
 def _hold(plan: Plan, fact: Fact, *symbols: Term) -> bool:
