@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from derive.checker.rulings import Ruling, record_for, rule_on
-from derive.discourse import SUPPOSING
+from derive.discourse import SUPPOSING, Declares
 from derive.inquiry import Evidence
 from derive.inquiry.evidence import Result
 from derive.latex.reading import Kind, Node, branches, head, mentions, relation
@@ -17,6 +17,7 @@ from derive.scoping.environment import Environment
 from derive.scoping.forms import EQUALITIES, is_constant, is_derivative, is_unreadable, relates_quantities, signature_of
 from derive.scoping.roles import Role, role_of
 from derive.scoping.slicing import Slice, slice_for
+from derive.scoping.standard import names_for
 from derive.scoping.steps import Statement, WrittenStep
 from derive.scoping.usage import Usage
 
@@ -29,6 +30,7 @@ class ChainChecker:
     examine: Examiner
     lone: frozenset[str] = frozenset()
     usage: Usage = field(default_factory=lambda: Usage.of(()))
+    subjects: frozenset[str] = frozenset()  # what this sentence, the one before and their heading speak of
     last_side: Node | None = None  # what a formula that opens with a sign goes on from
     slips: set[tuple[Node, Node]] = field(default_factory=set)  # the edits that have mended steps of this section
 
@@ -78,6 +80,8 @@ class ChainChecker:
         if role is not Role.GIVEN:
             self.environment.extents.note_claim()
             found = [self.judge(one, role, after_wrong=after_wrong) for one in steps]
+            if found[0].verdict is Verdict.UNKNOWN and (wrong := self._as_definition(step, is_given=False)):
+                return [wrong]
             if all(one.verdict is not Verdict.GIVEN for one in found) or any(one.is_flagged for one in found):
                 return found
             result = None if found[0].evidence is None else found[0].evidence.result
@@ -118,17 +122,23 @@ class ChainChecker:
         )
         return replace(rule_on(step, record, part), extent=part.extent)
 
-    def _as_definition(self, step: WrittenStep) -> Ruling | None:
-        """The ruling on a definition whose shapes clash, or that differs from the standard formula of its name."""
-        if step.node.text not in EQUALITIES or any(map(is_unreadable, step.node.args)) or is_constant(step.right):
+    def _as_definition(self, step: WrittenStep, *, is_given: bool = True) -> Ruling | None:
+        """The ruling on a definition whose shapes clash, or a formula that differs from the standard of its name."""
+        if any(map(is_unreadable, step.node.walk())) or step.node.kind is not Kind.RELATION:
             return None
-        if signature_of(step.left, step.right) is None and not step.statement.cues:
+        whole = relation(step.statement.chain.sides[0], step.node.text, step.right) if step.is_equation else step.node
+        names = names_for(whole, self.subjects)
+        is_shaped = (
+            is_given and step.is_equation and signature_of(step.left, step.right) and not is_constant(step.right)
+        )
+        if not names and not is_shaped:
             return None
-        part = slice_for(self.environment, step, Task.DEFINITION, self.usage)
-        if not is_worth_examining(part.obligation):
+        part = slice_for(self.environment, replace(step, node=whole), Task.DEFINITION, self.usage)
+        sizes = (said.hint.rows for said, _ in part.obligation.premises if isinstance(said, Declares))
+        if not names and all(size is None for size in sizes):
             return None
-        ruling = self._ruling(step, Role.CLAIM, part)
-        return ruling if ruling.is_flagged else None
+        ruling = self._ruling(step, Role.CLAIM, replace(part, obligation=replace(part.obligation, names=names)))
+        return ruling if ruling.is_flagged and (is_given or ruling.edit is not None) else None
 
     def _remember(self, links: list[list[Ruling]]) -> None:
         first, last = links[0][0], links[-1][0]
@@ -154,12 +164,6 @@ class ChainChecker:
 
     def _outwardness(self, extent: object) -> int:
         return -next((depth for depth, one in enumerate(self.environment.extents.stack) if one is extent), 99)
-
-
-def is_worth_examining(definition: Obligation) -> bool:
-    """Only declared sizes can clash, and only a named formula has a standard form."""
-    sized = (getattr(getattr(said, "hint", None), "rows", None) is not None for said, _ in definition.premises)
-    return bool(definition.names) or any(sized)
 
 
 def _standing(rulings: list[Ruling]) -> Standing | None:

@@ -44,6 +44,7 @@ class Walk:
     opened: list[Extent] = field(default_factory=list)  # by the format, and so closed by it too
     last_passage: Extent | None = None  # which a proof would go on with
     waiting: list[int] = field(default_factory=list)  # the rulings on a theorem that its proof may settle
+    last_cues: frozenset[str] = frozenset()
     is_wrong_ahead: bool = False  # the last sentence calls the next formula wrong
 
     @property
@@ -81,7 +82,8 @@ class Walk:
         elif event.name != "section":
             self.opened.append(self._open_passage(event.name))
         for one in title:
-            extents.innermost().cues.update(one.analysis.cues)
+            extents.innermost().title |= one.analysis.cues
+            extents.innermost().cues.update(one.analysis.cues & conventions.LASTING_CUES)
             self._sentence(replace(one, analysis=replace(one.analysis, turn=Turn.NONE, opens="")))
 
     def _open_passage(self, name: str) -> Extent:
@@ -137,6 +139,8 @@ class Walk:
             forces = tuple((math, Force.MENTIONED) for math, _ in parsed.analysis.forces)
             parsed = replace(parsed, analysis=replace(parsed.analysis, forces=forces))
         self.is_wrong_ahead = "wrong_ahead" in parsed.analysis.cues
+        self.checker.subjects = parsed.analysis.cues | self.last_cues | self.environment.extents.innermost().title
+        self.last_cues = parsed.analysis.cues
         begin(environment, parsed)
         threads.recall(environment, parsed)
         for group in in_order(parsed):

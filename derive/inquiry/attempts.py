@@ -9,7 +9,7 @@ from derive.discourse import Defines, Supposes
 from derive.evaluate import Effort, Outcome, Trial, screen, trial
 from derive.inquiry.evidence import Evidence, Result, View
 from derive.inquiry.guesses import objection
-from derive.inquiry.posing import Posed, Setting, conjuncts, pose, without_unreadable
+from derive.inquiry.posing import Posed, Setting, at_one_outcome, conjuncts, pose, without_unreadable
 from derive.inquiry.repairs import assuming, rescue
 from derive.judge import judge
 from derive.latex.reading import About, Kind, Misfit, Node, ReadError, ShapeClash
@@ -22,7 +22,7 @@ from derive.terms import Claim, Op, Term, TermError, subterms
 # Definitions pile up. A step that is larger than this once they are written out is only tested.
 MAX_PROVED_SIZE = 400
 MAX_PROVED_NESTING = 3
-_MOST_LINES = 3  # tried one at a time
+_MOST_LINES = 2  # tried one at a time
 _MOST_UNDECIDED = 2  # screens that end without an answer: these are the slow ones
 _TACIT = ("usual", "range", "deviation")  # assumptions that go without saying
 # These say nothing of the values that a symbol may take.
@@ -133,10 +133,13 @@ def _selections(posed: Posed, every: list[int], stated: list[int]) -> Iterator[l
     lines = of(Standing.CONDITION, Standing.UNDECIDED)
     # An equation between derivatives cannot be arranged by choosing values, and is used by substitution instead.
     lines = [place for place in lines if not _is_worked_out(premises[place].content)]
+    if posed.setting.obligation.task is Task.EITHER:
+        yield [*stated, *lines[-2:]]
+        return
     yield [*stated, *of(Standing.POSSIBLE)]
     yield from ([*stated, line] for line in reversed(lines[-_MOST_LINES:]))
     yield [*stated, *lines[-2:]]
-    yield [*stated, *of(Standing.CONDITION)[-_MOST_LINES - 1 :]]
+    yield [*stated, *of(Standing.CONDITION)[-2 * _MOST_LINES :]]
     yield [
         *stated,
         *(place for place in of(Standing.LAPSED) if getattr(premises[place].content, "name", "") != "value"),
@@ -292,11 +295,17 @@ def _settled(posed: Posed, places: list[int], view: View, judgement: Judgement |
     if judgement.verdict not in HOLDS and not is_undefined:
         return None
     relied = {part for assumption in judgement.assumptions for part in subterms(assumption)}
-    needed = [one.place for one in taken if one.place is not None and not relied.isdisjoint(conjuncts(one.term))]
+    needed = [one.place for one in taken if one.place is not None and not relied.isdisjoint(_as_claimed(one.term))]
     evidence = described(posed, needed, Result.UNDEFINED if is_undefined else Result.HOLDS, view)
     fragile = "it holds only if its symbols are numbers, which is not declared" * posed.reading.doubtful
     fragile = fragile or objection(posed, posed.setting.obligation.step, places)
     return Attempt(replace(evidence, judgement=judgement, fragile=fragile), posed.setting, posed.step, posed)
+
+
+def _as_claimed(hypothesis: Term) -> Iterator[Term]:
+    """The forms in which a claim may hold it."""
+    for part in conjuncts(hypothesis):
+        yield from (Claim(part).conclusion, at_one_outcome(Claim(part)).conclusion)
 
 
 def described(posed: Posed, places: Sequence[int], result: Result, view: View) -> Evidence:

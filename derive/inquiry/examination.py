@@ -7,6 +7,7 @@ holds confirms it. If none does, the best failing view is searched for a repair 
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
@@ -15,14 +16,14 @@ from derive.discourse import Defines, Supposes
 from derive.evaluate import Effort, Outcome, screen, trial
 from derive.inquiry import numbers, parts
 from derive.inquiry.attempts import Attempt, attempt, described, hypotheses
-from derive.inquiry.edits import TELLING
+from derive.inquiry.edits import TELLING, Edit, Slip
 from derive.inquiry.evidence import Evidence, Gap, Missing, Result, View
 from derive.inquiry.posing import Posed, Setting, pose, setting_for
 from derive.inquiry.regions import examine_region
 from derive.inquiry.repairs import assuming, repair, rescue, shape_repair
-from derive.inquiry.standard import examine_definition
+from derive.inquiry.standard import compare
 from derive.judge import may_have_no_value
-from derive.latex.reading import Kind, Node, ReadError, head, mentions, relation
+from derive.latex.reading import Kind, Node, ReadError, ShapeClash, head, mentions, read, relation
 from derive.results import Judgement, Verdict
 from derive.scoping import Obligation, Standing, Task
 from derive.scoping.forms import ORDERS, is_computation, is_unreadable, sides, sign_of
@@ -53,7 +54,7 @@ def _examine(obligation: Obligation) -> Evidence:
     if obligation.task is Task.REGION:
         return examine_region(obligation)
     if obligation.task is Task.DEFINITION:
-        return examine_definition(obligation)
+        return compare(obligation.step, obligation.names) or _of_definition(obligation)
     if not obligation.thorough and (place := _repeated(obligation)) is not None:
         return Evidence(Result.REPEATS, used=(place,))
     if bad := next(filter(is_unreadable, sides(obligation.step)), None):
@@ -74,6 +75,17 @@ def _examine(obligation: Obligation) -> Evidence:
     found = [_diagnosed(one) for one in (failures[-1:] if len(failures) == 1 else (failures[0], failures[-1]))]
     best = next((one for one in found if one.repair is not None or one.gap is not None), found[0])
     return best if best.view is View.WHOLE or best.repair or best.gap else whole.evidence
+
+
+def _of_definition(obligation: Obligation) -> Evidence:
+    """Whether its declared shapes fit."""
+    try:
+        read(obligation.step.args[1], setting_for(obligation, distant=False).scope)
+    except ShapeClash as clash:
+        return Evidence(Result.CLASH, note=clash.cause, may_broadcast=clash.broadcasts)
+    except (ReadError, TermError) as error:
+        return Evidence(Result.UNREAD, note=str(error))
+    return Evidence(Result.UNDECIDED)
 
 
 def _repeated(obligation: Obligation) -> int | None:
@@ -228,6 +240,10 @@ def _diagnosed(failed: Attempt) -> Evidence:
         if mended is None and not evidence.at_edge and _may_be_mended(posed, one):
             mended = repair(posed, one)
             claim, places = (one, its_places) if mended else (claim, places)
+    if mended is not None and mended.edit.slip is Slip.LETTER and _differ_in_font(mended.edit):
+        return replace(
+            evidence, excused=True, reservation=f"it holds if ${mended.edit.old.latex}$ is ${mended.edit.new.latex}$"
+        )
     is_telling = mended is not None and mended.edit.slip in TELLING
     missing = None
     if view is View.WHOLE and obligation.task is Task.CLAIM and not is_telling and evidence.gap is None:
@@ -270,6 +286,11 @@ def _diagnosed(failed: Attempt) -> Evidence:
         evidence,
         judgement=Judgement(Verdict.REFUTED, claim, tried.reason, assumptions, counterexample=tried.counterexample),
     )
+
+
+def _differ_in_font(edit: Edit) -> bool:
+    old, new = (re.sub(r"\\(mathbf|boldsymbol|vec)|[{}]", "", part.latex) for part in (edit.old, edit.new))
+    return old == new
 
 
 def _may_be_mended(posed: Posed, claim: Claim) -> bool:

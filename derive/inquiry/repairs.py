@@ -16,7 +16,7 @@ from derive.inquiry.ratios import scalings, solved_numbers
 from derive.latex.reading import Kind, Node, ReadError, head, mentions
 from derive.latex.reading.heads import INDEX_LETTERS
 from derive.scoping import Task
-from derive.scoping.forms import sides, sign_of
+from derive.scoping.forms import calls, sides, sign_of
 from derive.terms import AVERAGING, Claim, Op, TermError, eq, subterms, zeros
 
 # Parts of formulas typed in one search. A long step gets fewer edits.
@@ -70,6 +70,8 @@ def repair(posed: Posed, claim: Claim) -> Repair | None:
     for edit in chain(
         islice(_worth_trying(candidates, claim, is_long=is_long), count), solved_numbers(step, claim, typed)
     ):
+        if edit.slip is Slip.LETTER and not obligation.continues and not obligation.thorough and _is_called(edit, step):
+            continue
         mended = typed(edit.step)
         outcome = Outcome.REFUTED if mended is None else screen(mended).outcome
         if mended is not None and outcome is Outcome.HELD and not _is_vacuous(mended, claim) and holds(mended):
@@ -77,6 +79,10 @@ def repair(posed: Posed, claim: Claim) -> Repair | None:
         if (undecided := undecided + (outcome is Outcome.UNDECIDED)) > _MOST_UNDECIDED * (1 + obligation.thorough):
             break
     return None
+
+
+def _is_called(edit: Edit, step: Node) -> bool:
+    return any(call.args[0].core == edit.old.core for call in calls(step))
 
 
 def _is_explicable(edit: Edit, claim: Claim, restricted: frozenset[str]) -> bool:
@@ -133,6 +139,9 @@ def _worth_trying(candidates: Iterable[Edit], claim: Claim, *, is_long: bool) ->
         is_loose = sign_of(edit.step) not in ("=", r"\sim", r"\propto", r"\to", r"\approx") and edit.slip not in (
             *TELLING,
             Slip.DIRECTION,
+        )
+        is_idle |= edit.slip is Slip.POWER and any(
+            part.op is Op.BIG_O and part.args[0].name in mentions(edit.old) for part in subterms(claim.conclusion)
         )
         if (
             not (inverts and (is_constrained or has_densities))

@@ -1,19 +1,94 @@
-"""A definition: whether its shapes fit."""
+r"""A formula that the text calls by a standard name, against that name's usual forms.
+
+"The Poisson mass function $p(x) = e^{\lambda} \lambda^x / x!$" is a definition, so nothing in the text contradicts it.
+But it is none of the usual forms, under any assignment of its letters, and one sign away from the first. A formula
+that is further from them than one telling edit is taken to be something else.
+"""
 
 from __future__ import annotations
 
-from derive.inquiry.evidence import Evidence, Result
-from derive.inquiry.posing import setting_for
-from derive.latex.reading import ReadError, ShapeClash, read
-from derive.scoping import Obligation
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, permutations
+
+from derive.discourse import template
+from derive.evaluate import Outcome, screen, trial
+from derive.inquiry.edits import TELLING, edits
+from derive.inquiry.evidence import Evidence, Repair, Result, View
+from derive.inquiry.parts import renumbered
+from derive.latex.reading import Kind, Node, ReadError, Scope, read, relation
+from derive.results import Judgement, Verdict
+from derive.scoping.standard import FORMULAS, Standard
+from derive.terms import Claim, Sort, Term, TermError, eq
+
+_MOST_EDITS = 60
+_MOST_SYMBOLS = 4
 
 
-def examine_definition(obligation: Obligation) -> Evidence:
-    setting = setting_for(obligation, distant=False)
-    try:
-        read(obligation.step.args[1], setting.scope)
-    except ShapeClash as clash:
-        return Evidence(Result.CLASH, note=clash.cause)
-    except ReadError as error:
-        return Evidence(Result.UNREAD, note=error.cause)
-    return Evidence(Result.UNDECIDED)
+@dataclass(frozen=True)
+class _Form:
+    written: Node
+    claim: Claim  # that the author's formula equals it
+
+
+def compare(step: Node, names: frozenset[str]) -> Evidence | None:
+    """The evidence that a step is a slip for a standard formula. None if it is one, or is not near one."""
+    for standard in (one for one in FORMULAS if one.name in names and one.suits(step)):
+        try:
+            if (found := _against(standard, step)) is not None:
+                return None if found.result is Result.HOLDS else found
+        except (ReadError, TermError):
+            continue
+    return None
+
+
+def _against(standard: Standard, step: Node) -> Evidence | None:
+    body = standard.part(step)
+    reading = read(renumbered(body), Scope(values=set(re.findall(r"\\?[A-Za-z]+", body.latex)) - {"e", "B", r"\Gamma"}))
+    scope = Scope(symbols={key.rstrip("_"): symbol for key, symbol in reading.undeclared.items()})
+    symbols = [Node(Kind.NAME, key) if "_" not in key else template(key) for key in sorted(scope.symbols)]
+    if len(symbols) > _MOST_SYMBOLS or reading.loose or reading.term.sort is not Sort.VALUE:
+        return None
+    ranges = tuple(bound for symbol in scope.symbols.values() for bound in _range(symbol))
+    forms = list(_forms(standard, symbols, scope, reading.term, ranges))
+    if any(screen(form.claim).outcome is not Outcome.REFUTED for form in forms):
+        return Evidence(Result.HOLDS)
+    shell = relation(Node(Kind.NUMBER, "0"), "=", body)
+    offered = (edit for edit in edits(shell) if edit.slip in TELLING and edit.path[:1] != (0,))
+    for edit in islice(offered, _MOST_EDITS) if forms else ():
+        try:
+            mended = read(edit.step.args[1], scope).term
+        except (ReadError, TermError):
+            continue
+        for form in (form for form in forms if form.claim.conclusion.args[1].shape == mended.shape):
+            claim = Claim(eq(mended, form.claim.conclusion.args[1]), ranges)
+            if screen(claim).outcome is Outcome.HELD and trial(claim).outcome is Outcome.HELD:
+                note = f"it differs from the usual {standard.title}, ${form.written.latex}$"
+                judgement = Judgement(Verdict.REFUTED, form.claim, counterexample=screen(form.claim).counterexample)
+                return Evidence(Result.FAILS, View.STANDARD, judgement, note=note, repair=Repair(edit, claim))
+    return None
+
+
+def _range(symbol: Term) -> tuple[Term, ...]:
+    """Between 0 and 1, every parameter and every point of a density is valid."""
+    if symbol.sort is Sort.VALUE and symbol.is_scalar and not symbol.is_integer:
+        return symbol > 0, symbol < 1
+    return ()
+
+
+def _forms(
+    standard: Standard, symbols: list[Node], scope: Scope, term: Term, ranges: tuple[Term, ...]
+) -> Iterator[_Form]:
+    seen: set[Term] = set()
+    for latex in standard.forms:
+        count = max(map(int, re.findall(r"#(\d)", latex)))
+        for chosen in permutations(symbols, count) if count == len(symbols) else ():
+            written = template(latex, *chosen)
+            try:
+                usual = read(written, scope)
+            except (ReadError, TermError):
+                continue
+            if usual.term not in seen and not usual.undeclared and usual.term.shape == term.shape:
+                seen.add(usual.term)
+                yield _Form(written, Claim(eq(term, usual.term), (*ranges, *usual.conditions)))

@@ -21,6 +21,7 @@ from derive.discourse import (
     supposed,
 )
 from derive.latex.reading import Hint, Kind, Node, head, mentions, relation
+from derive.latex.reading.heads import INDEX_LETTERS
 from derive.scoping import conventions
 from derive.scoping.environment import Environment, Origin
 from derive.scoping.extents import Extent, Part
@@ -192,6 +193,9 @@ def _equation(environment: Environment, step: WrittenStep) -> str:
         left, right = right, left
     node, force = relation(left, "=", right), step.force
     written = head(left)
+    if left.is_a(Kind.NAME, *"hijklst") and mentions(right) <= INDEX_LETTERS and not step.statement.math.display:
+        _value(environment, replace(step, statement=replace(step.statement, force=Force.CASE)), node)
+        return f"a value of ${left.latex}$"
     is_table = any(part.kind in (Kind.MATRIX, Kind.LIST, Kind.CASES) for part in right.walk())
     if (
         written is not None

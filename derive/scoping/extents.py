@@ -31,6 +31,7 @@ class Extent:
     is_open: bool = True
     has_claims: bool = False
     heir: Extent | None = None  # where its hypotheses went on, if it only listed them
+    title: frozenset[str] = frozenset()  # what its heading speaks of
     cues: set[str] = field(default_factory=set)
 
     @property

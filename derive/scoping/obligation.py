@@ -61,6 +61,7 @@ class Obligation:
     lone: frozenset[str] = frozenset()  # symbols that the document uses nowhere else
     names: frozenset[str] = frozenset()  # of the standard formulas that the words around it mention
     typed: tuple[Term, ...] = ()  # symbols and hypotheses that a program gave
+    continues: bool = False  # it is a later line of a calculation
     is_displayed: bool = True
     thorough: bool = False  # one formula, asked about for its own sake, and not a step among hundreds
 

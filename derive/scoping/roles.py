@@ -10,6 +10,7 @@ from derive.scoping.environment import Entry, Environment
 from derive.scoping.extents import Part
 from derive.scoping.forms import (
     IDENTITIES,
+    ORDERS,
     averaged,
     calls,
     is_computation,
@@ -55,6 +56,8 @@ def role_of(environment: Environment, step: WrittenStep) -> Role:
         return Role.EITHER
     if step.is_equation and signature_of(step.left, step.right) is not None and not is_probability(step.left):
         return _of_symbol(environment, step)
+    if force is not Force.CONCLUDED and not step.statement.math.display and _bounds_a_symbol(environment, step):
+        return Role.GIVEN
     return Role.CLAIM if force is Force.CONCLUDED or not _specifies(environment, step) else Role.EITHER
 
 
@@ -78,6 +81,15 @@ def names_its_left(environment: Environment, step: WrittenStep) -> bool:
         and (step.is_continuation or not is_new(environment, step.left))
         and not (step.is_continuation and step.after is not None and not step.statement.math.display)
     )
+
+
+def _bounds_a_symbol(environment: Environment, step: WrittenStep) -> bool:
+    r"""As in "a lag $h > p$" and "$k \to \infty$", where nothing defines the symbol."""
+    symbols = [item for side in (step.left, step.right) for item in side.items if not is_constant(item)]
+    is_bare = all(
+        (one := head(item)) and not one.arguments and not environment.definitions(one.key) for item in symbols
+    )
+    return bool(symbols) and is_bare and (sign_of(step.node) in (*ORDERS, r"\ne") or step.right.latex == r"\infty")
 
 
 def _is_mapping(step: WrittenStep) -> bool:
@@ -113,6 +125,8 @@ def _of_symbol(environment: Environment, step: WrittenStep) -> Role:
     if step.force is Force.CONCLUDED or (passage is not None and passage.name == THEOREM):
         is_fresh = known is None and is_new(environment, step.left) and not is_constant(step.right)
         return Role.EITHER if is_fresh and not step.statement.math.display else Role.CLAIM
+    if known is None and is_constant(step.right) and not step.statement.math.display:
+        return Role.GIVEN
     if known is not None and known.in_force and known.standing is not Standing.POSSIBLE:
         body = getattr(known.content, "body", step.right)
         return Role.CLAIM if is_unevaluated(body) and not is_unevaluated(step.right) else Role.EITHER

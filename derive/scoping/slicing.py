@@ -74,7 +74,8 @@ def slice_for(
         universal=frozenset(own & extents.sentence.cues),
         varying=_varying(environment, step),
         is_displayed=step.statement.math.display,
-        lone=lone & own,
+        lone=frozenset(key for key in lone & own if not _is_indexed(key, step.node)),
+        continues=step.is_continuation,
     )
     origins = (*[Origin()] * len(inferred), *(entry.origin for entry in entries))
     undeclared = frozenset(
@@ -164,6 +165,11 @@ def _estimated(key: str) -> str:
 
 def _written(step: Node, key: str) -> Node:
     return next((part for part in step.walk() if part.latex == key), Node(Kind.NAME, key))
+
+
+def _is_indexed(key: str, step: Node) -> bool:
+    scripts = (part.args[1] for part in step.walk() if part.kind is Kind.SUB and part.latex == key)
+    return any(not INDEX_LETTERS.isdisjoint(mentions(script)) and script.text != "T" for script in scripts)
 
 
 def _is_member(key: str, near: set[str], step: Node) -> bool:

@@ -207,9 +207,8 @@ _ACCUSING = (
             and r.is_understood
             and r.is_meant_as_identity
             and not r.names_the_missing
-            and (r.evidence.missing.standard or not r.undeclared)
+            and r.evidence.missing.standard
             and not r.evidence.one_sided
-            and not (r.has_shape_repair and not r.evidence.missing.standard)
         ),
         Verdict.CONDITIONAL,
         "false as declared; it holds under one more assumption: {e.missing.sentence}",
@@ -264,7 +263,13 @@ _ACCUSING = (
     ),
     Rule(
         "odd one out, in doubt",
-        lambda r: r.evidence.equals_after and not r.evidence.one_sided and not r.evidence.missing,
+        lambda r: (
+            r.evidence.equals_after
+            and not r.evidence.one_sided
+            and not r.evidence.missing
+            and not r.evidence.arbitrary_functions
+            and not r.evidence.is_stronger
+        ),
         SUSPECT,
         "its right side differs from the sides before and after it, which are equal",
     ),
