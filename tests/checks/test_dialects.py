@@ -174,6 +174,8 @@ def test_a_formula_comes_as_its_renderer_gets_it(text, suffix, expected):
         ("<details><summary>Proof</summary>\n\na\n\n</details>", ".md", "<proof> Proof a </>"),
         (r"\newtheorem{bsp}[thm]{Example}\begin{bsp}[Coins]a\end{bsp}", ".tex", "<example: Coins> a </>"),
         (r"\begin{steps}\item a \item[(b)] b\end{steps}", ".tex", "<list> <item> a </> <item> b </> </>"),
+        (r"\begin{parts}\part[5] a \part b\end{parts}\part{C}", ".tex", "<list> <item> a </> <item> b </> </> # C"),
+        (r"{\global\long\def\f{1}}", ".tex", "<group> macro </> macro"),
         (r"\begin{tabular}{l|l}a & b\\\hline c\\\end{tabular}", ".tex", "<table> <row> a b </> <row> c </> </>"),
         (r"\begin{frame}\frametitle{T}a\end{frame}\frame{b}", ".tex", "<frame: T> a </> <frame> b </>"),
         (r"\begin{quote}\begin{proof}a\end{quote}b\end{proof}", ".tex", "<quote> <proof> a </> </> b"),

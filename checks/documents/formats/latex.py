@@ -19,7 +19,7 @@ from checks.documents.source import PLACEHOLDER, Block, Directive, Excerpt, Macr
 
 _HIDDEN = re.compile(
     r"(?P<kept>\\[%\\]|%[ \t%]*(?i:quod)[ \t]*:.*)|^[ \t]*%(?![ \t%]*(?i:quod)[ \t]*:).*\n?|%.*"
-    r"|\\begin\{(?P<verbatim>[BL]?[vV]erbatim\*?|semiverbatim|lstlisting|minted|comment|alltt|tikzpicture|pspicture"
+    r"|\\begin\{(?P<verbatim>[BL]?[vV]erbatim\*?|semiverbatim|lstlisting|minted|comment|alltt|tikzpicture|(?:ps)?picture"
     r"|filecontents\*?|S(?:in|out)put|Scode|pycode|thebibliography)\}(?s:.*?)(?:\\end\{(?P=verbatim)\}|\Z)"
     r"|(?P<code>\\(?:verb\*?|lstinline|mintinline\{\w+\})(?P<fence>[^A-Za-z\s{\[]).{0,500}?(?P=fence)"
     r"|\\(?:url|path|lstinline|mintinline\{\w+\})\{[^{}\n]*\})|\\href\{[^{}\n]*\}"

@@ -58,6 +58,7 @@ _SILENT = {
     **_each("textbf textit emph textsl textsc textrm textsf textup underline mbox fbox centerline text global", ""),
     **_each("pause onslide only uncover visible alert structure linebreak pagebreak footnotemark hyperref", "<["),
     **_each("tableofcontents titlepage allowdisplaybreaks makeatletter makeatother nobreak", "["),
+    **_each("long enspace hrulefill dotfill framebox makebox makebeamertitle textwidth linewidth", "[["),
     "multirow": "[{{",
     "cmidrule": "[({",
     "newtheorem": "*{[{[",
@@ -115,7 +116,7 @@ def _holders(skeleton: Skeleton, start: int, end: int) -> tuple[set[int], set[in
         elif token["end"] and any(opener["begin"] == token["end"] for opener in opened[-20:]):
             while opened.pop()["begin"] != token["end"]:
                 pass
-        elif token["command"] == "item":
+        elif _is_item(token):
             lists.update([opener.start() for opener in opened[-20:] if opener["begin"]][-1:])
         elif mark := MARK.fullmatch(token[0]):
             blocks = skeleton.islands[int(mark[1])].blocks
@@ -123,6 +124,13 @@ def _holders(skeleton: Skeleton, start: int, end: int) -> tuple[set[int], set[in
             if is_local and (scope := next((o for o in reversed(opened[-20:]) if _is_group(o)), None)):
                 scopes.add(scope.start())
     return lists, scopes
+
+
+def _is_item(token: re.Match[str]) -> bool:
+    """The exam class has commands of its own for items. Its `\\part`, unlike a book's, has no title."""
+    if token["command"] == "part":
+        return arguments(token.string, token.end(), "*[{")[0][-1] is None
+    return token["command"] in ("item", "question", "subpart", "choice", "CorrectChoice")
 
 
 def _is_group(opener: re.Match[str]) -> bool:
@@ -198,7 +206,7 @@ class _Walk:
     def _island(self, token: re.Match[str]) -> None:
         pieces = list(self._skeleton.restore(self._excerpt.cut(*token.span())))
         self._builder.add(pieces)
-        said_global = self._text[max(0, token.start() - 9) : token.start()].rstrip().endswith("\\global")
+        said_global = "\\global" in self._text[max(0, token.start() - 14) : token.start()]
         for macro in pieces:
             if isinstance(macro, Macro) and (said_global or macro.latex.text.startswith(("\\gdef", "\\xdef"))):
                 for group in self._groups:
@@ -206,14 +214,14 @@ class _Walk:
 
     def _command(self, name: str, token: re.Match[str]) -> None:
         builder, template = self._builder, self._shorthands.commands.get(token[0])
-        if name in _LEVELS:
+        if name in _LEVELS and not _is_item(token):
             builder.add([Heading(_LEVELS[name], one_line(self._inner(self._take("*[{")[-1])) or Prose(()))])
         elif name in _ASIDES:
             note = self._take("*{[{" if name == "captionof" else "*<[{")[-1]
             builder.add([Aside(enclosed(_ASIDES[name], self._span(token), self._inner(note)))])
         elif name in ("title", "frametitle", "framesubtitle"):
             self._title(one_line(self._inner(self._take("<[{")[-1])))
-        elif name == "item":
+        elif _is_item(token):
             builder.open(Boundary("item", True, self._span(token)))
             label = one_line(self._inner(self._take("<[")[-1]))
             self._take("<")
