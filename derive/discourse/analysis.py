@@ -14,14 +14,14 @@ from derive.discourse.grammar import GRAMMAR
 from derive.discourse.headings import heading_of
 from derive.discourse.reader import Reader
 from derive.discourse.stances import mark_stances
-from derive.discourse.subjects import subject
+from derive.discourse.subjects import subject, subjects
 from derive.discourse.text import Math, Sentence
 from derive.discourse.tokens import Token, tags_of, tokenise
-from derive.latex.reading import Formula, Node, mentions
+from derive.latex.reading import Formula, Kind, Node, mentions
 
 _DERIVATIVE = re.compile(r"\\partial|\\nabla|\\frac\s*\{\s*(\\mathrm\s*\{?\s*)?d|'\s*\(")
 _LONGEST_TITLE = 6  # words
-_TELLING = ("math", "adjective", "contrary", "abstract", "drop", "acts", "turn", "wrong", "assumed")
+_TELLING = ("math", "adjective", "contrary", "abstract", "drop", "unassumes", "acts", "turn", "wrong", "assumed")
 _TURNS = (Turn.FURTHER, Turn.GENERAL, Turn.OTHER, Turn.EXAMPLE)  # the first that is signalled counts
 _ANNOUNCING = ("define", "suppose", "consider", "pick", "assuming", "if")
 
@@ -40,7 +40,9 @@ def analyse(
     give_forces(clauses, default)
     mark_stances(clauses, is_question="?" in sentence.atoms[-2:])
     turn = Turn.OTHER if opens in ("case", "example") else _turn(clauses)
-    reader = Reader([subject(node) for node in topic], turn, assumed=assumed)
+    # An assumption is short, so the laws of its earlier sentences go along with the topic.
+    laws = _laws([*(node for node in topic if node.kind is Kind.RELATION), *_steps(clauses)])
+    reader = Reader([subject(node) for node in topic if node.kind is not Kind.RELATION], turn, laws, assumed=assumed)
     forces: list[tuple[Math, Force]] = []
     said: list[Said] = []
     for clause in clauses:
@@ -50,7 +52,19 @@ def analyse(
         turn = Turn.GENERAL
     cues = cues_of(sentence) | reader.stray | _cues(clauses)
     following = tuple(one.node for one in reader.topic or reader.inherited)
+    following += tuple(dict.fromkeys(laws.values())) if assumed else ()
     return Analysis(tuple(forces), tuple(dict.fromkeys(said)), turn, opens, frozenset(cues), following)
+
+
+def _steps(clauses: Sequence[Clause]) -> list[Node]:
+    written = (token.formula for clause in clauses if clause.is_asserted for token in clause.tokens if token.formula)
+    return [
+        chain.step(0) for parsed in written for chain in parsed.chains if chain.signs and chain.signs[0].text == r"\sim"
+    ]
+
+
+def _laws(steps: Sequence[Node]) -> dict[str, Node]:
+    return {one.key: step for step in steps for one in subjects(step.args[0]) if one.key}
 
 
 def _is_telling(tokens: Sequence[Token]) -> bool:
@@ -77,7 +91,11 @@ def _turn(clauses: Sequence[Clause]) -> Turn:
             else set()
         )
     for clause in clauses[:2]:
-        changes = clause.has("contrary", "drop") or (clause.has(*NEGATIONS) and clause.has("adjective"))
+        changes = (
+            clause.has("contrary", "unassumes")
+            or (clause.has("drop") and clause.has("abstract", "assumption"))
+            or (clause.has(*NEGATIONS) and clause.has("adjective"))
+        )
         head = [*clause.opening, *clause.tokens[: 6 if changes else 2 if clause is clauses[0] else 0]]
         for name in (token.kinds["turn"] for token in head if "turn" in token.kinds):
             if supposes or changes or name in ("general", "example"):

@@ -2,11 +2,13 @@ r"""What a symbol is said to have ("with entries $a_{ij}$") or to be ("the varia
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from derive.discourse.assertions import Assertion, Declares, Defines, Depends, Supposes, Unread
 from derive.discourse.chance import JOINT
+from derive.discourse.descriptions import Description
+from derive.discourse.laws import is_law
 from derive.discourse.relations import MOMENTS, declares, in_set, of_all, of_each
 from derive.discourse.sense import VARIANCES, NotUnderstood, Sense, family
 from derive.discourse.subjects import Subject, keys_of, subject, template
@@ -117,6 +119,26 @@ def being(sense: Sense) -> Iterator[Assertion]:
             yield from _called(one, said.meaning[place % len(said.meaning)], own)
     elif owners or said.meaning:
         raise NotUnderstood
+
+
+def information(said: Description, laws: Iterable[Node]) -> Defines | None:
+    """The Fisher information of one observation, if just one law has the argument of "$I(p)$" for a parameter."""
+    written = head(said.subjects[0].node)
+    if written is None or len(written.arguments) != 1 or said.unknown or said.rest or said.values or said.has_formula:
+        return None
+    found = [
+        law.args
+        for law in laws
+        if is_law(law.args[1]) and law.args[1].factors[1:] and written.arguments[0] in law.args[1].factors[-1].walk()
+    ]
+    if len(found) != 1 or written.arguments[0].kind is not Kind.NAME or found[0][0].kind is not Kind.NAME:
+        return None  # of a sample, it may be that of one member or of all
+    quantity, (name, parameters) = found[0][0], found[0][1].factors
+    score = r"\frac{\partial}{\partial #1} \log #2(#3 \mid #4)"
+    body = template(
+        rf"\mathrm{{E}}\left[\left({score}\right)^2\right]", written.arguments[0], name, quantity, parameters.args[0]
+    )
+    return Defines(said.subjects[0].node, body)
 
 
 def sum_over(one: Subject) -> str:

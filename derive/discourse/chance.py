@@ -10,8 +10,8 @@ from derive.discourse import laws
 from derive.discourse.assertions import Assertion, Supposes
 from derive.discourse.relations import declares, distributed, moment, of_all, of_each, spread
 from derive.discourse.sense import VARIANCES, NotUnderstood, Sense
-from derive.discourse.subjects import Subject, keys_of, template
-from derive.latex.reading import Hint, Kind, Node, head, relation
+from derive.discourse.subjects import Subject, keys_of, subject, template
+from derive.latex.reading import Form, Hint, Kind, Node, head, relation
 
 JOINT = {
     "covariance": r"\mathrm{Cov}\left(#1, #2\right)",
@@ -29,13 +29,37 @@ _APART = {
 
 def of_the_pair(sense: Sense) -> Iterator[Assertion]:
     """What belongs to two subjects together: "with variances $a$ and $b$ and covariance $c$"."""
-    shared = "variable" in sense.context or not sense.values.keys().isdisjoint(("variance", "deviation"))
-    for name in (("correlation", "covariance") if shared else ("correlation",)) if len(sense.subjects) == 2 else ():
-        for value in sense.values.pop(name, ()):
-            if sense.said.given:
-                raise NotUnderstood
-            left = template(JOINT[name], *(one.node for one in sense.subjects))
-            yield Supposes((relation(left, "=", value),), keys_of(sense.subjects), name, _indices(sense.subjects))
+    if len(sense.subjects) != 2:
+        return
+    are_numbers = "variable" in sense.context or not sense.values.keys().isdisjoint(("variance", "deviation"))
+    names = ("correlation", "covariance") if are_numbers or sense.said.is_attribute else ("correlation",)
+    shared = {name: sense.values.pop(name)[0] for name in names if name in sense.values}
+    if shared and sense.said.given:
+        raise NotUnderstood
+    moments = [_moments(sense, one) for one in sense.subjects] if "jointly" in sense.tags else [{}]
+    if len(shared) == 1 and all(len(own) == 2 for own in moments):
+        yield from _bivariate_normal(sense, moments, *shared.popitem())
+    for name, value in shared.items():
+        left = template(JOINT[name], *(one.node for one in sense.subjects))
+        yield Supposes((relation(left, "=", value),), keys_of(sense.subjects), name, _indices(sense.subjects))
+
+
+def _bivariate_normal(sense: Sense, moments: list[dict[str, Node]], name: str, value: Node) -> Iterator[Assertion]:
+    """One law for the two, which says all that their own would."""
+    means, variances = ([own[key] for own in moments] for key in ("mean", "variance"))
+    if name == "correlation":
+        yield of_each(subject(value), name, conventional=True)
+        roots = [
+            v.args[0] if v.kind is Kind.SUP and v.args[1].text == "2" else template(r"\sqrt{#1}", v) for v in variances
+        ]
+        value = template("(#1) #2 #3" if value.args and not head(value) else "#1 #2 #3", value, *roots)
+    pair, square = r"\begin{pmatrix} #1 \\ #2 \end{pmatrix}", r"\begin{pmatrix} #1 & #3 \\ #3 & #2 \end{pmatrix}"
+    law = template(r"\mathcal{N}(#1, #2)", template(pair, *means), template(square, *variances, value))
+    stacked = template(pair, *(one.node for one in sense.subjects))
+    yield from (found for variance in variances for found in spread(variance))
+    yield from (declares(one, Hint(Form.SCALAR)) for one in sense.subjects if one.key)
+    yield Supposes((relation(stacked, r"\sim", law),), keys_of(sense.subjects), "law", _indices(sense.subjects))
+    sense.tags -= {"random", "jointly"}
 
 
 def distribution(sense: Sense, one: Subject) -> Iterator[Assertion]:
@@ -84,6 +108,8 @@ def _moments(sense: Sense, one: Subject) -> dict[str, Node]:
 def _named_law(sense: Sense, one: Subject, name: str, moments: dict[str, Node]) -> Iterator[Assertion]:
     """Takes out of the moments those that fix the law."""
     values = {**sense.values, **{attribute: [value] for attribute, value in moments.items()}}
+    for call in sense.take("call"):  # "the Poisson distribution $P(m)$"
+        values["parameter"] = [call.factors[1]]
     interval = values.get("within", ()) if name == "uniform" else ()
     if len(interval) == 1 and interval[0].is_a(Kind.GROUP, "()", "[]", "[)", "(]"):
         values["parameter"] = sense.take("within")
@@ -102,6 +128,7 @@ def _named_law(sense: Sense, one: Subject, name: str, moments: dict[str, Node]) 
 
 def together(sense: Sense) -> Iterator[Assertion]:
     listed, tags, given = sense.subjects, sense.tags, sense.said.given
+    yield from (declares(one, Hint(random=True)) for node in given if (one := subject(node)).key)
     has_law = "law" in sense.values or not tags.isdisjoint(("noise", *laws.FORMS))
     for tag in (tag for tag in _TOGETHER if tag in tags and not (tag == "identical" and has_law)):
         # "$X_i$ and $Y_i$ are independent" says nothing of $X_1$ and $X_2$.

@@ -36,6 +36,7 @@ class Clause:
     cue: str = ""  # the one whose force it has
     denied: bool = False  # it is said not to hold, or not to be assumed
     qualified: bool = False  # words outside it change what it says
+    is_spelt_out: bool = False  # a formula after a colon says the same
     tokens: list[Token] = field(init=False)
     kinds: set[str] = field(init=False)
     cues: list[str] = field(init=False)

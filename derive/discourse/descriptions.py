@@ -22,6 +22,7 @@ class Description:
     subjects: list[Subject]
     words: str
     is_predicate: bool = False  # said by a verb, and not in passing as by "the matrix $A$"
+    is_attribute: bool = False  # as "the covariance of $X$ and $Y$ is $c$"
     has_formula: bool = False  # the subject is written with its value: "the matrix $A = B + C$"
     has_law: bool = False  # ... or with its law
     article: str = ""
@@ -57,7 +58,7 @@ def descriptions_of(tree: Tree, topic: list[Subject]) -> Iterator[Description]:
     phrase = tree if tree.all("Names", "Listed") else next(iter(tree.all("Phrase", "Several", "Other")), None)
     found = _of_phrase(phrase, topic) if phrase is not None else []
     named = subjects_of(phrase) if phrase is not None else topic
-    for predicate in tree.all("Predicate", "Plural", "Complement", "Equal", "Features"):
+    for predicate in tree.all("Predicate", "Plural", "Complement", "Equal", "Reported", "Features"):
         said = _new(named, predicate, phrase)
         said.is_predicate, said.known_as = True, found[0].tags if found else set()
         if tree.label == "Possessed":
@@ -95,6 +96,10 @@ def _of_phrase(phrase: Tree, topic: list[Subject]) -> list[Description]:
     said = _new(subjects_of(phrase), phrase, phrase)
     for part in parts:
         (_gather if part.label == "Trailer" else _nominal)(said, part)
+    if "distributed" in said.adjectives and not (said.nouns or said.has_law or phrase.all("Trailer")):
+        said.unknown += phrase.tokens  # "a normal distribution $P$" is no random variable
+    if said.is_plural and said.has_formula and len(said.subjects) == 1 and not said.subjects[0].indices:
+        said.unknown += phrase.tokens  # "with positive coefficients $$y = ...$$"
     said.owners = said.owners or (topic if said.article == "its" else [])
     return [said]
 
@@ -104,6 +109,7 @@ def _possessed(said: Description, tree: Tree, predicate: Tree) -> None:
     name = next(_value(part) for part in tree.all("attribute", "part"))
     own = Description(said.subjects, said.words)
     _gather(own, predicate)
+    said.is_attribute = True
     said.words = text_of(tree.tokens)
     said.unknown, said.rest, said.inner = own.unknown, own.rest, own.inner
     if own.has_formula and not own.tags:
@@ -179,6 +185,9 @@ def _denial(said: Description, tree: Tree) -> None:
 def _feature(said: Description, tree: Tree) -> None:
     names = [_value(part) for part in tree.all("attribute")] or [f"count of {_value(tree.all('part')[0])}"]
     values = [_node(part) for part in tree.all("Value", "count")]
+    if any(_speaks_for_itself(part.tokens[0]) for part in tree.all("Value")):
+        said.adjectives |= {"random"} if names[0] in ("mean", "variance", "covariance") else set()
+        return
     if len(names) > 1:
         values = [item for value in values for item in value.items]
     if len(names) > 1 and len(names) != len(values):
@@ -188,6 +197,11 @@ def _feature(said: Description, tree: Tree) -> None:
         if name in said.values:
             said.unknown += tree.tokens
         said.values[name] = [values[place]] if len(names) > 1 else values
+
+
+def _speaks_for_itself(token: Token) -> bool:
+    r"""As the formula of "with mean $E(X) = \mu$" does. That of "with mean $\mu = 0$" also names the mean."""
+    return "relation" in token.kinds and not any(one.key and not one.arguments for one in token.named[:1])
 
 
 def _parts(said: Description, tree: Tree) -> None:
@@ -259,6 +273,7 @@ _READERS: dict[str, Callable[[Description, Tree], None]] = {
     "Interval": _listing("within", "symbol"),
     "Between": _listing("between", "count"),
     "applied": _listing("law"),
+    "call": _listing("call"),
     "bracketed": _listing("parameter"),
     "attribute": lambda said, leaf: said.meaning.append(_value(leaf)),
     "distributed": lambda said, leaf: said.adjectives.add("distributed"),

@@ -97,8 +97,9 @@ _STANCES = {
     "locally|within|for (large/small/sufficiently)|under the (null/alternative)|a (priori/posteriori)|in theory|"
     "at best|on average|piecewise|eventually|with (high/) probability",
     "contrast": "but|however|whereas|while|yet|the correct|correctly",
-    "drop": "drop(s/ped/ping/)|relax(es/ed/ing/)|remov(e/es/ed/ing)|abandon(ed/ing/)|lift(ed/ing/)|without|no longer|"
-    "dispense with|give up|violat(e/es/ed/ion)|forget|(do/does) not (assume/require/need)",
+    "drop": "drop(s/ped/ping/)|relax(es/ed/ing/)|remov(e/es/ed/ing)|abandon(ed/ing/)|lift(ed/ing/)|without|"
+    "dispense with|give up|violat(e/es/ed/ion)|forget",
+    "unassumes": "no longer|(do/does) not (assume/require/need)|without (assuming/supposing/requiring)( that)",
     "assumption": "assumption(s)|hypothes(is/es)|restriction(s)|requirement(s)",
     "acts": "(standardi/normali/orthogonali/orthonormali/diagonali/symmetri)(s/z)(e/ed/ing)|"
     "cent(er/re/ered/red/ering/ring)|rescal(e/ed/ing)|scal(ed/ing)|whiten(ed/ing/)|demean(ed/ing/)|detrend(ed/ing/)|"
@@ -106,9 +107,9 @@ _STANCES = {
     "replac(e/ed/ing)|redefin(e/ed/ing)|constrain(ed/ing/)|restrict(ed/ing/)|chosen|encod(e/ed/ing)|cod(ed/ing)|"
     "relabel",
     # These may stand before a cue or a clause, and change nothing.
-    "lead": "for the (moment/time being)|for a moment|here and below|in this (section/chapter/example/note/lecture)|"
-    "without further comment|now|also|next|first|second|finally|further(more)|moreover|in addition|additionally|again|"
-    "here|throughout|similarly|likewise|as (before/usual/above)|"
+    "lead": "there be|for the (moment/time being)|for a moment|here and below|"
+    "in this (section/chapter/example/note/lecture)|without further comment|now|also|next|first|second|finally|"
+    "further(more)|moreover|in addition|additionally|again|here|throughout|similarly|likewise|as (before/usual/above)|"
     "for (simplicity/convenience/now/example/instance/concreteness)|eg|without (any/) loss of generality|wlog|let us|"
     "let's|will|shall|instead|in general|more generally|generally|specifically|formally|precisely|of course|simply|"
     "just|always|still|henceforth|from now on|in what follows|to (begin/start)( with)|conversely|alternatively|"
@@ -174,6 +175,7 @@ _GRAMMAR = {
     "help(s)|describe(s)|capture(s)|tell(s)|show(s/n/)|plotted|computed|calculated|derived|obtained|found|used|needed|"
     "minimi(s/z)ed|maximi(s/z)ed|discussed|introduced|reported|called|easy|hard|difficult|important|useful|"
     "interesting|interpreted|matter(s)|enter(s)|learn(ed/t)|below|above",
+    "following": "following|obeying|that follows|which follows|generated (by/from)",
     "respectively": "respectively|resp",
     "dimensional": "dimensional|variate|dim|element|component",
     "distributed": "distributed|population( distribution)|distribution(s)|law",
@@ -182,10 +184,10 @@ _GRAMMAR = {
     "number:0": "zero",
     "number:1": "one|unity",
     # Only words whose removal cannot change what a clause claims.
-    "neutral": "arbitrary|known|unknown|generic|general|also|again|still|just|simply|always|itself|common|same|true|"
-    "population|respective|underlying|usual|single|new|both|all|each|now|here|mutually|statistically|rectangular|"
-    "(a/) (collection/pair/list/family/set/sequence/sequences) of|observed|corresponding|second|first|original|then|"
-    "therefore",
+    "neutral": "measured|almost surely|arbitrary|known|unknown|generic|general|also|again|still|just|simply|always|"
+    "itself|common|same|true|population|respective|underlying|usual|single|new|both|all|each|now|here|mutually|"
+    "statistically|rectangular|(a/) (collection/pair/list/family/set/sequence/sequences) of|observed|corresponding|"
+    "second|first|original|then|therefore",
 }
 
 # Nouns and adjectives, by the tags that they give their subject: see `meanings`.
@@ -203,7 +205,7 @@ _QUALITIES = {
     "noun:function": "function(s)|map|mapping(s)",
     "noun:function density": "densit(y/ies)|(probability/) density function(s)|pdf(s)|pmf(s)|"
     "probability densit(y/ies)|(probability/) mass function(s)|joint (density/pdf/pmf/mass function)",
-    "noun:random variable": "random variable(s)|rv(s)|variate(s)",
+    "noun:random variable": "discrete random variable(s)|random variable(s)|rv(s)|variate(s)",
     "noun:random variable iid sample": "random sample|iid sample",
     "noun:random": "noise|noise term(s)|error(s)|error term(s)|disturbance(s)|shock(s)|innovation(s)|statistic(s)|"
     "draw(s)",
@@ -226,7 +228,8 @@ _QUALITIES = {
     "noun:sigmoid": "(logistic/) sigmoid( function)|logistic function",
     "noun:normal_cdf": "standard normal (cdf/distribution function/cumulative distribution function)",
     "noun:information": "fisher information",
-    "noun:notation": "(frobenius/euclidean) norm",
+    "noun:notation": "(gamma/beta/digamma/exponential/floor/sign) function|natural logarithm|"
+    "(kronecker/hadamard) product|(frobenius/euclidean) norm",
     # A role says what a symbol is for, and nothing of its value.
     "noun:role": "objective|loss|cost|(loss/cost/objective/activation/link) function|step length|velocity|gain|"
     "score(s)|regression|learning|variable(s)|quantit(y/ies)|(independent/dependent/explanatory) variable(s)|term(s)|"
@@ -242,6 +245,7 @@ _QUALITIES = {
     "adjective:fixed": "constant|fixed|deterministic|non( /)random|not random|non( /)stochastic",
     "adjective:random": "square integrable|random",
     "adjective:smooth": "smooth|(twice/continuously/twice continuously/infinitely/) differentiable",
+    "adjective:continuous": "continuous",
     "adjective:series": "ar|ma|arma|autoregressive|moving average",
     "adjective:series random stationary": "(weakly/covariance/second order/strictly/wide sense/) stationary",
     "adjective:series random stationary causal": "causal",
@@ -289,7 +293,7 @@ _QUALITIES = {
     "adjective:random poisson": "poisson",
     "adjective:random geometric": "geometric(ally)",
     "adjective:random exponential": "exponential(ly)",
-    "adjective:random uniform": "uniform(ly)",
+    "adjective:random uniform": "continuous uniform|uniform(ly)",
     "adjective:random gamma": "gamma",
     "adjective:random beta": "beta",
     "adjective:random chi_square": "chi square(d)",
@@ -344,13 +348,13 @@ _QUALITIES = {
 _ATTRIBUTES = {
     "attribute:mean": "mean(s)|mean vector(s)|expectation(s)|expected value(s)",
     "attribute:variance": "variance(s)|(noise/error) variance",
-    "attribute:covariance": "covariance(s)",
+    "attribute:covariance": "(noise/error) covariance|covariance(s)",
     "attribute:covariance_matrix": "(covariance/variance/variance covariance/dispersion) (matrix/matrices)",
     "attribute:deviation": "standard deviation(s)",
     "attribute:correlation": "correlation( coefficient)",
-    "attribute:precision": "precision( matrix)",
+    "attribute:precision": "noise precision|precision( matrix)",
     "attribute:size": "length(s)|dimension(s)|size(s)|order",
-    "attribute:parameter": "parameter(s)",
+    "attribute:parameter": "concentration parameter(s)|parameter(s)",
     "attribute:success": "success probability|probability( of success)",
     "attribute:trials": "trials",
     "attribute:rate": "rate( parameter)|intensity",

@@ -18,7 +18,7 @@ Bared      = (Phrase | Several) &adjective Complement
 gapped     = Gapped | Renamed | clause   # after "let" and "where", the verb may be left out
 
 Says       = (Given ","?)? (Phrase aside? (Predicate | de Features) | Several aside? (Plural | de Features))
-           | it !is Predicate | it is !number Complement | its Features
+           | it Reported | its Features
 Gapped     = Phrase (&a | &the | &its | &adjective | &shape | for) Complement | Several &adjective Complement
            | Several &plural &noun Complement | Phrase for Equal
 Possessed  = the? neutral* (attribute | part) of Other Predicate | Other de part Predicate | its part Predicate
@@ -38,7 +38,7 @@ Several    = (Plurals ":"? | the)? Listed Trailer?
 Other      = (Brief | Bare)? (Names | Listed)
 Names      = the? (!applied symbol | relation)
 Listed     = symbol (and symbol)+ | symbol ("," symbol)+ (","? and symbol)?
-           | member (joint member)+ | bound (joint bound)+ | equation (joint equation)+
+           | member (joint member)+ | bound (joint bound)+ | equation (joint !range equation)+
 joint      = "," | and | "," and
 
 # Noun phrases
@@ -50,16 +50,17 @@ determiner = a | the | its | every
 modifiers  = modifier (joint? modifier)*
 modifier   = quality | Unnegated | &han (Feature (joint Feature)* | finite | adjective) de | Size de
            | and symbol free_of de
-           | from quality* distributed? applied de | from? Other de | in? noun? Interval on de
+           | from quality* distributed? applied de | from? Other de | in? Interval on de
 quality    = adjective bracketed? | neutral | Ordinal | Size | applied distributed? | word
 head       = noun+ | attribute (and attribute)? | distributed | count noun
 Size       = shape dimensional? | count dimensional | count by count | count order
 Unnegated  = (not | need_not) neutral* adjective
 Ordinal    = ordinal_sign? count ordinal
-Interval   = symbol
+Interval   = noun? symbol
 
 # What is said of them
 Predicate  = (is | be | are) neutral* (complement | Value more*) rest? | verb more* rest? | (is | be | are) rest
+Reported   = (is | be | are) neutral* complement | verb more*
 Plural     = both? ((be | are) neutral* !one (complement | Value more*) | verb more*) rest? | (be | are) !one rest
 Complement = complement rest?
 Equal      = Value
@@ -71,13 +72,13 @@ verb       = have features | neutral* property | Denied | Space | Solves
 more       = joint (is | be | are)? neutral* !the !count piece | joint verb | ","? trailer | relative
            | joint its features
 relative   = ","? (which_is piece | which verb)
-piece      = quality+ (distributed applied?)? | Nominal | Apart | Denied | trailer
+piece      = quality+ (distributed (applied | call)?)? | Nominal | Apart | Denied | trailer
            | distributed? as Nominal
 trailer    = (with | of) features | Space | Solves | Between | Of | Apart | property | respectively | counting | Given
-           | from (applied | Nominal) | distributed? as applied
+           | (from | following) (applied | Nominal (applied | call)?) | distributed? as applied
 Denied     = (is | be | are)? (not | need_not) (be | have)? a? neutral* (adjective | attribute | noun)+
              ((or | and | not) adjective)*
-Of         = (of | between) !attribute Other
+Of         = (of | between) !attribute !possessed Other
 Apart      = &relational adjective (of | with | from | to) (each? Other | each_other)
            | &han and Other neutral* &relational adjective
 Space      = (in | on) the? noun? symbol | values (symbol | number) ((joint | or) (symbol | number))*
@@ -105,6 +106,7 @@ Known      = (adjective | Size | &tie word)* (noun+ | attribute)
 Acted      = acts few? (symbols | it | stuff) | symbols few? acts | stuff passive few? acts
 About      = (the (noun | neutral | adjective)*)? symbols does | the few? aspect of (the noun)? symbols does
 Qualified  = (symbols | it | its) few? (is | are | be | have) few? (&quality_word | &attribute) plain
+Dropped    = drop few? (abstract | assumption)
 Negated    = (not | need_not) plain? adjective
 Unnamed    = (!it !math plain)+ (is | are | be | have | link)
 symbols    = symbol (listing symbol)*

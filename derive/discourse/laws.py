@@ -75,7 +75,9 @@ def is_law(node: Node) -> bool:
     name, *rest = node.factors
     if len(rest) != 1 or rest[0].kind is not Kind.GROUP or not rest[0].args:
         return name.core.text == r"\chi" and not rest
-    return bool(_NAMES.fullmatch(_name(node))) and (len(_name(node)) > 1 or len(rest[0].args[0].items) == 2)
+    is_letter = len(_name(node)) == 1 or name.core.text == r"\Gamma"
+    is_spelt = bool(_NAMES.fullmatch(_name(node))) and name.core.text not in (r"\gamma", r"\beta")
+    return is_spelt and (not is_letter or len(rest[0].args[0].items) == 2)
 
 
 def is_ambiguous(law: Node) -> bool:

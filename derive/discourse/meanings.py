@@ -81,6 +81,8 @@ def assertions_of(said: Description, *, whole: bool = True) -> list[Assertion]:
     keys, unread = keys_of(said.subjects), (*said.unknown, *said.rest)
     contrary = {tag for token in unread for tag in token.kinds.get("contrary", "").split()}
     found: list[Assertion] = [*withdrawals(keys, said.denied | said.waived | contrary)]
+    if "continuous" in said.adjectives and "function" not in said.tags | said.known_as:
+        whole = False
     nouns = said.nouns | (said.adjectives & {"distributed"}) or said.known_as
     if whole and not unread and not any(said.adjectives & _UNSUITED.get(noun, set()) for noun in nouns):
         with suppress(*_FAILURES):
@@ -97,6 +99,8 @@ def assertions_of(said: Description, *, whole: bool = True) -> list[Assertion]:
 def _understood(sense: Sense) -> list[Assertion]:
     if found := list(_operator(sense)):
         return found
+    if "information" in sense.tags and not sense.said.has_formula:
+        raise NotUnderstood
     found += [*types(sense), *chance.of_the_pair(sense)]
     for one in sense.subjects:
         found += [*chance.distribution(sense, one), *attributes.had(sense, one), *_qualities(sense, one)]
@@ -157,6 +161,8 @@ def _qualities(sense: Sense, one: Subject) -> Iterator[Assertion]:
     own -= {"symmetric"} if own & {"definite", "semidefinite"} else set()
     own -= {"invertible"} if "series" in sense.context else set()
     own -= {"identity", "ones"} if one.key in ("I", r"\mathbf{I}", "") else set()
+    if not one.key or one.arguments:
+        own -= sense.said.nouns  # "the probability $p(x)$" needs no hypothesis
     if "density" in sense.context:
         own -= {"positive", "nonnegative"}
     if own and ("function" in sense.context or sense.said.given):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from derive.discourse import unread
 from derive.discourse.assertions import (
@@ -18,6 +18,7 @@ from derive.discourse.assertions import (
     Varies,
     Withdraws,
 )
+from derive.discourse.attributes import information
 from derive.discourse.chart import Tree
 from derive.discourse.clauses import NEGATIONS, Clause
 from derive.discourse.descriptions import Description, descriptions_of, subjects_of
@@ -28,15 +29,16 @@ from derive.discourse.tokens import QUALITIES, named_by, tags_of, text_of
 from derive.latex.reading import Kind, Node, head, relation
 
 _SETTING = ("suppose", "assuming", "define", "where", "if", "for")
-_TELLING = ("math", "acts", "drop", "abstract", *QUALITIES)
+_TELLING = ("math", "acts", "drop", "unassumes", "abstract", *QUALITIES)
 _NEAR = 4  # words
 
 
 class Reader:
     """Keeps what a pronoun would mean, and the properties that were mentioned of no symbol."""
 
-    def __init__(self, topic: list[Subject], turn: Turn, *, assumed: bool) -> None:
+    def __init__(self, topic: list[Subject], turn: Turn, laws: Mapping[str, Node], *, assumed: bool) -> None:
         self.turn, self.assumed = turn, assumed
+        self.laws = laws  # that the sentence writes out, by the keys of their subjects
         self.inherited, self.topic = topic, list[Subject]()
         self.setting: list[Subject] = []  # what the clause just before supposed something of
         self.in_case = False
@@ -56,6 +58,8 @@ class Reader:
             return Force.CASE
         if clause.force in (Force.MENTIONED, Force.CASE):
             return Force.STATED
+        if clause.is_spelt_out and clause.force is Force.STATED and isinstance(found, Supposes):
+            return Force.CONCLUDED  # or else the words would prove their own formula
         # "If $A$ is symmetric, $B$ is diagonal."
         return Force.CASE if self.in_case and isinstance(found, Supposes) and clause.cue != "where" else clause.force
 
@@ -89,6 +93,7 @@ class Reader:
             yield from _conditional_laws(clause, condition)
         found = list(descriptions_of(tree, self.topic))
         for said in found:
+            said.has_law |= bool(said.subjects) and keys_of(said.subjects) <= self.laws.keys()
             said.given += condition if "random" in said.tags or said.values else []
             yield from self._described(said, clause, whole=True)
         named = found[0].subjects if found else named_by(clause.tokens, "math")
@@ -105,7 +110,10 @@ class Reader:
             yield Withdraws(keys)
         if clause.denied and said.is_predicate:
             yield from withdrawals(keys, said.tags | said.values.keys() | {name for name, _ in said.others})
-        whole &= clause.is_asserted and not clause.qualified
+        if "information" in said.nouns and (defined := information(said, self.laws.values())):
+            yield defined
+            return
+        whole &= clause.is_asserted and not clause.qualified and not clause.opens_with("naming")
         for found in assertions_of(said, whole=whole or said.is_only_a_type):
             if not isinstance(found, Unread):
                 yield from [found] if clause.is_asserted or not said.is_predicate else ()
@@ -119,6 +127,8 @@ class Reader:
         words = [*said.unknown, *said.rest[:_NEAR]]
         if self.assumed:
             return found.restricts or bool(words)
+        if clause.cue == "where" and said.article == "the" and not any(one.key for one in said.subjects):
+            return False  # it explains the notation: "where $|A|$ is the determinant"
         if clause.denied:
             return False
         if said.parts or (clause.tree and (clause.cue in _SETTING or clause.force in (*SUPPOSING, Force.REQUIRED))):
@@ -155,7 +165,7 @@ class Reader:
         if self.setting and clause.is_remark and clause.cues in ([], ["such"], ["require"]) and not is_aside:
             return {keys_of([*self.setting, *named_by(clause.tokens)])}  # "..., counting the failures"
         if self.assumed or unread.is_supposition(clause):
-            return unread.supposed_of(clause, self.topic)
+            return unread.supposed_of(clause, self.topic, assumed=self.assumed)
         return set(unread.commented_on(clause, self.topic))
 
     def _in_passing(self, clause: Clause) -> Iterator[Assertion]:

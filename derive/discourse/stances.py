@@ -35,6 +35,7 @@ def mark_stances(clauses: Sequence[Clause], *, is_question: bool) -> None:
         if clause.has("math"):
             clause.qualified |= any(_sets_terms(earlier, clause) for earlier in clauses[:place])
             clause.qualified |= following is not None and _limits(following, clause)
+            clause.is_spelt_out = following is not None and following.joints == {":"} and following.has("relation")
             clause.qualified |= clause.tree is None and clause.has("qualifier")
 
 
@@ -134,7 +135,7 @@ def _limits(following: Clause, clause: Clause) -> bool:
     if following.has("reported") or (is_main and following.begins("qualifier")):
         return True
     if not following.is_remark:
-        return False
+        return following.begins("adjective") and following.has("han") and following.joints == {"and"}
     return (
         following.has(*_HEDGES)
         or following.begins("adjective", "attribute", "with", "number")

@@ -64,6 +64,8 @@ def subject(node: Node) -> Subject:
 
 def subjects(node: Node) -> Iterator[Subject]:
     """The members of a list, with each run such as $x_1, ..., x_n$ as one family."""
+    if len(node.factors) == 2 and any(part.kind is Kind.RELATION for part in node.factors[1].walk()):
+        node = node.factors[0] if node.factors[0].kind is Kind.SUB else node  # $x_i (i = 1, \dots, n)$
     if node.core.is_a(Kind.GROUP, "{}", "()") and len(inner := node.core.args) == 1:
         ranged = any(part.kind is Kind.RELATION for script in node.args for part in script.walk())
         if ranged and node is not node.core and subject(inner[0]).indices:  # $\{x_i\}_{i=1}^n$
@@ -106,4 +108,6 @@ def named_in(parsed: Formula) -> list[Subject]:
             found += subjects(chain.sides[0])
         elif side := next((side for side in chain.sides if mentions(side)), None):
             found += subjects(side)
+            if chain.signs[0].text == "=":
+                break  # what comes after is no part of the subject: "$t = d / s, d = x - y$"
     return [one for one in found if one.node.kind is not Kind.UNREADABLE]

@@ -49,7 +49,7 @@ _BOUNDARIES = frozenset({*_MARKS.values(), "or", "cue", "we", "contrast", "displ
 _RELATIONAL = re.compile("independent|uncorrelated|orthogonal|distinct")
 _LETTER_LAWS = {r"\chi^{2}": "random chi_square", "t": "random student"}
 _CONTEXTUAL = ("tight", "imperative", "symbol", "and", ",")
-_SHORT_ASIDE = 3  # atoms
+_SHORT_ASIDE = 4  # atoms
 
 
 @dataclass(frozen=True, eq=False)
@@ -175,10 +175,21 @@ def _without_short_brackets(atoms: Sequence[Atom]) -> list[Atom]:
     for atom in atoms:
         recent = kept[-_SHORT_ASIDE - 1 :] if atom == ")" else []
         if "(" in recent and not any(isinstance(part, Math) for part in recent[recent.index("(") :]):
-            del kept[len(kept) - len(recent) + recent.index("(")]
+            start = len(kept) - len(recent) + recent.index("(")
+            del kept[start : len(kept) if _is_gloss(kept[:start], kept[start + 1 :]) else start + 1]
         else:
             kept.append(atom)
     return kept
+
+
+def _is_gloss(before: list[Atom], inside: list[Atom]) -> bool:
+    """An abbreviation of the words before, or the English for a Chinese term."""
+    if not (
+        before and isinstance(before[-1], str) and all(isinstance(word, str) and word.isascii() for word in inside)
+    ):
+        return False
+    initials = "".join(word[0] for word in before[-6:] if isinstance(word, str))
+    return before[-1] >= "㐀" or (len(inside) == 1 and len(str(inside[0])) > 1 and initials.endswith(str(inside[0])))
 
 
 @lru_cache(maxsize=8192)
@@ -220,6 +231,9 @@ def _of_formula(math: Math, parsed: Formula) -> dict[str, str]:
         kinds += ["shape"] if is_shape else ["symbol", "applied" if is_law(left) else "count"]
         kinds += ["constant"] * (not mentions(left))
         kinds += ["index"] * all(item.text in INDEX_LETTERS | {"n"} for item in left.items)
+        kinds += ["call"] * (
+            len(left.factors) > 1 and left.factors[1].is_a(Kind.GROUP, "()") and bool(left.factors[1].args)
+        )
         kinds += ["bracketed"] * (left.kind is Kind.GROUP)
     elif math.display or "=" in math.text:
         kinds += ["relation", "equation"]

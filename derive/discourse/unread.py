@@ -32,9 +32,11 @@ def is_supposition(clause: Clause) -> bool:
     return clause.cue in ("suppose", "assuming") or (clause.cue == "if" and not clause.opens_with("we"))
 
 
-def supposed_of(clause: Clause, topic: list[Subject]) -> set[Keys]:
+def supposed_of(clause: Clause, topic: list[Subject], *, assumed: bool) -> set[Keys]:
     """An empty set stands for symbols that are not named, as by "the errors have variance $v$"."""
     keys = keys_of(named_in(clause, topic) or named_by(clause.tokens, "relation"))
+    if not (assumed or keys or clause.cues or clause.has(*QUALITIES, *VERBS, "abstract", "attribute")):
+        return set()  # the tail of a phrase, such as "the other"
     return {keys, frozenset()} if clause.opens_like("Unnamed") else {keys}
 
 
@@ -64,17 +66,17 @@ def _is_specified(clause: Clause) -> bool:
 def withdrawn_by(clause: Clause, keys: Keys, *, turns: bool) -> list[Withdraws]:
     """As in "drop the independence assumption", or, where the text `turns`, "the errors are now correlated"."""
     tokens = clause.tokens
-    drops = clause.has("drop") or clause.opens_with("drop")
-    if drops and clause.has("not") and clause.has("relation"):  # "we do not assume $a > 0$"
+    drops = any(clause.find("Dropped")) or clause.has("unassumes") or clause.opens_with("unassumes")
+    if clause.has("unassumes") and clause.has("relation"):  # "we do not assume $a > 0$"
         return [Withdraws(keys_of(named_by(tokens, "relation")), "law" * clause.has("member"))]
     is_denied = clause.denied or (clause.has("that") and clause.has("not"))
     changes = turns or clause.cue in ("suppose", "assuming", "define", "if")
     tags: set[str] = set()
-    if drops or (is_denied and (keys or clause.cue in ("suppose", "deny"))):
+    if drops or (is_denied and (keys or clause.cue == "suppose")):
         tags |= tags_of(tokens, "abstract")
-        tags |= tags_of(tokens, "adjective") if is_denied or clause.has("assumption", "han", *VERBS) else set()
+        tags |= tags_of(tokens, "adjective")
     elif changes and not clause.has(*NEGATIONS):
         tags |= tags_of(tokens, "contrary")
     elif changes or keys:
         tags |= {tag for _, found in clause.find("Negated") for tag in tags_of(found.tokens, "adjective")}
-    return withdrawals(keys, tags) or [Withdraws(keys)] * (clause.has("drop") and clause.has("assumption"))
+    return withdrawals(keys, tags) or [Withdraws(keys)] * (drops and clause.has("assumption") and not keys)
