@@ -32,6 +32,8 @@ SHARES = {
     "near_identity": 0.012,
     "rule_chain": 0.02,
     "consequence": 0.004,
+    "kronecker_form": 0.004,
+    "optimum": 0.0005,
     "definition": 0.003,
     "named_law": 0.002,
     "axiom_instance": 0.001,
@@ -66,7 +68,12 @@ FAULTS = (
         "normal_form",
     ),
     ("kernel/normal/matrices.py", "(-1) ** (i + j)", "1", "small_matrices"),
-    ("kernel/normal/moments.py", "if not base.is_random:", "if not base.is_random or letters:", "normal_form"),
+    (
+        "kernel/normal/moments.py",
+        "if not self._varies(base, given):",
+        "if letters or not self._varies(base, given):",
+        "normal_form",
+    ),
     ("kernel/normal/derivatives.py", "(-sin(x), None)", "(sin(x), None)", "normal_form"),
     (
         "kernel/logic.py",
@@ -80,7 +87,10 @@ FAULTS = (
         "if False:",
         "rule_chain",
     ),
-    ("kernel/schemas.py", "at_k * a * (1 - a) ** (k - 1)", "at_k * a * (1 - a) ** k", "named_law"),
+    ("terms/laws.py", "(1 - p) ** (x - 1)", "(1 - p) ** x", "named_law"),
+    ("kernel/normal/matrices.py", "make(Op.MUL, first[i, j], ", "make(Op.MUL, first[i, i], ", "kronecker_form"),
+    ("kernel/definitions.py", "(Op.INFIMUM, Op.ARGMIN, Op.MINIMISES_WITHIN) else", "(Op.INFIMUM,) else", "optimum"),
+    ("kernel/definedness.py", "Op.SQRT: _besides(_nonnegative)", "Op.SQRT: _of_arguments", "roots_and_logarithms"),
     ("kernel/axioms.py", "(T.rank(B) <= m)", "(T.rank(B) < m)", "axiom_instance"),
 )
 

@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -33,8 +34,14 @@ DERIVE = {
 }
 
 
+@cache
+def nodes(path):
+    kinds = (ast.Import, ast.ImportFrom, ast.Call, ast.Assert)
+    return [node for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))) if isinstance(node, kinds)]
+
+
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in nodes(path):
         if isinstance(node, ast.Import):
             yield from (alias.name for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -69,17 +76,24 @@ def test_only_the_kernel_makes_theorems():
     assert not [path for path in outside if "__new__(Theorem" in path.read_text(encoding="utf-8")]
 
 
+def test_only_the_kernel_confirms():
+    def confirming(path):
+        calls = [node for node in nodes(path) if isinstance(node, ast.Call)]
+        made = [call for call in calls if getattr(call.func, "id", "") in ("Judgement", "replace")]
+        given = [ast.unparse(arg) for call in made for arg in (*call.args, *(word.value for word in call.keywords))]
+        return {"Verdict.PROVED", "Verdict.TESTED"} & set(given)
+
+    assert [path.name for path in sources("derive") if confirming(path)] == ["certificate.py"]
+
+
 def test_the_kernel_guards_nothing_with_assert():
     trusted = [*sources("derive/kernel"), *sources("derive/terms")]
-    trees = {path: ast.parse(path.read_text(encoding="utf-8")) for path in trusted}
-    assert not [path for path, tree in trees.items() if any(isinstance(node, ast.Assert) for node in ast.walk(tree))]
+    assert not [path for path in trusted if any(isinstance(node, ast.Assert) for node in nodes(path))]
 
 
 def test_no_source_evaluates_text():
     def called(path):
-        calls = [
-            node.func for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))) if isinstance(node, ast.Call)
-        ]
+        calls = [node.func for node in nodes(path) if isinstance(node, ast.Call)]
         return {call.id for call in calls if isinstance(call, ast.Name)} | {
             call.attr for call in calls if isinstance(call, ast.Attribute)
         } - {"eval"}

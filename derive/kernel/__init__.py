@@ -8,6 +8,7 @@ Algebra     normalise  by_algebra  finite_moments  lyapunov
 Axioms      axiom  by_arithmetic (z3), and the schemas: fundamental_theorem  taylor  independent_images
             independent_part  independent_pair  same_law_images  same_named_law  named_law
             and those of the modules `laws`, `conditioning`, `integrals` and `limits`, which are used by their names
+Verdicts    `certificate.confirmed`, which `domain.examine` guards with the conditions in `definedness`
 
 A rule that does not apply raises `KernelError`. A side condition is never assumed in silence: it is a hypothesis of
 the theorem, until `cut` removes it with a proof.

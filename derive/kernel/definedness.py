@@ -441,7 +441,7 @@ RULES: dict[Op, Rule] = {
     Op.RECURRENCE: _recurrence,
     **dict.fromkeys((Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN), _derivative),
     Op.INTEGRAL: _integral,
-    **dict.fromkeys((Op.VOLUME_INTEGRAL, Op.INTEGRAL_OVER, Op.SUM_OVER, Op.INTEGRABLE), _evaluated),
+    **dict.fromkeys((Op.VOLUME_INTEGRAL, Op.INTEGRAL_OVER, Op.SUM_OVER, Op.INTEGRABLE, Op.INTEGRABLE_ON), _evaluated),
     **dict.fromkeys((Op.LIMIT, Op.TENDS_TO), _evaluated),
     **dict.fromkeys((Op.INFIMUM, Op.SUPREMUM, Op.ARGMIN, Op.ARGMAX, Op.PROPORTIONAL, Op.UP_TO_CONSTANT), _constrained),
     Op.EXPECTATION: _besides(partial(_moments, 1)),

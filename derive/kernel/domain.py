@@ -124,7 +124,7 @@ def assumable(claim: Claim) -> dict[Term, Condition]:
 def examine(claim: Claim, theorem: Theorem | None, stated: Iterable[Term], evidence: Evidence) -> DomainReport:
     """The one check of definedness, for a claim that was proved or that passed a trial."""
     report = DomainReport()
-    heavy = _may_have_heavy_tails(claim.proposition)
+    heavy = _may_have_heavy_tails(all_of(claim.proposition, *(theorem.hypotheses if theorem else ())))
     for part in _parts(claim):
         borrowed = _borrowed(claim, theorem) if theorem and not part.given and not part.variables else []
         _Examination(claim.hypotheses, part, borrowed, frozenset(stated), heavy, bool(theorem), evidence).add_to(report)

@@ -139,6 +139,32 @@ def small_matrices(rng):
     return _as_claim(kernel.normalise(term, expand=rng.random() < 0.7))
 
 
+def kronecker_form(rng):
+    """Products, transposes and stacked columns of Kronecker products, whose blocks may or may not line up."""
+
+    def leaf(rows, columns):
+        return rng.choice([T.matrix("A", rows, columns), T.matrix("B", columns, rows).T, a * T.ones(rows, columns)])
+
+    def product(rows, columns):
+        first, second = (leaf(*pair) for pair in zip(rows, columns, strict=True))
+        return T.kronecker(first, second + leaf(*second.shape) if rng.random() < 0.3 else second)
+
+    sizes = [(rng.choice([n, p, T.ONE]), rng.choice([n, p])) for _ in range(3)]
+    inner = rng.choice([sizes[1], sizes[1], sizes[1][::-1]])
+    right = T.vec(leaf(*inner)) if rng.random() < 0.3 else product(inner, sizes[2])
+    return _as_claim(kernel.normalise(T.make(Op.MUL, product(sizes[0], sizes[1]), right)))
+
+
+def optimum(rng):
+    """What the definition of an optimum says at some point, which may not be the best."""
+    body, where = rng.choice([1, -1]) * (a - rng.randint(-1, 2)) ** 2, rng.choice([T.TRUE, a >= 0, a <= 1])
+    term = rng.choice([T.argmin, T.argmax, T.infimum, T.supremum])(a, body, where)
+    meaning = kernel.specialise(kernel.definition(term), rng.randint(-1, 2))
+    premise, value = meaning.conclusion.args
+    best = search(Claim(premise))
+    return Claim(value), best and kernel.tautology(value, best, meaning)
+
+
 def near_identity(rng):
     """A true identity with one slip in it, for the whole search."""
     term = _awkward_sum(rng, 1) if rng.random() < 0.2 else _terms(rng).value(depth=rng.randint(1, 3))
@@ -262,6 +288,8 @@ SOURCES = {
         sum_form,
         power_form,
         small_matrices,
+        kronecker_form,
+        optimum,
         near_identity,
         consequence,
         axiom_instance,

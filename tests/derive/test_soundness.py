@@ -8,7 +8,14 @@ from derive.evaluate import Outcome
 from tests.derive import ordinary
 from tests.derive.campaign import SOURCES, run
 
-SEEDS = {"axiom_instance": 25, "consequence": 40, "definition": 30, "named_law": 30}
+SEEDS = {
+    "axiom_instance": 25,
+    "consequence": 16, "near_identity": 24, "rule_chain": 30,
+    "definition": 30,
+    "named_law": 30,
+    "optimum": 16,
+    "kronecker_form": 20,
+}
 
 
 @pytest.mark.parametrize("source", sorted(set(SOURCES) - {"catalog_slip"}))
