@@ -84,6 +84,8 @@ MEANINGS = {
     r"\mathrm{Bias}(X, a)^2 + \mathrm{MSE}(X, a)": (T.E(X) - a) ** 2 + T.E((X - a) ** 2),
     r"1_{[0, 1]}(a) + \mathbb{1}_{a > 0}(a)": T.indicator(T.between(0, a, 1)) + T.indicator(a > 0),
     r"b = \min_x x^2 \quad \text{s.t.} \quad x \ge a": T.eq(b, T.infimum(x, x**2, x >= a)),
+    r"\max(0, w)": T.entrywise(lambda entry: T.maximum(0, entry), w),
+    r"\frac{a}{w}": T.entrywise(lambda entry: a / entry, w),
     r"\psi(a)": T.digamma(a),
 }
 

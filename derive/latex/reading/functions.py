@@ -128,6 +128,19 @@ def on_entries(context: Context, word: str, argument: Term, node: Node) -> Term:
     return named(label, entrywise(lambda entry: scalar_function(word, entry), argument), argument)
 
 
+def on_each(context: Context, name: str, function: Callable[..., Term], terms: list[Term], node: Node) -> Term:
+    """A function of several scalars, taken entry by entry of the matrices among its arguments."""
+    wholes = shapes.same(context, [term for term in terms if not term.is_scalar], node, "match")
+    context.guess(About.CONVENTION, f"{name} is taken entry by entry", node)
+    context.is_entrywise = True
+
+    def at(*entries: Term) -> Term:
+        remaining = iter(entries)
+        return function(*(term if term.is_scalar else next(remaining) for term in terms))
+
+    return entrywise(at, *wholes)
+
+
 def applied(context: Context, word: str, inside: Node, node: Node) -> Term:
     """The operator on what its brackets hold."""
     items = inside.items
@@ -141,8 +154,10 @@ def applied(context: Context, word: str, inside: Node, node: Node) -> Term:
         word = {"sup": "max", "inf": "min"}.get(word, word)
         if any(map(is_dots, items)):
             return _extreme_entry(word, line(context, items, node, across=False))
-        values = [shapes.scalar(context, context.value(item), item, "what is compared") for item in items]
-        return make(Op.MIN if word == "min" else Op.MAX, *values)
+        op, values = Op.MIN if word == "min" else Op.MAX, [context.value(item) for item in items]
+        if not all(shapes.can_settle(context, side, ONE) for value in values for side in value.shape):
+            return on_each(context, word, lambda *entries: make(op, *entries), values, node)
+        return make(op, *(shapes.scalar(context, value, node, "what is compared") for value in values))
     if len(items) > 1:
         raise ReadError(f"{word} takes one argument", inside.span)
     return on_term(context, word, context.value(inside), node)

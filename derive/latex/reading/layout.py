@@ -161,7 +161,7 @@ def _lines(tokens: list[Token]) -> list[list[Token]]:
     whole = _solid(nest(tokens))
     if whole and whole[0].type is Type.ENVIRONMENT and all(token.sign in _PUNCTUATION for token in whole[1:]):
         rows = cut(whole[0].inner, {r"\\"})[0]
-        if whole[0].text in ("cases", "array") and relates(nest(rows[0])):  # a system of equations
+        if whole[0].text in ("cases", "array") and _is_equation(rows[0]):  # a system of equations
             tokens = list(whole[0].inner)
     lines: list[list[Token]] = []
     depth, related = 0, False
@@ -184,6 +184,13 @@ def _lines(tokens: list[Token]) -> list[list[Token]]:
         depth += sum((token.sign in lex.BRACKETS) - (token.sign in lex.CLOSERS) for token in row)
         related = related or relates(row)
     return [nest(line) for line in lines]
+
+
+def _is_equation(row: Run) -> bool:
+    """Whether a row states a relation, and is no value with its condition."""
+    first, *rest = cut(row, {"&"})[0]
+    aligned = not first or any(cell[0].sign in lex.RELATIONS for cell in rest if cell)
+    return relates(nest(first)) or (aligned and relates(nest(row)))
 
 
 def _carries_on(line: Run, row: Run, depth: int, related: bool) -> bool | None:

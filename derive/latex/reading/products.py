@@ -37,7 +37,7 @@ from derive.latex.reading.heads import head, is_capital, letter_of, mentions, re
 from derive.latex.reading.matrices import run_of
 from derive.latex.reading.ranges import over_range
 from derive.latex.reading.tree import Kind, Node, combined, remembered
-from derive.terms import Op, Term, indicator, make, named
+from derive.terms import Op, Sort, Term, indicator, make, named
 from derive.terms.term import ONE, ZERO
 
 _ELEMENTWISE = {r"\odot": Op.HADAMARD, r"\circ": Op.HADAMARD, r"\otimes": Op.KRONECKER}
@@ -364,6 +364,8 @@ def _is_constant_like(term: Term) -> bool:
 
 
 def quotient(context: Context, above: Term, below: Term, node: Node) -> Term:
+    if below.sort is Sort.VALUE and below.shape[1] is ONE and not shapes.can_settle(context, below.shape[0], ONE):
+        return functions.on_each(context, "the division", lambda top, bottom: top / bottom, [above, below], node)
     shapes.scalar(context, below, node, "a denominator")
     if lags.SHIFT in below.free and lags.time_of(above) is not None:
         return shapes.multiply(context, lags.acted([make(Op.DIV, 1, below), above], node), node)
