@@ -14,6 +14,7 @@ from derive.scoping import Standing
 from derive.scoping.environment import Origin
 from derive.scoping.extents import Extent
 from derive.scoping.forms import (
+    calls,
     is_computation,
     is_moment,
     is_probability,
@@ -80,6 +81,8 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         rests_on=frozenset(premises[place].standing for place in evidence.used),
         may_be_given=role is Role.EITHER,
         is_concluded=is_concluded or step.is_continuation,
+        continues=step.is_continuation,
+        relates_probabilities=all(any(map(is_probability, calls(side))) for side in sides(step.node)),
         is_equation=sign_of(step.node) not in ("<", ">", r"\le", r"\ge", r"\ne", r"\succeq", r"\preceq"),
         is_computation=is_computation(step.node) or _evaluates(step, part),
         relates_quantities=relates_quantities(step.node),

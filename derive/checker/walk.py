@@ -12,7 +12,7 @@ from derive.checker.regions import check_region, is_inequality
 from derive.checker.rulings import Ruling
 from derive.discourse import Force, Math, Said, Sentence, Turn, Unread
 from derive.latex.reading import Kind, Node, mentions
-from derive.results import HOLDS, Cause, Verdict
+from derive.results import Cause, Verdict
 from derive.scoping import conventions, threads
 from derive.scoping.entering import assert_, begin, give
 from derive.scoping.environment import Environment, Origin
@@ -153,7 +153,7 @@ class Walk:
     def _retract(self, math: Math) -> None:
         """The text calls its last formula wrong, so it is not accused of saying it."""
         for place, ruling in enumerate(self.rulings):
-            if ruling.step.statement.math is math and ruling.verdict not in HOLDS:
+            if ruling.step.statement.math is math and ruling.is_flagged:
                 self.rulings[place] = Ruling(ruling.step, Verdict.GIVEN, "not asserted", "the text calls it wrong")
 
     def _run(self, parsed: ParsedSentence, run: list[Said | Statement]) -> None:

@@ -178,13 +178,18 @@ def _under_premises(posed: Posed, every: list[int], stated: list[int], view: Vie
             elif is_first:
                 tried[claim] = result = replace(result, outcome=Outcome.UNDECIDED, reason=judgement.reason)
         standings = {premises[one.place].standing for one in taken if one.place is not None}
-        if result.outcome is Outcome.REFUTED and standings.isdisjoint((Standing.LAPSED, Standing.WRONG)):
+        if (result.outcome is Outcome.REFUTED or result.seems_false) and standings.isdisjoint(
+            (Standing.LAPSED, Standing.WRONG)
+        ):
             failing.append((claim, tuple(one.place for one in taken if one.place is not None)))
         elif result.outcome is not Outcome.REFUTED and not is_first and Standing.WRONG not in standings:
             reservation = reservation or "it could not be decided together with what earlier lines say of its symbols"
     claim, first = next(iter(tried.items()))
-    if first.outcome is Outcome.REFUTED:
-        is_stronger = bool(posed.reading.unrefutable)
+    if first.outcome is Outcome.REFUTED or first.seems_false:
+        is_stronger, reservation = (
+            bool(posed.reading.unrefutable),
+            reservation or "no instance breaks it for certain" * first.seems_false,
+        )
         evidence = Evidence(Result.FAILS, view, reservation=reservation, is_stronger=is_stronger, at_edge=first.edge)
         return _with_tacit(Attempt(evidence, posed.setting, posed.step, posed, tuple(failing)), stated)
     return _undecided(posed, claim, first, view)

@@ -12,11 +12,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, permutations
 
 from derive.latex.reading import Kind, Node, mentions
 from derive.latex.reading.heads import INDEX_LETTERS, is_symbol
-from derive.scoping.forms import TRANSPOSES, is_derivative, is_probability, main_relation, sides
+from derive.scoping.forms import TRANSPOSES, calls, is_derivative, is_probability, main_relation, replaced, sides
 
 Path = tuple[int, ...]
 
@@ -41,7 +41,7 @@ class Slip(Enum):
 
 # No hypothesis that was missed would explain these away.
 TELLING = frozenset(
-    {Slip.SIGN, Slip.NUMBER, Slip.POWER, Slip.RATIO, Slip.LOGARITHM, Slip.COUNT, Slip.LIMIT, Slip.STRAY}
+    {Slip.SIGN, Slip.NUMBER, Slip.POWER, Slip.RATIO, Slip.LOGARITHM, Slip.COUNT, Slip.LIMIT, Slip.STRAY, Slip.INDEX}
 )
 OF_SHAPES = frozenset({Slip.TRANSPOSE, Slip.ORDER})
 
@@ -92,10 +92,13 @@ _HALF = Node(Kind.FRACTION, "", (_ONE, _TWO))
 _MOST_SYMBOLS = 10
 
 
-def edits(step: Node, symbols: Collection[Node] = (), lone: Collection[str] = ()) -> Iterator[Edit]:
+def edits(
+    step: Node, symbols: Collection[Node] = (), lone: Collection[str] = (), weighted: Collection[Path] = ()
+) -> Iterator[Edit]:
     """The commonest slips first, and within each the parts that changed, from the right side to the left.
 
-    `symbols` may be put in where they are missing. `lone` are keys that the document uses nowhere else.
+    `symbols` may be put in where they are missing. `lone` are keys that the document uses nowhere else. The
+    signs and coefficients of the summands at `weighted` have been tried already.
     """
     found = sites(step)
     own = [site.node for site in found if _is_symbol(site.node) and site.is_factor]
@@ -104,19 +107,22 @@ def edits(step: Node, symbols: Collection[Node] = (), lone: Collection[str] = ()
     indices = list(dict.fromkeys(part for part in step.walk() if part.kind is Kind.NAME and part.text in _COUNTS))
     rules: list[tuple[Slip, Callable[[Site], Iterator[Node]]]] = [
         (Slip.STRAY, lambda site: _strays(site, [*indices, *pool], lone)),
-        (Slip.SIGN, lambda site: _signs(site) if _has_sign(site) else iter(())),
+        (Slip.SIGN, lambda site: _signs(site) if _has_sign(site) and site.path not in weighted else iter(())),
         (Slip.RATIO, _ratios),
+        (Slip.LOGARITHM, lambda site: _logarithms(site, step)),
         (Slip.POWER, _fewer_powers),
         (Slip.NUMBER, _numbers),
         (Slip.TRANSPOSE, lambda site: _transposes(site) if _has_transposes(step) else iter(())),
         (Slip.INDEX, lambda site: _indices(site, indices)),
-        (Slip.SIGN, lambda site: iter(()) if _has_sign(site) else _signs(site)),
+        (Slip.INDEX, lambda site: _renamings(site, indices)),
+        (Slip.FACTOR, lambda site: _lost_factors(site, step)),
+        (Slip.SIGN, lambda site: iter(()) if _has_sign(site) or site.path in weighted else _signs(site)),
         (Slip.POWER, _more_powers),
-        (Slip.LOGARITHM, lambda site: _logarithms(site, step)),
         (Slip.LIMIT, _off_by_one),
-        (Slip.NUMBER, _coefficients),
+        (Slip.NUMBER, lambda site: iter(()) if _is_weighted(site, weighted) else _coefficients(site)),
         (Slip.COUNT, lambda site: _counts(site, indices)),
         (Slip.ORDER, _orders),
+        (Slip.LETTER, _labels),
         (Slip.LETTER, lambda site: _letters(site, pool)),
         (Slip.TERM, lambda site: _omissions(site, Kind.SUM)),
         (Slip.FACTOR, lambda site: _omissions(site, Kind.PRODUCT)),
@@ -313,7 +319,7 @@ def _more_powers(site: Site) -> Iterator[Node]:
         yield _raised(node, _TWO)
         if node.core.kind is Kind.GROUP or not node.core.text.islower():
             yield _raised(node, signed("-", _ONE))
-    if site.parent.kind in (Kind.FRACTION, Kind.RELATION) and node.kind not in (Kind.ROOT, Kind.NUMBER):
+    if site.parent.kind is Kind.FRACTION and node.kind not in (Kind.ROOT, Kind.NUMBER):
         yield Node(Kind.ROOT, "", (node,))
 
 
@@ -416,7 +422,45 @@ def _indices(site: Site, indices: list[Node]) -> Iterator[Node]:
     node = site.node
     if site.in_index and node.kind is Kind.NAME and node.text in {*INDEX_LETTERS, *_COUNTS}:
         yield from (other for other in indices if other != node)
-    elif node.kind is Kind.NUMBER and site.parent.kind in (Kind.SUB, Kind.RELATION) and len(site.path) > 1:
+
+
+def _renamings(site: Site, indices: list[Node]) -> Iterator[Node]:
+    """A summand that was copied from its neighbour, and whose index or value was not changed."""
+    node = site.node
+    if site.parent.kind is not Kind.SUM or [_unsigned(one) for one in site.parent.args].count(_unsigned(node)) < 2:
+        return
+    numbers = [Node(Kind.NUMBER, digit) for digit in "012"]
+    for group in (indices, numbers):
+        for old, new in permutations(group, 2):
+            yield from [replaced(node, {old: new}.get)] if old in node.walk() else ()
+
+
+def _unsigned(node: Node) -> Node:
+    return node.args[0] if node.kind is Kind.SIGNED else node
+
+
+def _is_weighted(site: Site, weighted: Collection[Path]) -> bool:
+    return site.path in weighted or (site.parent.kind is Kind.SIGNED and site.path[:-1] in weighted)
+
+
+def _lost_factors(site: Site, step: Node) -> Iterator[Node]:
+    """A density or an inverse that only the other side has, put back."""
+    node = site.node
+    if node.kind not in (Kind.PRODUCT, Kind.FRACTION) or site.in_script or site.is_copied:
+        return
+    own, other = sides(step)[::-1] if site.path[len(main_relation(step)[0])] else sides(step)
+    inverses = (part for part in other.walk() if part.kind is Kind.SUP and part.args[1].latex == "-1")
+    lost = [
+        one for one in dict.fromkeys([*filter(is_probability, calls(other)), *inverses]) if one.latex not in own.latex
+    ]
+    for factor in lost[:2]:
+        places = range(len(node.factors) + 1) if factor.kind is Kind.SUP else (0,) if node.kind is Kind.FRACTION else ()
+        yield from (product(*node.factors[:place], factor, *node.factors[place:]) for place in places)
+
+
+def _labels(site: Site) -> Iterator[Node]:
+    node = site.node
+    if node.kind is Kind.NUMBER and site.parent.kind in (Kind.SUB, Kind.RELATION) and len(site.path) > 1:
         yield from (Node(Kind.NUMBER, digit) for digit in "012" if abs(int(digit) - float(node.text[:1])) == 1)
 
 

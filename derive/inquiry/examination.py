@@ -28,9 +28,10 @@ from derive.results import Judgement, Verdict
 from derive.scoping import Obligation, Standing, Task
 from derive.scoping.forms import ORDERS, is_computation, is_unreadable, sides, sign_of
 from derive.scoping.obligation import IN_FORCE
-from derive.terms import Claim, Op, Sort, Term, TermError, make, subterms
+from derive.terms import Claim, Declaration, Op, Sort, Term, TermError, declare, make, subterms
 
 _MOST_PARTS = 3
+_MOST_CLAIMS = 3  # sets of hypotheses under which an edit is tried
 _MOST_OPAQUE = 4
 _OPEN = (Result.UNREAD, Result.UNDECIDED, Result.MISFIT)
 _SETTLED = (Result.HOLDS, Result.REPEATS)
@@ -123,11 +124,32 @@ def _attempts(obligation: Obligation) -> Iterator[Attempt]:
             yield attempt(wider, step)
     if step.kind is not Kind.RELATION or _may_have_no_value(whole):
         return
+    if whole.result is Result.UNDECIDED and (general := _generalised(whole)) is not None:
+        yield general
     if whole.result in _OPEN:
         yield from _simpler(whole)
     yield from _substituted(whole, Standing.CONDITION, Standing.UNDECIDED)
     if whole.result is Result.FAILS and Standing.WRONG in standings:
         yield from (one for one in _substituted(whole, Standing.WRONG) if one.result in _SETTLED)
+
+
+def _generalised(whole: Attempt) -> Attempt | None:
+    """With each defined symbol that stands on both sides left as an arbitrary one of its type."""
+    setting, posed = whole.setting, whole.posed
+    shared = mentions(whole.step.args[0]) & mentions(whole.step.args[1])
+    named = {part.data: part for part in subterms(posed.conclusion) if part.op is Op.NAMED} if posed else {}
+    plain = {place: said for place, said in setting.definitions.items() if said.left.latex in shared & named.keys()}
+    if not plain:
+        return None
+    scope = setting.scope.copy()
+    for said in plain.values():
+        value = named[said.left.latex]
+        scope.forget(said.left.latex)
+        scope.declare(declare(Declaration(said.left.latex, value.shape, random=value.is_random)))
+    definitions = {place: said for place, said in setting.definitions.items() if place not in plain}
+    opaque = {**setting.opaque, **{said.left.latex: said.body for said in plain.values()}}
+    found = attempt(replace(setting, scope=scope, definitions=definitions, opaque=opaque), whole.step, View.OPAQUE)
+    return found if found.result in (Result.HOLDS, Result.FAILS) else None
 
 
 def _may_have_no_value(whole: Attempt) -> bool:
@@ -200,11 +222,16 @@ def _opaque(unread: Attempt, view: View, barred: frozenset[str]) -> Attempt | No
 
 def _with_shape_repair(whole: Attempt) -> Evidence:
     obligation = whole.setting.obligation
-    is_own = not whole.evidence.note.startswith("in the definition") and (
+    is_own = (obligation.continues or not whole.evidence.note.startswith("in the definition")) and (
         obligation.task is Task.CLAIM or whole.result is Result.CLASH
     )
     mended = (
-        shape_repair(whole.setting, whole.step, hypotheses(obligation, *IN_FORCE), whole.result is Result.CLASH)
+        shape_repair(
+            whole.setting,
+            whole.step,
+            hypotheses(obligation, *IN_FORCE),
+            whole.result is Result.CLASH or obligation.continues,
+        )
         if whole.step.text == "=" and is_own
         else None
     )
@@ -233,13 +260,22 @@ def _diagnosed(failed: Attempt) -> Evidence:
         return evidence
     if view is not View.WHOLE and _may_differ_inside(obligation.step, posed, claim):
         return replace(evidence, gap=None)
-    mended = None
-    # An identity is mended as it stands, and any other step under the fewest earlier lines that tie its sides.
-    tied = sorted(failed.claims[1:], key=lambda pair: len(_one_sided(pair[0])))
-    for one, its_places in (failed.claims[0], *tied[:1]):
-        if mended is None and not evidence.at_edge and _may_be_mended(posed, one):
-            mended = repair(posed, one)
-            claim, places = (one, its_places) if mended else (claim, places)
+    if sign_of(posed.step) in ORDERS and not obligation.thorough:
+        # Many an inequality is meant of positive numbers only.
+        reals = [
+            symbol
+            for symbol in claim.symbols
+            if symbol.is_scalar and not symbol.is_random and symbol in claim.conclusion.free
+        ]
+        positive = Claim(claim.conclusion, (*claim.hypotheses, *(symbol > 0 for symbol in reals)))
+        if reals and screen(positive).outcome is not Outcome.REFUTED:
+            return replace(
+                evidence, excused=True, reservation="it may be meant of positive numbers only, which is not said"
+            )
+    candidates = [pair for pair in failed.claims if _may_be_mended(posed, pair[0])][:_MOST_CLAIMS]
+    found = repair(posed, [one for one, _ in candidates]) if candidates and not evidence.at_edge else None
+    mended = None if found is None else found[0]
+    claim, places = (claim, places) if found is None else candidates[found[1]]
     if mended is not None and mended.edit.slip is Slip.LETTER and _differ_in_font(mended.edit):
         return replace(
             evidence, excused=True, reservation=f"it holds if ${mended.edit.old.latex}$ is ${mended.edit.new.latex}$"
@@ -296,7 +332,9 @@ def _differ_in_font(edit: Edit) -> bool:
 def _may_be_mended(posed: Posed, claim: Claim) -> bool:
     """No one edit connects sides that have little in common, and an inequality between unlike things is no slip."""
     one_sided = _one_sided(claim)
-    if sign_of(posed.step) in ORDERS or any(symbol.data.smooth for symbol in one_sided):
+    if sign_of(posed.step) in ORDERS or any(
+        symbol.data.smooth for symbol in one_sided if not posed.setting.obligation.continues
+    ):
         return not one_sided
     return posed.setting.obligation.thorough or len(one_sided) <= 2
 

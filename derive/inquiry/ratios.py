@@ -55,7 +55,7 @@ def _columns(terms: Sequence[Term], hypotheses: Sequence[Term]) -> list[Column]:
 
 def _scaled(node: Node, path: Path, ratios: Column, named: list[tuple[Term, Column]]) -> Iterator[tuple[Slip, Node]]:
     if len(ratios) > 1 and (factor := _simple(ratios)) is not None and factor not in (0, 1):
-        yield (Slip.SIGN if factor == -1 else Slip.NUMBER), _times(node, factor, leads=len(path) == 1 or not path[-1])
+        yield (Slip.SIGN if factor == -1 else Slip.NUMBER), times(node, factor, leads=len(path) == 1 or not path[-1])
     for symbol, values in named if len(ratios) == _INSTANCES else ():
         name = Node(Kind.NAME, symbol.name)
         for power in (1, -1, 2, -2) if len(values) == len(ratios) and all(values) else ():
@@ -74,7 +74,7 @@ def _simple(values: Column) -> Fraction | None:
     return guess if is_it else None
 
 
-def _times(node: Node, factor: Fraction, *, leads: bool) -> Node:
+def times(node: Node, factor: Fraction, *, leads: bool) -> Node:
     """With the factor worked into its sign and its coefficient."""
     if node.is_a(Kind.SIGNED, "+", "-"):
         node, factor = node.args[0], -factor if node.text == "-" else factor

@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
 from derive.evaluate import Effort, Outcome, screen, trial
 from derive.inquiry.assumptions import Assumption, assumptions
-from derive.inquiry.edits import OF_SHAPES, TELLING, Edit, Slip, edits
+from derive.inquiry.edits import OF_SHAPES, Edit, Slip, edits
 from derive.inquiry.evidence import Repair
-from derive.inquiry.posing import Posed, Setting, at_one_outcome, averages, pose
+from derive.inquiry.posing import Posed, Setting, at_one_outcome, pose
 from derive.inquiry.ratios import scalings, solved_numbers
+from derive.inquiry.weights import reweighted
 from derive.latex.reading import Kind, Node, ReadError, head, mentions
 from derive.latex.reading.heads import INDEX_LETTERS
-from derive.scoping import Task
-from derive.scoping.forms import calls, sides, sign_of
-from derive.terms import AVERAGING, Claim, Op, TermError, eq, subterms, zeros
+from derive.scoping import Obligation, Task
+from derive.scoping.forms import ORDERS, calls, sides, sign_of
+from derive.terms import AVERAGING, SCALAR, Claim, Op, TermError, eq, subterms, zeros
 
 # Parts of formulas typed in one search. A long step gets fewer edits.
-_WORK = {Task.CLAIM: 3_500, Task.EITHER: 900, Task.DEFINITION: 2_500}
+_WORK = {Task.CLAIM: 4_000, Task.EITHER: 900, Task.DEFINITION: 2_500}
 _SWEEPING = (Slip.LETTER, Slip.FACTOR, Slip.TERM)
+_FIRST_EDITS = 8
 _THOROUGH = 8
 _MOST_UNDECIDED = 3  # screens that end without an answer: these are the slow ones
 _MOST_ASSUMPTIONS = 14
@@ -45,40 +47,51 @@ def rescue(claim: Claim, denied: Collection[str] = (), only: Collection[str] = (
     return None
 
 
-def repair(posed: Posed, claim: Claim) -> Repair | None:
-    """The first edit after which the step holds under the same hypotheses, and still says something."""
+def repair(posed: Posed, claims: Sequence[Claim]) -> tuple[Repair, int] | None:
+    """The first edit after which the step holds and still says something, with the claim whose hypotheses it needs."""
     step, obligation = posed.step, posed.setting.obligation
     setting = _with_types_fixed(posed)
 
-    def typed(mended: Node) -> Claim | None:
+    def typed(mended: Node) -> list[Claim]:
         try:
             new = next(pose(setting, mended, limit=1))
         except (ReadError, TermError):
-            return None
+            return []
         if new.reading.loose or new.reading.doubtful or _loses_a_matrix(new, posed):
-            return None
-        whole = Claim(new.conclusion, (*claim.hypotheses, *new.own, *new.reading.conditions))
-        return whole if claim.proposition.is_random or averages(claim.proposition) else at_one_outcome(whole)
+            return []
+        own = (*new.own, *new.reading.conditions)
+        return [at_one_outcome(Claim(new.conclusion, (*claim.hypotheses, *own))) for claim in claims]
 
-    hidden = [Node(Kind.NAME, one.name) for one in claim.symbols if not one.data.arity and "_" not in one.name]
-    blind = edits(step, hidden, obligation.lone)
-    # The edits of signs, ratios and powers read better than a factor put in front.
-    first = list(islice(blind, 12))
-    candidates = chain(first, scalings(step, claim), blind)
-    count = _WORK[obligation.task] * (_THOROUGH if obligation.thorough else 1) // (len(step.walk()) + 15)
-    undecided, is_long = 0, obligation.thorough or (obligation.task is Task.CLAIM and head(sides(step)[0]) is None)
-    for edit in chain(
-        islice(_worth_trying(candidates, claim, is_long=is_long), count), solved_numbers(step, claim, typed)
-    ):
-        if edit.slip is Slip.LETTER and not obligation.continues and not obligation.thorough and _is_called(edit, step):
-            continue
-        mended = typed(edit.step)
-        outcome = Outcome.REFUTED if mended is None else screen(mended).outcome
-        if mended is not None and outcome is Outcome.HELD and not _is_vacuous(mended, claim) and holds(mended):
-            return Repair(edit, mended, _is_explicable(edit, claim, obligation.restricted))
-        if (undecided := undecided + (outcome is Outcome.UNDECIDED)) > _MOST_UNDECIDED * (1 + obligation.thorough):
+    undecided = 0
+    for edit in _candidates(setting, step, claims, typed):
+        for place, mended in enumerate(typed(edit.step)):
+            outcome = screen(mended).outcome
+            if outcome is Outcome.HELD and not _is_vacuous(mended, claims[place]) and holds(mended):
+                return Repair(edit, mended, _is_explicable(edit, claims[place], obligation.restricted)), place
+            undecided += outcome is Outcome.UNDECIDED
+        if undecided > _MOST_UNDECIDED * (1 + obligation.thorough):
             break
     return None
+
+
+def _candidates(
+    setting: Setting, step: Node, claims: Sequence[Claim], typed: Callable[[Node], list[Claim]]
+) -> Iterator[Edit]:
+    """Those that the values of the sides point to come first, and then blind ones for as long as the budget lasts."""
+    obligation, claim = setting.obligation, claims[0]
+    is_equation = sign_of(step) not in ORDERS
+    weighted, found = reweighted(setting, step, claims) if is_equation else (frozenset(), iter(()))
+    hidden = [Node(Kind.NAME, one.name) for one in claim.symbols if not one.data.arity and "_" not in one.name]
+    blind = (
+        edit for edit in edits(step, hidden, obligation.lone, weighted) if _is_worth_trying(edit, claim, obligation)
+    )
+    scaled = (edit for edit in scalings(step, claim) if _is_worth_trying(edit, claim, obligation))
+    count = _WORK[obligation.task] * (_THOROUGH if obligation.thorough else 1) // (len(step.walk()) + 15)
+    yield from (edit for edit in found if not _says_nothing(edit))
+    # A turned sign or ratio reads better than a factor put in front.
+    yield from islice(chain(islice(blind, _FIRST_EDITS), scaled, blind), count)
+    if is_equation:
+        yield from solved_numbers(step, claim, lambda mended: next(iter(typed(mended)), None))
 
 
 def _is_called(edit: Edit, step: Node) -> bool:
@@ -89,7 +102,11 @@ def _is_explicable(edit: Edit, claim: Claim, restricted: frozenset[str]) -> bool
     """Whether it only negates a random variable, or raises a quantity to a power, that may be symmetric or binary."""
     changed = mentions(edit.old) - INDEX_LETTERS
     random = {symbol.name for symbol in claim.conclusion.free if symbol.is_random}
-    is_own = len(edit.old.walk()) < 8 and not changed.isdisjoint(restricted)
+    is_own = (
+        len(edit.old.walk()) < 8
+        and changed <= {symbol.name for symbol in claim.conclusion.free} | {edit.old.latex}
+        and not changed.isdisjoint(restricted)
+    )
     return is_own and (edit.slip is Slip.POWER or (edit.slip is Slip.SIGN and not random.isdisjoint(changed)))
 
 
@@ -122,34 +139,33 @@ def _with_types_fixed(posed: Posed) -> Setting:
     return replace(posed.setting, scope=scope)
 
 
-def _worth_trying(candidates: Iterable[Edit], claim: Claim, *, is_long: bool) -> Iterator[Edit]:
-    # Under $P^2 = P$ an inverse exists only for $P = I$, where anything holds.
-    is_constrained = any(one.op is Op.EQ and one.args[0].op not in AVERAGING for one in claim.hypotheses)
-    has_matrices = any(not symbol.is_scalar and symbol.shape[0].data != 1 for symbol in claim.conclusion.free)
-    has_densities = any(part.op is Op.DENSITY for part in subterms(claim.conclusion))
-    # A symbol is often given another value, so that dropping or swapping a part of that value means little.
-    for edit in (one for one in candidates if one.slip not in _SWEEPING or is_long):
-        inverts = edit.new.latex.count("^{-1}") > edit.old.latex.count("^{-1}")
-        is_idle = (
-            edit.slip in OF_SHAPES
-            and not has_matrices
-            and (edit.slip is Slip.TRANSPOSE or edit.old.kind is Kind.PRODUCT)
+def _is_worth_trying(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
+    step, slip, conclusion = edit.step, edit.slip, claim.conclusion
+    if _says_nothing(edit):
+        return False
+    if sign_of(step) in ORDERS:
+        # Most edits that make an inequality hold do so by making it say less.
+        return slip is Slip.DIRECTION or (
+            slip is Slip.POWER and head(edit.new.core) is not None and edit.old.core == edit.new.core
         )
-        # Many edits make an inequality hold, by making it say less.
-        is_loose = sign_of(edit.step) not in ("=", r"\sim", r"\propto", r"\to", r"\approx") and edit.slip not in (
-            *TELLING,
-            Slip.DIRECTION,
-        )
-        is_idle |= edit.slip is Slip.POWER and any(
-            part.op is Op.BIG_O and part.args[0].name in mentions(edit.old) for part in subterms(claim.conclusion)
-        )
-        if (
-            not (inverts and (is_constrained or has_densities))
-            and not is_idle
-            and not is_loose
-            and not _says_nothing(edit)
-        ):
-            yield edit
+    is_free = obligation.thorough or obligation.continues
+    if slip in _SWEEPING and not is_free:
+        # A symbol is often given another value, so that dropping or swapping a part of that value means little.
+        is_function = slip is Slip.LETTER and _is_called(edit, obligation.step)
+        return obligation.task is Task.CLAIM and head(sides(step)[0]) is None and not is_function
+    if slip is Slip.TRANSPOSE or (slip is Slip.ORDER and edit.old.kind is Kind.PRODUCT):
+        is_idle = all(symbol.shape == SCALAR for symbol in conclusion.free)
+        return not is_idle and not _inverts_a_constraint(edit, claim)
+    orders = [part.args[0].name for part in subterms(conclusion) if part.op is Op.BIG_O]
+    return not (
+        slip is Slip.POWER and (not mentions(edit.old).isdisjoint(orders) or _inverts_a_constraint(edit, claim))
+    )
+
+
+def _inverts_a_constraint(edit: Edit, claim: Claim) -> bool:
+    """Under $P^2 = P$ an inverse exists only for $P = I$, where anything holds."""
+    inverts = edit.new.latex.count("^{-1}") > edit.old.latex.count("^{-1}")
+    return inverts and any(one.op is Op.EQ and one.args[0].op not in AVERAGING for one in claim.hypotheses)
 
 
 def _says_nothing(edit: Edit) -> bool:

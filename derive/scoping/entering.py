@@ -128,7 +128,9 @@ def _name(environment: Environment, said: Defines, force: Force, origin: Origin)
     is_said = any(
         stated in getattr(e.content, "nodes", ()) for k in mentions(said.body) for e in environment.hypotheses(k)
     )
-    if not is_said and not environment.is_circular(said.left, said.body):
+    if not is_said and environment.is_circular(said.left, said.body):
+        assert_(environment, Unread(frozenset([subject(said.left).key]), f"${said.body.latex}$"), force, origin)
+    elif not is_said:
         standing = Standing.POSSIBLE if said.conventional else Standing.STATED
         environment.define(said, standing, _extent(environment, force, "model"), origin)
 

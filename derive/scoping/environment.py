@@ -250,7 +250,7 @@ class Environment:
         """The newest earlier lines that mention one of these symbols."""
         related = frozenset().union(*map(variants, keys))
         alive = [line for line in self._lines if not line.forgotten and line.in_force]
-        return [line for line in alive if not related.isdisjoint(line.keys)][-MAX_LINES:]
+        return [line for line in alive if not related.isdisjoint(self.through_definitions(line.keys))][-MAX_LINES:]
 
     def through_definitions(self, keys: Iterable[str], *, stated: bool = False) -> set[str]:
         """These keys, and those in whose terms they are defined. With `stated`, usual meanings do not count."""

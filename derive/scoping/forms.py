@@ -124,7 +124,7 @@ def _is_numbered_base(key: str, node: Node) -> bool:
 def signature_of(left: Node, body: Node) -> Signature | None:
     """Under what `left = body` would be filed, if it has the form of a definition."""
     found, written = defines(left, body), head(left)
-    if found is None or (written is not None and written.base in IDENTITIES):
+    if found is None or (written is not None and written.base in IDENTITIES and not written.arguments):
         return None
     if is_probability(left):
         return (

@@ -6,6 +6,7 @@ from enum import Enum
 
 from derive.discourse import SUPPOSING, Force, subject
 from derive.latex.reading import Kind, Node, head, mentions
+from derive.latex.reading.heads import INDEX_LETTERS, index_name
 from derive.scoping.environment import Entry, Environment
 from derive.scoping.extents import Part
 from derive.scoping.forms import (
@@ -125,6 +126,8 @@ def _of_symbol(environment: Environment, step: WrittenStep) -> Role:
     if step.force is Force.CONCLUDED or (passage is not None and passage.name == THEOREM):
         is_fresh = known is None and is_new(environment, step.left) and not is_constant(step.right)
         return Role.EITHER if is_fresh and not step.statement.math.display else Role.CLAIM
+    if known is None and _is_part_of_something_defined(environment, step.left) and not is_constant(step.right):
+        return Role.CLAIM
     if known is None and is_constant(step.right) and not step.statement.math.display:
         return Role.GIVEN
     if known is not None and known.in_force and known.standing is not Standing.POSSIBLE:
@@ -134,17 +137,22 @@ def _of_symbol(environment: Environment, step: WrittenStep) -> Role:
     return Role.EITHER if may_repeat or (known is None and _is_constrained(environment, step)) else Role.GIVEN
 
 
+def _is_part_of_something_defined(environment: Environment, node: Node) -> bool:
+    """Whether it is an entry, a row or a column of a vector or a matrix that has a definition."""
+    written = head(node)
+    is_indexed = written is not None and any(
+        part.kind is Kind.MARK or index_name(part) in INDEX_LETTERS for part in written.subscripts
+    )
+    wholes = variants(written.base) if written is not None and is_indexed else frozenset()
+    found = (entry for key in wholes for entry in environment.definitions(key) if entry.in_force)
+    return any(entry.signature is not None and not any(entry.signature[1:]) for entry in found)
+
+
 def _is_constrained(environment: Environment, step: WrittenStep) -> bool:
     """Whether what the text has said could already fix the value of this symbol."""
     key = subject(step.left).key
     if environment.is_circular(step.left, step.right) or key.startswith(r"\bar{"):
         return True
-    written = head(step.left)
-    wholes = variants(written.base) if written is not None and written.subscripts else frozenset()
-    if any(
-        not (entry.signature and entry.signature.indices) for one in wholes for entry in environment.definitions(one)
-    ):
-        return True  # an entry of something defined
     keys = {key, key.removesuffix("^{2}")}
     bearing = [*environment.bearing_on(keys | mentions(step.right)), *environment.lines(keys)]
     equations = [entry for entry in bearing if entry.in_force and not keys.isdisjoint(entry.keys)]

@@ -49,7 +49,7 @@ def slice_for(
         if entry not in relations and entry.in_force and isinstance(entry.content, Supposes)
         for key in entry.keys
     }
-    kept = _closed([*relations, *lines], step.node, near | described)
+    kept = _closed(environment, [*relations, *lines], step.node, near | described)
     entries = sorted([*(entry for entry in entries if entry not in relations), *kept], key=lambda entry: entry.number)
     known = keys.union(*(entry.keys for entry in entries))
     inferred = list(_inferred(environment, known, usage))
@@ -136,18 +136,20 @@ def _earlier_lines(environment: Environment, step: WrittenStep, near: set[str]) 
     estimates = {plain: key for key in sorted(mentions(step.node)) if (plain := _estimated(key))}
     lines = environment.lines((near | estimates.keys()) - _INDICES)
     names = {plain: _written(step.node, key) for plain, key in estimates.items() if plain not in mentions(step.node)}
-    return _closed([_about_estimates(line, names) for line in lines], step.node, near)
+    return _closed(environment, [_about_estimates(line, names) for line in lines], step.node, near)
 
 
-def _closed(lines: list[Entry], step: Node, near: set[str]) -> list[Entry]:
+def _closed(environment: Environment, lines: list[Entry], step: Node, near: set[str]) -> list[Entry]:
     """A relation with a symbol that neither the step nor another relation has can serve only by its left side."""
     own = frozenset().union(*map(variants, near)) | INDEX_LETTERS | _INDICES
     nodes = {line: line.content.nodes[0] for line in lines if isinstance(line.content, Supposes)}
+    keys = {
+        line: {key for key in environment.through_definitions(letters(node)) if not environment.definitions(key)}
+        for line, node in nodes.items()
+    }
     while True:
-        counts = Counter(
-            key for node in nodes.values() for key in letters(node) - own if not _is_member(key, near, step)
-        )
-        idle = [line for line, node in nodes.items() if any(counts[key] == 1 for key in letters(node))]
+        counts = Counter(key for line in nodes for key in keys[line] - own if not _is_member(key, near, step))
+        idle = [line for line in nodes if any(counts[key] == 1 for key in keys[line])]
         idle = [
             line
             for line in idle

@@ -15,8 +15,10 @@ class Record:
     rests_on: frozenset[Standing] = frozenset()  # the standings of the premises that the evidence used
     may_be_given: bool = False  # its wording leaves open whether it is a claim
     is_concluded: bool = False  # "hence", an arrow, or a later line of a calculation
+    continues: bool = False  # it is a later line of a calculation
     is_equation: bool = True
     is_computation: bool = False  # it works out a moment, a derivative or a sum
+    relates_probabilities: bool = False  # as an assumption of independence would
     relates_quantities: bool = False  # one side has a symbol that the other lacks, as a condition would
     redefines: bool = False  # it gives a symbol a second closed form, which may be a variant of the first
     doubt: str = ""  # what the text says of its symbols that was not understood
@@ -38,7 +40,12 @@ class Record:
     def has_telling_repair(self) -> bool:
         if self.evidence.repair is not None and self.evidence.repair.is_explicable:
             return False
-        return self.slip in TELLING or (self.slip is Slip.DIRECTION and not self.evidence.arbitrary_functions)
+        return self.slip in TELLING or (self.slip is Slip.DIRECTION and not self.evidence.is_stronger)
+
+    @property
+    def turns_plainly(self) -> bool:
+        """Whether an inequality can be blamed for its direction: two undecided bounds may both be true."""
+        return Standing.UNDECIDED not in self.rests_on and not self.evidence.arbitrary_functions
 
     @property
     def has_shape_repair(self) -> bool:
@@ -61,7 +68,7 @@ class Record:
         return (
             self.rests_on.isdisjoint(shaky)
             and not self.is_loose
-            and not self.evidence.is_stronger
+            and (self.continues or not self.evidence.is_stronger)
             and not self.may_be_given
             and not self.redefines
         )

@@ -11,6 +11,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from derive.inquiry.edits import Slip
 from derive.inquiry.evidence import Gap, Result, View
 from derive.results import Cause, Verdict
 from derive.scoping import Standing
@@ -190,13 +191,25 @@ _ACCUSING = (
     ),
     Rule(
         "telling repair",
-        lambda r: r.has_telling_repair and r.is_firm and r.evidence.gap is None and (r.is_equation or r.is_understood),
+        lambda r: (
+            r.has_telling_repair
+            and r.is_firm
+            and r.evidence.gap is None
+            and (r.is_equation or r.is_understood or (r.slip is Slip.DIRECTION and r.turns_plainly))
+        ),
         REFUTED,
     ),
     Rule(
         "off by a constant",
         lambda r: (
             r.evidence.is_impossible and r.is_firm and r.evidence.gap is not Gap.SMALL and r.evidence.view is View.WHOLE
+        ),
+        REFUTED,
+    ),
+    Rule(
+        "odd one out, with a repair",
+        lambda r: (
+            r.evidence.equals_after and r.evidence.repair and r.is_equation and not r.is_loose and not r.may_be_given
         ),
         REFUTED,
     ),
@@ -239,13 +252,19 @@ _ACCUSING = (
             and not r.evidence.one_sided
             and not r.evidence.missing
             and not r.evidence.arbitrary_functions
+            and not r.relates_probabilities
             and r.evidence.gap is None
         ),
         REFUTED,
     ),
     Rule(
         "telling repair, in doubt",
-        lambda r: r.has_telling_repair and r.evidence.gap is None and not (r.may_be_given and not r.is_computation),
+        lambda r: (
+            (r.is_equation or r.slip is Slip.DIRECTION)
+            and r.has_telling_repair
+            and r.evidence.gap is None
+            and not (r.may_be_given and not r.is_computation)
+        ),
         SUSPECT,
         "it fails as read, and one small edit mends it",
     ),
@@ -253,6 +272,7 @@ _ACCUSING = (
         "repair, in doubt",
         lambda r: (
             r.evidence.repair
+            and r.is_equation
             and r.is_meant_as_identity
             and not r.may_be_given
             and not r.evidence.missing
@@ -318,6 +338,10 @@ RULES = (*_CONFIRMING, *_SHAPES, *_UNSETTLED, *_EXCUSING, *_ACCUSING, *_FAILING)
 
 
 def decide(record: Record) -> Rule:
-    """No rule may accuse a step that fails unless there is a counterexample to show."""
-    barred = () if record.has_counterexample else _ACCUSING
-    return next(rule for rule in RULES if rule not in barred and rule.applies(record))
+    """No step that fails is accused unless there is a counterexample to show, or suspected without that or a repair."""
+    allowed = (
+        rule
+        for rule in RULES
+        if rule not in _ACCUSING or record.has_counterexample or (rule.verdict is SUSPECT and record.evidence.repair)
+    )
+    return next(rule for rule in allowed if rule.applies(record))
