@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from derive.discourse.assertions import SUPPOSING, Analysis, Force, Said, Turn, Withdraws
 from derive.discourse.chart import Chart
@@ -21,7 +21,20 @@ from derive.latex.reading import Formula, Kind, Node, mentions
 
 _DERIVATIVE = re.compile(r"\\partial|\\nabla|\\frac\s*\{\s*(\\mathrm\s*\{?\s*)?d|'\s*\(")
 _LONGEST_TITLE = 6  # words
-_TELLING = ("math", "adjective", "contrary", "abstract", "drop", "unassumes", "acts", "turn", "wrong", "assumed")
+_TELLING = (
+    "math",
+    "adjective",
+    "contrary",
+    "abstract",
+    "drop",
+    "unassumes",
+    "universal",
+    "acts",
+    "turn",
+    "wrong",
+    "assumed",
+)
+_ORDERS = ("<", ">", r"\le", r"\ge", r"\ne")
 _TURNS = (Turn.FURTHER, Turn.GENERAL, Turn.OTHER, Turn.EXAMPLE)  # the first that is signalled counts
 _ANNOUNCING = ("define", "suppose", "consider", "pick", "assuming", "if")
 
@@ -39,10 +52,17 @@ def analyse(
     clauses = clauses_of(chart, gapped=default in SUPPOSING)
     give_forces(clauses, default)
     mark_stances(clauses, is_question="?" in sentence.atoms[-2:])
+    if assumed and any(clause.cue in ("if", "iff") for clause in clauses):
+        for clause in clauses:  # an implication supposes neither of its sides
+            clause.force = Force.MENTIONED
     turn = Turn.OTHER if opens in ("case", "example") else _turn(clauses)
+    asserted = [clause for clause in clauses if clause.is_asserted and clause.has("member")]
+    limits = _steps((clause for clause in clauses if clause.cue == "for"), *_ORDERS)
     # An assumption is short, so the laws of its earlier sentences go along with the topic.
-    laws = _laws([*(node for node in topic if node.kind is Kind.RELATION), *_steps(clauses)])
-    reader = Reader([subject(node) for node in topic if node.kind is not Kind.RELATION], turn, laws, assumed=assumed)
+    laws = _laws([*(node for node in topic if node.kind is Kind.RELATION), *_steps(asserted, r"\sim")])
+    reader = Reader(
+        [subject(node) for node in topic if node.kind is not Kind.RELATION], turn, laws, limits, assumed=assumed
+    )
     forces: list[tuple[Math, Force]] = []
     said: list[Said] = []
     for clause in clauses:
@@ -56,11 +76,10 @@ def analyse(
     return Analysis(tuple(forces), tuple(dict.fromkeys(said)), turn, opens, frozenset(cues), following)
 
 
-def _steps(clauses: Sequence[Clause]) -> list[Node]:
-    written = (token.formula for clause in clauses if clause.is_asserted for token in clause.tokens if token.formula)
-    return [
-        chain.step(0) for parsed in written for chain in parsed.chains if chain.signs and chain.signs[0].text == r"\sim"
-    ]
+def _steps(clauses: Iterable[Clause], *signs: str) -> list[Node]:
+    """The relations with these signs."""
+    chains = (chain for clause in clauses for token in clause.tokens if token.formula for chain in token.formula.chains)
+    return [chain.step(place) for chain in chains for place, sign in enumerate(chain.signs) if sign.text in signs]
 
 
 def _laws(steps: Sequence[Node]) -> dict[str, Node]:

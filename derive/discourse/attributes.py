@@ -36,6 +36,7 @@ _OF_SERIES = {
     "autocovariance": r"\mathrm{Cov}({#1}_{t + #2}, {#1}_t)",
     "autocorrelation": r"\mathrm{Corr}({#1}_{t + #2}, {#1}_t)",
 }
+_SIGNS = {"above": ">", "below": "<", "from": r"\ge", "up_to": r"\le"}
 _PARTS = {"entries": (1, 2), "rows": (1,), "columns": (1,)}  # with how many indices
 STATISTICS = frozenset({"average", *_OF_SAMPLES})
 # What a symbol must be like, if it is called this and nothing says of what.
@@ -71,10 +72,12 @@ def had(sense: Sense, one: Subject) -> Iterator[Assertion]:
 
 
 def _range(sense: Sense, one: Subject) -> Iterator[Assertion]:
-    if "uniform" not in sense.tags:
+    if sense.tags.isdisjoint(("uniform", "geometric")):
         yield from (found for group in sense.take("within") for found in _within(one, group))
         if limits := sense.take("between"):
             yield of_each(one, "", template(r"#1 \le #2 \le #3", limits[0], one.node, limits[-1]))
+    for sign in sorted(sense.values.keys() & _SIGNS.keys()):
+        yield from (of_each(one, "", relation(one.node, _SIGNS[sign], limit)) for limit in sense.take(sign))
     if listed := sense.take("listed"):
         values = [text for node in listed for text in _both_signs(node)]
         yield of_each(one, "", template(r"#1 \in \{#2\}", one.node, ", ".join(values)))
@@ -107,6 +110,11 @@ def being(sense: Sense) -> Iterator[Assertion]:
     elif said.meaning == ["eigenvector"] and len(owners) == 1 and "eigenvalue" in sense.values:
         for one in listed:
             yield of_each(one, "", template("#1 #2 = #3 #2", owners[0].node, one.node, sense.own("eigenvalue", one)[0]))
+    elif said.meaning == ["eigenvalue"] and len(owners) == 1 and "eigenvector" in sense.values:
+        for one in listed:
+            yield of_each(
+                one, "", template("#1 #2 = #3 #2", owners[0].node, sense.own("eigenvector", one)[0], one.node)
+            )
     elif said.has_formula or "density" in sense.tags:
         return  # its formula says what it is
     elif "function" in sense.tags and owners:

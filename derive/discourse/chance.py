@@ -108,6 +108,9 @@ def _moments(sense: Sense, one: Subject) -> dict[str, Node]:
 def _named_law(sense: Sense, one: Subject, name: str, moments: dict[str, Node]) -> Iterator[Assertion]:
     """Takes out of the moments those that fix the law."""
     values = {**sense.values, **{attribute: [value] for attribute, value in moments.items()}}
+    if name == "geometric" and (support := sense.values.get("within")) and support[0].is_a(Kind.GROUP, "{}"):
+        first = sense.take("within")[0].args[0].items[0].text
+        sense.tags.add({"0": "failures", "1": "trials"}.get(first, ""))
     for call in sense.take("call"):  # "the Poisson distribution $P(m)$"
         values["parameter"] = [call.factors[1]]
     interval = values.get("within", ()) if name == "uniform" else ()
@@ -145,7 +148,10 @@ def together(sense: Sense) -> Iterator[Assertion]:
         if tag not in _APART:
             raise NotUnderstood
         yield from (declares(one, Hint(random=True)) for one in others if one.key and tag == "independent")
-        yield from (_group(pair, _APART[tag], given) for pair in product(listed, others))
+        if tag == "independent" and others[1:] and not given and not any(one.indices for one in (*listed, *others)):
+            yield from (of_all([one, *others], "independent_of") for one in listed)  # of them all together
+        else:
+            yield from (_group(pair, _APART[tag], given) for pair in product(listed, others))
 
 
 def _indices(listed: Sequence[Subject]) -> tuple[str, ...]:

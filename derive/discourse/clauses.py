@@ -134,7 +134,7 @@ def _parse(chart: Chart, start: int, cue: str, ends: set[int], *, gapped: bool) 
     if not _has_subject(tokens, start):
         return None
     if cue in _FRONTED:
-        ends = ends | {place for place, token in enumerate(tokens) if token.is_a("it", "the")}
+        ends = ends | {place for place, token in enumerate(tokens) if token.is_a("it", "the", "relation")}
     found = chart.best("gapped" if gapped else "clause", start, ends) or chart.best("mention", start, ends)
     if found is None or (found[0] == start + 1 and "symbol" in tokens[start].kinds):
         return None  # a bare symbol is only the start of something

@@ -61,6 +61,8 @@ def descriptions_of(tree: Tree, topic: list[Subject]) -> Iterator[Description]:
     for predicate in tree.all("Predicate", "Plural", "Complement", "Equal", "Reported", "Features"):
         said = _new(named, predicate, phrase)
         said.is_predicate, said.known_as = True, found[0].tags if found else set()
+        for leaf in tree.all("law_of"):
+            said.adjectives |= _tags(leaf)
         if tree.label == "Possessed":
             _possessed(said, tree, predicate)
         else:
@@ -68,7 +70,7 @@ def descriptions_of(tree: Tree, topic: list[Subject]) -> Iterator[Description]:
         _gather(said, Tree(tree.label, tuple(tree.all("Given"))))
         if found:
             # What stands before a bare noun may be no adjective, as "hardly" is not.
-            said.unknown += found[0].rest + ([] if found[0].article else found[0].unknown)
+            said.unknown += found[0].rest + (found[0].unknown[1:] if found[0].article else found[0].unknown)
             said.given, found[0].given = said.given + found[0].given, []
         said.owners = said.owners or (topic if said.article == "its" else [])
         found.append(said)
@@ -154,10 +156,7 @@ def _nominal(said: Description, tree: Tree) -> None:
             said.adjectives |= _tags(noun) & {"fixed", "random"} if "function" not in said.nouns else set()
         elif noun.token:
             said.unknown.append(noun.token)
-    if counts and said.nouns & {"vector", "row"}:
-        said.size = [_node(counts[0])]
-    elif counts:
-        said.unknown += counts[0].tokens
+    said.size = [_node(count) for count in counts] or said.size
 
 
 def _having(said: Description, tree: Tree) -> None:
@@ -273,6 +272,8 @@ _READERS: dict[str, Callable[[Description, Tree], None]] = {
     "Interval": _listing("within", "symbol"),
     "Between": _listing("between", "count"),
     "applied": _listing("law"),
+    "Parameters": _listing("parameter", "symbol"),
+    "Bound": lambda said, tree: said.values.setdefault(_value(tree.parts[0]), []).append(_node(tree.parts[1])),
     "call": _listing("call"),
     "bracketed": _listing("parameter"),
     "attribute": lambda said, leaf: said.meaning.append(_value(leaf)),

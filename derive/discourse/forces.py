@@ -82,7 +82,7 @@ class _Walk:
             self._pass_marks(clause, before, after)
         # A cue after a mark or a finished clause starts afresh. Any other goes on with the words before it.
         unfinished = before is not None and not clause.joints and before.tree is None and not before.has("relation")
-        for number, name in enumerate(clause.cues):
+        for number, name in enumerate(_cues_of(clause, before, after) if clause.cues else ()):
             self._take(name, inside=number > 0 or (unfinished and not clause.opens_with("we") and name != "have"))
         if self.now.fronted and _holds_main_clause(clause, before, after):
             self.now = self.main
@@ -117,7 +117,7 @@ class _Walk:
         if now.fronted and clause.joints & {",", ":"} and "and" not in clause.joints:
             return not _is_further_condition(clause, after)
         if not clause.joints:
-            is_resumed = now.cue in BRIEF or (now.fronted and clause.begins("it", "the"))
+            is_resumed = now.cue in BRIEF or (now.fronted and clause.begins("it", "the", "relation"))
             return is_resumed and before.tree is not None and not clause.cues
         if now.cue in BRIEF and (clause.tree is None or clause.has("display")):
             return True
@@ -133,6 +133,18 @@ class _Walk:
         self.now = _State(cue.force, name, cue.subordinate, cue.subordinate and not self.has_main and name != "where")
         if not cue.subordinate:
             self.main = self.now
+
+
+def _cues_of(clause: Clause, before: Clause | None, after: Sequence[Clause]) -> list[str]:
+    """Its cues, as their neighbours make them."""
+    runs_on = before is not None and not clause.joints and not before.has("math")
+    has_reason = (clause.tree is None and clause.has("by")) or any(later.cues[:1] == ["since"] for later in after[:1])
+    changed = {
+        "where": "if" if runs_on else "since" if has_reason and clause.has("equation") else "where",  # "cases where"
+        "with": "since" if runs_on and before and not before.has("noun") else "with",  # "it agrees with"
+        "consider": "state" if clause.has("result") else "consider",  # "consider the identity"
+    }
+    return [changed.get(name, name) for name in clause.cues]
 
 
 def _is_authors(clause: Clause, before: Clause) -> bool:

@@ -18,9 +18,9 @@ Bared      = (Phrase | Several) &adjective Complement
 gapped     = Gapped | Renamed | clause   # after "let" and "where", the verb may be left out
 
 Says       = (Given ","?)? (Phrase aside? (Predicate | de Features) | Several aside? (Plural | de Features))
-           | it Reported | its Features
-Gapped     = Phrase (&a | &the | &its | &adjective | &shape | for) Complement | Several &adjective Complement
-           | Several &plural &noun Complement | Phrase for Equal
+           | the? law_of Other Given? Predicate | it Reported | its Features
+Gapped     = Phrase (&a | &the | &its | &adjective | &shape) Complement | Several &adjective Complement
+           | Several &plural &noun Complement | &symbol Phrase !every for (Equal | Complement)
 Possessed  = the? neutral* (attribute | part) of Other Predicate | Other de part Predicate | its part Predicate
 Late       = for? Nominal "," its Features &display Names   # the subject comes last, with its entries
 Renamed    = Other by Other
@@ -36,7 +36,7 @@ aside      = ","? (for? range | "(" for? range ")") ","?
 Phrase     = (Nominal ":"? | Bare)? Names Trailer? | Plurals ":"? Listed Trailer?
 Several    = (Plurals ":"? | the)? Listed Trailer?
 Other      = (Brief | Bare)? (Names | Listed)
-Names      = the? (!applied symbol | relation)
+Names      = (the | each)? (!applied symbol | relation)
 Listed     = symbol (and symbol)+ | symbol ("," symbol)+ (","? and symbol)?
            | member (joint member)+ | bound (joint bound)+ | equation (joint !range equation)+
 joint      = "," | and | "," and
@@ -48,13 +48,15 @@ Brief      = determiner? quality* head | determiner quality* word | quality* &ti
 Bare       = (a | every)? (adjective | neutral | Size)+
 determiner = a | the | its | every
 modifiers  = modifier (joint? modifier)*
-modifier   = quality | Unnegated | &han (Feature (joint Feature)* | finite | adjective) de | Size de
-           | and symbol free_of de
-           | from quality* distributed? applied de | from? Other de | in? Interval on de
-quality    = adjective bracketed? | neutral | Ordinal | Size | applied distributed? | word
-head       = noun+ | attribute (and attribute)? | distributed | count noun
+modifier   = quality | Unnegated | &han (Feature (joint Feature)* | finite | adjective) de
+           | (Size | Bound | Counted+) de | and symbol free_of de
+           | from quality* distributed? applied de | from? Other de a? | in? Interval on de
+quality    = !relational adjective (bracketed | Parameters)? | adjective !of
+           | neutral | Ordinal | Size | applied distributed? | word
+head       = noun+ | attribute (and attribute)? | distributed | count &vector noun
 Size       = shape dimensional? | count dimensional | count by count | count order
 Unnegated  = (not | need_not) neutral* adjective
+Parameters = "(" symbol ("," symbol)* ")"
 Ordinal    = ordinal_sign? count ordinal
 Interval   = noun? symbol
 
@@ -67,27 +69,29 @@ Equal      = Value
 Trailer    = (trailer | relative | "," &a Nominal) more* rest?
 Features   = features more* rest?
 complement = piece more*
-verb       = have features | neutral* property | Denied | Space | Solves
+verb       = have features | neutral* property | Denied | Space | Solves | Between
            | &han (neutral | word)* adjective+ | &han Apart | &han features | &han Given (adjective+ | be piece)
+           | in Interval on be piece
 more       = joint (is | be | are)? neutral* !the !count piece | joint verb | ","? trailer | relative
            | joint its features
 relative   = ","? (which_is piece | which verb)
 piece      = quality+ (distributed (applied | call)?)? | Nominal | Apart | Denied | trailer
            | distributed? as Nominal
-trailer    = (with | of) features | Space | Solves | Between | Of | Apart | property | respectively | counting | Given
-           | (from | following) (applied | Nominal (applied | call)?) | distributed? as applied
+trailer    = (with | of) features | Space | Solves | Bound | Between | Of | Apart | property | respectively
+           | counting | Given | (from | following) (applied | Nominal (applied | call)?) | distributed? as applied
 Denied     = (is | be | are)? (not | need_not) (be | have)? a? neutral* (adjective | attribute | noun)+
              ((or | and | not) adjective)*
 Of         = (of | between) !attribute !possessed Other
 Apart      = &relational adjective (of | with | from | to) (each? Other | each_other)
            | &han and Other neutral* &relational adjective
 Space      = (in | on) the? noun? symbol | values (symbol | number) ((joint | or) (symbol | number))*
+Bound      = beyond count
 Between    = (between | from) &constant count (and | to) count
 Solves     = (solves | of) the? noun? equation
 rest       = (loose | listing)+ !loose !listing
 
 features   = feature (joint? with? feature)* respectively?
-feature    = (a | the)? neutral* (Feature | finite | possessed | Counted | Parts) | Having
+feature    = (one | the)? neutral* (Feature | finite | possessed | Counted | Parts) | Having
 Feature    = attribute copula? Value
            | (&plural attribute | attribute respectively) copula? Value (joint !display Value)+
            | &han attribute copula? Value and Value
@@ -103,17 +107,20 @@ Value      = symbol | number | shape | relation
 Passing    = (&a | &the) Headed Names | Known (Names | Listed) | (&a | &the) Headed Listed
 Headed     = determiner quality? quality? quality? (noun+ | attribute | &tie word)
 Known      = (adjective | Size | &tie word)* (noun+ | attribute)
-Acted      = acts few? (symbols | it | stuff) | symbols few? acts | stuff passive few? acts
-About      = (the (noun | neutral | adjective)*)? symbols does | the few? aspect of (the noun)? symbols does
+Acted      = acts few? (symbols | it | stuff) | symbols few? acts | stuff neutral? passive few? acts
+About      = (the (noun | neutral | adjective)*)? symbols does | the few? facet of (the noun)? symbols does
+           | for (&quality_word plain)+ noun? symbols
+General    = universal few? (is | are | be | have) few? (&quality_word | &number | &attribute) plain
+Changed    = stuff are few? contrary
 Qualified  = (symbols | it | its) few? (is | are | be | have) few? (&quality_word | &attribute) plain
 Dropped    = drop few? (abstract | assumption)
 Negated    = (not | need_not) plain? adjective
 Unnamed    = (!it !math plain)+ (is | are | be | have | link)
 symbols    = symbol (listing symbol)*
 few        = plain plain? plain?
-stuff      = &plural noun
-aspect     = part | attribute | adjective
-does       = !preposition !of !de plain
+stuff      = (&plural | &han) noun
+facet      = part | attribute | adjective | aspect
+does       = !preposition !of !de plain plain? plain?
 """
 COSTLY = ("word", "loose", "listing")
 GRAMMAR = Grammar(_RULES, COSTLY)

@@ -19,6 +19,7 @@ from derive.discourse.relations import of_all, of_each
 from derive.discourse.sense import OF_CHANCE, VARIANCES, NotUnderstood, Sense
 from derive.discourse.shapes import FORM_OF, SQUARE, types
 from derive.discourse.subjects import Subject, keys_of, subjects, template
+from derive.discourse.tokens import QUALITIES, tags_of
 from derive.latex.reading import Kind, Operator, ReadError
 from derive.terms import TermError
 
@@ -55,6 +56,7 @@ _PLAIN_NOUNS = {"role", "fixed", "data", "sample", "scalar", "integer", "random"
 _STRONGER = {
     "uncorrelated": ("independent", "noise"),
     "iid": ("independent", "identical"),
+    "independent": ("independent_of",),
     "centred": ("mean",),
     "symmetric": ("definite", "semidefinite", "diagonal"),
     "invertible": ("definite", "orthogonal", "full_rank", "column_rank"),
@@ -128,14 +130,17 @@ def _type_alone(said: Description) -> list[Declares]:
 
 
 def _is_role(said: Description) -> bool:
-    """As "the learning rate" and "the number of trees" are, and "the optimal rate" is not."""
-    words = (*said.unknown, *said.rest)
-    tied = any(token.math or token.is_a("tie", "adjective", "attribute", "contrary") for token in words)
+    """As "the learning rate" and "the vector of responses" are, and "the optimal rate" and "a dummy score" are not."""
+    tied = any(token.math or token.is_a("attribute", *QUALITIES) for token in said.unknown)
+    is_a_kind = said.article == "a" and said.unknown and "fixed" not in said.nouns
     has_more = said.adjectives - {"real", "fixed"} or said.values or said.owners or said.others or said.parts
-    is_plain = (
-        bool(said.nouns) and said.nouns <= _PLAIN_NOUNS and all(token.is_a("of", "the", "noun") for token in said.rest)
-    )
-    return is_plain and not tied and not has_more
+    if tied or is_a_kind or has_more:
+        return False
+    if said.rest:
+        is_plain = all(token.is_a("of", "the", "noun") for token in said.rest) and not said.unknown
+        heads = said.nouns - {"vector", "matrix"} | tags_of(said.rest, "noun") | set(said.meaning) - {"size"}
+        return is_plain and heads <= _PLAIN_NOUNS | {"series"}
+    return bool(said.nouns) and said.nouns <= _PLAIN_NOUNS
 
 
 def _operator(sense: Sense) -> Iterator[Assertion]:
@@ -165,6 +170,8 @@ def _qualities(sense: Sense, one: Subject) -> Iterator[Assertion]:
         own -= sense.said.nouns  # "the probability $p(x)$" needs no hypothesis
     if "density" in sense.context:
         own -= {"positive", "nonnegative"}
+    if "possible" in own and "event" not in sense.context:
+        raise NotUnderstood
     if own and ("function" in sense.context or sense.said.given):
         raise NotUnderstood
     for tag, total in (("centred", "0"), ("sum_one", "1")):

@@ -138,6 +138,7 @@ OF_EACH: dict[str, Callable[[Term], Term]] = {
     "nonzero": lambda x: ne(x, zeros(*x.shape)),
     "binary": _entrywise(lambda x: any_of(eq(x, 0), eq(x, 1))),
     "probability": _entrywise(lambda x: between(0, x, 1)),
+    "possible": lambda event: lt(0, P(event)),
     "correlation": lambda x: between(-1, x, 1),
     "centred": _centred,
     "unit_variance": lambda x: eq(var(x), identity(x.shape[0])),
@@ -250,6 +251,7 @@ def _eigenvalues(member: Term, matrix: Term) -> Term:
 # Of several values together, or of a family as a whole, given its general member.
 _OF_ALL: dict[str, Callable[..., Term]] = {
     "independent": _independent,
+    "independent_of": lambda x, *others: independent(x, jointly(*others)),
     "independent_given": independent_given,
     "members_given": lambda x, *given: mutually_independent_given(index_of(x), *_range(x), x, *given),
     "pairwise": _pairwise(_independent),
@@ -277,7 +279,7 @@ def proposition(hypothesis: Supposes, terms: Sequence[Term]) -> Term:
     build = _OF_ALL.get(hypothesis.name) or OF_EACH.get(hypothesis.name)
     if build is None:
         raise TermError(f"“{hypothesis.name}” is no property of a value")
-    if hypothesis.name not in ("independent", "independent_given", "pairwise", "disjoint") and any(
+    if hypothesis.name not in ("independent", "independent_given", "pairwise", "disjoint", "possible") and any(
         t.sort is not Sort.VALUE for t in terms
     ):
         raise TermError(f"only a value can be {hypothesis.name}")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from derive.discourse import unread
 from derive.discourse.assertions import (
@@ -24,21 +25,24 @@ from derive.discourse.clauses import NEGATIONS, Clause
 from derive.discourse.descriptions import Description, descriptions_of, subjects_of
 from derive.discourse.meanings import assertions_of, withdrawals
 from derive.discourse.relations import supposed
-from derive.discourse.subjects import Subject, keys_of
+from derive.discourse.subjects import INDEX_LETTERS, Subject, keys_of, subject
 from derive.discourse.tokens import QUALITIES, named_by, tags_of, text_of
-from derive.latex.reading import Kind, Node, head, relation
+from derive.latex.reading import Kind, Node, head, mentions, relation
 
 _SETTING = ("suppose", "assuming", "define", "where", "if", "for")
-_TELLING = ("math", "acts", "drop", "unassumes", "abstract", *QUALITIES)
+_TELLING = ("math", "acts", "drop", "unassumes", "universal", "abstract", *QUALITIES)
 _NEAR = 4  # words
 
 
 class Reader:
     """Keeps what a pronoun would mean, and the properties that were mentioned of no symbol."""
 
-    def __init__(self, topic: list[Subject], turn: Turn, laws: Mapping[str, Node], *, assumed: bool) -> None:
+    def __init__(
+        self, topic: list[Subject], turn: Turn, laws: Mapping[str, Node], limits: Sequence[Node], *, assumed: bool
+    ) -> None:
         self.turn, self.assumed = turn, assumed
         self.laws = laws  # that the sentence writes out, by the keys of their subjects
+        self.limits = limits  # the inequalities after its "for"s
         self.inherited, self.topic = topic, list[Subject]()
         self.setting: list[Subject] = []  # what the clause just before supposed something of
         self.in_case = False
@@ -49,27 +53,43 @@ class Reader:
         if clause.has("it", "its"):
             self.topic = self.topic or self.inherited
         found = [*(self._parsed(clause, clause.tree) if clause.tree else self._unparsed(clause)), *self._lost(clause)]
-        return [(one, self._force(one, clause)) for one in found]
+        return [(one, self._force(one, clause)) for one in (self._limited(one, clause) for one in found)]
+
+    def _limited(self, found: Assertion, clause: Clause) -> Assertion:
+        """What is said of $x_i$ "for $i > 1$" holds of those members alone."""
+        if not isinstance(found, Supposes) or clause.cue == "for":
+            return found
+        indices = (
+            {index for node in found.nodes for part in node.walk() for index in subject(part).indices}
+            if self.limits
+            else set()
+        )
+        limits = tuple(limit for limit in self.limits if not indices.isdisjoint(mentions(limit)))
+        if limits and not found.indices:
+            return Unread(found.subjects, text_of(clause.tokens))
+        return replace(found, provided=limits)
 
     def _force(self, found: Assertion, clause: Clause) -> Force:
         if self.assumed:
             return Force.SUPPOSED
         if clause.cue in ("if", "for") and not (isinstance(found, Withdraws) and not found.name):
             return Force.CASE
+        if isinstance(found, Unread) and not found.keys and clause.has("abstract") and clause.force not in SUPPOSING:
+            return Force.CASE  # "by symmetry" bears on its own sentence
         if clause.force in (Force.MENTIONED, Force.CASE):
             return Force.STATED
         if clause.is_spelt_out and clause.force is Force.STATED and isinstance(found, Supposes):
             return Force.CONCLUDED  # or else the words would prove their own formula
         # "If $A$ is symmetric, $B$ is diagonal."
-        return Force.CASE if self.in_case and isinstance(found, Supposes) and clause.cue != "where" else clause.force
+        is_relative = self.in_case or (bool(self.limits) and clause.force not in SUPPOSING)
+        return Force.CASE if is_relative and isinstance(found, Supposes) and clause.cue != "where" else clause.force
 
     def _lost(self, clause: Clause) -> Iterator[Unread]:
         """Relations that are supposed, but cannot be taken as they stand: "suppose $a = 0$ or $b = 0$"."""
         if not clause.has("math") or not (self.assumed or clause.cue in _SETTING):
             return
         is_hedged = clause.qualified and any(map(clause.is_conditional, clause.tokens))
-        is_relative = self.assumed and clause.cue in ("if", "iff")
-        if is_relative or (clause.has("relation") and (is_hedged or clause.force is Force.MENTIONED)):
+        if (self.assumed or clause.has("relation")) and (is_hedged or clause.force is Force.MENTIONED):
             yield Unread(keys_of(named_by(clause.tokens, "math")), text_of([*clause.opening, *clause.tokens]))
 
     # Clauses that the grammar covers
@@ -131,12 +151,22 @@ class Reader:
             return False  # it explains the notation: "where $|A|$ is the determinant"
         if clause.denied:
             return False
-        if said.parts or (clause.tree and (clause.cue in _SETTING or clause.force in (*SUPPOSING, Force.REQUIRED))):
+        if clause.tree and (clause.cue in _SETTING or clause.force in (*SUPPOSING, Force.REQUIRED)):
             return True
         is_claim = clause.force is Force.CONCLUDED and said.is_predicate
-        if is_claim or not all(one.key for one in said.subjects) or any(token.is_a("idle") for token in words):
+        if (
+            is_claim
+            or not all(one.key not in ("", *INDEX_LETTERS) for one in said.subjects)
+            or any(token.is_a("idle") for token in words)
+        ):
             return False
-        if said.adjectives or said.denied or said.meaning or any(token.is_a(*QUALITIES) for token in words):
+        if (
+            said.adjectives
+            or said.parts
+            or said.denied
+            or said.meaning
+            or any(token.is_a(*QUALITIES) for token in words)
+        ):
             return True
         # "A stochastic matrix $A$" and "$A$ is Toeplitz" name a kind. "The data matrix $X$" only names $X$.
         return bool(said.nouns or not clause.has("han")) if said.is_predicate else said.article == "a"

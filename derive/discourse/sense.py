@@ -9,6 +9,7 @@ from derive.latex.reading import Kind, Node
 
 VARIANCES = ("variance", "covariance", "covariance_matrix")
 OF_CHANCE = frozenset({"independent", "pairwise", "iid", "identical", "uncorrelated", "unit_variance", *FORMS})
+_STANDARD_NORMAL = frozenset({"random", "normal", "centred", "unit_variance"})
 _OF_PARTS = {
     ("columns", "orthonormal"): "orthonormal_columns",
     ("rows", "orthonormal"): "orthonormal_rows",
@@ -32,12 +33,15 @@ class Sense:
         self.used: set[str] = set()
         self.tags = said.tags
         for part, tags in said.parts:
+            if part == "entries" and tags - {"iid", "independent"} == _STANDARD_NORMAL < tags:
+                self.tags |= _STANDARD_NORMAL | {"isotropic"}
+                continue
             if not tags or any((part, tag) not in _OF_PARTS for tag in tags):
                 raise NotUnderstood
             self.tags |= {_OF_PARTS[part, tag] for tag in tags}
         has_law = "law" in self.values or not self.tags.isdisjoint(("distributed", *FORMS))
-        if "iid" in self.tags or ("sample" in self.tags and has_law):
-            self.tags |= {"iid", "independent", "identical"}
+        if "iid" in self.tags or ("sample" in self.tags and (has_law or bool(said.owners))):
+            self.tags |= {"random", "iid", "independent", "identical"}
         self.context = self.tags | said.known_as  # with what the words before the subject said of it
         # The mean of data is their average, and that of anything else an expectation.
         self.is_data = (

@@ -13,10 +13,10 @@ from itertools import zip_longest
 
 from derive.discourse.assertions import SUPPOSING, Force
 from derive.discourse.clauses import NEGATIONS, VERBS, Clause, kinds_of
-from derive.discourse.forces import CUES
 from derive.discourse.tokens import tags_of
 
 _REACH = 3  # the words over which a negation reaches to a verb or a formula
+_OWN = ("where", "if", "for", "with", "since", "state", "such", "model", "condition", "event", "deny", "doubt")
 _HEDGES = ("qualifier", "modal")
 
 
@@ -37,6 +37,8 @@ def mark_stances(clauses: Sequence[Clause], *, is_question: bool) -> None:
             clause.qualified |= following is not None and _limits(following, clause)
             clause.is_spelt_out = following is not None and following.joints == {":"} and following.has("relation")
             clause.qualified |= clause.tree is None and clause.has("qualifier")
+            # "Some matrices $A$ are symmetric" is about no one matrix.
+            clause.qualified |= clause.force is Force.STATED and clause.begins("a") and clause.has(*VERBS)
 
 
 def _sets_terms(earlier: Clause, clause: Clause) -> bool:
@@ -74,7 +76,8 @@ def _frames(part: Sequence[Clause]) -> None:
     frame: set[str] = set()
     for before, clause in zip([None, *part], part, strict=False):
         if before is not None and before.tree is None and not before.has("relation") and _runs_into(before, clause):
-            frame |= _stance(before) | ({"unread"} if ":" not in clause.joints or before.has(*_HEDGES) else set())
+            is_label = ":" in clause.joints and clause.force in SUPPOSING and not before.has(*_HEDGES)
+            frame |= _stance(before) | (set() if is_label else {"unread"})
         elif clause.cues[:1] == ["so"] or ("and" not in clause.joints and (clause.cues or clause.tree is None)):
             frame = set()
         if clause.has("relation") and (clause.tree is None or clause.tree.label == "Phrase"):
@@ -91,7 +94,7 @@ def _runs_into(before: Clause, clause: Clause) -> bool:
         return False
     if clause.joints == {"and"}:
         return before.is_remark and not clause.cues  # "the product of the matrix $A$ and the matrix $B$ is ..."
-    is_own = clause.opens_with("we") or any(CUES[name].subordinate or name == "state" for name in clause.cues[:1])
+    is_own = clause.opens_with("we") or any(name in _OWN for name in clause.cues[:1])
     is_inverted = clause.opens_with("we") and not before.cues and before.is_remark and before.has("not", "modal")
     return clause.joints <= {":"} and (not is_own or is_inverted or "that" in before.tokens[-1].kinds)
 
@@ -130,6 +133,8 @@ def _limits(following: Clause, clause: Clause) -> bool:
             return not following.has("relation", "index")
         is_retraction = following.has("modal") and following.joints <= {",", "or"} and not following.has("math")
         return is_retraction or (is_main and following.cues[0] in ("if", "iff", "deny"))
+    if following.opens_with("we") and following.joints & {";", "contrast"} and following.begins("not"):
+        return len(following.tokens) <= _REACH  # "..., but we will not"
     if following.cues or following.tree or following.has("relation") or ";" in following.joints:
         return False
     if following.has("reported") or (is_main and following.begins("qualifier")):

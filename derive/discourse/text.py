@@ -71,7 +71,7 @@ _DELIMITED = re.compile(r"\$\$(.+?)\$\$|\\\[(.+?)\\\]|\$(.+?)\$|\\\((.+?)\\\)", 
 # Without dollars, the mathematics is what stands between words. A lone "a" is a word unless a verb or sign follows.
 _BARE_WORDS = re.compile(
     r"((?:(?<![\\\w{^_])(?:[A-Za-z]?[a-z]{2,}(?![\w(\[{])|[Bb]e|[Ii][sfn]|an|of|by|i\.i\.d\.|"
-    r"(?<=\s)a(?=\s+(?!is\b|be\b|and\b)[\w\\]))(?!\w)|[㐀-鿿。，；、]|[.,;](?=\s+[A-Za-z][a-z]|\s*$))+)"
+    r"(?<=\s)a(?=\s+(?!is\b|be\b|and\b)[\w\\]))(?!\w)|[㐀-鿿。，；、]|(?<=[a-z]{2})[,;]|(?<!\.)\.(?=\s|$)|[,;](?=\s+[A-Za-z][a-z]|\s*$))+)"
 )
 ENDS = frozenset(".!?。")
 _MARKS = {"×": "by", "-": "—", "--": "—", "---": "—"}
@@ -94,7 +94,7 @@ def assumption_pieces(text: str) -> list[Piece]:
     pieces = pieces_of(text)
     if len(pieces) > 1:
         return pieces
-    parts = _BARE_WORDS.split(text)
+    parts = _BARE_WORDS.split(re.sub(r"(?<=\b\w) x (?=\w\b)", r" \\times ", text.replace("~", r"\sim ")))
     return [part if place % 2 or not part.strip(" ,-") else Math(part.strip(" ,-")) for place, part in enumerate(parts)]
 
 

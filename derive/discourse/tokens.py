@@ -157,7 +157,7 @@ def _governs(tokens: list[Token], start: int) -> bool:
         return "relation" in following.kinds and (cue.kinds["tight"] != "for" or "inline" in following.kinds)
     while tokens[place].is_a("a", "adjective", "noun", "neutral", "shape", "attribute"):
         place += 1
-    is_named = "symbol" in tokens[place].kinds and (place > start or "every" in cue.kinds)
+    is_named = "symbol" in tokens[place].kinds and (place > start or {"every", "for"} <= cue.categories)
     return "inline" in tokens[place].kinds and (is_named or "relation" in tokens[place].kinds)
 
 
@@ -204,9 +204,8 @@ def _of_words(text: str, *meanings: tuple[str, str]) -> Token:
     if _FUNCTION_WORDS.isdisjoint(kinds):
         kinds["word"] = ""
     kinds |= {"quality_word": ""} if not kinds.keys().isdisjoint(QUALITIES) else {}
-    kinds |= {"passive": ""} if not kinds.keys().isdisjoint(("are", "have")) else {}
-    if "density" in kinds.get("noun", ""):
-        kinds["density"] = ""
+    kinds |= {"passive": ""} if not kinds.keys().isdisjoint(("are", "have", "passive")) else {}
+    kinds |= {kind: "" for kind in ("density", "vector") if kind in kinds.get("noun", "")}
     if _RELATIONAL.search(kinds.get("adjective", "")):
         kinds["relational"] = ""
     if text >= "㐀":

@@ -42,18 +42,20 @@ def supposed_of(clause: Clause, topic: list[Subject], *, assumed: bool) -> set[K
 
 def commented_on(clause: Clause, topic: list[Subject]) -> Iterator[Keys]:
     named = keys_of(named_in(clause, topic))
-    if clause.has("acts"):
+    if not (named or clause.has("math")) and (clause.has("abstract") or any(clause.find("General"))):
+        yield frozenset()  # "by symmetry", "all means are zero"
+    elif clause.has("acts"):
         for _, found in clause.find("Acted"):
             objects = topic if found.all("it") else [one for one in named_by(found.tokens) if one.key]
             yield from [keys_of(objects)] if objects or clause.opens_with("we") or found.all("passive") else ()
     elif clause.has("relation") or not named or clause.force is Force.CONCLUDED:
         return
-    elif clause.cue == "define" or clause.has("abstract") or _is_specified(clause):
+    elif clause.cue == "define" or clause.has("abstract", "possessed") or _is_specified(clause):
         yield named
-    elif not clause.has("idle"):
-        about = clause.opens_like("About") or next((found for _, found in clause.find("Qualified")), None)
-        subjects = [] if about is None else topic if about.all("it", "its") else named_by(about.tokens)
-        yield from [keys_of(subjects)] if subjects and all(one.key for one in subjects) else ()
+    elif about := clause.opens_like("About") or next((found for _, found in clause.find("Qualified")), None):
+        subjects = topic if about.all("it", "its") else named_by(about.tokens)
+        if subjects and all(one.key for one in subjects) and not any(token.is_a("idle") for token in about.tokens):
+            yield keys_of(subjects)
 
 
 def _is_specified(clause: Clause) -> bool:
@@ -70,7 +72,7 @@ def withdrawn_by(clause: Clause, keys: Keys, *, turns: bool) -> list[Withdraws]:
     if clause.has("unassumes") and clause.has("relation"):  # "we do not assume $a > 0$"
         return [Withdraws(keys_of(named_by(tokens, "relation")), "law" * clause.has("member"))]
     is_denied = clause.denied or (clause.has("that") and clause.has("not"))
-    changes = turns or clause.cue in ("suppose", "assuming", "define", "if")
+    changes = turns or clause.cue in ("suppose", "assuming", "define", "consider", "if") or any(clause.find("Changed"))
     tags: set[str] = set()
     if drops or (is_denied and (keys or clause.cue == "suppose")):
         tags |= tags_of(tokens, "abstract")
