@@ -135,8 +135,11 @@ class Caller:
     def _misfit(self, problem: str, body: str, *, is_tried: bool = False) -> AuditError:
         advice = "audit this wrapper, which fits" if is_tried else "write a wrapper that suits it, starting from"
         shown = body.replace("function", self.name.partition(".")[0], 1)
+        quantity, wanted = self.quantity, self.quantity.name
+        if quantity.is_formula:
+            wanted = f"The formula, read as {quantity.definition.reading} (--assume can declare other shapes),"
         return AuditError(
-            f"{self.name} {problem}. {self.quantity.name} expects the signature {self.quantity.signature}; "
+            f"{self.name} {problem}. {wanted} expects the signature {quantity.signature}; "
             f"{advice}: def wrapper{self.quantity.signature}: return {shown}"
         )
 
@@ -243,7 +246,10 @@ class Caller:
         arrays = [name for name in given if not symbols[name].is_scalar]
         vectors = [name for name in arrays if ONE in symbols[name].shape]
         yield self._call(given)
-        if not arrays:
+        reals = [name for name in given if name not in arrays and not symbols[name].is_integer]
+        if not arrays:  # code for arrays, against a formula for each entry
+            for chosen in [*given][:1], reals:
+                yield self._call({**given, **{name: library("numpy", "atleast_1d")(given[name]) for name in chosen}})
             return
         yield self._call({**given, **{name: given[name].attribute("tolist")() for name in arrays}})
         if self.quantity.entrywise and arrays == [first := next(iter(given))]:
@@ -282,8 +288,14 @@ class Caller:
         for part in list(parts.values())[:_MOST_PARTS]:
             if self._matches(part, inputs[:1]) and self._matches(part, inputs):
                 return part
-        is_sequence = not is_number and isinstance(returned, tuple) and calls[0].values is not None
-        return wrapper if is_sequence else None
+        if not isinstance(returned, tuple):
+            return None
+        # Of a loss and its gradient, only one has the right shape.
+        shaped = [part for place in range(len(returned)) if self._has_shape(part := wrapper.item(place), inputs)]
+        return shaped[0] if len(shaped) == 1 else wrapper if not is_number and calls[0].values is not None else None
+
+    def _has_shape(self, wrapper: Expression, inputs: Sequence[Arguments]) -> bool:
+        return not any(failure and failure.is_misshapen for failure in map(self._subject(wrapper).failure, inputs))
 
     def _refuse_result(self, wrapper: Expression, calls: Sequence[Call]) -> Expression:
         returned = next(call.returned for call in calls if call.error is None)
@@ -314,7 +326,7 @@ class Caller:
             }
             for count in given["nlags"], given["nlags"].then(lambda nlags: nlags + 1, "{} + 1"):
                 yield self, {**given, **lagged, "nlags": count}, "takes lag polynomials, with their leading 1"
-        if "X" in given and "y" in given:
+        if "X" in given and "y" in given and not self.quantity.is_formula:
             regressors = given["X"].then(lambda X: X[:, 1:], "{}[:, 1:]")
             yield self, {**given, "X": regressors}, "adds its own column of ones"
             yield self, {**given, "X": given["y"], "y": given["X"]}, "takes the response first"

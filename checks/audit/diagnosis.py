@@ -60,6 +60,8 @@ def diagnose(subject: Subject, failure: Failure, theme: Theme) -> Diagnosis:
         if signal in call.signals:
             return Diagnosis(AuditVerdict.UNSTABLE, f"An intermediate value {signal}s.")
     if failure.fault is Fault.VALUE:
+        if failure.tolerance.limits[1] == 1 and abs(failure.errors).max() <= 4 * failure.tolerance.unit_roundoff:
+            return Diagnosis(AuditVerdict.UNSTABLE, "The error is that of a sum or a difference with 1, which cancels.")
         if theme not in _PLAIN | _CLIPPED:
             cause = "Nearby inputs give no other error, as with a cut-off or a total loss of digits."
             return Diagnosis(AuditVerdict.UNSTABLE, cause, certain=False)

@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cache, cached_property
+from itertools import product
 from random import Random
 from typing import Any
 
@@ -19,6 +20,9 @@ from derive.terms import ONE, Op, Sort, Term, rebuild, sin, subterms
 
 _PRECISIONS = (192, 768, 4096)  # bits; the last resolves the cancellation of 1e100 against itself, several times over
 _POLES = (Op.INVERSE, Op.DIV)
+
+
+Span = tuple[int | None, Term]  # the first and the last index; without a first, one member
 
 
 class NoValue(ArithmeticError):
@@ -43,11 +47,60 @@ class Exact:
 
 
 @dataclass(frozen=True)
+class Rule:
+    """The value of a member of a family, where the index meets a condition."""
+
+    family: Term
+    applies: Term
+    value: Term
+
+
+@dataclass(frozen=True)
+class Recursion:
+    """Families that are worked out index by index from `first`. `span` says which members make up the result."""
+
+    index: Term
+    rules: tuple[Rule, ...]
+    first: int = 0
+    span: Span | None = None
+
+    @property
+    def families(self) -> frozenset[Term]:
+        return frozenset(rule.family for rule in self.rules)
+
+    def members(self, shown: Term, point: dict[Term, Any], precision: int) -> Any:
+        """The column of `shown` over the span, or its one value."""
+        assert self.span is not None
+        start, last = self.span[0], int(value(self.span[1], point))
+        known: dict[Term, dict[int, Any]] = {family: {} for family in self.families}
+        point = point | {family: lambda at, found=found: found[int(at)] for family, found in known.items()}
+        for t in range(self.first, last + 1):
+            # One family may need another's member at the same index.
+            for _, rule in product(known, self.rules):
+                with suppress(Undefined):
+                    if t not in known[rule.family] and value(
+                        rule.applies, point | {self.index: t}, precision=precision
+                    ):
+                        known[rule.family][t] = _bounded(
+                            value(rule.value, point | {self.index: t}, precision=precision), precision
+                        )
+        values = [
+            value(shown, point | {self.index: t}, precision=precision)
+            for t in range(last if start is None else start, last + 1)
+        ]
+        if not values:
+            raise Undefined("the recursion has no members to return")
+        with ctx.workprec(precision):
+            return values[0] if start is None else arb_mat(len(values), 1, values)
+
+
+@dataclass(frozen=True)
 class Formula:
     term: Term
     symbols: tuple[Term, ...]  # one for each argument
     skips_first: bool = False
     laws: tuple[tuple[Term, Term], ...] = ()  # of the random symbols whose probabilities it takes
+    recursion: Recursion | None = None  # which defines the families in the term
 
     @cached_property
     def needs_symmetry(self) -> bool:
@@ -66,7 +119,10 @@ class Formula:
     def at(self, point: dict[Term, Any]) -> Exact:
         for precision in _PRECISIONS:
             try:
-                exact = self._rounded(value(self.term, point | dict(self.laws), precision=precision))
+                if self.recursion:
+                    exact = self._rounded(self.recursion.members(self.term, point, precision))
+                else:
+                    exact = self._rounded(value(self.term, point | dict(self.laws), precision=precision))
             except (Undefined, DataError) as error:  # shrinking may set a size at odds with an array
                 raise NoValue(str(error)) from error
             except Undecided:
@@ -78,7 +134,13 @@ class Formula:
     def _rounded(self, result: Any) -> Exact:
         is_matrix = isinstance(result, fmpq_mat | arb_mat)
         rows, columns = (result.nrows(), result.ncols()) if is_matrix else (1, 1)
-        shape = () if self.term.is_scalar else (rows * columns,) if ONE in self.term.shape else (rows, columns)
+        shape = (
+            ()
+            if not is_matrix and self.term.is_scalar
+            else (rows * columns,)
+            if ONE in self.term.shape
+            else (rows, columns)
+        )
         with ctx.workprec(160):
             balls = [arb(entry) for entry in (result.entries() if is_matrix else [result])]
             parts = np.array([(high := float(ball), float(ball - high), float(ball.rad())) for ball in balls])
@@ -155,6 +217,12 @@ def holds(propositions: Iterable[Term], symbols: tuple[Term, ...], arguments: Ar
     except (Undefined, Undecided, DataError):
         return False
     return True
+
+
+def _bounded(number: Any, precision: int) -> Any:
+    """A fraction whose digits would double at each step gives way to a ball."""
+    with ctx.workprec(precision):
+        return arb(number) if isinstance(number, fmpq) and number.height_bits() > 16 * precision else number
 
 
 def _roughened(term: Term, step: Fraction, rng: Random) -> Term:

@@ -10,10 +10,12 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
+from checks.audit import recursions
 from checks.audit.errors import AuditError
 from checks.audit.formula_inputs import family_for, up_to_rounding
-from checks.audit.specification import Definition, Quantity
+from checks.audit.specification import Convention, Definition, Quantity
 from derive.latex.reading import Kind, Macros, ReadError, formula, key
 from derive.latex.writing import clauses, prose_to_text, to_text
 from derive.prover import read
@@ -25,7 +27,9 @@ from derive.terms import (
     Sort,
     Term,
     TermError,
+    derivative,
     for_each,
+    gradient,
     integer,
     matrix,
     rebuild,
@@ -41,37 +45,100 @@ from derive.terms import (
 
 _RANGES = (Op.SUM, Op.PRODUCT, Op.LARGEST)
 _SPELLINGS = {"lambda": ("lam", "lamb", "lmbda", "lambd"), "epsilon": ("eps",), "varepsilon": ("eps", "epsilon")}
+_MOST_STEPS = 16  # code that follows a recursion literally may take exponential time
 _Range = tuple[int, Term]  # the first index, and the number of them
 
 
 def read_formula(
     declared: Sequence[inspect.Parameter], text: str, assume: Sequence[str], symbols: Mapping[str, str], by: str | None
 ) -> Quantity:
+    """With `by`, the quantity is the formula's gradient by that symbol."""
+    latex = text.strip().strip("$")
+    if re.match(r"\\begin\{d?cases|\\left\\\{", latex):  # with no left side, it would be a system of equations
+        latex = f"y = {latex}"
     try:
-        term, hypotheses = _read(text, assume)
-        parameters, squares = _match(declared, term, hypotheses, symbols)
+        if by is None and (found := recursions.equations_of(latex, assume)):
+            return _recursive(declared, text, *found, symbols)
+        term, hypotheses = _read(latex, assume)
+        free = term.free.union(*(part.free for part in hypotheses))
+        parameters, squares = _match(declared, free, symbols)
         arrays = _Arrays(term, hypotheses)
         replacements = arrays.replacements | {root: sqrt(square) for root, square in squares.items()}
         term = substitute(arrays.tabulated(term, set(parameters.values())), replacements)
+        if by is not None:
+            variable, squared = _mapped(by, sorted(free, key=lambda symbol: symbol.name))
+            if squared != (variable in squares):
+                raise AuditError(f"the gradient is by {by}, which no argument gives as it stands")
+            variable = squares.get(variable, arrays.symbols.get(variable, variable))
+            if not term.is_scalar or variable.is_integer:
+                raise AuditError("a gradient needs a formula whose value is one number, and a real symbol to vary")
+            term = (derivative if variable.is_scalar else gradient)(term, variable)
         hypotheses = [substitute(arrays.bounded(part), replacements) for part in hypotheses]
     except (ReadError, TermError) as error:
         raise AuditError(f"cannot read the formula: {prose_to_text(str(error))}") from None
     parameters = {name: squares.get(symbol, arrays.symbols.get(symbol, symbol)) for name, symbol in parameters.items()}
     hypotheses += [square > 0 for square in squares.values()]
-    supplied = frozenset().union(*(symbol.free for symbol in parameters.values()))
-    if missing := sorted(symbol.name for part in (term, *hypotheses) for symbol in part.free - supplied):
-        raise AuditError(
-            f"no argument gives {', '.join(dict.fromkeys(missing))}; "
-            "name one after it, map one to it (--symbol ARGUMENT=LATEX), or define it in an assumption"
-        )
-    given = [f"{name}: {_kind(symbol)} {to_text(symbol)}" for name, symbol in parameters.items()]
-    reading = "; ".join([to_text(term), *given, *map(prose_to_text, clauses(hypotheses))])
-    definition = Definition(term, tuple(map(up_to_rounding, hypotheses)), reading=reading)
+    definition = _definition(term, hypotheses, parameters, to_text(term), term.free)
     return Quantity(text, definition, parameters, family_for(parameters, hypotheses))
 
 
+def _recursive(
+    declared: Sequence[inspect.Parameter],
+    text: str,
+    equations: list[str],
+    assume: list[str],
+    symbols: Mapping[str, str],
+) -> Quantity:
+    statement, hypotheses = _typed(r", \quad ".join(equations), assume)
+    recursion, shown = recursions.rules_of(statement)
+    recursion = recursions.with_given_starts(recursion, [each.name for each in declared])
+    free = frozenset().union(*(rule.value.free | rule.applies.free for rule in recursion.rules))
+    free -= {recursion.index, *recursion.families}
+    data = sorted((symbol for symbol in free if symbol.sort is Sort.FAMILY), key=lambda symbol: symbol.name)
+    recursion, vectors, spans = recursions.over_arrays(recursion, data)
+    # Without data, the one argument that is no symbol of the formula says how far to go.
+    unmatched = [
+        each.name for each in declared if each.name not in symbols and _namesake(each.name, [*free])[0] is None
+    ]
+    counted = {} if data or not unmatched else {unmatched[0]: recursions.COUNT.name}
+    parameters, squares = _match(declared, free | ({recursions.COUNT} if not data else set()), {**counted, **symbols})
+    roots = {root: sqrt(square) for root, square in squares.items()}
+    rules = tuple(replace(rule, value=substitute(rule.value, roots)) for rule in recursion.rules)
+    parameters = {name: squares.get(symbol, vectors.get(symbol, symbol)) for name, symbol in parameters.items()}
+    members = {family: Lambda((i := integer("i"),), vectors[family][i]) for family in data}
+    kept = [_Arrays(shown, []).bounded(part) for part in hypotheses if part.free <= free]
+    hypotheses = [*(substitute(part, {**members, **roots}) for part in kept), *(each > 0 for each in squares.values())]
+    hypotheses += [] if data else [recursions.COUNT <= _MOST_STEPS]
+    needed = frozenset().union(*(rule.value.free for rule in rules), *(span[1].free for span in spans.values()))
+    needed -= {recursion.index, *recursion.families}
+    default, *others = (
+        replace(
+            _definition(shown, hypotheses, parameters, f"{to_text(statement)}; it returns {words}", needed),
+            recursion=replace(recursion, rules=rules, span=span),
+        )
+        for words, span in spans.items()
+    )
+    readings = tuple(
+        Convention(words, f"returns {words}", other) for words, other in zip([*spans][1:], others, strict=True)
+    )
+    return Quantity(text, default, parameters, family_for(parameters, hypotheses), (readings,))
+
+
+def _definition(
+    term: Term, hypotheses: Sequence[Term], parameters: Mapping[str, Term], shown: str, needed: frozenset[Term]
+) -> Definition:
+    supplied = frozenset().union(*(symbol.free for symbol in parameters.values()))
+    if missing := sorted({symbol.name for symbol in needed.union(*(part.free for part in hypotheses)) - supplied}):
+        raise AuditError(
+            f"no argument gives {', '.join(missing)}; "
+            "name one after it, map one to it (--symbol ARGUMENT=LATEX), or define it in an assumption"
+        )
+    given = [f"{name}: {_kind(symbol)} {to_text(symbol)}" for name, symbol in parameters.items()]
+    reading = "; ".join([shown, *given, *map(prose_to_text, clauses(hypotheses))])
+    return Definition(term, tuple(map(up_to_rounding, hypotheses)), reading=reading)
+
+
 def _read(text: str, assume: Sequence[str]) -> tuple[Term, list[Term]]:
-    text = text.strip().strip("$")
     chains = formula(text, Macros()).chains
     if not chains:
         raise ReadError("it is empty")
@@ -82,11 +149,20 @@ def _read(text: str, assume: Sequence[str]) -> tuple[Term, list[Term]]:
     if any(sign.text not in ("=", ":=", r"\equiv") for sign in first.signs):
         raise ReadError("it must be a value, or an equation whose right side is the value", first.span)
     attached = [f"Let ${text[part.span.start : part.span.end]}$" for part in (*others, *first.conditions)]
-    typed = read(text[value.span.start : value.span.end], [*assume, *attached])
+    term, hypotheses = _typed(text[value.span.start : value.span.end], [*assume, *attached])
+    if any(symbol.data.smooth for part in (term, *hypotheses) for symbol in part.free):
+        raise AuditError(
+            "the formula holds an unspecified function, so it has no value to test; define it with --assume"
+        )
+    return term, hypotheses
+
+
+def _typed(latex: str, assume: Sequence[str]) -> tuple[Term, list[Term]]:
+    typed = read(latex, assume)
     if typed.missed:
         raise AuditError(f"cannot understand the assumption {prose_to_text('; '.join(typed.missed))}")
-    if any(symbol.is_random or symbol.data.smooth for part in (typed.term, *typed.hypotheses) for symbol in part.free):
-        raise AuditError("the formula holds a random variable or an unspecified function, so it has no value to test")
+    if any(symbol.is_random for part in (typed.term, *typed.hypotheses) for symbol in part.free):
+        raise AuditError("the formula holds a random variable, so it has no value to test")
     return typed.term, [*typed.hypotheses]
 
 
@@ -172,10 +248,10 @@ def _uses(index: Term, body: Term) -> Iterator[tuple[Term, int]]:
 
 
 def _match(
-    signature: Sequence[inspect.Parameter], term: Term, hypotheses: Sequence[Term], mapped: Mapping[str, str]
+    signature: Sequence[inspect.Parameter], free: frozenset[Term], mapped: Mapping[str, str]
 ) -> tuple[dict[str, Term], dict[Term, Term]]:
     """Each argument's symbol, and a new symbol for each σ that arrives as σ²."""
-    symbols = sorted(frozenset().union(term.free, *(part.free for part in hypotheses)), key=lambda s: (s.name, s.key))
+    symbols = sorted(free, key=lambda s: (s.name, s.key))
     reals = [symbol for symbol in symbols if not symbol.is_integer]
     declared = {each.name: each for each in signature} or {
         name: inspect.Parameter("x", inspect.Parameter.POSITIONAL_ONLY) for name in [*mapped] or ["x"]

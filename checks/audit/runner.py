@@ -54,6 +54,8 @@ def run(
     calls = [subject.call(arguments) for arguments in ordinary]
     report = partial(_report, caller.name, seed)
     variant = followed(subject, calls)
+    if variant and quantity.is_formula:  # its variants are readings, none of which is the default
+        meant = variant
     departs = variant is not None and variant is not meant
 
     if variant and departs and convention is not None:
@@ -138,12 +140,12 @@ def _report(
         function=name,
         quantity=subject.quantity.name,
         verdict=verdict,
-        convention=variant.name if variant.conventions else None,
+        convention=variant.name if variant.conventions and not subject.quantity.is_formula else None,
         reason=reason,
         entry=subject.variant.entry,
         inputs_tried=tried,
         seed=seed,
-        reading=subject.quantity.definition.reading,
+        reading=next((c.definition for c in variant.conventions if c.definition), subject.quantity.definition).reading,
         wrapper="" if is_plain else wrapper.replace("function", name.partition(".")[0]),
         evidence=evidence(subject, shown, is_fault=verdict is not AuditVerdict.CONVENTION) if shown else None,
     )

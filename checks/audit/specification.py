@@ -10,7 +10,7 @@ from math import inf
 from random import Random
 
 from checks.audit.errors import AuditError
-from checks.audit.exact import Formula, holds
+from checks.audit.exact import Formula, Recursion, holds
 from checks.audit.inputs import Arguments, Family, Style
 from checks.audit.tolerance import Model
 from derive.terms import Op, Term, substitute
@@ -24,6 +24,7 @@ class Definition:
     hypotheses: tuple[Term, ...] = ()
     entry: str | None = None  # its id in the catalog, unless it is the user's own formula
     reading: str = ""  # how the user's formula was understood
+    recursion: Recursion | None = None
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,13 @@ class Quantity:
             if each.op is Op.DISTRIBUTED
         )
         conditions = [each for each in definition.hypotheses if each.op is not Op.DISTRIBUTED]
-        formula = Formula(substitute(definition.term, constants), tuple(self.parameters.values()), skips_first, laws)
+        formula = Formula(
+            substitute(definition.term, constants),
+            tuple(self.parameters.values()),
+            skips_first,
+            laws,
+            definition.recursion,
+        )
         return Variant(chosen, formula, definition.entry, (*self.only_where, *conditions))
 
     def variant(self, name: str) -> Variant:

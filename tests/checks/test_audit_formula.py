@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from scipy import special
+from scipy import special, stats
 
 from checks.audit import AuditError, audit
 
@@ -73,3 +73,83 @@ def test_the_report_says_how_the_formula_was_read():
 def test_what_cannot_be_audited_gets_no_verdict(function, options, message):
     with pytest.raises(AuditError, match=message):
         audit(function, rounds=1, **options)
+
+
+def smoothed(x, alpha):
+    levels = [float(x[0])]
+    for value in x[1:]:
+        levels.append(alpha * float(value) + (1 - alpha) * levels[-1])
+    return levels
+
+
+def variances(r, omega, alpha, beta, h0):
+    return [h0, *(h0 := omega + alpha * float(shock) ** 2 + beta * h0 for shock in r[:-1])]
+
+
+def fibonacci(count):
+    return 1.0 if count < 2 else fibonacci(count - 1) + fibonacci(count - 2)
+
+
+SMOOTHING, WEIGHT = r"s_t = \alpha x_t + (1 - \alpha) s_{t-1}", r"Let $0 < \alpha < 1$"
+GARCH = r"h_{t+1} = \omega + \alpha r_t^2 + \beta h_t"
+
+
+@pytest.mark.parametrize(
+    ("function", "formula", "assume", "verdict"),
+    [
+        (smoothed, SMOOTHING + r", \quad s_1 = x_1", WEIGHT, "correct"),
+        (lambda x, alpha: smoothed(x, alpha)[-1], SMOOTHING, [WEIGHT, "Let $s_0 = x_0$"], "correct"),
+        (smoothed, SMOOTHING + r", \quad s_0 = 0", WEIGHT, "wrong"),
+        (variances, GARCH, r"Let $0 < \beta < 1$", "correct"),
+        (
+            lambda x: np.maximum.accumulate(x),
+            r"m_t = \begin{cases} x_1 & t = 1 \\ \max(m_{t-1}, x_t) & t > 1 \end{cases}",
+            (),
+            "correct",
+        ),
+        (fibonacci, r"F_n = F_{n-1} + F_{n-2}, \quad F_0 = 1, \quad F_1 = 1", (), "correct"),
+        (
+            lambda x: np.where(x > 0, x, np.expm1(x)),
+            r"\begin{cases} x & x > 0 \\ e^x - 1 & \text{otherwise} \end{cases}",
+            (),
+            "correct",
+        ),
+        (lambda x: x[:] * (x > 1), r"\begin{cases} x & x > 0 \\ 0 & \text{otherwise} \end{cases}", (), "wrong"),
+        (lambda x: np.tanh(x.astype(float)), r"\tanh(x)", r"Let $x \in \mathbb{R}^n$", "correct"),
+    ],
+)
+def test_recursions_cases_and_entrywise_functions(function, formula, assume, verdict):
+    assert audit(function, formula=formula, assume=assume, rounds=1, dtypes="float64").verdict == verdict
+
+
+def test_a_recursion_needs_a_start():
+    with pytest.raises(AuditError, match="no starting value"):
+        audit(smoothed, formula=SMOOTHING)
+
+
+@pytest.mark.parametrize(
+    ("function", "verdict"),
+    [
+        (lambda X, y, w, lam: 2 * (X.T @ (X @ w - y) + lam * w), "correct"),
+        (lambda X, y, w, lam: (0.0, 2 * X.T @ (X @ w - y) + lam * w), "wrong"),
+    ],
+)
+def test_a_gradient_is_held_to_the_derivative_of_its_loss(function, verdict):
+    shapes = r"Let $X$ be an $n \times p$ matrix and $\lambda > 0$"
+    loss = r"\|Xw - y\|^2 + \lambda \|w\|^2"
+    assert audit(function, formula=loss, gradient="w", assume=shapes, rounds=1, dtypes="float64").verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("function", "quantity", "verdict"),
+    [
+        (stats.gamma.logpdf, "gamma_logpdf", "correct"),
+        (stats.lognorm.cdf, "log_normal_cdf", "correct"),
+        (lambda x, mu, variance: stats.norm.logpdf(x, mu, variance**0.5), "normal_logpdf", "convention"),
+        (lambda x, mu, sigma: (1 + math.erf((x - mu) / sigma / 2**0.5)) / 2, "normal_cdf", "unstable"),
+        (lambda k, rate: math.log(rate**k * math.exp(-rate) / math.factorial(k)), "poisson_logpmf", "unstable"),
+        (lambda k, n, p: stats.binom.cdf(k - 1, n, p), "binomial_cdf", "wrong"),
+    ],
+)
+def test_laws(function, quantity, verdict):
+    assert audit(function, quantity, rounds=3).verdict == verdict
