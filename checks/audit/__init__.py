@@ -19,7 +19,7 @@ from checks.audit.errors import AuditError
 if TYPE_CHECKING:
     from numpy.typing import DTypeLike
 
-    from checks.audit.calling import Method
+    from checks.audit.introspection import Method
     from checks.audit.report import Report
 
 __all__ = ["AuditError", "assert_correct", "audit"]
@@ -54,9 +54,9 @@ def audit(
     `convention` pins the one that is meant ("default" included), so that any other is wrong. `dtypes` narrows the types
     of the arrays passed. Each of the `rounds` tries every kind of hard input once. Misuse raises `AuditError`.
     """
-    from checks.audit import calling, inputs, quantities, runner
+    from checks.audit import calling, inputs, introspection, quantities, runner
 
-    target, keywords = calling.as_target(function), keywords or {}
+    target, keywords = introspection.as_target(function), keywords or {}
     if isinstance(seed, bool) or not isinstance(seed, int):
         raise AuditError(f"the seed must be an integer, not {seed!r}")
     if not isinstance(rounds, int) or rounds < 1:
@@ -68,7 +68,7 @@ def audit(
     elif formula is not None and quantity is None:
         from checks.audit.formula import read_formula
 
-        declared = [each for each in calling.signature_of(target) if each.name not in keywords]
+        declared = [each for each in introspection.signature_of(target) if each.name not in keywords]
         sentences = [assume] if isinstance(assume, str) else [*assume]
         wanted = read_formula(declared, formula, sentences, symbols or {}, gradient)
     else:

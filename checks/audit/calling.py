@@ -13,18 +13,17 @@ another common form, such as a lag polynomial. Both raise `AuditError`, with a w
 from __future__ import annotations
 
 import inspect
-import sys
 import textwrap
-import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial, reduce
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from checks.audit.errors import AuditError
 from checks.audit.inputs import Arguments
+from checks.audit.introspection import Method, has_parts, parameters_of, parts_of, signature_of
 from checks.audit.laws import scipy_call
 from checks.audit.recognition import followed
 from checks.audit.specification import Quantity
@@ -53,49 +52,6 @@ _MOST_PARTS = 80
 
 
 @dataclass(frozen=True)
-class Method:
-    """A method or a property, with the class on which it was found."""
-
-    owner: type
-    name: str
-
-    @property
-    def __name__(self) -> str:
-        return f"{self.owner.__name__}.{self.name}"
-
-
-def as_target(function: object) -> Callable[..., object] | Method:
-    """A function that is defined in a class and takes `self` is a method of it."""
-    if isinstance(function, Method):
-        return function
-    plain: Any = function.fget if isinstance(function, property) else function
-    if not callable(plain):
-        raise AuditError(f"the first argument must be the function to audit, not {type(function).__name__}")
-    *path, name = getattr(plain, "__qualname__", "").split(".")
-    module = sys.modules.get(getattr(plain, "__module__", None) or "")
-    owner: Any = getattr(plain, "__objclass__", None) or reduce(
-        lambda found, part: getattr(found, part, None), path, module
-    )
-    return Method(owner, name) if is_method(owner, name) and not inspect.ismethod(plain) else plain
-
-
-def is_method(owner: object, name: str) -> bool:
-    found = inspect.getattr_static(owner, name, None) if isinstance(owner, type) else None
-    return hasattr(found, "__get__") and not isinstance(found, staticmethod | classmethod)
-
-
-def signature_of(target: Callable[..., object] | Method) -> list[inspect.Parameter]:
-    """The named parameters. Those of a method follow the ones that its class needs, and a class's those of `fit`."""
-    if isinstance(target, Method):
-        own, built = _parameters(getattr(target.owner, target.name))[1:], _parameters(target.owner)
-        needed = [each for each in built if each.default is each.empty]
-        return [*(needed or ([] if any(each.default is each.empty for each in own) else built[:1])), *own]
-    if isinstance(target, type) and hasattr(target, "fit"):
-        return [*_parameters(target), *_parameters(target.fit)[1:]]
-    return _parameters(target)
-
-
-@dataclass(frozen=True)
 class Caller:
     """`keywords` are the user's further arguments, and `result` the part of the result that they named."""
 
@@ -114,11 +70,12 @@ class Caller:
         given = {name: argument(name) for name in self.quantity.parameters}
         if not ordinary:
             return self._subject(self._call(given))
-        wrapper, calls = self._accepted(given, ordinary)
-        if wrapper is not None:
-            wrapper = self._part(wrapper, calls) or self._refuse_result(wrapper, calls)
+        whole, calls = self._accepted(given, ordinary)
+        wrapper = whole and self._part(whole, calls)
         if wrapper is None or not self._matches(wrapper, ordinary):
             self._require_no_other_form(given, ordinary, calls)
+        if whole is not None and wrapper is None:
+            raise self._unread_result(whole, calls)
         if wrapper is None:
             error = textwrap.shorten(f"{type(calls[0].error).__name__}: {calls[0].error}", 200)
             raise self._misfit(f"raises {error} on every ordinary input", self._call(given).text)
@@ -153,7 +110,8 @@ class Caller:
         function, declared = constant(target, "function"), signature_of(target)
         if self.quantity.law and type(getattr(target, "__self__", None)).__module__.startswith("scipy.stats"):
             return scipy_call(function, self.quantity.law, given)
-        if "X" in given and not self.quantity.is_formula and "y" in given:  # X brings its own ones
+        # X brings its own ones, but a penalty must know to spare them.
+        if {"X", "y"} <= {*given} and not self.quantity.is_formula and self.quantity.name != "ridge_with_intercept":
             switches = [each.name for each in declared if each.name in _INTERCEPT_SWITCHES and each.default is True]
             options = dict.fromkeys(switches, constant(False)) | options
         if isinstance(target, type) and hasattr(target, "fit"):
@@ -174,13 +132,13 @@ class Caller:
         member, declared = held.pop(next(iter(held))).attribute(method.name), getattr(method.owner, method.name)
         if not callable(declared):
             return member
-        own = _parameters(declared)[1:]
+        own = parameters_of(declared)[1:]
         return self._applied(member, own, {**self._assigned(own, held, options), **options})
 
     def _in_two_steps(self, owner: type, name: str, given: Given, options: Given) -> Expression:
         """Build an object and call its method, giving each the arguments that it declares."""
-        first, is_callable = _parameters(owner), callable(getattr(owner, name))
-        second = _parameters(getattr(owner, name))[1:] if is_callable else []
+        first, is_callable = parameters_of(owner), callable(getattr(owner, name))
+        second = parameters_of(getattr(owner, name))[1:] if is_callable else []
         later = {each.name for each in second}
         declared = [*(each for each in first if each.name not in later), *second]
         declared.sort(key=lambda each: each.default is not each.empty)
@@ -279,15 +237,17 @@ class Caller:
         if isinstance(returned, np.ndarray):
             is_pair = is_number and returned.shape == (2, 2) and [*self.quantity.parameters] == ["x", "y"]
             return wrapper.item((0, 1)) if is_pair else wrapper
-        if not _has_parts(returned) or self._matches(wrapper, inputs):
+        if not has_parts(returned) or self._matches(wrapper, inputs):
             return wrapper
-        parts = dict(_parts(wrapper, returned))
+        parts = dict(parts_of(wrapper, returned))
         for name in self.quantity.results:
             if name in parts:
                 return parts[name]
         for part in list(parts.values())[:_MOST_PARTS]:
             if self._matches(part, inputs[:1]) and self._matches(part, inputs):
                 return part
+        if self._has_shape(wrapper, inputs):
+            return wrapper
         if not isinstance(returned, tuple):
             return None
         # Of a loss and its gradient, only one has the right shape.
@@ -297,11 +257,11 @@ class Caller:
     def _has_shape(self, wrapper: Expression, inputs: Sequence[Arguments]) -> bool:
         return not any(failure and failure.is_misshapen for failure in map(self._subject(wrapper).failure, inputs))
 
-    def _refuse_result(self, wrapper: Expression, calls: Sequence[Call]) -> Expression:
+    def _unread_result(self, wrapper: Expression, calls: Sequence[Call]) -> AuditError:
         returned = next(call.returned for call in calls if call.error is None)
-        names = textwrap.shorten(", ".join(name for name, _ in _parts(wrapper, returned)), 120, placeholder=" …")
+        names = textwrap.shorten(", ".join(name for name, _ in parts_of(wrapper, returned)), 120, placeholder=" …")
         problem = f"returns a {type(returned).__name__}, and none of its parts ({names}) is that"
-        raise self._misfit(f"{problem}; --result NAME holds one to it", f"{wrapper.text}.NAME")
+        return self._misfit(f"{problem}; --result NAME holds one to it", f"{wrapper.text}.NAME")
 
     # Other forms of the arguments
 
@@ -310,6 +270,14 @@ class Caller:
             (failure := self._subject(constant(call.returned)).failure(call.arguments)) and failure.is_misshapen
             for call in calls
         )
+        if misfits and "nlags" in given and not self.quantity.definition.term.is_scalar:
+            single = self._call({**given, "nlags": argument("lag")})
+            by_lag = Expression(
+                lambda values: [single.run({**values, "lag": lag}) for lag in range(values["nlags"] + 1)],
+                f"[{single.text} for lag in range(nlags + 1)]",
+            )
+            if self._matches(by_lag, inputs):
+                raise self._misfit("gives one lag at a time", by_lag.text, is_tried=True)
         for caller, form, problem in self._other_forms(given, misfits):
             wrapper, tried = caller._accepted(form, inputs)
             wrapper = wrapper and caller._part(wrapper, tried)
@@ -330,48 +298,15 @@ class Caller:
             regressors = given["X"].then(lambda X: X[:, 1:], "{}[:, 1:]")
             yield self, {**given, "X": regressors}, "adds its own column of ones"
             yield self, {**given, "X": given["y"], "y": given["X"]}, "takes the response first"
+        if misfits and "nlags" in given:
+            yield self, {**given, "nlags": given["nlags"].then(lambda nlags: [nlags], "[{}]")}, "takes a list of lags"
         for each in signature_of(self.target) if misfits else ():
             for value in (not each.default,) if isinstance(each.default, bool) else (0,) if each.name == "axis" else ():
                 other = replace(self, keywords={**self.keywords, each.name: value})
                 yield other, given, f"needs --keyword {each.name}={value}"
 
 
-def _parameters(function: object) -> list[inspect.Parameter]:
-    try:
-        found = inspect.signature(function).parameters.values()  # type: ignore[arg-type]
-    except (ValueError, TypeError):  # some built-in functions do not say
-        return []
-    return [each for each in found if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)]
-
-
 def _fitted(model: object, fit: Expression, arguments: Mapping[str, Any]) -> object:
     """A `fit` that returns nothing leaves its results on the model."""
     results = fit.run({**arguments, "model": model})
     return model if results is None else results
-
-
-def _has_parts(returned: object) -> bool:
-    if isinstance(returned, tuple | Mapping):
-        return True
-    is_value = hasattr(returned, "__array__") or hasattr(returned, "__float__")
-    return not is_value and type(returned).__module__ != "builtins"
-
-
-def _parts(wrapper: Expression, returned: Any) -> Iterator[tuple[str, Expression]]:
-    """The items of a tuple or a mapping, and the attributes that hold data."""
-    if isinstance(returned, Mapping):
-        yield from ((str(key), wrapper.item(key)) for key in returned)
-        return
-    with warnings.catch_warnings(action="ignore"):
-        names = [name for name in dir(returned) if not name.startswith("_") and _holds_data(returned, name)]
-    yield from ((name, wrapper.attribute(name)) for name in names)
-    if isinstance(returned, tuple):
-        yield from ((str(place), wrapper.item(place)) for place in range(len(returned)))
-
-
-def _holds_data(holder: object, name: str) -> bool:
-    try:
-        value = getattr(holder, name)
-    except Exception:  # a property may need what this fit lacks
-        return False
-    return hasattr(value, "__array__") or isinstance(value, float | list)

@@ -219,6 +219,12 @@ def holds(propositions: Iterable[Term], symbols: tuple[Term, ...], arguments: Ar
     return True
 
 
+def replaced(term: Term, old: Term, new: Term) -> Term:
+    if term is old:
+        return new
+    return rebuild(term, [replaced(arg, old, new) for arg in term.args]) if term.free >= old.free else term
+
+
 def _bounded(number: Any, precision: int) -> Any:
     """A fraction whose digits would double at each step gives way to a ball."""
     with ctx.workprec(precision):

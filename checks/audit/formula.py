@@ -15,8 +15,9 @@ from dataclasses import replace
 from checks.audit import recursions
 from checks.audit.errors import AuditError
 from checks.audit.formula_inputs import family_for, up_to_rounding
+from checks.audit.matching import match_arguments, namesake, symbol_written
 from checks.audit.specification import Convention, Definition, Quantity
-from derive.latex.reading import Kind, Macros, ReadError, formula, key
+from derive.latex.reading import Kind, Macros, ReadError, formula
 from derive.latex.writing import clauses, prose_to_text, to_text
 from derive.prover import read
 from derive.terms import (
@@ -34,7 +35,6 @@ from derive.terms import (
     matrix,
     rebuild,
     row,
-    scalar,
     size,
     sqrt,
     substitute,
@@ -44,7 +44,6 @@ from derive.terms import (
 )
 
 _RANGES = (Op.SUM, Op.PRODUCT, Op.LARGEST)
-_SPELLINGS = {"lambda": ("lam", "lamb", "lmbda", "lambd"), "epsilon": ("eps",), "varepsilon": ("eps", "epsilon")}
 _MOST_STEPS = 16  # code that follows a recursion literally may take exponential time
 _Range = tuple[int, Term]  # the first index, and the number of them
 
@@ -61,12 +60,12 @@ def read_formula(
             return _recursive(declared, text, *found, symbols)
         term, hypotheses = _read(latex, assume)
         free = term.free.union(*(part.free for part in hypotheses))
-        parameters, squares = _match(declared, free, symbols)
+        parameters, squares = match_arguments(declared, free, symbols)
         arrays = _Arrays(term, hypotheses)
         replacements = arrays.replacements | {root: sqrt(square) for root, square in squares.items()}
         term = substitute(arrays.tabulated(term, set(parameters.values())), replacements)
         if by is not None:
-            variable, squared = _mapped(by, sorted(free, key=lambda symbol: symbol.name))
+            variable, squared = symbol_written(by, sorted(free, key=lambda symbol: symbol.name))
             if squared != (variable in squares):
                 raise AuditError(f"the gradient is by {by}, which no argument gives as it stands")
             variable = squares.get(variable, arrays.symbols.get(variable, variable))
@@ -97,11 +96,11 @@ def _recursive(
     data = sorted((symbol for symbol in free if symbol.sort is Sort.FAMILY), key=lambda symbol: symbol.name)
     recursion, vectors, spans = recursions.over_arrays(recursion, data)
     # Without data, the one argument that is no symbol of the formula says how far to go.
-    unmatched = [
-        each.name for each in declared if each.name not in symbols and _namesake(each.name, [*free])[0] is None
-    ]
+    unmatched = [each.name for each in declared if each.name not in symbols and namesake(each.name, [*free])[0] is None]
     counted = {} if data or not unmatched else {unmatched[0]: recursions.COUNT.name}
-    parameters, squares = _match(declared, free | ({recursions.COUNT} if not data else set()), {**counted, **symbols})
+    parameters, squares = match_arguments(
+        declared, free | ({recursions.COUNT} if not data else set()), {**counted, **symbols}
+    )
     roots = {root: sqrt(square) for root, square in squares.items()}
     rules = tuple(replace(rule, value=substitute(rule.value, roots)) for rule in recursion.rules)
     parameters = {name: squares.get(symbol, vectors.get(symbol, symbol)) for name, symbol in parameters.items()}
@@ -149,7 +148,8 @@ def _read(text: str, assume: Sequence[str]) -> tuple[Term, list[Term]]:
     if any(sign.text not in ("=", ":=", r"\equiv") for sign in first.signs):
         raise ReadError("it must be a value, or an equation whose right side is the value", first.span)
     attached = [f"Let ${text[part.span.start : part.span.end]}$" for part in (*others, *first.conditions)]
-    term, hypotheses = _typed(text[value.span.start : value.span.end], [*assume, *attached])
+    latex = text[value.span.start : value.span.end]
+    term, hypotheses = _typed(f"({latex})" if value.kind is Kind.CASES else latex, [*assume, *attached])
     if any(symbol.data.smooth for part in (term, *hypotheses) for symbol in part.free):
         raise AuditError(
             "the formula holds an unspecified function, so it has no value to test; define it with --assume"
@@ -245,75 +245,6 @@ def _uses(index: Term, body: Term) -> Iterator[tuple[Term, int]]:
     for member in subterms(body):
         if member.op is Op.APPLY:
             yield from ((member.args[0], axis) for axis, place in enumerate(member.args[1:]) if place is index)
-
-
-def _match(
-    signature: Sequence[inspect.Parameter], free: frozenset[Term], mapped: Mapping[str, str]
-) -> tuple[dict[str, Term], dict[Term, Term]]:
-    """Each argument's symbol, and a new symbol for each σ that arrives as σ²."""
-    symbols = sorted(free, key=lambda s: (s.name, s.key))
-    reals = [symbol for symbol in symbols if not symbol.is_integer]
-    declared = {each.name: each for each in signature} or {
-        name: inspect.Parameter("x", inspect.Parameter.POSITIONAL_ONLY) for name in [*mapped] or ["x"]
-    }
-    if unknown := [name for name in mapped if name not in declared]:
-        raise AuditError(f"the function has no argument {unknown[0]}; it has ({', '.join(declared)})")
-    required = [name for name, parameter in declared.items() if parameter.default is parameter.empty]
-    chosen: dict[str, Term] = {}
-    squares: dict[Term, Term] = {}
-    for name in sorted(declared, key=lambda name: (name not in mapped, not any(s.name == name for s in symbols))):
-        left = [symbol for symbol in symbols if symbol not in chosen.values()]
-        symbol, squared = _mapped(mapped[name], left) if name in mapped else _namesake(name, left)
-        if symbol is None and required == [name] and len(reals) == 1 and reals[0] in left:
-            symbol = reals[0]
-        if symbol is not None:
-            chosen[name] = symbol
-            if squared and symbol.is_scalar:
-                squares[symbol] = scalar(f"{symbol.name}^2")
-    if lost := [name for name in required if name not in chosen]:
-        expected = ", ".join(_plain(symbol.name) for symbol in reals)
-        raise AuditError(
-            f"the argument {lost[0]} matches no symbol of the formula, which expects the signature ({expected}) "
-            f"in any order; map it with --symbol {lost[0]}=LATEX"
-        )
-    if not chosen and declared and len(reals) == 1:
-        chosen[next(iter(declared))] = reals[0]
-    if not chosen:
-        raise AuditError("no argument of the function is a symbol of the formula, so there is no input to vary")
-    return {name: chosen[name] for name in declared if name in chosen}, squares
-
-
-def _mapped(latex: str, symbols: Sequence[Term]) -> tuple[Term, bool]:
-    root = re.sub(r"\^(2|\{2\})$", "", latex.strip("$ "))
-    for symbol in symbols:
-        if key(symbol.name) == key(root):
-            return symbol, root != latex.strip("$ ")
-    raise AuditError(f"the formula has no free symbol {latex}; it has {', '.join(symbol.name for symbol in symbols)}")
-
-
-def _namesake(name: str, symbols: Sequence[Term]) -> tuple[Term | None, bool]:
-    r"""`beta_hat` is \hat\beta, `lam` is \lambda and `sigma2` is \sigma^2. Case matters only to tell two apart."""
-    for fold in (str, str.lower):
-        for suffix in ("", "2", "sq"):
-            wanted = fold(name.replace("_", ""))
-            found = [s for s in symbols if wanted in (fold(each + suffix) for each in _spellings(s.name))]
-            if len(found) == 1:
-                return found[0], bool(suffix)
-    return None, False
-
-
-def _words(latex: str) -> list[str]:
-    return [word for word in re.findall(r"[A-Za-z]+|\d+", latex) if not word.startswith(("math", "operatorname"))]
-
-
-def _plain(latex: str) -> str:
-    return "lam" if latex == r"\lambda" else "_".join(_words(latex))
-
-
-def _spellings(latex: str) -> set[str]:
-    words = _words(latex)
-    accent_last = words[1:] + words[:1] if words[:1] in (["hat"], ["bar"], ["tilde"]) else words
-    return {"".join(words), "".join(accent_last), *_SPELLINGS.get("".join(words), ())}
 
 
 def _kind(symbol: Term) -> str:

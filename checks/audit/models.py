@@ -7,10 +7,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from checks.audit.exact import Formula, Problem
+from checks.audit.exact import Formula, Problem, replaced
 from checks.audit.tolerance import Model
 from derive.catalog import quantities as terms
-from derive.terms import Op, Term, matrix, rebuild, subterms
+from derive.terms import Op, Term, matrix, subterms
 
 
 def stacked_least_squares(problem: Problem) -> Sequence[Problem]:
@@ -35,13 +35,7 @@ def also_rounding(label: str, in_form: Term | None = None) -> Model:
         if step is None:
             return [problem]
         stand_in = matrix("rounded", *step.shape)
-        rest = Formula(_replace(formula.term, step, stand_in), (*formula.symbols, stand_in), formula.skips_first)
+        rest = Formula(replaced(formula.term, step, stand_in), (*formula.symbols, stand_in), formula.skips_first)
         return [problem, Problem.solve(rest, (*problem.arguments, problem.part(step)))]
 
     return model
-
-
-def _replace(term: Term, old: Term, new: Term) -> Term:
-    if term is old:
-        return new
-    return rebuild(term, [_replace(arg, old, new) for arg in term.args]) if term.free >= old.free else term

@@ -142,7 +142,7 @@ def _least_squares(
     name: str, entry: str, *groups: list[Convention], model: Model | None = None, **parameters: Term
 ) -> None:
     family = inputs.GENERALISED if "Sigma" in parameters else inputs.REGRESSION
-    if "nlags" in parameters:  # its oracle weighs every pair of rows
+    if name in ("newey_west_se", "standardised_residuals"):  # their oracles are too slow on long data
         family = replace(family, themes=inputs.GENERALISED.themes)
     _add(name, entry, _Xy | parameters, family, *groups, only_where=_design, model=model)
 

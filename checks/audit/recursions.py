@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from checks.audit.errors import AuditError
-from checks.audit.exact import Formula, Recursion, Rule, Span, holds
+from checks.audit.exact import Formula, Recursion, Rule, Span, holds, replaced
 from derive.latex.reading import Chain, Kind, Node, formula, head, mentions
 from derive.terms import (
     TRUE,
@@ -72,9 +72,11 @@ def rules_of(statement: Term) -> tuple[Recursion, Term]:
             raise AuditError("the index of a recursion must be a letter, or a letter and a number, as in s_{t+1}")
         value = sqrt(value) if left.op is Op.POW else value
         shown.append(family[index] ** 2 if left.op is Op.POW else family[index])
-        shift = {letter: index - offset_of(place) if offset_of(place) else index for letter in place.free}
-        applies = substitute(condition, shift) if shift else eq(index, place)
-        rules.append(Rule(family, applies, substitute(value, shift)))
+        applies = condition if place.free else eq(index, place)
+        for letter in place.free:  # which may have been read as a size, so it cannot simply be substituted
+            moved = index - offset_of(place) if offset_of(place) else index
+            applies, value = replaced(applies, letter, moved), replaced(value, letter, moved)
+        rules.append(Rule(family, applies, value))
     rules.sort(key=lambda rule: rule.applies is TRUE)  # starting values come before the general rule
     return Recursion(index, tuple(rules)), shown[0]
 

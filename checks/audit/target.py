@@ -10,8 +10,8 @@ from collections.abc import Callable
 from pathlib import Path
 from types import ModuleType
 
-from checks.audit.calling import Method, is_method
 from checks.audit.errors import AuditError
+from checks.audit.introspection import Method, is_method
 
 LOADED_FROM = "__quod_loaded_from__"  # on a module that was run from a file: the path, as the user typed it
 

@@ -8,7 +8,7 @@ The one-pass formula returns 0.
 In general, each entry of each input is moved by n·u times the largest magnitude in its column, and the changes in the
 exact result are added up, with the change from moving all at once, n·u·max|result| and the smallest normal number.
 
-The skewness of two numbers is 0 whatever they are, so moving them explains nothing. Such a zero comes from terms that
+The skewness of two numbers is 0 whatever they are, so moving them explains nothing. Such a constant comes from terms that
 cancel, and there the terms are moved instead.
 """
 
@@ -73,7 +73,7 @@ class Tolerance:
         if self.sums_terms:
             # A relative error in a density is an absolute one in its logarithm.
             return explained + self._step + self.problem.cancellation(self._step)
-        if (idle := (self.problem.exact.values == 0) & (explained <= 1e-20 * self._step)).any():
+        if (idle := self._together + singly <= 1e-20 * self._step).any():
             explained = explained + idle * self.problem.cancellation(self._step)
         return explained
 

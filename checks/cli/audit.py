@@ -16,7 +16,7 @@ from checks.reports.data import json_report
 from checks.reports.terminal import Terminal, harmless
 
 if TYPE_CHECKING:
-    from checks.audit.calling import Method
+    from checks.audit.introspection import Method
     from checks.audit.report import Report
 
 _COLOURS = {"correct": "tested", "convention": "conditional", "unstable": "refuted", "wrong": "refuted"}

@@ -106,6 +106,9 @@ def test_a_fault_in_a_class_is_found_and_reproduced(code, quantity):
         (lambda X, y: numeric.ols(X, y).coef, "ols", "(X[:, 1:], y)"),
         (lambda path: path.read_text(), "mean", "AttributeError"),
         (lambda x, window: x, "mean", "(x, window=...)"),
+        (pd.Series.autocorr, "acf", "[Series(x).autocorr(lag) for lag in range(nlags + 1)]"),
+        (sm.stats.acorr_ljungbox, "ljung_box", "acorr_ljungbox(x, [nlags])['lb_stat']"),
+        (Ridge, "ridge_with_intercept", "fit(X[:, 1:], y) or model)).intercept_, fit.coef_]"),
         (stats.describe, "sharpe", "--result NAME"),
     ],
 )

@@ -107,6 +107,7 @@ GARCH = r"h_{t+1} = \omega + \alpha r_t^2 + \beta h_t"
             (),
             "correct",
         ),
+        (lambda n: 2.0**n, r"f(n) = 2 f(n-1), \quad f(0) = 1", (), "correct"),
         (fibonacci, r"F_n = F_{n-1} + F_{n-2}, \quad F_0 = 1, \quad F_1 = 1", (), "correct"),
         (
             lambda x: np.where(x > 0, x, np.expm1(x)),
