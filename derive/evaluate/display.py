@@ -8,7 +8,7 @@ from itertools import groupby, islice
 from flint import arb, fmpq
 
 from derive.evaluate.chance.laws import Binomial, Finite, Law
-from derive.evaluate.chance.sources import Child, Filtered, Source, Stream
+from derive.evaluate.chance.sources import Child, Filtered, Recurrent, Source, Stream
 from derive.evaluate.instances.densities import Joint
 from derive.evaluate.instances.world import Function, Members
 from derive.evaluate.values.arithmetic import Jet, Value, is_zero, midpoint, shape
@@ -139,6 +139,8 @@ class Display:
                     ")",
                 ]
             )
+        if isinstance(atom, Recurrent):
+            return joined([words("volatility"), _subscripted("", str(atom.time))])
         if isinstance(atom, Child):
             for argument in atom.arguments:  # names its parents
                 self._scalar(argument)

@@ -161,8 +161,10 @@ class Run:
         try:
             if breadth > Breadth.IDENTITY or any(part.op in _SIGN_BLIND for part in parts_of(self.goal.conclusion)):
                 worst.reverse_signs(self.passed)
-            if self.search.plan.has_loose_marginals:
-                worst.entangle(self.passed[0])
+            if self.search.plan.has_loose_laws:
+                worst.in_style(Style.ENTANGLED, 3)
+            if any(part.op in (Op.RANK, Op.PSEUDOINVERSE) for part in parts_of(self.goal.conclusion)):
+                worst.in_style(Style.SPARSE, 24)
             if breadth > Breadth.IDENTITY:
                 worst.grow(self.passed[0])
             if breadth is Breadth.REGION:

@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
-from itertools import pairwise
+from itertools import cycle, islice, pairwise
 from math import isfinite
 from typing import NamedTuple
 
@@ -128,11 +128,10 @@ class WorstCase:
         drops = [a - b for a, b in pairwise(trends[0][-5:])]
         self.is_sinking |= falling and len(drops) == 4 and all(0 < 0.95 * a < b for a, b in pairwise(drops))
 
-    def entangle(self, world: World) -> None:
-        """Try joint laws that nothing but the marginals would suggest."""
+    def in_style(self, style: Style, count: int) -> None:
         with suppress(Exhausted), METER.allow(3 * self.steps):
-            for sizes in ((2, 3), (3, 2), (2, 2)):
-                self.probe(Draws(world.draws.generator, Style.ENTANGLED, sizes), 4)
+            for sizes in islice(cycle(((2, 3), (3, 2), (2, 2))), count):
+                self.probe(Draws(self.search.generator, style, sizes), 4)
 
     def descend(self, worlds: list[World]) -> None:
         """From the tightest instances. A margin shrinks to nothing with the scale, and a relative one has plateaus."""

@@ -252,3 +252,35 @@ fair = (
     tm.forall(t, eq(es[t], mean_given(es[t], tm.history(j, MINUS_INFINITY, t, Fs[j])))),
 )
 equation("martingale difference", E(es[t] * es[t - 1]), 0, E(es[t] ** 2), *fair)
+apart = (has(Op.EXPONENTIAL, a), has(Op.EXPONENTIAL, b, of=Y), tm.independent(X, Y))
+equation("race", P(X < Y), a / (a + b), b / (a + b), *apart)
+equation("first of two", E(tm.minimum(X, Y)), 1 / (a + b), 1 / (a * b), *apart)
+equation("gap of uniforms", E(abs(X - Y)), b / 3, b / 2, has(Op.UNIFORM, 0, b), has(Op.UNIFORM, 0, b, of=Y), apart[2])
+gammas = (has(Op.GAMMA_LAW, a, 1), has(Op.GAMMA_LAW, b, 1, of=Y), apart[2])
+case("share of gammas", *[has(Op.BETA_LAW, *v, of=X / (X + Y)) for v in ((a, b), (b, a))], *gammas)
+equation("logistic", line(exp(-x) / (1 + exp(-x)) ** 2), 1, 2)
+equation("gumbel", line(exp(-x - a * exp(-x))), 1 / a, a, a > 0)
+equation("inverse squares", tm.total(k, 1, INFINITY, 1 / k**2), PI**2 / 6, tm.number("1.6449"))
+waves = tm.total(k, MINUS_INFINITY, INFINITY, a ** abs(k) * tm.cos(c * k))
+equation("spectrum", waves, *[(1 - a**2) / (1 + v * a * tm.cos(c) + a**2) for v in (-2, 2)], abs(a) < 1)
+design, errors = tm.matrix("D", n, d, random=True), tm.vector("e", n, random=True)
+fit = tm.inv(design.T * design) * design.T * (design * m + errors)
+spherical = (eq(mean_given(errors, design), tm.zeros(n)), eq(var_given(errors, design), s**2 * tm.identity(n)))
+equation(
+    "random design", var_given(fit, design), s**2 * tm.inv(design.T * design), s**2 * design.T * design, *spherical
+)
+equation("any start", var(Xs[t]), None, var(Xs[t - 1]), tm.forall(t, eq(Xs[t], a * Xs[t - 1] + b)))
+zs, hs = (tm.scalar(name, random=True, indices=1) for name in "zh")
+shocks = (
+    tm.forall(t, distributed(zs[t], tm.normal(0, 1))),
+    tm.mutually_independent(t, MINUS_INFINITY, INFINITY, zs[t]),
+)
+squares = tm.forall(t, eq(hs[t] ** 2, c + a * es[t - 1] ** 2 + b * hs[t - 1] ** 2))
+garch = (*shocks, squares, tm.forall(t, eq(es[t], hs[t] * zs[t])), tm.stationary(t, es[t]), c > 0, *ab, a + b < 1)
+equation("garch variance", var(es[t]) + tm.cov(es[t], es[t - 2]), c / (1 - a - b), c / (1 - a), *garch)
+ahead = mean_given(es[t + 2] ** 2, tm.history(j, MINUS_INFINITY, t, es[j]))
+equation("garch forecast", ahead, *[c + (a + b) * hs[t + v] ** 2 for v in (1, 0)], *garch)
+variances = (tm.forall(t, eq(hs[t], c + a * es[t - 1] ** 2)), tm.forall(t, eq(es[t], sqrt(hs[t]) * zs[t])))
+equation("arch squares", tm.corr(es[t] ** 2, es[t - 2] ** 2), a**2, a, *shocks, *variances, c > 0, a > 0, 2 * a < 1)
+arch = (*shocks, tm.forall(t, eq(es[t], zs[t] * sqrt(c + a * es[t - 1] ** 2))), c > 0, a > 0, 2 * a < 1)
+equation("arch kurtosis", E(es[t] ** 4) / var(es[t]) ** 2, *[3 * (1 - a**2) / (1 - v * a**2) for v in (3, 1)], *arch)

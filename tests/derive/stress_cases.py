@@ -63,6 +63,7 @@ WRONG = {
     "small argument": Claim(a * tm.log(a) >= number("-0.36"), (a > 0,)),
     "narrow dip": Claim(a**2 - 13 * a + number("42.2") >= 0),
     "trace by norm": Claim(tm.tr(A) <= 4 * tm.norm(A)),
+    "rank of a product": Claim(eq(tm.rank(A * A), tm.rank(A))),
     "three sigma": Claim(P(abs(X - mu) >= 3 * sigma) <= number("0.003"), spread),
     "five sigma": Claim(P(abs(X - mu) >= 5 * sigma) <= number("0.01"), spread),
     "half of chebyshev": Claim(P(X - mu >= a * sigma) <= 1 / (2 * a**2), (*spread, a > 0)),

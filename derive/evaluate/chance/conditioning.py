@@ -21,6 +21,7 @@ from derive.evaluate.chance.sources import (
     Source,
     Stream,
     is_gaussian_form,
+    recurrent_in,
     share_randomness,
     stream_of,
     weights_of,
@@ -81,6 +82,11 @@ class Information(NamedTuple):
 
 def past_of(member: Scalar) -> Information:
     """What a stationary process reveals by the time of this member."""
+    if (recurrent := recurrent_in(member)) is not None:
+        times = [root.time for root in roots_of([member]) if type(root) is Source and root.stream is recurrent.stream]
+        if len(collected(member)) > 2 or times != [recurrent.time] or any(m.count(recurrent) > 1 for m in member.terms):
+            raise Undecided("the past of a process is given, which may not reveal its noise")
+        return Information((), ((recurrent.stream, recurrent.time),))
     parts = {monomial: c for monomial, c in collected(member).items() if monomial}
     streams = {
         stream_of(monomial[0]) if len(monomial) == 1 and type(c) is fmpq else None for monomial, c in parts.items()
@@ -217,6 +223,10 @@ def mean_given(value: Scalar, information: Information) -> Scalar:
     cells = [cell for cell in information.cells if _random_roots(cell)]
     if information.is_finite and not share_randomness(_random_roots(value), _random_roots(*cells)):
         return mean(value)
+    if (recurrent := recurrent_in(value, *cells)) is not None:
+        if cells or (horizon := information.horizon(recurrent.stream)) is None:
+            raise Undecided("a volatility is forecast from less than its whole past")
+        return recurrent.averaged(value, horizon)
     held = _Held(information)
     held.reveal(cells)
     inner, left = held(value), [cell for cell in map(held, cells) if _random_roots(cell)]

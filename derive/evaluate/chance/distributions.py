@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import combinations_with_replacement
 from typing import NamedTuple
 
@@ -109,7 +110,24 @@ def has_law(value: Scalar, law: Law) -> Difference:
             return moments
         if len(orders) == 4:
             return Difference(LIKELY)
-    return _by_distribution_function(value, law) or _simulated_law(value, law)
+    return _by_distribution_function(value, law) or _by_exact_moments(value, law) or _simulated_law(value, law)
+
+
+def _by_exact_moments(value: Polynomial, law: Law) -> Difference | None:
+    estimate, METER.estimate = METER.estimate, ""
+    figures = []
+    try:
+        with suppress(EvaluationError), METER.allow(20_000):
+            for k in range(1, 5):
+                figure = f"moment of order {k}", mean(power(value, fmpq(k))), law.moment(k)
+                if METER.estimate:
+                    break
+                figures.append(figure)
+    finally:
+        METER.estimate = estimate
+    if figures and (found := _first_difference(*figures)).truth < 0:
+        return found
+    return Difference(LIKELY) if len(figures) == 4 else None
 
 
 def _by_distribution_function(value: Polynomial, law: Law) -> Difference | None:

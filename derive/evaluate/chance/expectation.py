@@ -15,7 +15,7 @@ from math import factorial, prod
 from flint import arb, fmpq
 
 from derive.evaluate.chance.integrals import integral, pieces, smooth_integral
-from derive.evaluate.chance.laws import Binomial, Finite, Laplace, Normal, Uniform
+from derive.evaluate.chance.laws import Beta, Binomial, Finite, Gamma, Laplace, Normal, Uniform
 from derive.evaluate.chance.simulation import simulated_mean
 from derive.evaluate.chance.sources import (
     Child,
@@ -24,6 +24,7 @@ from derive.evaluate.chance.sources import (
     Stream,
     is_gaussian,
     is_gaussian_form,
+    recurrent_in,
     share_randomness,
     stream_covariance,
     stream_of,
@@ -161,6 +162,8 @@ def joint_outcomes(values: list[Scalar], sources: list[Source]) -> Iterator[tupl
 
 def _mean_of_functions(value: Polynomial) -> Scalar:
     roots = frozenset(filter(is_random, roots_of([value])))
+    if (recurrent := recurrent_in(value)) is not None:
+        return recurrent.averaged(value)
     if children := [root for root in roots if isinstance(root, Child)]:
         return mean(_without_child(value, max(children)))
     sources = finite_sources(roots)
@@ -254,7 +257,7 @@ def _mean_of_group(group: Monomial) -> Scalar:
         return extreme
     if len(roots) == 1 and type(min(roots)) is Source:
         return mean_over(value, *roots)
-    if (rotated := _along_one_gaussian(value)) is not None:
+    if (rotated := _along_one_gaussian(value) or _by_sum_and_share(value, roots)) is not None:
         return _exact_mean(rotated, frozenset(filter(is_random, roots_of([rotated]))))
     sources = [root for root in sorted(roots) if type(root) is Source]
     if len(sources) < len(roots) or (len(sources) > 3 and finite_sources(roots) is None):
@@ -321,6 +324,19 @@ def _extreme_of_uniforms(group: Monomial) -> Scalar | None:
     return smooth_integral(multiply(height, Polynomial({(u,) * (count - 1): fmpq(count)})), u, ZERO, ONE)
 
 
+def _by_sum_and_share(value: Polynomial, roots: frozenset[Atom]) -> Scalar | None:
+    """Two gamma variables of one rate are their sum times a beta share that is independent of it, and the rest."""
+    pair = [root for root in sorted(roots) if type(root) is Source and isinstance(root.law, Gamma)]
+    powers = [atom.arguments[0] for atom in value.atoms if type(atom) is Applied and atom.name in ("power", "log")]
+    if len(pair) != 2 or len(roots) > 2 or not any(roots_of([base]) == roots for base in powers):
+        return None
+    (a, rate), (b, other) = (source.law.parameters for source in pair)
+    if not is_same(rate, other):
+        return None
+    whole, share = Source(Gamma(a + b, rate)).polynomial, Source(Beta(a, b)).polynomial
+    return substituted(value, lambda atom: None, {pair[0]: whole * share, pair[1]: whole - whole * share})
+
+
 def _along_one_gaussian(value: Polynomial) -> Scalar | None:
     """Where all the functions see the sources through one Gaussian form, make that form a source of its own."""
     forms: list[Scalar] = []
@@ -377,7 +393,7 @@ def mean_over(value: Scalar, source: Atom) -> Scalar:
         return integral(multiply(value, law.density(source.polynomial)), source, None, None)
     results = []
     for part, low, high in pieces(value, source, law.low, law.high):
-        if source in roots_of([part]):
+        if source in roots_of([part]) or Polynomial in (type(low), type(high)):
             results.append(smooth_integral(multiply(part, law.density(source.polynomial)), source, low, high))
         elif not is_zero(part):
             mass = (ONE if high is None else law.cdf(high)) - (ZERO if low is None else law.cdf(low))
@@ -389,6 +405,8 @@ def _over_integers(value: Scalar, source: Source | Child) -> Scalar:
     """Beyond its last switch the function has one formula. Take its mean, and correct the first few outcomes."""
     law = source.law
     *_, (tail, last, _) = pieces(value, source, law.low - 1, None)
+    if type(last) is Polynomial:
+        raise Undecided("an expectation has no closed form")
     functions = [atom for monomial in split(tail, source) for atom in monomial if type(atom) is Applied]
     if any(_exponent(atom) is None for atom in functions):
         return _summed_numerically(value, source)

@@ -28,7 +28,7 @@ from derive.evaluate.values.arithmetic import (
     subtract,
     total,
 )
-from derive.evaluate.values.functions import divide, exp, log, power, sqrt
+from derive.evaluate.values.functions import divide, exp, log, maximum, minimum, power, reciprocal, sqrt
 from derive.evaluate.values.limits import METER, Undecided, Undefined
 from derive.evaluate.values.linear import real_roots
 from derive.evaluate.values.polynomial import (
@@ -100,16 +100,8 @@ def _certain_order(a: Scalar, b: Scalar) -> int:
     return comparison(a, b) or 0  # points that agree to many digits leave a sliver too thin to matter
 
 
-def pieces(value: Scalar, variable: Atom, low: Limit, high: Limit) -> Iterator[tuple[Scalar, Limit, Limit]]:
-    """Open intervals that fill the range, with a formula for each in which nothing switches."""
-    switch = _innermost_switch(value, variable)
-    if switch is None:
-        yield value, low, high
-        return
-    if any(type(limit) is Polynomial for limit in (low, high)):
-        raise Undecided("the region of an integral depends on more than one variable")
-    first, *rest = switch.arguments
-    test = subtract(first, rest[0]) if rest else first
+def _stretches(test: Scalar, variable: Atom, low: Limit, high: Limit) -> Iterator[tuple[Limit, Limit, int]]:
+    """Intervals that fill the range, with the sign of the test on each."""
     cuts = sorted(zeros_of(test, variable), key=cmp_to_key(_certain_order))
     cuts = [
         x for x in cuts if (low is None or _certain_order(x, low) > 0) and (high is None or _certain_order(x, high) < 0)
@@ -117,7 +109,30 @@ def pieces(value: Scalar, variable: Atom, low: Limit, high: Limit) -> Iterator[t
     for start, end in pairwise([low, *cuts, high]):
         if start is not None and end is not None and not _certain_order(start, end):
             continue
-        side = sign(at(test, variable, _interior(start, end)))
+        yield start, end, sign(at(test, variable, _interior(start, end)))
+
+
+def _moving_stretches(test: Scalar, variable: Atom, low: Limit, high: Limit) -> Iterator[tuple[Limit, Limit, int]]:
+    """Likewise where they depend on another variable. One may be empty, and its ends then meet."""
+    line = coefficients_in(test, variable)
+    if line is None or len(line) != 2 or type(line[1]) not in NUMBERS:
+        raise Undecided("the region of an integral depends on more than one variable")
+    cut = divide(negate(line[0]), line[1])
+    cut = cut if high is None else minimum(cut, high)
+    cut = cut if low is None else maximum(cut, low)
+    yield from ((low, cut, -sign(line[1])), (cut, high, sign(line[1])))
+
+
+def pieces(value: Scalar, variable: Atom, low: Limit, high: Limit) -> Iterator[tuple[Scalar, Limit, Limit]]:
+    """Open intervals that fill the range, with a formula for each in which nothing switches."""
+    switch = _innermost_switch(value, variable)
+    if switch is None:
+        yield value, low, high
+        return
+    first, *rest = switch.arguments
+    test = subtract(first, rest[0]) if rest else first
+    moves = roots_of([test, low, high]) != {variable}
+    for start, end, side in (_moving_stretches if moves else _stretches)(test, variable, low, high):
         if switch.name == "max":
             formula = switch.function(first if side > 0 else rest[0], *rest[1:])
         else:
@@ -136,6 +151,8 @@ def _changes_of_variable(low: Limit, high: Limit, t: Polynomial) -> Iterator[tup
     """x as a function of t, its slope, and the range of t: those that bring a kernel into its standard position."""
     if is_zero(low) and high is None:
         yield exp(t), exp(t), None, None
+    elif low is None and high is None:
+        yield from ((multiply(side, log(t)), reciprocal(t), ZERO, None) for side in (ONE, -ONE))
     elif low is not None and high is None:
         yield add(low, t), ONE, ZERO, None
     elif low is None and high is not None:
@@ -146,12 +163,13 @@ def _changes_of_variable(low: Limit, high: Limit, t: Polynomial) -> Iterator[tup
 
 def _by_substitution(monomial: Monomial, variable: Atom, low: Limit, high: Limit) -> Scalar | None:
     new = Atom()
+    new.is_positive = low is None and high is None
     for point, slope, start, end in _changes_of_variable(low, high, new.polynomial):
         parts = split(multiply(at(Polynomial({monomial: ONE}), variable, point), slope), new)
         try:
             results = [by_formula(part, new, start, end) for part in parts]
         except Undefined:
-            return None  # the parts may diverge where the whole does not
+            continue  # the parts may diverge where the whole does not
         if not any(result is None for result in results):
             return total(map(multiply, parts.values(), results))
     return None

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from math import comb, factorial, prod
 from typing import TypeAlias
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpq_poly
 
 from derive.evaluate.chance.variables import coefficients_in, split
 from derive.evaluate.values.arithmetic import (
@@ -88,7 +88,20 @@ class _Kernel:
     def _power(self, base: Scalar, exponent: Scalar) -> None:
         parts = split(base, self.variable)
         if len(parts) > 1:
-            self._set_base(self._coefficients(base))
+            coefficients = self._coefficients(base)
+            if len(coefficients) > 2 and all(
+                type(c) is fmpq for c in coefficients
+            ):  # a power may have been multiplied out
+                content, factors = fmpq_poly(coefficients).factor()
+                if (
+                    len(factors) == 1
+                    and content > 0
+                    and all(c >= 0 for c in factors[0][0].coeffs())
+                    and self.is_positive
+                ):
+                    self.scale = multiply(self.scale, power(content, exponent))
+                    coefficients, exponent = fmpq_poly(factors[0][0]).coeffs(), exponent * factors[0][1]
+            self._set_base(coefficients)
             self.other += exponent
             return
         ((monomial, scale),) = parts.items()

@@ -407,7 +407,7 @@ class Gamma(Law):
         self.parameters = (form, rate)
 
     def _moment(self, order: int) -> Scalar:
-        return _rising(self.parameters[0], order) / self.parameters[1] ** order
+        return divide(_rising(self.parameters[0], order), self.parameters[1] ** order)
 
     def _cdf(self, x: Scalar) -> Scalar:
         return finite(arb(x * self.parameters[1]).gamma_lower(arb(self.parameters[0]), regularized=1))

@@ -44,7 +44,7 @@ def _of_atom(atom: Atom) -> Range:
             return min(ends), max(ends)
         return (-inf if law.low is None else range_of(law.low)[0], inf if law.high is None else range_of(law.high)[1])
     if type(atom) is not Applied:
-        return _ANY
+        return (0, inf) if atom.is_positive else _ANY
     if atom.name == "power" and (base := range_of(atom.arguments[0]))[0] >= 0:
         falling = type(atom.arguments[1]) in NUMBERS and atom.arguments[1] < 0
         return (0, 1) if (base[0] >= 1 and falling) else (0, inf)
@@ -70,6 +70,7 @@ def _has_density(value: Scalar) -> bool:
     """Whether it is an analytic function of continuous sources, and so is zero with probability 0 or 1."""
     return type(value) is not Polynomial or all(
         type(atom) is Constant
+        or atom.is_positive
         or (type(atom) is Source and not atom.law.discrete)
         or (type(atom) is Applied and atom.name in _SMOOTH and all(map(_has_density, atom.arguments)))
         for atom in value.atoms

@@ -3,12 +3,27 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
 
 from flint import fmpq
 
-from derive.evaluate.chance.laws import Law, Normal
-from derive.evaluate.values.arithmetic import is_zero, multiply, substituted, subtract, total
-from derive.evaluate.values.limits import Undecided
+from derive.evaluate.chance.laws import Finite, Law, Normal
+from derive.evaluate.chance.variables import at
+from derive.evaluate.values.arithmetic import (
+    Grid,
+    Value,
+    entries,
+    is_zero,
+    map_entries,
+    matrix,
+    multiply,
+    shape,
+    substituted,
+    subtract,
+    total,
+)
+from derive.evaluate.values.limits import Undecided, Undefined
 from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Built, Polynomial, Scalar, collected, is_same, roots_of
 from derive.evaluate.values.sequences import UNIT, Filter
 
@@ -37,6 +52,23 @@ def draw(family: Callable[..., Law], *parameters: Scalar) -> Scalar:
     """A new random variable with this law."""
     varies = any(type(parameter) is Polynomial for parameter in parameters)
     return (Child(family, parameters) if varies else Source(family(*parameters))).polynomial
+
+
+class Recurrent(Built):
+    """A member of a stationary process that is not linear in its noise. It is a function of the noise before its
+    time.
+    """
+
+    stream: Stream
+    time: int
+    arguments = ()
+
+    def function(self) -> Scalar:  # type: ignore[override]
+        return self.polynomial
+
+    def averaged(self, value: Scalar, horizon: int | None = None) -> Scalar:
+        """The mean of a value that has this process in it, given its noise up to the horizon."""
+        raise NotImplementedError
 
 
 class Stream(Atom):
@@ -97,6 +129,8 @@ def delayed(value: Scalar, steps: int) -> Scalar:
     """The same function of the streams, that many steps earlier."""
 
     def earlier(atom: Atom) -> Scalar | None:
+        if isinstance(atom, Recurrent):
+            raise Undecided("a process is not linear in its noise")
         stream = stream_of(atom)
         return None if stream is None else stream.through(weights_of(atom).times(Filter(steps)))
 
@@ -130,3 +164,17 @@ def with_values(source: Source, values: list[Scalar]) -> Scalar:
         basis = multiply(basis, multiply(source.polynomial.plus(fmpq(1 - len(parts))), fmpq(1, len(parts))))
         values = list(map(subtract, values[1:], values))
     return total(parts)
+
+
+def outcome_by_outcome(function: Callable[[Value], Value], value: Value) -> Value:
+    """A function of a matrix that depends on one source with few outcomes is a polynomial in that source too."""
+    source, *others = (type(value) is Grid and roots_of(entries(value))) or [None]
+    if others or type(source) is not Source or type(source.law) is not Finite:
+        return function(value)
+    points = [point for point, _ in source.law.outcomes]
+    if points == list(range(len(points))):
+        with suppress(Undefined):
+            results = [function(map_entries(partial(at, variable=source, point=x), value)) for x in points]
+            columns = zip(*map(entries, results), strict=True)
+            return matrix(*shape(results[0]), [with_values(source, list(cells)) for cells in columns])
+    return function(value)

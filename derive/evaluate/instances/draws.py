@@ -45,6 +45,7 @@ class Style(Enum):
     LEVEL = "all equal"
     DIAGONAL = "1 on the diagonal, and 0 off it"
     ENTANGLED = "ordinary, but joined in odd ways wherever only marginal laws are given"
+    SPARSE = "mostly 0, so that ranks are low"
     PLAIN = "1, 2 or -1"
     EDGE = "zeros, ties and ends of ranges"
     MIXED = "a style for each symbol"
@@ -188,6 +189,8 @@ class Draws:
         side = choose((1, -1))
         if style is Style.EDGE:
             return fmpq(choose((0, 0, 1, 1, -1, 2)))
+        if style is Style.SPARSE and not alone:
+            return fmpq(choose((0, 0, 0, 1, 2)))
         if style is Style.LEVEL:
             return fmpq(1)
         if style is Style.GENERIC:

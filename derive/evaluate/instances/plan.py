@@ -17,6 +17,7 @@ class Role(Enum):
 
     VALUE = auto()  # the cell's definition
     PROCESS = auto()  # the difference between the sides of an equation that holds at all times
+    VOLATILITY = auto()  # what the cell, or its square if `detail` is 2, equals at all times
     WEIGHTS = auto()  # likewise, for an equation in which the family weights an infinite sum of noise
     MINIMISER = auto()  # the MINIMISES statement
     EIGENVECTOR = auto()  # the matrix; `detail` says which, or is None for any one
@@ -68,7 +69,7 @@ class Trait(Enum):
     __hash__ = object.__hash__
 
 
-DEFINING = (Role.VALUE, Role.PROCESS, Role.WEIGHTS, Role.MINIMISER, Role.EIGENVECTOR, Role.EIGENVALUE)
+DEFINING = (Role.VALUE, Role.PROCESS, Role.VOLATILITY, Role.WEIGHTS, Role.MINIMISER, Role.EIGENVECTOR, Role.EIGENVALUE)
 
 
 class Recipe(NamedTuple):
@@ -120,6 +121,7 @@ class Plan:
         self.uses: tuple[Use, ...] = ()  # of abstract spaces
         self.identities: dict[Term, list[Monomial]] = defaultdict(list)  # that each joint density obeys
         self.formulas: dict[Term, list[tuple[Formula, Term]]] = defaultdict(list)  # for its conditionals
+        self.evident: set[Fact] = set()  # those that hold by construction, and cannot be evaluated
         self.twins: dict[Term, Term] = {}  # a symbol, and the one whose law it has
         self.built: dict[Fact, list[Recipe]] = {}  # the facts that hold by construction, unless their recipes clash
         self.equations: list[Term] = []  # what is left for the solver
@@ -132,8 +134,8 @@ class Plan:
         return [recipe for role in roles for recipe in found.get(role, ())]
 
     @property
-    def has_loose_marginals(self) -> bool:
-        """Whether two random scalars have named laws or ranges, and are not said to be independent."""
+    def has_loose_laws(self) -> bool:
+        """Whether a process is not said to be stationary, or two laws or ranges are given with no independence."""
         named = [
             s
             for s in self.symbols
@@ -141,6 +143,10 @@ class Plan:
             and s.is_random
             and (Trait.GAUSSIAN in self.traits[s] or self.of(s, Role.LAW, Role.BOUND, Role.CHOICE))
         ]
+        if any(
+            s.is_random and self.of(s, Role.PROCESS) and Trait.STATIONARY not in self.traits[s] for s in self.symbols
+        ):
+            return True
         tight = {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY}
         return any(s.data.arity and not self.traits[s] & tight for s in named) or not self.apart.issuperset(
             combinations(named, 2)

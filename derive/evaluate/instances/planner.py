@@ -26,6 +26,7 @@ from derive.evaluate.instances.matrix_facts import (
 )
 from derive.evaluate.instances.plan import Plan, Role, Trait, Use
 from derive.evaluate.instances.random_facts import plan_independence, plan_random_fact, random_subject
+from derive.evaluate.instances.volatility_facts import plan_volatility
 from derive.evaluate.rules.logic import is_index
 from derive.evaluate.rules.optima import objective
 from derive.evaluate.structure import ORDERS, degree, literal, parts_of, slope, symbols_of
@@ -98,6 +99,7 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Nee
     waiting = facts
     for stage in (
         plan_density,
+        plan_volatility,
         plan_conditional,
         _random_definition,
         _named_moment,

@@ -42,6 +42,7 @@ from derive.evaluate.values.arithmetic import (
     product,
     sign,
     subtract,
+    tabulate,
     total,
 )
 from derive.evaluate.values.functions import divide, sqrt, square, step
@@ -101,6 +102,14 @@ class Population:
         self.events.append(dot(cells, coins))
         return self.events[-1]
 
+    def start(self, site: Site) -> Value:
+        """A random member from which a recurrence runs."""
+        return tabulate(
+            site.rows,
+            site.columns,
+            lambda i, j: add(site.entry((i, j)), Source(_finite_noise(site, (i, j), ONE)).polynomial),
+        )
+
     def is_steady(self, site: Site) -> bool:
         symbol, plan = site.symbol, self.plan
         if symbol not in self.steady:
@@ -115,7 +124,9 @@ class Population:
             obliged = traits & {Trait.IDENTICAL, Trait.WHITE, Trait.STATIONARY, Trait.FADING, Trait.ENDLESS} or plan.of(
                 symbol, Role.LAW
             )
-            feeds = any(symbol in r.value.free for other in plan.symbols for r in plan.of(other, Role.PROCESS))
+            feeds = any(
+                symbol in r.value.free for other in plan.symbols for r in plan.of(other, Role.PROCESS, Role.VOLATILITY)
+            )
             optional = site.draws.style is Style.ENTANGLED or not (
                 plan.compact or site.choice("unlike", 2, shared=True)
             )
@@ -273,6 +284,9 @@ class _Member:
     def _tabled(self, position: Position) -> Scalar:
         """A value for each of a few outcomes that all such quantities share."""
         site, shared = self.site, self.population.shared
+        if site.columns > 1 and self.plan.known:  # a design matrix, which two outcomes keep cheap to invert
+            coin = shared.setdefault("design", Source(Finite([(ZERO, fmpq(1, 3)), (ONE, fmpq(2, 3))])))
+            return with_values(coin, [site.number((position, "outcome", k)) for k in range(2)])
         if "outcome" not in shared:
             size = 7 if self.plan.known else 2 + site.choice("outcomes", 3, shared=True)
             masses = [fmpq(1, size) if size < 4 else fmpq(2 * k + 2, size * (size + 1)) for k in range(size)]

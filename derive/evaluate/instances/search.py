@@ -121,7 +121,7 @@ class Search:
         return world
 
     def _passes(self, world: World, fact: Fact) -> bool:
-        if fact in self.passed:
+        if fact in self.passed or fact in self.plan.evident:
             return True
         recipes = [] if fact.statement.op is Op.MOMENTS else self.plan.built.get(fact)
         try:
@@ -194,6 +194,8 @@ class Search:
 
 def _truth_so_far(world: World, frame: Frame, fact: Fact) -> Truth:
     """A law that was built into its variable need not be recognised again."""
+    if fact in world.plan.evident:
+        return TRUE
     try:
         return frame.truth(fact.term)
     except Undecided:

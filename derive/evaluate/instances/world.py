@@ -14,6 +14,7 @@ from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
 from derive.evaluate.instances.population import Population
 from derive.evaluate.instances.processes import Process, weights_that_fit
 from derive.evaluate.instances.site import Site
+from derive.evaluate.instances.volatility_facts import volatility_of
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.frame import Tail
 from derive.evaluate.rules.optima import Quadratic, objective
@@ -25,6 +26,7 @@ from derive.evaluate.values.arithmetic import (
     entries,
     matrix,
     multiply,
+    natural_power,
     product,
     shape,
     subtract,
@@ -178,6 +180,9 @@ class Members:
         self.fading = [] if symbol.is_random else sorted(self.plan.summed[symbol])
         self._stationary: bool | None = None
         self.weights = next((weights_that_fit(world.frame, r) for r in self.plan.of(symbol, Role.WEIGHTS)), None)
+        self.volatility = next(
+            ((volatility_of(world.frame, r), r.detail) for r in self.plan.of(symbol, Role.VOLATILITY)), None
+        )
         for recipe in self.plan.of(symbol, Role.PROCESS):
             self.process = Process(world.frame, recipe)
             self._choose_solution(self.process)
@@ -185,7 +190,7 @@ class Members:
     def _choose_solution(self, process: Process) -> None:
         if Trait.STATIONARY in self.plan.traits[self.symbol]:
             process.settle(only_causal=False)
-        elif self.symbol.is_random and not self.rules and self.world.draws.style is not Style.EDGE:
+        elif self.symbol.is_random and not self.rules and self.world.draws.style not in (Style.EDGE, Style.ENTANGLED):
             try:
                 process.settle(only_causal=True)
             except Exhausted:
@@ -221,6 +226,8 @@ class Members:
     def _member(self, index: tuple[int, ...]) -> Value:
         if self.weights is not None:
             return self.weights(index)
+        if self.volatility is not None:
+            return natural_power(self.volatility[0].at(index[0]), 2 // self.volatility[1])
         site, process = self.world.site(self.symbol, index), self.process
         if process is not None and not any(site.recipes(Role.VALUE)):
             if process.solution is not None:
@@ -230,7 +237,8 @@ class Members:
                 return process.solved(index[0], process.last, lambda k: self((k,)))
             if index[0] <= anchor - (process.last - process.first):
                 return process.solved(index[0], process.first, lambda k: self((k,)))
-            return matrices.structured(site)
+            is_loose = self.symbol.is_random and self.world.draws.style is Style.ENTANGLED
+            return self.world.population.start(site) if is_loose else matrices.structured(site)
         far = next((place for place in self.fading if abs(index[place]) > _SUPPORT), None)
         if far is not None and not any(site.recipes(*DEFINING)):
             if site.rows * site.columns > 1 or site.bounds((0, 0)).admit(fmpq(0)):
@@ -275,6 +283,8 @@ class Members:
         return self._stationary
 
     def _moves_with_time(self) -> bool:
+        if self.volatility is not None:
+            return True
         if self.process is not None:
             return self.process.solution is not None and not self.rules
         if not self.rules:

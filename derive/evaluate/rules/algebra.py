@@ -5,9 +5,11 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 
 from flint import arb, fmpq, fmpq_mat
 
+from derive.evaluate.chance.sources import outcome_by_outcome
 from derive.evaluate.rules.frame import RULES, Frame, Rule, rule
 from derive.evaluate.values import functions, linear
 from derive.evaluate.values.arithmetic import (
@@ -80,7 +82,7 @@ _FUNCTIONS: dict[Op, Callable[..., Value]] = {
     Op.MIN: functions.minimum,
     Op.MAX: functions.maximum,
     Op.TRANSPOSE: transpose,
-    Op.INVERSE: linear.inverse,
+    Op.INVERSE: partial(outcome_by_outcome, linear.inverse),
     Op.PSEUDOINVERSE: linear.pseudoinverse,
     Op.TRACE: linear.trace,
     Op.DET: linear.determinant,

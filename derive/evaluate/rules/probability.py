@@ -11,7 +11,7 @@ from derive.evaluate.chance import laws
 from derive.evaluate.chance.distributions import are_independent, have_same_law
 from derive.evaluate.chance.expectation import covariance, expectation, finite_sources, mean
 from derive.evaluate.chance.ranges import is_surely_positive
-from derive.evaluate.chance.sources import Child, Filtered, Source, is_gaussian_form
+from derive.evaluate.chance.sources import Child, Filtered, Recurrent, Source, is_gaussian_form
 from derive.evaluate.rules.frame import RULES, Frame, comparing, rule
 from derive.evaluate.rules.logic import CONNECTIVES, TESTS, cases, connect, test
 from derive.evaluate.rules.ranges import window
@@ -213,7 +213,7 @@ def surely(frame: Frame, event: Term) -> tuple[Truth, Outcome | None]:
         varying = [gap for gap in gaps if type(gap) is Polynomial]
         if all(type(gap) is fmpq and not gap for gap in gaps):
             return TRUE, None
-        if any(type(atom) is Filtered for gap in varying for atom in gap.atoms):
+        if any(isinstance(atom, Filtered | Recurrent) for gap in varying for atom in gap.atoms):
             return equal(total(mean(square(gap)) for gap in gaps), ZERO), None
     return by_outcomes(lambda outcome: outcome.truth(frame, event))
 
@@ -304,7 +304,7 @@ def _has_moment(cell: Scalar, order: int) -> Truth:
     if all(isinstance(getattr(root, "law", None), laws.Finite) for root in roots_of([cell])):
         mean(cell)  # it must at least be defined
         return TRUE
-    if cell.is_plain and not any(isinstance(atom, Child) for atom in cell.atoms):
+    if cell.is_plain and not any(isinstance(atom, Child | Recurrent) for atom in cell.atoms):
         powers = ((atom, order * m.count(atom)) for m in cell.terms for atom in m)
         return Truth.of(all(atom.law.has_moment(k) for atom, k in powers if isinstance(atom, Source)))
     result, estimate = TRUE, METER.estimate

@@ -179,6 +179,8 @@ def real_cases(frame: Frame, term: Term) -> list[Frame] | None:
                 raise
             except EvaluationError:
                 return None
+    if any(type(point) is Polynomial for point in points):
+        return None
     points.sort(key=midpoint)
     between = [midpoint((a + b) / 2) for a, b in pairwise(points)]
     ends = [midpoint(points[0]) - 1, midpoint(points[-1]) + 1] if points else [fmpq(0)]

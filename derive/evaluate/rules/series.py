@@ -15,7 +15,7 @@ from derive.evaluate.chance.sources import delayed, stream_of, weights_of
 from derive.evaluate.rules.frame import Frame, Tail, rule
 from derive.evaluate.rules.ratios import ratio_of
 from derive.evaluate.rules.tails import tail_of
-from derive.evaluate.structure import degree, slope
+from derive.evaluate.structure import degree, factors, slope
 from derive.evaluate.values.arithmetic import (
     NUMBERS,
     Jet,
@@ -37,9 +37,9 @@ from derive.evaluate.values.functions import absolute, maximum
 from derive.evaluate.values.limits import METER, Undecided, Undefined
 from derive.evaluate.values.linear import real_roots
 from derive.evaluate.values.polynomial import ONE, ZERO, Polynomial, Scalar, collected, from_terms
-from derive.evaluate.values.sequences import Filter, generating_function, is_stable, roots_inside
+from derive.evaluate.values.sequences import Filter, generating_function, is_stable, roots_inside, slow_tail
 from derive.evaluate.values.truth import FALSE, TRUE, Truth
-from derive.terms import Op, Term, body_at
+from derive.terms import Op, Term, body_at, make
 
 _LONG = 5000  # a polynomial is summed by its formula over more terms than this
 _GUESSED = Tail(14, 12)  # tried where no bound is known
@@ -153,6 +153,8 @@ def _series(frame: Frame, index: Term, body: Term, first: int, direction: int) -
         start = first + direction * skipped
         return list(_terms(frame, index, body, range(start, start + direction * count, direction)))
 
+    if (enclosed := _with_waves(frame, index, body, first, direction)) is not None:
+        return enclosed
     tail = tail_of(frame, body, index, direction)
     if tail is None and body.op is Op.ADD:
         try:
@@ -184,6 +186,27 @@ def _series(frame: Frame, index: Term, body: Term, first: int, direction: int) -
     if not known:
         METER.estimate = METER.estimate or "a series continued from its first terms"
     return total([*terms(head), rest])
+
+
+def _with_waves(frame: Frame, index: Term, body: Term, first: int, direction: int) -> Value | None:
+    """A sine or a cosine times geometric terms: what is left of the sum is less than those terms would leave."""
+    waves = [part for part in factors(body) if part.op in (Op.SIN, Op.COS) and index in part.free]
+    if not waves or body.is_random or not body.is_scalar:
+        return None
+    rest = make(Op.MUL, 1, *[part for part in factors(body) if part not in waves])
+    tail = tail_of(frame, rest, index, direction)
+    if tail is None or tail.order != 1:
+        return None
+    start = direction * max(tail.start, direction * first)
+    size, following = (frame.bind(index, start + direction * k).value(rest) for k in (0, 1))
+    if type(size) not in NUMBERS or not abs(following) < abs(size):
+        return None
+    ratio = arb(abs(following / size))
+    count = int(midpoint(-40 / ratio.log()).ceil()) if ratio > 0 else 1
+    parts = list(_terms(frame, index, body, range(first, start + direction * count, direction)))
+    if any(type(part) not in NUMBERS for part in parts):
+        return None
+    return total(parts) + arb(0, (abs(size) * ratio**count / (1 - ratio)).abs_upper())
 
 
 class _NotRecurrent(Exception):
@@ -265,6 +288,9 @@ def _by_ratio(
     if not limit < 1:
         if limit == 1 and values[-1] != 0:
             _require_fast_decay(scale, top, bottom)
+            values = terms(count + 200, 0)
+            if type(scale) is fmpq and (factor := slow_tail(top * scale, bottom, first + len(values) - 1)) is not None:
+                return total([*values[:-1], values[-1] * factor])
         return _entrywise(terms(256, 0), _estimated_sum)
     result, last, k = total(values), arb(values[-1]), first + count - 1
     for _ in range(20_000):

@@ -174,7 +174,8 @@ class _Bounds:
         if head.is_random:
             return Tail(1, self.line(frame, position)[0]) if frame.environment.is_stationary(head) else self.refuse()
         far = frame.bind(self.index, self.side * (self.line(frame, position)[1] + 1)).integer(position)
-        found: Tail = frame.value(head).tail(1 if far >= 0 else -1) or self.refuse()
+        family = frame.value(head)  # a bare function while a process is being solved for
+        found: Tail = (hasattr(family, "tail") and family.tail(1 if far >= 0 else -1)) or self.refuse()
         return Tail(found.order, self.beyond(frame, position, found.start))
 
     def process(self, frame: Frame, term: Term) -> Tail:

@@ -78,7 +78,19 @@ def _normal_density(x: Scalar) -> Scalar:
     return multiply(exp(multiply(-HALF, square(x))), (2 * arb.pi()).rsqrt())
 
 
-exp: Callable[[Scalar], Scalar] = _smooth("exp", arb.exp, lambda x: exp(x), ONE)
+def exp(x: Scalar) -> Scalar:
+    monomial, c = single_term(x) or ((), ZERO)
+    if (
+        len(monomial) == 1
+        and type(atom := monomial[0]) is Applied
+        and atom.name == "log"
+        and all(root.is_positive for root in atom.roots)
+    ):
+        return power(atom.arguments[0], c)
+    return _exp(x)
+
+
+_exp = _smooth("exp", arb.exp, exp, ONE)
 sin: Callable[[Scalar], Scalar] = _smooth("sin", arb.sin, lambda x: cos(x), ZERO)
 cos: Callable[[Scalar], Scalar] = _smooth("cos", arb.cos, lambda x: negate(sin(x)), ONE)
 tan: Callable[[Scalar], Scalar] = _smooth("tan", arb.tan, lambda x: add(ONE, square(tan(x))), ZERO)
@@ -221,6 +233,12 @@ def _power_of_polynomial(base: Polynomial, exponent: fmpq) -> Scalar:
     monomial, coefficient = single_term(base) or ((), ZERO)
     if not monomial or (exponent.q != 1 and coefficient < 0):
         return applied("power", power, base, exponent)
+    if all(
+        atom.is_positive and exponent * monomial.count(atom) > 0 and (exponent * monomial.count(atom)).q == 1
+        for atom in monomial
+    ):
+        atoms = (natural_power(atom.polynomial, int(exponent * monomial.count(atom))) for atom in sorted(set(monomial)))
+        return product([power(coefficient, exponent), *atoms])
     parts, rest = [power(coefficient, exponent)], []
     for atom in monomial:
         if type(atom) is Constant and (exponent.q == 1 or atom.ball > 0):

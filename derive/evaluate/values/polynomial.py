@@ -27,6 +27,7 @@ class Atom(int):
 
     roots: frozenset[Atom]  # the independent quantities that it is a function of
     derived: dict[Hashable, Applied]
+    is_positive = False  # where that is known
 
     def __new__(cls, *arguments: Any) -> Self:
         atom = super().__new__(cls, next(_serials))

@@ -9,11 +9,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from flint import fmpq, fmpq_poly
+from flint import arb, fmpq, fmpq_poly
 
 from derive.evaluate.values.arithmetic import add, less, multiply, subtract
 from derive.evaluate.values.functions import divide
 from derive.evaluate.values.limits import METER, Undecided
+from derive.evaluate.values.linear import solve
 from derive.evaluate.values.polynomial import ONE, ZERO, Scalar
 from derive.evaluate.values.truth import TRUE, Truth
 
@@ -122,3 +123,34 @@ class Filter(NamedTuple):
             return series_coefficient((self.top - future * self.outer) // self.inner, self.outer, index)
         gap = self.inner.degree() - future.degree()
         return series_coefficient(_reversed(future), _reversed(self.inner), -index - gap) if future else ZERO
+
+
+def slow_tail(top: fmpq_poly, bottom: fmpq_poly, start: int) -> arb | None:
+    """The sum of t_k from `start` on, over the first, where t_(k+1) / t_k = top(k) / bottom(k) is positive and tends to
+    1.
+
+    By Kummer's method: if u(k) - u(k+1) t_(k+1) / t_k lies within e of 1, the sum telescopes to u(start) / (1 +- e).
+    """
+    k, depth = fmpq_poly([0, 1]), 8
+    if start < 2 or top.degree() != bottom.degree() or top[top.degree()] != bottom[bottom.degree()]:
+        return None
+    METER.spend(3000)
+    common = (k * (k + 1)) ** depth  # u(k) is a polynomial over k^depth
+    whole, degree = common * bottom, (common * bottom).degree()
+    effects = [k**j * (k + 1) ** depth * bottom - (k + 1) ** j * k**depth * top for j in range(depth + 2)]
+    rows = [[effect[degree - i] for effect in effects] for i in range(depth + 2)]
+    weights = solve(rows, [whole[degree - i] for i in range(depth + 2)])
+    if weights is None:
+        return None
+    miss, x = (
+        sum((effect * w for effect, w in zip(effects, weights, strict=True)), -whole),
+        arb(0).union(arb(fmpq(1, start))),
+    )
+    above, below = (
+        sum((p[degree - i] * abs(x).upper() ** i * arb(0, 1) for i in range(1, degree + 1)), arb(p[degree]))
+        for p in (miss, whole)
+    )
+    error = abs(above / below)
+    if not error < fmpq(1, 2):
+        return None
+    return fmpq_poly(weights)(fmpq(start)) / fmpq(start) ** depth / (1 + arb(0, error.abs_upper()))
