@@ -178,3 +178,8 @@ def outcome_by_outcome(function: Callable[[Value], Value], value: Value) -> Valu
             columns = zip(*map(entries, results), strict=True)
             return matrix(*shape(results[0]), [with_values(source, list(cells)) for cells in columns])
     return function(value)
+
+
+def recurrent_in(*values: Scalar) -> Recurrent | None:
+    found = (root for root in roots_of(values) if isinstance(root, Recurrent))
+    return max(found, key=lambda root: root.time, default=None)
