@@ -11,7 +11,7 @@ from derive.inquiry.evidence import Evidence, Result, View
 from derive.inquiry.guesses import objection
 from derive.inquiry.posing import Posed, Setting, at_one_outcome, conjuncts, pose, without_unreadable
 from derive.inquiry.repairs import assuming, rescue
-from derive.judge import judge
+from derive.judge import judge, may_have_no_value
 from derive.latex.reading import About, Kind, Misfit, Node, ReadError, ShapeClash
 from derive.results import HOLDS, Judgement, Verdict
 from derive.scoping import Obligation, Standing, Task
@@ -96,8 +96,10 @@ def _attempt(setting: Setting, step: Node, view: View, barred: frozenset[str]) -
     is_enough = len(ranges) < len(every) and screen(plain.under(ranges)[0]).outcome is Outcome.HELD
     if is_enough and (found := _settled(plain, ranges, view)) is not None:
         is_proved = found.evidence.judgement is not None and found.evidence.judgement.verdict is Verdict.PROVED
-        if is_proved or len(ranges) == len(stated):
+        if (is_proved and not may_have_no_value(plain.under(ranges)[0])) or len(ranges) == len(stated):
             return found
+        if may_have_no_value(plain.under(ranges)[0]):
+            return _under_premises(next(pose(setting, step, stated, limit=1)), stated, stated, view)
         return _settled(next(pose(setting, step, stated, limit=1)), stated, view) or found
     readings = pose(setting, step, every)
     first = next(readings)

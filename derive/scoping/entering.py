@@ -95,8 +95,6 @@ def assert_(environment: Environment, said: Assertion, force: Force, origin: Ori
     match said:
         case Declares() if force is not Force.MENTIONED:
             environment.declare(said, origin)
-            if force is Force.CASE and said.introduces:
-                extents.sentence.cues.add(said.key)
         case Defines() if force is not Force.MENTIONED:
             _name(environment, said, force, origin)
         case Supposes() if force is not Force.MENTIONED:
@@ -224,7 +222,12 @@ def _equation(environment: Environment, step: WrittenStep) -> str:
         _hypothesis(environment, step, node, "model", _extent(environment, force, "model"))
         conventions.follow_model(environment, node, step.origin)
         return "a model"
-    if written is not None and not written.arguments and written.key in mentions(right) and force is not Force.CASE:
+    if (
+        written is not None
+        and not written.arguments
+        and written.key in mentions(right)
+        and force not in (Force.CASE, Force.SUPPOSED, Force.REQUIRED)
+    ):
         _not_understood(environment, replace(step, node=relation(left, r"\gets", right)))
         return "an assignment"
     specifies = is_moment(left) and not any(averaged(right))

@@ -7,14 +7,14 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from derive.discourse import Declares, Depends, Supposes, Unread, Varies, Withdraws, subject
-from derive.latex.reading import Hint, Kind, Node, head, mentions, variables_of
+from derive.discourse import Declares, Defines, Depends, Supposes, Unread, Varies, Withdraws, subject
+from derive.latex.reading import Form, Hint, Kind, Node, head, mentions, variables_of
 from derive.latex.reading.heads import INDEX_LETTERS, is_bold
 from derive.scoping.conventions import is_contradicted
 from derive.scoping.environment import Entry, Environment, Origin
 from derive.scoping.extents import Extent, Part
 from derive.scoping.forms import is_derivative, letters, replaced, sides, sign_of, variants
-from derive.scoping.obligation import Obligation, Premise, Standing, Task
+from derive.scoping.obligation import LINES, Obligation, Premise, Standing, Task
 from derive.scoping.steps import WrittenStep
 from derive.scoping.usage import Usage
 
@@ -71,7 +71,9 @@ def slice_for(
         values=usage.values & known,
         dependences=tuple(entry.content for _, entry in remarks if isinstance(entry.content, Depends)),
         denied=frozenset(said.name for said in denials if said.name),
-        universal=frozenset(own & extents.sentence.cues),
+        universal=frozenset(
+            key for key in own for entry in environment.entries(key) if entry.in_force and _ranges_freely(entry)
+        ),
         varying=_varying(environment, step),
         is_displayed=step.statement.math.display,
         lone=frozenset(key for key in lone & own if not _is_indexed(key, step.node)),
@@ -82,6 +84,18 @@ def slice_for(
         key for key in letters(step.node) - _INDICES if not _is_introduced(environment, key, entries)
     )
     return Slice(obligation, origins, unread, undeclared, _narrowest(environment, entries))
+
+
+def _ranges_freely(entry: Entry) -> bool:
+    """As after "for every real $x$" or "let $x$ be a real number"."""
+    said = entry.content
+    return (
+        isinstance(said, Declares)
+        and said.introduces
+        and said.hint.form is Form.SCALAR
+        and said.hint.random is None
+        and not said.hint.indices
+    )
 
 
 def _varying(environment: Environment, step: WrittenStep) -> tuple[str, ...]:
@@ -101,9 +115,14 @@ def _is_ruled_out(environment: Environment, entry: Entry) -> bool:
 
 
 def _is_introduced(environment: Environment, key: str, entries: list[Entry]) -> bool:
+    """Whether the text, nearby, gives a symbol a type or a definition, or names it in a law or a moment."""
     names = {*variants(key), key + "^{2}", key.partition("_")[0]}
-    said = (entry for name in names for entry in environment.entries(name))
-    return any(entry.in_force for entry in said) or any(entry.in_force and key in entry.keys for entry in entries)
+    said = [entry for name in names for entry in environment.entries(name) if entry.in_force]
+    typed = any(
+        isinstance(entry.content, Defines | Supposes) or getattr(entry.content, "hint", Hint()) != Hint()
+        for entry in said
+    )
+    return typed or any(entry.in_force and key in entry.keys and entry.standing not in LINES for entry in entries)
 
 
 def _inferred(environment: Environment, keys: frozenset[str], usage: Usage) -> Iterator[Premise]:

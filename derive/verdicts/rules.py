@@ -220,7 +220,7 @@ _ACCUSING = (
             and r.is_understood
             and r.is_meant_as_identity
             and not r.names_the_missing
-            and r.evidence.missing.standard
+            and (r.evidence.missing.standard or not (r.undeclared or r.has_shape_repair))
             and not r.evidence.one_sided
         ),
         Verdict.CONDITIONAL,
