@@ -83,12 +83,11 @@ class Algebra:
         key, opposite = (shape, signature(products)), negated(products)
         if key not in self.spellings:
             is_polynomial = shape == SCALAR and not self.as_written and any(not one.powers for one in products)
-            is_turned = (
-                is_backwards(products, self.is_positive) if is_polynomial else max(p.number for p in products) < 0
-            )
+            is_turned = max(one.number for one in products) < 0
+            is_turned = is_backwards(products, self.is_positive) if shape == SCALAR else is_turned
             if (shape, signature(opposite)) in self.spellings or (is_turned and not self.as_written):
                 return self.bracket(opposite, shape).scaled(-1)
-            if is_polynomial:
+            if is_polynomial or (shape == SCALAR and not self.as_written and all(map(_is_a_letter, products))):
                 products = in_order(products, self.is_positive)
             elif products[0].number < 0 < products[1].number and len(products) == 2 and not self.as_written:
                 products = products[::-1]
@@ -154,7 +153,7 @@ class Algebra:
         value = constant_of(simplified := self.inner.simplified(term))
         if value is not None:
             return number(value)
-        return min(simplified, self.expanding.simplified(term), key=length)
+        return self.inner.argument(min(simplified, self.expanding.simplified(term), key=length))
 
     def _terms(self, term: Term) -> list[Product]:
         op, args = term.op, term.args
@@ -369,6 +368,10 @@ class Algebra:
                 return self._trace(front._replace(word=shorter), turn[0].shape[0])
         ways = frozenset({*_turns(word), *_turns(self.turned(word))})
         return self.times(front, single(self.spellings.setdefault((Op.TRACE, ways), tr(times(*word)))))
+
+
+def _is_a_letter(product: Product) -> bool:
+    return [(base.op, exponent) for base, exponent in product.powers] == [(Op.SYMBOL, ONE)]
 
 
 def _turns(word: Word) -> Iterator[Word]:

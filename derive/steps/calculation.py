@@ -92,7 +92,7 @@ def worked(sheet: Worksheet, start: Term) -> Calculation:
 def calculated(sheet: Worksheet, start: Term) -> Calculation:
     first = worked(sheet, start)
     whole = Calculation(start, (*first.lines, *shortened(sheet, first.result)))
-    if len(whole.lines) != 1 or sheet.in_detail:
+    if len(whole.lines) != 1 or sheet.in_detail or sheet.is_an_aside:
         return whole
     slow = copy(sheet)
     slow.in_detail = True

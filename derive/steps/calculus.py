@@ -191,6 +191,8 @@ class _Calculus:
         if base.op is Op.NORM and exponent is number(2) and not self.variable.is_scalar:
             rule = r"$\nabla_u \lVert u \rVert^2 = 2u$" + (base.args[0] is not self.variable) * f", and {_CHAIN}"
             return Line(self.oriented(self.back(base.args[0], 2 * base.args[0])), rule)
+        if base.op is Op.NORM and exponent is ONE and not self.variable.is_scalar:
+            return Line(self.unworked(base**2) / (2 * base), f"{_CHAIN}, for the root of the squared norm")
         is_log_determinant = core.op is Op.LOG and core.args[0].op is Op.DET and not self.sheet.in_detail
         if not is_log_determinant and (outer := _outer_layer(base, exponent, self.variable)):
             is_simple = [part for part, _ in outer] == [self.variable]

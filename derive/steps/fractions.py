@@ -33,6 +33,9 @@ def in_lowest_terms(algebra: Algebra, products: Sequence[Product]) -> tuple[Frac
             if is_backwards(terms, algebra.is_positive):
                 size, terms = size * (-1) ** int(power), negated(terms)
             factors.append((in_order(terms, algebra.is_positive), side * int(power)))
+    for place, (terms, power) in enumerate(factors):
+        if size < 0 and power % 2 and terms[1:] and not is_backwards(negated(terms), algebra.is_positive):
+            size, factors[place] = -size, (in_order(negated(terms), algebra.is_positive), power)
     return size, factors
 
 

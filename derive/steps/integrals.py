@@ -6,7 +6,7 @@ r"""Integrals: the kernel of a gamma, beta or normal density, or else an antider
 
 from __future__ import annotations
 
-from math import comb, prod
+from math import comb, perm, prod
 from typing import NamedTuple
 
 from derive import kernel
@@ -30,6 +30,7 @@ from derive.terms import (
     exp,
     fresh,
     integral,
+    log,
     make,
     number,
     rebuild,
@@ -171,25 +172,45 @@ def linearity(sheet: Worksheet, term: Term) -> Line | None:
     return Line(plus(*parts), "integrating term by term")
 
 
-def antiderivative(sheet: Worksheet, term: Term) -> Line | None:
-    if not _is_ready(term) or Op.INFINITY in (term.args[1].op, term.args[2].op):
+def _primitive(sheet: Worksheet, term: Term) -> Term | None:
+    """An antiderivative: of a power, of a whole power times an exponential, or else the prover's or SymPy's."""
+    x, first, _, body = term.args
+    found = kernel_of(sheet, body, x)
+    if found and not found.others and not found.exponent:
+        higher = sheet.plain.simplified(found.power + 1)
+        return found.front * (log(x) if higher is ZERO else x**higher / higher)
+    degree = constant_of(found.power) if found and not found.others and set(found.exponent) == {ONE} else None
+    if found and degree is not None and degree in range(9):
+        rate, top = found.exponent[ONE], int(degree)
+        parts = [(-1) ** k * perm(top, k) * x ** (top - k) / rate ** (k + 1) for k in range(top + 1)]
+        return found.front * exp(rate * x) * plus(*parts)
+    if Op.INFINITY in (first.op, term.args[2].op):
         return None
-    x, first, last, body = term.args
-    found = guesses.antiderivative(sheet, body, x)
+    end = fresh(scalar("v"), term.free | sheet.claim.proposition.free | {x})
+    area = sheet.supposing(first < end, end < term.args[2]).value(integral(x, first, end, body))
+    if area is None:
+        return guesses.antiderivative(sheet, body, x)
+    return substitute(written_sum([one for one in sheet.plain.terms(area) if end in written(one).free]), {end: x})
+
+
+def antiderivative(sheet: Worksheet, term: Term) -> Line | None:
+    found = _primitive(sheet, term) if _is_ready(term) else None
     if found is None:
         return None
+    x, first, last, _ = term.args
     primitive = sheet.tidied(found)
+    slope = Line(integral(x, first, last, derivative(primitive, x)), "finding an antiderivative")
+    if Op.INFINITY in (first.op, last.op):
+        limit = sheet.value(term)
+        return None if limit is None else Line(limit, "taking its limits at the ends", via=(slope,))
 
     def by_calculus(context: Context, goal: Term) -> Theorem:
         change = context.settled(kernel.fundamental_theorem(goal.args[0], primitive))
         return chain(change, context.prove(eq(right_side(change), goal.args[1])))
 
-    slope = integral(x, first, last, derivative(primitive, x))
     value = substitute(primitive, {x: last}) - substitute(primitive, {x: first})
-    lemmas = (eq(term, value), by_calculus), (eq(slope, value), by_calculus)
-    return Line(
-        value, "the fundamental theorem of calculus", via=(Line(slope, "finding an antiderivative"),), facts=lemmas
-    )
+    facts = (eq(term, value), by_calculus), (eq(slope.term, value), by_calculus)
+    return Line(value, "the fundamental theorem of calculus", via=(slope,), facts=facts)
 
 
 def by_a_guess(sheet: Worksheet, term: Term) -> Line | None:

@@ -17,7 +17,7 @@ from derive.results import Step
 from derive.steps.calculation import calculated
 from derive.steps.checking import checked
 from derive.steps.labels import labels_in, unfolded
-from derive.steps.products import EULER, plus, times
+from derive.steps.products import EULER, length, plus, times
 from derive.steps.shortening import shortest
 from derive.steps.solving import Solution, accepted, solutions
 from derive.steps.worksheet import STEPS_A_LINE, Worksheet, is_closed
@@ -45,6 +45,7 @@ from derive.terms import (
     zeros,
 )
 
+LONGEST_CURVATURE = 30  # by `length`; a longer second derivative shows a reader nothing
 OPTIMA = (Op.ARGMIN, Op.ARGMAX, Op.INFIMUM, Op.SUPREMUM)
 
 
@@ -142,9 +143,11 @@ class Optimisation:
         value = calculated(self.sheet, second).result
         signed = sheet.plain.simplified(value if self.is_least else -value)
         sign = definite(signed) if not value.is_scalar else value > 0 if self.is_least else value < 0
-        if not is_closed(value) or not (sheet.proof(eq(second, value)) and sheet.holds(sign)):
+        if not is_closed(value) or length(value) > LONGEST_CURVATURE or not sheet.proof(eq(second, value)):
             return []
-        return [Step(eq(second, value), "differentiating again"), Step(sign, "by the assumptions")]
+        signed_proof = sheet.within(STEPS_A_LINE // 5, lambda: sheet.context.briefly(sign))
+        reason = "by the assumptions" if signed_proof and signed_proof.hypotheses else ""
+        return [Step(eq(second, value), "differentiating again"), Step(sign, reason)] if signed_proof else []
 
 
 def _slope(function: Term, variable: Term) -> Term:

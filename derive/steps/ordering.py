@@ -16,6 +16,10 @@ def _degree(product: Product) -> Fraction:
     return sum((abs(constant_of(exponent) or Fraction(10)) for _, exponent in product.powers), Fraction(0))
 
 
+def _name(product: Product) -> str:
+    return "".join(base.name if base.op is Op.SYMBOL else "~" for base, _ in product.powers)
+
+
 def is_backwards(terms: Sequence[Product], is_positive: IsPositive) -> bool:
     """Whether the negative reads better. What is known to be positive always does."""
     if len({term.number > 0 for term in terms}) == 1:
@@ -23,6 +27,8 @@ def is_backwards(terms: Sequence[Product], is_positive: IsPositive) -> bool:
     whole = written_sum(terms)
     if is_positive(whole) or is_positive(-whole):
         return not is_positive(whole)
+    if all(term.powers for term in terms):
+        return False
     is_count = all(base.is_integer and not power.free for term in terms for base, power in term.powers)
     return (max if is_count else min)(terms, key=_degree).number < 0
 
@@ -32,6 +38,7 @@ def in_order(terms: Sequence[Product], is_positive: IsPositive) -> list[Product]
     is_linear = max(map(_degree, terms)) == 1
     bases = [base for term in terms for base, _ in term.powers]
     is_falling = all(base.is_integer or (is_linear and base.op is Op.SYMBOL and is_positive(base)) for base in bases)
+    terms = sorted(terms, key=_name) if is_linear else terms
     ordered = sorted(terms, key=_degree, reverse=is_falling or (is_linear and len(bases) > 1))
     first = next((term for term in ordered if term.number > 0), ordered[0])
     return [first, *(term for term in ordered if term is not first)]

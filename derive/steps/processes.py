@@ -22,6 +22,8 @@ from derive.terms import (
     zeros,
 )
 
+_CAUSAL = "later noise is uncorrelated with the past"
+
 
 def autocovariance(sheet: Worksheet, term: Term) -> Line | None:
     """A moment of a stationary solution, with the equations that give it."""
@@ -42,6 +44,12 @@ def autocovariance(sheet: Worksheet, term: Term) -> Line | None:
     equations = [_yule_walker(sheet, model, lag) for lag in range(max(model.past(sheet)) + 1)]
     is_near = steps_between(sheet, term.args[0], term.args[-1]) is not None
     reason = "solving the Yule–Walker equations" if is_near else "the Yule–Walker equations, at every lag"
+    if not is_near:
+        later, earlier = term.args if sheet.holds(term.args[0].args[1] >= term.args[1].args[1]) else term.args[::-1]
+        time = later.args[1]
+        past = plus(*(c * cov(model.family[time - back], earlier) for back, c in model.past(sheet).items()))
+        lines = Line(cov(model.at(sheet, time), earlier), "the model"), Line(sheet.plain.simplified(past), _CAUSAL)
+        equations.append(Calculation(term, lines))
     return Line(value, reason, tuple(equations))
 
 
@@ -57,7 +65,7 @@ def _yule_walker(sheet: Worksheet, model: Model, lag: int) -> Calculation:
         raise ValueError("the noise's part is not known")
     lines = (
         Line(cov(model.equation, then), "the model"),
-        Line(sheet.plain.simplified(past + forcing), "stationarity; later noise is uncorrelated with the past"),
+        Line(sheet.plain.simplified(past + forcing), f"stationarity; {_CAUSAL}"),
     )
     return Calculation(gamma(lag), lines)
 

@@ -161,6 +161,10 @@ def _place(power: tuple[Term, Term]) -> float:
     return 4 if base.op is Op.ADD else 6
 
 
+def _has_fractions(term: Term) -> bool:
+    return term.op is Op.DIV or (term.op in (Op.ADD, Op.NEG, Op.MUL) and any(map(_has_fractions, term.args)))
+
+
 def _has_brackets(term: Term) -> bool:
     """Whether a sum has another as a factor of one of its terms."""
     products = [part.args[0] if part.op is Op.NEG else part for part in term.args]
@@ -180,5 +184,6 @@ def length(term: Term) -> float:
     if op is Op.ADD:
         return sum(length(arg) + (arg.op is not Op.NEG) for arg in args) - (args[0].op is not Op.NEG)
     brackets = sum(0.75 * (op is not Op.DIV) + 1.5 * _has_brackets(arg) for arg in args if arg.op is Op.ADD)
+    brackets += 3 * (op is Op.DIV) * sum(arg.op is Op.ADD and _has_fractions(arg) for arg in args)
     inside = sum(map(length, args[:2] if op is Op.ENTRY and args[2] is ONE else args))
     return inside + brackets + {Op.MUL: 0, Op.POW: 0, Op.ENTRY: 0, Op.INVERSE: 1.5, Op.IF: 6}.get(op, 1)

@@ -149,7 +149,8 @@ class Worksheet:
             wholes = [whole for whole in self.claim.hypotheses if theorem and whole in theorem.hypotheses]
             used = [part for whole in wholes for part in conjuncts(whole) if _is_telling(part)]
             telling |= dict.fromkeys([part for part in used if part.op is Op.EQ and term in part.args] or used)
-        return listed(clauses(telling)) if 0 < len(telling) <= 3 else "by the assumptions" if telling else ""
+        said = list(dict.fromkeys(clause for part in telling for clause in _briefly(part)))
+        return listed(said) if 0 < len(said) <= 3 else "by the assumptions" if said else ""
 
     def _symmetric_matrices(self) -> Iterable[Term]:
         for hypothesis in self.hypotheses:
@@ -170,6 +171,15 @@ class Worksheet:
 
 
 Rule = Callable[[Worksheet, Term], Line | None]
+
+
+def _briefly(hypothesis: Term) -> list[str]:
+    """A hypothesis as a reason, which need not repeat its range."""
+    if hypothesis.op in (Op.MUTUALLY_INDEPENDENT, Op.INDEPENDENT):
+        return ["independence"]
+    if hypothesis.op in (Op.FORALL, Op.IMPLIES):
+        return [clause for part in conjuncts(hypothesis.args[1]) for clause in _briefly(part)]
+    return clauses([hypothesis])
 
 
 def _is_telling(hypothesis: Term) -> bool:

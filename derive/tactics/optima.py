@@ -279,6 +279,7 @@ def _tied(context: Context, contest: Contest) -> Theorem:
     """A contradiction, where the suppositions make the other point the best one."""
     same = eq(contest.other, contest.best)
     entries = [eq(contest.other[k], contest.best[k]) for k in range(1, curvature.written_length(contest.other) + 1)]
-    if entries[1:]:
+    entries = [same] if same.args[0].is_scalar else entries
+    if entries:
         context = context.knowing(*(by_real_arithmetic(context, entry) for entry in entries))
     return tautology(FALSE, context.prove(same), context.prove(ne(contest.other, contest.best)))

@@ -139,7 +139,7 @@ def test_woodbury_is_proved_by_multiplying(capsys):
 def test_the_code_does_not_overflow_and_passes_its_audit():
     found = derive.find(rf"\nabla_w {LOGISTIC}", DATA)
     with np.errstate(over="raise"):
-        assert np.isfinite(found.function()(X, y, 1e4 * w)).all()
+        assert np.isfinite(found.function()(X=X, y=y, w=1e4 * w)).all()
     assert "for " not in found.code()
     small = derive.find(r"\frac{d}{dx} \log(1 + e^x)")
     assert audit(small.function(), formula=small.result).verdict == "correct"

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import reduce
-from operator import add, mul
+from operator import mul
 
 from derive.finding.code import scalars, words
 from derive.finding.code.parameters import RANGES, Parameters, ranges_of
@@ -79,12 +79,22 @@ class Translator:
         products = self.algebra.terms(term)
         if not products:
             return Array(words.filled("np.zeros", self, term.shape), rank=rank)
-        return self.each(lambda *parts: reduce(add, parts), *(self.product(product, term) for product in products))
+        signs = [-1 if place and product.number < 0 else 1 for place, product in enumerate(products)]
+
+        def summed(first: Expression, *parts: Expression) -> Expression:
+            for sign, part in zip(signs[1:], parts, strict=True):
+                first = first + part if sign > 0 else first - part
+            return first
+
+        return self.each(
+            summed, *(self.product(one.scaled(sign), term) for sign, one in zip(signs, products, strict=True))
+        )
 
     def simple(self, term: Term) -> Expression:
         return self.code(self.algebra.simplified(term))
 
     def product(self, product: Product, whole: Term) -> Array:
+        product = scalars.with_weights_normalised(self, product)
         is_bare = not product.word and not whole.is_scalar
         matrix = Array(call("np.eye", self.code(whole.shape[0])), rank=2) if is_bare else None
         matrix = words.multiplied(self, product.word) if product.word else matrix

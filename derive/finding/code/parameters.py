@@ -75,11 +75,16 @@ class Parameters:
         return Expression(self.names[given])
 
     def used_by(self, result: Expression) -> dict[str, Term]:
-        """Matrices first, then vectors, then numbers."""
+        """Matrices first, then vectors, then numbers, each in alphabetical order."""
         used = {part.template for part in parts_of(result) if not part.parts}
 
-        def rank(given: Term) -> tuple[int, bool]:
+        def rank(given: Term) -> tuple[int, bool, bool, str]:
             arity = given.data.arity if given.op is Op.SYMBOL else 0
-            return -arity - sum(size is not ONE for size in given.shape), given.is_integer
+            return (
+                -arity - sum(size is not ONE for size in given.shape),
+                given.is_integer,
+                to_latex(given).startswith("\\"),
+                self.names[given],
+            )
 
         return {self.names[given]: given for given in sorted(self.names, key=rank) if self.names[given] in used}

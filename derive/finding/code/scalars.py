@@ -15,8 +15,8 @@ from typing import TYPE_CHECKING
 from derive.finding.code.source import Expression, call, literal
 from derive.finding.code.words import Array
 from derive.steps.calculus import is_sigmoid
-from derive.steps.products import EULER, HALF, Product, constant_of, plus, written, written_sum
-from derive.terms import ONE, Op, Term, log, make, number
+from derive.steps.products import EULER, HALF, Product, constant_of, plus, single, times, written, written_sum
+from derive.terms import ONE, Op, Term, exp, log, make, named, number
 
 if TYPE_CHECKING:
     from derive.finding.code.arrays import Translator
@@ -84,6 +84,23 @@ def _log_of_sum(translator: Translator, term: Term) -> Array | None:
         return None
     array = translator.under(term).array(exponent)
     return Array(call("special.logsumexp", array.code, options="axis=-1" * bool(array.indices[1:])), array.indices[:-1])
+
+
+def with_weights_normalised(translator: Translator, product: Product) -> Product:
+    """Σ eᵘv / Σ eᵘ with the divisor taken inside, where it makes weights that cannot overflow."""
+    algebra = translator.algebra
+    sums = [part for part in (*product.word, *(base for base, e in product.powers if e is ONE)) if part.op is Op.SUM]
+    for base, exponent in product.powers:
+        weighted = [one for one in sums if EULER in dict(algebra.product(one.args[3]).powers)]
+        if (constant_of(exponent) or 0) < 0 and weighted and _log_of_sum(translator, base) is not None:
+            whole, weights = weighted[0], dict(algebra.product(weighted[0].args[3]).powers)[EULER]
+            body = algebra.simplified(whole.args[3] / exp(weights))
+            # Under a label, the algebra does not take the divisor out again.
+            inside = make(Op.SUM, *whole.args[:3], times(named("weight", exp(weights) / base), body))
+            word = tuple(inside if letter is whole else letter for letter in product.word)
+            powers = tuple((inside if other is whole else other, e) for other, e in product.powers)
+            return algebra.times(Product(product.number, powers, word), single(base))
+    return product
 
 
 def scaled(translator: Translator, product: Product, matrix: Array | None) -> Array:
