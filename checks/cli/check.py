@@ -138,8 +138,6 @@ def _answer(request: _Request, cache: DiskCache, jobs: int) -> _Answer:
 def _report(found: Run, request: _Request) -> str:
     from checks.reports.data import check_result, json_report
     from checks.reports.github import github_report
-    from checks.reports.page import page
-    from checks.reports.sarif import sarif_report
     from checks.reports.text import check_report
 
     everything, strict = request.everything, request.strict
@@ -149,7 +147,11 @@ def _report(found: Run, request: _Request) -> str:
         case "github":
             return github_report(found, everything=everything, strict=strict)
         case "sarif":
+            from checks.reports.sarif import sarif_report
+
             return sarif_report(found, everything=everything, strict=strict)
         case "html":
+            from checks.reports.page import page
+
             return page(found)
     return check_report(found, request.terminal, everything=everything, strict=strict, explain=request.explain)
