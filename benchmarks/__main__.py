@@ -5,10 +5,13 @@ import os
 import platform
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from importlib.metadata import version
 
-from threadpoolctl import threadpool_limits
+import numpy as np
+from numpy.typing import ArrayLike
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from benchmarks import regression, resources, series
 from benchmarks.harness import Clock, Job, best_times, differences
@@ -53,6 +56,25 @@ def compare(jobs: Sequence[Job], clock: Clock, all_threads: bool) -> list[str]:
     return failures
 
 
+def on_threads(pools: ThreadpoolController, run: Callable[[], ArrayLike], threads: int) -> ArrayLike:
+    with pools.limit(limits=threads):
+        return run()
+
+
+def report_threads(jobs: Sequence[Job]) -> list[str]:
+    failures = []
+    header("Job", "One thread", "Two threads", "Ratio", "Target", "Same digits")
+    for job in jobs:
+        limited = partial(on_threads, ThreadpoolController(), job.prepare().run)
+        same = np.array_equal(limited(1), limited(2))
+        one, two = best_times([partial(limited, 1), partial(limited, 2)])
+        target = job.two_thread_target or 0
+        row(job.name, duration(one), duration(two), f"**{one / two:.1f}×**", f"{target:g}×", "yes" if same else "no")
+        if one / two < target or not same:
+            failures.append(f"{job.name}: {one / two:.2f}× on two threads{'' if same else ', with other digits'}")
+    return failures
+
+
 def report_resources(clock: Clock) -> list[str]:
     failures = []
     header("On a memory map of 2e6×20", "Extra memory, of the input", "Time against 2e5×20")
@@ -61,26 +83,32 @@ def report_resources(clock: Clock) -> list[str]:
             row(name, f"{share:.2%}", f"{growth:.1f}×")
             if share > resources.MAX_MEMORY_SHARE or growth > resources.MAX_GROWTH:
                 failures.append(f"{name}: {share:.0%} extra memory, and {growth:.1f}× the time at ten times the rows")
-    header("First call in a process", "Compiling", "From the cache")
+    header("First call in a process", "Empty cache", "Full cache")
     for name, cold, warm in resources.first_calls(clock):
         row(name, duration(cold), duration(warm))
+        if cold > resources.MAX_FIRST_SECONDS.get(name, cold):
+            failures.append(f"{name}: its first call takes {duration(cold)}")
     return failures
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-    parser.add_argument("words", nargs="*", help="only the jobs whose names hold one of these, or 'resources'")
+    parser.add_argument(
+        "words", nargs="*", help="only the jobs whose names hold one of these, or 'threads' or 'resources'"
+    )
     parser.add_argument("--cpu-time", action="store_true", help="one thread only, by CPU time: for a busy machine")
     options = parser.parse_args()
-    words = [word.lower() for word in options.words] or ["", "resources"]
+    words = [word.lower() for word in options.words] or ["", "threads", "resources"]
     jobs = [job for job in [*regression.JOBS, *series.JOBS] if any(word in job.name.lower() for word in words)]
-    if not jobs and "resources" not in words:
+    if not jobs and not {"threads", "resources"} & {*words}:
         parser.error(f"no job's name holds {' or '.join(options.words)}")
     clock = time.process_time if options.cpu_time else time.perf_counter
     packages = ", ".join(f"{name} {version(name)}" for name in _PACKAGES)
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} CPUs"
     print(f"{machine}, Python {platform.python_version()}, {packages}.")
     failures = compare(jobs, clock, not options.cpu_time) if jobs else []
+    if "threads" in words and not options.cpu_time and (os.cpu_count() or 1) > 1:
+        failures += report_threads([job for job in regression.JOBS if job.two_thread_target])
     failures += report_resources(clock) if "resources" in words else []
     for failure in failures:
         print(failure, file=sys.stderr)

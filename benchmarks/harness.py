@@ -40,6 +40,7 @@ class Job:
 
     name: str
     prepare: Callable[[], Trial]
+    two_thread_target: float | None = None  # the least ratio of our time on one thread to that on two
 
 
 def differences(trial: Trial) -> list[float]:

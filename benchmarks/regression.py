@@ -110,15 +110,15 @@ def logistic_trial() -> Trial:
         return np.append(fit.intercept_, fit.coef_)
 
     return Trial(
-        lambda: numeric.logistic(X, y).coef, [Peer("scikit-learn, unpenalised", scikit_learn, 1.5, 1e-2)], check
+        lambda: numeric.logistic(X, y).coef, [Peer("scikit-learn, unpenalised", scikit_learn, 2.5, 1e-2)], check
     )
 
 
 JOBS = [
-    Job("OLS with standard errors, 1e6×20", lambda: ols_trial(1_000_000, 20, 10, 3.5)),
+    Job("OLS with standard errors, 1e6×20", lambda: ols_trial(1_000_000, 20, 10, 3.5), 1.6),
     Job("OLS with standard errors, 100×5", lambda: ols_trial(100, 5, 3)),
     Job("Ridge, 100 penalties, 1e5×100", ridge_trial),
     Job("Lasso, 100 penalties, 1e4×500 correlated", lambda: lasso_trial(10_000, 500, 0.5, 1e-4, 1.5)),
     Job("Lasso, 100 penalties, 200×5000", lambda: lasso_trial(200, 5000, 0.0, 1e-2, 4)),
-    Job("Logistic with standard errors, 1e6×20", logistic_trial),
+    Job("Logistic with standard errors, 1e6×20", logistic_trial, 1.6),
 ]

@@ -17,6 +17,7 @@ from benchmarks.regression import linear_data
 
 MAX_MEMORY_SHARE = 0.25
 MAX_GROWTH = 12
+MAX_FIRST_SECONDS = {"`ols`": 1.0, "`logistic`": 1.0}
 
 _STREAMED: dict[str, Callable[[np.ndarray, np.ndarray], object]] = {
     "`ols`": numeric.ols,
@@ -29,7 +30,7 @@ _FIRST_CALLS = {
     "`lasso_path`": "numeric.lasso_path(X, y)",
     "`logistic`": "numeric.logistic(X, y > 0)",
     "`arima`": "numeric.arima(y, order=(1, 0, 0))",
-    "`garch`": "numeric.garch(y * np.exp(np.sin(np.arange(500) / 20)), allow_integrated=True)",
+    "`garch`": "numeric.garch(y * np.exp(np.sin(np.arange(500) / 20)))",
 }
 _SCRIPT = """
 import time, numpy as np, numeric

@@ -60,7 +60,7 @@ def diagnose(subject: Subject, failure: Failure, theme: Theme) -> Diagnosis:
         if signal in call.signals:
             return Diagnosis(AuditVerdict.UNSTABLE, f"An intermediate value {signal}s.")
     if failure.fault is Fault.VALUE:
-        if failure.tolerance.limits[1] == 1 and abs(failure.errors).max() <= 4 * failure.tolerance.unit_roundoff:
+        if _is_left_over_from_one(failure):
             return Diagnosis(AuditVerdict.UNSTABLE, "The error is that of a sum or a difference with 1, which cancels.")
         if theme not in _PLAIN | _CLIPPED:
             cause = "Nearby inputs give no other error, as with a cut-off or a total loss of digits."
@@ -71,6 +71,14 @@ def diagnose(subject: Subject, failure: Failure, theme: Theme) -> Diagnosis:
         arithmetic = call.error is None or isinstance(call.error, ArithmeticError | np.linalg.LinAlgError)
         return Diagnosis(AuditVerdict.UNSTABLE, "The exact result is finite and well determined.", arithmetic)
     return Diagnosis(AuditVerdict.WRONG, "Nothing about this input strains floating point.", certain=False)
+
+
+def _is_left_over_from_one(failure: Failure) -> bool:
+    """Whether a small probability is off by a rounding of 1, and lies on the grid of floats beside 1."""
+    roundoff, wrong = failure.tolerance.unit_roundoff, abs(failure.errors) > failure.tolerance.allowed
+    got = np.reshape(failure.call.values, wrong.shape)[wrong]  # type: ignore[arg-type]
+    is_small = abs(failure.errors).max() <= 4 * roundoff
+    return failure.tolerance.limits[1] == 1 and bool(is_small) and not np.any(got % (roundoff / 2))
 
 
 def _retyped(arguments: Arguments, dtype: str) -> Arguments:

@@ -8,8 +8,8 @@ The one-pass formula returns 0.
 In general, each entry of each input is moved by n·u times the largest magnitude in its column, and the changes in the
 exact result are added up, with the change from moving all at once, n·u·max|result| and the smallest normal number.
 
-The skewness of two numbers is 0 whatever they are, so moving them explains nothing. Such a constant comes from terms that
-cancel, and there the terms are moved instead.
+The skewness of two numbers is 0 whatever they are, so moving them explains nothing. Such a constant comes from terms
+that cancel, and there the terms are moved instead.
 """
 
 from __future__ import annotations
