@@ -86,6 +86,7 @@ MEANINGS = {
     r"b = \min_x x^2 \quad \text{s.t.} \quad x \ge a": T.eq(b, T.infimum(x, x**2, x >= a)),
     r"\max(0, w)": T.entrywise(lambda entry: T.maximum(0, entry), w),
     r"\frac{a}{w}": T.entrywise(lambda entry: a / entry, w),
+    r"P(\bigcup_{i=1}^n (W_i > a))": T.P(T.total(i, 1, n, T.indicator(W[i] > a)) > 0),
     r"\psi(a)": T.digamma(a),
 }
 

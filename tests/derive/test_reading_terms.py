@@ -352,3 +352,26 @@ def test_the_base_of_a_logarithm_comes_from_the_scope():
     scope = declared()
     scope.log_base = 2
     assert parse(r"\log a + \ln a", scope) is T.log(a) / T.log(2) + T.log(a)
+
+
+def test_a_function_of_several_numbers_takes_their_column():
+    scope = declared()
+    scope.define(expression("g(a, b)"), expression("a b^2"))
+    z = T.vector("z", 2)
+    assert alike(parse("g(z)", scope), z[1] * z[2] ** 2)
+
+
+def test_two_subscripts_on_a_vector_pick_an_entry_of_a_member():
+    term = first(r"\mathbf{y}_i^T \mathbf{y}_i + \mathbf{y}_{i,j}")
+    assert term.args[1] is term.args[0].args[1][j]
+
+
+def test_a_digit_after_a_letter_is_no_factor():
+    assert first(r"\beta3 + \beta_5") is T.scalar(r"\beta_{3}") + T.scalar(r"\beta_{5}")
+    with pytest.raises(Ambiguous):
+        first("x2")
+
+
+def test_blocks_that_meet_are_cut_alike():
+    text = r"(x; y)^T \begin{pmatrix} A & B \\ C & D \end{pmatrix}^{-1} (x; y)"
+    assert shapes(text) == {"x": "n×1", "y": "p×1", "A": "n×n", "B": "n×p", "C": "p×n", "D": "p×p"}

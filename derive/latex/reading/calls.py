@@ -17,6 +17,7 @@ from derive.latex.reading.context import About, Context
 from derive.latex.reading.conventions import Function, conventional
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.functions import on_entries, on_term
+from derive.latex.reading.grammar import expression
 from derive.latex.reading.heads import Head, arguments_of, head, is_bold, is_capital, letter_of, mentions, upper_index
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.matrices import is_dots, line
@@ -25,7 +26,22 @@ from derive.latex.reading.scope import NO_HINT, Form, Operator, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, known, whole_number
 from derive.latex.reading.tree import Kind, Node
 from derive.latex.reading.usage import MEMBERS, is_transposed
-from derive.terms import ONE, Op, Sort, Term, digamma, eigenvalue, make, named, normal, quantile, sqrt, unnamed
+from derive.terms import (
+    ONE,
+    Op,
+    Sort,
+    Term,
+    digamma,
+    eigenvalue,
+    eq,
+    make,
+    named,
+    normal,
+    number,
+    quantile,
+    sqrt,
+    unnamed,
+)
 
 _FUNCTION_LETTERS = frozenset([*"fgFGJL", r"\ell"])
 _POLYNOMIALS = frozenset([r"\phi", r"\theta", r"\psi", r"\Phi", r"\Theta", r"\Psi"])
@@ -173,6 +189,8 @@ def _stated(context: Context, written: Head, symbol: Node, group: Node, count: i
             return term
 
         return use
+    if count == 1 and (spread := _with_entries(context, written, symbol)) is not None:
+        return spread
     declared = scope.symbols.get(written.key)
     if (
         declared is not None
@@ -187,6 +205,35 @@ def _stated(context: Context, written: Head, symbol: Node, group: Node, count: i
     if scope.hints.get(written.key, NO_HINT).function and group.text == "()":
         return _unspecified(context, written, symbol, group, count)
     return None
+
+
+def _with_entries(context: Context, written: Head, symbol: Node) -> Function | None:
+    r"""A function of several numbers, called with the column of them: `f(\theta)` for `f(\theta_0, \theta_1)`."""
+    counts = [
+        sign.arguments
+        for sign in context.scope.definitions
+        if sign.key == written.key and sign == Signature(sign.key, 0, sign.arguments)
+    ]
+    if len(counts) != 1 or counts[0] < 2 or written.subscripts:
+        return None
+
+    def use(points: list[Term]) -> Term:
+        (column,) = points
+        shapes.promote(context, column, Form.VECTOR)
+        if column.shape[1] is not ONE or not shapes.settle(context, (column.shape[0], number(counts[0]))):
+            raise ReadError(f"${written.key}$ was defined with another number of arguments", symbol.span)
+        is_written = (whole := unnamed(column)).op is Op.BLOCK and len(whole.args) == counts[0]
+        entries = whole.args if is_written else [column[place + 1] for place in range(counts[0])]
+        parameters = context.scope.definitions[Signature(written.key, 0, counts[0])].parameters
+        for name, entry in zip(map(str, parameters), entries, strict=True):
+            if column.op is Op.SYMBOL and letter_of(name) == letter_of(column.name) and "_" in name:
+                context.conditions.setdefault(eq(context.value(expression(name)), entry))  # its entries have names
+        term = defined(context, written.key, (), entries, symbol)
+        if term is None:
+            raise ReadError(f"${written.key}$ is not defined", symbol.span)
+        return named(written.key + "(#1)", unnamed(term), column)
+
+    return use
 
 
 def _remember(context: Context, written: Head, group: Node) -> None:

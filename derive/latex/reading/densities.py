@@ -54,6 +54,8 @@ def is_density(context: Context, call: DensityCall) -> bool:
     if arguments(call) is None:
         return False
     others = [other for other in calls_in_view(context) if other.letter == call.letter]
+    if call.letter == "P" and any(part.text in lex.SET_SIGNS for other in others for part in other.node.walk()):
+        return False
     if call.letter == "P":
         return call.name in scope.densities or any(_is_mass_function(context, other) for other in (call, *others))
     if call.spaces or call.name in scope.densities or any(sign.slots for sign in _definitions(context, call)):

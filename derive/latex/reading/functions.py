@@ -102,9 +102,7 @@ def _names_a_law(script: Node, operand: Node) -> bool:
 
 def _may_be_event(context: Context, node: Node) -> bool:
     """Whether `P(...)` is a probability. `P(AB)` is one only beside others."""
-    if node.kind is Kind.PRODUCT and not any(
-        part.is_a(Kind.MARK, r"\cap", r"\cup", r"\setminus") for part in node.args
-    ):
+    if node.kind is Kind.PRODUCT and not any(part.core.text in lex.SET_SIGNS for part in node.args):
         return bool(context.fact("probability"))
     if node.kind is not Kind.SUM:
         context.note("probability")

@@ -9,7 +9,7 @@ from functools import lru_cache
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.tree import Kind, Node, combined, remembered
 
-BINDERS = (r"\sum", r"\prod")
+BINDERS = (r"\sum", r"\prod", r"\bigcup", r"\bigcap")
 INDEX_LETTERS = frozenset([*"ijklmnstpqrhNTMK", r"\ell", r"\tau"])
 _CALLED_OPERATORS = ("E", "P", r"\mathbf{E}", r"\mathbf{P}")
 

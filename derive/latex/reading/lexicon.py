@@ -36,6 +36,9 @@ SYNONYMS = _spellings(
         r"\sum": "∑",
         r"\prod": "∏",
         r"\int": "∫",
+        r"\iint": "∬",
+        r"\bigcup": "⋃",
+        r"\bigcap": "⋂",
         r"\partial": "∂",
         r"\nabla": r"∇ \triangledown \bigtriangledown",
         r"\infty": r"∞ \infin",
@@ -128,6 +131,7 @@ ORDERS = frozenset({"<", ">", r"\le", r"\ge", r"\ne"})
 ARROWS = _commands("implies impliedby iff")
 SIGNS = frozenset({"+", "-", r"\pm", r"\mp"})
 TIMES = frozenset({"*", "/"}) | _commands("cdot times odot circ otimes cap cup setminus")
+SET_SIGNS = _commands("cap cup setminus bigcup bigcap")
 ACCENTS = _commands("hat bar tilde check vec dot ddot breve acute grave mathring underline")
 BRACKETS = {"(": "(", "[": "[", r"\{": "{", r"\langle": "⟨", r"\lfloor": "⌊", r"\lceil": "⌈"}
 CLOSERS = {")": ")", "]": "]", r"\}": "}", r"\rangle": "⟩", r"\rfloor": "⌋", r"\rceil": "⌉"}

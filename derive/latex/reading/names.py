@@ -262,6 +262,8 @@ def subscripted(context: Context, node: Node) -> Term:
         return entries.entry(context, whole, parts, node)
     if (margin := marginal(node)) is not node:
         return subscripted(context, margin)
+    if len(parts) == 2 and (whole := _member_with_entries(context, base, parts, node)) is not None:
+        return entries.entry(context, whole, parts[1:], node)
     arities = entries.arities_of(context, key)
     if script.kind is Kind.NUMBER and _is_two_indices(context, key, script.text):
         parts = entries.digits_of(script)
@@ -292,6 +294,37 @@ def subscripted(context: Context, node: Node) -> Term:
             return name(context, node)
         return name(context, base)
     return member(context, key, [whole_number(context, part, "an index") for part in parts], node)
+
+
+def _member_with_entries(context: Context, base: Node, parts: Sequence[Node], node: Node) -> Term | None:
+    r"""The vector `\mathbf{v}_i`, of which `\mathbf{v}_{i,l}` or `v_{il}` is an entry, if the formula has it."""
+    key = base.latex
+    bold = key if is_bold(key) else entries.relatives(key, 1)[-1]
+    if is_capital(key) or 2 in entries.arities_of(context, key) or not is_bold(bold):
+        return None
+    uses = (part for root in context.in_view for part in root.walk() if part.kind is Kind.SUB)
+    if not any(part.args[0].text == bold and len(subscripts_of(part.args[1])) == 1 for part in uses):
+        return None
+    if not all(could_index(context, part, expected=True) for part in parts):
+        return None
+    options = f"${node.latex}$ is an entry of the vector ${bold}_{{{parts[0].latex}}}$", ""
+    if context.choose(About.CONVENTION, ("entry of member", key), node, *options, key=key):
+        return None
+    whole = context.value(Node(Kind.SUB, "", (Node(Kind.NAME, bold, (), base.span), parts[0]), node.span))
+    return whole if whole.shape[1] is ONE and not whole.is_scalar else None
+
+
+def transition(context: Context, node: Node) -> Term | None:
+    r"""`P_{x \to y}` and `P^a_{x \to y}` are numbers that depend on the letters in their scripts."""
+    scripted, above = (node.args[0], node.args[1:]) if node.kind is Kind.SUP else (node, ())
+    if scripted.kind is not Kind.SUB or not scripted.args[1].is_a(Kind.RELATION, r"\to") or scripted.args[0].args:
+        return None
+    letters = (*scripted.args[1].args, *above)
+    if not all(map(index_name, letters)) or any(part.text == "T" for part in above):
+        return None
+    name, states = scripted.args[0].text, [context.value(part) for part in letters]
+    level = invent(context, Signature(name + r"_{\to}", 0, len(states)), node, Form.SCALAR)
+    return named(name + r"_{#1 \to #2}" + "^{#3}" * len(above), level(*states), *states)
 
 
 def _is_two_indices(context: Context, key: str, digits: str) -> bool:

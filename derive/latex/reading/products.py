@@ -31,17 +31,19 @@ from derive.latex.reading import (
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context, on_core
 from derive.latex.reading.density_calls import density_call
-from derive.latex.reading.errors import ReadError, Span
+from derive.latex.reading.errors import Ambiguous, ReadError, Span
 from derive.latex.reading.factors import Factors, is_series
 from derive.latex.reading.heads import head, is_capital, letter_of, mentions, repeated_indices
 from derive.latex.reading.matrices import run_of
 from derive.latex.reading.ranges import over_range
 from derive.latex.reading.tree import Kind, Node, combined, remembered
+from derive.latex.reading.usage import MEMBERS
 from derive.terms import Op, Sort, Term, indicator, make, named
 from derive.terms.term import ONE, ZERO
 
 _ELEMENTWISE = {r"\odot": Op.HADAMARD, r"\circ": Op.HADAMARD, r"\otimes": Op.KRONECKER}
 _USUALLY_SCALARS = frozenset([*"cknpqt", r"\lambda", r"\sigma", r"\eta", r"\tau", r"\rho", r"\gamma", r"\pi"])
+_ACTING = frozenset([*"dEH", r"\Delta", r"\chi", "F", "t", "z", lex.DIFFERENTIAL])
 _WORD = re.compile(r"[A-Za-z](?=.*[aeiou])[a-z]{3,}")
 
 
@@ -53,6 +55,8 @@ def product(context: Context, node: Node) -> Term:
         return mixed
     if len(node.factors) > 1:
         spot_backshift(context, node.factors[:-1], node.factors[-1])
+    if not context.summing and all(factor.kind is not Kind.DOTS for factor in node.factors):
+        return _Run(context, _with_times_signs(node)).rest(node)
     with context.setting(generic=context.generic or any(factor.kind is Kind.DOTS for factor in node.factors)):
         if context.summing and (repeated := _repeated_indices(context, node)):
             below = combined(Kind.LIST, [Node(Kind.NAME, name, (), node.span) for name in repeated], ",")
@@ -255,6 +259,17 @@ class _Run(Factors):
         """One factor, with all that it takes."""
         context, factor = self.context, self.pending.pop()
         following, key = self.peek(), factor.core.text if factor.core.kind is Kind.NAME else ""
+        if (
+            factor.kind is Kind.NAME
+            and following is not None
+            and following.kind is Kind.NUMBER
+            and following.text.isdigit()
+            and _is_inert(factor)
+        ):
+            return self.numbered(factor, self.pending.pop())
+        is_alone = following is None or following.core.kind is not Kind.GROUP or bool(factor.core.args)
+        if is_alone and _is_inert(factor) and key not in context.scope.operators:
+            return context.value(factor)
         if key in (r"\sum", r"\prod"):
             return reach.ranged(self, Op.SUM if key == r"\sum" else Op.PRODUCT, factor)
         if key in integrals.SIGNS:
@@ -300,6 +315,14 @@ class _Run(Factors):
             return context.with_scripts(self.pending.pop(), called)
         return context.value(factor)
 
+    def numbered(self, letter: Node, digits: Node) -> Term:
+        r"""`\beta3`, whose underscore is lost. A number that multiplies is written first."""
+        node = combined(Kind.SUB, [letter, digits])
+        if not (self.context.is_used_as_value(letter.text + MEMBERS) or self.context.scope.knows(node.latex)):
+            raise Ambiguous(f"${letter.text} {digits.text}$ may be a name, and no product", node.span)
+        self.context.guess(About.CONVENTION, f"${letter.text} {digits.text}$ is ${node.latex}$", node)
+        return self.context.value(node)
+
     def change(self, delta: Node) -> Term:
         r"""`\Delta x` is one symbol."""
         operand = self.pending.pop()
@@ -315,7 +338,7 @@ class _Run(Factors):
             return indicator(context.proposition(group.args[0]))
         if factor.kind is Kind.SUB and (term := self.indicator_at(factor, group)) is not None:
             return term
-        if stated and key == "p":
+        if key == "p" and (stated or any(part.text in lex.SET_SIGNS for part in group.args[0].walk())):
             return functions.applied(context, "P", group.args[0], group)
         if (
             key in ("O", r"\mathcal{O}", "o") or (factor.core.text in ("O", "o") and factor.kind is Kind.SUB)
@@ -356,6 +379,15 @@ class _Run(Factors):
         else:
             orders.append((shapes.scalar(self.context, self.context.value(base), base, "what tends to 0"), int(power)))
         return named(factor.latex + group.latex, ZERO)
+
+
+@remembered
+def _is_inert(factor: Node) -> bool:
+    """Whether a factor can act on nothing after it, unless that is a bracket."""
+    core = factor.core
+    if core.kind is Kind.NAME:
+        return not lex.is_operator(core.text) and letter_of(core.text) not in _ACTING and core.text not in _ACTING
+    return core.kind in (Kind.GROUP, Kind.NUMBER, Kind.ROOT, Kind.MATRIX)
 
 
 def _is_constant_like(term: Term) -> bool:

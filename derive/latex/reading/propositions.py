@@ -6,18 +6,17 @@ from dataclasses import replace
 
 from derive.latex.reading import distributions, laws, limits, matrices, names, shapes
 from derive.latex.reading.context import About, Context
-from derive.latex.reading.density_calls import is_event
 from derive.latex.reading.errors import ReadError
+from derive.latex.reading.events import event
 from derive.latex.reading.grammar import expression, relation
-from derive.latex.reading.heads import head, is_optimum, mentions, repeated_indices
+from derive.latex.reading.heads import is_optimum, mentions, repeated_indices
 from derive.latex.reading.optima import optimum_at
 from derive.latex.reading.proportions import has_constant, in_variables, variables_of
 from derive.latex.reading.ranges import scripts
-from derive.latex.reading.scope import Form, Signature
-from derive.latex.reading.symbols import has_value, invent, randomised, whole_number
+from derive.latex.reading.scope import Form
+from derive.latex.reading.symbols import randomised, whole_number
 from derive.latex.reading.tree import Kind, Node, remembered
 from derive.terms import (
-    FALSE,
     TRUE,
     Op,
     Sort,
@@ -67,39 +66,7 @@ def proposition(context: Context, node: Node) -> Term:
         return context.proposition(node.args[0])
     if node.kind is Kind.UNREADABLE:
         raise ReadError(node.text, node.span)
-    return _event(context, node)
-
-
-def _event(context: Context, node: Node) -> Term:
-    if any(factor.kind is Kind.DOTS for factor in node.factors):
-        raise ReadError("dots between events are not read", node.span)
-    marks = {factor.text for factor in node.factors if factor.kind is Kind.MARK}
-    if node.kind is Kind.PRODUCT and len(marks) <= 1 and marks <= {r"\cap", r"\cup", r"\setminus"}:
-        parts = [context.proposition(factor) for factor in node.args if factor.kind is not Kind.MARK]
-        if marks and len(parts) != (len(node.args) + 1) // 2:
-            raise ReadError("these events need brackets", node.span)
-        if marks == {r"\setminus"}:
-            return all_of(parts[0], *(~part for part in parts[1:]))
-        return (any_of if marks == {r"\cup"} else all_of)(*parts)
-    if node.kind is Kind.SUP and (node.args[1].is_a(Kind.NAME, "c", "C") or node.args[1].is_a(Kind.MARK, "'")):
-        return ~context.proposition(node.args[0])
-    if node.is_a(Kind.ACCENT, r"\bar"):
-        return ~context.proposition(node.args[0])
-    key = node.latex
-    if node.kind is Kind.NAME and key.startswith(r"\bar{") and context.is_free(key):
-        return ~context.proposition(replace(node, text=key[5:-1]))
-    if key in (r"\Omega", r"\emptyset", r"\top") and context.is_free(key):
-        return FALSE if key == r"\emptyset" else TRUE
-    if context.fact("probability") and (node.kind is Kind.TEXT or node.is_a(Kind.MARK, "+", "-")):
-        return invent(context, Signature(key), node, Form.EVENT)
-    written = head(node)
-    if written is not None and not written.arguments and not any(name in context.locals for name in mentions(node)):
-        if context.is_free(key) and is_event(node):
-            invent(context, Signature(key), node, Form.EVENT)
-        term = names.name(context, node) if has_value(context, key) or Signature(key) in context.made else ONE
-        if term.sort is Sort.PROPOSITION:
-            return term
-    raise ReadError(f"${key}$ is not a statement or an event", node.span)
+    return event(context, node)
 
 
 def _quantified(context: Context, node: Node) -> Term:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
 from typing import cast
@@ -34,7 +34,8 @@ from derive.terms import Domain, Op, Term, TermError, size, substitute, subterms
 from derive.terms.term import ONE
 from derive.terms.typing import describe
 
-MAX_PLANS = 32
+MAX_PLANS = 16
+MAX_MISFITS = 6  # plans that are tried when the likeliest one has shapes that do not fit
 
 
 @dataclass(frozen=True)
@@ -173,10 +174,12 @@ class _Search:
                 errors.append(error)
                 if not plan and not isinstance(error, Misfit):
                     break  # a less likely reading must not turn a refusal into a guess
+                if not found and len(errors) >= MAX_MISFITS and not isinstance(errors[0], ShapeClash):
+                    break
                 if len(plan) > isinstance(error, ShapeClash):
                     continue
             else:
-                yield replace(reading, doubtful=False) if reading.doubtful and not found else reading
+                yield reading
                 found = True
             for topic, options in self.offered.items():
                 plans += [{**plan, topic: option} for option in range(1, options) if topic not in plan]

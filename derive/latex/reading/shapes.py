@@ -159,11 +159,12 @@ def scalar(context: Context, term: Term, node: Node, role: str) -> Term:
 
 
 def square(context: Context, term: Term, node: Node, role: str, *, certain: bool = True) -> Term:
-    inner = unnamed(term)
-    if inner.op is Op.BLOCK and len(inner.args) == inner.data**2 and term.shape[0] is not term.shape[1]:
-        settle(context, *(part.shape for part in inner.args[:: inner.data + 1]))
+    if term.shape[0] is not term.shape[1]:
+        _line_up(context, _cut(term, 0), _cut(term, 1))
     if not settle(context, term.shape):
         clash(context, f"{role} must be square, and is {shown(term.shape)}", node, term, certain=certain)
+    if term.shape[0] is not term.shape[1]:
+        raise Restart
     return term
 
 
@@ -184,8 +185,10 @@ def same(context: Context, terms: Sequence[Term], node: Node, verb: str) -> list
             raise ReadError(f"cannot {verb} an infinity or a statement", node.span)
     terms = [current(context, term) for term in terms]
     model = next((term for term in terms if not term.is_scalar), terms[0])
-    for term in terms:
-        if term.shape != model.shape and not term.is_scalar and Op.BLOCK not in (unnamed(term).op, unnamed(model).op):
+    for term in (term for term in terms if term.shape != model.shape and not term.is_scalar):
+        for axis in (0, 1):
+            _line_up(context, _cut(term, axis), _cut(model, axis))
+        if Op.BLOCK not in (unnamed(term).op, unnamed(model).op):
             settle(context, *zip(model.shape, term.shape, strict=True), go_on=True)
     if context.stale:
         model, *terms = (current(context, term) for term in (model, *terms))
@@ -239,7 +242,7 @@ def multiply(context: Context, factors: Sequence[Term], node: Node) -> Term:
         if factor.sort is not Sort.VALUE:
             raise ReadError("an infinity cannot be a factor", node.span)
         if shape != SCALAR and not factor.is_scalar and shape[1] is not factor.shape[0]:
-            _line_up(context, unnamed(done[-1]), unnamed(factor))
+            _line_up(context, _cut(done[-1], 1), _cut(factor, 0))
             ends = [k for k in range(place, len(factors)) if factors[k].shape[1] is ONE and not factors[k].is_scalar]
             if factor.shape[0] is ONE and ends:
                 factor, place = multiply(context, factors[place - 1 : ends[0] + 1], node), ends[0] + 1
@@ -267,13 +270,30 @@ def _try_as_row(context: Context, left: Term, right: Term) -> None:
         context.restart_afresh()
 
 
-def _line_up(context: Context, left: Term, right: Term) -> None:
-    """Two block matrices that are multiplied are cut alike."""
-    if left.op is right.op is Op.BLOCK and left.data * right.data == len(right.args):
-        for one, other in zip(left.args[: left.data], right.args[:: right.data], strict=True):
-            if one.is_scalar != other.is_scalar:
-                promote(context, one if one.is_scalar else other)
-            settle(context, (one.shape[1], other.shape[0]))
+_Cut = list[tuple[Term, int]]  # the blocks along one side of a matrix, each with its own axis along that side
+
+
+def _cut(term: Term, axis: int) -> _Cut:
+    """How the rows or the columns are parted, if a matrix of blocks shows it."""
+    if term.op is Op.BLOCK:
+        return [(part, axis) for part in (term.args[: term.data] if axis else term.args[:: term.data])]
+    if term.op in (Op.TRANSPOSE, Op.INVERSE):
+        return _cut(term.args[0], 1 - axis)
+    if term.op in (Op.VARIANCE, Op.COVARIANCE):
+        return _cut(term.args[-axis], 0)
+    if term.op is Op.MUL and (wholes := [factor for factor in term.args if not factor.is_scalar]):
+        return _cut(wholes[-axis], axis)
+    parts = term.args if term.op is Op.ADD else term.args[: term.op in (Op.NAMED, Op.NEG, Op.DIV, Op.EXPECTATION)]
+    return next(filter(None, (_cut(part, axis) for part in parts)), [])
+
+
+def _line_up(context: Context, first: _Cut, second: _Cut) -> None:
+    """Two sides that meet, and are parted into as many blocks, are parted alike."""
+    for pair in zip(first, second, strict=True) if len(first) == len(second) > 1 else ():
+        for (one, axis), (other, across) in (pair, pair[::-1]):
+            if one.is_scalar and other.shape[across] is not ONE:
+                promote(context, one, Form.ROW if axis else None)
+        settle(context, (pair[0][0].shape[pair[0][1]], pair[1][0].shape[pair[1][1]]), go_on=True)
 
 
 def blocks(context: Context, rows: list[list[Term]], node: Node) -> Term:
@@ -282,6 +302,7 @@ def blocks(context: Context, rows: list[list[Term]], node: Node) -> Term:
         raise ReadError("the rows of this matrix have different lengths", node.span)
     if len(rows) == len(rows[0]) == 1:
         return rows[0][0]
+    _like_their_kin(context, [part for row in rows for part in row])
     heights = [next((part.shape[0] for part in row if not is_zero(part)), ONE) for row in rows]
     widths = [next((part.shape[1] for part in line if not is_zero(part)), ONE) for line in zip(*rows, strict=True)]
     for height, row in zip(heights, rows, strict=True):
@@ -291,10 +312,19 @@ def blocks(context: Context, rows: list[list[Term]], node: Node) -> Term:
                 continue
             if part.is_scalar and (height, width) != SCALAR and not (is_open(height) or is_open(width)):
                 promote(context, part, Form.VECTOR if width is ONE else Form.MATRIX)
-            if not settle(context, (height, part.shape[0]), (width, part.shape[1])):
+            if not settle(context, (height, part.shape[0]), (width, part.shape[1]), go_on=True):
                 cause = f"a block is {shown(part.shape)} where its neighbours need {shown((height, width))}"
                 clash(context, cause, node, part, certain=False)
-    return block(rows)
+    return block([[current(context, part) for part in row] for row in rows])
+
+
+def _like_their_kin(context: Context, parts: list[Term]) -> None:
+    """Where the block `x_2` is a vector, so is the block `x_1`."""
+    symbols = [part for part in parts if part.op is Op.SYMBOL]
+    wholes = {part.name.partition("_")[0] for part in symbols if part.shape[1] is ONE and not part.is_scalar}
+    for part in symbols:
+        if part.is_scalar and part.name.partition("_")[0] in wholes and not part.name.endswith("_{0}"):
+            promote(context, part, Form.VECTOR)
 
 
 def as_size(term: Term) -> Term | None:

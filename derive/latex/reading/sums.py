@@ -14,7 +14,7 @@ from derive.latex.reading.heads import (
     bound_by,
     mentions,
 )
-from derive.latex.reading.tree import Kind, Node, combined
+from derive.latex.reading.tree import Kind, Node, combined, remembered
 from derive.terms import (
     MINUS_INFINITY,
     Op,
@@ -44,7 +44,9 @@ def unsigned(node: Node) -> Node:
 
 
 def added(context: Context, node: Node) -> Term:
-    parts = _with_stray_indices(context, _with_whole_integrands(list(node.args)))
+    parts = list(node.args)
+    if _has_reaching_sign(node):
+        parts = _with_stray_indices(context, _with_whole_integrands(parts))
     trailing = unsigned(parts[-1]).factors
     if len(trailing) > 1 and trailing[-1].kind is Kind.DOTS:  # a + b + c ...
         parts[-1:] = [_signed_like(parts[-1], trailing[:-1]), _signed_like(parts[-1], trailing[-1:])]
@@ -59,6 +61,12 @@ def added(context: Context, node: Node) -> Term:
     if not signs:
         return shapes.add(context, [_summand(context, part, place) for place, part in enumerate(parts)], node)
     return _sum_with_dots(context, segments, signs, node)
+
+
+@remembered
+def _has_reaching_sign(node: Node) -> bool:
+    factors = (factor for part in node.args for factor in unsigned(part).factors)
+    return any(factor.core.text in (*_REACHING, r"\int", r"\iint") for factor in factors)
 
 
 def _summand(context: Context, part: Node, place: int) -> Term:

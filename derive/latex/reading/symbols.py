@@ -80,6 +80,10 @@ def invent(
 def _likeliest_form(context: Context, signature: Signature, node: Node) -> Form:
     key = signature.key
     letter = letter_of(key)
+    if is_bold(key) and signature.indices > 1:
+        options = "", f"each ${key}_{{ij}}$ is an entry, and so a number"
+        if context.choose(About.SYMBOL, ("bold entries", key), node, *options, key=key):
+            return Form.SCALAR
     if is_bold(key):
         return Form.MATRIX if is_capital(key) else Form.VECTOR
     if key == "n" and signature == Signature(key) and not context.is_random(key):

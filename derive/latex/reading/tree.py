@@ -90,7 +90,7 @@ class Node:
     def is_a(self, kind: Kind, *texts: str) -> bool:
         return self.kind is kind and (not texts or self.text in texts)
 
-    @property
+    @_Kept
     def items(self) -> tuple[Node, ...]:
         """The members of a list, or the node alone."""
         return self.args if self.kind is Kind.LIST else (self,)

@@ -222,6 +222,8 @@ def _subscripted(context: Context, node: Node) -> Term:
     base, script = node.args
     if base.is_a(Kind.NAME, r"\nabla"):
         return product(context, node)
+    if (step := names.transition(context, node)) is not None:
+        return step
     if base.is_a(Kind.GROUP, "‖‖"):
         return norm(context, base, script)
     if base.is_a(Kind.GROUP, "⟨⟩") and base.args[0].kind not in (Kind.LIST, Kind.GIVEN):
@@ -262,6 +264,8 @@ def _raised(context: Context, node: Node) -> Term:
         return term
     if base.core.is_a(Kind.NAME, r"\nabla"):
         return product(context, node)
+    if (step := names.transition(context, node)) is not None:
+        return step
     if (
         base.is_a(Kind.GROUP, "()", "[]")
         and base.args[0].is_a(Kind.LIST, ",")
