@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 from derive.evaluate import Effort, Instance, Outcome, Trial, screen, witness
 from derive.kernel import Theorem
 from derive.kernel.certificate import confirmed, never_defined
-from derive.kernel.domain import Evidence
+from derive.kernel.domain import Evidence, bearing_on
 from derive.results import Judgement, Step, Verdict
 from derive.tactics.search import SideConditions
 from derive.terms import Claim, Op, Term
@@ -53,4 +53,6 @@ def _is_false(claim: Claim) -> bool:
     need = claim.conclusion
     bound = frozenset().union(*(given.free for given in claim.hypotheses))
     free = any(symbol not in bound and not symbol.is_integer for symbol in need.free)
-    return (free and need.op is Op.NE) or screen(claim).outcome is Outcome.REFUTED
+    return (free and need.op is Op.NE) or screen(
+        Claim(need, bearing_on(claim.hypotheses, [need]))
+    ).outcome is Outcome.REFUTED

@@ -1,11 +1,15 @@
 """The inequalities of Cauchy and Schwarz, Jensen, Gibbs and Chernoff."""
 
+from derive import kernel
 from derive import terms as T
 from derive.catalog.algebra import discriminant
 from derive.catalog.entry import Entries
 from derive.proof import Proof
+from derive.tactics.abstraction import as_symbols
+from derive.tactics.congruence import by_arguments
+from derive.tactics.inference import instance_of
 from derive.tactics.tangents import by_tangents, positive_mean
-from derive.terms import E, Term, cov, eq, exp, for_each, log, moments, total, tr, var
+from derive.terms import E, Term, cov, eq, exp, for_each, log, moments, sqrt, total, tr, var
 
 entries = Entries()
 
@@ -79,6 +83,43 @@ def cauchy_schwarz_moments(proof: Proof) -> None:
 )
 def covariance(proof: Proof) -> None:
     _by_discriminant(proof, var(X), cov(X, Y), var(Y), var(t * X + Y), "it is a variance")
+
+
+@entries.theorem(
+    "inequality.minkowski",
+    "The standard deviation of a sum",
+    sqrt(var(X + Y)) <= sqrt(var(X)) + sqrt(var(Y)),
+    assuming=[moments(X, 2), moments(Y, 2)],
+)
+def minkowski(proof: Proof) -> None:
+    signs = [proof.note(var(part) >= 0) for part in (X, Y, X + Y)]
+    expanded = proof.have(eq(var(X + Y), var(X) + 2 * cov(X, Y) + var(Y)), "expanding")
+    hidden = as_symbols(var(X + Y), var(X), var(Y), cov(X, Y))
+    proof.have(proof.claim.conclusion, "", proof.cite(covariance), expanded, *signs, by=hidden)
+
+
+_mean, _geometric = _sum(f[i]) / n, T.product(i, 1, n, f[i]) ** (T.ONE / n)
+
+
+@entries.theorem(
+    "inequality.means",
+    "The geometric mean is at most the arithmetic mean",
+    _geometric <= _mean,
+    assuming=[for_each(i, 1, n, f[i] > 0)],
+)
+def means(proof: Proof) -> None:
+    positive = proof.note(_mean > 0)
+    logarithms = _sum(log(f[i])) / n
+    below = proof.have(logarithms <= log(_mean), "the logarithm lies below its tangent at the mean", by=by_tangents)
+    with proof.quietly():
+        whole = proof.note(eq(T.product(i, 1, n, f[i]), T.product(i, 1, n, exp(log(f[i])))), by=by_arguments)
+        general = proof.use(kernel.by_algebra(T.product(i, 1, n, exp(g[i])) > 0))
+        proof.note(T.product(i, 1, n, f[i]) > 0, whole, instance_of(general, g=T.Lambda((i,), log(f[i]))))
+    proof.have(eq(_geometric, exp(logarithms)), "the laws of logarithms")
+    hidden = as_symbols(logarithms, _mean)
+    proof.calc(
+        exp(logarithms), ("<=", exp(log(_mean)), "the exponential increases", below, positive), (_mean, ""), by=hidden
+    )
 
 
 @entries.theorem(

@@ -39,11 +39,14 @@ from derive.terms import (
     definite,
     eq,
     fresh,
+    identity,
     implies,
     make,
     ne,
     subterms,
     unnamed,
+    valid_parameters,
+    zeros,
 )
 
 _MINIMISERS = (Op.MINIMISES, Op.ONLY_MINIMISER, Op.MINIMISES_WITHIN)
@@ -95,7 +98,7 @@ class Room(NamedTuple):
 
     inside: Term
     outside: Term
-    tie: Term | None = None  # what sizes must satisfy without it
+    tie: Term | None = None  # what sizes, or a matrix, must satisfy without it
 
 
 def is_moment(term: Term) -> bool:
@@ -153,6 +156,18 @@ def may_have_no_value(claim: Claim) -> bool:
 
 def _is_about_outcomes(need: Condition) -> bool:
     return need.kind is Kind.REGION and any(symbol.is_random for symbol in need.holds.free)
+
+
+def bearing_on(facts: Sequence[Term], propositions: Sequence[Term]) -> tuple[Term, ...]:
+    """Where nothing random is asked about, a fact about random quantities counts only for its laws' parameters.
+
+    Such facts are the dearest to arrange. What is left allows more, so it cannot support an accusation.
+    """
+    if any(symbol.is_random for term in propositions for symbol in term.free):
+        return tuple(facts)
+    laws = [fact.args[1] for fact in facts if fact.op is Op.DISTRIBUTED]
+    certain = [fact for fact in facts if not any(symbol.is_random for symbol in fact.free)]
+    return (*certain, *map(valid_parameters, laws))
 
 
 def _parts(claim: Claim) -> list[Part]:
@@ -307,17 +322,26 @@ class _Examination:
         found = self.evidence.instance((*self.facts, *propositions), at_length)
         return found if found is not None and found.certain else None
 
+    def _facts_for(self, asked: Sequence[Term]) -> tuple[Term, ...]:
+        """A trial has already met the facts in full, together with the necessary conditions."""
+        return bearing_on(self.facts, asked) if self.evidence.held and asked else self.facts
+
+    def _surely_meets(self, asked: tuple[Term, ...]) -> bool:
+        found = self.evidence.instance((*self._facts_for(asked), *asked), True)
+        return found is not None and found.certain
+
     def _can_meet(self, needs: Sequence[Condition], *more: Term, at_length: bool = True) -> bool:
-        found = self.evidence.instance((*self.facts, *(need.holds for need in needs), *more), at_length)
+        asked = (*(need.holds for need in needs), *more)
+        found = self.evidence.instance((*self._facts_for(asked), *asked), at_length)
         if found is None or found.certain:
             return found is not None
         exact = [need for need in needs if not self._may_be_estimated(need)]
-        return len(exact) < len(needs) and self._certain(*(need.holds for need in exact)) is not None
+        return len(exact) < len(needs) and self._surely_meets(tuple(need.holds for need in exact))
 
     def _may_be_estimated(self, need: Condition) -> bool:
         """An estimate can show a value, but no rare outcome, and no moment where there is a pole or a heavy tail."""
         if need.kind is Kind.REGION:
-            return self.evidence.instance((*self.facts, ~need.closure), False) is None
+            return self.evidence.instance((*self._facts_for([need.closure]), ~need.closure), False) is None
         return need.kind is not Kind.NOTATION and not _is_risky(need, self.facts)
 
     def add_to(self, report: DomainReport) -> None:
@@ -337,6 +361,14 @@ class _Examination:
         sizes = sorted((symbol for symbol in free if symbol.data.domain is Domain.SIZE), key=lambda size: size.name)
         rooms = [Room(ne(a, b), ne(a, b), eq(a, b)) for a, b in combinations(sizes, 2)]
         rooms += [Room(size > 1, size > 1, eq(size, 1)) for size in sizes]
+        tied = {symbol for fact in self.facts if fact.op is Op.EQ for symbol in fact.free & free if len(fact.free) <= 2}
+        for matrix in sorted((s for s in tied if s.shape[0] is s.shape[1] and not s.is_scalar), key=lambda s: s.name):
+            trivial = (
+                ()
+                if matrix.is_random or matrix.sort is not Sort.VALUE
+                else (identity(matrix.shape[0]), zeros(*matrix.shape))
+            )
+            rooms += [Room(ne(matrix, value), ne(matrix, value), eq(matrix, value)) for value in trivial]
         for need in needs:
             if need.interior is not need.holds:
                 rooms.append(Room(need.interior, need.interior if need.kind is Kind.VALUE else ~need.closure))
@@ -375,7 +407,7 @@ class _Examination:
             return Fault(Verdict.UNKNOWN, "it was found to be defined only in special cases")
         if room.tie is None:
             return Fault(Verdict.REFUTED, "it is defined only at the edge of what the hypotheses allow", (), failure)
-        return Fault(Verdict.CONDITIONAL, "it is defined only for special sizes", (room.tie,), failure)
+        return Fault(Verdict.CONDITIONAL, "it is defined only in a special case", (room.tie,), failure)
 
     def _failure(self, needs: Iterable[Condition], *where: Term) -> Counterexample | None:
         for need in needs:
@@ -398,22 +430,25 @@ class _Examination:
 
     def _on_stated_ranges(self, needs: Iterable[Condition]) -> list[Condition]:
         ranged = _stated_symbols(self.facts, self.stated.union(self.part.variables))
-        kinds = (Kind.REGION, Kind.CONVERGENCE, Kind.MOMENT, Kind.VALUE)
         real = [need for need in needs if not all(symbol.is_integer for symbol in need.holds.free)]
-        return [need for need in real if need.kind in kinds and _are_among(need.holds.free, ranged)]
+        return [need for need in real if _may_fail_widely(need) and _are_among(need.holds.free, ranged)]
 
     def _narrows(self, needs: Iterable[Condition]) -> bool:
-        return any(self._certain(~need.closure, at_length=False) for need in self._on_stated_ranges(needs))
+        return any(
+            self._certain(~need.closure, at_length=False)
+            for need in self._on_stated_ranges(needs)
+            if need.kind is not Kind.GENERIC
+        )
 
     def _shrunk(self, needs: list[Condition]) -> Fault | None:
         narrowing = self._on_stated_ranges(needs)
         for need in narrowing:
             for others in self._other_sides(need):
-                if need.kind is Kind.VALUE:
+                if need.kind in (Kind.VALUE, Kind.GENERIC):
                     if self._lacks_a_sign(need, others):
                         return Fault(Verdict.UNKNOWN, "one side was found to be defined on only part of the range")
                 elif found := self._certain(~need.closure, *(other.holds for other in others)):
-                    missing = tuple(other.holds for other in narrowing if other.kind is not Kind.VALUE)
+                    missing = tuple(other.holds for other in narrowing if other.kind not in (Kind.VALUE, Kind.GENERIC))
                     reason = "it is not defined on all of the stated range"
                     return Fault(Verdict.CONDITIONAL, reason, missing, _undefined(found, need))
         return None
@@ -430,12 +465,18 @@ class _Examination:
                     yield [other for other in others if other.necessary and other in self.doubtful]
 
     def _lacks_a_sign(self, need: Condition, others: list[Condition]) -> bool:
-        """Whether an integral or a series has no value for one sign of a parameter, where the other side has."""
-        if not any(part.op is Op.INFINITY for part in subterms(need.holds)):
-            return False
+        """Whether a condition fails for one whole sign of a parameter, where the other side is defined."""
         reals = [symbol for symbol in need.holds.free if symbol.is_scalar and not symbol.is_integer]
         signs = [sign for symbol in reals if not symbol.is_random for sign in (symbol < 0, symbol > 0)]
         return any(self._can_meet(others, sign, at_length=False) and not self._can_meet([need], sign) for sign in signs)
+
+
+def _may_fail_widely(need: Condition) -> bool:
+    """An endless integral may diverge on a whole region, and a divisor with a kink may be 0 on one."""
+    ops = {part.op for part in subterms(need.holds)}
+    if need.kind is Kind.GENERIC:
+        return not ops.isdisjoint((Op.ABS, Op.SIGN, Op.MIN, Op.MAX, Op.IF))
+    return Op.INFINITY in ops if need.kind is Kind.VALUE else need.kind in (Kind.REGION, Kind.CONVERGENCE, Kind.MOMENT)
 
 
 def _undefined(instance: Instance, need: Condition) -> Counterexample:

@@ -260,6 +260,7 @@ _CITING: dict[Op, tuple[Tactic, ...]] = {
         inverses.by_mixed_products,
         inverses.by_determinant_lemma,
         inverses.by_penrose,
+        spectra.by_rayleigh_optimum,
     ),
     Op.SEMIDEFINITE: (squares.by_completing_a_square,),
 }
@@ -267,6 +268,7 @@ _CITING_FOR_ORDER: tuple[Tactic, ...] = (
     squares.by_cauchy_schwarz,
     squares.by_exponential_bound,
     tangents.by_tangents,
+    tangents.by_means,
     spectra.by_signs_of_definite,
 )
 _CITING_FOR_SCALARS: tuple[Tactic, ...] = (ranks.by_rank, spectra.by_eigenvectors, spectra.in_an_eigenbasis)

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
 from derive import kernel
-from derive.kernel import Theorem, assume
+from derive.kernel import Theorem, assume, chain, tautology
 from derive.kernel.normal.polynomials import joined
-from derive.tactics.citing import Advice, cite, from_facts, parts_of, try_citing, written_out
+from derive.tactics.citing import Advice, cite, credit, from_facts, parts_of, try_citing, written_out
 from derive.tactics.context import Context, NotProved, attempt
-from derive.tactics.inference import axiom_part, conjuncts, mapped, right_side, unfolded, without_witness
-from derive.terms import ONE, Op, Term, body_at, identity, make, subterms, unnamed, zeros
+from derive.tactics.equations import by_rewriting
+from derive.tactics.inference import axiom_part, closed_over, conjuncts, mapped, right_side, unfolded, without_witness
+from derive.terms import ONE, Op, Term, body_at, eq, identity, make, subterms, unnamed, zeros
 
 MOST_EIGENVALUES = 4
 
@@ -69,6 +71,31 @@ def by_eigenvectors(context: Context, goal: Term) -> Theorem:
     for ((existence,), _), v in zip(existences, witnesses, strict=True):
         theorem = without_witness(existence, v, theorem)
     return theorem
+
+
+def by_rayleigh_optimum(context: Context, goal: Term) -> Theorem:
+    """That the greatest or the least value of a quadratic form is an eigenvalue: it is attained at the eigenvector."""
+    same = written_out(context, goal)
+    form = right_side(same)
+    for optimum, value in product(parts_of(form, Op.SUPREMUM, Op.INFIMUM), parts_of(form, Op.EIGENVALUE)):
+        advice = cite(context, "matrix.eigenvector", A=value.args[0], k=value.args[1])
+        [existence] = advice.facts
+        v = context.fresh(existence.conclusion.args[0], goal)
+        inside = context.supposing(body_at(existence.conclusion, v))
+        rule = kernel.specialise(kernel.definition(optimum), v)
+        (allowed, wins), attained = rule.conclusion.args[0].args, rule.conclusion.args[1]
+        there = inside.prove(eq(attained.args[1], value))
+        # The bound is proved against the eigenvalue, so that the eigenvector does not get in its way.
+        rival = inside.fresh(v, goal)
+        guard, comparison = body_at(wins, rival).args
+        bound = make(comparison.op, *(value if side is attained.args[1] else side for side in comparison.args))
+        moved = kernel.cut(kernel.congruence(comparison, bound), there)
+        beaten = closed_over(tautology(comparison, moved, context.supposing(guard).prove(bound)), (guard,), (rival,))
+        found = chain(tautology(attained, rule, inside.prove(allowed), beaten), there)
+        theorem = tautology(goal, same, by_rewriting(context.knowing(without_witness(existence, v, found)), form))
+        credit(context, [advice])
+        return theorem
+    raise NotProved(goal)
 
 
 def _decompositions(context: Context, goal: Term) -> Iterator[Theorem]:

@@ -16,10 +16,11 @@ from derive.kernel import Theorem, tautology
 from derive.kernel.normal.matrices import letters_of
 from derive.kernel.normal.polynomials import Word, joined, term_of
 from derive.tactics import lemmas
-from derive.tactics.citing import Advice, credit, from_facts, parts_of, try_citing, written_out
+from derive.tactics.citing import Advice, credit, from_facts, parts_of, reduced, try_citing, written_out
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inference import conjuncts, right_side, unfolded
 from derive.terms import (
+    AVERAGING,
     ONE,
     Lambda,
     Op,
@@ -96,6 +97,8 @@ def _of_blocks(context: Context, known: Term, matrix: Term) -> Iterator[Square]:
 def by_completing_a_square(context: Context, goal: Term) -> Theorem:
     """That a matrix is semidefinite."""
     same = written_out(context, goal)
+    if parts_of(right_side(same), *AVERAGING):
+        same = reduced(context, goal)
     (matrix,) = right_side(same).args
     inverses = [
         word[0]
@@ -193,9 +196,16 @@ def _of_covariances(context: Context, goal: Term) -> Iterator[Advice | None]:
             yield advice._replace(facts=[*advice.facts, *(context.prove(var(side) >= 0) for side in (X, Y))])
 
 
+def _of_deviations(context: Context, goal: Term) -> Iterator[Advice | None]:
+    roots = [unnamed(part.args[0]) for part in parts_of(goal, Op.SQRT)]
+    for whole in (unnamed(part.args[0]) for part in roots if part.op is Op.VARIANCE):
+        if whole.op is Op.ADD:
+            yield try_citing(context, "inequality.minkowski", X=joined(Op.ADD, whole.args[:-1]), Y=whole.args[-1])
+
+
 def by_cauchy_schwarz(context: Context, goal: Term) -> Theorem:
     form = right_side(written_out(context, goal))
-    for adviser in (_of_vectors, _of_matrices, _of_averages, _of_covariances):
+    for adviser in (_of_deviations, _of_vectors, _of_matrices, _of_averages, _of_covariances):
         if theorem := attempt(from_facts, context, goal, adviser(context, form)):
             return theorem
     raise NotProved(goal)

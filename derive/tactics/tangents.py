@@ -12,7 +12,7 @@ from itertools import islice, product
 from derive import kernel
 from derive.kernel import Theorem, assume, cut, tautology
 from derive.tactics import lemmas
-from derive.tactics.citing import Advice, from_facts, parts_of, written_out
+from derive.tactics.citing import Advice, from_facts, parts_of, try_citing, written_out
 from derive.tactics.context import Context, attempt
 from derive.tactics.inference import axiom_part, closed_over, conjuncts, right_side
 from derive.terms import (
@@ -130,6 +130,13 @@ def by_tangents(context: Context, goal: Term) -> Theorem:
         context = context.knowing(*filter(None, means))
     bounds = (bound for average in averages for bound in _bounds(context, average, form) if bound)
     return from_facts(context, goal, [Advice([bound]) for bound in islice(bounds, 12)])
+
+
+def by_means(context: Context, goal: Term) -> Theorem:
+    """A geometric mean against an arithmetic one."""
+    products = [part for part in parts_of(right_side(written_out(context, goal)), Op.PRODUCT) if part.args[1] is ONE]
+    members = [(part.args[2], Lambda(part.args[:1], part.args[3])) for part in products]
+    return from_facts(context, goal, [try_citing(context, "inequality.means", n=n, f=f) for n, f in members])
 
 
 def positive_mean(context: Context, quantity: Term) -> Theorem:

@@ -20,6 +20,7 @@ from derive.tactics.inference import conjuncts
 from derive.tactics.presentation import readable
 from derive.tactics.search import search
 from derive.terms import Claim, Lambda, Op, Sort
+from tests.derive import chance_campaign
 from tests.derive.mutations import mutated, mutated_claim
 from tests.derive.random_terms import FAMILIES, RandomTerms
 
@@ -298,7 +299,7 @@ SOURCES = {
         rule_chain,
         catalog_slip,
     )
-}
+} | chance_campaign.SOURCES
 
 
 def compared(claim, theorem: Theorem | None, seed=0):

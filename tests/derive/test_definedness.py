@@ -14,7 +14,7 @@ from derive.terms import INFINITY, PI, Claim, E, Op, distributed, eq, inv, log, 
 a, b, r, s, x = map(T.scalar, "abrsx")
 i, k = T.integer("i"), T.integer("k")
 n, p = T.size("n"), T.size("p")
-D, u = T.matrix("D", n, p), T.vector("u", n)
+S, D, u = T.matrix("S", n, n), T.matrix("D", n, p), T.vector("u", n)
 X, Y = T.scalar("X", random=True), T.scalar("Y", random=True)
 f = T.scalar("f", indices=1)
 geometric = eq(total(k, 0, INFINITY, r**k), 1 / (1 - r))
@@ -61,6 +61,7 @@ CONDITIONAL = {
     "little freedom": (Claim(eq(var(X), a / (a - 2)), (distributed(X, T.student(a)), a > 0)), T.moments(X, 2)),
     "two inverses": (Claim(eq(inv(D.T * D) * D.T, D.T * inv(D * D.T))), eq(n, p)),
     "a full rank": (Claim(eq(inv(D * D.T) * D * D.T, T.identity(n)), (T.full_column_rank(D),)), eq(n, p)),
+    "a projection": (Claim(eq(inv(S), S), (T.symmetric(S), eq(S * S, S))), eq(S, T.identity(n))),
     "an outer product": (Claim(eq(inv(u * u.T) * u * u.T, T.identity(n))), eq(n, 1)),
 }
 
@@ -109,6 +110,7 @@ UNCONFIRMED = {
     "an imaginary witness": Claim(T.exists(x, eq(sqrt(-4), x))),
     "a corner for all": Claim(T.forall(x, eq(sqrt(x), sqrt(-x)))),
     "a corner in each term": Claim(eq(total(i, 1, n, sqrt(f[i])), total(i, 1, n, sqrt(-f[i])))),
+    "a divisor that is 0 on a half-line": Claim(eq((abs(x) - x) / (abs(x) - x), 1), (ne(x, 0),)),
     "a kink": Claim(eq(0 * T.derivative(abs(x), x, 0), 0)),
     "a pole of gamma": Claim(eq(0 * T.make(Op.GAMMA, -1), 0)),
     "a negative factorial": Claim(eq(0 * T.factorial(-n), 0)),

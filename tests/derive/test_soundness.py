@@ -5,12 +5,14 @@ import random
 import pytest
 
 from derive.evaluate import Outcome
-from tests.derive import ordinary
+from tests.derive import chance_campaign, ordinary
 from tests.derive.campaign import SOURCES, run
 
 SEEDS = {
     "axiom_instance": 25,
-    "consequence": 16, "near_identity": 24, "rule_chain": 30,
+    "consequence": 16,
+    "near_identity": 24,
+    "rule_chain": 30,
     "definition": 30,
     "named_law": 30,
     "optimum": 16,
@@ -20,7 +22,11 @@ SEEDS = {
 
 @pytest.mark.parametrize("source", sorted(set(SOURCES) - {"catalog_slip"}))
 def test_nothing_is_both_proved_and_refuted(source):
-    results = [result for seed in range(SEEDS.get(source, 60)) if (result := run(source, seed))]
+    results = [
+        result
+        for seed in range(SEEDS.get(source, 10 if source in chance_campaign.SOURCES else 60))
+        if (result := run(source, seed))
+    ]
     assert not [result.claim for result in results if result.clash]
     assert any(result.proved and result.outcome is Outcome.HELD for result in results)
 
