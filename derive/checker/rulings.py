@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from derive.discourse import Declares, Defines, Force, Supposes
 from derive.inquiry.edits import Edit
 from derive.inquiry.evidence import Evidence, Result
-from derive.latex.reading import Kind, Link, Macros, mentions
+from derive.latex.reading import Kind, Link, Macros, head, mentions
 from derive.results import Basis, Cause, Verdict
 from derive.scoping import Standing
 from derive.scoping.environment import Origin
@@ -85,6 +85,7 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         relates_probabilities=all(any(map(is_probability, calls(side))) for side in sides(step.node)),
         is_equation=sign_of(step.node) not in ("<", ">", r"\le", r"\ge", r"\ne", r"\succeq", r"\preceq"),
         is_computation=is_computation(step.node) or _evaluates(step, part),
+        gives_a_value=head(step.left) is not None and not step.is_continuation and not _evaluates(step, part),
         relates_quantities=relates_quantities(step.node),
         redefines=not is_concluded and not step.is_continuation and _has_closed_form(step, part),
         doubt=_doubt(step, part, evidence),

@@ -151,10 +151,15 @@ class Walk:
             environment.seen.update(key for chain in formula.chains for side in chain.sides for key in mentions(side))
 
     def _retract(self, math: Math) -> None:
-        """The text calls its last formula wrong, so it is not accused of saying it."""
+        """The text calls its last formula wrong, so it may have shown it on purpose."""
         for place, ruling in enumerate(self.rulings):
             if ruling.step.statement.math is math and ruling.is_flagged:
-                self.rulings[place] = Ruling(ruling.step, Verdict.GIVEN, "not asserted", "the text calls it wrong")
+                self.rulings[place] = replace(
+                    ruling,
+                    verdict=Verdict.SUSPECT,
+                    rule="called wrong",
+                    reason="it fails, and the text seems to say so",
+                )
 
     def _run(self, parsed: ParsedSentence, run: list[Said | Statement]) -> None:
         statements = [one for one in run if isinstance(one, Statement)]

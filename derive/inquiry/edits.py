@@ -188,7 +188,7 @@ def edit_at(step: Node, path: Path, new: Node, slip: Slip) -> Edit:
     for place in path:
         if old.kind in (Kind.SUB, Kind.SUP) or old.kind is not new.kind or len(old.args) != len(new.args):
             break
-        if old.args[place].kind is Kind.NUMBER and old.kind is Kind.PRODUCT:
+        if old.args[place].kind is Kind.NUMBER and old.kind in (Kind.PRODUCT, Kind.SUM, Kind.SIGNED):
             break
         old, new, depth = old.args[place], new.args[place], depth + 1
     return Edit(slip, mended, path[:depth], old, new)
@@ -305,7 +305,7 @@ def _fewer_powers(site: Site) -> Iterator[Node]:
             yield bracketed(
                 replace(inner, args=(*inner.args[:-1], replace(last, args=(_raised(last.args[0], node.args[1]),))))
             )
-    elif node.kind is Kind.SUP and node.args[1].is_a(Kind.MARK, "'") and site.parent.kind is Kind.PRODUCT:
+    elif node.kind is Kind.SUP and node.args[1].is_a(Kind.MARK, "'") and node.args[0].text in ("f", "g", "h"):
         yield _raised(node.args[0], Node(Kind.MARK, "''"))
     if node.kind is Kind.PRODUCT:
         for place, factor in enumerate(node.args[1:], 1):
@@ -319,7 +319,8 @@ def _more_powers(site: Site) -> Iterator[Node]:
         yield _raised(node, _TWO)
         if node.core.kind is Kind.GROUP or not node.core.text.islower():
             yield _raised(node, signed("-", _ONE))
-    if site.parent.kind is Kind.FRACTION and node.kind not in (Kind.ROOT, Kind.NUMBER):
+    is_side = site.parent.is_a(Kind.RELATION, "=") and node.kind in (Kind.PRODUCT, Kind.FRACTION)
+    if is_side or (site.parent.kind is Kind.FRACTION and node.kind not in (Kind.ROOT, Kind.NUMBER)):
         yield Node(Kind.ROOT, "", (node,))
 
 

@@ -17,6 +17,7 @@ from derive.latex.reading import Form, Hint, Kind, Node, Span, head, mentions, r
 from derive.latex.reading.heads import INDEX_LETTERS, is_bold, is_symbol
 from derive.scoping.forms import TRANSPOSES, averaged, is_derivative, is_probability, replaced
 
+OPAQUE = r"\mathrm{part"  # how the name of an arbitrary quantity begins
 _LINEAR = (r"\sum", r"\int")
 _EXPECTATIONS = ("E", r"\mathbb{E}", r"\mathbf{E}", r"\operatorname{E}")
 _REACHING = (*_LINEAR, r"\prod", r"\lim", r"\max", r"\min", r"\sup", r"\inf")
@@ -247,7 +248,7 @@ def with_opaque(step: Node, spot: Span, number: int) -> tuple[Node, dict[str, Hi
     piece = _piece_at(step, spot)
     if piece is None or (_has_matrices(step) and not _is_scalar(piece)):
         return None
-    key = rf"\mathrm{{part{'ABCDEFGH'[number]}}}"
+    key = f"{OPAQUE}{'ABCDEFGH'[number]}}}"
     name = Node(Kind.NAME, key)
     rest = _put(step, piece, [name])
     variables = sorted(bound_in(rest) & mentions(product(piece)))

@@ -11,20 +11,22 @@ from derive.evaluate import Effort, Outcome, screen, trial
 from derive.inquiry.assumptions import Assumption, assumptions
 from derive.inquiry.edits import OF_SHAPES, Edit, Slip, edits
 from derive.inquiry.evidence import Repair
+from derive.inquiry.parts import OPAQUE
 from derive.inquiry.posing import Posed, Setting, at_one_outcome, pose
 from derive.inquiry.ratios import scalings, solved_numbers
 from derive.inquiry.weights import reweighted
 from derive.latex.reading import Kind, Node, ReadError, head, mentions
 from derive.latex.reading.heads import INDEX_LETTERS
 from derive.scoping import Obligation, Task
-from derive.scoping.forms import ORDERS, calls, sides, sign_of
+from derive.scoping.forms import ORDERS, calls, is_unevaluated, relates_quantities, sides, sign_of
 from derive.terms import AVERAGING, SCALAR, Claim, Op, TermError, eq, subterms, zeros
 
 # Parts of formulas typed in one search. A long step gets fewer edits.
-_WORK = {Task.CLAIM: 4_000, Task.EITHER: 900, Task.DEFINITION: 2_500}
+_WORK = 3_000
 _SWEEPING = (Slip.LETTER, Slip.FACTOR, Slip.TERM)
+_FEWEST_LEAVES = 7  # below these, swapping or dropping a symbol mends almost anything
 _FIRST_EDITS = 8
-_THOROUGH = 8
+_THOROUGH_WORK = 30_000
 _MOST_UNDECIDED = 3  # screens that end without an answer: these are the slow ones
 _MOST_ASSUMPTIONS = 14
 
@@ -86,7 +88,11 @@ def _candidates(
         edit for edit in edits(step, hidden, obligation.lone, weighted) if _is_worth_trying(edit, claim, obligation)
     )
     scaled = (edit for edit in scalings(step, claim) if _is_worth_trying(edit, claim, obligation))
-    count = _WORK[obligation.task] * (_THOROUGH if obligation.thorough else 1) // (len(step.walk()) + 15)
+    is_calculation = obligation.task is Task.CLAIM and (
+        obligation.continues or is_unevaluated(obligation.step) or not relates_quantities(step)
+    )
+    work = _THOROUGH_WORK if obligation.thorough else _WORK if is_calculation else _WORK // 3
+    count = work // (len(step.walk()) + 15)
     yield from (edit for edit in found if not _says_nothing(edit))
     # A turned sign or ratio reads better than a factor put in front.
     yield from islice(chain(islice(blind, _FIRST_EDITS), scaled, blind), count)
@@ -112,7 +118,7 @@ def _is_explicable(edit: Edit, claim: Claim, restricted: frozenset[str]) -> bool
 
 def shape_repair(setting: Setting, step: Node, places: Collection[int], is_declared: bool) -> Repair | None:
     """An edit after which shapes that clashed fit, and the step holds. For guessed shapes, a transpose or a swap."""
-    count = _WORK[Task.CLAIM] // (len(step.walk()) + 15) // (2 if is_declared else 5)
+    count = _WORK // (len(step.walk()) + 15) // (2 if is_declared else 5)
     offered = sorted(islice(edits(step), 200), key=lambda edit: edit.slip not in OF_SHAPES)
     offered = [
         edit
@@ -141,7 +147,15 @@ def _with_types_fixed(posed: Posed) -> Setting:
 
 def _is_worth_trying(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
     step, slip, conclusion = edit.step, edit.slip, claim.conclusion
-    if _says_nothing(edit):
+    leaves = sum(not part.args for part in step.walk())
+    if _says_nothing(edit) or (
+        slip in (*_SWEEPING, Slip.STRAY)
+        and leaves < _FEWEST_LEAVES
+        and not obligation.continues
+        and not obligation.thorough
+    ):
+        return False
+    if OPAQUE in edit.new.latex + edit.old.latex and slip in (*_SWEEPING, Slip.STRAY, Slip.POWER):
         return False
     if sign_of(step) in ORDERS:
         # Most edits that make an inequality hold do so by making it say less.
@@ -152,7 +166,7 @@ def _is_worth_trying(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
     if slip in _SWEEPING and not is_free:
         # A symbol is often given another value, so that dropping or swapping a part of that value means little.
         is_function = slip is Slip.LETTER and _is_called(edit, obligation.step)
-        return obligation.task is Task.CLAIM and head(sides(step)[0]) is None and not is_function
+        return obligation.task is Task.CLAIM and head(sides(obligation.step)[0]) is None and not is_function
     if slip is Slip.TRANSPOSE or (slip is Slip.ORDER and edit.old.kind is Kind.PRODUCT):
         is_idle = all(symbol.shape == SCALAR for symbol in conclusion.free)
         return not is_idle and not _inverts_a_constraint(edit, claim)

@@ -17,7 +17,8 @@ from derive.evaluate import Outcome, screen, trial
 from derive.inquiry.edits import TELLING, edits
 from derive.inquiry.evidence import Evidence, Repair, Result, View
 from derive.inquiry.parts import renumbered
-from derive.latex.reading import Kind, Node, ReadError, Scope, read, relation
+from derive.latex.reading import Form, Hint, Kind, Node, ReadError, Scope, mentions, read, relation
+from derive.latex.reading.heads import is_capital
 from derive.results import Judgement, Verdict
 from derive.scoping.standard import FORMULAS, Standard
 from derive.terms import Claim, Sort, Term, TermError, eq
@@ -45,9 +46,13 @@ def compare(step: Node, names: frozenset[str]) -> Evidence | None:
 
 def _against(standard: Standard, step: Node) -> Evidence | None:
     body = standard.part(step)
-    reading = read(renumbered(body), Scope(values=set(re.findall(r"\\?[A-Za-z]+", body.latex)) - {"e", "B", r"\Gamma"}))
-    scope = Scope(symbols={key.rstrip("_"): symbol for key, symbol in reading.undeclared.items()})
-    symbols = [Node(Kind.NAME, key) if "_" not in key else template(key) for key in sorted(scope.symbols)]
+    values = {key for key in mentions(body) if key not in ("e", "B", r"\Gamma")}
+    matrices = {
+        key: Hint(Form.SQUARE) for key in values if is_capital(key) and r"\top" in body.latex.replace("^{T}", r"\top")
+    }
+    reading = read(renumbered(body), Scope(values=values, hints=matrices))
+    scope = Scope(symbols={key.rstrip("_"): symbol for key, symbol in reading.undeclared.items()}, values=values)
+    symbols = [template(key) for key in sorted(scope.symbols)]
     if len(symbols) > _MOST_SYMBOLS or reading.loose or reading.term.sort is not Sort.VALUE:
         return None
     ranges = tuple(bound for symbol in scope.symbols.values() for bound in _range(symbol))

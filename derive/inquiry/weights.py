@@ -9,7 +9,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
-from itertools import product
+from functools import reduce
+from itertools import combinations, product
 
 from derive.evaluate import Outcome, screen
 from derive.inquiry.edits import Edit, Path, Slip, edit_at, sites
@@ -17,9 +18,10 @@ from derive.inquiry.posing import Setting, at_one_outcome, pose
 from derive.inquiry.ratios import times
 from derive.latex.reading import Kind, Node, ReadError
 from derive.scoping.forms import main_relation
-from derive.terms import ONE, Claim, TermError, number, scalar, substitute
+from derive.terms import Claim, TermError, number, scalar, substitute
 
 _FACTORS = (Fraction(-1), Fraction(2), Fraction(1, 2))
+_MOST_PAIRED = 5
 _MOST_SUMMANDS = 40
 
 
@@ -47,15 +49,27 @@ def reweighted(setting: Setting, step: Node, claims: Sequence[Claim]) -> tuple[f
         # The right side is the new one, and so is mended first.
         for side, factor in product(dict.fromkeys(path[:depth] for path in paths), _FACTORS):
             for path in (path for path in paths if path[:depth] == side):
-                conclusion = substitute(
-                    general, {**dict.fromkeys(weights.values(), ONE), weights[path]: number(factor)}
-                )
-                outcomes = [screen(at_one_outcome(Claim(conclusion, claim.hypotheses))).outcome for claim in claims]
+                outcomes = outcomes_with({path: factor})
                 if Outcome.UNDECIDED in outcomes and Outcome.HELD not in outcomes and path == paths[0]:
                     return  # these are the slow ones
                 if Outcome.HELD in outcomes:
                     new = times(summands[path], factor, leads=not path[-1])
                     yield edit_at(step, path, new, Slip.SIGN if factor == -1 else Slip.NUMBER)
+        # A minus sign that was not carried through a bracket leaves two wrong signs.
+        last = [path for path in paths if path[:-1] == paths[0][:-1]]
+        for pair in combinations(last, 2) if len(last) <= _MOST_PAIRED else ():
+            if any(one is Outcome.HELD for one in outcomes_with(dict.fromkeys(pair, Fraction(-1)))):
+                holder = reduce(lambda node, place: node.args[place], pair[0][:-1], step)
+                parts = [
+                    times(part, Fraction(-1), leads=not at) if (*pair[0][:-1], at) in pair else part
+                    for at, part in enumerate(holder.args)
+                ]
+                yield edit_at(step, pair[0][:-1], replace(holder, args=tuple(parts)), Slip.SIGN)
+
+    def outcomes_with(factors: dict[Path, Fraction]) -> list[Outcome]:
+        values = {weight: number(factors.get(path, 1)) for path, weight in weights.items()}
+        conclusion = substitute(general, values)
+        return [screen(at_one_outcome(Claim(conclusion, claim.hypotheses))).outcome for claim in claims]
 
     return frozenset(paths), found()
 

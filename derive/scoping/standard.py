@@ -134,6 +134,12 @@ FORMULAS = (
         lambda step: _is_defined(step) and "^{2}" in step.args[0].latex,
     ),
     Standard(
+        "sample_deviation",
+        "sample standard deviation",
+        _with_each(r"\sqrt{\frac{1}{@}" + _SQUARES + "}", "#2", "#2 - 1"),
+        lambda step: _is_defined(step) and "^{2}" not in step.args[0].latex,
+    ),
+    Standard(
         "sample_covariance", "sample covariance", _with_each(r"\frac{1}{@}" + _PRODUCTS, "#3", "#3 - 1"), _is_defined
     ),
     Standard(

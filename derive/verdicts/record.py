@@ -20,6 +20,7 @@ class Record:
     is_computation: bool = False  # it works out a moment, a derivative or a sum
     relates_probabilities: bool = False  # as an assumption of independence would
     relates_quantities: bool = False  # one side has a symbol that the other lacks, as a condition would
+    gives_a_value: bool = False  # it opens with a symbol alone, which may be meant anew
     redefines: bool = False  # it gives a symbol a second closed form, which may be a variant of the first
     doubt: str = ""  # what the text says of its symbols that was not understood
     undeclared: tuple[str, ...] = ()  # its symbols that the text says nothing about

@@ -253,6 +253,7 @@ _ACCUSING = (
             and not r.evidence.missing
             and not r.evidence.arbitrary_functions
             and not r.relates_probabilities
+            and not r.gives_a_value
             and r.evidence.gap is None
         ),
         REFUTED,
