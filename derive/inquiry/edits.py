@@ -320,7 +320,11 @@ def _more_powers(site: Site) -> Iterator[Node]:
         if node.core.kind is Kind.GROUP or not node.core.text.islower():
             yield _raised(node, signed("-", _ONE))
     is_side = site.parent.is_a(Kind.RELATION, "=") and node.kind in (Kind.PRODUCT, Kind.FRACTION)
-    if is_side or (site.parent.kind is Kind.FRACTION and node.kind not in (Kind.ROOT, Kind.NUMBER)):
+    if (
+        is_side
+        or node.is_a(Kind.GROUP, "||")
+        or (site.parent.kind is Kind.FRACTION and node.kind not in (Kind.ROOT, Kind.NUMBER))
+    ):
         yield Node(Kind.ROOT, "", (node,))
 
 
@@ -381,7 +385,9 @@ def _off_by_one(site: Site) -> Iterator[Node]:
                 yield rest[0] if len(rest) == 1 else replace(node, args=rest)
     elif node.kind is Kind.NUMBER and node.text.isdigit() and site.in_index and site.parent.kind is not Kind.SUB:
         yield from (Node(Kind.NUMBER, str(other)) for other in (int(node.text) - 1, int(node.text) + 1) if other >= 0)
-    elif node.is_a(Kind.NAME, *_COUNTS) and (is_whole_script or site.parent.kind not in (Kind.SUB, Kind.SUP)):
+    elif (node.is_a(Kind.NAME, *_COUNTS) and (is_whole_script or site.parent.kind not in (Kind.SUB, Kind.SUP))) or (
+        is_whole_script and site.parent.kind is Kind.SUP and _is_symbol(node)
+    ):
         for sign in "-+":
             moved = Node(Kind.SUM, "", (node, signed(sign, _ONE)))
             yield bracketed(moved) if site.parent.kind in (Kind.PRODUCT, Kind.SIGNED) else moved

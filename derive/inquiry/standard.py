@@ -50,7 +50,8 @@ def _against(standard: Standard, step: Node) -> Evidence | None:
     matrices = {
         key: Hint(Form.SQUARE) for key in values if is_capital(key) and r"\top" in body.latex.replace("^{T}", r"\top")
     }
-    reading = read(renumbered(body), Scope(values=values, hints=matrices))
+    counts = {key: Hint(Form.SIZE) for part in body.walk() if part.kind is Kind.BINOMIAL for key in mentions(part)}
+    reading = read(renumbered(body), Scope(values=values, hints=matrices | counts))
     scope = Scope(symbols={key.rstrip("_"): symbol for key, symbol in reading.undeclared.items()}, values=values)
     symbols = [template(key) for key in sorted(scope.symbols)]
     if len(symbols) > _MOST_SYMBOLS or reading.loose or reading.term.sort is not Sort.VALUE:

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from derive.latex.reading import Kind, Node, head, mentions
-from derive.scoping.forms import EQUALITIES, is_probability
+from derive.scoping.forms import EQUALITIES, is_probability, replaced
 
 
 def _is_density(step: Node) -> bool:
@@ -42,6 +42,25 @@ def _is_studentised(step: Node) -> bool:
 def _freedom(step: Node) -> Node:
     law = step.args[1]
     return law.args[1] if law.kind is Kind.SUB else law.factors[-1].args[0]
+
+
+def _is_decomposed(step: Node) -> bool:
+    left, right = (side.latex.lower() for side in step.args)
+    return step.text in EQUALITIES and "mse" in left and "bias" in right and "var" in right
+
+
+def _without_arguments(step: Node) -> Node:
+    """The right side with a bare name each for its variance and its bias."""
+
+    def plain(node: Node) -> Node | None:
+        name = node.factors[0].core.text.lower()
+        letter = Node(Kind.NAME, r"\mathrm{bias}" if "bias" in name else r"\mathrm{spread}")
+        scripted = next((part for part in node.factors[:2] if part.kind is Kind.SUP), None)
+        if ("bias" not in name and "var" not in name) or len(node.factors) > 2:
+            return None
+        return letter if scripted is None else Node(Kind.SUP, "", (letter, scripted.args[1]))
+
+    return replaced(step.args[1], plain)
 
 
 @dataclass(frozen=True)
@@ -147,6 +166,13 @@ FORMULAS = (
         "logistic function",
         (r"\frac{1}{1 + \exp(-#1)}",),
         lambda step: _is_defined(step) and bool(re.match(r"(\\sigma|\\mathrm\{sigm\w*\})\(\w\)$", step.args[0].latex)),
+    ),
+    Standard(
+        "",
+        "decomposition of the mean squared error into variance and bias",
+        ("#1 + {#2}^2",),
+        _is_decomposed,
+        _without_arguments,
     ),
     Standard("", "degrees of freedom of this statistic", ("#1 + #2 - 2", "#1 - 1"), _is_studentised, _freedom),
 )
