@@ -42,6 +42,7 @@ class Tree(NamedTuple):
 Parses: TypeAlias = dict[int, tuple[int, tuple[Tree, ...]]]  # by where they end: the cost and the parts
 _Parser: TypeAlias = Callable[["Chart", int], Parses]
 _NOTHING: Parses = {}
+_MOST_REPEATS = 24  # no phrase is longer, and repeats within repeats would cost their product
 
 
 class _Expression(NamedTuple):
@@ -174,10 +175,12 @@ def _repeated(step: _Expression, sign: str) -> _Expression:
     def parse(chart: Chart, start: int) -> Parses:
         found: Parses = {} if sign == "+" else {start: (0, ())}
         newest = step.parse(chart, start)
-        while newest:
+        for _ in range(_MOST_REPEATS):
             found.update(newest)
             longer = _extended(chart, newest, step) if sign != "?" else _NOTHING
             newest = {end: parsed for end, parsed in longer.items() if end not in found or parsed[0] < found[end][0]}
+            if not newest:
+                break
         return found
 
     return _Expression(parse, step.first, sign != "+")
