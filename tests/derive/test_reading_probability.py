@@ -87,6 +87,7 @@ MEANINGS = {
     r"\max(0, w)": T.entrywise(lambda entry: T.maximum(0, entry), w),
     r"\frac{a}{w}": T.entrywise(lambda entry: a / entry, w),
     r"P(\bigcup_{i=1}^n (W_i > a))": T.P(T.total(i, 1, n, T.indicator(W[i] > a)) > 0),
+    r"X \sim NB(a, b)": T.distributed(X, make(Op.NEGATIVE_BINOMIAL, a, b)),
     r"\psi(a)": T.digamma(a),
 }
 
@@ -144,6 +145,7 @@ def test_a_shared_condition_is_a_constant_unless_it_is_declared_random():
     scope = Scope()
     scope.hint("x", Hint(Form.SCALAR, random=True))
     assert reading("E[y | x] = 2 E[z | x]", scope).term.args[0].op is Op.MEAN_GIVEN
+    assert reading("E[y | x = 1] = 0", Scope()).term.args[0].op is Op.MEAN_AT
     assert reading("E[y | x] = 0", Scope(), "E[y] = 0").term.args[0].op is Op.MEAN_GIVEN
 
 

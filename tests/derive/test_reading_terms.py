@@ -188,6 +188,7 @@ def test_undeclared_shapes_are_the_most_general_that_fit():
     assert shapes(r"\operatorname{tr}(AB) = \operatorname{tr}(BA)") == {"A": "n×p", "B": "p×n"}
     assert shapes(r"y = X\beta + \lambda X (X'X)^{-1} z") == {"y": "n×1", "X": "n×p", r"\beta": "p×1", "z": "p×1"}
     assert shapes(r"\log(A + 1) = x^2") == {}
+    assert first(r"u + X \gamma", declared()).args[1] is X * T.vector(r"\gamma", p)
     assert shapes(r"(A \quad B) \begin{pmatrix} x \\ y \end{pmatrix}") == {
         "A": "n×p",
         "B": "n×m",
@@ -375,3 +376,16 @@ def test_a_digit_after_a_letter_is_no_factor():
 def test_blocks_that_meet_are_cut_alike():
     text = r"(x; y)^T \begin{pmatrix} A & B \\ C & D \end{pmatrix}^{-1} (x; y)"
     assert shapes(text) == {"x": "n×1", "y": "p×1", "A": "n×n", "B": "n×p", "C": "p×n", "D": "p×p"}
+
+
+def test_a_sum_up_to_n_is_known_at_other_sizes():
+    scope = declared()
+    scope.define(expression("S_n"), expression(r"\sum_{i=1}^n x_i"))
+    assert alike(parse("S_{n+1} - S_n", scope), T.total(i, 1, n + 1, x[i]) - T.total(i, 1, n, x[i]))
+    assert alike(parse(r"\bar x_{n-1}", scope), T.total(i, 1, n - 1, x[i]) / (n - 1))
+
+
+@pytest.mark.parametrize("text", ["x^t y = y x^t", r"(a \cdot b)^2 = (a \cdot a)(b \cdot b)"])
+def test_what_looks_like_vectors_is_about_numbers_only_in_a_doubtful_reading(text):
+    for reading in readings(expression(text), Scope()):
+        assert reading.doubtful == all(symbol.is_scalar for symbol in reading.undeclared.values())

@@ -248,7 +248,7 @@ def _is_called(context: Context, written: Head, bracket: Node, *, primed: bool, 
     if _cannot_be_called(context, written, inside):
         return False
     value = _is_value(context, written)
-    if inside.kind in (Kind.LIST, Kind.GIVEN):
+    if inside.kind in (Kind.LIST, Kind.GIVEN) or (inside.is_a(Kind.GROUP, "()") and inside.args[0].kind is Kind.LIST):
         return not (value and is_transposed(bracket))
     lone, usual = _is_lone(context, key, inside), _is_usual_function(key, written) and not raised
     called = bool(context.fact("function", key))

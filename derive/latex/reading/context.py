@@ -21,7 +21,7 @@ from enum import Enum
 from derive.latex.reading.errors import Span
 from derive.latex.reading.scope import NO_HINT, Form, Scope, Signature
 from derive.latex.reading.tree import Kind, Node
-from derive.latex.reading.usage import distributed_in, values_in
+from derive.latex.reading.usage import MEMBERS, distributed_in, values_in
 from derive.terms import Term, fresh
 
 
@@ -178,7 +178,7 @@ class Context(ABC):
         if key in self.scope.symbols:
             return self.scope.symbols[key].is_random
         stated = self.scope.hints.get(key, NO_HINT).random
-        return key in self.subjects if stated is None else stated
+        return not self.subjects.isdisjoint((key, key + MEMBERS)) if stated is None else stated
 
     def is_used_as_value(self, key: str) -> bool:
         """Whether this formula, the definition being read or the text around shows that a key is no function."""

@@ -5,6 +5,7 @@ They have these meanings only where the text gives them none.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 
 from derive.latex.reading import shapes
@@ -48,7 +49,7 @@ def _estimated(context: Context, estimator: Term, node: Node) -> Term:
     r"""The `\theta` of `\hat\theta` and of `\hat\theta_n`."""
     head = estimator.args[0] if estimator.op is Op.APPLY else estimator
     name = head.name if head.op is Op.SYMBOL else head.data if head.op is Op.NAMED else ""
-    stem = name.removesuffix("_{n}").removesuffix("_{#1}")
+    stem = re.sub(r"_\{(n|#1|[a-hA-Z]|\\mathrm\{\w+\})\}$", "", name)
     is_size = estimator.op is not Op.APPLY or (estimator.args[1:] and repr(unnamed(estimator.args[1])) == "n")
     if not (stem.startswith(r"\hat{") and stem.endswith("}") and "_" not in stem and "^" not in stem and is_size):
         raise ReadError("it is not clear what this estimates", node.span, "give the parameter as a second argument")

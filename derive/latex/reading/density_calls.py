@@ -104,6 +104,8 @@ def _with_subscript(call: DensityCall, script: Node) -> DensityCall:
     names = [part for half in halves for item in half.items for part in item.factors]
     if len(names) == len(call.subjects) + len(call.given) and all(map(_names_a_variable, names)):
         return replace(call, spaces=tuple(lower_case(part.latex) for part in names))
+    if script.latex in {item.latex for item in call.subjects}:
+        return call  # as in p_θ(θ | x)
     if all(index_name(item) in tuple("ijkn") or letter_of(item.latex) in lex.GREEK for item in script.items):
         return replace(call, parameters=call.parameters + script.items)
     return replace(call, name=f"{call.name}_{{{script.latex}}}")

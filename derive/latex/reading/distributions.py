@@ -3,6 +3,7 @@ r"""Statements about distributions: `X \sim N(0, 1)`, `Y \mid N \sim \mathrm{Bin
 from __future__ import annotations
 
 from dataclasses import replace
+from string import ascii_uppercase
 
 from derive.latex.reading import lags, laws, moments, shapes
 from derive.latex.reading import lexicon as lex
@@ -39,6 +40,9 @@ def distributed(context: Context, subject: Node, written: Node, node: Node) -> T
     randomised(context, subject, term)
     factors = [part for part in written.factors if not (part is written.factors[0] and part.text == r"\mathrm{IID}")]
     group = factors.pop() if factors and factors[-1].is_a(Kind.GROUP, "()", "[]") else None
+    if len(factors) > 1 and all(part.kind is Kind.NAME and part.text in ascii_uppercase for part in factors):
+        word = "".join(part.text for part in factors)  # NB(r, p) is no multiple of B(r, p)
+        factors = [Node(Kind.NAME, rf"\mathrm{{{word}}}", (), written.span)]
     op = laws.law_named(factors[-1]) if factors else None
     if group is not None and len(factors) < 2 and (op is Op.WHITE_NOISE or not factors) and not given:
         return _by_moments(context, term, group, node, noise=op is Op.WHITE_NOISE)

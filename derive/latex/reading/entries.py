@@ -128,6 +128,10 @@ def counts_from_zero(context: Context, key: str, whole: Term, node: Node) -> boo
     r"""Whether the entries of a vector are `\beta_0, \dots, \beta_p`, as a length of p + 1 suggests."""
     length = whole.shape[whole.shape[0] is ONE]
     longer = length.op is Op.ADD and length.args[-1] is ONE
+    uses = (part for root in context.in_view for part in root.walk() if part.kind is Kind.SUB)
+    longer = longer and not any(
+        part.args[0].text == key and re.fullmatch(r"[npdkm]\+1", part.args[1].latex) for part in uses
+    )
     if not longer and not context.fact("from zero", key):
         return False
     options = f"the entries ${key}_j$ count from 0", f"the entries ${key}_j$ count from 1"

@@ -13,7 +13,25 @@ from derive.latex.reading.matrices import is_dots, line
 from derive.latex.reading.scope import Form, Operator
 from derive.latex.reading.tree import Kind, Node
 from derive.latex.reading.usage import is_transposed
-from derive.terms import PI, Op, Sort, Term, digamma, entrywise, erf, exp, log, make, named, softmax, sqrt, unnamed, vec
+from derive.terms import (
+    PI,
+    Op,
+    Sort,
+    Term,
+    digamma,
+    entrywise,
+    erf,
+    exp,
+    integer,
+    log,
+    make,
+    named,
+    softmax,
+    sqrt,
+    tabulate,
+    unnamed,
+    vec,
+)
 from derive.terms.term import ONE, ZERO
 
 _PRIMITIVE = {op.label: op for op in Op if op.letters == "s" and not op.result and not op.variadic}
@@ -68,7 +86,12 @@ def operator_word(context: Context, factor: Node, following: Node | None) -> str
         return "P" if stated and _may_be_event(context, bracket.args[0]) else ""
     if key in _BEFORE_BRACKETS:
         return "E" if _is_expectation(context, factor, following) else ""
-    if key in ("V", "D") and factor is core and bracket.is_a(Kind.GROUP, "()", "[]"):
+    if (
+        key in ("V", "D")
+        and factor is core
+        and bracket.is_a(Kind.GROUP, "()", "[]")
+        and len(bracket.args[0].items) == 1
+    ):
         capitals = any(part.is_a(Kind.NAME, "X", "Y", "Z") or part.text.startswith(r"\hat") for part in bracket.walk())
         if capitals and not context.choose(About.CONVENTION, key, factor, f"${key}$ is the variance", "", key=key):
             return "Var"
@@ -182,6 +205,9 @@ def on_term(context: Context, word: str, argument: Term, node: Node) -> Term:
         options = "diag of a matrix is the column of its diagonal", "diag of a matrix is its diagonal part"
         diagonal = make(Op.DIAGONAL, argument)
         return make(Op.DIAG, diagonal) if context.choose(About.CONVENTION, "diag", node, *options) else diagonal
+    if word in ("min", "max") and argument.shape[1] is ONE and not argument.is_scalar:
+        index = context.variable(integer("i"), argument)
+        return _extreme_entry(word, tabulate(index, argument.shape[0], argument[index]))
     if word == "lg":
         raise ReadError("the base of lg is not clear", node.span)
     raise ReadError(f"{'a probability' if word == 'P' else word} of this is not read", node.span)

@@ -33,7 +33,7 @@ class Head:
     def split(self, body: Node) -> tuple[str, tuple[str, ...]]:
         """The key that a definition with this body goes under, and its index parameters."""
         letters = tuple(map(index_name, self.subscripts))
-        free = mentions(body) - _upper_limits(body) - {part.core.text for part in body.walk() if part.kind is Kind.SUB}
+        free = mentions(body) - upper_limits(body) - {part.core.text for part in body.walk() if part.kind is Kind.SUB}
         # In \mu_n = \mu_0 + n, the 0 shows that the n is a label too.
         numbered = any(
             part.kind is Kind.SUB and part.args[0].text == self.base and part.args[1].kind is Kind.NUMBER
@@ -215,10 +215,12 @@ def mentions(node: Node) -> frozenset[str]:
     whole = node.kind is Kind.ACCENT or (node.kind is Kind.SUB and head(node) is not None)
     if node.kind is Kind.SUB:
         found |= {name for name in map(index_name, subscripts_of(node.args[1])) if name.endswith("'")}
+        if whole and node.args[1].kind is Kind.SUM and node.args[1].args[0].is_a(Kind.NAME, "n", "N"):
+            found |= {f"{node.args[0].latex}_{{{node.args[1].args[0].text}}}"}  # S_{n+1} rests on what S_n is
     return found | {node.latex} if whole else found
 
 
-def _upper_limits(node: Node) -> set[str]:
+def upper_limits(node: Node) -> set[str]:
     limits = [part.args[1] for part in node.walk() if part.kind is Kind.SUP and part.core.is_a(Kind.NAME, *BINDERS)]
     return {limit.text for limit in limits if limit.is_a(Kind.NAME, "n", "N")}
 

@@ -6,7 +6,7 @@ from derive.latex.reading import laws, shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors
-from derive.latex.reading.heads import head, index_name
+from derive.latex.reading.heads import head, index_name, letter_of, mentions
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import invent, randomised
@@ -25,6 +25,7 @@ from derive.terms import (
     tends_to,
 )
 
+_ESTIMATES = (r"\hat", r"\bar", r"\tilde")
 _COUNTS = ("n", "N", "T", "m")
 
 
@@ -70,6 +71,10 @@ def convergence(context: Context, left: Node, right: Node, node: Node) -> Term:
     if mode or is_law:
         randomised(context, node, body)
     target = laws.law_of(context, right, body) if is_law else context.value(right)
+    if mode and not is_law and any(letter_of(key) in "XYZ" for key in mentions(right)):
+        randomised(context, node, target)
+    if any(symbol.sort is Sort.VALUE and symbol.name.startswith(_ESTIMATES) for symbol in body.free):
+        context.unrefutable = "an estimate may change with the sample in a way that is not stated"
     if target.sort is Sort.VALUE:
         body, target = shapes.same(context, [body, target], node, "compare")
     if stated:

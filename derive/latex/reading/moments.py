@@ -118,6 +118,10 @@ def _holds_fixed(context: Context, items: list[Node], condition: Node | None) ->
     plain = all((symbol := head(part)) and not symbol.arguments and not _is_field(part) for part in variables)
     if not plain or any(_is_event(context, part) for part in variables) or not keys.isdisjoint(context.locals):
         return False
+    # Given X = x is given X, with its value renamed. Given X = 1 is less than that, as is a definition's argument.
+    values = [item.args[1] for item in items if item.kind is Kind.RELATION]
+    if any(head(value) is None or not mentions(value).isdisjoint(context.locals) for value in values):
+        return False
     if any(map(context.is_random, keys)) or context.fact("conditional"):
         return False
     for variable in variables:

@@ -16,8 +16,17 @@ from derive.latex.reading.grammar import expression
 from derive.latex.reading.heads import index_name, is_bold, is_capital, letter_of, marginal, mentions, subscripts_of
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.proportions import UP_TO_A_CONSTANT
-from derive.latex.reading.scope import NO_HINT, Form, Operator, Signature
-from derive.latex.reading.symbols import could_index, defined, has_value, invent, known, size_of, whole_number
+from derive.latex.reading.scope import NO_HINT, Form, Hint, Operator, Signature
+from derive.latex.reading.symbols import (
+    at_another_size,
+    could_index,
+    defined,
+    has_value,
+    invent,
+    known,
+    size_of,
+    whole_number,
+)
 from derive.latex.reading.tree import Kind, Node, combined
 from derive.latex.reading.usage import e_is_a_variable
 from derive.terms import (
@@ -190,6 +199,14 @@ def _mean(context: Context, node: Node) -> Term | None:
     return named(node.latex, total(index, first, last, each) / (last if first is ONE else last - first + 1))
 
 
+def _mean_of_first(context: Context, node: Node) -> Term:
+    r"""`\bar x_{n+1}`."""
+    key, count = node.args[0].text, whole_number(context, node.args[1], "a count")
+    index = context.variable(integer("i"), count)
+    context.guess(About.CONVENTION, f"${node.latex}$ is the mean of the first ${node.args[1].latex}$", node, key)
+    return named(key + "_{#1}", total(index, 1, count, member(context, key[5:-1], [index], node)) / count, count)
+
+
 def is_family(context: Context, key: str) -> bool:
     """Whether `x_i` is known to mean something."""
     scope = context.scope
@@ -244,12 +261,16 @@ def subscripted(context: Context, node: Node) -> Term:
         return entries.entry(context, context.value(base), subscripts_of(script), node)
     key, parts = base.latex, subscripts_of(script)
     varies = any(index_name(part) in context.locals for part in script.walk())
+    if context.scope.hints.get(node.latex) == Hint(random=True) and context.fact("column", key):
+        varies = True  # that an entry is random makes it no symbol of its own
     if (node.latex in context.locals or (not varies and has_value(context, node.latex))) and (
         not (context.generic and script.kind is Kind.NUMBER) or node.latex in context.locals
     ):
         return name(context, node)
     if lex.is_operator(key) or key in context.scope.operators:
         raise ReadError(f"${key}$ has nothing to act on", node.span)
+    if (resized := at_another_size(context, key, script, node)) is not None:
+        return resized
     if (special := _special(context, node)) is not None:
         return special
     if len(parts) == 1 and entries.starts_at_zero(context, key, parts[0]):
@@ -290,6 +311,8 @@ def subscripted(context: Context, node: Node) -> Term:
         if not context.fact("doubly indexed", key[5:-1]) and not context.choose(About.CONVENTION, node, node, *options):
             return name(context, base)
     if key.startswith(r"\bar") and not arities and not varies and is_family(context, key[5:-1]):
+        if script.kind is Kind.SUM and script.args[0].is_a(Kind.NAME, "n", "N"):
+            return _mean_of_first(context, node)
         if not script.is_a(Kind.NAME, "n", "N"):
             return name(context, node)
         return name(context, base)

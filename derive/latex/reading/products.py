@@ -36,8 +36,9 @@ from derive.latex.reading.factors import Factors, is_series
 from derive.latex.reading.heads import head, is_capital, letter_of, mentions, repeated_indices
 from derive.latex.reading.matrices import run_of
 from derive.latex.reading.ranges import over_range
+from derive.latex.reading.scope import Form
 from derive.latex.reading.tree import Kind, Node, combined, remembered
-from derive.latex.reading.usage import MEMBERS
+from derive.latex.reading.usage import MEMBERS, has_dot_products
 from derive.terms import Op, Sort, Term, indicator, make, named
 from derive.terms.term import ONE, ZERO
 
@@ -174,6 +175,11 @@ class _Run(Factors):
 
     def times(self, left: list[Term], mark: Node, node: Node) -> list[Term]:
         right = self.operand(mark)
+        if mark.text == r"\cdot" and any(map(has_dot_products, self.context.in_view)):
+            options = "the dot is the inner product of vectors", "the dot multiplies numbers"
+            symbols = [part for part in (left[-1], right[0]) if shapes.guessed_scalar(self.context, part)]
+            if symbols and not self.context.choose(About.CONVENTION, "dot", mark, *options, doubtful=True):
+                shapes.promote(self.context, symbols[0], Form.VECTOR, transposed=True)
         if (
             mark.text == r"\cdot"
             and not all(part.is_scalar for part in left)

@@ -46,7 +46,7 @@ def over_range(context: Context, op: Op, operator: Node, reach: Node, body: Call
     if below is not None and below.kind is Kind.NUMBER:
         names, lower, conditions = _unnamed_index(context, reach), below, list[Node]()
     else:
-        names = _indices(context, operator, below) if below is not None else _unnamed_index(context, reach)
+        names = _indices(context, operator, below, reach) if below is not None else _unnamed_index(context, reach)
         lower, conditions = _stated(below, names, operator)
     if below is not None and not names:
         raise ReadError("no index can be found under this operator", operator.span)
@@ -128,13 +128,14 @@ def _has_range(context: Context, body: Term) -> bool:
     return any(term.op is Op.SYMBOL and term.name in context.scope.ranges for term in subterms(body))
 
 
-def _indices(context: Context, operator: Node, below: Node) -> list[str]:
+def _indices(context: Context, operator: Node, below: Node, reach: Node) -> list[str]:
     names = list(bound_by(operator))
     if below.kind is Kind.RELATION and below.text in lex.ORDERS and (other := index_name(below.args[1])):
         # In i < j both are summed over, unless j has a life outside.
         outside = (
             other in context.locals or other not in "ijklst" or any(other in _outside(root) for root in context.roots)
         )
+        outside = outside or other not in mentions(reach)
         options = [f"only ${names[0] if names else ''}$ is summed over", f"${other}$ is summed over too"]
         if other not in context.locals and other in "ijklst":
             outside = (

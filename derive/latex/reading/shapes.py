@@ -214,6 +214,10 @@ def _fitted(context: Context, term: Term, model: Term, node: Node, verb: str, *,
     capital = term.op is Op.SYMBOL and is_capital(term.name)
     if term.is_scalar and (columns is ONE or capital or not all(can_settle(context, *pair) for pair in pairs)):
         promote(context, term, Form.VECTOR if columns is ONE else Form.ROW if rows is ONE else Form.MATRIX)
+    for one, other in ((term, model), (model, term)):
+        product = one.args[0] if one.op is Op.NEG else one
+        if product.op is Op.MUL and other.shape[1] is ONE and not can_settle(context, one.shape[1], ONE):
+            promote(context, product.args[-1], Form.VECTOR)  # the γ of Xβ + Zγ
     settle(context, *pairs)
     if term.is_scalar and verb == "add" and ONE in model.shape:
         context.guess(About.CONVENTION, "a scalar added to a vector is added to each entry", node)

@@ -108,7 +108,7 @@ def _with_stray_indices(context: Context, parts: list[Node]) -> list[Node]:
             continue
         name = _REACHING[factors[start].core.text]
         indices = set(bound_by(factors[start])) - context.locals.keys()
-        strays = [k for k in range(place + 1, len(parts)) if indices & mentions(parts[k])]
+        strays = [k for k in range(place + 1, len(parts)) if (indices - _rebound(parts[k])) & mentions(parts[k])]
         options = f"{name} reaches the later terms that have its variable", f"{name} ends at the next plus or minus"
         if strays and not context.choose(About.GROUPING, ("stray", part), part, *options):
             body = combined(
@@ -117,6 +117,10 @@ def _with_stray_indices(context: Context, parts: list[Node]) -> list[Node]:
             whole = _signed_like(part, [*factors[: start + 1], Node(Kind.GROUP, "()", (body,), body.span)])
             return [*parts[:place], whole, *_with_stray_indices(context, parts[strays[-1] + 1 :])]
     return parts
+
+
+def _rebound(summand: Node) -> set[str]:
+    return {name for factor in unsigned(summand).factors if factor.core.text in _REACHING for name in bound_by(factor)}
 
 
 def _sum_with_dots(context: Context, segments: list[list[Node]], signs: list[Node], node: Node) -> Term:

@@ -9,10 +9,11 @@ from functools import lru_cache
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context, Restart
 from derive.latex.reading.errors import Misfit, ReadError
-from derive.latex.reading.heads import INDEX_LETTERS, index_name, is_bold, is_capital, letter_of
+from derive.latex.reading.heads import INDEX_LETTERS, index_name, is_bold, is_capital, letter_of, mentions, upper_limits
 from derive.latex.reading.lexicon import GREEK
 from derive.latex.reading.scope import NO_HINT, Definition, Form, Hint, Signature
 from derive.latex.reading.tree import Kind, Node
+from derive.latex.reading.usage import MEMBERS
 from derive.terms import Domain, Op, Sort, Term, named, sqrt, substitute
 from derive.terms.term import ONE, SCALAR, Declaration, declare
 
@@ -67,7 +68,7 @@ def invent(
         learnt.forms[signature] = Form.SCALAR
         context.restart_afresh()
     random = signature in learnt.random or (like is not None and like.is_random) if hint.random is None else hint.random
-    random = random or (hint.random is None and key in context.subjects)
+    random = random or (hint.random is None and key + MEMBERS * bool(indices) in context.subjects)
     random = (random or form is Form.EVENT) and not arguments and form is not Form.SIZE
     domain = Domain.REAL if arguments else _DOMAINS.get(form, Domain.REAL)
     symbol = _declared(Declaration(key, shape, domain, random, indices + arguments, bool(arguments)))
@@ -159,6 +160,21 @@ def defined(
         labelled = body.sort is not Sort.VALUE or (isinstance(definition.body, Term) and body.op is Op.NAMED)
         context.expanded[use] = body if labelled else named(_label(signature), body, *values)
     return context.expanded[use]
+
+
+def at_another_size(context: Context, key: str, script: Node, node: Node) -> Term | None:
+    r"""`S_{n+1}`, where `S_n` is defined as a sum up to `n`."""
+    for letter in "nN":
+        signature = Signature(f"{key}_{{{letter}}}")
+        definition = context.scope.definitions.get(signature)
+        if definition is None or not isinstance(definition.body, Node) or key in mentions(definition.body):
+            continue
+        is_other = script.is_a(Kind.NAME, "m") and letter in upper_limits(definition.body)
+        if is_other or letter in mentions(script):
+            count = whole_number(context, script, "a count")
+            body = _expand(context, signature, Definition(definition.body, (letter,)), [count], node)
+            return named(key + "_{#1}", body, count)
+    return None
 
 
 def _label(signature: Signature) -> str:

@@ -390,6 +390,10 @@ class _Tokeniser:
         padded = bool(inner) and (inner[0].spaced or inner[0].text in lex.SPACES)
         if not words.strip():
             return []
+        if words in ("0", "1") and name == r"\textbf":
+            return [self.token(Type.NAME, _in_font(words, "bold"), start)]
+        if re.fullmatch(r"\d+(\.\d+)?", words) and not padded:
+            return [self.token(Type.NUMBER, words, start)]
         if (
             re.fullmatch(r"[A-Za-z]+|([A-Z][a-z]+|inv|inverse|log)-[A-Za-z]+|const\.", words)
             and lex.connective(words) is None

@@ -99,7 +99,7 @@ def distributed_in(node: Node) -> frozenset[str]:
     side = node.args[0] if node.is_a(Kind.RELATION, r"\sim") else None
     subjects = [] if side is None else list(map(head, (side.args[0] if side.kind is Kind.GIVEN else side).items))
     plain = [one for one in subjects if one is not None and not one.arguments and not one.squared]
-    return frozenset(one.base if any(map(index_name, one.subscripts)) else one.key for one in plain)
+    return frozenset(one.base + MEMBERS if any(map(index_name, one.subscripts)) else one.key for one in plain)
 
 
 def is_called(name: Node, node: Node) -> bool:
@@ -107,3 +107,12 @@ def is_called(name: Node, node: Node) -> bool:
     pairs = (pair for part in node.walk() for pair in pairwise(part.factors))
     before_bracket = any(first == name and second.core.is_a(Kind.GROUP, "()") for first, second in pairs)
     return before_bracket and (name.latex not in values_in(node) or letter_of(name.latex) in tuple("fgh"))
+
+
+@remembered
+def has_dot_products(node: Node) -> bool:
+    r"""Whether it has both `a \cdot a` and `a \cdot b`. Of a number, the first would be written as a square."""
+    runs = (zip(part.args, part.args[1:], part.args[2:], strict=False) for part in node.walk() if part.factors[2:])
+    pairs = {(a, b) for run in runs for a, dot, b in run if dot.text == r"\cdot" and a.kind is b.kind is Kind.NAME}
+    squared = {a for a, b in pairs if a == b and a.text in tuple("abuvwxy")}
+    return any(a != b and squared & {a, b} for a, b in pairs)

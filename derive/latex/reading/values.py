@@ -435,11 +435,15 @@ def _is_power_t(context: Context, term: Term, node: Node, *, from_matrices: bool
         return True
     if not counted:
         return False
-    multiplies = any(node in part.args[:-1] for root in context.in_view for part in root.walk() if part.factors[1:])
-    likely = multiplies and not mentions(node) <= _USUALLY_RAISED
+    likely = _multiplies(context, node) and not mentions(node) <= _USUALLY_RAISED
     return (
         context.choose(About.CONVENTION, ("T", node), node, *options[:: 1 if likely else -1], doubtful=True) == likely
     )
+
+
+def _multiplies(context: Context, node: Node) -> bool:
+    """Whether this stands before another factor somewhere."""
+    return any(node in part.factors[:-1] for root in context.in_view for part in root.walk())
 
 
 def _t_transposes(context: Context, node: Node) -> bool:
@@ -450,11 +454,14 @@ def _t_transposes(context: Context, node: Node) -> bool:
         return False
     term = context.value(node.args[0])
     vector = head(node.args[0]) is not None and letter_of(node.args[0].latex) in (*"uvwxyXY", r"\beta", r"\mu")
-    if term.is_scalar and not (vector and shapes.guessed_scalar(context, term) and context.fact("matrices")):
+    if term.is_scalar and not (
+        vector and shapes.guessed_scalar(context, term) and (context.fact("matrices") or _multiplies(context, node))
+    ):
         return False
     options = ["$t$ marks a transpose", "$t$ is a power or an index"]
     counted = not context.is_free("t") and term.shape[0] is term.shape[1]
-    return context.choose(About.CONVENTION, "t", node, *options[:: -1 if counted else 1]) == counted
+    order = -1 if counted else 1
+    return context.choose(About.CONVENTION, "t", node, *options[::order], doubtful=not counted) == counted
 
 
 def _primed(context: Context, node: Node) -> Term:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from functools import lru_cache
 
 from derive.latex.writing import glyphs
 from derive.latex.writing.propositions import to_latex
@@ -26,6 +27,7 @@ def to_text(term: Term) -> str:
     return latex_to_text(to_latex(term))
 
 
+@lru_cache(maxsize=4096)
 def latex_to_text(latex: str) -> str:
     return printable(re.sub(" +", " ", _run(tokenise(latex))).replace(" ,", ",").strip())
 
