@@ -185,7 +185,7 @@ state(
     "linear_recurrence",
     "Stability of a linear recurrence",
     "The response to an impulse is absolutely summable exactly when every characteristic root is inside the "
-    "unit circle.",
+    "unit circle. A stationary solution is then a function of the past of what drives it.",
     lambda: implies(
         a >= 0, iff(T.roots_inside(k, a, f[k]), T.summable(j, 0, T.recurrence(k, a, j, f[k], T.indicator(eq(k, 0)))))
     ),
@@ -273,8 +273,8 @@ state(
 state(
     "conditional_expectation",
     "Conditional expectation",
-    "Its expectation given less is the expectation given less (the tower rule). It keeps signs and finite moments, "
-    "ignores independent information, and may be worked out with what is given held fixed.",
+    "Conditioning on more and then on less is conditioning on less (the tower rule). It keeps signs and finite "
+    "moments, ignores independent information, and may be worked out with what is given held fixed.",
 )
 state("bayes", "Bayes' theorem", "The posterior density is proportional to the prior density times the likelihood.")
 

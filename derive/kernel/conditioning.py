@@ -106,6 +106,20 @@ def irrelevance(independence: Term) -> Theorem:
     return concluded(eq(_mean(Y, jointly(B, C)), _mean(Y, C)), [independence], ["conditional_expectation"])
 
 
+def held_fixed(pair: Term, function: Lambda, value: Lambda, where: Term) -> Theorem:
+    """X and Y are independent, and E f(X, y) = g(y) wherever Y lies ⊢ E[f(X, Y) | Y] = g(Y).
+
+    `where` is a condition on the parameter of g.
+    """
+    X, Y = expect(pair, Op.INDEPENDENT)
+    [y] = value.parameters
+    if y.is_integer or y in pair.free | function.free or where.is_random:
+        raise KernelError("the point must be a new real symbol, and its range fixed")
+    fixed = T.forall(y, T.implies(where, eq(E(image(function, X, y)), image(value, y))))
+    result = eq(make(Op.MEAN_GIVEN, image(function, X, Y), Y), image(value, Y))
+    return concluded(result, [pair, fixed, surely(T.substitute(where, {y: Y}))], ["conditional_expectation"])
+
+
 def at_random_count(whole: Term, function: Lambda, value: Lambda) -> Theorem:
     """The terms are independent of N, and E f(S_n) = g(n) for every count n ⊢ E[f(S_N) | N] = g(N)."""
     index, first, count, member = expect(whole, Op.RANDOM_SUM)

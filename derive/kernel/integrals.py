@@ -228,14 +228,15 @@ def power_series(name: str, power: int, skipped: int) -> Theorem:
 
 
 def binomial_sum(power: int) -> Theorem:
-    """⊢ the sum of k^power C(m, k) x^k for k from 0 to m."""
+    """⊢ the sum of k^power C(m, k) x^k a^(m-k) for k from 0 to m."""
     k, m = T.integer("k"), T.integer("m")
     if not 0 <= power <= MOST_DERIVATIVES:
         raise KernelError(f"the power is at most {MOST_DERIVATIVES}")
-    value = (1 + x) ** m
+    value = (a + x) ** m
     for _ in range(power):
         value = x * T.derivative(value, x)
-    return concluded(eq(T.total(k, 0, m, k**power * T.choose(m, k) * x**k), value), [m >= 0], ["binomial_theorem"])
+    whole = T.total(k, 0, m, k**power * T.choose(m, k) * x**k * a ** (m - k))
+    return concluded(eq(whole, value), [m >= 0], ["binomial_theorem"])
 
 
 def constant_gap(statement: Term, constant: Term) -> Theorem:

@@ -71,17 +71,20 @@ def eventually(statement: Term, other: Term, start: Term, guards: Sequence[tuple
     variable, value, body = _proper(statement).args[0], *statement.args[-2:]
     point = statement.args[1] if statement.op is Op.TENDS_TO else INFINITY
     fixed = [start, point, value, *(limit for _, limit in guards)]
-    if any(variable in part.free for part in fixed) or (statement.op in _RANDOM_MODES and (guards or start.is_random)):
-        raise KernelError("the start and the limits must be fixed, and only a limit of numbers takes guards")
+    if any(variable in part.free for part in fixed) or start.is_random:
+        raise KernelError("the start and the limits must be fixed")
     if point.op is Op.INFINITY:
         near = variable >= start if point is INFINITY else variable <= start
     else:
         near = {1: variable > point, -1: variable < point, 0: T.ne(variable, point)}[statement.data]
-    same = eq(body, other) if statement.op is Op.TENDS_TO else surely(eq(body, other))
+    same = T.implies(T.all_of(near, *(guard > 0 for guard, _ in guards)), eq(body, other))
+    like = statement
+    if statement.op in _RANDOM_MODES:  # the guards then hold with a probability that tends to 1
+        same, like = make(Op.ALMOST_SURELY, same), make(Op.CONVERGES_IN_PROBABILITY, variable, ZERO, ZERO)
     hypotheses = [
         converging(statement, variable, other, value),
-        T.forall(variable, T.implies(T.all_of(near, *(guard > 0 for guard, _ in guards)), same)),
-        *(part for guard, limit in guards for part in (converging(statement, variable, guard, limit), limit > 0)),
+        T.forall(variable, same),
+        *(part for guard, limit in guards for part in (converging(like, variable, guard, limit), surely(limit > 0))),
     ]
     return concluded(statement, hypotheses, ["limits"])
 

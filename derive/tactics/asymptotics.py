@@ -15,7 +15,7 @@ from derive.kernel import Theorem, cut, tautology
 from derive.kernel import limits as rules
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inference import conjuncts, right_side
-from derive.tactics.limits import Approach, Way, approach_of, upright, with_limit
+from derive.tactics.limits import Approach, Way, approach_of, with_limit
 from derive.tactics.named_laws import function_of, parameter_like, with_symbols
 from derive.terms import (
     INFINITY,
@@ -37,6 +37,9 @@ from derive.terms import (
     subterms,
     tabulate,
 )
+
+MOST_DEGREE = 2
+GUARD_DEPTH = 1
 
 
 class Statistic(NamedTuple):
@@ -60,7 +63,8 @@ def _summand(context: Context, body: Term, member: Term) -> Lambda:
 
 def _statistic(approach: Approach, body: Term) -> Statistic:
     n, context = approach.variable, approach.context
-    form = right_side(approach.near.simplified(body))
+    simple = attempt(approach.near.simplified, body)  # it may need a sum not to be 0, which is so only in the limit
+    form = right_side(simple) if simple else approach.near.canonical(body)
     sums = [
         part
         for part in subterms(form)
@@ -80,9 +84,8 @@ def _statistic(approach: Approach, body: Term) -> Statistic:
             member = body_at(fact.statement, i)
             summands = attempt(list, (_summand(context, body_at(whole, i), member) for whole in sums))
             if summands:
-                centre = {m: E(body_at(whole, 1)) for m, whole in zip(means, sums, strict=True)} | {h: ZERO}
                 family = context.prove(mutually_independent(i, 1, INFINITY, member))
-                return Statistic(family, summands, Lambda((*means, h), upright(context, function, centre)))
+                return Statistic(family, summands, Lambda((*means, h), function))
     raise NotProved(eq(body, body))
 
 
@@ -94,6 +97,14 @@ class _Sampled(Approach):
             return [self.by_parts] if self.variable not in body.free else [self._of_numbers]
         weak = [self._in_mean_square] if self.like.op is Op.CONVERGES_IN_PROBABILITY else []
         return [self._stated, self._large_numbers, self.by_parts, *weak]
+
+    def guard(self, term: Term, depth: int) -> Theorem:
+        """Sums over the sample grow with it, so the term is first divided by a power of its size."""
+        sampled = self if self.like.op is not Op.CONVERGES_IN_LAW else _sampled(self.context, self.variable)
+        for power in range(MOST_DEGREE + 1):
+            if found := attempt(Approach.guard, sampled, term / self.variable**power, GUARD_DEPTH):
+                return found
+        raise NotProved(eq(term, term))
 
     def _of_numbers(self, body: Term, depth: int) -> Theorem:
         found = Approach(self.context, make(Op.TENDS_TO, self.variable, INFINITY, body, body, data=0)).of(body, depth)
@@ -185,7 +196,8 @@ def _from_sample(approach: Approach, body: Term) -> Theorem:
 
 
 def by_central_limit(context: Context, goal: Term) -> Theorem:
-    approach, body = approach_of(context, goal)
+    plain, body = approach_of(context, goal)
+    approach = _Sampled(context, plain.like)
     for found in (*filter(None, [attempt(_from_sample, approach, body)]), *_from_stated(approach, body)):
         if theorem := attempt(lambda found=found: with_limit(context, approach.as_for(body, found, 1), goal)):  # type: ignore[misc]
             return theorem

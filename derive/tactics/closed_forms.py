@@ -16,7 +16,7 @@ from derive.tactics.context import Context
 from derive.tactics.inference import axiom_part, instance_of, reverse
 from derive.tactics.integration import factored, product_of
 from derive.tactics.lemmas import lemma
-from derive.tactics.power_series import is_power
+from derive.tactics.power_series import growth_factors
 from derive.terms import SCALAR, Lambda, Op, Term, body_at, eq, gamma, integer, scalar, substitute, subterms, total
 
 HIGHEST_POWER = 8
@@ -39,16 +39,18 @@ def _finite_sum(context: Context, part: Term) -> Iterator[Theorem]:
     body = body_at(part, index)
     factors = [pair for pair in factored(inner, body)[1] if index in pair[0].free]
     power = dict(factors).get(index, 0)
-    powers = product_of(pair for pair in factors if is_power(pair[0]))
-    front, steps = factored(inner, substitute(powers, {index: index + 1}) / powers)
-    ratio = front * product_of(steps)
-    others = [pair for pair in factors if pair[0] is not index and not is_power(pair[0])]
-    if not others and 0 <= power <= HIGHEST_POWER and index not in ratio.free:
-        partial = substitute(body, {index: index + 1}) if index in powers.free else index * body
+    growth = growth_factors(inner, tuple(factors), index)
+    others = [pair for pair in factors if pair[0] is not index and pair[0].op not in (Op.POW, Op.EXP)]
+    if not others and 0 <= power <= HIGHEST_POWER:
+        partial = substitute(body, {index: index + 1}) if growth else index * body
         yield context.settled(_telescoping(context, m=part.args[2], F=Lambda((index,), partial)))
-    elif falling := [base.args[0] + index for base, e in others if base.op is Op.GAMMA and e < 0]:
-        tops = [top for top in map(inner.canonical, falling) if index not in top.free]
-        yield from (context.settled(instance_of(rules.binomial_sum(int(power)), m=top - 1, x=ratio)) for top in tops)
+    # In a binomial coefficient, one factorial falls as the index rises. So may the power of a base that can be 0.
+    falling = [(base, -times) for base, times in growth if times < 0 and base.op is not Op.EXP]
+    rising = [(base, times) for base, times in growth if (base, -times) not in falling]
+    for top in (inner.canonical(base.args[0] + index - 1) for base, e in others if base.op is Op.GAMMA and e < 0):
+        if index not in top.free:
+            rule = rules.binomial_sum(int(power))
+            yield context.settled(instance_of(rule, m=top, x=product_of(rising), a=product_of(falling)))
 
 
 def closed_forms(context: Context, part: Term) -> Iterator[Theorem]:

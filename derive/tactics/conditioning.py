@@ -16,10 +16,11 @@ from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.gaussians import normal_given, with_law
 from derive.tactics.independence import by_information
 from derive.tactics.inequalities import by_real_arithmetic
-from derive.tactics.inference import axiom_part, conjuncts, right_side
+from derive.tactics.inference import axiom_part, closed_over, conjuncts, right_side
 from derive.tactics.instances import instances, known
 from derive.tactics.integration import coefficients, features
-from derive.tactics.named_laws import function_of, mean_under_law, parameter_like, with_symbols
+from derive.tactics.named_laws import function_of, mean_under_law, parameter_like, same_information, with_symbols
+from derive.tactics.processes import families
 from derive.terms import (
     AVERAGING,
     INFINITY,
@@ -74,6 +75,19 @@ def _tower(context: Context, quantity: Term, finer: Term, coarser: Term) -> Theo
     return context.settled(rules.tower(quantity, finer, coarser, context.signs))
 
 
+def _averaged(context: Context, inner: Theorem, given: Term) -> Theorem:
+    """From a value for the mean given more, one for the mean given this."""
+    quantity, finer = inner.conclusion.args[0].args
+    twice = _tower(context, quantity, finer, given)
+    outer = right_side(twice)
+    same = kernel.congruence(outer, make(outer.op, right_side(inner), *outer.args[1:]))
+    return chain(twice, cut(same, kernel.almost_surely(inner)))
+
+
+def _by_way_of(context: Context, inside: Term, finer: Term, given: Term) -> Theorem:
+    return _averaged(context, context.simplified(make(Op.MEAN_GIVEN, inside, finer)), given)
+
+
 def _with_inner_means(context: Context, inside: Term, given: Term) -> Theorem:
     means = [part for part in dict.fromkeys(_outer_parts(inside)) if part.op is Op.MEAN_GIVEN]
     for mean in means:
@@ -107,20 +121,20 @@ def _finer(context: Context, inside: Term, given: Term) -> Iterator[Term]:
 
 
 def _through_finer(context: Context, inside: Term, given: Term) -> Theorem:
-    families = {symbol for symbol in inside.free if symbol.is_random and symbol.data.arity}
+    members = {symbol for symbol in inside.free if symbol.is_random and symbol.data.arity}
     for finer in dict.fromkeys(_finer(context, inside, given)):
         if not is_known(context, given, finer) or is_known(context, finer, given) or is_known(context, inside, finer):
             continue
         inner = mean_given(inside, finer)
         value = right_side(context.simplified(inner))
         left_over = {part for part in subterms(context.canonical(inner)) if part.op is Op.MEAN_GIVEN}
-        # Without information to stop at, a recurrence would unwind for ever.
-        unwinds = not given.is_random and not families.isdisjoint(value.free) and not _is_earlier_part(value, inside)
-        if left_over.isdisjoint(subterms(value)) and not unwinds:
-            twice = _tower(context, inside, finer, given)
-            outer = right_side(twice)
-            same = kernel.congruence(outer, make(outer.op, value, *outer.args[1:]))
-            return chain(twice, cut(same, kernel.almost_surely(context.simplified(inner))))
+        # Without information to stop at, a recurrence would unwind for ever, unless stationarity closes it.
+        unwinds = not given.is_random and not members.isdisjoint(value.free) and not _is_earlier_part(value, inside)
+        if left_over.isdisjoint(subterms(value)) and (
+            not unwinds or members <= families(context, Op.STATIONARY).keys()
+        ):
+            found = _by_way_of(context, inside, finer, given)
+            return chain(found, context.simplified(right_side(found))) if unwinds else found
     raise NotProved(eq(inside, inside))
 
 
@@ -143,6 +157,34 @@ def _without_irrelevant(context: Context, inside: Term, given: Term) -> Theorem:
             goal = independent_given(inside, jointly(*dropped), *kept) if kept else independent(inside, given)
             if found := attempt(by_information, context, goal):
                 return cut(rules.irrelevance(goal), found)
+    raise NotProved(eq(inside, inside))
+
+
+def _factor_apart(context: Context, inside: Term, given: Term) -> Theorem:
+    """Where one factor is independent of the others and of what is given, condition on those others too."""
+    [(factors, _)] = context.poly(inside)
+    for own in factors if len(factors) > 1 else ():
+        finer = jointly(given, *(base for base, _ in factors if base is not own[0]))
+        if attempt(by_information, context, independent(own[0], finer)):
+            return _by_way_of(context, inside, finer, given)
+    raise NotProved(eq(inside, inside))
+
+
+def _with_one_fixed(context: Context, inside: Term, given: Term) -> Theorem:
+    """A function of two independent quantities with named laws, such as [X < Y], averaged over one at a time."""
+    first, second = _unknowns(inside)
+    named = {fact.conclusion.args[0]: fact.conclusion.args[1] for fact in known(context, Op.DISTRIBUTED, inside)}
+    for X, Y in ((first, second), (second, first)) if first in named and second in named else ():
+        if given is Y or not given.is_random:
+            pair = by_information(context, independent(X, Y))
+            x, y = parameter_like(X), context.fresh(parameter_like(Y, "y"), inside)
+            body, where = with_symbols(inside, {X: x, Y: y}), law_support(named[Y], y)
+            fixed = context.supposing(where).simplified(E(substitute(body, {x: X})))
+            if rule := attempt(
+                rules.held_fixed, pair.conclusion, Lambda((x, y), body), Lambda((y,), right_side(fixed)), where
+            ):
+                inner = context.knowing(closed_over(fixed, (where,), (y,))).settled(cut(rule, pair))
+                return inner if given is Y else _averaged(context, inner, given)
     raise NotProved(eq(inside, inside))
 
 
@@ -261,9 +303,12 @@ def conditional_values(context: Context, part: Term) -> Iterator[Theorem]:
     if part.op not in (Op.EXPECTATION, Op.MEAN_GIVEN):
         return
     inside, given = (*part.args, ONE)[:2]
-    ways = [_with_inner_means, _through_finer]
+    ways = [_with_inner_means, _through_finer, _with_one_fixed]
     if given.is_random:
-        ways = [_without_irrelevant, _of_random_sum, *ways, _in_normal_vector, _under_posterior]
+        ways = [_without_irrelevant, _factor_apart, _of_random_sum, *ways]
+        stated = (fact.conclusion for fact in known(context, Op.DISTRIBUTED_GIVEN, inside))
+        if not any(law.args[0].free & inside.free and same_information(context, law.args[2], given) for law in stated):
+            ways += [_in_normal_vector, _under_posterior]
     for way in ways:
         if found := attempt(way, context, inside, given):
             yield found

@@ -150,7 +150,7 @@ class Context(ABC):
                 yield from self._split(part, variables)
         elif op is not Op.TRUE:
             guards = tuple(sorted(theorem.hypotheses - self.base, key=lambda guard: guard.key))
-            idle = variables and guards and statement.free.isdisjoint(variables)
+            idle = variables and statement.free.isdisjoint(variables)
             first = attempt(_at_first_member, theorem, variables, guards) if idle else None
             yield Fact(first) if first else Fact(theorem, variables, guards)
             for consequence in self.consequences(theorem):

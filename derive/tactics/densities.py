@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive import kernel
-from derive.kernel import Theorem, assume, cut, tautology
+from derive.kernel import Theorem, cut, tautology
 from derive.kernel import integrals as rules
 from derive.kernel.normal.polynomials import Poly, term_of
 from derive.tactics.context import Context, NotProved, attempt
@@ -17,6 +17,7 @@ from derive.tactics.inequalities import by_real_arithmetic
 from derive.tactics.inference import closed_over, instance_of
 from derive.tactics.integration import factored, product_of
 from derive.tactics.lemmas import lemma
+from derive.tactics.positivity import taken_for_granted
 from derive.tactics.probability import presentable
 from derive.terms import (
     ONE,
@@ -25,12 +26,9 @@ from derive.terms import (
     body_at,
     declare,
     forall,
-    gamma,
     integral_over,
     log,
     make,
-    ne,
-    positive_density,
     scalar,
     subterms,
 )
@@ -38,53 +36,13 @@ from derive.terms import (
 w = scalar("w")
 
 
-def _taken_for_granted(context: Context, convention: Term) -> Theorem:
-    if not context.search.assumes_moments:
-        raise NotProved(convention)
-    context.search.assumed.add(convention)
-    return assume(convention)
-
-
 def assumed_integrable(context: Context, goal: Term) -> Theorem:
     """That an integral over a space converges, as one more assumption that the report lists."""
     loose = sorted(goal.free - context.search.standing, key=lambda symbol: symbol.key)
-    theorem = _taken_for_granted(context, forall(loose, presentable(goal)))
+    theorem = taken_for_granted(context, forall(loose, presentable(goal)))
     for symbol in loose:
         theorem = kernel.specialise(theorem, symbol)
     return tautology(goal, theorem)
-
-
-@lemma
-def _gamma_is_positive(context: Context) -> Theorem:
-    return context.supposing(w > 0).algebra(gamma(w) > 0)
-
-
-@lemma
-def _positive_is_not_zero(context: Context) -> Theorem:
-    return context.supposing(w > 0).algebra(ne(w, 0))
-
-
-def _positive(context: Context, part: Term) -> Theorem:
-    if part.op is Op.GAMMA:
-        return context.settled(_gamma_is_positive(context, w=part.args[0]))
-    # Only a side condition may lean on the convention: whether a density is positive is a fair question.
-    if context.search.aside < 2:
-        raise NotProved(part > 0)
-    return cut(rules.density_sign(part), _taken_for_granted(context, positive_density(part.args[0])))
-
-
-def by_positive_parts(context: Context, goal: Term) -> Theorem:
-    """A sign that follows from those of the densities and the gamma functions in it."""
-    form = context.canonical(goal)
-    parts = [part for part in subterms(form) if part.op in (Op.GAMMA, Op.DENSITY) and part.free <= form.free]
-    signs = [sign for part in parts if (sign := attempt(_positive, context, part))]
-    if not signs:
-        raise NotProved(goal)
-    if goal.op is Op.NE and (
-        direct := attempt(context.restated, cut(_positive_is_not_zero(context, w=parts[0]), signs[0]), goal)
-    ):
-        return context.settled(direct)
-    return attempt(context.knowing(*signs).algebra, goal) or by_real_arithmetic(context, goal, tuple(signs))
 
 
 def _opened(context: Context, poly: Poly, points: dict[str, Term]) -> Iterator[tuple[int, Term]]:

@@ -9,6 +9,7 @@ from derive.kernel import Theorem, cut, tautology
 from derive.kernel import conditioning as rules
 from derive.kernel.normal.polynomials import term_of
 from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.forecasts import innovations
 from derive.tactics.inference import axiom_part, conjuncts, consequent
 from derive.tactics.instances import known
 from derive.tactics.named_laws import function_of
@@ -73,8 +74,12 @@ def _within_family(context: Context, family: Theorem, goal: Term) -> Theorem:
 
 def by_information(context: Context, goal: Term) -> Theorem:
     """Independence, given something or not, of functions of what is known to be independent."""
-    for op in (Op.INDEPENDENT, Op.INDEPENDENT_GIVEN):
-        for fact in known(context, op, goal):
+    for facts in (
+        known(context, Op.INDEPENDENT, goal),
+        known(context, Op.INDEPENDENT_GIVEN, goal),
+        innovations(context, goal),
+    ):
+        for fact in facts:
             rule = attempt(rules.independence_from, fact.conclusion, goal, context.signs)
             if rule and (found := attempt(context.settled, cut(rule, fact))):
                 return found
@@ -126,7 +131,7 @@ def _functions_of_members(context: Context, first: Term, last: Term, index: Term
 def independent_subfamily(context: Context, goal: Term) -> Theorem:
     """Functions of some of the members of a family that is known to be independent."""
     i = context.fresh(integer("i"), goal)
-    return context.restated(_functions_of_members(context, *goal.args[1:3], i, body_at(goal, i)), goal)
+    return context.restated(_functions_of_members(context, goal.args[1], goal.args[2], i, body_at(goal, i)), goal)
 
 
 def _factorised(context: Context, inside: Term) -> Theorem:
@@ -168,6 +173,5 @@ def product_values(context: Context, part: Term) -> Iterator[Theorem]:
         return
     if any(fact.statement.op in (Op.INDEPENDENT, Op.MUTUALLY_INDEPENDENT) for fact in context.facts):
         inside = part.args[0]
-        several = inside.op in (Op.PRODUCT, Op.EXP, Op.MUL) and attempt(_over_sample, context, inside)
-        if found := several or (inside.op is Op.MUL and attempt(_factorised, context, inside)):
-            yield found
+        if inside.op in (Op.PRODUCT, Op.EXP, Op.MUL):
+            yield attempt(_over_sample, context, inside) or _factorised(context, inside)

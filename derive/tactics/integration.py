@@ -72,7 +72,9 @@ def from_parts(context: Context, rule: Theorem, *parts: Valued) -> Valued:
     """Finish a rule that gives a value in terms of these parts."""
     rule = cut(rule, *(part.convergence for part in parts))
     needs = sorted(rule.hypotheses - context.base - context.search.assumed, key=lambda need: need.key)
-    rule = cut(rule, *(pointwise(context, need) for need in needs))
+    conditions = [pointwise(context, need) for need in needs]
+    rule = cut(rule, *conditions)
+    context = context.knowing(*(one for one in conditions if one.conclusion.op is Op.AND))  # signs for the value
     equation, convergence = (tautology(side, rule) for side in rule.conclusion.args)
     known = replaced(context, right_side(equation), {part.whole: part.equation for part in parts})
     equation = chain(equation, known) if known else equation
@@ -249,7 +251,7 @@ class _Integral:
             if (root := root_of(inner, feature.args[0], x)) is not None:
                 return Substitution.ODDS, -root
             [feature] = features(inner, feature.args[0], x)
-        [power] = coefficients(inner, features(inner, log(feature), x), log(x)) or ()
+        [power] = coefficients(inner, features(inner, log(feature), x), log(x)) or []
         return Substitution.POWER, 1 / power
 
     def _by_antiderivative(self, whole: Term, factors: Sequence[tuple[Term, Operand]]) -> Valued:
@@ -299,7 +301,7 @@ class _Integral:
 
     def _of_bell(self, factors: Sequence[tuple[Term, Operand]]) -> Term:
         x = self.x
-        a, minus_b = coefficients(self.inner, self._read(factors)[1], x, x**2) or ()
+        a, minus_b = coefficients(self.inner, self._read(factors)[1], x, x**2) or []
         return (
             sqrt(-PI / minus_b) * exp(-(a**2) / (4 * minus_b)) * normal_cdf(-(a + 2 * minus_b * x) / sqrt(-2 * minus_b))
         )

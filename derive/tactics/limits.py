@@ -50,16 +50,6 @@ def _limit_in(theorem: Theorem) -> Term:
     return theorem.conclusion.args[-2]
 
 
-def upright(context: Context, term: Term, at: dict[Term, Term]) -> Term:
-    """The same normal form, with what stands under each root positive at this point, so that it is smooth there."""
-    if term.free.isdisjoint(at) or term.op.binds:
-        return term
-    args = [upright(context, arg, at) for arg in term.args]
-    if term.op is Op.SQRT and attempt(context.briefly, substitute(args[0], at) < 0):
-        args = [-args[0]]
-    return rebuild(term, args)
-
-
 class Approach:
     """One variable on its way to one point. `like` is a statement about it, whose body and limit do not matter."""
 
@@ -95,7 +85,14 @@ class Approach:
             return [self.by_parts]
         if self.point.op is not Op.INFINITY:
             return [self._stated, self._quotient, self._from_infinity, self.in_normal_form, self.by_parts]
-        return [self._stated, self._outgrown, self._from_zero, self.in_normal_form, self.by_parts]
+        return [
+            self._stated,
+            self._outgrown,
+            self._from_zero,
+            self._by_dominant_term,
+            self.in_normal_form,
+            self.by_parts,
+        ]
 
     def _stated(self, body: Term, _: int) -> Theorem:
         for fact in self.context.facts:
@@ -131,15 +128,13 @@ class Approach:
         other, value = theorem.conclusion.args[-1], _limit_in(theorem)
         same = attempt(kernel.by_algebra, eq(body, other), self.near.signs)
         needs = sorted(same.hypotheses - set(self.near.signs), key=lambda need: need.key) if same else []
-        moving = [
-            need for need in needs if self.variable in need.free and need.op in (Op.NE, Op.GT) and not need.is_random
-        ]
-        guards = list(filter(None, (attempt(self._guard, need.args[0], depth) for need in moving)))
+        moving = [need for need in needs if self.variable in need.free and need.op in (Op.NE, Op.GT)]
+        guards = list(filter(None, (attempt(self.guard, need.args[0], depth) for need in moving)))
         pairs = [(guard.conclusion.args[-1], _limit_in(guard)) for guard in guards]
         rule = rules.eventually(self.statement(body, value), other, self.start, pairs)
         return self.context.settled(cut(rule, theorem, *guards))
 
-    def _guard(self, term: Term, depth: int) -> Theorem:
+    def guard(self, term: Term, depth: int) -> Theorem:
         """The limit of a multiple of the term, which is positive if the term's own is not 0."""
         value = self.context.canonical(_limit_in(self.of(term, depth)))
         if value is ZERO:
@@ -164,9 +159,7 @@ class Approach:
         v, near, at = self.variable, self.near, {self.variable: self.point}
         space, poly = near.space, near.poly(body)
         top, below = space.run(lambda: space.cleared(poly))[0]
-        numerator, denominator = (
-            upright(self.context, side, at) for side in (term_of(top, body.shape), product_of(below))
-        )
+        numerator, denominator = term_of(top, body.shape), product_of(below)
         slope = denominator
         for order in range(MOST_ORDER + 1):
             if self.context.poly(substitute(slope, at)):
@@ -174,6 +167,18 @@ class Approach:
                 needs = sorted(rule.hypotheses, key=lambda need: (need.op is not Op.EQ, need.key))
                 return self.as_for(body, cut(rule, *(self._evident(need) for need in needs)), depth)
             slope = derivative(slope, v)
+        raise NotProved(eq(body, body))
+
+    def _by_dominant_term(self, body: Term, depth: int) -> Theorem:
+        """Of a quotient, with its top and its bottom divided by a term of the bottom."""
+        space, poly = self.near.space, self.near.poly(body)
+        top, below = space.run(lambda: space.cleared(poly))[0]
+        bottom = self.near.poly(product_of(below))
+        for monomial in bottom if len(bottom) > 1 else ():
+            if self.variable in (divisor := term_of({monomial: 1})).free:
+                parts = (self.near.canonical(side / divisor) for side in (term_of(top, body.shape), term_of(bottom)))
+                if found := attempt(self.by_parts, make(Op.DIV, *parts), depth):
+                    return self.as_for(body, found, depth)
         raise NotProved(eq(body, body))
 
     def _evident(self, need: Term) -> Theorem:
@@ -214,7 +219,7 @@ class Approach:
         logarithms = int(dict(factors).get(log(v), 0))
         powers = product_of(pair for pair in factors if pair[0].op is Op.POW and v in pair[0].free)
         rest = [pair for pair in factors if pair[0].op is not Op.POW and pair[0] is not log(v)]
-        power, rate = coefficients(near, features(near, log(product_of(rest)), v), log(v), v) or ()
+        power, rate = coefficients(near, features(near, log(product_of(rest)), v), log(v), v) or []
         ratio = near.canonical(exp(rate) * substitute(powers, {v: 3}) / substitute(powers, {v: 2}))
         vanishing = self.context.settled(rules.growth(v, power, logarithms, ratio))
         standard = vanishing.conclusion.args[-1]

@@ -10,11 +10,11 @@ from collections.abc import Iterator
 
 from derive.kernel import Theorem, by_algebra, cut
 from derive.kernel import integrals as rules
-from derive.kernel.normal.polynomials import Factors, Poly, term_of
+from derive.kernel.normal.polynomials import Factors, Poly, Rational, term_of
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inference import instance_of
 from derive.tactics.integration import Valued, combination, factored, from_parts, product_of, root_of
-from derive.terms import INFINITY, Op, Term, body_at, eq, integer, substitute
+from derive.terms import INFINITY, Op, Term, body_at, eq, exp, integer, substitute
 
 MOST_SKIPPED = 2
 MOST_SPLITS = 3
@@ -36,19 +36,21 @@ def _standard_parts(context: Context, whole: Term) -> list[tuple[Term, Valued]]:
     inner = context.supposing(k >= first)
     groups: dict[Term, Poly] = {}
     for (factors, word), c in inner.poly(body_at(whole, k)).items():
-        groups.setdefault(_ratio(inner, factors, k, first), {})[factors, word] = c
+        groups.setdefault(inner.canonical(product_of(growth_factors(inner, factors, k))), {})[factors, word] = c
     return [part for ratio, poly in groups.items() for part in _matched(context, term_of(poly), k, first, ratio)]
 
 
-def _ratio(context: Context, factors: Factors, k: Term, first: Term) -> Term:
-    """By how much the powers among these factors grow from one term to the next."""
-    powers = product_of(pair for pair in factors if k in pair[0].free and is_power(pair[0]))
-    front, steps = factored(context, substitute(powers, {k: first + 1}) / substitute(powers, {k: first}))
-    return context.canonical(front * product_of(steps))
-
-
-def is_power(base: Term) -> bool:
-    return (base.args[0] if base.op is Op.INVERSE else base).op in (Op.POW, Op.EXP)
+def growth_factors(context: Context, factors: Factors, k: Term) -> list[tuple[Term, Rational]]:
+    """The powers whose product is what the powers with k in their exponents gain from one term to the next."""
+    found = []
+    for base, times in factors:
+        base, times = (base.args[0], -times) if base.op is Op.INVERSE else (base, times)
+        if base.op in (Op.POW, Op.EXP) and k in base.free:
+            step = context.canonical(substitute(base.args[-1], {k: k + 1}) - base.args[-1])
+            if k in step.free or (base.op is Op.POW and (k in base.args[0].free or step.op is not Op.NUMBER)):
+                raise NotProved(eq(base, base))
+            found.append((exp(step), times) if base.op is Op.EXP else (base.args[0], step.data * times))
+    return found
 
 
 def _last_before(context: Context, condition: Term, k: Term, first: Term) -> Term:

@@ -82,7 +82,7 @@ class Equation(NamedTuple):
         return rearranged(context, instance, self.x[time], make(Op.ADD, *terms), 1 / self.front)
 
 
-def _families(context: Context, op: Op) -> dict[Term, Theorem]:
+def families(context: Context, op: Op) -> dict[Term, Theorem]:
     """The families that are known to be stationary, or to be white noise."""
     found = {}
     for fact in context.facts:
@@ -93,7 +93,7 @@ def _families(context: Context, op: Op) -> dict[Term, Theorem]:
     return found
 
 
-def _linear_form(context: Context, fact: Fact) -> tuple[Term, dict[Term, dict[int, Term]]]:
+def linear_form(context: Context, fact: Fact) -> tuple[Term, dict[Term, dict[int, Term]]]:
     """Left minus right, as a constant and each random family's coefficients by offset."""
     [time] = fact.variables
     groups: dict[tuple[Term, int] | None, Poly] = {None: {}}
@@ -115,12 +115,12 @@ def _linear_form(context: Context, fact: Fact) -> tuple[Term, dict[Term, dict[in
 
 
 def _equations(context: Context) -> Iterator[Equation]:
-    steady, noises = _families(context, Op.STATIONARY), _families(context, Op.WHITE_NOISE)
+    steady, noises = families(context, Op.STATIONARY), families(context, Op.WHITE_NOISE)
     for fact in context.facts if steady and noises else ():
         statement = fact.statement
         if statement.op is not Op.EQ or len(fact.variables) != 1 or fact.guards or not statement.is_random:
             continue
-        if not statement.args[0].is_scalar or not (form := attempt(_linear_form, context, fact)):
+        if not statement.args[0].is_scalar or not (form := attempt(linear_form, context, fact)):
             continue
         constant, coefficients = form
         for x, e in permutations(coefficients) if len(coefficients) == 2 else ():
@@ -142,7 +142,7 @@ def _cofactor(rows: Sequence[Sequence[Term]], down: int, across: int) -> Term:
     return -_determinant(minor) if (down + across) % 2 else _determinant(minor)
 
 
-def _stable(context: Context, past: Sequence[Term]) -> Theorem:
+def stable(context: Context, past: Sequence[Term]) -> Theorem:
     """That the roots are inside the unit circle, from a fact that says so or from bounds on the coefficients."""
     k = context.fresh(integer("k"), *past)
     coefficient = past[-1]
@@ -165,7 +165,7 @@ class Solution:
 
     def __init__(self, context: Context, equation: Equation) -> None:
         self.context, self.equation, self.x, self.e = context, equation, equation.x, equation.e
-        self.stable = _stable(context, equation.past)
+        self.stable = stable(context, equation.past)
         self.order, self.newest = len(equation.past), max(equation.shocks)
         self.memory = self.newest - min(equation.shocks)  # beyond this lag the recursion has no forcing
         _, self.level, self.shift = conjuncts(unfolded(equation.steady))
@@ -390,7 +390,7 @@ def _solution(context: Context, family: Term) -> Solution | None:
 
 def process_moments(context: Context, part: Term) -> Iterator[Theorem]:
     """Equations for the mean of a stationary solution, or of its product with itself or with its noise."""
-    if part.op is not Op.EXPECTATION or not part.is_scalar or not _families(context, Op.STATIONARY):
+    if part.op is not Op.EXPECTATION or not part.is_scalar or not families(context, Op.STATIONARY):
         return
     [(factors, _)] = context.poly(part.args[0])
     members = [base for base, power in factors for _ in range(int(power))]

@@ -11,12 +11,14 @@ from derive.tactics import (
     conditioning,
     densities,
     equations,
+    forecasts,
     gaussians,
     independence,
     inverses,
     limits,
     matrices,
     named_laws,
+    positivity,
     probability,
     ranks,
     spectra,
@@ -275,7 +277,8 @@ _CITING_FOR_SCALARS: tuple[Tactic, ...] = (ranks.by_rank, spectra.by_eigenvector
 _ORDER: tuple[Tactic, ...] = (
     evident,
     stated,
-    densities.by_positive_parts,
+    positivity.by_positive_parts,
+    positivity.by_logarithms,
     densities.by_gibbs,
     conditioning.by_conditional_variance,
     arithmetic,
@@ -302,6 +305,8 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
         stated,
         by_iterating,
         equations.by_rewriting,
+        forecasts.by_horizon,
+        forecasts.by_balance,
         equations.by_solving,
         standard_results,
         equations.by_completion,
@@ -313,7 +318,7 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
         equations.by_entries,
         by_logic,
     ),
-    Op.NE: (evident, stated, densities.by_positive_parts, arithmetic, with_root_conditions, contradiction),
+    Op.NE: (evident, stated, positivity.by_positive_parts, arithmetic, with_root_conditions, contradiction),
     **dict.fromkeys((Op.LT, Op.LE, Op.GT, Op.GE), _ORDER),
     **dict.fromkeys(
         (Op.MINIMISES, Op.ONLY_MINIMISER, Op.MINIMISES_WITHIN), (*_PROPERTY, defined, by_completing_the_square)
@@ -371,6 +376,7 @@ _MAIN_LINE = {
     *(
         by_cases,
         by_brackets,
+        forecasts.by_horizon,
         by_completing_the_square,
         by_optimising,
         standard_results,
@@ -382,6 +388,7 @@ _MAIN_LINE = {
 }
 # Tactics try many side conditions that are false. The dearer a tactic, the sooner it is left out for those.
 _DEEPEST_ASIDE: dict[Tactic, int] = {
+    **dict.fromkeys((forecasts.by_horizon, forecasts.by_balance), 0),
     **dict.fromkeys((contradiction, disjunction, denied_fact, by_cases, by_brackets, form_defined), 0),
     **dict.fromkeys((equations.by_entries, equations.by_parts, equations.term_by_term, with_root_conditions), 0),
     standard_results: 0,

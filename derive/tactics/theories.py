@@ -1,6 +1,7 @@
 """The theories that give closed forms to expectations, integrals, series and limits, in the order they are asked."""
 
 from derive.tactics.conditioning import conditional_values
+from derive.tactics.forecasts import forecast_values
 from derive.tactics.independence import product_values
 from derive.tactics.integration import integral_values
 from derive.tactics.limits import limit_values
@@ -13,6 +14,7 @@ OF_CHANCE = (
     product_values,
     same_law_values,
     conditional_values,
+    forecast_values,
     integral_values,
     series_values,
     limit_values,

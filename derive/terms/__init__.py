@@ -3,6 +3,7 @@
 from derive.terms.analysis import (
     argmax,
     argmin,
+    bindable,
     converges_in_law,
     converges_in_probability,
     infimum,
@@ -240,6 +241,7 @@ __all__ = [
     "beta",
     "beta_law",
     "between",
+    "bindable",
     "binomial",
     "block",
     "body_at",

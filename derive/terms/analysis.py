@@ -33,7 +33,7 @@ def _as_one(variables: Variables, *bodies: Term) -> tuple[Term, ...]:
     listed = _listed(variables)
     taken = frozenset().union(*(body.free for body in bodies))
     if len(listed) == 1:
-        return _bindable(listed[0], *bodies)
+        return bindable(listed[0], *bodies)
     if not listed or any(part.is_integer or part.shape[1] is not ONE for part in listed):
         raise TermError("several variables can be taken together only where each is a real number or a column")
     whole = fresh(vector("u", dimension(make(Op.ADD, *(part.shape[0] for part in listed)))), taken)
@@ -44,8 +44,8 @@ def _as_one(variables: Variables, *bodies: Term) -> tuple[Term, ...]:
     return whole, *(substitute(body, pieces) for body in bodies)
 
 
-def _bindable(variable: Term, *bodies: Term) -> tuple[Term, ...]:
-    """A size cannot be bound, so an integer of its name takes its place."""
+def bindable(variable: Term, *bodies: Term) -> tuple[Term, ...]:
+    """The variable and the bodies. A size cannot be bound, so an integer of its name takes its place."""
     if variable.op is not Op.SYMBOL or variable.data.domain is not Domain.SIZE:
         return variable, *bodies
     count = declare(variable.data._replace(domain=Domain.INTEGER))
@@ -101,14 +101,14 @@ def volume_integral(variable: Term, body: Term) -> Term:
 
 
 def limit(variable: Term, point: Operand, body: Term, side: int = 0) -> Term:
-    variable, body = _bindable(variable, body)
+    variable, body = bindable(variable, body)
     return make(Op.LIMIT, variable, _approached(variable, point), body, data=side)
 
 
 def tends_to(variable: Term, point: Operand, body: Term, value: Operand, side: int = 0) -> Term:
     """The value may be an infinity. Of a random body, `surely` makes it almost sure convergence."""
     _require_free_of(variable, as_term(value))
-    variable, body = _bindable(variable, body)
+    variable, body = bindable(variable, body)
     return make(Op.TENDS_TO, variable, _approached(variable, point), value, body, data=side)
 
 
@@ -125,11 +125,11 @@ def _require_free_of(variable: Term, value: Term) -> None:
 
 def converges_in_probability(count: Term, body: Term, value: Operand) -> Term:
     _require_free_of(count, as_term(value))
-    count, body = _bindable(count, body)
+    count, body = bindable(count, body)
     return make(Op.CONVERGES_IN_PROBABILITY, count, value, body)
 
 
 def converges_in_law(count: Term, body: Term, law: Term) -> Term:
     _require_free_of(count, law)
-    count, body = _bindable(count, body)
+    count, body = bindable(count, body)
     return make(Op.CONVERGES_IN_LAW, count, law, body)

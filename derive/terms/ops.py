@@ -222,7 +222,8 @@ class Op(Enum):
         arguments, _, result = signature.partition(">")
         outer, _, inner = arguments.partition(".")
         self.label, self.traits = label, traits
-        self.result, self.shaped_like = ("", int(result)) if result.isdigit() else (result, None)
+        self.shaped_like: int | None = int(result) if result.isdigit() else None
+        self.result: str = "" if result.isdigit() else result
         self.variadic = arguments.endswith("*")
         self.letters = (outer + inner).rstrip("*")
         self.binds = sum(letter.isupper() for letter in outer)

@@ -59,6 +59,23 @@ coin = has(L, T.beta_law(a, b)), has_given(X, T.binomial(n, L), L)
 counts = has(L, T.gamma_law(a, b)), has_given(X, T.poisson(L), L)
 linear = has(xs, T.normal(u, S)), has_given(ys, T.normal(H * xs, R), xs), T.definite(S), T.definite(R)
 
+xt, wt, vol = (T.scalar(name, random=True, indices=1) for name in ("x", "w", "v"))
+now, past = T.integer("t"), T.history(k, MINUS_INFINITY, T.integer("t"), xt[k])
+noise = T.white_noise(k, s**2, wt[k]), T.mutually_independent(k, MINUS_INFINITY, INF, wt[k])
+
+
+def model(value):
+    return *noise, T.stationary(k, xt[k]), T.forall(k, eq(xt[k], value)), abs(a) < 1
+
+
+garch = (
+    T.stationary(k, xt[k]),
+    T.forall(k, eq(given(xt[k], T.history(i, MINUS_INFINITY, k - 1, xt[i])), 0)),
+    T.forall(k, eq(given(xt[k] ** 2, T.history(i, MINUS_INFINITY, k - 1, xt[i])), vol[k])),
+    T.forall(k, eq(vol[k], c + a * xt[k - 1] ** 2 + b * vol[k - 1])),
+    a + b < 1,
+)
+
 
 def draws(model):
     each = T.for_each(i, 1, n, has_given(W[i], model, L))
@@ -298,5 +315,58 @@ TRUE = {
         T.converges_in_probability(m, U[m] * W[m], a * b),
         T.converges_in_probability(m, U[m], a),
         T.converges_in_probability(m, W[m], b),
+    ),
+    "delta method for a logarithm": (
+        T.converges_in_law(n, sqrt(n) * (log(bar) - log(mu)), T.normal(0, s**2 / mu**2)),
+        *sample,
+        mu > 0,
+    ),
+    "sigmoid": (eq(T.limit(x, INF, exp(x) / (1 + exp(x))), 1),),
+    "race": (eq(P(X < Y), a / (a + b)), has(X, T.exponential(a)), has(Y, T.exponential(b)), T.independent(X, Y)),
+    "least of two": (
+        eq(P(T.minimum(X, Y) > t), exp(-(a + b) * t)),
+        has(X, T.exponential(a)),
+        has(Y, T.exponential(b)),
+        T.independent(X, Y),
+        t > 0,
+    ),
+    "binomial theorem": (eq(T.total(k, 0, n, T.law_density(T.binomial(n, p), k)), 1), p >= 0, p <= 1),
+    # Processes
+    "two steps ahead": (eq(given(xt[now + 2], past), a**2 * xt[now]), *model(a * xt[k - 1] + wt[k])),
+    "far ahead": (eq(given(xt[now + n], xt[now]), a**n * xt[now]), *model(a * xt[k - 1] + wt[k])),
+    "forecast variance": (
+        eq(T.var_given(xt[now + n], past), s**2 * (1 - a ** (2 * n)) / (1 - a**2)),
+        *model(a * xt[k - 1] + wt[k]),
+    ),
+    "arma forecast": (
+        eq(given(xt[now + 1], past), a * xt[now] + b * wt[now]),
+        *model(a * xt[k - 1] + wt[k] + b * wt[k - 1]),
+        abs(b) < 1,
+    ),
+    "garch variance": (eq(var(xt[now]), c / (1 - a - b)), *garch),
+    "garch with its shocks": (
+        eq(E(xt[now] ** 2), c / (1 - a - b)),
+        garch[0],
+        a + b < 1,
+        T.forall(
+            k,
+            T.all_of(
+                eq(xt[k], vol[k] * wt[k]),
+                eq(vol[k] ** 2, c + a * xt[k - 1] ** 2 + b * vol[k - 1] ** 2),
+                T.independent(wt[k], vol[k]),
+                has(wt[k], T.normal(0, 1)),
+            ),
+        ),
+    ),
+    "garch is uncorrelated": (eq(cov(xt[now], xt[now - 1]), 0), *garch),
+    "arch variance": (
+        eq(var(xt[now]), c / (1 - a)),
+        garch[0],
+        T.forall(k, eq(given(xt[k], xt[k - 1]), 0) & eq(given(xt[k] ** 2, xt[k - 1]), c + a * xt[k - 1] ** 2)),
+        a < 1,
+    ),
+    "spectrum": (
+        eq(T.total(k, MINUS_INFINITY, INF, a ** abs(k) * T.cos(t * k)), (1 - a**2) / (1 - 2 * a * T.cos(t) + a**2)),
+        abs(a) < 1,
     ),
 }

@@ -51,7 +51,7 @@ STEPS_A_NODE = 10  # each makes several terms, which are then substituted into
 _SLOPES: dict[Op, Callable[[Term], tuple[Term, Term | None]]] = {
     Op.EXP: lambda x: (exp(x), None),
     Op.LOG: lambda x: (1 / x, ne(x, 0)),
-    Op.SQRT: lambda x: (1 / (2 * sqrt(x)), x > 0),
+    Op.SQRT: lambda x: (sqrt(x) / (2 * x), ne(x, 0)),
     Op.ABS: lambda x: (sign(x), ne(x, 0)),
     Op.SIN: lambda x: (cos(x), None),
     Op.COS: lambda x: (-sin(x), None),

@@ -63,7 +63,7 @@ class Integrals(Special):
             forwards = self.nonnegative(self.normal(last - first))
         else:
             forwards = all(end.op is not Op.INFINITY or end.data == side for end, side in ((first, -1), (last, 1)))
-        variable = self.inside(*limits, term.free) if forwards else self.variable(term.args[0], term.free)
+        variable = self.inside(limits[0], limits[1], term.free) if forwards else self.variable(term.args[0], term.free)
         body = self.normal(body_at(term, variable))
         exact = self._of_polynomial(variable, limits, body) if finite else None
         return self.with_factor_out(term, (variable, *limits), body) if exact is None else exact

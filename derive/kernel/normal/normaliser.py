@@ -61,6 +61,11 @@ _SELECTIVE = {
 } | {op for op in Op if Trait.CONSTRAINED in op.traits}
 
 
+def _extreme_side(sides: tuple[Term, ...]) -> int | None:
+    """Which side, if any, is the least or the greatest of random quantities."""
+    return next((k for k, side in enumerate(sides) if unnamed(side).op in (Op.MIN, Op.MAX) and side.is_random), None)
+
+
 def _has_quotient(term: Term) -> bool:
     return any(part.op is Op.INVERSE and part.is_scalar for part in subterms(term))
 
@@ -190,7 +195,7 @@ class Normaliser(Moments):
                 mirrored = atom(make(op, term_of(scale(argument, -1))))
                 return mirrored if op is Op.COS else subtract(constant(int(op is Op.NORMAL_CDF)), mirrored)
             if value == 0:
-                return constant({Op.COS: 1, Op.NORMAL_CDF: Fraction(1, 2)}.get(op, 0))
+                return constant(Fraction(1, 2) if op is Op.NORMAL_CDF else int(op is Op.COS))
         return self.special_function(term)
 
     def _matrix_function(self, term: Term) -> Poly | None:
@@ -328,6 +333,12 @@ class Normaliser(Moments):
                 return self.bracket(make(Op.OR, ~args[0], args[1]))
             case Op.IFF:
                 return self.bracket(make(Op.AND, make(Op.IMPLIES, *args), make(Op.IMPLIES, *args[::-1])))
+        if op in RELATIONS - {Op.EQ, Op.NE} and (place := _extreme_side(args)) is not None:
+            # min(a, b) > t says that both are, and max(a, b) > t that either is.
+            extreme = unnamed(args[place])
+            every = (extreme.op is Op.MIN) == ((op in (Op.GT, Op.GE)) == (place == 0))
+            parts = [make(op, *((part, args[1]) if place == 0 else (args[0], part))) for part in extreme.args]
+            return self.bracket(make(Op.AND if every else Op.OR, *parts))
         if op not in RELATIONS or not args[0].is_scalar:
             whole = self.canonical(proposition)
             return subtract(one, atom(indicator(whole.args[0]))) if whole.op is Op.NOT else atom(indicator(whole))

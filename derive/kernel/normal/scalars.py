@@ -42,6 +42,7 @@ MOST_BITS = 20_000
 MOST_TERMS = 20_000
 MOST_DEGREE = 400
 _INTERACTING = {Op.INVERSE, Op.SQRT, Op.ABS, Op.NORM, Op.IF, Op.EXP}
+_MINUS_ONE = number(-1)
 
 
 class Scalars(Signs):
@@ -75,6 +76,8 @@ class Scalars(Signs):
         for base, exponent in factors:
             exponents[base] = exponents.get(base, 0) + exponent
         for base, exponent in exponents.items():
+            if base.op is Op.POW and base.args[0] is _MINUS_ONE:
+                exponents[base] %= 2
             if base.op not in _INTERACTING or not exponent:
                 continue
             inner = base.args[0]
