@@ -41,4 +41,4 @@ def find(
         found = answer(asked)
     except NotExpressible as error:
         return Derivation(Judgement(Verdict.UNKNOWN, None, str(error), asked.hypotheses), asked.term)
-    return Derivation(found.judgement, asked.term, found.value, found.condition, asked.guesses)
+    return Derivation(found.judgement, asked.term, found.value, found.condition, asked.guesses, asked.typed)

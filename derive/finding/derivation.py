@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,6 +28,7 @@ class Derivation:
     term: Term | None = None  # the closed form, only ever one that is proved or tested
     condition: Term | None = None  # the first-order condition of an optimum that has no closed form
     guesses: tuple[str, ...] = ()  # what was not declared, and how it was read
+    typed: str = ""  # the user's own LaTeX
 
     @property
     def verdict(self) -> Verdict:
@@ -67,11 +69,17 @@ class Derivation:
     @property
     def arguments(self) -> dict[str, str]:
         """Each parameter of that function, with the LaTeX of its symbol."""
-        return {name: to_latex(symbol) for name, symbol in self._code.arguments.items()}
+        return {name: self._as_typed(to_latex(symbol)) for name, symbol in self._code.arguments.items()}
 
     def function(self) -> Callable[..., Any]:
         """That function itself."""
         return loaded(self.code())
+
+    def _as_typed(self, latex: str) -> str:
+        r"""With no more braces than the user wrote: \mu_0 or \mu_{0}, \bar x or \bar{x}."""
+        scripts = re.sub(r"(?<=[_^])\{(\w|\\[A-Za-z]+)\}", r"\1", latex)
+        accents = re.sub(r"(?<=[a-z])\{(\w)\}", r" \1", re.sub(r"(?<=[a-z])\{(\\[A-Za-z]+)\}", r"\1", scripts))
+        return next((spelling for spelling in (accents, scripts, latex) if spelling in self.typed), scripts)
 
     @cached_property
     def _code(self) -> Code:

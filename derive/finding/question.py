@@ -34,12 +34,15 @@ class Question(NamedTuple):
     others: tuple[Term, ...] = ()  # further unknowns of the equations
     symbols: tuple[Term, ...] = ()  # all that the answer may use, if that is restricted
     guesses: tuple[str, ...] = ()  # what the reader had to guess
+    typed: str = ""  # all the LaTeX and the sentences
 
 
 def question(
     expression: str | Term, assume: Assumptions, solve_for: str | None, in_terms_of: str | Sequence[str]
 ) -> Question:
-    typed = _read(expression, assume)
+    given = [assume] if isinstance(assume, str | Term) else list(assume or ())
+    typed = _read(expression, given)
+    text = " ".join(part for part in (expression, *given) if isinstance(part, str))
     if typed.missed:
         raise NotUnderstood(f"not all that it assumes was understood: {'; '.join(typed.missed)}")
     term, hypotheses = typed.term, typed.hypotheses
@@ -75,6 +78,7 @@ def question(
         tuple(unknowns[1:]),
         symbols,
         typed.guesses,
+        text,
     )
 
 
@@ -93,8 +97,7 @@ def _named(name: str, known: Iterable[Term]) -> Term:
         raise BadQuestion(f"there is no symbol {name.replace('$', '')}; the symbols are {there}") from None
 
 
-def _read(expression: str | Term, assume: Assumptions) -> TypedFormula:
-    given = [assume] if isinstance(assume, str | Term) else list(assume or ())
+def _read(expression: str | Term, given: list[str | Term]) -> TypedFormula:
     if isinstance(expression, str) and all(isinstance(part, str) for part in given):
         try:
             return read(expression, map(str, given))

@@ -32,7 +32,26 @@ from derive.steps.products import (
     written,
     written_sum,
 )
-from derive.terms import ONE, SCALAR, ZERO, Op, Shape, Sort, Term, column, inv, make, number, rebuild, row, tr
+from derive.terms import (
+    ONE,
+    SCALAR,
+    ZERO,
+    Op,
+    Shape,
+    Sort,
+    Term,
+    body_at,
+    column,
+    diag,
+    identity,
+    inv,
+    make,
+    number,
+    rebuild,
+    row,
+    tabulate,
+    tr,
+)
 
 MOST_TERMS = 200
 HIGHEST_POWER = 12
@@ -51,6 +70,7 @@ class Algebra:
     expands: bool = False
     as_written: bool = False  # a new sum keeps its order and its sign
     spellings: dict[Hashable, Term] = field(default_factory=dict)
+    authors: set[Term] = field(default_factory=set)  # the sums that the author wrote
     _known: dict[Term, list[Product]] = field(default_factory=dict, init=False)
 
     @cached_property
@@ -92,7 +112,18 @@ class Algebra:
             elif products[0].number < 0 < products[1].number and len(products) == 2 and not self.as_written:
                 products = products[::-1]
             self.spellings[key] = written_sum(products, shape)
+            self.authors.update([self.spellings[key]] * self.as_written)
         return single(self.spellings[key])
+
+    def turned_round(self, bracket: Term) -> Term | None:
+        """The negative of a difference, as a bracket of its own, unless the author wrote that difference."""
+        products = self.terms(bracket)
+        opposite = sorted(negated(products), key=lambda one: one.number < 0)
+        if bracket.op is not Op.ADD or opposite[0].number < 0 or bracket in self.authors:
+            return None
+        if bracket.is_scalar and is_backwards(opposite, self.is_positive):
+            return None
+        return self.spellings.setdefault((bracket.shape, signature(opposite)), written_sum(opposite, bracket.shape))
 
     def opened(self, product: Product) -> list[Product]:
         """A product as a sum, without a bracket that holds all of it."""
@@ -132,7 +163,12 @@ class Algebra:
             front = Product(root)
         elif product.number == 1:
             front = Product()
-        elif product.number > 0 and product.powers and all(self.is_positive(base) for base, _ in product.powers):
+        elif (
+            product.number > 0
+            and not _has_letters_above(exponent, product)
+            and product.powers
+            and all(self.is_positive(base) for base, _ in product.powers)
+        ):
             sides = zip(product.number.as_integer_ratio(), (exponent, self._exponent(-exponent)), strict=True)
             front = Product(powers=tuple((number(whole), power) for whole, power in sides if whole != 1))
         else:
@@ -229,6 +265,11 @@ class Algebra:
                 return make(Op.VARIANCE, first)
             case Op.EXPECTATION if first.op is Op.TRANSPOSE:
                 return rebuild(term, first.args).T
+            case Op.TABLE if term.args[4].op is Op.ENTRY and term.args[4].args[1:] == (first, ONE):
+                whole = term.args[4].args[0]
+                return whole if whole.shape == term.shape and first not in whole.free else None
+            case Op.ENTRY if first.op is Op.TABLE:
+                return body_at(first, *term.args[1:])
             case Op.ENTRY if first.op is Op.ONES:
                 return ONE
             case Op.ENTRY if first.op is Op.ROW and term.args[1] is ONE:
@@ -252,8 +293,12 @@ class Algebra:
             return self.terms(times(*[base] * int(exponent.data)))
         if base.is_scalar:
             return self.opened(self.raised(self.inner.product(base), exponent))
-        if exponent is _MINUS_ONE:
-            return [self._inverse(base)]
+        if exponent.op is Op.NUMBER and 0 < abs(exponent.data) <= 4:
+            return [
+                self.times(
+                    *[self._inverse(base) if exponent.data < 0 else self.product(base)] * abs(int(exponent.data))
+                )
+            ]
         return [Product() if exponent is ZERO else single(self.inner.simplified(base) ** exponent)]
 
     def _inverse(self, matrix: Term) -> Product:
@@ -288,11 +333,21 @@ class Algebra:
         inside = Product(powers=moving, word=product.word[start:end])
         if moving or places or Op.INFINITY in (first.op, last.op):
             shape = (inside.word[0].shape[0], inside.word[-1].shape[1]) if places else SCALAR
-            summed = single(make(Op.SUM, index, first, last, written(inside, shape)))
+            summed = self._by_entries(index, first, last, inside) or single(
+                make(Op.SUM, index, first, last, written(inside, shape))
+            )
         else:
             summed = self.product(last - first + 1)
         ends = Product(word=product.word[:start]), Product(word=product.word[end:])
         return self.opened(self.times(front, ends[0], summed, ends[1]))
+
+    def _by_entries(self, index: Term, first: Term, last: Term, body: Product) -> Product | None:
+        """A sum of multiples of unit vectors is the column of those multiples, or their diagonal matrix."""
+        unit = column(identity(last), index) if body.word and (first, body.word[0].shape[0]) == (ONE, last) else None
+        if unit is None or body.word not in ((unit,), (unit, unit.T)):
+            return None
+        entries = self.simplified(tabulate(index, last, written(body._replace(word=()))))
+        return single(diag(entries) if body.word[1:] else entries)
 
     def _turned(self, letter: Term) -> Product:
         if letter.op is Op.TRANSPOSE:
@@ -368,6 +423,11 @@ class Algebra:
                 return self._trace(front._replace(word=shorter), turn[0].shape[0])
         ways = frozenset({*_turns(word), *_turns(self.turned(word))})
         return self.times(front, single(self.spellings.setdefault((Op.TRACE, ways), tr(times(*word)))))
+
+
+def _has_letters_above(exponent: Term, product: Product) -> bool:
+    """Whether this is a power such as (2π)ᵖ, which is kept whole."""
+    return bool(exponent.free) and not any(base.free for base, _ in product.powers)
 
 
 def _is_a_letter(product: Product) -> bool:

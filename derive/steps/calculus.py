@@ -84,7 +84,8 @@ def linearity(sheet: Worksheet, term: Term) -> Line | None:
     calculus = _Calculus(sheet, term)
     products = sheet.plain.terms(term.args[2])
     _, core, _ = calculus.split(products[0], term.args[2]) if products else (ONE, ONE, ONE)
-    if len(products) < 2 and core.op not in (Op.ADD, Op.SUM):
+    is_multiple = sheet.in_detail and core is term.args[0] is not term.args[2]
+    if len(products) < 2 and core.op not in (Op.ADD, Op.SUM) and not is_multiple:
         return None
     return Line(calculus.at_point(calculus.spread(term.args[2], calculus.pending)), "differentiating term by term")
 
@@ -126,7 +127,8 @@ class _Calculus:
         return gradient(body, self.variable).T if self.op is Op.JACOBIAN else gradient(body, self.variable)
 
     def pending(self, core: Term) -> Term:
-        return identity(core.shape[0]) if core is self.variable else self.unworked(core)
+        is_plain = core is self.variable and not self.sheet.in_detail
+        return identity(core.shape[0]) if is_plain else self.unworked(core)
 
     def split(self, product: Product, whole: Term) -> tuple[Term, Term, Term]:
         """The constant on the left, what varies, and the constant on the right."""
@@ -217,6 +219,8 @@ class _Calculus:
         """A vector or a matrix that is not a sum or a multiple."""
         if self.variable.is_scalar:
             is_inverse = core.op is Op.INVERSE
+            if is_inverse and self.sheet.in_detail:
+                return Line(-times(core, self.unworked(core.args[0]), core), "the derivative of an inverse")
             return Line(self.forward(core), "the derivative of an inverse" if is_inverse else "the product rule")
         if core.op is Op.TABLE and core.shape[1] is ONE:
             return Line(self.entry_by_entry(core), f"{_CHAIN}, entry by entry")

@@ -31,7 +31,7 @@ from derive.steps.products import (
     written_sum,
 )
 from derive.tactics.context import attempt
-from derive.terms import ONE, SCALAR, Op, Shape, Sort, Term, body_at, log, make, norm, number, rebuild, subterms
+from derive.terms import ONE, SCALAR, Op, Shape, Sort, Term, body_at, inv, log, make, norm, number, rebuild, subterms
 
 MOST_TRIES = 150
 Sum = list[Product]
@@ -91,6 +91,7 @@ class _Factoring:
         if len({product.word for product in products}) == 1:
             yield from self.as_one_fraction(products)
         if not products[1:]:
+            yield from self.within_one_term(products[0])
             return
         yield from self.common_scalars(products, shape)
         for words in self.as_words(products, shape):
@@ -118,7 +119,9 @@ class _Factoring:
     def around(self, left: Product, rest: Sum, shape: Shape, right: Product) -> Iterator[Sum]:
         algebra = self.algebra
         rest = collected(part for product in rest for part in algebra.opened(product))
-        yield algebra.opened(algebra.times(left, algebra.bracket(self.shortest(rest, shape), shape), right))
+        whole = algebra.times(left, algebra.bracket(self.shortest(rest, shape), shape), right)
+        yield algebra.opened(whole)
+        yield from self.within_one_term(whole)
 
     def common_scalars(self, products: Sum, shape: Shape) -> Iterator[Sum]:
         powers = []
@@ -194,16 +197,35 @@ class _Factoring:
             parts.append(algebra.raised(algebra.bracket(shown), number(power)))
         whole = _with_whole_gammas(algebra, algebra.times(*parts))
         yield algebra.opened(whole)
-        for base, exponent in whole.powers if whole.number < 0 else ():
-            if base.op is Op.ADD and exponent is ONE and any(one.number < 0 for one in algebra.terms(base)):
-                turned = written_sum(sorted(negated(algebra.terms(base)), key=lambda one: one.number < 0))
-                powers = tuple((turned if other is base else other, e) for other, e in whole.powers)
-                yield [Product(-whole.number, powers, whole.word)]
+
+    def within_one_term(self, product: Product) -> Iterator[Sum]:
+        """With a minus sign taken into a difference, or the scalars into an inverse."""
+        algebra, word = self.algebra, product.word
+        for place, letter in enumerate(word):
+            inside = letter.args[0] if letter.op is Op.INVERSE else letter
+            others = Product(word=word[:place]), Product(word=word[place + 1 :])
+            front = product._replace(word=())
+            if product.number < 0 and (turned := algebra.turned_round(inside)) is not None:
+                changed = single(turned if inside is letter else inv(turned))
+                yield [algebra.times(front.scaled(-1), others[0], changed, others[1])]
+            if inside is not letter and inside.op is Op.ADD and front.number > 0 and front != Product():
+                undo = algebra.raised(front, number(-1))
+                scaled = written_sum([algebra.times(undo, part) for part in algebra.terms(inside)], inside.shape)
+                yield [algebra.times(others[0], algebra.product(inv(scaled)), others[1])]
+        for base, exponent in product.powers if product.number < 0 else ():
+            if exponent is ONE and base.op is Op.MUL:
+                opened = product._replace(powers=tuple(pair for pair in product.powers if pair[0] is not base))
+                yield from self.within_one_term(opened._replace(word=base.args))
+            elif exponent is ONE and (turned := algebra.turned_round(base)) is not None:
+                powers = tuple((turned if other is base else other, e) for other, e in product.powers)
+                yield [Product(-product.number, powers, word)]
 
 
 def _is_worth(new: Sum, old: Sum, shape: Shape) -> bool:
     """Whether a form is so much shorter that a reader would want it. One that adds a bracket must save more."""
     before, after = written_sum(old, shape), written_sum(new, shape)
+    if not new[1:] and old[1:] and not _depth(before):  # a common factor of plain terms
+        return length(after) <= length(before) + 0.75 * bool(new[0].powers[1:])
     is_nested = _depth(after) > _depth(before)
     return length(after) <= length(before) - (max(1, length(before) / 8) if is_nested else 0.5)
 

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from derive import kernel
 from derive.kernel import Theorem, chain
 from derive.latex.writing import to_latex
+from derive.latex.writing.values import replaced
 from derive.steps import guesses
 from derive.steps.products import EULER, Product, constant_of, plus, written, written_sum
 from derive.steps.worksheet import Line, Worksheet, is_closed
@@ -26,10 +27,14 @@ from derive.terms import (
     Op,
     Term,
     derivative,
+    det,
     eq,
     exp,
     fresh,
+    gradient,
     integral,
+    inv,
+    jacobian,
     log,
     make,
     number,
@@ -37,6 +42,8 @@ from derive.terms import (
     scalar,
     sqrt,
     substitute,
+    subterms,
+    zeros,
 )
 
 
@@ -159,6 +166,60 @@ def normal_kernel(sheet: Worksheet, term: Term) -> Line | None:
     standard = integral(u, MINUS_INFINITY, INFINITY, u**found.power * exp(-(u**2))) * front / sqrt(rate) ** (degree + 1)
     reason = f"substituting ${to_latex(eq(u, sheet.plain.simplified(sqrt(rate) * x)))}$"
     return value._replace(via=(Line(sheet.plain.simplified(standard), reason),))
+
+
+def folding(sheet: Worksheet, term: Term) -> Line | None:
+    """Over the whole line, an integrand that holds |x - c|, or that is even and is not a normal kernel."""
+    if not _is_ready(term) or term.args[1:3] != (MINUS_INFINITY, INFINITY):
+        return None
+    x, body = term.args[0], term.args[3]
+    kinks = [part for part in subterms(body) if part.op is Op.ABS and x in part.free]
+    centre = sheet.plain.simplified(x - kinks[0].args[0]) if kinks else ZERO
+    smooth = replaced(body, kinks[0], scalar("?u")) if kinks else body
+    u = x if centre is ZERO else fresh(scalar("u"), term.free | {x})
+    right, left = (substitute(smooth, {x: centre + side * u, scalar("?u"): u}) for side in (1, -1))
+    found = kernel_of(sheet, body, x)
+    if x in centre.free or not (kinks or (found and found.others and not sheet.plain.terms(right - left))):
+        return None
+    return Line(integral(u, 0, INFINITY, sheet.tidied(right + left)), f"folding the line at ${to_latex(centre)}$")
+
+
+def to_the_unit_interval(sheet: Worksheet, term: Term) -> Line | None:
+    """Over the positive numbers, a power times a power of c + d xᵏ."""
+    x = term.args[0]
+    found = kernel_of(sheet, term.args[3], x) if _is_ready(term) and term.args[1:3] == (ZERO, INFINITY) else None
+    if found is None or found.exponent or len(found.others) != 1:
+        return None
+    base, power = found.others[0]
+    parts = polynomial(sheet, base, x) or {}
+    if len(parts) != 2 or ZERO not in parts:
+        return None
+    [(degree, slope)] = [pair for pair in parts.items() if pair[0] is not ZERO]
+    shape, u = sheet.tidied((found.power + 1) / degree), fresh(scalar("u"), term.free | {x})
+    front = found.front * parts[ZERO] ** power * (parts[ZERO] / slope) ** shape / degree
+    standard = integral(u, 0, 1, u ** (shape - 1) * (1 - u) ** sheet.tidied(-power - shape - 1))
+    return Line(front * standard, f"substituting ${to_latex(eq(u, sheet.plain.simplified(slope * x**degree / base)))}$")
+
+
+def normal_volume(sheet: Worksheet, term: Term) -> Line | None:
+    """Over a whole space, the exponential of a quadratic."""
+    if term.op is not Op.VOLUME_INTEGRAL or not is_closed(term.args[1]):
+        return None
+    x, powers = term.args[0], sheet.plain.product(term.args[1]).powers
+    exponent = dict(powers).get(EULER, ZERO)
+    slope = sheet.value(gradient(exponent, x))
+    precision = None if slope is None else sheet.value(-jacobian(slope, x))
+    front = sheet.plain.simplified(term.args[1] / exp(exponent))
+    if slope is None or precision is None or x in precision.free | front.free:
+        return None
+    centre = sheet.tidied(inv(precision) * substitute(slope, {x: zeros(*x.shape)}))
+    front = sheet.tidied(front * exp(substitute(exponent, {x: centre})))
+    gap = sheet.plain.simplified(x - centre)
+    square = rebuild(term, [x, exp(-(number(1) / 2 * gap.T * precision * gap))])
+    value = front * (2 * PI) ** (x.shape[0] / 2) / sqrt(det(precision))
+    return Line(
+        value, "the Gaussian integral", via=(Line(square if front is ONE else front * square, "completing the square"),)
+    )
 
 
 def linearity(sheet: Worksheet, term: Term) -> Line | None:

@@ -27,6 +27,7 @@ from derive.terms import (
     cov,
     cov_given,
     distributed,
+    exp,
     fresh,
     integer,
     integral,
@@ -199,6 +200,15 @@ def _is_jointly_normal(sheet: Worksheet, *terms: Term) -> bool:
         return bool(laws) and all(law.op is Op.NORMAL and not law.args[1].is_random for law in laws)
 
     return all(is_normal(symbol) for term in terms for symbol in _random_symbols(term))
+
+
+def normal_exponential(sheet: Worksheet, term: Term) -> Line | None:
+    inside = term.args[0]
+    if term.op is not Op.EXPECTATION or inside.op is not Op.EXP or not is_closed(inside):
+        return None
+    if not (_is_jointly_normal(sheet, inside) and moments.is_affine(sheet, inside.args[0])):
+        return None
+    return Line(exp(E(inside.args[0]) + var(inside.args[0]) / 2), "the generating function of a normal quantity")
 
 
 def normal_conditioning(sheet: Worksheet, term: Term) -> Line | None:

@@ -10,6 +10,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
+from itertools import groupby
+from math import prod
 from typing import NamedTuple
 
 from derive.terms import ONE, SCALAR, Op, Shape, Term, exp, identity, make, number, sqrt, zeros
@@ -91,7 +93,7 @@ def written(product: Product, shape: Shape = SCALAR) -> Term:
             below.append(_power(base, opposite))
         else:
             (last if _stands_last(base) else above).append(_power(base, exponent))
-    word = list(product.word) or [identity(shape[0])] * (shape != SCALAR)
+    word = _with_powers(product.word) or [identity(shape[0])] * (shape != SCALAR)
     if not word and len(last) == 1 and last[0].op is Op.MUL:
         word, last = list(last[0].args), []
     if not below:
@@ -103,12 +105,23 @@ def written(product: Product, shape: Shape = SCALAR) -> Term:
     return -whole if product.number < 0 else whole
 
 
+def _with_powers(word: Word) -> list[Term]:
+    """A² for AA, and A⁻² for A⁻¹A⁻¹."""
+    letters = []
+    for letter, run in groupby(word):
+        count, is_inverse = len(list(run)), letter.op is Op.INVERSE
+        letters.append(letter if count == 1 else letter.args[0] ** -count if is_inverse else letter**count)
+    return letters
+
+
 def _under_one_root(powers: Powers) -> Powers:
     roots = [pair for pair in powers if abs(constant_of(pair[1]) or 0) == Fraction(1, 2) and pair[0] is not EULER]
     if len(roots) < 2:
         return powers
     side = 1 if any(exponent is HALF for _, exponent in roots) else -1
-    inside = written(Product(powers=tuple((base, number(2 * side * exponent.data)) for base, exponent in roots)))
+    squared = [(base, int(2 * side * exponent.data)) for base, exponent in roots]
+    size = prod((base.data**power for base, power in squared if base.op is Op.NUMBER), start=Fraction(1))
+    inside = written(Product(size, tuple((base, number(power)) for base, power in squared if base.op is not Op.NUMBER)))
     return (*(pair for pair in powers if pair not in roots), (inside, number(Fraction(side, 2))))
 
 

@@ -75,7 +75,7 @@ class Route:
     def collected(self) -> Route:
         route = self.folded()
         shorter = self.sheet.tidied(route.term)
-        if length(shorter) < length(route.term):
+        if length(shorter) < length(route.term) or (route.term.op is Op.ADD and shorter.op is not Op.ADD):
             return route.to(shorter, _collecting(route.term, shorter)).folded()
         return route
 
