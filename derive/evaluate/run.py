@@ -53,8 +53,8 @@ class Budget(NamedTuple):
 
 
 BUDGETS = {
-    Effort.QUICK: Budget(2, 2, 10, 6, 1_000, 60_000, 0),
-    Effort.NORMAL: Budget(8, 5, 48, 12, 4_000, 600_000, 25_000),
+    Effort.QUICK: Budget(2, 2, 10, 6, 1_000, 45_000, 0),
+    Effort.NORMAL: Budget(8, 5, 48, 12, 3_000, 210_000, 15_000),
     Effort.THOROUGH: Budget(48, 12, 200, 24, 100_000, 5_000_000, 300_000),
 }
 
@@ -77,7 +77,7 @@ class Run:
         )
         self.search = Search(self.hypotheses, goal.conclusion, given, seed)
         self.symbols = list(symbols_of(all_of(goal.conclusion, *self.hypotheses)))
-        self.held = self.ordinary = self.found = 0
+        self.held = self.ordinary = self.found = self.troubles = 0
         self.estimate = ""
         self.suspicion = ""  # why an instance that seems to fail is not a counterexample
         self.trouble = ""  # why an instance could not be judged
@@ -131,9 +131,9 @@ class Run:
             )
             if enough and (self.held >= wanted or spent > steps):
                 break
-            if spent > (4 * steps if self.suspicion else budget.limit // 8) and (turn >= 3 or self.suspicion):
+            if spent > (4 * steps if self.suspicion else budget.limit // 4) and (turn >= 3 or self.suspicion):
                 break
-            if not self.found and 2 * turn >= budget.attempts:
+            if (not self.held and self.troubles >= 5) or (not self.found and 2 * turn >= budget.attempts):
                 break
             if draws.style is Style.EDGE and not budget.shrinking:
                 draws = replace(draws, style=Style.MIXED)
@@ -218,7 +218,7 @@ class Run:
             self.undefined.append((world, error))
             return None
         except Undecided as error:
-            self.trouble = str(error)
+            self.trouble, self.troubles = str(error), self.troubles + 1
             return None
         if estimate:
             self.suspicion = f"it seems to fail, but only by {estimate}, which cannot refute it"

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from fractions import Fraction
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from random import Random
 
@@ -32,6 +32,7 @@ from derive.terms import Claim, Term, all_of, eq
 Entries = tuple[Fraction | float, ...]
 
 
+@lru_cache(maxsize=1024)
 def screen(claim: Claim) -> Trial:
     """Stops at the first failure. The counterexample is shrunk only if it is asked for."""
     claim = with_optima_written_out(claim)
@@ -63,7 +64,7 @@ def _each_goal(claim: Claim) -> Trial:
 
 def _screened(hypotheses: tuple[Term, ...], goal: Goal) -> Trial:
     pool = pool_for((*hypotheses, *goal.given), goal.conclusion)
-    held, found, reason, simulated = 0, 0, "", False
+    held, found, failures, reason, simulated = 0, 0, 0, "", False
     for instance in pool:
         found += 1
         try:
@@ -74,8 +75,8 @@ def _screened(hypotheses: tuple[Term, ...], goal: Goal) -> Trial:
             reason = f"it was not defined on any instance tried: {error}"
             continue
         except Undecided as error:
-            reason = str(error)
-            if isinstance(error, Exhausted):
+            reason, failures = str(error), failures + 1
+            if isinstance(error, Exhausted) or failures == 2:
                 break
             continue
         if truth is FALSE and not estimate:
@@ -84,7 +85,7 @@ def _screened(hypotheses: tuple[Term, ...], goal: Goal) -> Trial:
         if truth is not None and truth < 0:
             return Trial(Outcome.UNDECIDED, held, reason="it seems to fail, but not for certain", seems_false=True)
         held, simulated = held + (truth is not None), simulated or bool(estimate)
-        if held == 2 and goal.breadth is Breadth.IDENTITY:
+        if held == 2 and (goal.breadth is Breadth.IDENTITY or simulated):
             break
     if held:
         return Trial(Outcome.HELD, held, reason="it held on a few generic instances", simulated=simulated)

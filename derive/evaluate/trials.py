@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import lru_cache
 from itertools import islice
 from typing import Any
 
@@ -27,6 +28,7 @@ from derive.evaluate.values.limits import (
 from derive.terms import Claim, Lambda, Sort, Term, all_of, distributed, eq, forall
 
 
+@lru_cache(maxsize=256)
 def trial(claim: Claim, *, effort: Effort = Effort.NORMAL, seed: int = 0) -> Trial:
     """Look for a counterexample. The same claim, effort and seed always give the same result."""
     claim = with_optima_written_out(claim)
@@ -38,7 +40,8 @@ def trial(claim: Claim, *, effort: Effort = Effort.NORMAL, seed: int = 0) -> Tri
     widely = _tried(general, BUDGETS[effort], seed, {})
     if widely.outcome is Outcome.HELD and all(goal.breadth is Breadth.IDENTITY for goal in goals_of(claim)):
         return replace(widely, reason=f"{widely.reason}, with smaller sizes in place of those stated")
-    return at_stated_size(_tried(claim, BUDGETS[effort], seed, {}), widely)
+    roomy = BUDGETS[effort]._replace(limit=3 * BUDGETS[effort].limit)
+    return at_stated_size(_tried(claim, roomy, seed, {}), widely)
 
 
 def check(claim: Claim, assignment: Mapping[Term, Any], *, seed: int = 0) -> Trial:
@@ -76,7 +79,7 @@ def witness(propositions: Iterable[Term], *, effort: Effort = Effort.NORMAL, see
             for turn, draws in enumerate(islice(search.schedule(), budget.attempts // 2)):
                 METER.estimate = ""
                 try:
-                    with METER.allow(budget.limit // 8):
+                    with METER.allow(budget.limit // 3):
                         # Any instance will do, and the smallest are the quickest to solve for.
                         world = search.complete(replace(draws, sizes=(1,)) if turn % 2 else draws, budget.repairs)
                         certain = world is not None and search.doubt(world) is None and not METER.estimate

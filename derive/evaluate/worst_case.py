@@ -112,10 +112,10 @@ class WorstCase:
         kept = {key: values[key] for key, kind in world.used.items() if key.symbol.is_scalar or kind is Kind.SIZE}
         trends: tuple[list[float], ...] = ([], [])  # of the absolute margin, and the relative
         start, falling = METER.used, False
-        with suppress(Exhausted), METER.allow(24 * self.steps):
+        with suppress(Exhausted), METER.allow(32 * self.steps):
             for count in (fmpq(4 << k) for k in range(40)):
                 draws = replace(world.draws, values=kept | dict.fromkeys(keys, count), styles={}, style=style)
-                with METER.allow(24 * self.steps if falling else self.steps // 2):
+                with METER.allow(32 * self.steps if falling else self.steps // 2):
                     found = self.probe(replace(draws, frozen=False, salt=0))
                 if found is not None and found.margin is not None and found.world.draws.values[keys[0]] == count:
                     for trend, margin in zip(trends, found.margin, strict=True):

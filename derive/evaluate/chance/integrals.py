@@ -252,10 +252,10 @@ def _quadrature(value: Scalar, variable: Atom, low: Limit, high: Limit) -> Scala
         return function(x, analytic)
 
     if low is not None and high is not None:
-        METER.spend(1000)
+        METER.spend(200)
         with ctx.workprec(80):
             result = acb.integral(counted, acb(low), acb(high), rel_tol=2.0**-50, abs_tol=2.0**-60, eval_limit=1500)
-        METER.spend(10 * calls)
+        METER.spend(5 * calls)
         if result.is_finite() and result.imag.contains(0) and result.real.rad() < abs(result.real) / 2**38 + 2.0**-55:
             return result.real
     return _double_exponential(function, low, high)
@@ -263,7 +263,7 @@ def _quadrature(value: Scalar, variable: Atom, low: Limit, high: Limit) -> Scala
 
 def _double_exponential(function: Callable[[acb, bool], acb], low: Limit, high: Limit) -> Scalar:
     """Takahasi and Mori's rule, which copes with infinite ranges and singular ends but gives no guarantee."""
-    METER.spend(12_000)
+    METER.spend(3000)
     heights = []
     for k in range(-128, 129):
         t = arb(k) / 32

@@ -130,7 +130,7 @@ class Joint:
         hidden = [name for name in self.network if name in needed and name not in known]
         parts = []
         for choice in combinations(*[list(self._measure(name)) for name in hidden]):
-            METER.spend(5 * len(needed))
+            METER.spend(8 * len(needed))
             where = known | {name: point for name, (point, _) in zip(hidden, choice, strict=True)}
             factors = [self._conditional(name, where, name in hidden) for name in self.network if name in needed]
             parts.append(product([*factors, *[weight for _, weight in choice]]))
@@ -152,6 +152,7 @@ class Joint:
         return self.tables[key]
 
     def _worked_out(self, name: str, where: dict[str, Point], is_summed: bool) -> Scalar:
+        METER.spend(30)
         space, own = self.world.space(name), where[name]
         given = self._given(name, where)
         if given is not None and not is_summed and (space.variable is None or type(own.label) is str):

@@ -28,6 +28,8 @@ class Key(NamedTuple):
 
 
 class Kind(Enum):
+    __hash__ = object.__hash__  # Enum's own is written in Python
+
     REAL = "real"
     INTEGER = "integer"
     SIZE = "size"
@@ -70,6 +72,8 @@ class Bounds(NamedTuple):
 
     def admit(self, x: Scalar) -> bool:
         low, high = self.low, self.high
+        if low is None and high is None:
+            return True
         return bool(low is None or (x > low if self.open_low else x >= low)) and bool(
             high is None or (x < high if self.open_high else x <= high)
         )

@@ -21,6 +21,7 @@ from derive.evaluate.instances.world import World
 from derive.evaluate.stated_sizes import is_bulky
 from derive.evaluate.structure import symbols_of
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Rejected, Undecided
+from derive.evaluate.values.truth import TRUE
 from derive.terms import Term, all_of
 
 _Answer = TypeVar("_Answer")
@@ -32,7 +33,7 @@ _SCHEDULE = [
     (Style.POSITIVE, (2, 3, 4, 5)),
     (Style.SMALL, (3, 4, 2, 5)),
 ]
-_TRIES, _BUILDING, _ASKING = 8, 40_000, 60_000  # the last two are steps
+_TRIES, _BUILDING, _ASKING = 8, 20_000, 24_000  # the last two are steps
 
 
 class Pooled:
@@ -44,6 +45,9 @@ class Pooled:
         self.spent = 0  # on the world that is kept
         self.vetted = -1  # how many draws that world had when its hypotheses were last found certain
         self.kept: World | None = None
+        self.is_evident = not METER.estimate and all(
+            found.frame.cache.get(fact.term) is TRUE for fact in found.plan.facts
+        )
         if not self.has_random_families and not METER.estimate:
             found.draws, self.kept = self._copy(), found
 
@@ -96,6 +100,8 @@ class Pooled:
 
     def is_certain(self, world: World) -> bool:
         """Whether every hypothesis is certain, the members that a question has drawn included."""
+        if self.is_evident:
+            return True
         if not self._starts_certain:
             return False
         count = len(world.draws.values)
@@ -116,19 +122,27 @@ def _unsteady_members(world: World) -> int:
 class Pool:
     def __init__(self, hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Needs) -> None:
         self.hypotheses, self.symbols, self.needs = hypotheses, symbols, needs
-        self.found: dict[int, Pooled | str] = {}  # a string tells why none was found, and is empty if none fitted
+        self.found: dict[int, tuple[Pooled | str, int]] = {}
 
     def __iter__(self) -> Iterator[Pooled]:
-        misses = 0
+        misses = spent = 0
         for place in range(len(_SCHEDULE)):
-            if place not in self.found:
-                self.found[place] = self._find(place)
-            if isinstance(instance := self.found[place], Pooled):
+            instance, cost = self.at(place)
+            if isinstance(instance, Pooled):
                 yield instance
                 if not instance.draws.values and not any(symbol.data.arity for symbol in self.symbols):
                     return  # nothing is left to chance
             elif (misses := misses + 1) == 3 or (not place and not self._may_be_met()):
                 return
+            if (spent := spent + cost) > _BUILDING and place:
+                return
+
+    def at(self, place: int) -> tuple[Pooled | str, int]:
+        """With the steps that it cost. A string tells why none was found, and is empty if simply none fitted."""
+        if place not in self.found:
+            with METER.apart(_BUILDING):
+                self.found[place] = self._find(place), METER.used
+        return self.found[place]
 
     def _may_be_met(self) -> bool:
         bare = pool_for(self.hypotheses)
@@ -136,20 +150,29 @@ class Pool:
 
     @property
     def trouble(self) -> str:
-        """Why there is no instance, unless simply none fitted."""
-        return first if isinstance(first := self.found.get(0), str) else ""
+        return first if isinstance(first := self.at(0)[0], str) else ""
 
     def _find(self, place: int) -> Pooled | str:
         def search() -> Search:
             return Search(self.hypotheses, seed=place, symbols=self.symbols, needs=self.needs)
 
+        finder = search()
+        draws = Draws(finder.generator, *_SCHEDULE[place], lean=is_bulky(self.symbols))
+        if finder.plan.equations and (bare := pool_for(self.hypotheses)) is not self:  # solve them once for all goals
+            solved, cost = bare.at(place)
+            METER.used += cost // 2
+            if isinstance(solved, str):
+                return solved
+            draws = replace(
+                draws, values=dict(solved.draws.values), styles=dict(solved.draws.styles), offered=solved.draws.offered
+            )
         try:
-            with METER.apart(_BUILDING):
-                finder = search()
-                world = finder.complete(Draws(finder.generator, *_SCHEDULE[place], lean=is_bulky(self.symbols)), _TRIES)
-                return finder.trouble if world is None else Pooled(search, world, place)
+            world = finder.complete(draws, _TRIES)
+            return finder.trouble if world is None else Pooled(search, world, place)
         except Undecided as error:
             return str(error)
+        except RecursionError:
+            return "it is nested too deeply"
 
 
 def pool_for(hypotheses: tuple[Term, ...], goal: Term | None = None) -> Pool:
@@ -158,4 +181,4 @@ def pool_for(hypotheses: tuple[Term, ...], goal: Term | None = None) -> Pool:
     return _pool(hypotheses, symbols_of(whole), Needs() if goal is None else needs_of(goal))
 
 
-_pool = lru_cache(maxsize=128)(Pool)
+_pool = lru_cache(maxsize=256)(Pool)

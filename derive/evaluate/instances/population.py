@@ -46,7 +46,7 @@ from derive.evaluate.values.arithmetic import (
     total,
 )
 from derive.evaluate.values.functions import divide, sqrt, square, step
-from derive.evaluate.values.limits import Rejected
+from derive.evaluate.values.limits import METER, Rejected
 from derive.evaluate.values.linear import solve
 from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Polynomial, Scalar, roots_of
 from derive.evaluate.values.sequences import Filter
@@ -134,6 +134,7 @@ class Population:
         return self.steady[symbol]
 
     def member(self, site: Site) -> Value:
+        METER.spend(30 * site.rows * site.columns)
         builder = _Member(self, site)
         cells = builder.entries()
         for root in roots_of(cells):

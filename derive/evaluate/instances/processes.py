@@ -27,7 +27,7 @@ from derive.evaluate.values.arithmetic import (
     subtract,
     total,
 )
-from derive.evaluate.values.limits import Rejected, Undecided, Undefined
+from derive.evaluate.values.limits import METER, Rejected, Undecided, Undefined
 from derive.evaluate.values.linear import column, inverse
 from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Scalar, from_terms, roots_of, terms_of
 from derive.evaluate.values.sequences import UNIT, Filter, is_stable, series_coefficient
@@ -100,6 +100,7 @@ class Process:
 
     def solved(self, index: int, offset: int, member: Callable[[int], Value]) -> Value:
         """The member that makes the equation hold at the time when it stands at this offset."""
+        METER.spend(40)
         atoms = [Atom() for _ in range(self.shape[0] * self.shape[1])]
         unknown = matrix(*self.shape, [atom.polynomial for atom in atoms])
         cells = entries(self._residual(index - offset, lambda k: unknown if k == index else member(k)))

@@ -23,6 +23,7 @@ from derive.evaluate.structure import is_null, moves_with
 from derive.evaluate.values.arithmetic import (
     Value,
     as_integer,
+    bounded,
     entries,
     matrix,
     multiply,
@@ -363,7 +364,14 @@ class Function:
         cells = [cell for argument in arguments for cell in entries(argument)]
         self.width = len(cells)
         site = self.world.site(self.symbol)
-        powers = [(monomial, product([ONE, *[cells[k] for k in monomial]])) for monomial in self.monomials(len(cells))]
+        known: dict[tuple[int, ...], Scalar] = {(): ONE}
+
+        def power_of(monomial: tuple[int, ...]) -> Scalar:
+            if monomial not in known:
+                known[monomial] = bounded(multiply(power_of(monomial[:-1]), cells[monomial[-1]]))
+            return known[monomial]
+
+        powers = [(monomial, power_of(monomial)) for monomial in self.monomials(len(cells))]
         value = tabulate(
             site.rows, site.columns, lambda i, j: total(multiply(site.number((i, j, m)), power) for m, power in powers)
         )

@@ -101,7 +101,9 @@ class Frame:
             frame = frame.parent
         result = frame.cache.get(term)
         if result is None:
-            METER.spend(2)
+            METER.used += 2  # this is the innermost loop
+            if METER.used > METER.limit:
+                METER.spend(0)
             result = frame.cache[term] = RULES.get(term.op, _without_rule)(frame, term)
         return result
 

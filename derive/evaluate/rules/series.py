@@ -21,6 +21,7 @@ from derive.evaluate.values.arithmetic import (
     Jet,
     Value,
     add,
+    base_point,
     bounded,
     dot,
     entries,
@@ -178,7 +179,7 @@ def _series(frame: Frame, index: Term, body: Term, first: int, direction: int) -
             raise Undecided("an infinite sum of random terms is not a rational filter") from None
         if (ratio := ratio_of(frame, body, index, direction)) is not None:
             return _by_ratio(terms, *ratio, direction * first)
-        return _entrywise(terms(256), _estimated_sum)
+        return _estimated(terms)
     except Divergent:
         if known:
             raise
@@ -282,7 +283,7 @@ def _by_ratio(
     count = max([0, *[int(midpoint(root).ceil()) + 3 - first for root in landmarks[:1]]]) + 1
     values = terms(count, 0)
     if type(values[-1]) not in NUMBERS:
-        return _entrywise(terms(256, 0), _estimated_sum)
+        return _estimated(terms)
     if limit > 1 and values[-1] != 0:
         raise Divergent
     if not limit < 1:
@@ -291,7 +292,7 @@ def _by_ratio(
             values = terms(count + 200, 0)
             if type(scale) is fmpq and (factor := slow_tail(top * scale, bottom, first + len(values) - 1)) is not None:
                 return total([*values[:-1], values[-1] * factor])
-        return _entrywise(terms(256, 0), _estimated_sum)
+        return _estimated(terms)
     result, last, k = total(values), arb(values[-1]), first + count - 1
     for _ in range(20_000):
         METER.spend(4)
@@ -310,6 +311,20 @@ def _require_fast_decay(scale: Scalar, top: fmpq_poly, bottom: fmpq_poly) -> Non
     decay = bottom[n - 1] / bottom[n] - top[n - 1] / top[n] if n else ZERO
     if decay <= 1:
         raise Conditional if decay > 0 and scale * top[n] / bottom[n] < 0 else Divergent
+
+
+def _estimated(terms: Callable[[int, int], list[Value]]) -> Value:
+    """Most series show within a few terms that they settle quickly, or never."""
+    first = terms(48, 0)
+    if any(type(cell) not in NUMBERS for value in first for cell in entries(base_point(value))):
+        raise Undecided("an infinite sum depends on a quantity that varies")
+    sizes = [
+        sum(abs(arb(cell)) for value in first[k : k + 12] for cell in entries(base_point(value)))
+        for k in (0, 12, 24, 36)
+    ]
+    if sizes[3] > 0 and sizes[3] >= sizes[2] >= sizes[1] and not sizes[3] * sizes[1] < sizes[2] ** 2 / 2:
+        raise Undecided("a series could not be summed, and may diverge")
+    return _entrywise(first if sizes[3] <= sum(sizes) * 2.0**-24 else [*first, *terms(208, 48)], _estimated_sum)
 
 
 def _estimated_sum(cells: list[Scalar]) -> Scalar:
