@@ -88,6 +88,14 @@ MEANINGS = {
     r"\frac{a}{w}": T.entrywise(lambda entry: a / entry, w),
     r"P(\bigcup_{i=1}^n (W_i > a))": T.P(T.total(i, 1, n, T.indicator(W[i] > a)) > 0),
     r"X \sim NB(a, b)": T.distributed(X, make(Op.NEGATIVE_BINOMIAL, a, b)),
+    r"\mathbb{V}\mathrm{ar}[X] + \mathbb{C}[X, Y] + \mathbb{C}ov(X, Z)": T.var(X) + T.cov(X, Y) + T.cov(X, Z),
+    r"E[X; X > a]": T.E(X * T.indicator(X > a)),
+    r"E[\mathbb{1}_B]": T.E(T.indicator(T.event("B"))),
+    r"\mathrm{plim}_{k \to \infty} W_k = a": T.converges_in_probability(i, W[i], a),
+    r"\phi(a) / \Phi(a)": T.law_density(T.normal(0, 1), a) / T.normal_cdf(a),
+    r"{}_nC_a - C(n, b)": T.choose(n, a) - T.choose(n, b),
+    r"\sum_{i \in [n]} W_i + \sum_{k \in \mathbb{N}_0} a^k": T.total(i, 1, n, W[i]) + T.total(k, 0, T.INFINITY, a**k),
+    r"\iota_n' w^{\otimes 2}": T.ones(n).T * make(Op.MUL, w, w.T),
     r"\psi(a)": T.digamma(a),
 }
 
@@ -160,6 +168,7 @@ def test_each_usual_parametrisation_is_a_reading():
         (r"a + \int x \, dF(x)", r"\int x \, dF(x)"),
         (r"a + \sup_f f(a)", r"\sup_f f(a)"),
         (r"a + \frac{b \nosuch a}{2}", r"\nosuch"),
+        (r"a + \mathrm{adj} A", r"\mathrm{adj} A"),
         (r"a + \min_x b", r"\min_x b"),
     ],
 )

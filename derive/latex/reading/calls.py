@@ -14,9 +14,8 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
 from derive.latex.reading.calculus import of_function
 from derive.latex.reading.context import About, Context
-from derive.latex.reading.conventions import Function, conventional
+from derive.latex.reading.conventions import Function, conventional, special_function, spells_a_variable
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.functions import on_entries, on_term
 from derive.latex.reading.grammar import expression
 from derive.latex.reading.heads import Head, arguments_of, head, is_bold, is_capital, letter_of, mentions, upper_index
 from derive.latex.reading.lags import SHIFT
@@ -31,7 +30,6 @@ from derive.terms import (
     Op,
     Sort,
     Term,
-    digamma,
     eigenvalue,
     eq,
     make,
@@ -48,11 +46,7 @@ _POLYNOMIALS = frozenset([r"\phi", r"\theta", r"\psi", r"\Phi", r"\Theta", r"\Ps
 _NOT_ARBITRARY = frozenset(rf"\mathrm{{{word}}}" for word in ("vech", "adj", "median", "mode", "mean"))
 _SPECTRA = {r"\lambda": "eigenvalue", r"\sigma": "singular value"}
 _USUALLY_INVERTED = frozenset([*"IJHKV", r"\Sigma"])
-_USUAL = {
-    r"\Gamma": ("gamma", "the gamma function"),
-    r"\Phi": ("normal_cdf", "the standard normal distribution function"),
-    r"\sigma": ("sigmoid", "the logistic function"),
-}
+_USUAL = (r"\Gamma", r"\Phi", r"\sigma")
 
 
 def call(context: Context, symbol: Node, bracket: Node) -> Term | None:
@@ -264,7 +258,7 @@ def _is_called(context: Context, written: Head, bracket: Node, *, primed: bool, 
     elif not (lone or usual or called or group.text == "[]" or (primed and not is_bold(key) and key in "huv")):
         # A lone product with a bracket says no more than a call would. Several could pass a function off as linear.
         grouping = bracket is not group or (inside.kind is Kind.SUM and inside.args[0].is_a(Kind.NUMBER, "1"))
-        grouping = grouping or (raised and not _spells_a_variable(inside))
+        grouping = grouping or (raised and not spells_a_variable(inside))
         if not grouping and context.learnt.facts.setdefault(("bracket", key), group) != group:
             context.note("several brackets", key)
         if (is_bold(key) and is_capital(key)) or not context.fact("several brackets", key):
@@ -328,43 +322,19 @@ def _is_applied_in(key: str, node: Node) -> bool:
     )
 
 
-def _is_digamma(context: Context, symbol: Node, group: Node) -> bool:
-    """A ψ is the digamma function beside a Γ, or at the parameters of a gamma or a beta law."""
-    letters = {letter_of(key) for key in mentions(group)}
-    likely = not letters.isdisjoint([*"abk", r"\alpha", r"\beta", r"\nu"])
-    likely = likely or any(r"\Gamma" in mentions(node) for node in context.in_view)
-    options = [f"${symbol.latex}$ is the digamma function", ""][:: 1 if likely else -1]
-    return context.choose(About.CONVENTION, "digamma", symbol, *options, key=symbol.latex, doubtful=True) != likely
-
-
-def _is_random_variable(term: Term, group: Node) -> bool:
-    return term.is_scalar and (term.is_random or _spells_a_variable(group.args[0]))
-
-
-def _spells_a_variable(node: Node) -> bool:
-    """`X`, `X + Y` or `aX + b`."""
-    linear = all(part.kind in (Kind.NAME, Kind.NUMBER, Kind.SUM, Kind.SIGNED, Kind.PRODUCT) for part in node.walk())
-    return linear and not mentions(node).isdisjoint("XYZ")
-
-
 def _unspecified(context: Context, written: Head, symbol: Node, group: Node, count: int) -> Function:
     key = written.key
     hinted = bool(context.scope.hints.get(key, NO_HINT).function)
     if group.args[0].kind is Kind.GIVEN and letter_of(key) in ("p", "q", "P", "f", r"\pi") and "tilde" not in key:
         raise ReadError(f"${key}{group.latex}$ is a density whose variables cannot be told", symbol.span.to(group.span))
     if key.lower() in _NOT_ARBITRARY and not hinted:
-        raise ReadError(f"${key}$ is not read", symbol.span)
+        raise ReadError(f"${key}$ is not read", symbol.span.to(group.span))
     if any(sign.key == key and sign.arguments for sign in context.scope.definitions):
         raise ReadError(f"${key}$ was defined with another number of arguments", group.span)
-    if written.base.startswith(r"\mathrm") and not hinted and key not in context.scope.symbols:
-        context.guess(About.SYMBOL, f"${key}$ is an arbitrary function", symbol, key)
     context.note("function", key)
     _remember(context, written, group)
-    indexed = any(
-        name in context.locals and context.locals[name].is_integer
-        for part in written.subscripts
-        for name in mentions(part)
-    )
+    indices = [context.locals.get(name) for part in written.subscripts for name in mentions(part)]
+    indexed = any(index is not None and index.is_integer for index in indices)
     indexed = indexed or bool(written.subscripts and (context.generic or context.fact("functions", written.base)))
     if indexed:
         context.note("functions", written.base)
@@ -372,29 +342,10 @@ def _unspecified(context: Context, written: Head, symbol: Node, group: Node, cou
     def use(points: list[Term]) -> Term:
         if any(SHIFT in point.free for point in points):
             raise ReadError(f"the polynomial ${key}$ is not defined", symbol.span, f"define ${key}(z)$")
-        if key == r"\sigma" and count == 1 and not hinted and _is_random_variable(points[0], group):
-            options = r"$\sigma$ is the standard deviation", ""
-            if not context.choose(
-                About.CONVENTION, "deviation of", symbol, *options[: 2 - points[0].is_random], key=key
-            ):
-                return on_term(context, "sd", points[0], group)
-        if key in (r"\psi", r"\Psi", r"\digamma") and count == 1 and not hinted and _is_digamma(context, symbol, group):
-            return digamma(shapes.scalar(context, points[0], group, "its argument"))
-        if key in _USUAL and count == 1 and not hinted and (points[0].is_scalar or key == r"\sigma"):
-            lagged = Operator.BACKSHIFT in context.scope.operators.values() or context.fact("indexed", r"\phi")
-            if key == r"\Phi" and lagged and group.args[0].latex in ("z", "1", "x"):
-                raise ReadError(f"the polynomial ${key}$ is not defined", symbol.span, f"define ${key}(z)$")
-            if not context.choose(About.CONVENTION, key, symbol, f"${key}$ is {_USUAL[key][1]}", "", key=key):
-                return on_entries(context, _USUAL[key][0], points[0], group)
-        if (
-            key in ("B", r"\mathrm{Beta}")
-            and count == 2
-            and not hinted
-            and all(point.is_scalar for point in points)
-            and not context.choose(About.CONVENTION, "beta", symbol, f"${key}$ is the beta function", "", key=key)
-        ):
-            first, second, both = (make(Op.GAMMA, point) for point in (*points, make(Op.ADD, *points)))
-            return named(key + "(#1, #2)", first * second / both, *points)
+        if not hinted and (term := special_function(context, symbol, group, points)) is not None:
+            return term
+        if written.base.startswith(r"\mathrm") and not hinted and key not in context.scope.symbols:
+            context.guess(About.SYMBOL, f"${key}$ is an arbitrary function", symbol, key)
         indices = [whole_number(context, part, "an index") for part in written.subscripts] if indexed else []
         function = invent(context, Signature(written.base if indexed else key, 0, len(indices) + count), symbol)
         return make(Op.APPLY, function, *indices, *points)

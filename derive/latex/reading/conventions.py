@@ -1,4 +1,4 @@
-r"""Functions that statistics defines once and for all: `\mathrm{Bias}`, `\mathrm{MSE}`, `F_X` and `M_X`.
+r"""Functions that statistics defines once and for all: `\mathrm{Bias}`, `F_X`, `\Gamma`, `\Phi` and the like.
 
 They have these meanings only where the text gives them none.
 """
@@ -7,18 +7,59 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.heads import Head, mentions
+from derive.latex.reading.functions import on_entries, on_term
+from derive.latex.reading.heads import Head, letter_of, mentions
+from derive.latex.reading.scope import Operator
 from derive.latex.reading.symbols import constant, randomised
 from derive.latex.reading.tree import Kind, Node
-from derive.terms import E, Op, P, Term, generating_function, make, named, unnamed
+from derive.terms import (
+    E,
+    Op,
+    P,
+    Term,
+    beta,
+    choose,
+    digamma,
+    gamma,
+    generating_function,
+    law_density,
+    make,
+    named,
+    normal,
+    normal_cdf,
+    unnamed,
+)
 
 Function = Callable[[list[Term]], Term]
 _OF_ESTIMATORS = {r"\mathrm{bias}": "bias", r"\mathrm{mse}": "mean squared error"}
 _OF_VARIABLES = {"F": "distribution function", "M": "moment generating function"}
+
+
+class _Special(NamedTuple):
+    title: str
+    value: Callable[..., Term]
+    arguments: int = 1
+    beside: str = ""  # if given, it is the likeliest meaning only in a formula with this symbol
+    at: tuple[str, ...] = ()  # or at these letters
+
+
+_BETA = _Special("the beta function", beta, 2)
+_DIGAMMA = _Special("the digamma function", digamma, 1, r"\Gamma", (*"abk", r"\alpha", r"\beta", r"\nu"))
+_NORMAL = _Special("the standard normal density", lambda z: law_density(normal(0, 1), z), 1, r"\Phi")
+_SPECIAL = {
+    r"\Gamma": _Special("the gamma function", gamma),
+    r"\Phi": _Special("the standard normal distribution function", normal_cdf),
+    "C": _Special("a binomial coefficient", choose, 2, "n", ("n", "N")),
+    **dict.fromkeys(("B", r"\mathrm{Beta}"), _BETA),
+    **dict.fromkeys((r"\psi", r"\Psi"), _DIGAMMA),
+    **dict.fromkeys((r"\phi", r"\varphi"), _NORMAL),
+}
+_PRINTED = (Op.GAMMA, Op.NORMAL_CDF, Op.POLYGAMMA, Op.CHOOSE)
 
 
 def conventional(context: Context, written: Head, symbol: Node, arguments: Sequence[Node]) -> Function | None:
@@ -65,3 +106,48 @@ def _of_variable(context: Context, symbol: Node, variable: Node, point: Term) ->
     else:
         value = generating_function(quantity, point)
     return named(symbol.latex + "(#1)", value, point)
+
+
+def spells_a_variable(node: Node) -> bool:
+    """`X`, `X + Y` or `aX + b`."""
+    linear = all(part.kind in (Kind.NAME, Kind.NUMBER, Kind.SUM, Kind.SIGNED, Kind.PRODUCT) for part in node.walk())
+    return linear and not mentions(node).isdisjoint("XYZ")
+
+
+def special_function(context: Context, symbol: Node, group: Node, points: list[Term]) -> Term | None:
+    """The value of a function that a letter usually names, in the reading where it does."""
+    key = symbol.latex
+    if key == r"\sigma" and len(points) == 1:
+        return _sigma(context, symbol, group, points[0])
+    if key not in _SPECIAL or len(points) != _SPECIAL[key].arguments or not all(part.is_scalar for part in points):
+        return None
+    if key == r"\Phi" and group.args[0].latex in ("z", "1", "x") and _has_lags(context):
+        raise ReadError(f"the polynomial ${key}$ is not defined", symbol.span, f"define ${key}(z)$")
+    special = _SPECIAL[key]
+    letters = {letter_of(name) for name in mentions(group)}
+    likely = not special.beside or not letters.isdisjoint(special.at)
+    likely = likely or any(special.beside in mentions(node) for node in context.in_view)
+    options = [f"${key}$ is {special.title}", ""][:: 1 if likely else -1]
+    if context.choose(About.CONVENTION, key, symbol, *options, key=key, doubtful=not likely) == likely:
+        return None
+    value = special.value(*points)
+    return (
+        value
+        if value.op in _PRINTED
+        else named(f"{key}({', '.join(('#1', '#2')[: len(points)])})", unnamed(value), *points)
+    )
+
+
+def _has_lags(context: Context) -> bool:
+    return Operator.BACKSHIFT in context.scope.operators.values() or bool(context.fact("indexed", r"\phi"))
+
+
+def _sigma(context: Context, symbol: Node, group: Node, point: Term) -> Term | None:
+    """The standard deviation of a random variable, and the logistic function of anything else."""
+    if point.is_scalar and (point.is_random or spells_a_variable(group.args[0])):
+        options = (r"$\sigma$ is the standard deviation", "")[: 2 - point.is_random]
+        if not context.choose(About.CONVENTION, "deviation of", symbol, *options, key=symbol.latex):
+            return on_term(context, "sd", point, group)
+    if context.choose(About.CONVENTION, symbol.latex, symbol, r"$\sigma$ is the logistic function", "", key=r"\sigma"):
+        return None
+    return on_entries(context, "sigmoid", point, group)

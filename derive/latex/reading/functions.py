@@ -22,6 +22,7 @@ from derive.terms import (
     entrywise,
     erf,
     exp,
+    indicator,
     integer,
     log,
     make,
@@ -77,6 +78,8 @@ def operator_word(context: Context, factor: Node, following: Node | None) -> str
         return key[14:-1].partition("}")[0]
     if key in _FIXED or context.scope.operators.get(key) in _ROLES:
         return _FIXED.get(key) or _ROLES[context.scope.operators[key]]
+    if key == r"\mathbb{C}" and following is not None and following.core.is_a(Kind.GROUP, "()", "[]"):
+        return "Cov"
     unsubscripted = factor.args[0] if factor.kind is Kind.SUP else factor
     if following is None or context.scope.knows(key) or context.scope.knows(unsubscripted.latex):
         return ""
@@ -165,6 +168,11 @@ def on_each(context: Context, name: str, function: Callable[..., Term], terms: l
 def applied(context: Context, word: str, inside: Node, node: Node) -> Term:
     """The operator on what its brackets hold."""
     items = inside.items
+    if word == "E" and inside.is_a(Kind.LIST, ";") and len(items) == 2 and items[1].kind in (Kind.RELATION, Kind.LOGIC):
+        within = indicator(context.proposition(items[1]))  # E[X; X > 0]
+        return moments.moment_of(context, word, [make(Op.MUL, context.value(items[0]), within)], node)
+    if word == "plim":
+        raise ReadError("a limit in probability is read only as one side of an equation", node.span.to(inside.span))
     if word == "P":
         return moments.probability(context, inside)
     if word in MOMENTS:

@@ -215,7 +215,7 @@ class _Grammar:
         return combined(Kind.SUM, nodes)
 
     def product(self, tokens: list[Token], span: Span) -> Node:
-        pending, factors = tokens[::-1], []
+        pending, factors = _with_prescripts(tokens)[::-1], []
         while pending:
             token = pending[-1]
             if token.sign == "'" and factors and factors[-1].kind is not Kind.MARK:
@@ -307,6 +307,8 @@ class _Grammar:
         if above and len(inner) > 1 and inner[0].sign in ("'", *_STARS) and inner[1].sign not in ("'", ",", *_STARS):
             mark = Node(Kind.MARK, inner[0].text, (), inner[0].span)
             return combined(Kind.LIST, [mark, self.content(nest(inner[1:]), token.span)], "^")
+        if above and [part.text for part in inner] == [r"\otimes", "2"]:
+            return Node(Kind.MARK, r"\otimes 2", (), token.span)
         dots = [part.sign in (r"\cdot", ":", ".", "*") for part in inner]
         plain = all(dot or part.type in (Type.NAME, Type.NUMBER) for dot, part in zip(dots, inner, strict=True))
         if not above and len(inner) > 1 and plain and (dots[0] or dots[-1]):  # A_{i\cdot} is A_{i,\cdot}
@@ -435,6 +437,17 @@ class _Grammar:
         condition = [token for piece in pieces[1:] for token in piece]
         condition = condition[condition[0].sign in (",", ":") :]
         return Node(Kind.BRANCH, "", (self.content(pieces[0], span), self.content(condition, span)), span)
+
+
+def _with_prescripts(tokens: list[Token]) -> list[Token]:
+    r"""`{}_nC_k` and `{}^nC_k` as `\binom{n}{k}`."""
+    for place, token in enumerate(tokens[:-5]):
+        before, count, letter, after, chosen = tokens[place + 1 : place + 6]
+        is_empty = token.type is Type.GROUP and not token.text and not token.inner
+        if is_empty and before.sign in ("_", "^") and letter.text == "C" and after.sign == "_":
+            binomial = Token(Type.SIGN, r"\binom", token.span)
+            return [*tokens[:place], binomial, count, chosen, *_with_prescripts(tokens[place + 6 :])]
+    return tokens
 
 
 def _flattened(tokens: Run) -> Iterator[Token]:

@@ -278,7 +278,7 @@ def _members(below: Node) -> list[tuple[Node, Node | None]] | None:
     pairs: list[tuple[Node, Node | None]] = []
     for item in below.items:
         names, region = item.args if item.is_a(Kind.RELATION, r"\in") else (item, None)
-        if region is not None and (region.kind is Kind.GROUP or region.core.text in (r"\mathbb{Z}", r"\mathbb{N}")):
+        if region is not None and (region.kind is Kind.GROUP or region.core.text.startswith(r"\mathbb{")):
             return None
         pairs += [(name, region) for name in names.items]
     return pairs if all(is_variable(name) for name, _ in pairs) else None

@@ -281,7 +281,7 @@ def _pieces(line: list[Token]) -> list[_Piece]:
                 current.remarks.append(token.text)
                 opener = _REMARKS.get(token.text.lower().strip(" ,."), "remark")
         if opener is None:
-            current.tokens += _solid([token])
+            current.tokens += [token] if following and following.sign in ("_", "^") else _solid([token])
             related = related or token.sign in lex.RELATIONS
         elif current.tokens:
             pieces.append(_Piece([], opener))

@@ -162,7 +162,9 @@ IGNORED = _commands(
 ) | {"$", r"\(", r"\)", r"\[", r"\]"}
 SPACES = _commands(": ; > enspace medspace thickspace space") | {"\\ ", "~"}
 SKIPPED_WITH_ARGUMENT = _commands("phantom hphantom vphantom vspace color cline noalign mspace")
-TRANSPARENT = _commands("boxed mathop mathrel mathbin mathord ensuremath smash mathclap mathnormal lefteqn substack")
+TRANSPARENT = _commands("cancel bcancel xcancel mathllap mathrlap fbox") | _commands(
+    "boxed mathop mathrel mathbin mathord ensuremath smash mathclap mathnormal lefteqn substack"
+)
 
 DISPLAYS = frozenset(
     {"equation", "displaymath", "math", "align", "aligned", "alignat", "alignedat", "flalign", "eqnarray", "gather"}
@@ -191,6 +193,7 @@ OPERATOR_WORDS = _spellings(
         **{word: word for word in ("arcsin", "arccos", "csc", "abs", "erf", "erfc", "digamma", "trigamma")},
         **{word: word for word in ("softmax", "softplus", "relu")},
         "arctanh": "arctanh artanh atanh",
+        "plim": "plim",
     }
 )
 EXPECTATION, PROBABILITY, VARIANCE = r"\mathbb{E}", r"\mathbb{P}", r"\mathbb{V}"

@@ -3,6 +3,7 @@ r"""Limits: `\lim_{n \to \infty}`, and arrows such as `\bar X_n \xrightarrow{p} 
 from __future__ import annotations
 
 from derive.latex.reading import laws, shapes
+from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors
@@ -10,7 +11,7 @@ from derive.latex.reading.heads import head, index_name, letter_of, mentions
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import invent, randomised
-from derive.latex.reading.tree import Kind, Node
+from derive.latex.reading.tree import Kind, Node, combined
 from derive.terms import (
     INFINITY,
     TRUE,
@@ -60,6 +61,15 @@ def limit_of(run: Factors, operator: Node) -> Term:
 def with_infinity(limited: Term, infinity: Term) -> Term:
     r"""`\lim f = \infty`."""
     return make(Op.TENDS_TO, *limited.args[:2], infinity, limited.args[2], data=limited.data)
+
+
+def as_arrow(equation: Node) -> Node | None:
+    r"""`\mathrm{plim} \, X_n = c` as `X_n \xrightarrow{p} c`."""
+    (sign, *body), value = equation.args[0].factors, equation.args[1]
+    if not sign.core.is_a(Kind.NAME, lex.operator("plim")) or not body or sign.core in value.walk():
+        return None
+    noted = Node(Kind.NOTED, "p", (value, *sign.args[1:]), value.span)
+    return Node(Kind.RELATION, r"\to", (combined(Kind.PRODUCT, body), noted), equation.span)
 
 
 def convergence(context: Context, left: Node, right: Node, node: Node) -> Term:

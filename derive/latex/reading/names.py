@@ -52,6 +52,7 @@ from derive.terms.term import ONE, ZERO
 IDENTITIES = ("I", r"\mathbf{I}", r"\mathbb{I}", r"\mathrm{Id}")
 ZEROS = (r"\mathbf{0}", r"\mathbb{0}", r"\mathbb{O}", r"\mathbf{O}")
 ONES = (r"\mathbf{1}", r"\mathbb{1}")
+IOTAS = (r"\iota", r"\boldsymbol{\iota}")
 _SETS = frozenset(rf"\mathbb{{{letter}}}" for letter in "NZQRC")
 
 
@@ -63,6 +64,11 @@ def name(context: Context, node: Node) -> Term:
         context.note("matrices")
         stated = context.scope.hints.get(key, NO_HINT).rows
         return identity(_own_size(context, node, "", firm=is_bold(key)) if stated is None else stated)
+    if key in ONES and (stated := context.scope.hints.get(key, NO_HINT).rows) is not None:
+        return ones(stated)
+    if key in IOTAS and context.is_free(key) and context.fact("matrices"):
+        context.guess(About.CONVENTION, f"${key}$ is a column of ones", node, key)
+        return ones(_own_size(context, node, "rows", firm=True))
     if context.implicit is not None and is_family(context, key) and node.kind is Kind.NAME:
         return member(context, key, [context.implicit], node)
     term = known(context, key, node)
@@ -297,8 +303,8 @@ def subscripted(context: Context, node: Node) -> Term:
         parts = (script,)
     if not all(could_index(context, part, expected=varies or len(parts) in arities) for part in parts):
         if varies or any(part.is_a(Kind.MARK, ":") for part in parts):
-            raise ReadError(f"the subscript of ${node.latex}$ is not an index that can be read", script.span)
-        return name(context, node)
+            raise ReadError(f"the subscript of ${node.latex}$ is not an index that can be read", node.span)
+        return _labelled(context, node)
     if (
         all(part.kind is Kind.NUMBER for part in parts)
         and len(parts) not in arities
@@ -317,6 +323,25 @@ def subscripted(context: Context, node: Node) -> Term:
             return name(context, node)
         return name(context, base)
     return member(context, key, [whole_number(context, part, "an index") for part in parts], node)
+
+
+def _labelled(context: Context, node: Node) -> Term:
+    r"""A symbol of its own. `x_{(1)}` and `x_{\max}` are tied to the `x_i` in a way that is not read."""
+    script = node.args[1]
+    if script.is_a(Kind.GROUP, "()") or script.latex in ("min", "max", lex.operator("min"), lex.operator("max")):
+        context.unrefutable = f"${node.latex}$ may be an order statistic"
+    return signed_part(context, node)
+
+
+def signed_part(context: Context, node: Node) -> Term:
+    """`x_+` and `x^-` are symbols of their own, or the positive and the negative part."""
+    base, mark = node.args
+    if mark.is_a(Kind.MARK, "+", "-") and not is_capital(base.latex) and not is_bold(base.latex):
+        options = "", "the signs in the scripts mark positive and negative parts"
+        if context.choose(About.CONVENTION, "parts", node, *options, doubtful=True):
+            term = shapes.scalar(context, context.value(base), node, "what has a positive part")
+            return make(Op.MAX, term if mark.text == "+" else -term, 0)
+    return name(context, node)
 
 
 def _member_with_entries(context: Context, base: Node, parts: Sequence[Node], node: Node) -> Term | None:
@@ -421,6 +446,11 @@ def _special(context: Context, node: Node) -> Term | None:
         inner = script.args[0] if script.kind is Kind.GROUP else script
         if inner.kind in (Kind.RELATION, Kind.LOGIC):
             return indicator(context.proposition(inner))
+        if _names_an_event(context, inner, key):
+            return indicator(context.proposition(inner))
+    if key in IOTAS and context.is_free(key) and script.is_a(Kind.NAME, "n", "N", "T"):
+        context.guess(About.CONVENTION, f"${key}$ is a column of ones", node, key)
+        return ones(size_of(context, script))
     if key == r"\mathbf{O}" and r"\times" not in script.latex:
         return None
     if is_identity(context, key) or (key in (*ONES, *ZEROS) and context.is_free(key)):
@@ -443,6 +473,16 @@ def _special(context: Context, node: Node) -> Term | None:
         first, second = (whole_number(context, part, "an index") for part in parts)
         return named(r"\delta_{#1,#2}", indicator(eq(first, second)), first, second)
     return None
+
+
+def _names_an_event(context: Context, script: Node, key: str) -> bool:
+    r"""Whether the subscript of `\mathbb{1}_A` is an event, and no size."""
+    declared = context.scope.symbols.get(script.latex)
+    if declared is not None or context.scope.knows(script.latex):
+        form = context.scope.hints.get(script.latex, NO_HINT).form
+        return form is Form.EVENT if declared is None else declared.sort is Sort.PROPOSITION
+    letters = {letter_of(name) for name in mentions(script)} - set("cij")
+    return bool(letters) and letters <= set("ABE") and (key.startswith(r"\mathbb") or bool(context.fact("probability")))
 
 
 def sizes_in(context: Context, node: Node) -> list[Term]:

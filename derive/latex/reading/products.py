@@ -273,6 +273,8 @@ class _Run(Factors):
             and _is_inert(factor)
         ):
             return self.numbered(factor, self.pending.pop())
+        if following is not None and _is_unknown_operator(context, factor, following):
+            raise ReadError(f"${key}$ may be an operator, which is not known", factor.span.to(self.pending[0].span))
         is_alone = following is None or following.core.kind is not Kind.GROUP or bool(factor.core.args)
         if is_alone and _is_inert(factor) and key not in context.scope.operators:
             return context.value(factor)
@@ -394,6 +396,19 @@ def _is_inert(factor: Node) -> bool:
     if core.kind is Kind.NAME:
         return not lex.is_operator(core.text) and letter_of(core.text) not in _ACTING and core.text not in _ACTING
     return core.kind in (Kind.GROUP, Kind.NUMBER, Kind.ROOT, Kind.MATRIX)
+
+
+def _is_unknown_operator(context: Context, factor: Node, following: Node) -> bool:
+    r"""Whether this is like the `\mathrm{adj}` of `\mathrm{adj} \, A`."""
+    key = factor.core.text
+    if (
+        not re.fullmatch(r"\\mathrm\{[a-z]{3,}\}", key)
+        or key == lex.CONSTANT
+        or following.core.kind in (Kind.MARK, Kind.DOTS)
+    ):
+        return False
+    is_bare = not following.core.is_a(Kind.GROUP, "()", "[]", "{}") and not following.core.text.startswith(r"\mathrm")
+    return is_bare and context.is_free(key) and context.is_free(factor.latex)
 
 
 def _is_constant_like(term: Term) -> bool:

@@ -91,6 +91,8 @@ def _relation(context: Context, node: Node) -> Term:
         return distributions.independent(context, left, right)
     if node.text == r"\to":
         return limits.convergence(context, left, right, node)
+    if node.text == "=" and (arrow := limits.as_arrow(node)) is not None:
+        return _relation(context, arrow)
     if node.text == r"\in" and is_optimum(right):
         return optimum_at(context, right, left)
     if node.text == r"\sim" and left.is_a(Kind.GROUP, "()", "{}", "[]") and left.args[0].is_a(Kind.GIVEN, ""):

@@ -169,6 +169,10 @@ def _stated(below: Node | None, names: list[str], operator: Node) -> tuple[Node 
         return None, []
     items = [*below.args[0].items, *below.args[1].items] if below.kind is Kind.GIVEN else list(below.items)
     for item in items:
+        if item.is_a(Kind.RELATION, r"\in") and (ends := _whole_numbers(item.args[1])) is not None:
+            pairs = [pair for index in item.args[0].items for pair in ((ends[0], index), (index, ends[1]))]
+            conditions += [Node(Kind.RELATION, r"\le", pair, item.span) for pair in pairs]
+            continue
         if item.is_a(Kind.RELATION, r"\in") and item.args[1].is_a(Kind.GROUP, "{}"):
             item = Node(Kind.RELATION, "=", (item.args[0], item.args[1].args[0]), item.span)
         if item.is_a(Kind.RELATION, "=") and all(index_name(part) in names for part in item.args[0].items):
@@ -189,6 +193,17 @@ def _stated(below: Node | None, names: list[str], operator: Node) -> tuple[Node 
         elif not all(index_name(part) in names for part in subscripts_of(item)):
             raise ReadError("this range is not read", operator.span)
     return lower, _shared_bounds(conditions, len(items))
+
+
+def _whole_numbers(members: Node) -> tuple[Node, Node] | None:
+    r"""The ends of `[n]`, `\mathbb{N}_0` or `\mathbb{Z}`. Writers disagree on where `\mathbb{N}` starts."""
+    zero, one = (Node(Kind.NUMBER, digit, (), members.span) for digit in "01")
+    infinity = Node(Kind.NAME, r"\infty", (), members.span)
+    if members.is_a(Kind.GROUP, "[]") and members.args[0].kind is not Kind.LIST:
+        return one, members.args[0]
+    starts = {r"\mathbb{N}_{0}": zero, r"\mathbb{N}^{+}": one, r"\mathbb{N}_{+}": one, r"\mathbb{Z}^{+}": one}
+    starts[r"\mathbb{Z}"] = Node(Kind.SIGNED, "-", (infinity,), members.span)
+    return (starts[members.latex], infinity) if members.latex in starts else None
 
 
 def _rises_by_one(values: tuple[Node, ...]) -> bool:

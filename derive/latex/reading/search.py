@@ -25,7 +25,7 @@ from derive.latex.reading.errors import (
 )
 from derive.latex.reading.grammar import expression
 from derive.latex.reading.heads import head
-from derive.latex.reading.names import IDENTITIES, ONES, ZEROS
+from derive.latex.reading.names import IDENTITIES, IOTAS, ONES, ZEROS
 from derive.latex.reading.scope import Form, Scope, Signature
 from derive.latex.reading.symbols import invent
 from derive.latex.reading.tokens import too_deep
@@ -35,6 +35,7 @@ from derive.terms.term import ONE
 from derive.terms.typing import describe
 
 MAX_PLANS = 16
+_SIZED_BY_PLACE = (*IDENTITIES, *ONES, *ZEROS, *IOTAS)
 MAX_MISFITS = 6  # plans that are tried when the likeliest one has shapes that do not fit
 
 
@@ -100,9 +101,7 @@ def parse(text: str, scope: Scope | None = None) -> Term:
 def _is_leaf(node: Node) -> bool:
     """Whether this is a symbol that means the same wherever it stands, as `I` does not."""
     written = head(node) if node.kind in (Kind.NAME, Kind.SUB) else None
-    return (
-        written is not None and written.base not in (*IDENTITIES, *ONES, *ZEROS) and not written.base.startswith(HELD)
-    )
+    return written is not None and written.base not in _SIZED_BY_PLACE and not written.base.startswith(HELD)
 
 
 class Pass(Context):

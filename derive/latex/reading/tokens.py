@@ -113,6 +113,14 @@ def _noted(sign: Token, written: str) -> Token:
     return replace(sign, text=text, note=note)
 
 
+def _split_word(initial: Token, rest: list[Token]) -> str | None:
+    r"""The word of `\mathbb{V}\mathrm{ar}` and `\mathbb{C}ov`."""
+    if initial.text not in (r"\mathbb{V}", r"\mathbb{C}"):
+        return None
+    word = initial.text[-2] + "".join(token.text.removeprefix(r"\mathrm{").removesuffix("}") for token in rest)
+    return word if word in ("Var", "Cov", "Cor", "Corr") else None
+
+
 def _annotated(sign: Token, notes: list[tuple[str, list[Token]]]) -> Token:
     for written, tokens in notes:
         if sign.text == r"\to" and any(token.sign == r"\to" for token in tokens):
@@ -161,6 +169,9 @@ class _Tokeniser:
             elif found := self.unit(font, whole=True):
                 if tokens and tokens[-1].sign == r"\sim" and re.fullmatch(r"i\.?i\.?d\.?", found[0].text):
                     tokens[-1].note = "iid"
+                    continue
+                if tokens and (word := _split_word(tokens[-1], found)) is not None:
+                    tokens[-1] = Token(Type.NAME, word_name(word), tokens[-1].span.to(found[-1].span))
                     continue
                 if spaces > 1:
                     tokens.append(Token(Type.SIGN, r"\quad", found[0].span))

@@ -25,7 +25,7 @@ from derive.latex.reading.laws import quantile_of
 from derive.latex.reading.norms import norm
 from derive.latex.reading.optima import optimiser
 from derive.latex.reading.products import product, quotient, spot_backshift
-from derive.latex.reading.scope import Form, Signature
+from derive.latex.reading.scope import NO_HINT, Form, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, size_of, whole_number
 from derive.latex.reading.tree import Kind, Node
 from derive.latex.reading.usage import upper_indexed
@@ -304,6 +304,9 @@ def _raised(context: Context, node: Node) -> Term:
         term = context.value(base)
         if not term.is_scalar:
             return make(Op.PSEUDOINVERSE, term)
+    if script.is_a(Kind.MARK, r"\otimes 2"):
+        shapes.promote(context, term := context.value(base), Form.VECTOR)
+        return make(Op.MUL, shapes.column(context, term, node, "what has an outer square"), term.T)
     if script.is_a(Kind.MARK, r"\circ") and base.kind is Kind.NUMBER:
         return named(node.latex, context.value(base) * PI / 180)
     if script.kind is Kind.MARK or script.core.text.startswith(r"\mathrm") or script.kind is Kind.TEXT:
@@ -311,7 +314,7 @@ def _raised(context: Context, node: Node) -> Term:
             return make(Op.MAX, term, 0)
         if not written or (script.is_a(Kind.MARK, "+", "-") and is_capital(base.latex)):
             raise ReadError(f"the superscript ${script.latex}$ is not read", script.span)
-        return names.name(context, node)
+        return names.signed_part(context, node)
     return _power(context, node)
 
 
@@ -501,7 +504,8 @@ def _matrix_root(context: Context, term: Term, node: Node) -> Term | None:
     r"""`\Sigma^{1/2}` is a symbol of its own: the semidefinite matrix whose square is `\Sigma`."""
     base, script = node.args
     half = sums.unsigned(script).latex in ("1/2", r"\frac{1}{2}", "0.5") and script.text in ("", "-", "0.5")
-    soft = term in context.shape_guessed and letter_of(base.latex) in "ABCHMQUVW" and not is_bold(base.latex)
+    is_guessed = term in context.shape_guessed and context.scope.hints.get(base.latex, NO_HINT).form is None
+    soft = is_guessed and letter_of(base.latex) in "ABCHMQUVW" and not is_bold(base.latex)
     if not half or soft or term.is_random or not term.free.isdisjoint(context.locals.values()):
         return None
     root = matrix(f"{{{base.latex}}}^{{1/2}}", *shapes.square(context, term, node, "what has a root").shape)
