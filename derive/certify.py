@@ -53,6 +53,6 @@ def _is_false(claim: Claim) -> bool:
     need = claim.conclusion
     bound = frozenset().union(*(given.free for given in claim.hypotheses))
     free = any(symbol not in bound and not symbol.is_integer for symbol in need.free)
-    return (free and need.op is Op.NE) or screen(
-        Claim(need, bearing_on(claim.hypotheses, [need]))
-    ).outcome is Outcome.REFUTED
+    if (free and need.op is Op.NE) or any(symbol.is_random for symbol in need.free):
+        return free and need.op is Op.NE  # an instance of a random model costs more than the search
+    return screen(Claim(need, bearing_on(claim.hypotheses, [need]))).outcome is Outcome.REFUTED

@@ -9,7 +9,7 @@ from derive.kernel import Theorem, TooMuchWork, almost_surely, by_algebra, cut
 from derive.kernel.domain import assumable, is_moment, may_assume_moments
 from derive.results import Step
 from derive.tactics.context import Context, OutOfSteps, Search, attempt
-from derive.tactics.equations import simplified
+from derive.tactics.equations import rules_of, simplified
 from derive.tactics.inference import right_side
 from derive.tactics.library import Library
 from derive.tactics.presentation import readable
@@ -61,6 +61,9 @@ def search(claim: Claim, steps: int = SEARCH_STEPS, library: Library | None = No
     try:
         context = _within_its_domain(claim, steps)
         context.search.library = library
+        if any(symbol.is_random for symbol in claim.conclusion.free):
+            # Loaded on the way to a finite moment, the rules would lose each equation that needs that moment.
+            attempt(rules_of, context)
         return attempt(context.prove, claim.conclusion)
     except (OutOfSteps, TooMuchWork, RecursionError):
         return None

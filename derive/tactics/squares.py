@@ -166,8 +166,12 @@ def _products(context: Context, bodies: list[Term]) -> Iterator[tuple[Term, Term
     for a, b in combinations(dict.fromkeys([*map(unnamed, bodies), ONE]), 2):
         roots = [part.args[0] if part.op is Op.POW else part for part in (a, b)]
         for c in dict.fromkeys([*bodies, ONE, make(Op.MUL, *roots)]):
-            if context.poly(c) != context.poly(a) and attempt(kernel.by_algebra, eq(c * c, a * b)):
+            if context.poly(c) != context.poly(a) and _is_identity(eq(c * c, a * b)):
                 yield a, b, c
+
+
+def _is_identity(equation: Term) -> bool:
+    return attempt(kernel.by_algebra, equation) is not None
 
 
 def _of_averages(context: Context, goal: Term) -> Iterator[Advice | None]:

@@ -15,7 +15,7 @@ A, B, D = T.matrix("A", n, n), T.matrix("B", n, n), T.matrix("D", p, p)
 X, U, V, Q = T.matrix("X", n, p), T.matrix("U", n, p), T.matrix("V", p, n), T.matrix("Q", p, p)
 u, v, x, one = T.vector("u", n), T.vector("v", n), T.vector("x", p), T.ones(n)
 c, f, g = T.scalar("c"), T.scalar("f", indices=1), T.scalar("g", indices=1)
-Y, Z = T.scalar("Y", random=True), T.scalar("Z", random=True)
+Y, Z, y = T.scalar("Y", random=True), T.scalar("Z", random=True), T.vector("y", n, random=True)
 N, unit, tall = inv(X.T * X), T.identity(n), (T.full_column_rank(X),)
 both = (T.symmetric(A), T.symmetric(B))
 top, bottom = T.largest_eigenvalue, T.smallest_eigenvalue
@@ -45,6 +45,11 @@ THEOREMS = {
     "a correlation": Claim(abs(T.corr(Y, Z)) <= 1),
     "a reciprocal's mean": Claim(E(1 / Y) >= 1 / E(Y), (Y > 0,)),
     "weighted logarithms": Claim(summed(g[i] * log(f[i])) <= log(summed(g[i] * f[i])), weights),
+    "Gauss and Markov": Claim(
+        semidefinite(T.var(T.named("b", V * y)) - c**2 * N),
+        (*tall, eq(V * X, T.identity(p)), eq(T.var(y), c**2 * unit)),
+    ),
+    "a first component": Claim(eq(T.supremum(u, u.T * A * u, eq(norm(u), 1)), top(A)), both[:1]),
     "Weyl from below": Claim(bottom(A + B) >= bottom(A) + bottom(B), both),
     "a determinant by eigenvalues": Claim(eq(det(A), T.product(i, 1, n, u[i])), (T.has_eigenvalues(A, u),)),
     "a projection by the SVD": Claim(eq(X * N * X.T, U * U.T), (T.is_svd(X, U, D, Q),)),
