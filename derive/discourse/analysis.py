@@ -16,25 +16,13 @@ from derive.discourse.reader import Reader
 from derive.discourse.stances import mark_stances
 from derive.discourse.subjects import subject, subjects
 from derive.discourse.text import Math, Sentence
-from derive.discourse.tokens import Token, tags_of, tokenise
+from derive.discourse.tokens import TELLING, Token, tags_of, tokenise
 from derive.latex.reading import Formula, Kind, Node, mentions
 
 _DERIVATIVE = re.compile(r"\\partial|\\nabla|\\frac\s*\{\s*(\\mathrm\s*\{?\s*)?d|'\s*\(")
-_LONGEST_TITLE = 6  # words
-_TELLING = (
-    "math",
-    "adjective",
-    "contrary",
-    "abstract",
-    "drop",
-    "unassumes",
-    "universal",
-    "acts",
-    "turn",
-    "wrong",
-    "assumed",
-)
 _ORDERS = ("<", ">", r"\le", r"\ge", r"\ne")
+_HEAD = 6  # words
+_TELLING = (*TELLING, "turn", "wrong", "assumed")
 _TURNS = (Turn.FURTHER, Turn.GENERAL, Turn.OTHER, Turn.EXAMPLE)  # the first that is signalled counts
 _ANNOUNCING = ("define", "suppose", "consider", "pick", "assuming", "if")
 
@@ -94,32 +82,36 @@ def _is_telling(tokens: Sequence[Token]) -> bool:
 def _cues(clauses: Sequence[Clause]) -> set[str]:
     cues = {"supposing" for clause in clauses if clause.cue in _ANNOUNCING and clause.force is not Force.CASE}
     if any(clause.has("wrong") for clause in clauses) and not any(clause.has("relation") for clause in clauses):
-        cues.add("wrong_ahead" if any(clause.has("ahead", "reported") for clause in clauses) else "wrong_before")
+        if any(clause.has("ahead") for clause in clauses):
+            cues.add("wrong_ahead")
+        elif any(clause.begins("demonstrative") and clause.has("wrong") for clause in clauses):
+            cues.add("wrong_before")
     return cues
 
 
 def _turn(clauses: Sequence[Clause]) -> Turn:
     """A word such as "now" turns only at the head of a sentence, and where something is supposed or changed."""
     supposes = any(map(_supposes, clauses[:2]))
-    names = set()
-    if len(clauses) == 1 and clauses[0].is_remark and len(clauses[0].tokens) <= _LONGEST_TITLE:  # "Correlated errors"
-        names = {token.kinds.get("turn", "") for token in clauses[0].tokens} & {"general", "example"}
-        names |= (
-            {"other"}
-            if clauses[0].has("contrary") or (clauses[0].has("adjective") and clauses[0].has("not"))
-            else set()
-        )
+    names = _turns_of_title(clauses[0]) if len(clauses) == 1 else set()
     for clause in clauses[:2]:
-        changes = (
-            clause.has("contrary", "unassumes")
-            or (clause.has("drop") and clause.has("abstract", "assumption"))
-            or (clause.has(*NEGATIONS) and clause.has("adjective"))
-        )
-        head = [*clause.opening, *clause.tokens[: 6 if changes else 2 if clause is clauses[0] else 0]]
-        for name in (token.kinds["turn"] for token in head if "turn" in token.kinds):
-            if supposes or changes or name in ("general", "example"):
-                names.add("example" if name == "first" else name)
+        changes = _changes(clause)
+        head = clause.tokens[: _HEAD if changes else 2 if clause is clauses[0] else 0]
+        found = tags_of([*clause.opening, *head], "turn")
+        names |= found if supposes or changes else found & {"general", "example"}
+    names |= {"example"} if "first" in names else set()
     return next((turn for turn in _TURNS if turn.value in names), Turn.NONE)
+
+
+def _turns_of_title(clause: Clause) -> set[str]:
+    """Such as "Correlated errors" and "The general case"."""
+    if not clause.is_remark or len(clause.tokens) > _HEAD or clause.has("math", "it"):
+        return set()
+    return (tags_of(clause.tokens, "turn") & {"general", "example"}) | ({"other"} if _changes(clause) else set())
+
+
+def _changes(clause: Clause) -> bool:
+    is_dropped = clause.has("drop") and clause.has("abstract", "assumption")
+    return is_dropped or clause.has("contrary", "unassumes") or (clause.has(*NEGATIONS) and clause.has("adjective"))
 
 
 def _supposes(clause: Clause) -> bool:

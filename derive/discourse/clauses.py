@@ -79,7 +79,7 @@ class Clause:
 
     def is_conditional(self, token: Token) -> bool:
         """Whether this law or independence is supposed only on some terms, so that it cannot be taken as it stands."""
-        has_terms = self.qualified or self.given is not None
+        has_terms = self.given is not None or (self.qualified and (self.has("qualifier") or "inline" in token.kinds))
         return has_terms and self.force in SUPPOSING and token.kinds.get("relation") in (r"\sim", r"\perp")
 
     @property

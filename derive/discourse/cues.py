@@ -79,6 +79,7 @@ CUES = {
     "mse": "mean square(d) error|mse|均方误差",
     "sample_mean": "sample (mean/average)|样本均值",
     "sample_variance": "sample variance|样本方差",
+    "sample_deviation": "sample standard deviation|样本标准差",
     "sample_covariance": "sample covariance|样本协方差",
     "correlation": "correlation( coefficient)|相关系数",
     "standard_error": "standard error(s)|标准误",

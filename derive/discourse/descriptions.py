@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 from derive.discourse.chart import Tree
 from derive.discourse.laws import is_law
-from derive.discourse.subjects import Subject
+from derive.discourse.subjects import Subject, subject
 from derive.discourse.tokens import EQUALITIES, Token, text_of
 from derive.latex.reading import Node
 
@@ -49,7 +49,20 @@ class Description:
 
     @property
     def is_only_a_type(self) -> bool:
-        is_plain = self.tags <= {"matrix", "vector", "row", "scalar", "real", "random", "variable", "function", "role"}
+        plain = {
+            "matrix",
+            "vector",
+            "row",
+            "scalar",
+            "real",
+            "random",
+            "variable",
+            "function",
+            "role",
+            "data",
+            "sample",
+        }
+        is_plain = self.tags <= (plain if self.is_predicate else plain | {"fixed", "integer"})
         return is_plain and not (self.values or self.others or self.parts or self.meaning)
 
 
@@ -171,6 +184,17 @@ def _having(said: Description, tree: Tree) -> None:
         said.unknown += tree.tokens
 
 
+def _relative(said: Description, tree: Tree) -> None:
+    """In "with covariance $V$, which is positive definite", it is $V$ that is."""
+    values = [subject(node) for nodes in list(said.values.values())[-1:] for node in nodes[-1:]]
+    own = Description([one for one in values if one.key], text_of(tree.tokens), is_predicate=True)
+    _gather(own, tree)
+    if own.subjects and "random" not in own.tags and not own.others:
+        said.inner.append(own)
+    else:
+        _gather(said, tree)
+
+
 def _size(said: Description, tree: Tree) -> None:
     sizes = [_node(part) for part in tree.all("shape", "count")]
     said.size = sizes * 2 if tree.all("order") else sizes
@@ -262,6 +286,7 @@ _READERS: dict[str, Callable[[Description, Tree], None]] = {
     **dict.fromkeys(("Feature", "Counted"), _feature),
     **dict.fromkeys(("Of", "Other"), _owner),
     "Features": _gather,
+    "Relative": _relative,
     "Given": lambda said, tree: said.given.extend(item for part in tree.all("symbol") for item in _node(part).items),
     "Having": _having,
     "Size": _size,

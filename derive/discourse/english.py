@@ -42,9 +42,8 @@ _FORCES = {
     "(we can/we may/we) (rewrite/compute/calculate/expand)|we (can/may) write|(factors/decomposes) (as/into)",
     "cue:deny": "unless|except (if/when)|without (assuming/supposing/requiring)( that)|regardless of( whether)|"
     "whether or not|irrespective of( whether)",
-    "cue:doubt": "as though|even (if/when)|instead of|rather than|as opposed to|"
-    "(possible/happen/happens/unlikely/doubtful/unclear) that|whether|as if|either|neither|"
-    "(test/tests/testing/check/checking/ask/asks/wonder/decide/see) if|"
+    "cue:doubt": "as though|even (if/when)|(possible/happen/happens/unlikely/doubtful/unclear) that|whether|as if|"
+    "either|neither|(test/tests/testing/check/checking/ask/asks/wonder/decide/see) if|"
     "(hypothesis/claim/belief/conjecture/possibility) that",
     # These govern only a relation that comes straight after them.
     "tight:for": "for|for (all/any/every/each/some)|every|any|each|at|on|under|as",
@@ -64,33 +63,34 @@ _FORCES = {
     "imperative:pick": "take|fix|choose|pick|draw",
     "imperative:define": "call|denote",
     "tight:assign": "update(s)( rule/ is/ rule is/)|iteration|iterate",
-    "tight:event": "(probability/chance/event) that|hypothes(is/es)|alternative|event(s)|test(ing)|against|versus|vs|"
-    "reject",
+    "tight:event": "instead of|rather than|as opposed to|(probability/chance/event) that|hypothes(is/es)|alternative|"
+    "event(s)|test(ing)|against|versus|vs|reject",
 }
 
 # Words that bear on whether a clause is asserted.
 _STANCES = {
-    "wrong": "confuse(d)|holds only|only holds|(true/valid) only|only (true/valid)|"
-    "(a/an) (common/well known/frequent/classic/serious/) error|counterexample (to/for)|beware|"
-    "avoid (writing/concluding)|(cannot/need not/does not) follow|cannot (hold/be true)|impossible|not guaranteed|"
-    "nonsense|wrong(ly)|incorrect(ly)|false(ly)|mistake(s)|mistaken(ly)|erroneous(ly)|untrue|invalid|"
+    "wrong": "confuse(d) (this/it/with)|holds only|only holds|(true/valid) only|only (true/valid)|"
+    "(a/an) (common/well known/frequent/classic/serious/) (error/slip)|counterexample (to/for)|beware|"
+    "avoid (writing/concluding)|(cannot/need not/does not) follow|cannot (hold/be true)|not guaranteed|nonsense|"
+    "wrong(ly)|incorrect(ly)|false(ly)|mistake(s)|mistaken(ly)|erroneous(ly)|untrue|(is/are) (invalid/impossible)|"
     "not (always/generally/necessarily/in general/) (true/correct/valid/the case/right)|"
     "(does/do/need/may/will/would/did) not (always/generally/necessarily/) hold|(doesn't/don't) hold|"
-    "no longer (holds/true)|fails( to hold)|tempt(ing/ed/ation)|naively|"
-    "naive (answer/calculation/argument/guess/rule)|misconception|fallacy|typo|misprint|blunder|disprove|"
+    "no longer (holds/true)|fails to hold|tempt(ing/ed/ation)|naively|naive (answer/calculation/argument/guess/rule)|"
+    "misconception|fallacy|typo|misprint|blunder|disprove|"
     "(common/frequent/typical/classic/usual/an) (error/slip) (is/would be)|"
     "(spot/find/locate/identify) the (error/flaw/slip)|pitfall|absurd|bogus|flawed|(for/towards/by) (a/) contradiction",
-    "reported": "says|tells|thinks|believes|insists|conjecture|myth|according to|"
-    "(claim/argue/believe/think/assert/insist/hope/expect/guess/conjecture/suspect/say)(s) that|claimed|argued|"
-    "believed|thought|(a/the/one/your/my) (student/friend/classmate/colleague)|(many/some) students|someone|somebody|"
+    "reported": "thinks|believes|insists|conjecture|myth|(he/she) says|"
+    "(claim/argue/believe/think/assert/insist/hope/expect/guess/conjecture/suspect)(s) that|claimed|argued|believed|"
+    "thought|(a/the/one/your/my) (student/friend/classmate/colleague)|(many/some) students|someone|somebody|"
     "some (people/authors/books/texts)|beginners|"
     "(might/may/could/would) (think/expect/guess/hope/believe/write/conclude/suppose/imagine)|supposedly|allegedly",
-    "modal": "earlier|previously|so far|until now|up to now|"
+    "modal": "say(s)( that)|tells|according to|earlier|previously|so far|until now|up to now|"
     "in (some/rare/certain/special/many/most) (cases/situations/applications)|presumably|apparently|possible|likely|"
     "were|may|might|could|would|perhaps|maybe|possibly|sometimes|often|usually|rarely|seldom|hardly|probably|unclear|"
     "unlikely|doubt(ful)|ideally|typically|seem(s)|appear(s)",
-    "not": "unlike|avoid(s)|refrain from|(do/does) not (assume/require/need)|not|non|never|no|nor|cannot|"
-    "(do/does/did/can/should/must) not|don't|doesn't|can't|isn't|aren't|no longer|without|nothing|nobody|fail(s) to",
+    "not": "rather than|instead of|unlike|(avoid/avoids) assuming( that)|refrain from|"
+    "(do/does) not (assume/require/need)|not|non|never|no|nor|cannot|(do/does/did/can/should/must) not|don't|doesn't|"
+    "can't|isn't|aren't|no longer|without|nothing|nobody|fail(s) to",
     "need_not": "not necessarily|need not|not (assumed/required)( to be)|possibly (not/non)|may not|might not|"
     "may or may not|not always|not (in general/generally)|(does/do) not (have/need) to",
     "qualifier": "given|conditional(ly)( on)|conditioned( on)|conditioning( on)|approximately|asymptotically|roughly|"
@@ -102,11 +102,11 @@ _STANCES = {
     "dispense with|give up|violat(e/es/ed/ion)|forget",
     "unassumes": "no longer|(do/does) not (assume/require/need)|without (assuming/supposing/requiring)( that)",
     "assumption": "assumption(s)|hypothes(is/es)|restriction(s)|requirement(s)",
-    "acts": "(standardi/normali/orthogonali/orthonormali/diagonali/symmetri)(s/z)(e/ed/ing)|"
-    "cent(er/re/ered/red/ering/ring)|rescal(e/ed/ing)|scal(ed/ing)|whiten(ed/ing/)|demean(ed/ing/)|detrend(ed/ing/)|"
-    "sort(ed/ing/)|ordered|reorder(ed/ing/)|truncat(e/ed/ing)|clip(ped/ping/)|shift(ed/ing/)|rotat(e/ed/ing)|"
-    "replac(e/ed/ing)|redefin(e/ed/ing)|constrain(ed/ing/)|restrict(ed/ing/)|chosen|encod(e/ed/ing)|cod(ed/ing)|"
-    "relabel",
+    "acts": "subtract(ed/ing/) (the/its/their) mean(s)|"
+    "(standardi/normali/orthogonali/orthonormali/diagonali/symmetri)(s/z)(e/ed/ing)|cent(er/re/ered/red/ering/ring)|"
+    "rescal(e/ed/ing)|scal(ed/ing)|whiten(ed/ing/)|demean(ed/ing/)|detrend(ed/ing/)|sort(ed/ing/)|ordered|"
+    "reorder(ed/ing/)|truncat(e/ed/ing)|clip(ped/ping/)|shift(ed/ing/)|rotat(e/ed/ing)|replac(e/ed/ing)|"
+    "redefin(e/ed/ing)|constrain(ed/ing/)|restrict(ed/ing/)|chosen|encod(e/ed/ing)|cod(ed/ing)|relabel",
     # These may stand before a cue or a clause, and change nothing.
     "lead": "assumed (to be/) finite|(use/we use/in/with/) (the/) (numerator/denominator) layout|"
     "all (the/) (inverses/moments/expectations) exist|there be|for the (moment/time being)|for a moment|"
@@ -125,7 +125,7 @@ _STANCES = {
     "(by/in) contrast|this time|next|second(ly)|a different|(second/other) (case/example)",
     "turn:general": "(arbitrary/general) (setting/model)|in general|(more/) generally|general case|in full generality",
     # Phrases that only look like one of the above.
-    "word": "false (positive/negative/discovery/alarm)(s)|naive bayes|"
+    "word": "time dependent|false (positive/negative/discovery/discoveries/alarm)(s)|either of|naive bayes|"
     "(tends/goes/converges/close/tend/go/converge) to (zero/0)|not only|(not/n't) (hard/difficult)|and so on|so far|"
     "so called|student's|no more than|if (any/needed/necessary)|(the/a) set|(training/test/data) set|the use|"
     "at (most/lag/time)",
@@ -187,6 +187,14 @@ _GRAMMAR = {
     "aspect": "support|moments|range|sign(s)|spectrum|norm|distribution|law|sum",
     "universal": "all( the)|every|everything",
     "result": "identity|expansion|equality|inequality|computation|calculation|decomposition|formula",
+    "they": "they|them",
+    "varies": "var(y/ies)|differ(s)|change(s)",
+    "arbitrary": "arbitrary|general|any",
+    "demonstrative": "this|that|the above|it|the last|the (previous/preceding)",
+    # Words that say that something is zero, or equal to something else.
+    "constraining": "vanish(es)|zero|equal|same|balanced|commute(s)|intercept|cancel(s) out",
+    "fails": "fails",
+    "forbids": "cannot|can't|never|(do/should/must) not|don't",
     "respectively": "respectively|resp",
     "dimensional": "dimensional|variate|dim|element|component",
     "distributed": "prior( distribution)|distributed|population( distribution)|distribution(s)|law",
@@ -255,7 +263,7 @@ _QUALITIES = {
     "adjective:integer": "integer|integer valued",
     "adjective:fixed": "constant|fixed|deterministic|non( /)random|not random|non( /)stochastic",
     "adjective:random": "integrable|square integrable|random",
-    "adjective:smooth": "smooth|(twice/continuously/twice continuously/infinitely/) differentiable",
+    "adjective:smooth": "smooth|(twice/three times/continuously/twice continuously/infinitely/) differentiable",
     "adjective:continuous": "continuous",
     "adjective:series": "ar|ma|arma|autoregressive|moving average",
     "adjective:series random stationary": "(weakly/covariance/second order/strictly/wide sense/) stationary",
@@ -335,7 +343,8 @@ _QUALITIES = {
     "finite (first/second/fourth/first and second) moment(s)|finite (mean/means) and (variance/variances)",
     # A word that undoes an earlier hypothesis, with the names of those that it undoes.
     "contrary:independent uncorrelated": "correlated|autocorrelated|serial correlation",
-    "contrary:independent": "dependent|dependence",
+    "contrary:independent": "(any/arbitrary/general) joint (distribution/law)|dependent|"
+    "(allow/allows/allowing) (for/) dependence|dependence between",
     "contrary:variance law noise": "variances differ|heteros(k/c)edastic(ity)|"
     "(unequal/different/non constant/differing) variances",
     "contrary:invertible definite column_rank full_rank": "singular|rank deficient|(multi/)collinear",
@@ -350,7 +359,7 @@ _QUALITIES = {
     "abstract:positive": "positivity",
     "abstract:variance": "homos(k/c)edasticity|(equal/constant) variance(s)",
     # Words that tie a symbol to others, so that its role is not a mere name.
-    "statistic": "estimator(s)|sample|empirical",
+    "statistic": "estimated|estimator(s)|sample|empirical",
     "tie": "commuting|singular (value/values/vector/vectors)|normal vector(s)|unit normal|hessian|jacobian|"
     "gradient(s)|laplacian|optimal|optimum|(mini/maxi)mi(s/z)(er/ers/es/ing)|minimum|maximum|estimator(s)|"
     "estimate(s/d/)|unbiased|residual(s)|fitted|predicted|least squares|ols|ridge|lasso|posterior|conditional|"

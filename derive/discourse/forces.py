@@ -32,7 +32,7 @@ CUES = {
     "where": Cue(Force.DEFINED, True, _CASE),
     "assuming": Cue(Force.SUPPOSED, True, _CASE),
     "setting": Cue(Force.SUPPOSED, True, _CASE),
-    "model": Cue(Force.SUPPOSED, True, _GIVING),
+    "model": Cue(Force.SUPPOSED, True, _GIVING | {Force.CONCLUDED}),
     "with": Cue(Force.DEFINED, True, _GIVING),
     "such": Cue(Force.REQUIRED, True, _GIVING),
     "condition": Cue(Force.REQUIRED, True, _GIVING),
@@ -84,7 +84,8 @@ class _Walk:
         unfinished = before is not None and not clause.joints and before.tree is None and not before.has("relation")
         for number, name in enumerate(_cues_of(clause, before, after) if clause.cues else ()):
             self._take(name, inside=number > 0 or (unfinished and not clause.opens_with("we") and name != "have"))
-        if self.now.fronted and _holds_main_clause(clause, before, after):
+        is_far = self.now.force is Force.MENTIONED and clause.has("display") and len(clause.tokens) > 3
+        if is_far or (self.now.fronted and _holds_main_clause(clause, before, after)):
             self.now = self.main
         if self.now.cue == "pick" and clause.cues and not _is_chosen(clause):
             self.main = self.now = self.default
@@ -116,6 +117,8 @@ class _Walk:
         now = self.now
         if now.fronted and clause.joints & {",", ":"} and "and" not in clause.joints:
             return not _is_further_condition(clause, after)
+        if now.force is Force.MENTIONED and (":" in clause.joints or ("," in clause.joints and before.tree is None)):
+            return True
         if not clause.joints:
             is_resumed = now.cue in BRIEF or (now.fronted and clause.begins("it", "the", "relation"))
             return is_resumed and before.tree is not None and not clause.cues

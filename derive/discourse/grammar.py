@@ -26,7 +26,7 @@ Late       = for? Nominal "," its Features &display Names   # the subject comes 
 Renamed    = Other by Other
 Named      = Nominal alias Names
 Alias      = Other alias Other
-Depends    = Other neutral* depends Other
+Depends    = Other neutral* depends Other | Other (and | along) Other varies
 Regard     = regard Other
 Conditional = Given ","? member | member ","? Given
 Given      = in? given (the? noun)? symbol (joint symbol)* given_end?
@@ -74,7 +74,8 @@ verb       = have features | neutral* property | Denied | Space | Solves | Betwe
            | in Interval on be piece
 more       = joint (is | be | are)? neutral* !the !count piece | joint verb | ","? trailer | relative
            | joint its features
-relative   = ","? (which_is piece | which verb)
+relative   = ","? (which_is Relative | which verb)
+Relative   = piece
 piece      = quality+ (distributed (applied | call)?)? | Nominal | Apart | Denied | trailer
            | distributed? as Nominal
 trailer    = (with | of) features | Space | Solves | Bound | Between | Of | Apart | property | respectively
@@ -111,7 +112,8 @@ Acted      = acts few? (symbols | it | stuff) | symbols few? acts | stuff neutra
 About      = (the (noun | neutral | adjective)*)? symbols does | the few? facet of (the noun)? symbols does
            | for (&quality_word plain)+ noun? symbols
 General    = universal few? (is | are | be | have) few? (&quality_word | &number | &attribute) plain
-Changed    = stuff are few? contrary
+Changed    = stuff are few? contrary | for few? contrary | contrary noun? symbols
+Undone     = they are not !plain
 Qualified  = (symbols | it | its) few? (is | are | be | have) few? (&quality_word | &attribute) plain
 Dropped    = drop few? (abstract | assumption)
 Negated    = (not | need_not) plain? adjective
@@ -120,7 +122,7 @@ symbols    = symbol (listing symbol)*
 few        = plain plain? plain?
 stuff      = (&plural | &han) noun
 facet      = part | attribute | adjective | aspect
-does       = !preposition !of !de plain plain? plain?
+does       = !preposition !of !de !adjective !noun plain plain? plain?
 """
 COSTLY = ("word", "loose", "listing")
 GRAMMAR = Grammar(_RULES, COSTLY)

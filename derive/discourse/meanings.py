@@ -75,6 +75,8 @@ def withdrawals(keys: frozenset[str], tags: Iterable[str]) -> list[Withdraws]:
 
 def assertions_of(said: Description, *, whole: bool = True) -> list[Assertion]:
     """Without `whole`, something outside the description qualifies it."""
+    if any(one.key for one in said.subjects):  # a list may run on into the next subject: "for any $Q, (AQ, B)$ is"
+        said = replace(said, subjects=[one for one in said.subjects if one.node.kind is not Kind.GROUP or one.key])
     if "series" in said.tags:
         said = replace(said, subjects=[one.indexed("t") for one in said.subjects])
     if "normal" in said.tags and len(said.subjects) == 1 and said.subjects[0].node.is_a(Kind.GROUP, "()"):
@@ -119,7 +121,9 @@ def _type_alone(said: Description) -> list[Declares]:
     """A Toeplitz matrix is a matrix. To take a quantity as random never assumes too much."""
     kept = said.nouns & {*FORM_OF, "series", *["function"] * (said.article == "a")}
     is_chancy = said.adjectives & OF_CHANCE and said.nouns & {"matrix", "function", "fixed", "role"}
-    is_statistic = attributes.STATISTICS.intersection(said.meaning) or any("statistic" in t.kinds for t in said.unknown)
+    is_statistic = attributes.STATISTICS.intersection(said.meaning) or any(
+        "statistic" in t.kinds for t in said.unknown + said.rest
+    )
     if ("random" in said.tags and not is_chancy) or (is_statistic and not said.has_formula):
         kept.add("random")
     bare = Description(said.subjects, said.words, has_formula=said.has_formula, article=said.article, nouns=kept)

@@ -26,11 +26,12 @@ from derive.discourse.descriptions import Description, descriptions_of, subjects
 from derive.discourse.meanings import assertions_of, withdrawals
 from derive.discourse.relations import supposed
 from derive.discourse.subjects import INDEX_LETTERS, Subject, keys_of, subject
-from derive.discourse.tokens import QUALITIES, named_by, tags_of, text_of
+from derive.discourse.tokens import QUALITIES, TELLING, named_by, tags_of, text_of
 from derive.latex.reading import Kind, Node, head, mentions, relation
 
 _SETTING = ("suppose", "assuming", "define", "where", "if", "for")
-_TELLING = ("math", "acts", "drop", "unassumes", "universal", "abstract", *QUALITIES)
+
+_TURNING = (Turn.OTHER, Turn.GENERAL)
 _NEAR = 4  # words
 
 
@@ -74,7 +75,7 @@ class Reader:
             return Force.SUPPOSED
         if clause.cue in ("if", "for") and not (isinstance(found, Withdraws) and not found.name):
             return Force.CASE
-        if isinstance(found, Unread) and not found.keys and clause.has("abstract") and clause.force not in SUPPOSING:
+        if isinstance(found, Unread) and not found.keys and unread.is_reason(clause):
             return Force.CASE  # "by symmetry" bears on its own sentence
         if clause.force in (Force.MENTIONED, Force.CASE):
             return Force.STATED
@@ -113,6 +114,7 @@ class Reader:
             yield from _conditional_laws(clause, condition)
         found = list(descriptions_of(tree, self.topic))
         for said in found:
+            said.article = said.article or "a" * clause.opens_with("every")  # "for any matrix $A$" is about a new one
             said.has_law |= bool(said.subjects) and keys_of(said.subjects) <= self.laws.keys()
             said.given += condition if "random" in said.tags or said.values else []
             yield from self._described(said, clause, whole=True)
@@ -126,8 +128,8 @@ class Reader:
         if not said.subjects:
             yield from [Unread(keys, said.words)] if clause.cue in ("suppose", "if") or self.assumed else ()
             return
-        if clause.cue == "for" and "general" in said.words.split():
-            yield Withdraws(keys)
+        if clause.has("arbitrary") and not clause.has("relation") and (clause.cue == "for" or self.turn in _TURNING):
+            yield Withdraws(keys)  # "for a general $p$"
         if clause.denied and said.is_predicate:
             yield from withdrawals(keys, said.tags | said.values.keys() | {name for name, _ in said.others})
         if "information" in said.nouns and (defined := information(said, self.laws.values())):
@@ -136,7 +138,9 @@ class Reader:
         whole &= clause.is_asserted and not clause.qualified and not clause.opens_with("naming")
         for found in assertions_of(said, whole=whole or said.is_only_a_type):
             if not isinstance(found, Unread):
-                yield from [found] if clause.is_asserted or not said.is_predicate else ()
+                yield from (
+                    [found] if clause.is_asserted or not said.is_predicate or isinstance(found, Withdraws) else ()
+                )
             elif self._matters(found, said, clause):
                 is_new = clause.cue == "define" and said.article and clause.tree and not said.has_formula
                 yield from (Declares(one.key, introduces=True) for one in said.subjects if one.key and is_new)
@@ -174,12 +178,12 @@ class Reader:
     # Clauses that it does not
 
     def _unparsed(self, clause: Clause) -> Iterator[Assertion]:
-        if not (clause.has(*_TELLING) or clause.cue in _SETTING or self.setting or self.assumed):
+        if not (clause.has(*TELLING) or clause.cue in _SETTING or self.setting or self.assumed):
             self.inherited = [] if clause.has("noun") else self.inherited
             return
         named = keys_of(unread.named_in(clause, self.topic))
-        dropped = unread.withdrawn_by(clause, named, turns=self.turn in (Turn.OTHER, Turn.GENERAL))
-        yield from dropped
+        dropped = unread.withdrawn_by(clause, named, turns=self.turn in _TURNING)
+        yield from (*dropped, *unread.dependence(clause))
         if not (dropped or named or clause.has(*NEGATIONS) or clause.force is Force.MENTIONED):
             self.stray |= tags_of(clause.tokens, "adjective") - {"random"}
         if clause.tokens and (self.assumed or not (dropped and clause.denied)):

@@ -23,7 +23,9 @@ _HEDGES = ("qualifier", "modal")
 def mark_stances(clauses: Sequence[Clause], *, is_question: bool) -> None:
     parts: list[list[Clause]] = [[]]
     for clause in clauses:
-        if clause.joints & {";", "contrast"} and not (clause.is_remark or "wrong" in kinds_of(clause.tokens[:3])):
+        if clause.joints & {";", "contrast"} and not (
+            _is_afterthought(clause) or (clause.begins("demonstrative") and clause.has("wrong"))
+        ):
             parts.append([])
         parts[-1].append(clause)
     for part in filter(None, parts):
@@ -39,6 +41,11 @@ def mark_stances(clauses: Sequence[Clause], *, is_question: bool) -> None:
             clause.qualified |= clause.tree is None and clause.has("qualifier")
             # "Some matrices $A$ are symmetric" is about no one matrix.
             clause.qualified |= clause.force is Force.STATED and clause.begins("a") and clause.has(*VERBS)
+
+
+def _is_afterthought(clause: Clause) -> bool:
+    """As in "..., but only roughly". In "..., but the converse is false" something else is wrong."""
+    return clause.is_remark and not (clause.has("wrong") and not clause.begins("wrong"))
 
 
 def _sets_terms(earlier: Clause, clause: Clause) -> bool:
@@ -63,12 +70,29 @@ def _is_adverbial(clause: Clause) -> bool:
 
 def _disowned(part: Sequence[Clause], *, is_asked: bool) -> None:
     """What is called wrong or is asked is not asserted, though its setting is: "let $x = 1$; is $y = 2$?"."""
-    is_wrong = any(clause.has("wrong") or clause.opens_with("wrong") for clause in part)
-    for clause in part if is_wrong or is_asked else ():
-        has_setting = bool(part[0].cues) and not part[0].opens_with("we")
+    wrong = [one for place, clause in enumerate(part) if _calls_wrong(clause) for one in _blamed(part, place)]
+    has_setting = bool(part[0].cues) and not part[0].opens_with("we")
+    for clause in part if is_asked else wrong:
+        is_wrong = any(clause is one for one in wrong)
         is_apart = clause.force is Force.DEFINED and not (clause.qualified and clause.cue != "where")
         if not (is_apart or (clause.force in SUPPOSING and has_setting and not is_wrong)):
             clause.force, clause.denied = Force.MENTIONED, is_wrong
+
+
+def _calls_wrong(clause: Clause) -> bool:
+    return clause.has("wrong") or clause.opens_with("wrong")
+
+
+def _blamed(part: Sequence[Clause], place: int) -> Sequence[Clause]:
+    """The clauses that a word such as "wrong" is about: those that it leads up to, or else those before it."""
+    first = next((at for at in range(place, len(part)) if part[at].has("math")), None)
+    if first is None:
+        return part[: place + 1]
+    last = first
+    while last + 1 < len(part) and not part[last + 1].cues and (part[last + 1].tree or not part[last].has("relation")):
+        last += 1
+    # A mistaken step goes on through its "so", and "it is tempting to write" through its cue.
+    return part[place : last + 1] if part[last].has("relation") else part[place:]
 
 
 def _frames(part: Sequence[Clause]) -> None:
@@ -77,7 +101,8 @@ def _frames(part: Sequence[Clause]) -> None:
     for before, clause in zip([None, *part], part, strict=False):
         if before is not None and before.tree is None and not before.has("relation") and _runs_into(before, clause):
             is_label = ":" in clause.joints and clause.force in SUPPOSING and not before.has(*_HEDGES)
-            frame |= _stance(before) | (set() if is_label else {"unread"})
+            frame |= _stance(before) - ({"negated"} if ":" in clause.joints and not before.has("forbids") else set())
+            frame |= set() if is_label else {"unread"}
         elif clause.cues[:1] == ["so"] or ("and" not in clause.joints and (clause.cues or clause.tree is None)):
             frame = set()
         if clause.has("relation") and (clause.tree is None or clause.tree.label == "Phrase"):
@@ -106,7 +131,7 @@ def _stance(clause: Clause) -> set[str]:
     that = max((place for place, token in enumerate(words) if "that" in token.kinds), default=0)
     verb = max((place for place, token in enumerate(words) if token.is_a("is", "are", "link")), default=0)
     introduces = end - that <= _REACH or end == len(clause.tokens)
-    governing = words[: that * introduces] + words[max(verb, end - _REACH) :]
+    governing = words[: that * introduces] + words[max(verb, end - _REACH + 1) :]
     negated = any(token.is_a(*NEGATIONS) for token in governing)
     return ({"negated"} if negated else set()) | (kinds_of(words) & {"reported"})
 
@@ -120,7 +145,9 @@ def _alternatives(part: Sequence[Clause]) -> None:
         while first and part[first].joints == {","} and not part[first].cues and part[first - 1].cue == clause.cue:
             first -= 1
         clause.qualified = True
-        if clause.cue in ("if", "for") or (part[place - 1].tree is not None and not part[place - 1].has("display")):
+        if not clause.has("relation") and part[place - 1].has("relation"):
+            part[place - 1].qualified = True  # "$t = 1 / v$ is the inverse variance or precision"
+        elif clause.cue in ("if", "for") or (part[place - 1].tree and not part[place - 1].has("display")):
             for one in part[first : place + 1]:
                 one.force = Force.MENTIONED if one.tree is not None else one.force
 

@@ -26,6 +26,8 @@ from derive.latex.reading import Formula, Kind, Node, mentions
 
 EQUALITIES = ("=", ":=", "=:", r"\equiv")
 QUALITIES = ("adjective", "tie", "contrary", "property", "possessed")
+# Words with none of these can say nothing of a symbol.
+TELLING = ("math", "they", "acts", "drop", "unassumes", "abstract", "universal", "constraining", *QUALITIES)
 _MARKS = {",": ",", "、": "and", ";": ";", ":": ":", "(": "(", ")": ")", "—": ","} | dict.fromkeys(ENDS, "end")
 _FUNCTION_WORDS = frozenset(
     {"a", "the", "is", "are", "be", "have", "and", "or", "with", "of", "in", "its", "it", "not", "de", "that", "which"}
@@ -48,7 +50,7 @@ _FUNCTION_WORDS = frozenset(
 _BOUNDARIES = frozenset({*_MARKS.values(), "or", "cue", "we", "contrast", "display"})
 _RELATIONAL = re.compile("independent|uncorrelated|orthogonal|distinct")
 _LETTER_LAWS = {r"\chi^{2}": "random chi_square", "t": "random student"}
-_CONTEXTUAL = ("tight", "imperative", "symbol", "and", ",")
+_CONTEXTUAL = ("tight", "imperative", "fails", "symbol", "and", ",")
 _SHORT_ASIDE = 4  # atoms
 
 
@@ -131,6 +133,8 @@ def _in_context(tokens: list[Token], place: int) -> Token:
     token, cue = tokens[place], ""
     if "symbol" in token.kinds and "distributed" in tokens[place + 1].kinds and token.node.latex in _LETTER_LAWS:
         return _token({"adjective": _LETTER_LAWS[token.node.latex], "word": ""}, token.text, token.math)
+    if "fails" in token.kinds and tokens[place - 1].is_a("relation", "demonstrative"):
+        return _token({**token.kinds, "wrong": ""}, token.text)
     if _is_in_list(tokens, place):
         return _token({**token.kinds, "listing": ""}, token.text)
     if "tight" in token.kinds and _governs(tokens, place + 1):
@@ -154,7 +158,9 @@ def _governs(tokens: list[Token], start: int) -> bool:
             return following.kinds.get("relation") == r"\to" and "inline" in following.kinds
         if cue.kinds["tight"] == "define" and "symbol" in following.kinds:
             return "for" in tokens[start + 1].kinds  # "write $G$ for ..."
-        return "relation" in following.kinds and (cue.kinds["tight"] != "for" or "inline" in following.kinds)
+        return "relation" in following.kinds and (
+            cue.kinds["tight"] not in ("for", "event") or following.is_a("inline", "tested")
+        )
     while tokens[place].is_a("a", "adjective", "noun", "neutral", "shape", "attribute"):
         place += 1
     is_named = "symbol" in tokens[place].kinds and (place > start or {"every", "for"} <= cue.categories)
@@ -224,6 +230,7 @@ def _of_formula(math: Math, parsed: Formula) -> dict[str, str]:
         sign, (left, right) = chain.signs[0].text, chain.sides[:2]
         sort = "equation" if sign in EQUALITIES else "member" if sign in (r"\in", r"\sim", r"\to") else "bound"
         counts = any(item.text in INDEX_LETTERS | {"n"} for side in chain.sides[:2] for item in side.items)
+        kinds += ["tested"] * (chain.label is not None and chain.label.core.text == "H")
         kinds += ["relation", sort] + ["range"] * (counts and (sign != "=" or right.kind is Kind.LIST))
     elif parsed.chains and (left := parsed.chains[0].sides[0]).kind is not Kind.UNREADABLE:
         is_shape = any(factor.is_a(Kind.MARK, r"\times") for part in left.walk() for factor in part.factors)

@@ -8,19 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.discourse.assertions import SUPPOSING, Force, Withdraws
+from derive.discourse.assertions import SUPPOSING, Depends, Force, Withdraws
 from derive.discourse.clauses import NEGATIONS, VERBS, Clause
 from derive.discourse.meanings import withdrawals
 from derive.discourse.subjects import Subject, keys_of
 from derive.discourse.tokens import QUALITIES, named_by, tags_of
 
+_SUPPOSING = ("suppose", "assuming", "define", "consider")
 Keys = frozenset[str]
 
 
 def named_in(clause: Clause, topic: list[Subject]) -> list[Subject]:
     """Its symbols, with those for which an opening pronoun stands."""
     is_pronoun = clause.begins("it", "its") and not clause.has("that") and clause.has(*QUALITIES)
-    return [*(topic if is_pronoun else ()), *named_by(clause.tokens)]
+    is_plural = len(topic) > 1 or any(one.indices for one in topic)
+    return [*(topic if is_pronoun or (is_plural and clause.has("they")) else ()), *named_by(clause.tokens)]
 
 
 def is_supposition(clause: Clause) -> bool:
@@ -32,22 +34,46 @@ def is_supposition(clause: Clause) -> bool:
     return clause.cue in ("suppose", "assuming") or (clause.cue == "if" and not clause.opens_with("we"))
 
 
+def is_reason(clause: Clause) -> bool:
+    """As "by symmetry", "since the mean is zero" and "the cross term vanishes" are, for their own sentence."""
+    is_stated = clause.cue == "since" and clause.has(*QUALITIES)
+    return clause.force not in SUPPOSING and (is_stated or clause.has("abstract", "constraining"))
+
+
+def sets_the_scene(clause: Clause) -> bool:
+    """As "suppose we have a data set" does, which could constrain no symbol."""
+    is_phrase = clause.begins("one") or clause.tokens[0].text in ("such", "there")
+    return is_phrase and not clause.has(*QUALITIES, "abstract", "constraining", "attribute")
+
+
+def dependence(clause: Clause) -> Iterator[Depends]:
+    """As in "$w$ varies from one $i$ to the next"."""
+    first, *others = named_by(clause.tokens) or [None]
+    if first and first.key and others and clause.has("varies") and not clause.has(*NEGATIONS):
+        yield Depends(first.key, keys_of(others))
+
+
 def supposed_of(clause: Clause, topic: list[Subject], *, assumed: bool) -> set[Keys]:
     """An empty set stands for symbols that are not named, as by "the errors have variance $v$"."""
     keys = keys_of(named_in(clause, topic) or named_by(clause.tokens, "relation"))
     if not (assumed or keys or clause.cues or clause.has(*QUALITIES, *VERBS, "abstract", "attribute")):
         return set()  # the tail of a phrase, such as "the other"
+    if not assumed and sets_the_scene(clause):
+        return {keys} - {frozenset()}
     return {keys, frozenset()} if clause.opens_like("Unnamed") else {keys}
 
 
 def commented_on(clause: Clause, topic: list[Subject]) -> Iterator[Keys]:
     named = keys_of(named_in(clause, topic))
-    if not (named or clause.has("math")) and (clause.has("abstract") or any(clause.find("General"))):
-        yield frozenset()  # "by symmetry", "all means are zero"
+    if not (named or clause.has("math")) and (is_reason(clause) or any(clause.find("General"))):
+        yield frozenset()
+    elif clause.begins("they") and named and not clause.has("idle", "relation"):
+        yield named
     elif clause.has("acts"):
         for _, found in clause.find("Acted"):
             objects = topic if found.all("it") else [one for one in named_by(found.tokens) if one.key]
             yield from [keys_of(objects)] if objects or clause.opens_with("we") or found.all("passive") else ()
+        yield from [keys_of(topic)] if clause.begins("acts") and len(clause.tokens) == 1 else ()
     elif clause.has("relation") or not named or clause.force is Force.CONCLUDED:
         return
     elif clause.cue == "define" or clause.has("abstract", "possessed") or _is_specified(clause):
@@ -71,8 +97,11 @@ def withdrawn_by(clause: Clause, keys: Keys, *, turns: bool) -> list[Withdraws]:
     drops = any(clause.find("Dropped")) or clause.has("unassumes") or clause.opens_with("unassumes")
     if clause.has("unassumes") and clause.has("relation"):  # "we do not assume $a > 0$"
         return [Withdraws(keys_of(named_by(tokens, "relation")), "law" * clause.has("member"))]
+    if keys and any(clause.find("Undone")):
+        return [Withdraws(keys)]
     is_denied = clause.denied or (clause.has("that") and clause.has("not"))
-    changes = turns or clause.cue in ("suppose", "assuming", "define", "consider", "if") or any(clause.find("Changed"))
+    is_about = bool(keys) and (clause.cue == "if" or clause.has("they"))
+    changes = turns or is_about or clause.cue in _SUPPOSING or any(clause.find("Changed"))
     tags: set[str] = set()
     if drops or (is_denied and (keys or clause.cue == "suppose")):
         tags |= tags_of(tokens, "abstract")
