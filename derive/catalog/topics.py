@@ -50,6 +50,31 @@ TOPICS = (
         ("distributions", "worked_numbers", "normal_pivots"),
     ),
     Topic(
+        "law",
+        "Named laws",
+        "A moment is a derivative of the generating function, or an integral whose body is some density's kernel.",
+        ("named_laws",),
+    ),
+    Topic(
+        "cond",
+        "Conditioning",
+        "An expectation may be taken in stages, with what is given held fixed at each.",
+        ("conditioning",),
+    ),
+    Topic(
+        "bayes",
+        "Densities, information and Bayesian updates",
+        "A conditional density is a ratio of two marginals of one joint. An integral with no limits is over the whole "
+        "space, and is a sum where that is discrete.",
+        ("bayesian",),
+    ),
+    Topic(
+        "limit",
+        "Large samples",
+        "A smooth function of sample means is consistent, and its error is asymptotically normal.",
+        ("large_samples",),
+    ),
+    Topic(
         "ols",
         "Least squares",
         "Least squares projects the response on the columns of the design. Its algebra needs only full column rank; "
@@ -134,5 +159,11 @@ TOPICS = (
         "Mixed models",
         "An ARMA model takes its stationarity from its autoregressive part, and its invertibility from the other.",
         ("mixed_models", "process_oracles"),
+    ),
+    Topic(
+        "forecast",
+        "Forecasts and volatility",
+        "A forecast is a mean given the past, and a volatility model gives the variance likewise.",
+        ("forecasts",),
     ),
 )

@@ -284,14 +284,21 @@ def _under_posterior(context: Context, inside: Term, given: Term) -> Theorem:
     return mean_under_law(context, posterior(context, theta, given), inside)
 
 
+def _in_terms_of(context: Context, term: Term, X: Term, w: Term) -> Term:
+    """The term with w for X, which may be a stack of scalars, or a sum that the normal form has multiplied out."""
+    leaves = known_parts(X)
+    if len(leaves) > 1 and all(leaf.is_scalar for leaf in leaves):
+        return with_symbols(term, {leaf: w[place] for place, leaf in enumerate(leaves, 1)})
+    for part in X.args if X.op is Op.ADD else ():
+        if part.op in (Op.SYMBOL, Op.APPLY) and part.is_random:
+            return context.canonical(with_symbols(term, {part: w - (X - part)}))
+    return with_symbols(term, {X: w})
+
+
 def _at_point(context: Context, part: Term) -> Theorem:
     Y, X, _ = part.args
-    regression = context.simplified(make(Op.MEAN_GIVEN, Y, X))
-    w, leaves = parameter_like(X), known_parts(X)
-    if any(not leaf.is_scalar for leaf in leaves) or len(leaves) == 1:
-        body = with_symbols(right_side(regression), {X: w})
-    else:
-        body = with_symbols(right_side(regression), {leaf: w[place] for place, leaf in enumerate(leaves, 1)})
+    regression, w = context.simplified(make(Op.MEAN_GIVEN, Y, X)), context.fresh(parameter_like(X, "w"), part)
+    body = _in_terms_of(context, right_side(regression), X, w)
     return context.settled(
         rules.mean_at_atom(part) if body.is_random else rules.mean_at_point(part, Lambda((w,), body))
     )

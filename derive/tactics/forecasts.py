@@ -16,6 +16,7 @@ from derive.tactics.congruence import replaced
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.inference import closed_over, consequent, mapped, right_side
 from derive.tactics.instances import instances
+from derive.tactics.named_laws import parameter_like, with_symbols
 from derive.tactics.processes import families, linear_form, stable
 from derive.tactics.rules import rearranged
 from derive.terms import (
@@ -26,13 +27,16 @@ from derive.terms import (
     Term,
     bindable,
     body_at,
+    derivative,
     eq,
     integer,
     known_parts,
     make,
+    mean_given,
     substitute,
     subterms,
     unnamed,
+    var_given,
 )
 
 Solved = tuple[rules.Recursion, tuple[Theorem, ...]]  # with the hypotheses of the rules on it, proved
@@ -59,8 +63,11 @@ def _recursions(context: Context) -> list[Solved]:
             statement = fact.statement
             linear = statement.op is Op.EQ and len(fact.variables) == 1 and not fact.guards and statement.is_random
             form = attempt(linear_form, context, fact) if linear and statement.args[0].is_scalar else None
-            for x in form[1] if form and len(form[1]) == 2 else ():
-                found += filter(None, [attempt(_solved_for, context, fact.theorem, fact.variables[0], x, *form)])
+            constant, table = form or (ZERO, {})
+            for x in table if len(table) == 2 else ():
+                found += filter(
+                    None, [attempt(_solved_for, context, fact.theorem, fact.variables[0], x, constant, table)]
+                )
     recursions: list[Solved] = context.notes[_recursions]
     return recursions
 
@@ -96,14 +103,16 @@ def innovations(context: Context, goal: Term) -> Iterator[Theorem]:
                 yield from filter(None, [attempt(context.settled, rule)])
 
 
+def _times(given: Term) -> list[Term]:
+    """The latest time in each history and each member that is given."""
+    parts = known_parts(given)
+    ends = [part.args[2] for part in parts if part.op is Op.HISTORY]
+    return ends + [member.args[1] for part in parts if part.op is not Op.HISTORY for member in _members(part)]
+
+
 def _is_ahead(context: Context, time: Term, given: Term) -> bool:
     """Whether the time is later than all that is given, by a whole number at least."""
-    times = [
-        part.args[2] if part.op is Op.HISTORY else member.args[1]
-        for part in known_parts(given)
-        for member in _members(part) or [part]
-        if part.op is Op.HISTORY or member.op is Op.APPLY
-    ]
+    times = _times(given)
     return bool(times) and all(
         now.op is not Op.INFINITY and context.poly(time - now).get(UNIT, 0) >= 1 for now in times
     )
@@ -137,33 +146,50 @@ def _recovered(context: Context, part: Term) -> Theorem:
     raise NotProved(eq(part, part))
 
 
+def _by_induction(context: Context, j: Term, first: int, claim: Term, at: Term) -> Theorem:
+    statement = make(Op.ALMOST_SURELY, claim)
+    rule = kernel.induction(j, first, statement)
+    base = context.prove(substitute(statement, {j: first}))
+    step = context.supposing(j >= first, statement).prove(substitute(statement, {j: j + 1}))
+    every = closed_over(step, (j >= first, statement), (j,))
+    whole = cut(rule, *(tautology(need, base, every) for need in rule.hypotheses))
+    return kernel.at_outcome(context.settled(consequent(kernel.specialise(whole, at))))
+
+
+def _far_ahead(context: Context, part: Term) -> Theorem:
+    """The first two moments of an AR(1) at a symbolic horizon, guessed from the first step."""
+    inside, given = part.args
+    [member], [now] = _members(inside), _times(given)
+    x, horizon = member.args[0], context.canonical(member.args[1] - now)
+    if not horizon.free or not horizon.free <= context.search.standing or inside not in (member, member**2):
+        raise NotProved(eq(part, part))
+    j, w = context.fresh(integer("j"), part), parameter_like(member)
+    step = with_symbols(right_side(context.simplified(mean_given(x[now + 1], given))), {context.canonical(x[now]): w})
+    ratio, drift = context.canonical(derivative(step, w)), context.canonical(substitute(step, {w: 0}))
+    if step.is_random or w in ratio.free:
+        raise NotProved(eq(part, part))
+    if inside is member:
+        level = drift / (1 - ratio) if drift is not ZERO else ZERO
+        return _by_induction(
+            context, j, 0, eq(mean_given(x[now + j], given), level + ratio**j * (x[now] - level)), horizon
+        )
+    noise = right_side(context.simplified(var_given(x[now + 1], given)))
+    claim = eq(var_given(x[now + j], given), noise * (1 - ratio ** (2 * j)) / (1 - ratio**2))
+    return _by_induction(context, j, 0, claim, horizon)
+
+
 def forecast_values(context: Context, part: Term) -> Iterator[Theorem]:
     if part.op is Op.MEAN_GIVEN:
-        yield attempt(_a_step_back, context, part) or _recovered(context, part)
+        yield attempt(_a_step_back, context, part) or attempt(_recovered, context, part) or _far_ahead(context, part)
 
 
 def by_horizon(context: Context, goal: Term) -> Theorem:
     """By induction on the one integer that says how far ahead a forecast looks."""
     means = [part for part in subterms(goal) if part.op is Op.MEAN_GIVEN]
-    [h] = {
-        symbol
-        for mean in means
-        for member in _members(mean.args[0])
-        for symbol in member.args[1].free - mean.args[1].free
-    }
-    if h not in context.search.standing:
-        raise NotProved(goal)
-    first = 1 if attempt(context.algebra, h >= 1) else 0
-    j = context.fresh(integer("j"), goal)
-    count, loose = bindable(h, goal)
-    statement = make(Op.ALMOST_SURELY, substitute(loose, {count: j}))
-    rule = kernel.induction(j, first, statement)
-    base = context.prove(substitute(statement, {j: first}))
-    step = context.supposing(j >= first, statement).prove(substitute(statement, {j: j + 1}))
-    every = cut(
-        rule, *(tautology(need, base, closed_over(step, (j >= first, statement), (j,))) for need in rule.hypotheses)
-    )
-    return kernel.at_outcome(context.settled(consequent(kernel.specialise(every, h))))
+    times = [member.args[1].free - mean.args[1].free for mean in means for member in _members(mean.args[0])]
+    [h] = frozenset[Term]().union(*times) & context.search.standing
+    j, (count, loose) = context.fresh(integer("j"), goal), bindable(h, goal)
+    return _by_induction(context, j, 1 if attempt(context.algebra, h >= 1) else 0, substitute(loose, {count: j}), h)
 
 
 def by_balance(context: Context, goal: Term) -> Theorem:

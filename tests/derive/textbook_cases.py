@@ -369,4 +369,20 @@ TRUE = {
         eq(T.total(k, MINUS_INFINITY, INF, a ** abs(k) * T.cos(t * k)), (1 - a**2) / (1 - 2 * a * T.cos(t) + a**2)),
         abs(a) < 1,
     ),
+    "far ahead of a value": (eq(given(xt[now + n], eq(xt[now], c)), a**n * c), *model(a * xt[k - 1] + wt[k])),
+    "signal at a value": (
+        eq(given(L, eq(L + Z, c)), a * c / (a + b)),
+        has(L, T.normal(0, a)),
+        has(Z, T.normal(0, b)),
+        T.independent(L, Z),
+        a > 0,
+        b > 0,
+    ),
+    "bayesian regression": (
+        eq(given(xs, eq(ys, T.vector("c", n))), a * H.T * T.inv(b * T.identity(n) + a * H * H.T) * T.vector("c", n)),
+        has(xs, T.normal(T.zeros(d), a * T.identity(d))),
+        has_given(ys, T.normal(H * xs, b * T.identity(n)), xs),
+        a > 0,
+        b > 0,
+    ),
 }
