@@ -12,17 +12,17 @@ from itertools import pairwise
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
-from derive.latex.reading.calculus import of_function
+from derive.latex.reading.analysis.calculus import of_function
 from derive.latex.reading.context import About, Context
-from derive.latex.reading.conventions import Function, conventional, special_function, spells_a_variable
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.grammar import expression
 from derive.latex.reading.heads import Head, arguments_of, head, is_bold, is_capital, letter_of, mentions, upper_index
 from derive.latex.reading.lags import SHIFT
 from derive.latex.reading.matrices import is_dots, line
 from derive.latex.reading.names import own_arguments
+from derive.latex.reading.probability.conventions import Function, conventional, special_function, spells_a_variable
 from derive.latex.reading.scope import NO_HINT, Form, Operator, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, known, whole_number
+from derive.latex.reading.syntax.grammar import expression
 from derive.latex.reading.tree import Kind, Node
 from derive.latex.reading.usage import MEMBERS, is_transposed
 from derive.terms import (

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading import moments, shapes
+from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import INDEX_LETTERS, mentions
 from derive.latex.reading.matrices import is_dots, line
+from derive.latex.reading.probability import moments
 from derive.latex.reading.scope import Form, Operator
 from derive.latex.reading.tree import Kind, Node
 from derive.latex.reading.usage import is_transposed

@@ -13,28 +13,16 @@ import re
 from collections.abc import Sequence
 from string import ascii_lowercase
 
-from derive.latex.reading import (
-    calculus,
-    calls,
-    densities,
-    derivatives,
-    functions,
-    information,
-    integrals,
-    lags,
-    laws,
-    limits,
-    names,
-    reach,
-    shapes,
-)
+from derive.latex.reading import calls, functions, lags, names, reach, shapes
 from derive.latex.reading import lexicon as lex
+from derive.latex.reading.analysis import calculus, derivatives, integrals, limits
 from derive.latex.reading.context import About, Context, on_core
-from derive.latex.reading.density_calls import density_call
 from derive.latex.reading.errors import Ambiguous, ReadError, Span
 from derive.latex.reading.factors import Factors, is_series
 from derive.latex.reading.heads import head, is_capital, letter_of, mentions, repeated_indices
 from derive.latex.reading.matrices import run_of
+from derive.latex.reading.probability import densities, information, laws
+from derive.latex.reading.probability.density_calls import density_call
 from derive.latex.reading.ranges import over_range
 from derive.latex.reading.scope import Form
 from derive.latex.reading.tree import Kind, Node, combined, remembered

@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from derive.latex.reading import distributions, laws, limits, matrices, names, shapes
+from derive.latex.reading import matrices, names, shapes
+from derive.latex.reading.analysis import limits
+from derive.latex.reading.analysis.optima import optimum_at
+from derive.latex.reading.analysis.proportions import has_constant, in_variables, variables_of
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.events import event
-from derive.latex.reading.grammar import expression, relation
 from derive.latex.reading.heads import is_optimum, mentions, repeated_indices
-from derive.latex.reading.optima import optimum_at
-from derive.latex.reading.proportions import has_constant, in_variables, variables_of
+from derive.latex.reading.probability import distributions, laws
+from derive.latex.reading.probability.events import event
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form
 from derive.latex.reading.symbols import randomised, whole_number
+from derive.latex.reading.syntax.grammar import expression, relation
 from derive.latex.reading.tree import Kind, Node, remembered
 from derive.terms import (
     TRUE,

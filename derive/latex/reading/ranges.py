@@ -11,11 +11,11 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.grammar import relation
 from derive.latex.reading.heads import BINDERS, bound_by, head, index_name, is_capital, mentions, subscripts_of
 from derive.latex.reading.names import usual_range
 from derive.latex.reading.scope import Form
 from derive.latex.reading.symbols import whole_number
+from derive.latex.reading.syntax.grammar import relation
 from derive.latex.reading.tree import Kind, Node
 from derive.terms import INFINITY, Op, Term, all_of, if_else, integer, make, subterms, zeros
 from derive.terms.term import ONE

@@ -5,12 +5,14 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.latex.reading import functions, information, integrals, laws, moments, optima, shapes
+from derive.latex.reading import functions, shapes
 from derive.latex.reading import lexicon as lex
+from derive.latex.reading.analysis import integrals, optima
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors
 from derive.latex.reading.heads import BINDERS, bound_by, head, mentions
+from derive.latex.reading.probability import information, laws, moments
 from derive.latex.reading.ranges import over_range, scripts
 from derive.latex.reading.symbols import has_value
 from derive.latex.reading.tree import Kind, Node, combined

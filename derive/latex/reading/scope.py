@@ -15,11 +15,11 @@ from enum import Enum
 from operator import itemgetter
 from typing import NamedTuple
 
-from derive.latex.reading.density_calls import as_density, is_event, is_variable, pattern
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.grammar import key
 from derive.latex.reading.heads import head
-from derive.latex.reading.macros import Macros
+from derive.latex.reading.probability.density_calls import as_density, is_event, is_variable, pattern
+from derive.latex.reading.syntax.grammar import key
+from derive.latex.reading.syntax.macros import Macros
 from derive.latex.reading.tree import Node
 from derive.terms import Op, Term
 

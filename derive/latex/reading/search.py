@@ -12,7 +12,6 @@ from typing import cast
 
 from derive.latex.reading import lags, propositions, shapes, values
 from derive.latex.reading.context import HELD, About, Context, Guess, Learnt, Restart
-from derive.latex.reading.densities import why_unrefutable
 from derive.latex.reading.errors import (
     MAX_NESTING,
     MAX_WORK,
@@ -23,12 +22,13 @@ from derive.latex.reading.errors import (
     ShapeClash,
     Span,
 )
-from derive.latex.reading.grammar import expression
 from derive.latex.reading.heads import head
 from derive.latex.reading.names import IDENTITIES, IOTAS, ONES, ZEROS
+from derive.latex.reading.probability.densities import why_unrefutable
 from derive.latex.reading.scope import Form, Scope, Signature
 from derive.latex.reading.symbols import invent
-from derive.latex.reading.tokens import too_deep
+from derive.latex.reading.syntax.grammar import expression
+from derive.latex.reading.syntax.tokens import too_deep
 from derive.latex.reading.tree import Kind, Node, remembered
 from derive.terms import Domain, Op, Term, TermError, size, substitute, subterms
 from derive.terms.term import ONE

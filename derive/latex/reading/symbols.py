@@ -313,3 +313,7 @@ def constant(context: Context, term: Term, *, always: bool = False) -> Term:
 
 def _looks_random(key: str) -> bool:
     return letter_of(key) in _USUALLY_RANDOM or key.startswith((r"\hat", r"\bar", r"\tilde"))
+
+
+def scalar_value(context: Context, node: Node, role: str) -> Term:
+    return shapes.scalar(context, context.value(node), node, role)

@@ -13,7 +13,7 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from derive.latex.writing import glyphs
-from derive.latex.writing.tokens import NotPlainMathematics, Token, Tokens, strictly, visible
+from derive.latex.writing.tokens import Markup, NotPlainMathematics, Tokens, strictly, visible
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -60,7 +60,7 @@ def _prepared(tokens: Tokens, texts: list[str]) -> str:
     return latex
 
 
-def _prepared_token(token: Token, texts: list[str]) -> str:
+def _prepared_token(token: Markup, texts: list[str]) -> str:
     args = [_prepared(arg, texts) for arg in token.args]
     match token.head:
         case r"\text":

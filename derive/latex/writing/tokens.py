@@ -20,14 +20,14 @@ class NotPlainMathematics(ValueError):
     """The LaTeX is malformed, or uses a command that Quod does not write."""
 
 
-class Token(NamedTuple):
+class Markup(NamedTuple):
     head: str  # a character or a command; "{" for a group, r"\left" for a fenced run, r"\begin" for an environment
     source: str
     args: tuple[Tokens, ...] = ()
     detail: tuple[str, ...] = ()  # the words of a \text, the delimiters of a fence, the name of an environment
 
 
-Tokens = tuple[Token, ...]
+Tokens = tuple[Markup, ...]
 
 _LEXEME = re.compile(r"\\[A-Za-z]+|\\.|\s+|.", re.DOTALL)
 _PLAIN = re.compile(r"""[A-Za-z0-9,;.!?/*|'"@]""")
@@ -55,8 +55,8 @@ def text(words: str) -> str:
     return r"\text{" + escape(words) + "}"
 
 
-def text_token(words: str) -> Token:
-    return Token(r"\text", text(words), detail=(words,))
+def text_token(words: str) -> Markup:
+    return Markup(r"\text", text(words), detail=(words,))
 
 
 def source(tokens: Tokens) -> str:
@@ -67,13 +67,13 @@ def visible(tokens: Tokens) -> Tokens:
     return tuple(token for token in tokens if token.head != " ")
 
 
-def is_words(token: Token) -> bool:
+def is_words(token: Markup) -> bool:
     """Whether it is part of a sentence. A text with no space at either end is a name, such as SSE."""
     words = token.detail[0] if token.head == r"\text" else ""
     return " " in words[:1] + words[-1:] or words[:1] == "," or words in ("and", "or", "whereas", "true", "false")
 
 
-def cells(environment: Token) -> list[list[Tokens]]:
+def cells(environment: Markup) -> list[list[Tokens]]:
     """The rows of a matrix or of cases."""
     rows: list[list[Tokens]] = [[()]]
     for token in environment.args[0]:
@@ -121,35 +121,35 @@ class _Reader:
     def run(self, end: str | None, depth: int) -> Tokens:
         if depth > _DEEPEST:
             raise NotPlainMathematics("it is nested too deeply")
-        tokens: list[Token] = []
+        tokens: list[Markup] = []
         scripts: list[str] = []
         while end or self.pending:
             lexeme = self.take()
             if lexeme == end:
                 break
-            token = Token(lexeme, lexeme) if end == r"\end" and lexeme in (CELL, ROW) else self.token(lexeme, depth)
+            token = Markup(lexeme, lexeme) if end == r"\end" and lexeme in (CELL, ROW) else self.token(lexeme, depth)
             if token.head in SCRIPTS or token.head == "'":
                 raised = "^" in scripts or ("'" in scripts and tokens[-1].head != "'")
                 if "_" in scripts if token.head == "_" else raised:
-                    tokens.append(Token("{", "{}", ((),)))  # TeX refuses two scripts of a kind on one base
+                    tokens.append(Markup("{", "{}", ((),)))  # TeX refuses two scripts of a kind on one base
                     scripts = []
                 scripts.append(token.head)
             elif token.head != " ":
                 scripts = []
             if tokens and token.source[0].isalpha() and re.search(r"\\[A-Za-z]+$", tokens[-1].source):
-                tokens.append(Token(" ", " "))
+                tokens.append(Markup(" ", " "))
             tokens.append(token)
         return tuple(tokens)
 
-    def token(self, lexeme: str, depth: int) -> Token:
+    def token(self, lexeme: str, depth: int) -> Markup:
         lexeme = glyphs.SYNONYMS.get(lexeme, lexeme)
         if lexeme.isspace():
-            return Token(" ", " ")
+            return Markup(" ", " ")
         if lexeme in glyphs.GLYPHS or lexeme in glyphs.SPACES or lexeme in glyphs.STYLES or _PLAIN.fullmatch(lexeme):
-            return Token(lexeme, lexeme)
+            return Markup(lexeme, lexeme)
         if lexeme == "{":
             inner = self.run("}", depth + 1)
-            return Token("{", "{" + source(inner) + "}", (inner,))
+            return Markup("{", "{" + source(inner) + "}", (inner,))
         if lexeme in SCRIPTS or lexeme in glyphs.ARGUMENTS:
             return self.command(lexeme, depth + 1)
         if lexeme in glyphs.TEXTS:
@@ -159,10 +159,10 @@ class _Reader:
             inner = self.run(r"\right", depth + 1)
             closing = self.delimiter()
             gap = " " if opening[-1].isalpha() and not source(inner).startswith(" ") else ""
-            return Token(lexeme, rf"\left{opening}{gap}{source(inner)}\right{closing}", (inner,), (opening, closing))
+            return Markup(lexeme, rf"\left{opening}{gap}{source(inner)}\right{closing}", (inner,), (opening, closing))
         if lexeme in glyphs.SIZES:
             delimiter = self.delimiter()
-            return Token(delimiter, lexeme + delimiter, detail=(lexeme,))
+            return Markup(delimiter, lexeme + delimiter, detail=(lexeme,))
         if lexeme == r"\begin":
             return self.environment(depth + 1)
         if lexeme in glyphs.FROM_UNICODE:
@@ -172,7 +172,7 @@ class _Reader:
             return text_token(lexeme)
         raise NotPlainMathematics(f"it uses {lexeme}")
 
-    def command(self, name: str, depth: int) -> Token:
+    def command(self, name: str, depth: int) -> Markup:
         if depth > _DEEPEST:
             raise NotPlainMathematics("it is nested too deeply")
         written, args = name, []
@@ -185,7 +185,7 @@ class _Reader:
             args.append(argument.args[0] if argument.head == "{" else (argument,))
             bare = name in SCRIPTS and (len(argument.source) == 1 or argument.source in glyphs.LETTERS)
             written += argument.source if bare or argument.head == "{" else "{" + argument.source + "}"
-        return Token(name, written, tuple(args))
+        return Markup(name, written, tuple(args))
 
     def delimiter(self) -> str:
         delimiter = self.take_visible()
@@ -201,14 +201,14 @@ class _Reader:
             raw += lexeme
         return _ESCAPED.sub(lambda match: _UNESCAPES[match[0]], raw)
 
-    def environment(self, depth: int) -> Token:
+    def environment(self, depth: int) -> Markup:
         name = self.words()
         inner = self.run(r"\end", depth)
         if name not in glyphs.ENVIRONMENTS or self.words() != name:
             raise NotPlainMathematics(f"it uses the environment {name}")
         # A square bracket or a star at the start of a row would be taken for an option.
         body = re.sub(r"(^|\\\\)\s*(?=[\[*])", r"\1 {}", source(inner))
-        token = Token(r"\begin", rf"\begin{{{name}}}{body}\end{{{name}}}", (inner,), (name,))
+        token = Markup(r"\begin", rf"\begin{{{name}}}{body}\end{{{name}}}", (inner,), (name,))
         if name == "cases" and max(map(len, cells(token))) > 2:
             raise NotPlainMathematics("cases have two columns")
         return token

@@ -12,7 +12,7 @@ from functools import lru_cache
 
 from derive.latex.writing import glyphs
 from derive.latex.writing.propositions import to_latex
-from derive.latex.writing.tokens import SCRIPTS, Token, Tokens, cells, is_words, tokenise, visible
+from derive.latex.writing.tokens import SCRIPTS, Markup, Tokens, cells, is_words, tokenise, visible
 from derive.terms import Term
 
 _BLACKBOARD = {"R": "ℝ", "Z": "ℤ", "N": "ℕ", "C": "ℂ"}
@@ -73,12 +73,12 @@ def _run(tokens: Tokens, *, tight: bool = False) -> str:
     return line.strip()
 
 
-def _role(token: Token) -> str:
+def _role(token: Markup) -> str:
     """A text that is a name behaves as a letter does."""
     return "x" if token.head == r"\text" and not is_words(token) else token.head
 
 
-def _token(token: Token, tight: bool) -> str:
+def _token(token: Markup, tight: bool) -> str:
     head = token.head
     if head == r"\text":
         return token.detail[0]

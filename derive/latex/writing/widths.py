@@ -14,7 +14,7 @@ from typing import NamedTuple
 from derive.latex.writing import glyphs
 from derive.latex.writing.tokens import (
     SCRIPTS,
-    Token,
+    Markup,
     Tokens,
     cells,
     is_words,
@@ -73,7 +73,7 @@ def _cluster_width(cluster: Tokens, small: bool) -> float:
     return _token_width(base, small) + widest
 
 
-def _token_width(token: Token, small: bool) -> float:
+def _token_width(token: Markup, small: bool) -> float:
     head = token.head
     if head == r"\text":
         return text_width(token.detail[0])
@@ -141,7 +141,7 @@ def break_lines(latex: str, room: float) -> list[str]:
 
 
 def _items(tokens: Tokens) -> list[_Item]:
-    items, depth, before = [], 0, Token("(", "(")
+    items, depth, before = [], 0, Markup("(", "(")
     for cluster in _clusters(tokens):
         token = cluster[0]
         cost = _cost(before, token)
@@ -153,7 +153,7 @@ def _items(tokens: Tokens) -> list[_Item]:
     return items
 
 
-def _cost(before: Token, token: Token) -> float | None:
+def _cost(before: Markup, token: Markup) -> float | None:
     if token.head in (",", ";", ".", "!", r"\!", r"\quad") or before.head == r"\!":
         return None
     if token.head in glyphs.CLOSING or before.head in glyphs.OPENING:
@@ -188,7 +188,7 @@ def _unfolded(tokens: Tokens, room: float) -> Tokens:
     return result
 
 
-def _loosened(token: Token, room: float) -> str | None:
+def _loosened(token: Markup, room: float) -> str | None:
     """The same mathematics, in a form that is narrower or that a line may end in."""
     args = [source(arg) for arg in token.args]
     if token.head == r"\left":

@@ -17,13 +17,16 @@ from functools import lru_cache
 from itertools import pairwise
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements, with_thousands
 from derive.latex.reading.errors import ReadError, Span
-from derive.latex.reading.grammar import noted, relation, tree, without_displays
 from derive.latex.reading.heads import INDEX_LETTERS, constrained, has_optimum, mentions
-from derive.latex.reading.macros import Macros
 from derive.latex.reading.scanner import Lexeme
-from derive.latex.reading.tokens import Token, Type, expanded, tokenise
+from derive.latex.reading.syntax.brackets import Run, cut, is_operand, relates, statements
+from derive.latex.reading.syntax.grammar import noted, relation, tree, without_displays
+from derive.latex.reading.syntax.habits import with_thousands
+from derive.latex.reading.syntax.macros import Macros
+from derive.latex.reading.syntax.rows import BINARY, SPACING, is_solid, joined_lines, solid_tokens
+from derive.latex.reading.syntax.tokeniser import expanded, tokenise
+from derive.latex.reading.syntax.tokens import Token, Type
 from derive.latex.reading.tree import Kind, Node, combined
 
 
@@ -87,15 +90,15 @@ def formula(text: str, macros: Macros | None = None) -> Formula:
 def _formula(lexemes: tuple[Lexeme, ...]) -> Formula:
     tokens = without_displays(tokenise(lexemes))
     labels = tuple(token.text for token in tokens if token.type is Type.LABEL)
-    drafts: list[_Draft] = []
+    drafts: list[_OpenChain] = []
     layout = _Layout(drafts)
-    for line in _lines([token for token in tokens if token.type is not Type.LABEL]):
+    for line in joined_lines([token for token in tokens if token.type is not Type.LABEL]):
         layout.take(line)
     chains = _with_constraints([_chain(draft) for draft in drafts], drafts)
     return Formula(chains, labels, tuple(token.text for token in tokens if token.type is Type.TEXT))
 
 
-def _with_constraints(chains: list[Chain], drafts: list[_Draft]) -> tuple[Chain, ...]:
+def _with_constraints(chains: list[Chain], drafts: list[_OpenChain]) -> tuple[Chain, ...]:
     r"""Move what follows "subject to" under the optimum before it, so that no reading can leave it out."""
     optimum, is_subject = -1, False
     for place, (chain, draft) in enumerate(zip(chains, drafts, strict=True)):
@@ -142,85 +145,6 @@ def _side(tokens: Run, span: Span) -> Node:
         return _unreadable(error.cause, error.span)
 
 
-# Rows to lines
-
-_SPACING = ("&", r"\quad")
-_PUNCTUATION = (",", ".", ";")
-_BINARY = lex.SIGNS | lex.TIMES
-
-
-def _solid(tokens: Run) -> list[Token]:
-    return list(filter(_is_solid, tokens))
-
-
-def _is_solid(token: Token) -> bool:
-    return token.sign not in _SPACING and bool(token.text or token.inner or token.type is not Type.GROUP)
-
-
-def _lines(tokens: list[Token]) -> list[list[Token]]:
-    whole = _solid(nest(tokens))
-    if whole and whole[0].type is Type.ENVIRONMENT and all(token.sign in _PUNCTUATION for token in whole[1:]):
-        rows = cut(whole[0].inner, {r"\\"})[0]
-        if whole[0].text in ("cases", "array") and _is_equation(rows[0]):  # a system of equations
-            tokens = list(whole[0].inner)
-    lines: list[list[Token]] = []
-    depth, related = 0, False
-    for row in cut(tokens, {r"\\"})[0]:
-        solid = _solid(row)
-        if not solid or all(token.sign in (r"\dots", *_PUNCTUATION) for token in solid):
-            if solid and lines and _solid(lines[-1][-4:])[-1:] and _solid(lines[-1][-4:])[-1].sign in _BINARY:
-                lines[-1] += row
-            continue
-        verdict = _carries_on(lines[-1], row, depth, related) if lines else False
-        if verdict is None:
-            lines[-1].append(Token(Type.BAD, "it is not clear whether the next row carries this one on", solid[0].span))
-        if verdict:
-            ending = _solid(lines[-1][-4:])[-1:]
-            repeated = ending and ending[0].sign == solid[0].sign != "" and solid[0].sign != "-"
-            lines[-1] += row[row.index(solid[0]) + bool(repeated) :]
-        else:
-            lines.append(list(row))
-            depth, related = 0, False
-        depth += sum((token.sign in lex.BRACKETS) - (token.sign in lex.CLOSERS) for token in row)
-        related = related or relates(row)
-    return [nest(line) for line in lines]
-
-
-def _is_equation(row: Run) -> bool:
-    """Whether a row states a relation, and is no value with its condition."""
-    first, *rest = cut(row, {"&"})[0]
-    aligned = not first or any(cell[0].sign in lex.RELATIONS for cell in rest if cell)
-    return relates(nest(first)) or (aligned and relates(nest(row)))
-
-
-def _carries_on(line: Run, row: Run, depth: int, related: bool) -> bool | None:
-    """Whether a row carries on the last side of the line before; `None` if that cannot be told."""
-    first, last = _solid(row)[0], (_solid(line[-8:]) or line)[-1]
-    if last.sign in _BINARY or last.sign in lex.RELATIONS:
-        return first.sign not in lex.RELATIONS or first.sign == last.sign
-    if first.sign in lex.RELATIONS or first.sign in lex.ARROWS or first.type is Type.TEXT:
-        return False
-    nested = nest(row)
-    if depth > 0 and not relates(nested):
-        return True
-    if last.sign in _PUNCTUATION or last.sign in lex.ARROWS or last.type is Type.TEXT:
-        return False
-    if first.sign in ("-", r"\pm"):
-        return not relates(nested) or (
-            row[0].sign in _SPACING and line[0].sign != "&" and "&" not in _after(row, first)
-        )
-    if first.sign in _BINARY:
-        return True
-    indented = row[0].sign in _SPACING and line[0].sign != "&"
-    return None if related and indented and not relates(nested) else False
-
-
-def _after(row: Run, token: Token) -> list[str]:
-    return [part.sign for part in row[row.index(token) :]]
-
-
-# Lines to chains
-
 _REMARKS = {
     "since": "impliedby",
     "because": "impliedby",
@@ -236,7 +160,7 @@ class _Piece:
 
 
 @dataclass
-class _Draft:
+class _OpenChain:
     tokens: list[Token]
     link: Link
     row: int
@@ -251,14 +175,14 @@ def _pieces(line: list[Token]) -> list[_Piece]:
     pieces = [_Piece([])]
     solid_after: list[Token | None] = [None] * (len(line) + 1)
     for place in range(len(line) - 1, -1, -1):
-        solid_after[place] = line[place] if _is_solid(line[place]) else solid_after[place + 1]
+        solid_after[place] = line[place] if is_solid(line[place]) else solid_after[place + 1]
     related = False
     for place, token in enumerate(line):
         current, following = pieces[-1], solid_after[place + 1]
         last = current.tokens[-1] if current.tokens else None
         opener = None
-        if token.sign in _SPACING:
-            joins = following is None or following.sign in lex.RELATIONS or following.sign in _BINARY - {"-"}
+        if token.sign in SPACING:
+            joins = following is None or following.sign in lex.RELATIONS or following.sign in BINARY - {"-"}
             if following is not None and following.sign == "-":
                 joins = not relates(cut(line[place:][:200], {","})[0][0])
             if related and [part.sign for part in line[place : place + 2]] == ["&", "&"] and following is not None:
@@ -281,7 +205,7 @@ def _pieces(line: list[Token]) -> list[_Piece]:
                 current.remarks.append(token.text)
                 opener = _REMARKS.get(token.text.lower().strip(" ,."), "remark")
         if opener is None:
-            current.tokens += [token] if following and following.sign in ("_", "^") else _solid([token])
+            current.tokens += [token] if following and following.sign in ("_", "^") else solid_tokens([token])
             related = related or token.sign in lex.RELATIONS
         elif current.tokens:
             pieces.append(_Piece([], opener))
@@ -301,7 +225,7 @@ def _is_operand_text(token: Token, last: Token | None, following: Token | None) 
     if lex.connective(token.text) is not None:
         return False
     if last is not None:
-        return last.sign in lex.RELATIONS or last.sign in _BINARY
+        return last.sign in lex.RELATIONS or last.sign in BINARY
     return following is not None and (following.sign in lex.RELATIONS or following.sign in (":", "_", "^", "+"))
 
 
@@ -323,16 +247,16 @@ def _at_commas(piece: _Piece) -> list[_Piece]:
 
 
 class _Layout:
-    def __init__(self, drafts: list[_Draft]) -> None:
+    def __init__(self, drafts: list[_OpenChain]) -> None:
         self.drafts = drafts
-        self.open: list[_Draft] = []  # those that a line starting with a sign would carry on, by column
+        self.open: list[_OpenChain] = []  # those that a line starting with a sign would carry on, by column
         self.link = Link.NONE
         self.row = -1
         self.is_subject = False
 
     def take(self, line: list[Token]) -> None:
         self.row += 1
-        own: list[_Draft] = []
+        own: list[_OpenChain] = []
         early: list[Node] = []
         remarks: list[str] = []
         label, conditional, punctuated = None, False, False
@@ -373,7 +297,7 @@ class _Layout:
                 if not punctuated and not worded and not _is_aside(tokens):
                     own[-1].tokens.append(Token(Type.BAD, "it is not clear how this joins the formula", tokens[0].span))
             else:
-                draft = _Draft(tokens, self.link, self.row, label, list(early), remarks, None, self.is_subject)
+                draft = _OpenChain(tokens, self.link, self.row, label, list(early), remarks, None, self.is_subject)
                 self.is_subject = False
                 if self.link in (Link.IMPLIES, Link.IFF, Link.IMPLIED):
                     own, self.open = [], []
@@ -402,7 +326,7 @@ def _unbracketed(tokens: list[Token]) -> Run:
     return tokens[0].inner if len(tokens) == 1 and tokens[0].type is Type.GROUP and tokens[0].text == "()" else tokens
 
 
-def _is_approach(tokens: Run, main: _Draft) -> bool:
+def _is_approach(tokens: Run, main: _OpenChain) -> bool:
     r"""Whether a piece after an arrow only says what tends where: `n \to \infty`."""
     is_arrow = 3 <= len(tokens) <= 5 and tokens[0].type is Type.NAME and tokens[1].sign == r"\to" and not tokens[1].note
     return is_arrow and any(token.sign == r"\to" for token in main.tokens) and len(main.tokens) > 3
@@ -420,7 +344,7 @@ def _is_aside(tokens: Run) -> bool:
     return worded or numbered or tokens[0].sign == r"\dots" or relates(parts)
 
 
-def _is_condition(tokens: list[Token], main: _Draft) -> bool:
+def _is_condition(tokens: list[Token], main: _OpenChain) -> bool:
     r"""Whether a piece after a statement only says where that holds: `i = 1, \dots, n`, `h > 0`, `(x \ne 0)`."""
     inner = _unbracketed(tokens)
     signs = {token.sign for token in inner} & lex.RELATIONS
@@ -451,7 +375,7 @@ def _names(tokens: Run) -> set[str]:
     return found
 
 
-def _chain(draft: _Draft) -> Chain:
+def _chain(draft: _OpenChain) -> Chain:
     pieces, separators = cut(draft.tokens, lex.RELATIONS)
     sides, signs = [_side(pieces[0], draft.tokens[0].span)], list[Sign]()
     for place, (sign, piece) in enumerate(zip(separators, pieces[1:], strict=True), 1):

@@ -9,12 +9,11 @@ A bracket without a partner becomes a BAD token where it stands, and does not sw
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.tokens import Token, Type
+from derive.latex.reading.syntax.tokens import Token, Type
 
 Run = Sequence[Token]
 
@@ -144,17 +143,3 @@ def statements(tokens: Run) -> list[list[Token]]:
 
 def _continues_list(before: Run, piece: Run) -> bool:
     return r"\dots" in (before[-1].sign, piece[0].sign) or all(token.type is not Type.NAME for token in piece)
-
-
-def with_thousands(tokens: list[Token]) -> list[Token]:
-    """Join `12,500`, where the comma touches digits on both sides and three follow."""
-    done: list[Token] = []
-    for token in tokens:
-        if token.type is Type.NUMBER and len(token.text.partition(".")[0]) == 3 and len(done) > 1:
-            before, comma = done[-2:]
-            touching = before.span.end == comma.span.start and comma.span.end == token.span.start
-            if comma.sign == "," and touching and before.type is Type.NUMBER and re.fullmatch(r"[1-9]\d*", before.text):
-                done[-2:] = [Token(Type.NUMBER, before.text + token.text, before.span.to(token.span))]
-                continue
-        done.append(token)
-    return done

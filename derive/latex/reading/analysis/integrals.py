@@ -11,18 +11,18 @@ from collections.abc import Sequence
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
+from derive.latex.reading.analysis.variables import binding, variable_for
 from derive.latex.reading.context import About, Context
-from derive.latex.reading.densities import densities_in_view, enumerated_space, spaces_of
-from derive.latex.reading.density_calls import density_calls, is_variable, lower_case, variable_of
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors
 from derive.latex.reading.heads import INDEX_LETTERS, bound_by, head, index_name, letter_of, mentions, subscripts_of
+from derive.latex.reading.probability.densities import densities_in_view, enumerated_space, spaces_of
+from derive.latex.reading.probability.density_calls import density_calls, is_variable, lower_case, variable_of
 from derive.latex.reading.ranges import is_renumbered, scripts
 from derive.latex.reading.scope import Form
 from derive.latex.reading.symbols import size_of
 from derive.latex.reading.tree import Kind, Node, combined
 from derive.latex.reading.usage import is_called
-from derive.latex.reading.variables import binding, variable_for
 from derive.terms import (
     INFINITY,
     MINUS_INFINITY,

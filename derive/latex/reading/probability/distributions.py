@@ -5,13 +5,14 @@ from __future__ import annotations
 from dataclasses import replace
 from string import ascii_uppercase
 
-from derive.latex.reading import lags, laws, moments, shapes
+from derive.latex.reading import lags, shapes
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import Context
-from derive.latex.reading.density_calls import listed
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import arguments_of
 from derive.latex.reading.matrices import line
+from derive.latex.reading.probability import laws, moments
+from derive.latex.reading.probability.density_calls import listed
 from derive.latex.reading.symbols import randomised
 from derive.latex.reading.tree import Kind, Node, combined
 from derive.terms import (

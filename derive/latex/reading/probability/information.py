@@ -5,10 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from derive.latex.reading import densities, laws
 from derive.latex.reading import lexicon as lex
+from derive.latex.reading.analysis.integrals import over_space
+from derive.latex.reading.analysis.variables import binding, variable_for
 from derive.latex.reading.context import About, Context
-from derive.latex.reading.density_calls import (
+from derive.latex.reading.errors import ReadError
+from derive.latex.reading.heads import head, is_capital, letter_of, mentions
+from derive.latex.reading.probability import densities, laws
+from derive.latex.reading.probability.density_calls import (
     DensityCall,
     arguments,
     as_density,
@@ -19,11 +23,7 @@ from derive.latex.reading.density_calls import (
     lower_case,
     variable_of,
 )
-from derive.latex.reading.errors import ReadError
-from derive.latex.reading.heads import head, is_capital, letter_of, mentions
-from derive.latex.reading.integrals import over_space
 from derive.latex.reading.tree import Kind, Node, combined
-from derive.latex.reading.variables import binding, variable_for
 from derive.terms import Op, Term, distributed, law_divergence, log, make, matrix, named
 
 _ENTROPIES = ("H", r"\mathbb{H}", r"\mathcal{H}", "h")

@@ -5,26 +5,25 @@ given  <  comma  <  quantifier  <  iff  <  implies  <  or  <  and  <  not  <  re
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.brackets import Run, cut, is_operand, nest, relates, statements, with_thousands
 from derive.latex.reading.errors import MAX_NESTING, Ambiguous, LimitExceeded, ReadError, Span
 from derive.latex.reading.heads import is_capital
-from derive.latex.reading.macros import Macros
 from derive.latex.reading.scanner import Lexeme
-from derive.latex.reading.tokens import IN_LAW, Token, Type, expanded, tokenise, too_deep
+from derive.latex.reading.syntax.brackets import Run, cut, is_operand, nest, relates, statements
+from derive.latex.reading.syntax.decorations import accented, label_of, renamed, unbold
+from derive.latex.reading.syntax.habits import is_arithmetic, parted_at_dots, with_prescripts, with_thousands
+from derive.latex.reading.syntax.macros import Macros
+from derive.latex.reading.syntax.tokeniser import expanded, tokenise
+from derive.latex.reading.syntax.tokens import IN_LAW, Token, Type, too_deep
 from derive.latex.reading.tree import Kind, Node, combined
 
 MAX_FACTORS = 200
 _LOGIC = {r"\iff": "iff", r"\implies": "implies", r"\lor": "or", r"\land": "and"}
 _BELOW_SUMS = lex.RELATIONS | {*_LOGIC, *"|:;,", r"\|", r"\forall", r"\exists", r"\neg", r"\over", r"\choose"}
-_LABELS = frozenset(
-    {"new", "old", "opt", "ols", "mle", "map", "gls", "wls", "GLS", "WLS", "MAP", "true", "test", "obs"}
-)
 _STARS = ("*", r"\dagger")
 
 
@@ -118,7 +117,7 @@ class _Grammar:
         tokens = [token for token in run if token.sign not in ("&", r"\\", r"\quad") and token.type is not Type.LABEL]
         while tokens and tokens[-1].sign in (",", ".", ";"):
             tokens.pop()
-        node = self.given(_parted_at_dots(tokens) if any(t.sign == r"\dots" for t in tokens) else tokens, span)
+        node = self.given(parted_at_dots(tokens) if any(t.sign == r"\dots" for t in tokens) else tokens, span)
         self.depth -= 1
         return node
 
@@ -215,7 +214,7 @@ class _Grammar:
         return combined(Kind.SUM, nodes)
 
     def product(self, tokens: list[Token], span: Span) -> Node:
-        pending, factors = _with_prescripts(tokens)[::-1], []
+        pending, factors = with_prescripts(tokens)[::-1], list[Node]()
         while pending:
             token = pending[-1]
             if token.sign == "'" and factors and factors[-1].kind is not Kind.MARK:
@@ -256,7 +255,7 @@ class _Grammar:
             raise _invisible(atom)
         factors += [*before, self.scripts(last, pending) if scripted else last]
         if len(factors) > 1 and factors[-2].is_a(Kind.NAME, lex.operator("arg")):
-            factors[-2:] = [_renamed(factors[-1], factors[-1].core.text.replace("{", "{arg", 1))]
+            factors[-2:] = [renamed(factors[-1], factors[-1].core.text.replace("{", "{arg", 1))]
 
     def scripts(self, base: Node, pending: list[Token]) -> Node:
         below: Node | None = None
@@ -274,7 +273,7 @@ class _Grammar:
                 script = self.script(argument, above=sign.text == "^")
             span, raised = span.to(script.span), raised or sign.text == "^"
             if sign.text == "_":
-                below = _unbold(script)
+                below = unbold(script)
             elif script.is_a(Kind.MARK) and above and above[-1].is_a(Kind.MARK, "'", "''"):
                 above[-1] = replace(script, text=above[-1].text + script.text)
             else:
@@ -283,9 +282,9 @@ class _Grammar:
                 raise ReadError("too many marks stand on one symbol", span)
         is_inverse = bool(above) and above[0].text == r"\dagger" and is_capital(base.core.text)
         if above and above[0].is_a(Kind.MARK, *_STARS) and base.core.kind is Kind.NAME and not is_inverse:
-            base = _renamed(base, f"{base.core.text}^{{{above.pop(0).text}}}")
-        if above and (label := _label(above[0], base)):
-            base, above = _renamed(base, f"{base.core.text}^{{{label}}}"), above[1:]
+            base = renamed(base, f"{base.core.text}^{{{above.pop(0).text}}}")
+        if above and (label := label_of(above[0], base)):
+            base, above = renamed(base, f"{base.core.text}^{{{label}}}"), above[1:]
         node = replace(base, span=span) if below is None else Node(Kind.SUB, "", (base, below), span)
         if below is not None and base.kind is Kind.SUP and base.args[0].kind is Kind.NAME:
             node = Node(Kind.SUP, "", (Node(Kind.SUB, "", (base.args[0], below), span), base.args[1]), span)
@@ -324,7 +323,7 @@ class _Grammar:
         if token.type is Type.BAD:
             raise ReadError(token.text, token.span)
         inner = token.inner if token.text else nest(token.inner)
-        if not is_script and (not token.text or _is_arithmetic(inner)):
+        if not is_script and (not token.text or is_arithmetic(inner)):
             inner = with_thousands(list(inner))
         depth = self.depth
         try:
@@ -364,7 +363,7 @@ class _Grammar:
         arguments = [pending.pop() for _ in range(wanted)]
         parts, span = tuple(map(self.argument, arguments)), token.span.to(arguments[-1].span)
         if token.text in lex.ACCENTS:
-            return _accented(token.text, parts[0], span)
+            return accented(token.text, parts[0], span)
         if token.text == r"\sqrt":
             return Node(
                 Kind.ROOT, "", (*parts, *([self.content(nest(token.inner), span)] if token.inner else [])), span
@@ -439,45 +438,12 @@ class _Grammar:
         return Node(Kind.BRANCH, "", (self.content(pieces[0], span), self.content(condition, span)), span)
 
 
-def _with_prescripts(tokens: list[Token]) -> list[Token]:
-    r"""`{}_nC_k` and `{}^nC_k` as `\binom{n}{k}`."""
-    for place, token in enumerate(tokens[:-5]):
-        before, count, letter, after, chosen = tokens[place + 1 : place + 6]
-        is_empty = token.type is Type.GROUP and not token.text and not token.inner
-        if is_empty and before.sign in ("_", "^") and letter.text == "C" and after.sign == "_":
-            binomial = Token(Type.SIGN, r"\binom", token.span)
-            return [*tokens[:place], binomial, count, chosen, *_with_prescripts(tokens[place + 6 :])]
-    return tokens
-
-
 def _flattened(tokens: Run) -> Iterator[Token]:
     for token in tokens:
         yield token
         if token.inner:
             yield from _flattened(token.inner)
             yield Token(Type.SIGN, "}", token.span)
-
-
-def _is_arithmetic(tokens: Run) -> bool:
-    """Whether a bracket holds numbers and operators alone, so that a comma in it parts no list."""
-    operators = [token for token in tokens[1:] if token.sign in lex.SIGNS | lex.TIMES]
-    padded = any(token.type is Type.NUMBER and re.fullmatch(r"0\d\d", token.text) for token in tokens)
-    return padded or (bool(operators) and all(token.type is not Type.NAME for token in tokens))
-
-
-def _parted_at_dots(run: Run) -> list[Token]:
-    r"""Supply the comma or the plus that `x_1, \dots x_n` and `a + \dots z` leave out."""
-    done: list[Token] = []
-    for token in run:
-        if (
-            len(done) > 1
-            and done[-1].sign == r"\dots"
-            and done[-2].sign in (",", "+", "-")
-            and (is_operand(token) or token.sign == r"\frac")
-        ):
-            done.append(done[-2])
-        done.append(token)
-    return done
 
 
 def _awaits_operand(tokens: Run) -> bool:
@@ -488,42 +454,5 @@ def _awaits_operand(tokens: Run) -> bool:
     return tokens[-1].sign in lex.TIMES or tokens[end - 1].text in (r"\sum", r"\prod", r"\int")
 
 
-def _label(script: Node, base: Node) -> str:
-    r"""The word in `\beta^{ridge}`, which is part of the name and no exponent."""
-    if base.core.kind is not Kind.NAME or base.core.text in ("e", lex.EULER) or lex.is_operator(base.core.text):
-        return ""
-    if script.kind is Kind.NAME:
-        return script.text if script.text.startswith(r"\mathrm") and len(script.text) > len(lex.EULER) else ""
-    word = script.latex
-    marked = base.core.text.startswith((r"\hat", r"\tilde", r"\mathbf", r"\boldsymbol")) or is_capital(base.core.text)
-    if marked and re.fullmatch(r"(?!.*T$)[A-Z]{2,}\d?", word):  # as in \hat\beta^{IV}
-        return rf"\mathrm{{{word}}}"
-    spelled = word in _LABELS or (word in ("ls", "LS", "ml", "ML") and base.core.text.startswith(r"\hat"))
-    return rf"\mathrm{{{word}}}" if spelled or re.fullmatch("(?=.*[aeou])[a-z]{5,}", word) else ""
-
-
 def _invisible(node: Node) -> Ambiguous:
     return Ambiguous("braces do not print, so this is not grouped as it is typed; use brackets", node.span)
-
-
-def _renamed(node: Node, name: str) -> Node:
-    """The same scripts on another name."""
-    if node.kind in (Kind.SUB, Kind.SUP, Kind.FACTORIAL):
-        return replace(node, args=(_renamed(node.args[0], name), *node.args[1:]))
-    return replace(node, text=name) if node.kind is Kind.NAME else node
-
-
-def _accented(accent: str, under: Node, span: Span) -> Node:
-    r"""`\hat{\beta_1}` is `\hat\beta_1`, but `\overline{x^2}` is not `\bar x^2`."""
-    name = under.args[0] if under.kind is Kind.SUB else under
-    if name.kind is Kind.NAME and not lex.is_operator(name.text):
-        stem, star, rest = name.text.partition("^")
-        return replace(_renamed(under, f"{accent}{{{stem}}}{star}{rest}"), span=span)
-    return Node(Kind.ACCENT, accent, (under,), span)
-
-
-def _unbold(script: Node) -> Node:
-    r"""A bold digit in a subscript is a digit."""
-    if script.is_a(Kind.NAME, r"\mathbf{0}", r"\mathbf{1}"):
-        return Node(Kind.NUMBER, script.text[-2], (), script.span)
-    return script

@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
+from derive.latex.reading.analysis.variables import binding, variable_for, where_defined
 from derive.latex.reading.context import About, Context
-from derive.latex.reading.density_calls import as_density, density_calls, is_variable, variable_of
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.grammar import expression
 from derive.latex.reading.heads import head, letter_of, mentions
+from derive.latex.reading.probability.density_calls import as_density, density_calls, is_variable, variable_of
+from derive.latex.reading.syntax.grammar import expression
 from derive.latex.reading.tree import Kind, Node, combined, remembered
-from derive.latex.reading.variables import binding, variable_for, where_defined
 from derive.terms import Term, TermError, all_of, proportional, up_to_constant
 
 UP_TO_A_CONSTANT = "it holds only up to a constant"

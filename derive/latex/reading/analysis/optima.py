@@ -9,16 +9,16 @@ from typing import NamedTuple
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import matrices, shapes
+from derive.latex.reading.analysis.variables import binding, variable_for, where_defined
 from derive.latex.reading.context import HELD, About, Context
-from derive.latex.reading.density_calls import is_variable, listed
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import index_name, letter_of, mentions
+from derive.latex.reading.probability.density_calls import is_variable, listed
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Signature
 from derive.latex.reading.symbols import invent
 from derive.latex.reading.tree import Kind, Node, combined
 from derive.latex.reading.usage import is_called
-from derive.latex.reading.variables import binding, variable_for, where_defined
 from derive.terms import (
     TRUE,
     Op,
@@ -35,13 +35,13 @@ from derive.terms import (
 _BUILDERS = {"min": infimum, "inf": infimum, "max": supremum, "sup": supremum, "argmin": argmin, "argmax": argmax}
 
 
-class _Problem(NamedTuple):
+class _Optimum(NamedTuple):
     variables: list[Term]
     objective: Term
     constraint: Term
 
 
-def _problem(context: Context, operator: Node, objective: Node) -> _Problem:
+def _problem(context: Context, operator: Node, objective: Node) -> _Optimum:
     names, constraints = _stated(context, operator, objective)
     if any(is_called(name, objective) for name in names):
         raise ReadError("an optimum over functions is not read", operator.span.to(objective.span))
@@ -61,7 +61,7 @@ def _problem(context: Context, operator: Node, objective: Node) -> _Problem:
     implied = [] if stated else where_defined(variables, body)
     if implied:
         context.guess(About.CONVENTION, "the optimum is over the points where the objective is defined", operator)
-    return _Problem(variables, body, all_of(*stated, *implied))
+    return _Optimum(variables, body, all_of(*stated, *implied))
 
 
 def extreme(context: Context, word: str, operator: Node, objective: Node) -> Term:

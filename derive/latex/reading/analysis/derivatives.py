@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from derive.latex.reading import calculus, calls, lags, names
+from derive.latex.reading import calls, lags, names
 from derive.latex.reading import lexicon as lex
+from derive.latex.reading.analysis import calculus
 from derive.latex.reading.context import About, Context
-from derive.latex.reading.conventions import Function
-from derive.latex.reading.densities import is_density
-from derive.latex.reading.density_calls import density_call
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors, is_series
 from derive.latex.reading.heads import head, letter_of, mentions
+from derive.latex.reading.probability.conventions import Function
+from derive.latex.reading.probability.densities import is_density
+from derive.latex.reading.probability.density_calls import density_call
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form, Operator
 from derive.latex.reading.symbols import has_value, whole_number

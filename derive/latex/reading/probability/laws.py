@@ -11,10 +11,10 @@ from collections.abc import Sequence
 
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
-from derive.latex.reading.density_calls import listed
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import letter_of, mentions
 from derive.latex.reading.matrices import is_dots, line
+from derive.latex.reading.probability.density_calls import listed
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form
 from derive.latex.reading.symbols import constant, size_of, whole_number

@@ -2,12 +2,13 @@ r"""Limits: `\lim_{n \to \infty}`, and arrows such as `\bar X_n \xrightarrow{p} 
 
 from __future__ import annotations
 
-from derive.latex.reading import laws, shapes
 from derive.latex.reading import lexicon as lex
+from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors
 from derive.latex.reading.heads import head, index_name, letter_of, mentions
+from derive.latex.reading.probability import laws
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import invent, randomised

@@ -11,38 +11,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
-from enum import Enum
+from dataclasses import replace
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.errors import MAX_CHARACTERS, MAX_DIGITS, MAX_NESTING, LimitExceeded, Span
-from derive.latex.reading.macros import Macros
 from derive.latex.reading.scanner import Lexeme, scan
-
-
-class Type(Enum):
-    NAME = "name"
-    NUMBER = "number"
-    SIGN = "sign"  # operators, relations, brackets, punctuation, and commands such as \frac
-    TEXT = "text"
-    LABEL = "label"
-    GROUP = "group"  # text: its brackets, or "" for braces
-    ENVIRONMENT = "environment"
-    BAD = "bad"  # text: the cause
-
-
-@dataclass(slots=True)
-class Token:
-    type: Type
-    text: str
-    span: Span
-    inner: tuple[Token, ...] = ()
-    note: str = ""  # what \overset put on a sign
-    wide: bool = False  # whether a space such as \; comes before it
-    sign: str = field(init=False)  # the text of a SIGN, and nothing for any other type
-
-    def __post_init__(self) -> None:
-        self.sign = self.text if self.type is Type.SIGN else ""
+from derive.latex.reading.syntax.macros import Macros
+from derive.latex.reading.syntax.tokens import Token, Type, annotated, too_deep, word_name
 
 
 def expanded(text: str, macros: Macros | None) -> tuple[Lexeme, ...]:
@@ -53,19 +28,6 @@ def expanded(text: str, macros: Macros | None) -> tuple[Lexeme, ...]:
 
 def tokenise(lexemes: Sequence[Lexeme]) -> list[Token]:
     return _Tokeniser(lexemes).sequence("", "")
-
-
-def too_deep(span: Span) -> LimitExceeded:
-    return LimitExceeded(f"the formula is nested more than {MAX_NESTING} deep", span)
-
-
-def word_name(word: str) -> str:
-    """The key of a name in upright letters."""
-    if word in lex.SPECIAL_WORDS:
-        return lex.SPECIAL_WORDS[word]
-    if word.lower() in lex.OPERATOR_WORDS and word not in ("Exp", "LN"):
-        return lex.operator(lex.OPERATOR_WORDS[word.lower()])
-    return word if len(word) == 1 else rf"\mathrm{{{word}}}"
 
 
 def _in_font(letter: str, font: str) -> str:
@@ -88,29 +50,7 @@ _DIGITS = frozenset("0123456789")
 _NUMBER = re.compile(r"(\d{1,3}((\{,\}|\\,)\d{3})+(?!\d)|\d+)(\.\d+)?(e[-+]\d{1,3}(?!\d))?|\.\d+")
 _SUMS_OF_SQUARES = re.compile(r"(SS|MS)(_|[A-Z][a-z]{2,}|[A-Z])")
 _DECIMAL_COMMA = re.compile(r"0\{,\}\d+|\d+\{,\}(\d{1,2}|\d{4,})(?!\d)")
-IN_LAW = "in law"
-_DEFINING = re.compile(r"def|\\Delta|\\triangle", re.IGNORECASE)
-_MODES = {
-    "d": re.compile(r"[dDLw]|\\mathcal[DL]|dist|law"),
-    "p": re.compile(r"[pP]|\\Pr?|\\mathbbP|Pr|prob"),
-    "a.s.": re.compile(r"a\.?s\.?"),
-}
 _NOTED_ARROWS = {r"\rightsquigarrow": "d", r"\downarrow": "+", r"\uparrow": "-"}
-
-
-def _noted(sign: Token, written: str) -> Token:
-    """A sign with something over or under it, which may make it a definition, a kind of limit, or no exact equality."""
-    note, text = re.sub(r"\\(text\w*|mathrm|rm|tiny|small|[,;! ]|q?quad)(?![a-z])|[{}\s]", "", written), sign.text
-    mode = next((mode for mode, spelling in _MODES.items() if spelling.fullmatch(note)), "")
-    if text == "=" and _DEFINING.fullmatch(note.rstrip(".")):
-        text = ":="
-    elif text == r"\to":
-        note = mode or ("other" if note and not re.search(r"\\(to|rightarrow)|\(|ref", note) else sign.note)
-    elif text == "=" and mode == "d":
-        text, note = r"\approx", IN_LAW
-    elif text in ("=", r"\sim") and ((mode and mode != "a.s.") or note in ("a", "approx", r"\cdot", ".", "+", "c")):
-        text = r"\approx"
-    return replace(sign, text=text, note=note)
 
 
 def _split_word(initial: Token, rest: list[Token]) -> str | None:
@@ -119,15 +59,6 @@ def _split_word(initial: Token, rest: list[Token]) -> str | None:
         return None
     word = initial.text[-2] + "".join(token.text.removeprefix(r"\mathrm{").removesuffix("}") for token in rest)
     return word if word in ("Var", "Cov", "Cor", "Corr") else None
-
-
-def _annotated(sign: Token, notes: list[tuple[str, list[Token]]]) -> Token:
-    for written, tokens in notes:
-        if sign.text == r"\to" and any(token.sign == r"\to" for token in tokens):
-            sign = replace(sign, inner=tuple(tokens))
-        elif written:
-            sign = _noted(sign, written)
-    return sign
 
 
 class _Tokeniser:
@@ -165,7 +96,7 @@ class _Tokeniser:
                 spaces += text in lex.SPACES
             elif text in ("_", "^") and tokens and tokens[-1].sign in lex.RELATIONS:  # \mathop{=}\limits_{iid}
                 self.place += 1
-                tokens[-1] = _annotated(tokens[-1], [self.annotation()])
+                tokens[-1] = annotated(tokens[-1], [self.annotation()])
             elif found := self.unit(font, whole=True):
                 if tokens and tokens[-1].sign == r"\sim" and re.fullmatch(r"i\.?i\.?d\.?", found[0].text):
                     tokens[-1].note = "iid"
@@ -468,7 +399,7 @@ class _Tokeniser:
         r"""`\xrightarrow[n \to \infty]{d}`. What tends where is kept inside the token."""
         notes = [self.annotation("[", "]")] if self.peek() == "[" else []
         notes.append(self.annotation("{", "}"))
-        return _annotated(self.token(Type.SIGN, text, start), notes)
+        return annotated(self.token(Type.SIGN, text, start), notes)
 
     def annotation(self, opener: str = "{", closer: str = "}") -> tuple[str, list[Token]]:
         """An argument as it is written, and as tokens."""
@@ -483,7 +414,7 @@ class _Tokeniser:
         self.place = opening
         script, base = self.argument(""), self.argument(font)
         if len(base.inner) == 1 and base.inner[0].sign in lex.RELATIONS | lex.ARROWS | lex.SIGNS:
-            return [_annotated(replace(base.inner[0], span=self.since(start)), [(note, list(script.inner))])]
+            return [annotated(replace(base.inner[0], span=self.since(start)), [(note, list(script.inner))])]
         if name == r"\underset" and base.inner:
             return [*base.inner, *([self.token(Type.SIGN, "_", start), script] if script.inner else [])]
         return [self.token(Type.BAD, f"{name} is read only over a relation sign", start)]

@@ -10,11 +10,11 @@ from __future__ import annotations
 
 from derive.latex.reading import matrices, shapes
 from derive.latex.reading.context import About, Context
-from derive.latex.reading.density_calls import is_event, listed, variable_of
 from derive.latex.reading.ellipsis import combination, linear, written
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import head, is_bold, is_capital, letter_of, mentions
 from derive.latex.reading.lexicon import GREEK
+from derive.latex.reading.probability.density_calls import is_event, listed, variable_of
 from derive.latex.reading.scope import NO_HINT, Form
 from derive.latex.reading.symbols import constant, randomised, whole_number
 from derive.latex.reading.tree import Kind, Node

@@ -13,7 +13,9 @@ from itertools import count, pairwise
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.context import About, Context
-from derive.latex.reading.density_calls import (
+from derive.latex.reading.errors import ReadError
+from derive.latex.reading.heads import BINDERS, bound_by, index_name, is_capital, letter_of, mentions
+from derive.latex.reading.probability.density_calls import (
     Argument,
     DensityCall,
     arguments,
@@ -27,8 +29,6 @@ from derive.latex.reading.density_calls import (
     pattern,
     variable_of,
 )
-from derive.latex.reading.errors import ReadError
-from derive.latex.reading.heads import BINDERS, bound_by, index_name, is_capital, letter_of, mentions
 from derive.latex.reading.scope import NO_HINT, Form, Signature
 from derive.latex.reading.symbols import constant, defined, invent, whole_number
 from derive.latex.reading.tree import Kind, Node, remembered

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from derive.latex.reading import names
 from derive.latex.reading.context import About, Context, on_core
-from derive.latex.reading.density_calls import family_of, is_event
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import head, mentions
+from derive.latex.reading.probability.density_calls import family_of, is_event
 from derive.latex.reading.ranges import over_range
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import has_value, invent, whole_number

@@ -1,0 +1,1 @@
+"""Typing the notation of analysis: derivatives, integrals, limits, optima and proportions."""

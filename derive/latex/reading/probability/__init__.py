@@ -1,0 +1,1 @@
+"""Typing the notation of probability: moments, laws, events and densities."""

@@ -1,0 +1,1 @@
+"""Text to untyped trees: `macros`, `tokeniser`, then `layout` for a display and `grammar` for each side."""
