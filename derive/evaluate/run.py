@@ -168,6 +168,7 @@ class Run:
             if breadth > Breadth.IDENTITY:
                 worst.grow(self.passed[0])
             if breadth is Breadth.REGION:
+                worst.in_style(Style.ZERO, 1)
                 worst.descend(self.passed)
         except Broken as broken:
             return self._judge(broken.world, special=True)

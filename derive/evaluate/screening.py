@@ -65,7 +65,8 @@ def _each_goal(claim: Claim) -> Trial:
 def _screened(hypotheses: tuple[Term, ...], goal: Goal) -> Trial:
     pool = pool_for((*hypotheses, *goal.given), goal.conclusion)
     held, found, failures, reason, simulated = 0, 0, 0, "", False
-    for instance in pool:
+    instances = iter(pool)
+    while (instance := next(instances, None)) is not None:
         found += 1
         try:
             truth, estimate = instance.ask(partial(_truth, instance, goal.conclusion))
@@ -76,8 +77,9 @@ def _screened(hypotheses: tuple[Term, ...], goal: Goal) -> Trial:
             continue
         except Undecided as error:
             reason, failures = str(error), failures + 1
-            if isinstance(error, Exhausted) or failures == 2:
+            if failures == 2 or (isinstance(error, Exhausted) and held):
                 break
+            instances = pool.smallest() if isinstance(error, Exhausted) else instances
             continue
         if truth is FALSE and not estimate:
             evidence = partial(_evidence, hypotheses, goal, instance)

@@ -225,3 +225,28 @@ ar = (
     abs(a) < 1,
 )
 in_law("long run", sqrt(N) * mean, tm.normal(0, s**2 / (1 - a) ** 2), tm.normal(0, s**2 / (1 - a**2)), *ar)
+
+A11, A12, A21, A22 = (tm.matrix(f"A{u}{v}", (n, d)[u - 1], (n, d)[v - 1]) for u in (1, 2) for v in (1, 2))
+B11, B12, B21, B22 = (tm.matrix(f"B{u}{v}", (n, d)[u - 1], (n, d)[v - 1]) for u in (1, 2) for v in (1, 2))
+whole = tm.block([[A11, A12], [A21, A22]])
+partitioned = (tm.definite(whole), eq(inv(whole), tm.block([[B11, B12], [B21, B22]])), tm.definite(A22))
+equation("partitioned", inv(B11), *[A11 + v * A12 * inv(A22) * A12.T for v in (-1, 1)], *partitioned)
+equation("given inverse", S * (A + tm.identity(d)), tm.identity(d), A, eq(inv(S), A + tm.identity(d)))
+equation("root", tm.det(S) ** 2, tm.det(D.T * D), tm.tr(D.T * D), tm.semidefinite(S), eq(S * S, D.T * D))
+equation("known identity", a, None, b, eq(sqrt(2 * a**2), sqrt(2) * abs(a)))
+case("strictly", None, (u - w).T * S * (u - w) > 0, tm.definite(S))
+one_draw, draws = tm.vector("x", d, random=True), tm.vector("x", d, random=True, indices=1)
+copies = (tm.for_each(i, 1, n, tm.same_law(draws[i], one_draw)), tm.mutually_independent(i, 1, n, draws[i]))
+equation("copies", var(each(draws[i]) / n), var(one_draw) / n, var(one_draw), *copies)
+equation(
+    "described copies",
+    E(each(draws[i] * draws[i].T) / n),
+    S + m * m.T,
+    S,
+    *copies,
+    eq(E(one_draw), m),
+    eq(var(one_draw), S),
+)
+factors, errors = tm.vector("F", d, random=True), tm.vector("e", n, random=True)
+model = (eq(E(factors), tm.zeros(d)), eq(var(factors), tm.identity(d)), eq(tm.cov(factors, errors), tm.zeros(d, n)))
+equation("rotated factors", var(D * A * factors + errors), D * D.T + var(errors), D * D.T, *model, tm.orthogonal(A))

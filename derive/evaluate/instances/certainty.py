@@ -2,14 +2,34 @@
 
 from __future__ import annotations
 
+from flint import fmpq
+
 from derive.evaluate.instances.facts import Cell, Fact
 from derive.evaluate.instances.plan import DEFINING, Recipe, Role, Trait
 from derive.evaluate.instances.world import Members, World, settled
-from derive.evaluate.structure import factors, is_null, moves_with, parts_of, slope
+from derive.evaluate.structure import factors, is_null, literal, moves_with, parts_of, slope
 from derive.evaluate.values.limits import Rejected
 from derive.terms import Op, Term, unnamed
 
 _HEAVY_TAILED = frozenset({Op.STUDENT, Op.FISHER, Op.CAUCHY, Op.INVERSE_GAMMA, Op.MULTIVARIATE_T, Op.DIV, Op.EXP})
+
+
+_CLOSE_TO_RATIONAL = frozenset(
+    {
+        Op.EXP,
+        Op.TANH,
+        Op.NORMAL_CDF,
+        Op.GAMMA,
+        Op.FACTORIAL,
+        Op.INFINITY,
+        Op.INTEGRAL,
+        Op.QUANTILE,
+        Op.ARGMIN,
+        Op.ARGMAX,
+        Op.INFIMUM,
+        Op.SUPREMUM,
+    }
+)
 
 
 def is_guaranteed(world: World, fact: Fact) -> bool:
@@ -24,10 +44,24 @@ def is_guaranteed(world: World, fact: Fact) -> bool:
     if fact.relation.op is Op.SUMMABLE:
         return _is_cut_off(world, fact.relation)
     if recipes is None:
-        return _is_local(world, fact)
+        return _is_local(world, fact) or _is_algebraic_identity(world, fact)
     if not recipes and not _traits_suffice(world, fact):
         return False
     return all(_is_followed(world, recipe) for recipe in recipes) or _is_local(world, fact)
+
+
+def _is_algebraic_identity(world: World, fact: Fact) -> bool:
+    """Whether it equates roots and logarithms of short rationals. Those cannot agree to 50 digits and yet differ."""
+    if fact.variables or fact.guards or fact.statement.op not in (Op.EQ, Op.BIG_O):
+        return False
+    reach = world.plan.closure(fact.statement.free)
+    terms = [fact.statement, *[recipe.value for symbol in reach for recipe in world.plan.of(symbol, *DEFINING)]]
+    is_exact = all(
+        type(x) is fmpq and x.height_bits() < 32 for key, x in world.draws.values.items() if key.symbol in reach
+    )
+    parts = [part for term in terms for part in parts_of(term)]
+    is_mild = all((literal(part.args[1]) or 99) in range(-8, 9) for part in parts if part.op is Op.POW)
+    return is_exact and is_mild and not any(part.op in _CLOSE_TO_RATIONAL or part.is_random for part in parts)
 
 
 def _is_cut_off(world: World, series: Term) -> bool:

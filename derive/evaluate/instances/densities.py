@@ -35,7 +35,7 @@ from derive.evaluate.values.arithmetic import (
 )
 from derive.evaluate.values.functions import divide, square
 from derive.evaluate.values.limits import METER, Rejected, Undecided
-from derive.evaluate.values.polynomial import ONE, ZERO, Polynomial, Scalar
+from derive.evaluate.values.polynomial import ONE, ZERO, Polynomial, Scalar, applied
 from derive.terms import Op, Term, scalar
 
 if TYPE_CHECKING:
@@ -123,6 +123,10 @@ class Joint:
 
     def __call__(self, spaces: Sequence[str], values: Sequence[Value]) -> Scalar:
         """The marginal density there. A space that none of these descends from integrates to 1."""
+        if all(shape(value) == (1, 1) and type(value) is not Jet for value in values) and Polynomial in map(
+            type, values
+        ):
+            return applied(f"{self.symbol.name} of {', '.join(spaces)}", lambda *points: self(spaces, points), *values)
         known = {name: self.world.space(name).point(value) for name, value in zip(spaces, values, strict=True)}
         needed = set(known)
         for name in reversed(self.network):

@@ -18,7 +18,7 @@ from flint import fmpq, fmpq_mat
 from derive.evaluate.instances.facts import Cell, Fact
 from derive.evaluate.instances.plan import Formula, Monomial, Plan, Role, Use
 from derive.evaluate.structure import is_null, literal, parts_of, replaced
-from derive.terms import Op, Term, fresh, history, integer, matrix, unnamed
+from derive.terms import Op, Term, exp, fresh, history, integer, matrix, unnamed
 
 Network = dict[str, tuple[str, ...]]  # the parents of each space, with every space after its parents
 
@@ -97,6 +97,8 @@ def plan_density(plan: Plan, fact: Fact) -> bool:
 
 
 def _formula(plan: Plan, fact: Fact, side: Term, value: Term) -> bool:
+    if side.op is Op.LOG:
+        side, value = unnamed(side.args[0]), exp(value)
     top, *below = [part for part, _ in _marginals(side)] or [side]
     if (
         top.op is not Op.DENSITY
@@ -120,6 +122,14 @@ def _formula(plan: Plan, fact: Fact, side: Term, value: Term) -> bool:
     formula, joint = Formula(own.pop(), tuple(points.items())), top.args[0]
     if not value.free.isdisjoint(set(fact.variables).difference(points.values())):
         return False
+    shape = points[formula.space].shape
+    inner = [
+        dict(zip(part.data, part.args[1:], strict=True))
+        for part in parts_of(value)
+        if part.op is Op.DENSITY and part.args[0] is joint
+    ]
+    if any(formula.space in found and found[formula.space].shape == shape for found in inner):
+        return False  # it would be defined in terms of itself
     others = [known for known, _ in plan.formulas[joint]]
     if any(known.space == formula.space and dict(known.points).keys() != points.keys() for known in others):
         return False

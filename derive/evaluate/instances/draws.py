@@ -48,6 +48,7 @@ class Style(Enum):
     DIAGONAL = "1 on the diagonal, and 0 off it"
     ENTANGLED = "ordinary, but joined in odd ways wherever only marginal laws are given"
     SPARSE = "mostly 0, so that ranks are low"
+    ZERO = "all 0"
     PLAIN = "1, 2 or -1"
     EDGE = "zeros, ties and ends of ranges"
     MIXED = "a style for each symbol"
@@ -175,7 +176,7 @@ class Draws:
         else:
             value = self._unbounded(style, key.symbol.is_scalar)
         for candidate in (value, -value):
-            if bounds.admit(candidate) and (style is Style.EDGE or candidate not in (low, high)):
+            if bounds.admit(candidate) and (style in (Style.EDGE, Style.ZERO) or candidate not in (low, high)):
                 return candidate
         if low is not None and high is not None:
             if style is Style.GENERIC:
@@ -195,8 +196,8 @@ class Draws:
             return fmpq(choose((0, 0, 1, 1, -1, 2)))
         if style is Style.SPARSE and not alone:
             return fmpq(choose((0, 0, 0, 1, 2)))
-        if style is Style.LEVEL:
-            return fmpq(1)
+        if style in (Style.LEVEL, Style.ZERO):
+            return fmpq(style is Style.LEVEL)
         if style is Style.GENERIC:
             return fmpq(pick(3, 40) * 2 * side + 1, choose((14, 20, 22))) if alone else fmpq(pick(3, 19) * side, 4)
         if style is Style.PLAIN:

@@ -14,6 +14,8 @@ _BRANCHING = (Op.IF, Op.OR, Op.IMPLIES, Op.NOT, Op.IFF, Op.EXISTS)
 
 def _variance(spread: Term) -> Iterator[Term]:
     spread = unnamed(spread)
+    if spread.op is Op.BLOCK:
+        yield semidefinite(spread)
     parts = [unnamed(part) for part in spread.args] if spread.op in (Op.MUL, Op.DIV) else [spread]
     cells = [part for part in parts if Cell.of(part) is not None and part.shape[0] is part.shape[1]]
     if sum(not part.is_scalar for part in parts) <= 1:

@@ -26,6 +26,7 @@ from derive.evaluate.values.arithmetic import (
     multiply,
     negate,
     product,
+    sign,
     subtract,
     tabulate,
     total,
@@ -165,6 +166,14 @@ def _eigensystem(frame: Frame, whole: Term) -> tuple[list[Scalar], list[list[Sca
     if linear.is_symmetric(value) is FALSE:
         raise Rejected
     return frame.remembered(("eigensystem", whole), whole.free, lambda: linear.eigensystem(value))
+
+
+def root(frame: Frame, square: Term) -> Value:
+    spectrum, vectors = _eigensystem(frame, square)
+    if sign(spectrum[-1]) < 0:
+        raise Rejected
+    columns = list(map(linear.column, vectors))
+    return total(product([sqrt(x), column, transpose(column)]) for x, column in zip(spectrum, columns, strict=True))
 
 
 def eigenvectors(site: Site, recipe: Recipe, frame: Frame) -> Value:

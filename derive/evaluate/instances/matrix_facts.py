@@ -16,6 +16,8 @@ from derive.terms import (
     fresh,
     integer,
     make,
+    matrix,
+    table,
     unnamed,
     zeros,
 )
@@ -75,6 +77,58 @@ def plan_property(plan: Plan, fact: Fact, *, hint: bool = False) -> bool:
             plan.add(Role.RANK, fact, whole_cell(side.args[0]), other, hint=True)
         found = found or _stated_property(side, other)
     return found is not None and plan.add(Role.PROPERTY, fact, whole_cell(found[0]), TRUE, found[1], hint=hint)
+
+
+def _cut_up(plan: Plan, fact: Fact, blocks: Term, whole: Term) -> None:
+    """Define each block that is a symbol, or a transposed one, as its part of the whole."""
+    i = fresh(integer("i"), whole.free | blocks.free)
+    j, width = fresh(integer("j"), whole.free | blocks.free | {i}), blocks.data
+    for place, part in enumerate(map(unnamed, blocks.args)):
+        above = make(Op.ADD, i, *[other.shape[0] for other in blocks.args[: place - place % width : width]])
+        before = make(Op.ADD, j, *[other.shape[1] for other in blocks.args[: place % width]])
+        piece, inner = table(i, j, *part.shape, whole[above, before]), _transposed(part)
+        cell = whole_cell(part if inner is None else inner)
+        if cell is not None and plan.is_free(cell.symbol) and not plan.defines(cell):
+            plan.add(Role.VALUE, fact.saying(eq(part, piece)), cell, piece if inner is None else piece.T, hint=True)
+
+
+def _is_partition(plan: Plan, term: Term) -> bool:
+    """Whether it is made of blocks that are all free to be chosen."""
+    parts = [unnamed(part) for part in term.args]
+    cells = [whole_cell(part if _transposed(part) is None else part.args[0]) for part in parts]
+    return term.op is Op.BLOCK and all(cell and plan.is_free(cell.symbol) and not plan.defines(cell) for cell in cells)
+
+
+def plan_partition(plan: Plan, fact: Fact) -> bool:
+    """A matrix in blocks that has a property is built whole, and then cut up. The fact is still checked."""
+    statement = fact.statement
+    if statement.op in _PROPERTIES and not fact.variables and _is_partition(plan, blocks := unnamed(statement.args[0])):
+        whole = matrix(f"({len(plan.symbols)})", *blocks.shape)
+        plan.open_symbol(whole)
+        plan.add(Role.PROPERTY, Fact(TRUE), Cell(whole), TRUE, _PROPERTIES[statement.op], hint=True)
+        _cut_up(plan, fact, blocks, whole)
+    return False
+
+
+def plan_blocks(plan: Plan, fact: Fact) -> bool:
+    """Blocks that are said to make up something known."""
+    for side, other in sorted(fact.sides, key=lambda pair: bool(pair[0].free & plan.closure(pair[1].free))):
+        cells = [symbol for symbol in side.free if not symbol.is_integer]
+        if not other.is_random and _is_partition(plan, side) and plan.closure(other.free).isdisjoint(cells):
+            _cut_up(plan, fact, side, other)
+            break
+    return False
+
+
+def plan_root(plan: Plan, fact: Fact) -> bool:
+    """`RR = M` for a semidefinite R."""
+    for side, other in fact.sides:
+        parts = factors(side)
+        cell = whole_cell(parts[0]) if len(parts) == 2 and parts[0] is parts[1] and not side.is_scalar else None
+        is_positive = _has(plan, cell, Property.SEMIDEFINITE) or _has(plan, cell, Property.DEFINITE)
+        if cell and is_positive and plan.is_free(cell.symbol) and plan.add(Role.ROOT, fact, cell, other):
+            return True
+    return False
 
 
 def plan_gram(plan: Plan, fact: Fact) -> bool:

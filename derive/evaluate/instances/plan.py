@@ -19,6 +19,7 @@ class Role(Enum):
     PROCESS = auto()  # the difference between the sides of an equation that holds at all times
     VOLATILITY = auto()  # what the cell, or its square if `detail` is 2, equals at all times
     WEIGHTS = auto()  # likewise, for an equation in which the family weights an infinite sum of noise
+    ROOT = auto()  # the cell's square
     MINIMISER = auto()  # the MINIMISES statement
     EIGENVECTOR = auto()  # the matrix; `detail` says which, or is None for any one
     EIGENVALUE = auto()  # the matrix; `detail` is the eigenvector that it goes with
@@ -69,7 +70,16 @@ class Trait(Enum):
     __hash__ = object.__hash__
 
 
-DEFINING = (Role.VALUE, Role.PROCESS, Role.VOLATILITY, Role.WEIGHTS, Role.MINIMISER, Role.EIGENVECTOR, Role.EIGENVALUE)
+DEFINING = (
+    Role.VALUE,
+    Role.PROCESS,
+    Role.VOLATILITY,
+    Role.ROOT,
+    Role.WEIGHTS,
+    Role.MINIMISER,
+    Role.EIGENVECTOR,
+    Role.EIGENVALUE,
+)
 
 
 class Recipe(NamedTuple):
@@ -222,6 +232,8 @@ class Plan:
                 *self.of(symbol, *DEFINING, Role.LAW, Role.PROPERTY, Role.RANK, Role.GRAM, Role.CHOICE, Role.MAGNITUDE),
                 recipe,
             ]
+        elif recipe.detail in (Property.SYMMETRIC, Property.SEMIDEFINITE) and self.of(symbol, Role.ROOT):
+            ranked = [recipe]
         elif recipe.detail is Property.ORTHONORMAL_COLUMNS:
             ranked = [*self.of(symbol, Role.VALUE, Role.PROCESS, Role.MINIMISER), recipe]
         else:

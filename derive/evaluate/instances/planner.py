@@ -17,20 +17,23 @@ from derive.evaluate.instances.facts import Cell, Fact, facts_of, isolations
 from derive.evaluate.instances.hints import hints_for
 from derive.evaluate.instances.matrix_facts import (
     diagonalises,
+    plan_blocks,
     plan_gram,
     plan_line,
+    plan_partition,
     plan_perpendicular,
     plan_property,
+    plan_root,
     plan_spectral,
     whole_cell,
 )
 from derive.evaluate.instances.plan import Plan, Role, Trait, Use
-from derive.evaluate.instances.random_facts import plan_independence, plan_random_fact, random_subject
+from derive.evaluate.instances.random_facts import plan_independence, plan_random_fact, plan_twins, random_subject
 from derive.evaluate.instances.volatility_facts import plan_volatility
 from derive.evaluate.rules.logic import is_index
 from derive.evaluate.rules.optima import objective
 from derive.evaluate.structure import ORDERS, degree, literal, parts_of, slope, symbols_of
-from derive.terms import Domain, Op, Term, all_of, eq, gradient, make, ne, unnamed, zeros
+from derive.terms import Domain, Op, Term, all_of, eq, gradient, inv, make, ne, unnamed, zeros
 
 _BENDING = frozenset({Op.DIV, Op.INVERSE, Op.SQRT, Op.LOG, Op.ABS, Op.NORM, Op.MIN, Op.MAX, Op.LARGEST, Op.PROBABILITY})
 
@@ -105,8 +108,12 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Nee
         _named_moment,
         plan_random_fact,
         plan_independence,
+        plan_twins,
+        plan_partition,
         plan_property,
         _definition,
+        plan_blocks,
+        plan_root,
         plan_spectral,
         plan_line,
         plan_gram,
@@ -118,7 +125,7 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Nee
         waiting = [fact for fact in waiting if not stage(plan, fact)]
     hints = [hint for fact in facts for hint in hints_for(fact, assumed=True)]
     for hint in (*hints, *[Fact(*found) for found in needs.hints]):
-        if not plan_property(plan, hint, hint=True):
+        if not plan_partition(plan, hint) and not plan_property(plan, hint, hint=True):
             plan_bound(plan, hint, hint=True)
     pass_on_bounds(plan)
     plan.equations += [fact.term for fact in waiting if fact.sides and not _rearranged(plan, fact)]
@@ -262,7 +269,8 @@ def _definition(plan: Plan, fact: Fact) -> bool:
     if fact.relation.is_random or diagonalises(plan, fact):
         return False
     sides = sorted(fact.sides, key=lambda pair: _is_shaped(plan, pair[0]))
-    return any(_define(plan, fact, target, value) for target, value in sides)
+    inverses = [(side.args[0], inv(other)) for side, other in sides if side.op is Op.INVERSE]
+    return any(_define(plan, fact, target, value) for target, value in (*sides, *inverses))
 
 
 def _rearranged(plan: Plan, fact: Fact) -> bool:

@@ -22,7 +22,7 @@ from derive.evaluate.stated_sizes import is_bulky
 from derive.evaluate.structure import symbols_of
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Rejected, Undecided
 from derive.evaluate.values.truth import TRUE
-from derive.terms import Term, all_of
+from derive.terms import Domain, Term, all_of
 
 _Answer = TypeVar("_Answer")
 _SCHEDULE = [
@@ -32,6 +32,7 @@ _SCHEDULE = [
     (Style.GENERIC, (5, 2, 3, 4)),
     (Style.POSITIVE, (2, 3, 4, 5)),
     (Style.SMALL, (3, 4, 2, 5)),
+    (Style.ORDINARY, (2,)),  # only where the others are too much work
 ]
 _TRIES, _BUILDING, _ASKING = 8, 20_000, 24_000  # the last two are steps
 
@@ -126,8 +127,11 @@ class Pool:
 
     def __iter__(self) -> Iterator[Pooled]:
         misses = spent = 0
-        for place in range(len(_SCHEDULE)):
+        for place in range(len(_SCHEDULE) - 1):
             instance, cost = self.at(place)
+            if cost > _BUILDING:
+                yield from self.smallest()
+                return
             if isinstance(instance, Pooled):
                 yield instance
                 if not instance.draws.values and not any(symbol.data.arity for symbol in self.symbols):
@@ -136,6 +140,11 @@ class Pool:
                 return
             if (spent := spent + cost) > _BUILDING and place:
                 return
+
+    def smallest(self) -> Iterator[Pooled]:
+        has_sizes = any(symbol.data.domain is Domain.SIZE for symbol in self.symbols)
+        if has_sizes and isinstance(instance := self.at(len(_SCHEDULE) - 1)[0], Pooled):
+            yield instance
 
     def at(self, place: int) -> tuple[Pooled | str, int]:
         """With the steps that it cost. A string tells why none was found, and is empty if simply none fitted."""
@@ -162,6 +171,7 @@ class Pool:
             solved, cost = bare.at(place)
             METER.used += cost // 2
             if isinstance(solved, str):
+                METER.used = cost
                 return solved
             draws = replace(
                 draws, values=dict(solved.draws.values), styles=dict(solved.draws.styles), offered=solved.draws.offered

@@ -162,9 +162,10 @@ class _Member:
     def __init__(self, population: Population, site: Site) -> None:
         self.population, self.site, self.plan = population, site, site.plan
         self.symbol = site.symbol
-        site.symbol = self.plan.twins.get(site.symbol, site.symbol)
-        self.traits = self.plan.traits[site.symbol]
-        self.steady = population.is_steady(site)
+        self.steady, self.index = population.is_steady(site), site.index
+        if (original := self.plan.twins.get(site.symbol)) is not None:
+            site.symbol, site.keyed_by, site.index = original, (), (1,) * original.data.arity
+        self.traits = self.plan.traits[site.symbol] | self.plan.traits[self.symbol]
         self.gaussian = Trait.GAUSSIAN in self.traits
         self.alike = self.steady or Trait.IDENTICAL in self.traits
         self.own: list[Made] = []
@@ -190,9 +191,9 @@ class _Member:
                 or (aloof and other not in partners)
             ):
                 continue
-            site.frame.value(other)(site.index)
+            site.frame.value(other)(self.index)
             if population.steady.get(other):
-                found += [made for made in population.made if made.symbol is other and made.at == site.index]
+                found += [made for made in population.made if made.symbol is other and made.at == self.index]
         return found
 
     def given(self, role: Role, position: Position, other: Position | None = None) -> Scalar | None:
@@ -224,7 +225,7 @@ class _Member:
     def _pair(self, position: Position, made: Made, variance: Scalar | None) -> Scalar | None:
         """The covariance that is asked between an entry of this member and one made earlier, or itself."""
         site = self.site
-        here = Made(self.symbol, site.index, position, ZERO)
+        here = Made(self.symbol, self.index, position, ZERO)
         for recipe in self.plan.of(self.symbol, *_PAIRS):
             other: Cell = recipe.detail
             if other.symbol is not made.symbol:
@@ -255,7 +256,7 @@ class _Member:
         value = conditioned(site, self._own_noise) if law is None else self._named((0, 0), law)
         if value is None:
             return [self.entry(position) for position in positions]
-        self.own += [Made(self.symbol, site.index, *pair) for pair in zip(positions, entries(value), strict=True)]
+        self.own += [Made(self.symbol, self.index, *pair) for pair in zip(positions, entries(value), strict=True)]
         return entries(value)
 
     def _own_noise(self, slot: Hashable, variance: Scalar) -> Scalar:
@@ -274,7 +275,7 @@ class _Member:
             value = None if self.gaussian else self._listed(position)
         if value is None:
             value = self._tabled(position) if self._is_unconstrained() else self._from_moments(position)
-        self.own.append(Made(self.symbol, site.index, position, value))
+        self.own.append(Made(self.symbol, self.index, position, value))
         return value
 
     def _is_unconstrained(self) -> bool:
@@ -305,13 +306,13 @@ class _Member:
         return value if centre is None else add(value, subtract(centre, mean(value)))
 
     def _slot(self, position: Position, name: str) -> Hashable:
-        alike_entries = Trait.IDENTICAL in self.traits and not self.site.index
+        alike_entries = Trait.IDENTICAL in self.traits and not self.index
         return (name, position[1] if alike_entries else position)
 
     def _source(self, position: Hashable, law: Law) -> Polynomial:
         if not self.steady:
             return Source(law).polynomial
-        return self._stream(position, law).at(self.site.index[0]).polynomial
+        return self._stream(position, law).at(self.index[0]).polynomial
 
     def _stream(self, position: Hashable, law: Law) -> Stream:
         return self.population.streams.setdefault((self.symbol, position), Stream(law))
@@ -382,7 +383,7 @@ class _Member:
     def _free_to_use(self, position: Position) -> list[Made]:
         """The entries made so far on which this one may depend."""
         traits, symbol, site = self.traits, self.symbol, self.site
-        own = [] if Trait.INDEPENDENT_ENTRIES in traits or (Trait.IDENTICAL in traits and not site.index) else self.own
+        own = [] if Trait.INDEPENDENT_ENTRIES in traits or (Trait.IDENTICAL in traits and not self.index) else self.own
         own = [made for made in own if Trait.INDEPENDENT_ROWS not in traits or made.position[0] == position[0]]
         closed = traits & {Trait.INDEPENDENT_ENTRIES, Trait.INDEPENDENT_ROWS, Trait.IDENTICAL} and not self.steady
         closed = closed or symbol in self.plan.twins or symbol in self.plan.twins.values()
@@ -390,7 +391,7 @@ class _Member:
 
         def is_allowed(made: Made) -> bool:
             roots = roots_of([made.value])
-            if self.steady and not all(isinstance(r, Source) and r.stream and (r.time,) == site.index for r in roots):
+            if self.steady and not all(isinstance(r, Source) and r.stream and (r.time,) == self.index for r in roots):
                 return False
             users = {user for root in roots for user in self.population.users.get(stream_of(root) or root, ())}
             return all((user, symbol) not in self.plan.apart for user in users)
@@ -405,7 +406,8 @@ class _Member:
         site, parts = self.site, []
         usable = [made for made in self._free_to_use(position) if self._is_tame(made.value)]
         for made in usable[:1] + usable[1:][-1:]:
-            slot = (position, "on", made.symbol.name, () if self.steady else made.at, made.position)
+            owner = self.plan.twins.get(made.symbol, made.symbol)
+            slot = (position, "on", owner.name, () if self.steady else made.at, made.position)
             value = subtract(made.value, mean(made.value))
             simple = not self.gaussian and len(made.value.terms) <= 2 and max(map(len, made.value.terms)) == 1
             if simple and site.choice((slot, "square"), 4) >= (1 if self.plan.of(self.symbol, *_PAIRS) else 3):
@@ -415,7 +417,8 @@ class _Member:
             noise = self._own_noise((position, "scatter"), ONE)
             parts.append(multiply(subtract(usable[0].value, mean(usable[0].value) + 1), noise))
         exchangeable = self.steady and not self.self_apart and not self.traits & {Trait.STATIONARY, Trait.FADING}
-        if exchangeable and site.choice((position, "common"), 2):
+        is_twin = self.symbol in (*self.plan.twins, *self.plan.twins.values())
+        if exchangeable and not is_twin and site.choice((position, "common"), 2):
             law = Normal(ZERO, ONE) if self.gaussian else _finite_noise(site, "common", ONE)
             parts.append(self.population.shared.setdefault((self.symbol, "common"), Source(law)).polynomial)
         return total(parts)
@@ -426,7 +429,7 @@ class _Member:
         centre = site.number(self._slot(position, "mean")) if centre is None else centre
         variance = self.given(Role.VARIANCE, position, position)
         if variance is None and self.plan.of(self.symbol, *_PAIRS):
-            variance = self._pair(position, Made(self.symbol, site.index, position, ZERO), None)
+            variance = self._pair(position, Made(self.symbol, self.index, position, ZERO), None)
             if variance is None and any(not is_null(r.value) for r in self.plan.of(self.symbol, *_PAIRS)):
                 variance = square(site.positive(self._slot(position, "spread")))
         asked = [(made.value, self.given(Role.VARIANCE, position, made.position)) for made in self.own]
@@ -497,14 +500,20 @@ class _Member:
         if Trait.STATIONARY in self.traits and self.steady and not self.self_apart:
             top = [ONE, *[site.number((slot, "lag", k)) for k in (1, 2)]]
             memory = site.number((slot, "memory"), _STABLE) if site.choice((slot, "endless"), 2) else ZERO
-            weights = Filter(-site.index[0], fmpq_poly(top), fmpq_poly([1, -memory]))
+            weights = Filter(-self.index[0], fmpq_poly(top), fmpq_poly([1, -memory]))
             variance /= weights.times(weights.reflected()).weight(0)
         law = Normal(ZERO, variance) if self.gaussian else _finite_noise(site, slot, variance)
         if weights is not None:
             return self._stream(position, law).through(weights)
         source = self._source(position, law)
         uncorrelated_only = self.self_apart and Trait.INDEPENDENT_MEMBERS not in self.traits
-        if self.steady and uncorrelated_only and not self.gaussian and site.choice("dependent", 3) == 2:
+        if (
+            self.steady
+            and uncorrelated_only
+            and self.symbol is site.symbol
+            and not self.gaussian
+            and site.choice("dependent", 3) == 2
+        ):
             return multiply(
                 source, self.population.shared.setdefault((self.symbol, "scale"), Source(_SCALES)).polynomial
             )

@@ -40,10 +40,6 @@ def plan_random_fact(plan: Plan, fact: Fact) -> bool:
         if first and second and first.symbol is second.symbol:
             plan.traits[first.symbol].add(Trait.IDENTICAL)
             return _hold(plan, fact, first.symbol)
-        if first and second and not first.coordinates + second.coordinates:
-            copy, original = (first, second) if plan.of(second.symbol, *Role) else (second, first)
-            if plan.is_free(copy.symbol) and plan.is_free(original.symbol) and original.symbol not in plan.twins:
-                plan.twins[copy.symbol] = original.symbol
     elif op is Op.MUTUALLY_INDEPENDENT:
         return _mutually_independent(plan, fact)
     elif op in (Op.WHITE_NOISE, Op.STATIONARY) and (cell := _random_cell(args[-1])) and cell.symbol in plan.recipes:
@@ -56,6 +52,20 @@ def plan_random_fact(plan: Plan, fact: Fact) -> bool:
             plan.traits[cell.symbol].add(Trait.WHITE)
             return _hold(plan, fact, cell.symbol)
     return False
+
+
+def plan_twins(plan: Plan, fact: Fact) -> bool:
+    """A symbol, or every member of a family, that has the law of another is built from the other's draws."""
+    cells = [cell for side in fact.statement.args if fact.statement.op is Op.SAME_LAW and (cell := _random_cell(side))]
+    if len(cells) < 2 or any(cell.position or len(cell.indices) > 1 or not plan.is_free(cell.symbol) for cell in cells):
+        return False
+    copy, original = sorted((cell.symbol for cell in cells), key=lambda s: (bool(plan.of(s, *Role)), not s.data.arity))
+    if original in plan.twins or copy in plan.twins:
+        return False
+    plan.twins[copy] = original
+    for family in (symbol for symbol in (copy, original) if symbol.data.arity):
+        plan.traits[family].add(Trait.IDENTICAL)
+    return bool(fact.variables) and _hold(plan, fact, copy, original)
 
 
 def _jointly_normal(plan: Plan, fact: Fact) -> bool:

@@ -125,9 +125,11 @@ class World:
         return value
 
     def _defined(self, site: Site) -> Value | None:
-        for recipe, frame in site.recipes(Role.VALUE, Role.MINIMISER, Role.EIGENVECTOR, Role.EIGENVALUE):
+        for recipe, frame in site.recipes(Role.VALUE, Role.ROOT, Role.MINIMISER, Role.EIGENVECTOR, Role.EIGENVALUE):
             if recipe.role is Role.VALUE:
                 return frame.value(recipe.value)
+            if recipe.role is Role.ROOT:
+                return matrices.root(frame, recipe.value)
             if recipe.role is not Role.MINIMISER:
                 build = matrices.eigenvectors if recipe.role is Role.EIGENVECTOR else matrices.eigenvalues
                 return build(site, recipe, frame)

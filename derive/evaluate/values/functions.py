@@ -87,7 +87,7 @@ def exp(x: Scalar) -> Scalar:
         and all(root.is_positive for root in atom.roots)
     ):
         return power(atom.arguments[0], c)
-    return _exp(x)
+    return applied("exp", exp, x) if type(x) is Polynomial else _exp(x)
 
 
 _exp = _smooth("exp", arb.exp, exp, ONE)
