@@ -25,9 +25,9 @@ from tests.derive.campaign import run
 
 ROOT = Path(__file__).parent.parent
 SHARES = {
-    "normal_form": 0.34,
+    "normal_form": 0.3,
     "sum_form": 0.14,
-    "power_form": 0.22,
+    "power_form": 0.25,
     "small_matrices": 0.245,
     "near_identity": 0.012,
     "rule_chain": 0.02,
@@ -41,9 +41,9 @@ SHARES = {
     **dict.fromkeys(("conditional_form", "density_form", "gamma_form"), 0.003),
     **dict.fromkeys(("law_rule", "standard_value", "integral_value", "series_value"), 0.0005),
     **dict.fromkeys(("moment_value", "limit_value", "textbook_slip"), 0.0005),
-    "roots_and_logarithms": 0.008,
+    "roots_and_logarithms": 0.006,
     "series": 0.001,
-    "moments": 0.0015,
+    "moments": 0.001,
     "inverses": 0.0008,
     "integrals": 0.0003,
     "orders": 0.0001,

@@ -53,7 +53,9 @@ def sherman_morrison(proof: Proof) -> None:
             (inv(_updated) * (_divisor * u), ""),
             (T.zeros(n), "by supposition"),
         )
-        proof.calc(_divisor, (1 + v.T * (inv(A) * u), ""), (1 + v.T * T.zeros(n), "so", proof.last), (1, ""))
+        proof.calc(
+            _divisor, (1 + v.T * (inv(A) * u), ""), (1 + v.T * T.zeros(n), "by the line above", proof.last), (1, "")
+        )
     proof.have(ne(_divisor, 0), "")
     proof.have(eq(_updated * _downdated, I_n), "multiplying out")
     proof.have(eq(inv(_updated), _downdated), "", proof.cite(right_inverse, A=_updated, B=_downdated))

@@ -82,7 +82,9 @@ def rank_sum(proof: Proof) -> None:
         second = _projection(proof, R)
         proof.calc(second * first, ((first * second).T, "both are symmetric"), (T.zeros(n, n), "by supposition"))
         within = proof.cite(rank_within, A=A + first * B + R, H=first + second)
-        proof.have(rank(A + first * B + R) <= rank(A) + rank(R), "the two projections add to one", within)
+        proof.have(
+            rank(A + first * B + R) <= rank(A) + rank(R), "the sum of the two projections is a projection", within
+        )
     split = proof.apply(proof.last, rest)
     smaller = proof.cite(rank_product, A=identity(n) - first, C=B)
     proof.have(rank(A + B) <= rank(A) + rank(B), "with $R$ the part of $B$ outside the columns of $A$", split, smaller)

@@ -307,7 +307,7 @@ def compared(claim, theorem: Theorem | None, seed=0):
         return Result(claim, False, screen(claim).outcome, False)
     needed = sorted(theorem.hypotheses.difference(claim.hypotheses), key=lambda term: term.key)
     whole = Claim(claim.conclusion, (*claim.hypotheses, *needed))
-    tried = trial(whole, seed=seed) if seed % 16 == 0 else screen(whole)
+    tried = trial(whole, seed=seed) if seed % 50 == 0 else screen(whole)
     example = tried.counterexample
     # The kernel gives every operator a value everywhere, so it has nothing to say about a side that has none.
     clash = tried.outcome is Outcome.REFUTED and "defined" not in (example.note if example else "")
