@@ -44,7 +44,7 @@ FAMILIES = {
         "ALMOST_SURELY DISTRIBUTED INDEPENDENT MUTUALLY_INDEPENDENT SAME_LAW MOMENTS WHITE_NOISE STATIONARY"
     ),
 }
-LAWS = tuple(op for op in Op if op.result == "l")
+LAWS = tuple(op for op in Op if op is Op.NORMAL or (op.result == "l" and set(op.letters) <= set("si")))  # of scalars
 _ANY_SHAPE = _ops("ADD NEG MUL DIV IF TRANSPOSE HADAMARD SUM LAG DERIVATIVE EXPECTATION NAMED GRADIENT")
 _WEIGHTS = {Op.ADD: 4, Op.MUL: 5, Op.TRANSPOSE: 2, Op.SUM: 2, Op.EQ: 3}
 _NUMBERS = (0, 1, 1, 2, 2, 3, 5, -1, -2, Fraction(1, 2), Fraction(2, 3), Fraction(1, 10))
@@ -270,4 +270,4 @@ class RandomTerms:
             case "s" if op is Op.WHITE_NOISE:
                 return self._constant(lambda: self.scalar(depth))
         rows = shape[0]
-        return self.value({"v": shape, "s": SCALAR, "q": (rows, rows), "c": (rows, ONE)}[letter], depth)
+        return self.value({"v": shape, "k": shape, "s": SCALAR, "q": (rows, rows), "c": (rows, ONE)}[letter], depth)
