@@ -246,6 +246,14 @@ def test_a_parameter_reaches_into_other_definitions():
     assert alike(parse(r"\nabla L", scope), T.gradient(T.norm(u - X * w), w))
 
 
+def test_an_argument_that_is_an_index_leaves_a_family_of_its_name_alone():
+    scope = declared()
+    scope.define(expression("g(t, s)"), expression("y_t y_s"))
+    scope.define(expression("y_t"), expression("s_t"))
+    season = T.scalar("s", indices=1)
+    assert alike(parse("g(t, t + k)", scope), season[t] * season[t + k])
+
+
 def test_a_defined_square_gives_its_root():
     scope = declared()
     scope.define(expression(r"s^2"), expression("a + b"))

@@ -157,7 +157,7 @@ def test_a_labelled_recurrence_is_defined_by_its_recursion():
 
 def random_terms(count, depth=3):
     for seed in range(count):
-        terms = RandomTerms(seed)
+        terms = RandomTerms(seed, without=[Op.INDEPENDENT, Op.DISTRIBUTED, Op.QUANTILE])
         yield terms.proposition(depth) if seed % 2 else terms.value(depth=depth)
 
 

@@ -26,7 +26,7 @@ from derive.latex.reading.probability.density_calls import density_call
 from derive.latex.reading.ranges import over_range
 from derive.latex.reading.scope import Form
 from derive.latex.reading.tree import Kind, Node, combined, remembered
-from derive.latex.reading.usage import MEMBERS, has_dot_products
+from derive.latex.reading.usage import MEMBERS, has_dot_products, is_word
 from derive.terms import Op, Sort, Term, indicator, make, named
 from derive.terms.term import ONE, ZERO
 
@@ -388,15 +388,10 @@ def _is_inert(factor: Node) -> bool:
 
 def _is_unknown_operator(context: Context, factor: Node, following: Node) -> bool:
     r"""Whether this is like the `\mathrm{adj}` of `\mathrm{adj} \, A`."""
-    key = factor.core.text
-    if (
-        not re.fullmatch(r"\\mathrm\{[a-z]{3,}\}", key)
-        or key == lex.CONSTANT
-        or following.core.kind in (Kind.MARK, Kind.DOTS)
-    ):
+    key, operand = factor.core.text, following.core
+    if not is_word(key) or operand.kind in (Kind.MARK, Kind.DOTS) or operand.is_a(Kind.GROUP, "()", "[]", "{}"):
         return False
-    is_bare = not following.core.is_a(Kind.GROUP, "()", "[]", "{}") and not following.core.text.startswith(r"\mathrm")
-    return is_bare and context.is_free(key) and context.is_free(factor.latex)
+    return not any(context.scope.knows(name) or context.is_used_as_value(name) for name in (key, factor.latex))
 
 
 def _is_constant_like(term: Term) -> bool:

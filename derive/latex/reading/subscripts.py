@@ -55,6 +55,9 @@ def subscripted(context: Context, node: Node) -> Term:
     if base.kind not in (Kind.NAME, Kind.ACCENT):
         return entries.entry(context, context.value(base), subscripts_of(script), node)
     key, parts = base.latex, subscripts_of(script)
+    if key in context.locals and context.locals[key].is_integer and key not in mentions(script):
+        with context.setting(locals={name: term for name, term in context.locals.items() if name != key}):
+            return subscripted(context, node)  # the family s_t has nothing to do with an index s
     varies = any(index_name(part) in context.locals for part in script.walk())
     if context.scope.hints.get(node.latex) == Hint(random=True) and context.fact("column", key):
         varies = True  # that an entry is random makes it no symbol of its own

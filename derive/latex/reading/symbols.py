@@ -13,7 +13,7 @@ from derive.latex.reading.heads import INDEX_LETTERS, index_name, is_bold, is_ca
 from derive.latex.reading.lexicon import GREEK
 from derive.latex.reading.scope import NO_HINT, Definition, Form, Hint, Signature
 from derive.latex.reading.tree import Kind, Node
-from derive.latex.reading.usage import MEMBERS
+from derive.latex.reading.usage import MEMBERS, indices_in
 from derive.terms import Domain, Op, Sort, Term, named, sqrt, substitute
 from derive.terms.term import ONE, SCALAR, Declaration, declare
 
@@ -191,6 +191,8 @@ def _expand(context: Context, signature: Signature, definition: Definition, valu
         raise ReadError(f"${signature.key}$ is defined in terms of itself", node.span)
     bound = dict(zip(map(str, definition.parameters), values, strict=True))
     for key, value in list(bound.items()):
+        if key in indices_in(definition.body) and not value.is_integer:
+            _make_whole(context, value, node, Form.INTEGER)
         if key.endswith(SQUARED) and value.is_scalar:
             squared = value.op is Op.POW and value.args[1].data == 2
             bound[key.removesuffix(SQUARED)] = value.args[0] if squared else sqrt(value)
@@ -239,13 +241,18 @@ def whole_number(context: Context, node: Node, role: str, want: Form = Form.INTE
             pending += part.args
     term = context.value(node)
     if term.sort is Sort.VALUE and not term.is_integer:
-        for symbol in sorted(term.free, key=lambda symbol: symbol.key):
-            signature = context.signature_of(symbol)
-            if signature and symbol in context.shape_guessed and not symbol.is_integer and not signature.arguments:
-                invent(context, signature, node, Form.INTEGER if signature.indices else want)
+        _make_whole(context, term, node, want)
     if term.sort is not Sort.INFINITY and (not term.is_integer or term.is_random):
         raise ReadError(f"{role} must be an integer, and ${node.latex}$ is not known to be one", node.span)
     return term
+
+
+def _make_whole(context: Context, term: Term, node: Node, want: Form) -> None:
+    """Start again with the undeclared symbols of this term as integers, if it has any."""
+    for symbol in sorted(term.free, key=lambda symbol: symbol.key):
+        signature = context.signature_of(symbol)
+        if signature and symbol in context.shape_guessed and not symbol.is_integer and not signature.arguments:
+            invent(context, signature, node, Form.INTEGER if signature.indices else want)
 
 
 def size_of(context: Context, node: Node) -> Term:

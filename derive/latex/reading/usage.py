@@ -6,6 +6,7 @@ In `c(x + y) = cx + cy` the `c` stands alone on the right, so it is a value, and
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import pairwise
 
@@ -16,6 +17,7 @@ from derive.latex.reading.tree import Kind, Node, remembered
 MEMBERS = "_"  # after a key, it stands for all the members of that family
 _NO_OPERAND_AFTER = (r"\nabla", r"\partial", lex.DIFFERENTIAL)
 _OPERATOR_LETTERS = ("E", "d")  # before a symbol these are operators, so standing there shows nothing
+_WORD = re.compile(r"\\mathrm\{[A-Za-z][a-z]{2,}\}")
 _COUNTERS = frozenset("ijkmnstT")
 
 
@@ -46,9 +48,16 @@ def _values(node: Node) -> Iterator[str]:
 def _may_act_on(factor: Node, after: Node) -> bool:
     if factor.core.kind is not Kind.NAME or is_transposed(factor):
         return False
+    if is_word(factor.core.text):
+        return after.kind is not Kind.MARK
     if factor.core.text in _OPERATOR_LETTERS:
         return after.kind is not Kind.MARK and not (factor.text == "d" and lex.is_operator(after.core.text))
     return after.core.is_a(Kind.GROUP, "()", "[]")
+
+
+def is_word(key: str) -> bool:
+    """Whether a name is spelled like a word, and so may be an operator's."""
+    return key != lex.CONSTANT and _WORD.fullmatch(key) is not None
 
 
 def is_transposed(node: Node) -> bool:
@@ -116,3 +125,10 @@ def has_dot_products(node: Node) -> bool:
     pairs = {(a, b) for run in runs for a, dot, b in run if dot.text == r"\cdot" and a.kind is b.kind is Kind.NAME}
     squared = {a for a, b in pairs if a == b and a.text in tuple("abuvwxy")}
     return any(a != b and squared & {a, b} for a, b in pairs)
+
+
+@remembered
+def indices_in(node: Node) -> frozenset[str]:
+    """The usual index letters that stand in a subscript."""
+    scripts = (part.args[1] for part in node.walk() if part.kind is Kind.SUB)
+    return frozenset().union(*map(mentions, scripts)) & (_COUNTERS | {"h", "l"})

@@ -100,6 +100,7 @@ class _Tokeniser:
             elif found := self.unit(font, whole=True):
                 if tokens and tokens[-1].sign == r"\sim" and re.fullmatch(r"i\.?i\.?d\.?", found[0].text):
                     tokens[-1].note = "iid"
+                    tokens += found[1:]
                     continue
                 if tokens and (word := _split_word(tokens[-1], found)) is not None:
                     tokens[-1] = Token(Type.NAME, word_name(word), tokens[-1].span.to(found[-1].span))
@@ -332,6 +333,8 @@ class _Tokeniser:
         padded = bool(inner) and (inner[0].spaced or inner[0].text in lex.SPACES)
         if not words.strip():
             return []
+        if law := re.fullmatch(r"i\.?i\.?d\.?\s+([A-Za-z-]+)", words.strip()):
+            return [self.token(Type.TEXT, "iid", start), self.token(Type.NAME, word_name(law[1]), start)]
         if words in ("0", "1") and name == r"\textbf":
             return [self.token(Type.NAME, _in_font(words, "bold"), start)]
         if re.fullmatch(r"\d+(\.\d+)?", words) and not padded:
