@@ -29,6 +29,7 @@ from derive.steps.worksheet import (
     is_closed,
     is_parameter,
     is_unworked,
+    is_worked,
     mention,
 )
 from derive.tactics.context import attempt
@@ -174,7 +175,7 @@ def _of_optimum(question: Question) -> Answer:
         return found
     reason = _unconfirmed(question, tried, "no closed form was found")
     steps = problem.first_order_steps()
-    if not steps or not all(map(is_closed, problem.conditions)):
+    if not steps or not all(map(is_worked, problem.conditions)):
         return _unknown(question, reason)
     return _unknown(question, reason, problem.within_region(steps))._replace(condition=all_of(*problem.conditions))
 

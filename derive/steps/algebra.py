@@ -239,8 +239,11 @@ class Algebra:
 
     def argument(self, term: Term) -> Term:
         """Simplified, and spelled as it would be in a bracket."""
-        is_sum = term.is_scalar and len(self.terms(term)) > 1 and self.product(term).number == 1
-        return written(self.product(term)) if is_sum else self.simplified(term)
+        products = self.terms(term) if term.is_scalar else []
+        if not products[1:]:
+            return self.simplified(term)
+        whole = self.product(term)
+        return written(whole) if whole.number == 1 else written_sum(in_order(products, self.is_positive))
 
     def _evident(self, term: Term) -> Term | None:
         """The value of a function where nobody would leave it unworked."""

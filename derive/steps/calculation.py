@@ -12,7 +12,7 @@ from functools import partial
 from derive.steps import calculus, integrals, labels, laws, moments, processes, sums
 from derive.steps.products import length
 from derive.steps.shortening import cleaned, shortened
-from derive.steps.worksheet import Calculation, Line, Rule, Worksheet, everywhere, is_closed, is_unworked
+from derive.steps.worksheet import Calculation, Line, Rule, Worksheet, everywhere, is_unworked
 from derive.terms import Term
 
 MOST_LINES = 40
@@ -24,18 +24,20 @@ def _by_the_prover(sheet: Worksheet, term: Term) -> Line | None:
     return None if value is None else Line(value, sheet.grounds(term) or verb)
 
 
-def _closed_form(sheet: Worksheet, term: Term) -> Term | None:
-    result = worked(sheet, term).result
-    return sheet.tidied(result) if is_closed(result) else None
+def _aside(sheet: Worksheet, term: Term) -> Calculation:
+    """A part that a rule needs, worked out by all the rules."""
+    sheet = copy(sheet)
+    sheet.is_an_aside, sheet.in_detail = True, False
+    return calculated(sheet, term)
 
 
 RULES: tuple[Rule, ...] = (
     labels.named_moment,
     laws.already_known,
     laws.random_count,
-    partial(laws.under_conditional_law, _closed_form),
+    partial(laws.under_conditional_law, _aside),
     processes.forecast,
-    laws.normal_conditioning,
+    partial(laws.normal_conditioning, _aside),
     laws.bayes,
     labels.definitions,
     calculus.logarithms,

@@ -14,7 +14,7 @@ from collections.abc import Callable
 
 from derive.latex.writing.values import replaced
 from derive.steps.products import EULER, Product, length, plus, single, times, written, written_sum
-from derive.steps.worksheet import Line, Worksheet, is_closed
+from derive.steps.worksheet import Line, Worksheet, is_worked
 from derive.terms import (
     ONE,
     PI,
@@ -79,7 +79,7 @@ def is_sigmoid(term: Term) -> bool:
 
 
 def linearity(sheet: Worksheet, term: Term) -> Line | None:
-    if term.op not in DERIVATIVES or not is_closed(term.args[2]):
+    if term.op not in DERIVATIVES or not is_worked(term.args[2]):
         return None
     calculus = _Calculus(sheet, term)
     products = sheet.plain.terms(term.args[2])
@@ -91,7 +91,7 @@ def linearity(sheet: Worksheet, term: Term) -> Line | None:
 
 
 def one_rule(sheet: Worksheet, term: Term) -> Line | None:
-    if term.op not in DERIVATIVES or not is_closed(term.args[2]):
+    if term.op not in DERIVATIVES or not is_worked(term.args[2]):
         return None
     calculus, layers = _Calculus(sheet, term), dict[Term, Line]()
 
@@ -443,7 +443,7 @@ def without_products(sheet: Worksheet, term: Term, variable: Term | None) -> Ter
 
 def expanded(sheet: Worksheet, term: Term) -> Line | None:
     """A square multiplied out before it is differentiated, where one rule would be the whole derivation."""
-    if term.op not in DERIVATIVES or not sheet.in_detail or not is_closed(term.args[2]):
+    if term.op not in DERIVATIVES or not sheet.in_detail or not is_worked(term.args[2]):
         return None
     products = sheet.plain.expanding.terms(term.args[2])
     if not len(sheet.plain.terms(term.args[2])) < len(products) <= 4:

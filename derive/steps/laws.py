@@ -14,8 +14,8 @@ from typing import NamedTuple
 from derive.latex.writing import describe
 from derive.latex.writing.values import replaced
 from derive.steps import moments
-from derive.steps.products import plus, times
-from derive.steps.worksheet import MOMENTS, Line, Worksheet, is_closed
+from derive.steps.products import Product, plus, times, written
+from derive.steps.worksheet import MOMENTS, Calculation, Line, Worksheet, is_closed, searching
 from derive.terms import (
     LAWS,
     ONE,
@@ -27,6 +27,7 @@ from derive.terms import (
     cov,
     cov_given,
     distributed,
+    eq,
     exp,
     fresh,
     integer,
@@ -38,6 +39,7 @@ from derive.terms import (
     make,
     matrix,
     mean_given,
+    rebuild,
     scalar,
     subterms,
     total,
@@ -47,7 +49,7 @@ from derive.terms import (
     zeros,
 )
 
-Solver = Callable[[Worksheet, Term], Term | None]
+Solver = Callable[[Worksheet, Term], Calculation]
 _GIVEN = {r"\operatorname{Var}(#1 \mid": 1, r"\operatorname{Cov}(#1, #2 \mid": 2}  # how labels begin; their subjects
 
 
@@ -173,8 +175,9 @@ def under_conditional_law(solve: Solver, sheet: Worksheet, term: Term) -> Line |
     law, *subjects = (_swapped(one, fixed) for one in (law, *found.subjects))
     certain = [hypothesis for hypothesis in sheet.hypotheses if not _random_symbols(hypothesis)]
     moment = _plain_moment(tuple(subjects))
-    value = solve(Worksheet.about(moment, [*certain, distributed(quantity, law), valid_parameters(law)]), moment)
-    if value is None:
+    inner = Worksheet.about(moment, [*certain, distributed(quantity, law), valid_parameters(law)])
+    value = solve(inner, moment).result
+    if not is_closed(value):
         return None
     return Line(found.at(_swapped(value, {constant: part for part, constant in fixed.items()})), describe(laws[0]))
 
@@ -211,7 +214,7 @@ def normal_exponential(sheet: Worksheet, term: Term) -> Line | None:
     return Line(exp(E(inside.args[0]) + var(inside.args[0]) / 2), "the generating function of a normal quantity")
 
 
-def normal_conditioning(sheet: Worksheet, term: Term) -> Line | None:
+def normal_conditioning(solve: Solver, sheet: Worksheet, term: Term) -> Line | None:
     found = conditional_parts(term)
     if (
         found is None
@@ -227,7 +230,19 @@ def normal_conditioning(sheet: Worksheet, term: Term) -> Line | None:
         value = _plain_moment(subjects) - slope * cov(subjects[1], given).T
     else:
         value = E(subjects[0]) + slope * plus(given if point is None else point, -E(given))
-    return Line(value, "conditioning in a normal vector")
+    formula = Line(sheet.plain.simplified(value), "conditioning in a normal vector")
+    parts = [solve(sheet, part) for part in subterms(value) if part.op in MOMENTS]
+    if not all(is_closed(part.result) for part in parts):
+        return formula
+    lemmas = tuple(part for part in parts if part.lines[1:])
+    facts = tuple((eq(part.start, part.result), searching) for part in parts)
+    return Line(
+        _swapped(value, {part.start: part.result for part in parts}),
+        "putting in the moments",
+        lemmas,
+        (formula,),
+        facts,
+    )
 
 
 def bayes(sheet: Worksheet, term: Term) -> Line | None:
@@ -240,10 +255,19 @@ def bayes(sheet: Worksheet, term: Term) -> Line | None:
             if subjects[1:]:
                 return Line(_from_means(subjects, given, point), "the variance in terms of means")
             parameter, law = prior.args
+            if sheet.plain.simplified(moments.parts_of(sheet, subjects[0])[1][0].left) is not ONE:
+                return None  # a constant factor of the subject must not be dropped with the others
             likelihood = LAWS[sampling.args[1].op].density(point, *sampling.args[1].args)
             top, bottom = (_averaged(law, parameter, body, likelihood) for body in (subjects[0], ONE))
-            return Line(top / bottom, "Bayes' rule")
+            return Line(_kernel(sheet, top) / _kernel(sheet, bottom), "Bayes' rule; constant factors cancel")
     return None
+
+
+def _kernel(sheet: Worksheet, whole: Term) -> Term:
+    """A sum or an integral without the factors of its body that do not vary."""
+    powers = sheet.plain.product(whole.args[3]).powers
+    moving = tuple(pair for pair in powers if whole.args[0] in pair[0].free | pair[1].free)
+    return rebuild(whole, [*whole.args[:3], written(Product(powers=moving))])
 
 
 def _from_means(subjects: tuple[Term, ...], given: Term, point: Term) -> Term:

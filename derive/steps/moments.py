@@ -12,7 +12,7 @@ from itertools import combinations
 
 from derive.steps.linear import Part, linear_parts
 from derive.steps.products import Product, plus, times, written
-from derive.steps.worksheet import MOMENTS, Line, Worksheet, is_closed, is_parameter, is_simple, is_unworked
+from derive.steps.worksheet import MOMENTS, Line, Worksheet, is_simple, is_worked
 from derive.terms import (
     ONE,
     E,
@@ -50,11 +50,7 @@ def is_affine(sheet: Worksheet, term: Term) -> bool:
 
 
 def _is_ready(term: Term, *ops: Op) -> bool:
-    return term.op in ops and all(map(_is_worked, term.args))
-
-
-def _is_worked(term: Term) -> bool:
-    return is_closed(term) or is_parameter(term) or (not is_unworked(term) and all(map(_is_worked, term.args)))
+    return term.op in ops and all(map(is_worked, term.args))
 
 
 def correlation(sheet: Worksheet, term: Term) -> Line | None:

@@ -20,7 +20,7 @@ from derive.steps.labels import labels_in, unfolded
 from derive.steps.products import EULER, length, plus, times
 from derive.steps.shortening import shortest
 from derive.steps.solving import Solution, accepted, solutions
-from derive.steps.worksheet import STEPS_A_LINE, Worksheet, is_closed
+from derive.steps.worksheet import STEPS_A_LINE, Worksheet, is_worked
 from derive.tactics.context import Context
 from derive.tactics.inference import right_side
 from derive.tactics.optima import attained_at, with_positive_ranges
@@ -82,7 +82,7 @@ class Optimisation:
         return f"every other point gives {'more' if self.is_least else 'less'}"
 
     def candidates(self) -> Iterator[Candidate]:
-        if not all(is_closed(slope.result) for slope in self.slopes) or any(v.is_integer for v in self.variables):
+        if not all(is_worked(slope.result) for slope in self.slopes) or any(v.is_integer for v in self.variables):
             return
         for solution in solutions(self.sheet, self.conditions, [*self.variables, *self.multipliers]):
             points = [solution.values[variable] for variable in self.variables]
@@ -129,7 +129,11 @@ class Optimisation:
         return self.within_region([*self.first_order_steps(), *stationary, *self.curvature(sheet)])
 
     def within_region(self, steps: list[Step]) -> list[Step]:
-        if not self.region or not steps:
+        if not steps:
+            return steps
+        new = (*self.variables * (not self.region), *self.multipliers)
+        steps = [replace(steps[0], arbitrary=new), *steps[1:]]
+        if not self.region:
             return steps
         opening = Step(all_of(*self.region), "", supposed=True, arbitrary=tuple(self.variables))
         return [opening, *(replace(step, depth=step.depth + 1) for step in steps)]
@@ -143,7 +147,7 @@ class Optimisation:
         value = calculated(self.sheet, second).result
         signed = sheet.plain.simplified(value if self.is_least else -value)
         sign = definite(signed) if not value.is_scalar else value > 0 if self.is_least else value < 0
-        if not is_closed(value) or length(value) > LONGEST_CURVATURE or not sheet.proof(eq(second, value)):
+        if not is_worked(value) or length(value) > LONGEST_CURVATURE or not sheet.proof(eq(second, value)):
             return []
         signed_proof = sheet.within(STEPS_A_LINE // 5, lambda: sheet.context.briefly(sign))
         reason = "by the assumptions" if signed_proof and signed_proof.hypotheses else ""

@@ -14,7 +14,7 @@ from itertools import groupby
 from math import prod
 from typing import NamedTuple
 
-from derive.terms import ONE, SCALAR, Op, Shape, Term, exp, identity, make, number, sqrt, zeros
+from derive.terms import AVERAGING, ONE, SCALAR, Op, Shape, Term, exp, identity, make, number, sqrt, zeros
 
 EULER = exp(1)  # the base of every exponential
 HALF = number(Fraction(1, 2))
@@ -147,7 +147,8 @@ def _opposite(exponent: Term) -> Term | None:
 
 def _stands_last(base: Term) -> bool:
     """Whether a factor goes after a fraction, and not on top of it."""
-    return base.op in (Op.MUL, Op.NORM, Op.TRACE, Op.LOG, *_RANGES, *_DERIVATIVES)
+    is_long_moment = base.op in AVERAGING and length(base) > 6
+    return is_long_moment or base.op in (Op.MUL, Op.NORM, Op.TRACE, Op.LOG, *_RANGES, *_DERIVATIVES)
 
 
 def _is_long(factor: Term) -> bool:

@@ -16,6 +16,7 @@ from derive.terms import Op, Term, subterms
 
 MOST_LINES = 16
 LONGEST_LINE = 160  # by `length`
+_ONE_FRACTION = "over a common denominator"
 _TAKEN_FOR_GRANTED = {
     (Op.TRANSPOSE, Op.MUL): "transposing reverses a product",
     (Op.TRACE, Op.ADD): "the trace is linear",
@@ -76,7 +77,10 @@ class Route:
         route = self.folded()
         shorter = self.sheet.tidied(route.term)
         if length(shorter) < length(route.term) or (route.term.op is Op.ADD and shorter.op is not Op.ADD):
-            return route.to(shorter, _collecting(route.term, shorter)).folded()
+            reason = _collecting(route.term, shorter)
+            if reason == _ONE_FRACTION and [line.reason for line in route.lines[-1:]] == ["expanding"]:
+                route = Route(self.sheet, route.term, route.lines[:-1])  # nobody splits a fraction to join it again
+            return route.to(shorter, reason).folded()
         return route
 
     def folded(self) -> Route:
@@ -97,7 +101,7 @@ def _collecting(before: Term, after: Term) -> str:
     if count(after, Op.LOG) < count(before, Op.LOG):
         return "combining the logarithms"
     if before.op is Op.ADD and count(before, Op.DIV) > count(after, Op.DIV) > 0:
-        return "over a common denominator"
+        return _ONE_FRACTION
     return "factoring" if before.op is Op.ADD and after.op is not Op.ADD else "simplifying"
 
 

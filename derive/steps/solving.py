@@ -26,8 +26,9 @@ from derive.steps.labels import labels_in, unfolded
 from derive.steps.linear import linear_parts
 from derive.steps.products import length, negated, plus, times, written_sum
 from derive.steps.shortening import shortest
-from derive.steps.worksheet import STEPS_A_LINE, Worksheet, is_closed
+from derive.steps.worksheet import STEPS_A_LINE, Worksheet, is_worked
 from derive.tactics.context import Context, attempt
+from derive.tactics.inequalities import by_real_arithmetic
 from derive.tactics.inference import mapped, right_side
 from derive.terms import (
     ONE,
@@ -111,7 +112,7 @@ def _coefficients(sheet: Worksheet, gap: Term, unknown: Term) -> tuple[Term, Ter
     if unknown.shape[1] is not ONE or gap.shape[1] is not ONE:
         return None
     slope = calculated(sheet, (derivative if unknown.is_scalar else jacobian)(gap, unknown)).result
-    if unknown in slope.free or not is_closed(slope):
+    if unknown in slope.free or not is_worked(slope):
         return None
     return slope, ONE, -substitute(gap, {unknown: zeros(*unknown.shape)})
 
@@ -193,7 +194,10 @@ def accepted(sheet: Worksheet, moves: Sequence[Move], depth: int = 0) -> tuple[l
     """The moves that the kernel accepts, as steps, and the theorem of the last if it is among them."""
     steps, theorem = [], None
     for move in moves:
-        theorem = sheet.within(STEPS_A_LINE, partial(_moved, sheet.context, move)) or sheet.proof(move.equation)
+        proofs = [partial(_moved, sheet.context, move), partial(sheet.context.prove, move.equation)]
+        if all(symbol.is_scalar and not symbol.data.arity for symbol in move.equation.free):
+            proofs.insert(0, partial(by_real_arithmetic, sheet.context, move.equation))
+        theorem = next(filter(None, (sheet.within(STEPS_A_LINE // 3, proof) for proof in proofs)), None)
         if theorem:
             steps.append(Step(move.equation, move.reason, depth=depth))
             sheet = sheet.knowing(theorem)

@@ -139,7 +139,8 @@ class Worksheet:
 
     def tidied(self, term: Term) -> Term:
         found = attempt(factored, self.cancelling, term)
-        return term if found is None else found
+        is_polynomial = found is not None and found.is_scalar and any(not part.free for part in found.args)
+        return term if found is None else self.cancelling.argument(found) if is_polynomial else found
 
     def grounds(self, *terms: Term) -> str:
         """In words, the hypotheses from which the prover got the values of some terms."""
@@ -204,6 +205,11 @@ def is_closed(term: Term) -> bool:
     return not is_unworked(term) and all(map(is_closed, term.args))
 
 
+def is_worked(term: Term) -> bool:
+    """Whether it is closed but for moments such as Var(x), which are constants to any further rule."""
+    return is_closed(term) or is_parameter(term) or (not is_unworked(term) and all(map(is_worked, term.args)))
+
+
 def is_simple(term: Term) -> bool:
     """Whether it is one quantity, with nothing done to it."""
     op = term.op
@@ -215,7 +221,7 @@ def is_parameter(term: Term) -> bool:
     return term.op in MOMENTS and all(map(is_simple, term.args))
 
 
-def _searching(context: Context, goal: Term) -> Theorem:
+def searching(context: Context, goal: Term) -> Theorem:
     return context.prove(goal)
 
 
@@ -245,7 +251,7 @@ def everywhere(sheet: Worksheet, rule: Rule, term: Term) -> Line | None:
     if not found:
         return None
     lines = list(found.values())
-    facts = tuple(fact for part, line in found.items() for fact in line.facts or [(eq(part, line.term), _searching)])
+    facts = tuple(fact for part, line in found.items() for fact in line.facts or [(eq(part, line.term), searching)])
     return Line(
         changed(term, -1),
         lines[0].reason or sheets[-1].grounds(*found) or "by the assumptions",

@@ -122,6 +122,7 @@ def _gathered(steps: Sequence[Step]) -> list[Step]:
 class _Narrator:
     def __init__(self, goal: Term | None, known: list[Term], cite: Cite, source: Source) -> None:
         self.goal, self.known, self.cite, self.source = goal, list(known), cite, source
+        self.is_solving = False
 
     def labels(self, steps: Sequence[Step]) -> Labels:
         new = Labels([step.statement for step in steps], self.known, self.source)
@@ -145,6 +146,8 @@ class _Narrator:
                 # A symbol that is taken goes out of use, and an induction says where it ends.
                 is_closed = bool(opening and opening[0].arbitrary)
                 words = self.supposing(opening, cases)
+                # Conditions that are supposed for a reason are being solved, an equation to a line.
+                self.is_solving = bool(opening and opening[0].reason and _is_lone_equation(opening[0]))
                 if not (is_last or is_closed if is_whole else is_last and not suppositions[1:]):
                     blocks += [*flow(*pending), Indented(tuple(self.passage(unit, depth + 1, words)))]
                 elif place <= 1 or not suppositions[1:]:
@@ -155,6 +158,12 @@ class _Narrator:
             elif first.supposed:
                 if not later or later[0][0].depth == depth:
                     pending, joint = [*pending, *self.supposing(unit, cases)], "Then"
+            elif place == 0 and self.is_solving and len(steps) > 1 and all(map(_is_lone_equation, steps)):
+                rows = [
+                    formula_row(to_latex(one.statement))._replace(reason=reason_of(one, self.cite)) for one in steps
+                ]
+                rows = [row._replace(right=row.right + ",") for row in rows[:-1]] + rows[-1:]
+                return [*flow(*pending, " Then"), punctuated(Display(tuple(rows)), ".")]
             elif is_whole and not later and not unit[1:] and self.is_goal(first.statement):
                 reason = trailing(reason_of(first, self.cite)) or (" directly" * (not place),)
                 pending += [" The claim follows" if place else " This follows", *reason, "."]
@@ -241,6 +250,10 @@ def _units(steps: Sequence[Step], depth: int) -> list[list[Step]]:
             else:
                 units.append([step])
     return units
+
+
+def _is_lone_equation(step: Step) -> bool:
+    return not step.continues and not step.arbitrary and all(part.op is Op.EQ for part in conjuncts(step.statement))
 
 
 def _link(step: Step) -> tuple[str, str, str] | None:
