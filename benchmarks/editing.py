@@ -19,7 +19,7 @@ from pygls.lsp.client import LanguageClient
 from benchmarks.documents import lecture
 
 _QUOD = [sys.executable, "-m", "checks"]
-_STEPS = 250
+_EQUATIONS = 200  # with the declarations among them, 260 steps
 _FILES = 6
 _EDITS = 15
 _EDIT_SECONDS = 0.3
@@ -65,7 +65,7 @@ def main() -> int:
         os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
         folder, long = Path(scratch, "notes"), Path(scratch, "long.md")
         folder.mkdir()
-        long.write_text(lecture(_STEPS))
+        long.write_text(lecture(_EQUATIONS))
         sections = long.read_text().split("\n# ")[1:]
         for number in range(_FILES):
             (folder / f"{number}.md").write_text("".join(f"\n# {section}" for section in sections[number::_FILES]))
@@ -76,7 +76,7 @@ def main() -> int:
             "one file, on all cores": check(long, "--no-cache"),
         }
         first, waits = asyncio.run(edits(long))
-    print(f"| `quod check`, {_STEPS} equations | Wall | CPU |\n| --- | --- | --- |")
+    print(f"| `quod check`, {_EQUATIONS} equations | Wall | CPU |\n| --- | --- | --- |")
     for name, (wall, cpu, _) in runs.items():
         print(f"| {name} | {wall:.2f} s | {cpu:.2f} s |")
     typical = statistics.median(waits)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 
@@ -57,6 +58,8 @@ def check_all(jobs: Sequence[Job], cores: int) -> dict[Path, Done]:
         def show_part(job: Job, share: float) -> None:
             show(finished + share * sizes[job], str(job.path))
 
+        if short:
+            import_module("checks.documents.reading")  # once, before the workers are forked
         elsewhere = workers.each(_check, short) if short else ()
         for job in (job for job in sizes if job not in short):
             show_part(job, 0)
@@ -72,15 +75,14 @@ def check_all(jobs: Sequence[Job], cores: int) -> dict[Path, Done]:
 def _check(job: Job, workers: Workers | None = None, show: Callable[[float], None] = lambda share: None) -> Done:
     from checks.cache.evidence import EvidenceCache
     from checks.documents.checking import in_reading_order
-    from derive.inquiry import examine
 
     try:
         seen = fingerprint(job.path)
         document = load(job.path, job.config)
-        share = partial(workers.each, examine) if workers and workers.count > 1 else None
+        share, cores = (workers.each, workers.count) if workers and workers.count > 1 else (None, 1)
         signs = 1 + sum(math.latex.text.count("=") for block in document.blocks for math in formulas(block))
         examined = count(1)
-        found = EvidenceCache(job.cache).findings(document, share, lambda: show(min(next(examined) / signs, 1)))
+        found = EvidenceCache(job.cache).findings(document, share, cores, lambda: show(min(next(examined) / signs, 1)))
         results = tuple(
             checked(finding, derivation=job.typeset, explain=job.explain)
             for finding in in_reading_order(document, found)

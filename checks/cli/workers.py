@@ -6,6 +6,7 @@ import gc
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, TypeVar
@@ -56,8 +57,9 @@ def _pool(count: int) -> Iterator[Executor]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    # A fork would copy the progress bar's thread in mid-stride.
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=collect_seldom)
+    # A fork keeps the imports, but would copy another thread, such as the progress bar's, in mid-stride.
+    method = "fork" if sys.platform == "linux" and threading.active_count() == 1 else "spawn"
+    pool = ProcessPoolExecutor(count, multiprocessing.get_context(method), initializer=_start_worker)
     others = set(multiprocessing.active_children())
     on_termination = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
@@ -69,6 +71,11 @@ def _pool(count: int) -> Iterator[Executor]:
     finally:
         signal.signal(signal.SIGTERM, on_termination)
         pool.shutdown(cancel_futures=True)
+
+
+def _start_worker() -> None:
+    signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    collect_seldom()
 
 
 def collect_seldom() -> None:

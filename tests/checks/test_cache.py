@@ -88,17 +88,15 @@ def test_after_an_edit_only_the_changed_step_is_examined(check, monkeypatch):
 
 
 def test_sharing_out_the_steps_changes_no_verdict(monkeypatch):
-    def share(obligations):
-        rounds.append(len(obligations))
-        return [
-            (one, pickle.loads(pickle.dumps(inquiry.examine(pickle.loads(pickle.dumps(one)))))) for one in obligations
-        ]
+    def share(work, stretches):
+        shared.extend(stretches)
+        return [(one, pickle.loads(pickle.dumps(work(pickle.loads(pickle.dumps(one)))))) for one in stretches]
 
     monkeypatch.setattr(evidence, "_SECONDS_ALONE", 0)
-    text = WRONG + "\nHence $$(a + b)^2 + 2ab = a^2 + b^2$$ and $$a + a = 2a$$"
-    document, rounds = read(text), []
-    assert EvidenceCache(DiskCache()).findings(document, share, lambda: None) == list(findings(document))
-    assert rounds[0] == 3
+    monkeypatch.setattr(evidence, "_SHORTEST_STRETCH", 1)
+    document, shared = read(WRONG + "\nHence $$(a + b)^2 + 2ab = a^2 + b^2$$ and $$a + a = 2a$$"), []
+    assert EvidenceCache(DiskCache()).findings(document, share, 2, lambda: None) == list(findings(document))
+    assert len(shared) == 3
 
 
 def test_an_entry_is_believed_only_under_its_own_name(check):
