@@ -91,7 +91,7 @@ class ChainChecker:
             if (
                 result in (Result.INEXACT, Result.UNDECIDED)
                 and known is not None
-                and known.in_force
+                and known.is_current
                 and step.force not in SUPPOSING
             ):
                 return [

@@ -104,7 +104,7 @@ def _attempt(setting: Setting, step: Node, view: View, barred: frozenset[str]) -
     readings = pose(setting, step, every)
     first = next(readings)
     found = _under_premises(first, every, stated, view)
-    if found.result not in (Result.FAILS, Result.UNDECIDED):
+    if found.result is not Result.FAILS and not (found.result is Result.UNDECIDED and obligation.thorough):
         return found
     return _other_readings(found, readings, stated, view)
 

@@ -119,7 +119,8 @@ def _is_explicable(edit: Edit, claim: Claim, restricted: frozenset[str]) -> bool
 def shape_repair(setting: Setting, step: Node, places: Collection[int], is_declared: bool) -> Repair | None:
     """An edit after which shapes that clashed fit, and the step holds. For guessed shapes, a transpose or a swap."""
     count = _WORK // (len(step.walk()) + 15) // (2 if is_declared else 5)
-    offered = sorted(islice(edits(step), 200), key=lambda edit: edit.slip not in OF_SHAPES)
+    hidden = [Node(Kind.NAME, key) for key in sorted(setting.reach(step) - mentions(step)) if "_" not in key]
+    offered = sorted(islice(edits(step, hidden), 200), key=lambda edit: edit.slip not in OF_SHAPES)
     offered = [
         edit
         for edit in offered

@@ -6,13 +6,14 @@ Everything is kept as written and filed under its symbols, so the cost of a step
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, reduce
 from typing import TypeVar
 
 from derive.discourse import Declares, Defines, Depends, Math, Supposes, Unread, Varies, Withdraws
 from derive.latex.reading import Form, Hint, Node, Signature, Span, head, mentions
+from derive.latex.reading.heads import INDEX_LETTERS
 from derive.scoping.extents import Extent, Extents, Part
 from derive.scoping.forms import ORDERS, is_probability, signature_of, variants
 from derive.scoping.obligation import LINES, Premise, Standing
@@ -45,6 +46,7 @@ class Entry:
     standing: Standing
     extent: Extent
     paragraph: Extent
+    section: Extent
     origin: Origin
     number: int  # in the order of the text
     pinned: bool = False  # assumed from outside the text, so the text's own declarations do not remove it
@@ -71,6 +73,11 @@ class Entry:
     @property
     def in_force(self) -> bool:
         return not self.lapsed and self.extent.in_force
+
+    @property
+    def is_current(self) -> bool:
+        """Whether it stands in this section, or in one that holds it."""
+        return self.pinned or self.section.is_open
 
     @property
     def is_notation(self) -> bool:
@@ -107,6 +114,7 @@ class Environment:
         self.pinning: Extent | None = None
         self._entries: dict[str, list[Entry]] = {}  # what names no symbol is under the empty key
         self._lines: deque[Entry] = deque(maxlen=4 * MAX_LINES)
+        self._users: dict[str, list[Entry]] = {}  # the definitions that mention a symbol, and die with it
         self._count = 0
         self.labelled: dict[str, list[tuple[Node, Standing, Origin]]] = {}  # the equations that a label names
         self.derivatives: deque[tuple[Node, Origin, Extent]] = deque(maxlen=MAX_LINES)  # as they were worked out
@@ -122,7 +130,16 @@ class Environment:
     def _entry(self, content: Content, standing: Standing, extent: Extent, origin: Origin) -> Entry:
         self._count += 1
         pinned = self.pinning is not None
-        return Entry(content, standing, self.pinning or extent, self.extents.paragraph, origin, self._count, pinned)
+        return Entry(
+            content,
+            standing,
+            self.pinning or extent,
+            self.extents.paragraph,
+            self.extents.innermost(Part.SECTION),
+            origin,
+            self._count,
+            pinned,
+        )
 
     def declare(self, said: Declares, origin: Origin) -> None:
         """A type that contradicts the old one, or a fresh introduction, makes a new symbol."""
@@ -131,7 +148,11 @@ class Environment:
         is_elsewhere = bool(earlier) and all(entry.paragraph is not self.extents.paragraph for entry in earlier)
         is_whole = said.hint.rows is not None or said.hint.form is Form.SCALAR
         is_old = not any(entry.in_force for entry in earlier)
-        if known is not None and said.hint.indices and _has_entries(known.hint) and said.hint.form in (None, *_NUMBERS):
+        if not any(entry.is_current for entry in earlier) and (said.hint.form or said.hint.indices or said.part_of):
+            self.forget(said.key)
+        elif (
+            known is not None and said.hint.indices and _has_entries(known.hint) and said.hint.form in (None, *_NUMBERS)
+        ):
             said = replace(said, hint=Hint(random=said.hint.random))  # it is about the entries of a vector
         elif (said.introduces and is_elsewhere and (is_whole or is_old)) or (known and _differ(known.hint, said.hint)):
             self.forget(said.key)
@@ -145,14 +166,16 @@ class Environment:
             return
         if standing is not Standing.CONVENTION and standing is not Standing.POSSIBLE:
             self._make_way(signature, said.body, lasting=extent.part not in (Part.SENTENCE, Part.ROW))
-        self.add(said, [signature.key], standing, extent, origin)
+        entry = self.add(said, [signature.key], standing, extent, origin)
+        for key in mentions(said.body) - INDEX_LETTERS - mentions(said.left):
+            self._users.setdefault(key, []).append(entry)
 
     def _make_way(self, signature: Signature, body: Node, *, lasting: bool) -> None:
         r"""Drop what a new definition outdates, and any convention that would make it circular.
 
         The $\mu$ that was the mean of a series cannot stay so once it helps to define the series.
         """
-        if lasting and not any(entry.in_force for entry in self.entries(signature.key)):
+        if lasting and not any(entry.is_current for entry in self.entries(signature.key)):
             self.forget(signature.key)
         for entry in self.entries(signature.key) if lasting else ():
             entry.forgotten = isinstance(entry.content, Unread) and entry.paragraph is not self.extents.paragraph
@@ -196,6 +219,9 @@ class Environment:
         """Drop what was said of a symbol, which now means something else."""
         for entry in (*self.entries(key), *(line for line in self._lines if key in line.keys)):
             entry.forgotten |= not entry.pinned
+        for entry in self._users.pop(key, ()):
+            entry.forgotten |= not entry.is_current
+        self._entries[key] = self.entries(key)
 
     def withdraw(self, keys: Iterable[str] | None, name: str = "") -> None:
         """End the hypotheses about these symbols, or about any, that came before this sentence. A model stays."""
@@ -280,27 +306,30 @@ class Environment:
             return signature.key in bare or (signature.key in others and signature.key not in mentions(body))
         return signature.key in self.through_definitions(mentions(body), stated=True)
 
-    def bearing_on(self, keys: Iterable[str]) -> list[Entry]:
+    def bearing_on(self, keys: Collection[str]) -> list[Entry]:
         """The declarations, definitions and hypotheses that could bear on these symbols, oldest first."""
         reach = _closure(keys, self._neighbours)
         found = [entry for key in reach for entry in self.definitions(key)]
         supposed = sorted({entry for key in reach for entry in self.hypotheses(key)}, key=_number)
         current = [entry for entry in supposed if entry.in_force][-MAX_HYPOTHESES:]
+        near = self.through_definitions(keys)
         lapsed = [entry for entry in supposed if not entry.in_force and entry.standing not in LINES]
+        lapsed = [entry for entry in lapsed if not near.isdisjoint(getattr(entry.content, "subjects", ()))]
         found += [*current, *lapsed[-MAX_HYPOTHESES // 3 :]]
         for key in reach:
             if (said := self.declaration(key)) is not None:
                 last = [entry for entry in self.entries(key) if isinstance(entry.content, Declares)][-1]
+                said = said if last.is_current else replace(said, part_of=None)
                 found.append(last if last.content == said else replace(last, content=said))
         return sorted(found, key=_number)
 
     def _neighbours(self, key: str) -> Iterator[str]:
         # A like letter in another section is a coincidence.
-        related = (other for other in variants(key) if any(entry.in_force for entry in self.entries(other)))
-        yield from variants(key) if key.startswith(r"\bar") else related
-        yield key.removesuffix("^{2}") + "^{2}"
+        related = (other for other in variants(key) if any(entry.is_current for entry in self.entries(other)))
+        yield from variants(key) if key.startswith(r"\bar") else related if key not in INDEX_LETTERS else ()
+        yield from [key + "^{2}"] if key + "^{2}" in self._entries else ()
         for entry in self.entries(key):
-            if entry.in_force or entry.is_notation or getattr(entry.content, "name", ""):
+            if entry.in_force or entry.is_notation:
                 yield from entry.keys
 
 

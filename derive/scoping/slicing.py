@@ -54,7 +54,11 @@ def slice_for(
     known = keys.union(*(entry.keys for entry in entries))
     inferred = list(_inferred(environment, known, usage))
     remarks = [(key, entry) for key in sorted({"", *near} - _INDICES) for entry in environment.entries(key)]
-    remarks = [(key, entry) for key, entry in remarks if key or entry.in_force]
+    remarks = [
+        (key, entry)
+        for key, entry in remarks
+        if entry.in_force or (key and (entry.is_current or not _is_reintroduced(environment, key)))
+    ]
     unread = tuple((key, entry.content) for key, entry in remarks if isinstance(entry.content, Unread))
     denials = (entry.content for _, entry in remarks if entry.in_force and isinstance(entry.content, Withdraws))
     cues = (extents.cues | step.statement.cues | ({"matrices"} if usage.forms else set())) & _READING_CUES
@@ -84,6 +88,11 @@ def slice_for(
         key for key in letters(step.node) - _INDICES if not _is_introduced(environment, key, entries)
     )
     return Slice(obligation, origins, unread, undeclared, _narrowest(environment, entries))
+
+
+def _is_reintroduced(environment: Environment, key: str) -> bool:
+    """Whether this section says something of its own about a symbol, so that old descriptions are of another."""
+    return any(entry.is_current for entry in environment.entries(key)) or key in INDEX_LETTERS
 
 
 def _ranges_freely(entry: Entry) -> bool:

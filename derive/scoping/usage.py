@@ -41,9 +41,9 @@ class Usage:
 
 
 def _is_plain(one: Subject) -> bool:
-    """Whether it is a symbol or the general member of a family, and not one such as $x_{t-1}$."""
+    """Whether it is a symbol or the general member of a family, and not one such as $x_1$ or $x_{t-1}$."""
     written = head(one.node)
-    return written is not None and not one.arguments and all(part.kind is not Kind.SUM for part in written.subscripts)
+    return written is not None and not one.arguments and (bool(one.indices) or not written.subscripts)
 
 
 def _not_scalars(node: Node) -> Iterator[Node]:
