@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from derive.checker.rulings import Ruling, record_for, rule_on
-from derive.discourse import SUPPOSING, Declares
+from derive.discourse import SUPPOSING, Declares, Defines, Supposes
 from derive.inquiry import Evidence
 from derive.inquiry.evidence import Result
 from derive.latex.reading import Kind, Node, branches, head, mentions, relation
@@ -134,8 +134,7 @@ class ChainChecker:
         if not names and not is_shaped:
             return None
         part = slice_for(self.environment, replace(step, node=whole), Task.DEFINITION, self.usage)
-        sizes = (said.hint.rows for said, _ in part.obligation.premises if isinstance(said, Declares))
-        if not names and all(size is None for size in sizes):
+        if not names and not any(_has_size(said) for said, _ in part.obligation.premises):
             return None
         ruling = self._ruling(step, Role.CLAIM, replace(part, obligation=replace(part.obligation, names=names)))
         return ruling if ruling.is_flagged and (is_given or ruling.edit is not None) else None
@@ -164,6 +163,13 @@ class ChainChecker:
 
     def _outwardness(self, extent: object) -> int:
         return -next((depth for depth, one in enumerate(self.environment.extents.stack) if one is extent), 99)
+
+
+def _has_size(said: Declares | Defines | Supposes) -> bool:
+    """Whether it declares the length of a vector or a matrix, or shows that by listing the entries."""
+    if isinstance(said, Defines):
+        return any(part.kind in (Kind.LIST, Kind.MATRIX) and r"\dots" in part.latex for part in said.body.walk())
+    return isinstance(said, Declares) and said.hint.rows is not None
 
 
 def _standing(rulings: list[Ruling]) -> Standing | None:

@@ -89,7 +89,7 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         relates_quantities=relates_quantities(step.node),
         redefines=not is_concluded and not step.is_continuation and _has_closed_form(step, part),
         doubt=_doubt(step, part, evidence),
-        undeclared=tuple(sorted(part.undeclared)),
+        undeclared=tuple(sorted(part.undeclared - evidence.operators)),
         is_loose=units or not own.isdisjoint(_LOOSENING) or sign_of(step.node) == r"\approx",
         names_the_missing=evidence.missing is not None and evidence.missing.name in cues | own,
         stands_alone=part.obligation.thorough,

@@ -319,6 +319,10 @@ def _more_powers(site: Site) -> Iterator[Node]:
         yield _raised(node, _TWO)
         if node.core.kind is Kind.GROUP or not node.core.text.islower():
             yield _raised(node, signed("-", _ONE))
+    for place, (first, second) in enumerate(pairwise(node.factors)):
+        if _is_transposed(first) and first.args[0] == second:  # a Gram matrix is inverted as one
+            inverse = _raised(Node(Kind.GROUP, "()", (product(first, second),)), signed("-", _ONE))
+            yield product(*node.factors[:place], inverse, *node.factors[place + 2 :])
     is_side = site.parent.is_a(Kind.RELATION, "=") and node.kind in (Kind.PRODUCT, Kind.FRACTION)
     if (
         is_side

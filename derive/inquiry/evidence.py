@@ -76,6 +76,7 @@ class Evidence:
     excused: bool = False  # it fails, but holds under a less likely reading, which `reservation` names
     at_edge: bool = False  # it fails only at a zero, a tie or a size of one
     one_sided: tuple[str, ...] = ()  # symbols on one side only, which no hypothesis ties to the other
+    operators: frozenset[str] = frozenset()  # its letters that were read as no quantity, like a backshift
     arbitrary_functions: bool = False
     may_broadcast: bool = False  # its shapes clash only in that a number or a row is added to every entry or row
     gap: Gap | None = None

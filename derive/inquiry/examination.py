@@ -16,7 +16,7 @@ from derive.discourse import Defines, Supposes
 from derive.evaluate import Effort, Outcome, screen, trial
 from derive.inquiry import numbers, parts
 from derive.inquiry.attempts import Attempt, attempt, described, hypotheses
-from derive.inquiry.edits import TELLING, Edit, Slip
+from derive.inquiry.edits import OF_SHAPES, TELLING, Edit, Slip
 from derive.inquiry.evidence import Evidence, Gap, Missing, Result, View
 from derive.inquiry.posing import Posed, Setting, pose, setting_for
 from derive.inquiry.regions import examine_region
@@ -26,7 +26,16 @@ from derive.judge import may_have_no_value
 from derive.latex.reading import Kind, Node, ReadError, ShapeClash, head, mentions, read, relation
 from derive.results import Judgement, Verdict
 from derive.scoping import Obligation, Standing, Task
-from derive.scoping.forms import ORDERS, is_computation, is_unreadable, sides, sign_of
+from derive.scoping.forms import (
+    ORDERS,
+    is_computation,
+    is_constant,
+    is_unevaluated,
+    is_unreadable,
+    sides,
+    sign_of,
+    variants,
+)
 from derive.scoping.obligation import IN_FORCE
 from derive.terms import Claim, Declaration, Op, Sort, Term, TermError, declare, make, subterms
 
@@ -34,6 +43,7 @@ _MOST_PARTS = 3
 _MOST_CLAIMS = 3  # sets of hypotheses under which an edit is tried
 _MOST_OPAQUE = 4
 _OPEN = (Result.UNREAD, Result.UNDECIDED, Result.MISFIT)
+_MISSHAPEN = (Result.CLASH, Result.MISFIT)
 _SETTLED = (Result.HOLDS, Result.REPEATS)
 
 
@@ -115,6 +125,10 @@ def _attempts(obligation: Obligation) -> Iterator[Attempt]:
             Result.MISFIT,
         ) or whole.result is Result.CLASH:
             setting, whole = afresh, other
+    if whole.result in _MISSHAPEN and (turned := setting.with_lists_turned(step)) is not None:
+        setting, whole = (
+            (turned, other) if (other := attempt(turned, step)).result not in _MISSHAPEN else (setting, whole)
+        )
     yield whole
     if whole.result is Result.FAILS and any(
         isinstance(said, Defines) and standing is Standing.POSSIBLE for said, standing in obligation.premises
@@ -245,10 +259,13 @@ def _diagnosed(failed: Attempt) -> Evidence:
         return failed.evidence
     claim, places = failed.claims[0]
     one_sided = _one_sided(claim)
+    if is_unevaluated(sides(posed.step)[0]):  # a moment or a derivative loses many a symbol of a definition
+        one_sided = [symbol for symbol in one_sided if symbol.name in mentions(posed.step)]
     evidence = replace(
         failed.evidence,
         judgement=Judgement(Verdict.UNKNOWN, claim, assumptions=claim.hypotheses),
         one_sided=tuple(symbol.name for symbol in one_sided),
+        operators=mentions(posed.step) - _quantities(posed),
         arbitrary_functions=any(symbol.data.smooth or symbol.sort is Sort.DENSITY for symbol in claim.conclusion.free),
         is_impossible=numbers.differ_by_a_constant(posed.under(())[0]),
         is_arithmetic=not mentions(posed.step),
@@ -274,6 +291,8 @@ def _diagnosed(failed: Attempt) -> Evidence:
             )
     candidates = [pair for pair in failed.claims if _may_be_mended(posed, pair[0])][:_MOST_CLAIMS]
     found = repair(posed, [one for one, _ in candidates]) if candidates and not evidence.at_edge else None
+    if found is not None and evidence.reservation and found[0].edit.slip not in {*TELLING, *OF_SHAPES, Slip.DIRECTION}:
+        found = None  # what was not taken into account may well make two letters equal, or a term vanish
     mended = None if found is None else found[0]
     claim, places = (claim, places) if found is None else candidates[found[1]]
     if mended is not None and mended.edit.slip is Slip.LETTER and _differ_in_font(mended.edit):
@@ -324,6 +343,11 @@ def _diagnosed(failed: Attempt) -> Evidence:
     )
 
 
+def _quantities(posed: Posed) -> set[str]:
+    names = {symbol.name for symbol in posed.conclusion.free} | {key.rstrip("_") for key in posed.reading.undeclared}
+    return names.union(*map(variants, names), (key for key in mentions(posed.step) if key.partition("_")[0] in names))
+
+
 def _differ_in_font(edit: Edit) -> bool:
     old, new = (re.sub(r"\\(mathbf|boldsymbol|vec)|[{}]", "", part.latex) for part in (edit.old, edit.new))
     return old == new
@@ -336,7 +360,10 @@ def _may_be_mended(posed: Posed, claim: Claim) -> bool:
         symbol.data.smooth for symbol in one_sided if not posed.setting.obligation.continues
     ):
         return not one_sided
-    return posed.setting.obligation.thorough or len(one_sided) <= 2
+    # What it reaches only through a definition may well cancel, and beside a constant every symbol is on one side.
+    written = [symbol for symbol in one_sided if symbol.name in mentions(posed.step)]
+    is_sum = any(map(is_constant, sides(posed.step))) and any(side.kind is Kind.SUM for side in sides(posed.step))
+    return posed.setting.obligation.thorough or len(written) <= 2 or is_sum
 
 
 def _may_differ_inside(step: Node, posed: Posed, claim: Claim) -> bool:

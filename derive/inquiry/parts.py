@@ -183,7 +183,7 @@ def bound_in(node: Node) -> frozenset[str]:
         if part.kind is Kind.SUB and (_is_reaching(part) or part.core.text in (*_EXPECTATIONS, r"\nabla", r"\partial")):
             scripts = (item.args[0] if item.kind is Kind.RELATION else item for item in part.args[1].items)
             found.update(key for script in scripts for key in mentions(script) if part.core.text != r"\int")
-        factors = part.factors
+        factors = part.args if part.kind is Kind.PRODUCT else ()
         for place, factor in enumerate(factors):
             if factor.core.text == r"\sum" and not any(one.kind is Kind.SUB for one in factor.walk()):
                 found.update(INDEX_LETTERS - {"n", "N"})

@@ -53,6 +53,14 @@ class Setting:
             scope.hint(key, hint)
         return replace(self, scope=scope)
 
+    def with_lists_turned(self, step: Node) -> Setting | None:
+        r"""With each vector that is defined as a plain list, like $v = [1, 0]$, taken the other way up."""
+        lists = {place: said for place, said in self.definitions_of(step).items() if _is_plain_list(said.body)}
+        scope = self.scope.copy()
+        for said in lists.values():
+            scope.define(said.left, Node(Kind.SUP, "", (said.body, Node(Kind.NAME, r"\top"))))
+        return replace(self, scope=scope) if lists else None
+
     def definitions_of(self, *nodes: Node) -> dict[int, Defines]:
         """Those that these formulas use, directly or through others."""
         keys, found = set().union(*map(mentions, nodes)), dict[int, Defines]()
@@ -69,6 +77,11 @@ class Setting:
         """The symbols of these formulas and of the definitions that they use."""
         bodies = [said.body for said in self.definitions_of(*nodes).values()]
         return frozenset().union(*map(mentions, (*nodes, *bodies)))
+
+
+def _is_plain_list(node: Node) -> bool:
+    is_list = node.is_a(Kind.GROUP, "[]", "()") and bool(node.args) and node.args[0].kind is Kind.LIST
+    return is_list and all(item.core.kind is not Kind.GROUP for item in node.args[0].args)
 
 
 def _key(said: Defines) -> str:
@@ -153,6 +166,7 @@ class Hypothesis:
     place: int | None  # among the premises; None for one that the step itself or its notation brings
     term: Term
     about: frozenset[Term]  # the symbols that it constrains
+    is_causality: bool = False  # it is about a model's roots, and matters only to moments and infinite series
 
 
 @dataclass(frozen=True)
@@ -261,7 +275,7 @@ def _hypothesis(place: int, said: Supposes, typed: list[Term | None]) -> Hypothe
     limits = [limit for index in indices for limit in _limits(index, term)]
     if provisos or limits:
         term = implies(all_of(*dict.fromkeys([*limits, *provisos])), term)
-    return Hypothesis(place, forall(indices, term), about.difference(indices))
+    return Hypothesis(place, forall(indices, term), about.difference(indices), said.name == "causal")
 
 
 def _limits(index: Term, term: Term) -> Iterator[Term]:
@@ -278,6 +292,7 @@ def _bearing(goal: Term, offered: list[Hypothesis]) -> list[Hypothesis]:
     if not averages(goal):
         # Moments and independence say nothing of one outcome, though they may say something of their own symbols.
         offered = [one for one in offered if not averages(one.term) or _restricts_outcomes(one, goal)]
+        offered = [one for one in offered if not one.is_causality or _has_series(goal)]
     linked = set(goal.free)
     taken: list[Hypothesis] = []
     while more := [one for one in offered if one not in taken and _bears(one, linked)]:
@@ -290,12 +305,15 @@ def averages(term: Term) -> bool:
     return any(part.op in AVERAGING and part.op is not Op.ALMOST_SURELY for part in subterms(term))
 
 
+def _has_series(term: Term) -> bool:
+    return any(part.op in (Op.INFINITY, Op.RECURRENCE) for part in subterms(term))
+
+
 def _restricts_outcomes(one: Hypothesis, goal: Term) -> bool:
     """A normal law allows every value, and stationarity matters only to an infinite series."""
     ops = {part.op for part in subterms(one.term)}
-    is_series = any(part.op in (Op.INFINITY, Op.RECURRENCE) for part in subterms(goal))
     if (Op.DISTRIBUTED in ops and Op.NORMAL not in ops) or (
-        is_series and ops & {Op.STATIONARY, Op.WHITE_NOISE, Op.NORMAL}
+        _has_series(goal) and ops & {Op.STATIONARY, Op.WHITE_NOISE, Op.NORMAL}
     ):
         return True
     parameters = [symbol for symbol in one.term.free & goal.free if not symbol.is_random and not symbol.is_integer]

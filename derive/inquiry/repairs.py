@@ -24,6 +24,8 @@ from derive.terms import AVERAGING, SCALAR, Claim, Op, TermError, eq, subterms, 
 # Parts of formulas typed in one search. A long step gets fewer edits.
 _WORK = 3_000
 _SWEEPING = (Slip.LETTER, Slip.FACTOR, Slip.TERM)
+_RESHAPING = frozenset({*OF_SHAPES, *_SWEEPING, Slip.POWER, Slip.INDEX, Slip.STRAY})
+_MOST_EDITS = 300
 _FEWEST_LEAVES = 7  # below these, swapping or dropping a symbol mends almost anything
 _FIRST_EDITS = 8
 _THOROUGH_WORK = 30_000
@@ -119,13 +121,16 @@ def _is_explicable(edit: Edit, claim: Claim, restricted: frozenset[str]) -> bool
 def shape_repair(setting: Setting, step: Node, places: Collection[int], is_declared: bool) -> Repair | None:
     """An edit after which shapes that clashed fit, and the step holds. For guessed shapes, a transpose or a swap."""
     count = _WORK // (len(step.walk()) + 15) // (2 if is_declared else 5)
-    hidden = [Node(Kind.NAME, key) for key in sorted(setting.reach(step) - mentions(step)) if "_" not in key]
-    offered = sorted(islice(edits(step, hidden), 200), key=lambda edit: edit.slip not in OF_SHAPES)
-    offered = [
-        edit
-        for edit in offered
-        if (is_declared or edit.slip in OF_SHAPES) and edit.slip not in (Slip.SIGN, Slip.NUMBER)
+    premises = setting.obligation.premises
+    lines = [
+        node for said, _ in premises for node in getattr(said, "nodes", ()) if not {*node.args}.isdisjoint(step.args)
     ]
+    hidden = [Node(Kind.NAME, key) for key in sorted(setting.reach(step, *lines) - mentions(step)) if "_" not in key]
+    slips = _RESHAPING if is_declared else OF_SHAPES
+    offered = sorted(
+        (edit for edit in islice(edits(step, hidden), _MOST_EDITS) if edit.slip in slips),
+        key=lambda edit: (edit.slip not in OF_SHAPES, edit.new not in hidden),
+    )
     for edit in islice((edit for edit in offered if not _says_nothing(edit)), count):
         try:
             next(pose(setting, edit.step, limit=1))
@@ -148,22 +153,19 @@ def _with_types_fixed(posed: Posed) -> Setting:
 
 def _is_worth_trying(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
     step, slip, conclusion = edit.step, edit.slip, claim.conclusion
-    leaves = sum(not part.args for part in step.walk())
-    if _says_nothing(edit) or (
-        slip in (*_SWEEPING, Slip.STRAY)
-        and leaves < _FEWEST_LEAVES
-        and not obligation.continues
-        and not obligation.thorough
-    ):
+    is_free = obligation.thorough or obligation.continues
+    is_tiny = sum(not part.args for part in step.walk()) < _FEWEST_LEAVES and not is_unevaluated(step)
+    if _says_nothing(edit) or (slip in (*_SWEEPING, Slip.STRAY) and is_tiny and not is_free):
+        return False
+    if slip is Slip.LETTER and (edit.old.latex in INDEX_LETTERS) != (edit.new.latex in INDEX_LETTERS):
         return False
     if OPAQUE in edit.new.latex + edit.old.latex and slip in (*_SWEEPING, Slip.STRAY, Slip.POWER):
         return False
     if sign_of(step) in ORDERS:
         # Most edits that make an inequality hold do so by making it say less.
         return slip is Slip.DIRECTION or (
-            slip is Slip.POWER and head(edit.new.core) is not None and edit.old.core == edit.new.core
+            slip is Slip.POWER and edit.old.core == edit.new.core and _is_fixed(edit.old.core, claim)
         )
-    is_free = obligation.thorough or obligation.continues
     if slip in _SWEEPING and not is_free:
         # A symbol is often given another value, so that dropping or swapping a part of that value means little.
         is_function = slip is Slip.LETTER and _is_called(edit, obligation.step)
@@ -177,6 +179,10 @@ def _is_worth_trying(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
     )
 
 
+def _is_fixed(node: Node, claim: Claim) -> bool:
+    return any(symbol.name == node.latex and not symbol.is_random for symbol in claim.conclusion.free)
+
+
 def _inverts_a_constraint(edit: Edit, claim: Claim) -> bool:
     """Under $P^2 = P$ an inverse exists only for $P = I$, where anything holds."""
     inverts = edit.new.latex.count("^{-1}") > edit.old.latex.count("^{-1}")
@@ -188,6 +194,7 @@ def _says_nothing(edit: Edit) -> bool:
     spelt = [re.sub(r"[(){}\[\] +]|\\cdot", "", side.latex) for side in sides(edit.step)]
     left, right = (sorted(part.text for part in side.walk() if part.kind is Kind.NAME) for side in sides(edit.step))
     is_rearranged = edit.slip in (Slip.LETTER, Slip.FACTOR, Slip.TERM) and left == right
+    is_rearranged |= edit.slip is Slip.LETTER and edit.new in sides(edit.step)
     return spelt[0] == spelt[1] or is_rearranged or (edit.slip is Slip.TERM and not mentions(edit.step))
 
 

@@ -13,7 +13,7 @@ from functools import reduce
 from itertools import combinations, product
 
 from derive.evaluate import Outcome, screen
-from derive.inquiry.edits import Edit, Path, Slip, edit_at, sites
+from derive.inquiry.edits import Edit, Path, Site, Slip, edit_at, sites
 from derive.inquiry.posing import Setting, at_one_outcome, pose
 from derive.inquiry.ratios import times
 from derive.latex.reading import Kind, Node, ReadError
@@ -27,7 +27,7 @@ _MOST_SUMMANDS = 40
 
 def reweighted(setting: Setting, step: Node, claims: Sequence[Claim]) -> tuple[frozenset[Path], Iterator[Edit]]:
     """The summands that were tried, and the edits of them after which one of these claims passes the screen."""
-    summands = {site.path: site.node for site in sites(step) if site.parent.kind is Kind.SUM and not site.in_index}
+    summands = {site.path: site.node for site in sites(step) if _is_own_summand(site)}
     paths = [path for path, node in summands.items() if _can_be_weighted(node)][:_MOST_SUMMANDS]
     weights = {path: scalar(rf"\mathrm{{weight{_letters(place)}}}") for place, path in enumerate(paths)}
     scope = setting.scope.copy()
@@ -76,6 +76,12 @@ def reweighted(setting: Setting, step: Node, claims: Sequence[Claim]) -> tuple[f
 
 def _letters(place: int) -> str:
     return "".join("abcdefghij"[int(digit)] for digit in str(place))
+
+
+def _is_own_summand(site: Site) -> bool:
+    """Not one of the two before a row of dots or the one after, which set its pattern."""
+    dots = [place for place, part in enumerate(site.parent.args) if part.walk()[-1].kind is Kind.DOTS]
+    return site.parent.kind is Kind.SUM and not site.in_index and all(not -2 <= site.path[-1] - at <= 1 for at in dots)
 
 
 def _can_be_weighted(node: Node) -> bool:

@@ -20,8 +20,8 @@ from derive.discourse import (
     subjects,
     supposed,
 )
-from derive.latex.reading import Hint, Kind, Node, head, mentions, relation
-from derive.latex.reading.heads import INDEX_LETTERS
+from derive.latex.reading import Form, Hint, Kind, Node, head, mentions, relation
+from derive.latex.reading.heads import INDEX_LETTERS, is_bold
 from derive.scoping import conventions
 from derive.scoping.environment import Environment, Origin
 from derive.scoping.extents import Extent, Part
@@ -34,6 +34,7 @@ from derive.scoping.forms import (
     is_probability,
     is_unreadable,
     signature_of,
+    variants,
 )
 from derive.scoping.obligation import Standing
 from derive.scoping.roles import THEOREM, names_its_left
@@ -214,6 +215,8 @@ def _equation(environment: Environment, step: WrittenStep) -> str:
         is_new = subject(left).key not in environment.seen
         extent = _extent(environment, Force.DEFINED if is_new else force)
         environment.define(Defines(left, right), Standing.STATED, extent, step.origin)
+        for key, count in _listed_entries(left, right).items():
+            environment.declare(Declares(key, Hint(Form.SCALAR, indices=count)), step.origin)
         conventions.follow_model(environment, node, step.origin)
         return f"defines ${left.latex}$"
     if written is not None and written.subscripts and written.base in mentions(right) and force is not Force.CASE:
@@ -247,6 +250,15 @@ def _blocks(left: Node, right: Node) -> list[str]:
     own = [cell for cell in cells if cell.kind is Kind.SUB and cell.args[0] == left]
     is_plain = all(cell.kind is not Kind.DOTS for cell in cells) and all(not subject(cell).indices for cell in own)
     return [cell.latex for cell in own] if is_plain else []
+
+
+def _listed_entries(left: Node, right: Node) -> dict[str, int]:
+    r"""The family, and how many indices it has, in $\mathbf{x}_i = (x_{1i}, \dots, x_{ki})$."""
+    key = subject(left).key
+    lists = [part for part in right.walk() if part.kind in (Kind.LIST, Kind.ROW)]
+    cells = filter(None, (head(cell) for part in lists for cell in part.args))
+    own = [cell for cell in cells if is_bold(key) and cell.base in variants(key) and not is_bold(cell.base)]
+    return {cell.base: len(cell.subscripts) for cell in own if len(cell.subscripts) > 1}
 
 
 def _value(environment: Environment, step: WrittenStep, node: Node) -> None:

@@ -21,7 +21,7 @@ from derive.scoping.obligation import LINES, Premise, Standing
 MAX_ENTRIES = 24  # kept about one symbol: the newest
 MAX_HYPOTHESES = 24  # of one step
 MAX_LINES = 8  # earlier lines that a step may follow from
-NEAR_PARAGRAPHS = 12  # beyond these, a letter may have been reused with no word or heading to show it
+NEAR_PARAGRAPHS = 24  # beyond these, a letter may have been reused with no word or heading to show it
 MAX_REACH = 120  # symbols that one step reaches through definitions and hypotheses
 
 # A later one of these, about the same symbol, takes the place of an earlier one.
@@ -66,6 +66,19 @@ class Entry:
                 return frozenset([*(part.name for size in sizes for part in size.free), *(part_of or ())[1:]])
         return frozenset()
 
+    @property
+    def subjects(self) -> frozenset[str]:
+        return self.content.subjects if isinstance(self.content, Supposes) else frozenset()
+
+    @property
+    def name(self) -> str | None:
+        """Of a hypothesis, the property that it states, which is empty for a plain relation."""
+        return self.content.name if isinstance(self.content, Supposes) else None
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return self.content.nodes if isinstance(self.content, Supposes) else ()
+
     @cached_property
     def signature(self) -> Signature | None:
         return signature_of(self.content.left, self.content.body) if isinstance(self.content, Defines) else None
@@ -87,6 +100,7 @@ class Entry:
             or self.extent.part in (Part.ROW, Part.SENTENCE)
             or bool(self.signature and self.signature.slots)
         )
+        local |= bool(self.signature and self.signature.key in INDEX_LETTERS and not self.is_current)
         return not self.lapsed and (isinstance(self.content, Declares) or (self.signature is not None and not local))
 
     def premise(self, paragraph: Extent) -> Premise:
@@ -100,7 +114,7 @@ class Entry:
             standing is Standing.STATED
             and self.is_notation
             and not self.pinned
-            and (not self.in_force or paragraph.level - self.paragraph.level > NEAR_PARAGRAPHS)
+            and (not self.is_current or paragraph.level - self.paragraph.level > NEAR_PARAGRAPHS)
         ):
             standing = Standing.DISTANT
         return Premise(content, standing)
@@ -143,16 +157,14 @@ class Environment:
 
     def declare(self, said: Declares, origin: Origin) -> None:
         """A type that contradicts the old one, or a fresh introduction, makes a new symbol."""
+        if said.hint.form or said.hint.indices or said.part_of:
+            self.renew(said.key)
         known = self.declaration(said.key)
         earlier = [entry for entry in self.entries(said.key) if not isinstance(entry.content, Unread)]
         is_elsewhere = bool(earlier) and all(entry.paragraph is not self.extents.paragraph for entry in earlier)
         is_whole = said.hint.rows is not None or said.hint.form is Form.SCALAR
         is_old = not any(entry.in_force for entry in earlier)
-        if not any(entry.is_current for entry in earlier) and (said.hint.form or said.hint.indices or said.part_of):
-            self.forget(said.key)
-        elif (
-            known is not None and said.hint.indices and _has_entries(known.hint) and said.hint.form in (None, *_NUMBERS)
-        ):
+        if known is not None and said.hint.indices and _has_entries(known.hint) and said.hint.form in (None, *_NUMBERS):
             said = replace(said, hint=Hint(random=said.hint.random))  # it is about the entries of a vector
         elif (said.introduces and is_elsewhere and (is_whole or is_old)) or (known and _differ(known.hint, said.hint)):
             self.forget(said.key)
@@ -164,8 +176,11 @@ class Environment:
         signature = signature_of(said.left, said.body)
         if signature is None:
             return
+        lasting = extent.part not in (Part.SENTENCE, Part.ROW)
+        if lasting:
+            self.renew(signature.key)
         if standing is not Standing.CONVENTION and standing is not Standing.POSSIBLE:
-            self._make_way(signature, said.body, lasting=extent.part not in (Part.SENTENCE, Part.ROW))
+            self._make_way(signature, said.body, lasting=lasting)
         entry = self.add(said, [signature.key], standing, extent, origin)
         for key in mentions(said.body) - INDEX_LETTERS - mentions(said.left):
             self._users.setdefault(key, []).append(entry)
@@ -175,8 +190,6 @@ class Environment:
 
         The $\mu$ that was the mean of a series cannot stay so once it helps to define the series.
         """
-        if lasting and not any(entry.is_current for entry in self.entries(signature.key)):
-            self.forget(signature.key)
         for entry in self.entries(signature.key) if lasting else ():
             entry.forgotten = isinstance(entry.content, Unread) and entry.paragraph is not self.extents.paragraph
         for key in {signature.key.removesuffix("^{2}"), *self.through_definitions(mentions(body))}:
@@ -223,6 +236,12 @@ class Environment:
             entry.forgotten |= not entry.is_current
         self._entries[key] = self.entries(key)
 
+    def renew(self, key: str) -> None:
+        """Drop what ended sections said of a symbol, which this one introduces again."""
+        ended = [entry for entry in self.entries(key) if not entry.is_current]
+        for entry in (*ended, *(self._users.get(key, ()) if ended else ())):
+            entry.forgotten |= not entry.is_current
+
     def withdraw(self, keys: Iterable[str] | None, name: str = "") -> None:
         """End the hypotheses about these symbols, or about any, that came before this sentence. A model stays."""
         entries = [entry for key in (self._entries if keys is None else keys) for entry in self.hypotheses(key)]
@@ -236,7 +255,7 @@ class Environment:
     # Looking up
 
     def entries(self, key: str) -> list[Entry]:
-        return [entry for entry in self._entries[key] if not entry.forgotten] if key in self._entries else []
+        return [entry for entry in self._entries.get(key, ()) if not entry.forgotten]
 
     def every(self, kind: type[OneKind]) -> list[OneKind]:
         """All that is in force, of one kind."""
@@ -282,7 +301,7 @@ class Environment:
         """These keys, and those in whose terms they are defined. With `stated`, usual meanings do not count."""
 
         def used(key: str) -> Iterator[str]:
-            yield from [key + "^{2}"] * bool(self.definitions(key + "^{2}"))
+            yield from filter(self.definitions, self._square(key))
             for entry in self.definitions(key):
                 if not stated or entry.standing not in (Standing.CONVENTION, Standing.POSSIBLE):
                     yield from entry.keys
@@ -314,7 +333,7 @@ class Environment:
         current = [entry for entry in supposed if entry.in_force][-MAX_HYPOTHESES:]
         near = self.through_definitions(keys)
         lapsed = [entry for entry in supposed if not entry.in_force and entry.standing not in LINES]
-        lapsed = [entry for entry in lapsed if not near.isdisjoint(getattr(entry.content, "subjects", ()))]
+        lapsed = [entry for entry in lapsed if entry.subjects & (near if entry.is_current else near - INDEX_LETTERS)]
         found += [*current, *lapsed[-MAX_HYPOTHESES // 3 :]]
         for key in reach:
             if (said := self.declaration(key)) is not None:
@@ -327,10 +346,15 @@ class Environment:
         # A like letter in another section is a coincidence.
         related = (other for other in variants(key) if any(entry.is_current for entry in self.entries(other)))
         yield from variants(key) if key.startswith(r"\bar") else related if key not in INDEX_LETTERS else ()
-        yield from [key + "^{2}"] if key + "^{2}" in self._entries else ()
+        yield from self._square(key)
         for entry in self.entries(key):
             if entry.in_force or entry.is_notation:
                 yield from entry.keys
+
+    def _square(self, key: str) -> list[str]:
+        """The key of its square, if something is said of that. An index $s$ is not the root of an old $s^2$."""
+        entries = self.entries(key + "^{2}")
+        return [key + "^{2}"] * any(entry.is_current or key not in INDEX_LETTERS for entry in entries)
 
 
 def _number(entry: Entry) -> int:

@@ -20,6 +20,7 @@ from derive.scoping.forms import (
     is_probability,
     is_unevaluated,
     is_unreadable,
+    letters,
     sign_of,
     signature_of,
     variants,
@@ -125,8 +126,11 @@ def _of_symbol(environment: Environment, step: WrittenStep) -> Role:
     passage = environment.extents.find(Part.PASSAGE)
     if step.force is Force.CONCLUDED or (passage is not None and passage.name == THEOREM):
         is_fresh = known is None and is_new(environment, step.left) and not is_constant(step.right)
+        is_fresh &= not _is_part_of_something_defined(environment, step.left)
         return Role.EITHER if is_fresh and not step.statement.math.display else Role.CLAIM
     if known is None and _is_part_of_something_defined(environment, step.left) and not is_constant(step.right):
+        return Role.CLAIM
+    if known is None and _solves_its_model(environment, step):
         return Role.CLAIM
     if known is None and is_constant(step.right) and not step.statement.math.display:
         return Role.GIVEN
@@ -146,6 +150,13 @@ def _is_part_of_something_defined(environment: Environment, node: Node) -> bool:
     wholes = variants(written.base) if written is not None and is_indexed else frozenset()
     found = (entry for key in wholes for entry in environment.definitions(key) if entry.in_force)
     return any(entry.signature is not None and not any(entry.signature[1:]) for entry in found)
+
+
+def _solves_its_model(environment: Environment, step: WrittenStep) -> bool:
+    """Whether it gives a series outright, in the letters of the recursion that it obeys."""
+    key, used = subject(step.left).key, {one for one in letters(step.right) if "_" not in one} - INDEX_LETTERS
+    models = [entry for entry in environment.hypotheses(key) if entry.in_force and entry.name == "model"]
+    return len(used) > 1 and key not in used and any(used <= entry.keys for entry in models)
 
 
 def _is_constrained(environment: Environment, step: WrittenStep) -> bool:

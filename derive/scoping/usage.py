@@ -30,7 +30,9 @@ class Usage:
         chains = list(chains)
         nodes = [side for chain in chains for side in chain.sides]
         forms: dict[str, Hint] = {}
-        for node in (found for side in nodes for found in _not_scalars(side)):
+        # A transposed capital that has a mean is more often a random vector than a matrix, which the reader infers.
+        operands = {operand for side in nodes for operand in averaged(side) if is_capital(operand.latex)}
+        for node in (found for side in nodes for found in _not_scalars(side) if found not in operands):
             one = subject(node)
             if _is_plain(one) and not is_bold(one.key) and one.key not in ("I", "T"):
                 form = Form.MATRIX if is_capital(one.key) else Form.VECTOR

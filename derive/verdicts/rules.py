@@ -78,7 +78,7 @@ _SHAPES = (
             r.is_a(Result.CLASH, Result.MISFIT)
             and r.evidence.repair
             and r.is_firm
-            and (r.has_shape_repair or not r.doubt)
+            and (r.has_shape_repair or not r.doubt or (r.continues and not r.undeclared))
         ),
         REFUTED,
         "its shapes clash",
