@@ -16,6 +16,7 @@ from derive.scoping.extents import Extent
 from derive.scoping.forms import (
     calls,
     is_computation,
+    is_constant,
     is_moment,
     is_probability,
     is_unevaluated,
@@ -82,10 +83,11 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         may_be_given=role is Role.EITHER,
         is_concluded=is_concluded or step.is_continuation,
         continues=step.is_continuation,
-        relates_probabilities=all(any(map(is_probability, calls(side))) for side in sides(step.node)),
+        relates_probabilities=sign_of(step.node) == r"\perp"
+        or all(any(map(is_probability, calls(side))) for side in sides(step.node)),
         is_equation=sign_of(step.node) not in ("<", ">", r"\le", r"\ge", r"\ne", r"\succeq", r"\preceq"),
         is_computation=is_computation(step.node) or _evaluates(step, part),
-        gives_a_value=head(step.left) is not None and not step.is_continuation and not _evaluates(step, part),
+        gives_a_value=_gives_a_value(step) and not _evaluates(step, part),
         relates_quantities=relates_quantities(step.node),
         redefines=not is_concluded and not step.is_continuation and _has_closed_form(step, part),
         doubt=_doubt(step, part, evidence),
@@ -110,6 +112,12 @@ def _evaluates(step: WrittenStep, part: Slice) -> bool:
     if is_moment(step.left) or is_probability(step.left):
         return True
     return any(is_unevaluated(said.body) for said in _definitions_of_left(step, part))
+
+
+def _gives_a_value(step: WrittenStep) -> bool:
+    r"""As in $w = \dots$, which may be meant anew, and $\kappa + n = 1 + 9$, where the numbers come from elsewhere."""
+    puts_in_numbers = is_constant(step.right) and not is_constant(step.left) and not is_unevaluated(step.left)
+    return puts_in_numbers or (head(step.left) is not None and not step.is_continuation)
 
 
 def _has_closed_form(step: WrittenStep, part: Slice) -> bool:

@@ -27,6 +27,7 @@ from derive.latex.reading import Kind, Node, ReadError, ShapeClash, head, mentio
 from derive.results import Judgement, Verdict
 from derive.scoping import Obligation, Standing, Task
 from derive.scoping.forms import (
+    EQUALITIES,
     ORDERS,
     is_computation,
     is_constant,
@@ -43,6 +44,7 @@ _MOST_PARTS = 3
 _MOST_CLAIMS = 3  # sets of hypotheses under which an edit is tried
 _MOST_OPAQUE = 4
 _OPEN = (Result.UNREAD, Result.UNDECIDED, Result.MISFIT)
+_MENDABLE = (*EQUALITIES, *ORDERS, r"\sim", r"\approx", r"\propto", r"\to")
 _MISSHAPEN = (Result.CLASH, Result.MISFIT)
 _SETTLED = (Result.HOLDS, Result.REPEATS)
 
@@ -268,7 +270,7 @@ def _diagnosed(failed: Attempt) -> Evidence:
         operators=mentions(posed.step) - _quantities(posed),
         arbitrary_functions=any(symbol.data.smooth or symbol.sort is Sort.DENSITY for symbol in claim.conclusion.free),
         is_impossible=numbers.differ_by_a_constant(posed.under(())[0]),
-        is_arithmetic=not mentions(posed.step),
+        is_arithmetic=not mentions(obligation.step),
         gap=numbers.gap(posed, claim) if posed.step.kind is Kind.RELATION else None,
     )
     if obligation.task is Task.EITHER and not is_computation(obligation.step) and not obligation.is_displayed:
@@ -356,6 +358,8 @@ def _differ_in_font(edit: Edit) -> bool:
 def _may_be_mended(posed: Posed, claim: Claim) -> bool:
     """No one edit connects sides that have little in common, and an inequality between unlike things is no slip."""
     one_sided = _one_sided(claim)
+    if sign_of(posed.step) not in _MENDABLE:
+        return False
     if sign_of(posed.step) in ORDERS or any(
         symbol.data.smooth for symbol in one_sided if not posed.setting.obligation.continues
     ):

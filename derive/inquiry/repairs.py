@@ -24,6 +24,7 @@ from derive.terms import AVERAGING, SCALAR, Claim, Op, TermError, eq, subterms, 
 # Parts of formulas typed in one search. A long step gets fewer edits.
 _WORK = 3_000
 _SWEEPING = (Slip.LETTER, Slip.FACTOR, Slip.TERM)
+_KEEPING_PARTS = frozenset(Slip) - {*_SWEEPING, Slip.STRAY, Slip.POWER}  # these leave an unread part as it is
 _RESHAPING = frozenset({*OF_SHAPES, *_SWEEPING, Slip.POWER, Slip.INDEX, Slip.STRAY})
 _MOST_EDITS = 300
 _FEWEST_LEAVES = 7  # below these, swapping or dropping a symbol mends almost anything
@@ -152,24 +153,15 @@ def _with_types_fixed(posed: Posed) -> Setting:
 
 
 def _is_worth_trying(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
-    step, slip, conclusion = edit.step, edit.slip, claim.conclusion
-    is_free = obligation.thorough or obligation.continues
-    is_tiny = sum(not part.args for part in step.walk()) < _FEWEST_LEAVES and not is_unevaluated(step)
-    if _says_nothing(edit) or (slip in (*_SWEEPING, Slip.STRAY) and is_tiny and not is_free):
+    slip, conclusion = edit.slip, claim.conclusion
+    if _says_nothing(edit) or (OPAQUE in edit.new.latex + edit.old.latex and slip not in _KEEPING_PARTS):
         return False
-    if slip is Slip.LETTER and (edit.old.latex in INDEX_LETTERS) != (edit.new.latex in INDEX_LETTERS):
-        return False
-    if OPAQUE in edit.new.latex + edit.old.latex and slip in (*_SWEEPING, Slip.STRAY, Slip.POWER):
-        return False
-    if sign_of(step) in ORDERS:
+    if sign_of(edit.step) in ORDERS:
         # Most edits that make an inequality hold do so by making it say less.
-        return slip is Slip.DIRECTION or (
-            slip is Slip.POWER and edit.old.core == edit.new.core and _is_fixed(edit.old.core, claim)
-        )
-    if slip in _SWEEPING and not is_free:
-        # A symbol is often given another value, so that dropping or swapping a part of that value means little.
-        is_function = slip is Slip.LETTER and _is_called(edit, obligation.step)
-        return obligation.task is Task.CLAIM and head(sides(obligation.step)[0]) is None and not is_function
+        is_power = slip is Slip.POWER and edit.old.core == edit.new.core and _is_fixed(edit.old.core, claim)
+        return slip is Slip.DIRECTION or is_power
+    if slip in (*_SWEEPING, Slip.STRAY):
+        return obligation.thorough or _may_sweep(edit, claim, obligation)
     if slip is Slip.TRANSPOSE or (slip is Slip.ORDER and edit.old.kind is Kind.PRODUCT):
         is_idle = all(symbol.shape == SCALAR for symbol in conclusion.free)
         return not is_idle and not _inverts_a_constraint(edit, claim)
@@ -177,6 +169,21 @@ def _is_worth_trying(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
     return not (
         slip is Slip.POWER and (not mentions(edit.old).isdisjoint(orders) or _inverts_a_constraint(edit, claim))
     )
+
+
+def _may_sweep(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
+    """Swapping, adding or dropping a symbol means something only in a calculation, and between like things."""
+    step, old, new = obligation.step, edit.old, edit.new
+    if sum(not part.args for part in edit.step.walk()) < _FEWEST_LEAVES and not is_unevaluated(step):
+        return False
+    if edit.slip is Slip.STRAY:
+        return True
+    random = {symbol.name for symbol in claim.symbols if symbol.is_random}
+    is_unlike = any((old.core.text in kind) != (new.core.text in kind) for kind in (INDEX_LETTERS, random))
+    if edit.slip is Slip.LETTER and (is_unlike or (_is_called(edit, step) and not obligation.continues)):
+        return False
+    # A symbol is often given another value, so that dropping or swapping a part of that value means little.
+    return obligation.continues or (obligation.task is Task.CLAIM and head(sides(step)[0]) is None)
 
 
 def _is_fixed(node: Node, claim: Claim) -> bool:
@@ -195,7 +202,10 @@ def _says_nothing(edit: Edit) -> bool:
     left, right = (sorted(part.text for part in side.walk() if part.kind is Kind.NAME) for side in sides(edit.step))
     is_rearranged = edit.slip in (Slip.LETTER, Slip.FACTOR, Slip.TERM) and left == right
     is_rearranged |= edit.slip is Slip.LETTER and edit.new in sides(edit.step)
-    return spelt[0] == spelt[1] or is_rearranged or (edit.slip is Slip.TERM and not mentions(edit.step))
+    is_empty = (
+        edit.new.kind is Kind.SUP and edit.new.core.text == r"\int" and edit.new.args[0].args[1:] == edit.new.args[1:]
+    )
+    return spelt[0] == spelt[1] or is_empty or is_rearranged or (edit.slip is Slip.TERM and not mentions(edit.step))
 
 
 def _loses_a_matrix(new: Posed, old: Posed) -> bool:

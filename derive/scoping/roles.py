@@ -107,9 +107,7 @@ def _lists_values(step: WrittenStep) -> bool:
 
 def _of_continuation(step: WrittenStep) -> Role:
     chain = step.statement.chain
-    if step.force in SUPPOSING and all(
-        head(side) or is_constant(side) or side.kind is Kind.DOTS for side in chain.sides
-    ):
+    if all(_is_bare(side) for side in chain.sides) and step.force in SUPPOSING:
         return Role.GIVEN  # "let $a = b = 0$"
     is_last = step.place == len(chain.signs) - 1
     if is_last and is_constant(step.right) and not is_constant(step.left):
@@ -118,6 +116,10 @@ def _of_continuation(step: WrittenStep) -> Role:
         )
         return Role.EITHER if is_set else Role.CLAIM
     return Role.EITHER if step.force in SUPPOSING and not step.is_equation else Role.CLAIM
+
+
+def _is_bare(side: Node) -> bool:
+    return head(side) is not None or is_constant(side) or side.kind is Kind.DOTS
 
 
 def _of_symbol(environment: Environment, step: WrittenStep) -> Role:

@@ -58,6 +58,12 @@ class Record:
         return self.is_a(Result.FAILS) and judgement is not None and judgement.counterexample is not None
 
     @property
+    def has_symbols(self) -> bool:
+        r"""Numbers alone are undefined only by way of a convention, such as $0 \log 0 = 0$."""
+        claim = None if self.evidence.judgement is None else self.evidence.judgement.claim
+        return claim is not None and bool(claim.conclusion.free)
+
+    @property
     def uncertainty(self) -> str:
         """The first reason to think that a failure is not the whole story."""
         return self.evidence.reservation or self.doubt

@@ -107,7 +107,12 @@ _UNSETTLED = (
     ),
     Rule(
         "not defined as declared",
-        lambda r: r.is_a(Result.UNDEFINED) and not r.doubt and r.is_firm and (r.stands_alone or not r.undeclared),
+        lambda r: (
+            r.is_a(Result.UNDEFINED)
+            and not r.doubt
+            and r.is_firm
+            and (r.stands_alone or (r.has_symbols and not r.undeclared))
+        ),
         None,
     ),
     Rule("may not be defined", lambda r: r.is_a(Result.UNDEFINED), UNKNOWN, "{e.judgement.reason}", Cause.HYPOTHESIS),
