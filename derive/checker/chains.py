@@ -30,7 +30,6 @@ class ChainChecker:
     examine: Examiner
     lone: frozenset[str] = frozenset()
     usage: Usage = field(default_factory=lambda: Usage.of(()))
-    subjects: frozenset[str] = frozenset()  # what this sentence, the one before and their heading speak of
     last_side: Node | None = None  # what a formula that opens with a sign goes on from
     slips: set[tuple[Node, Node]] = field(default_factory=set)  # the edits that have mended steps of this section
 
@@ -127,7 +126,7 @@ class ChainChecker:
         if any(map(is_unreadable, step.node.walk())) or step.node.kind is not Kind.RELATION:
             return None
         whole = relation(step.statement.chain.sides[0], step.node.text, step.right) if step.is_equation else step.node
-        names = names_for(whole, self.subjects)
+        names = names_for(whole, self.environment.recent_cues | self.environment.extents.innermost().title)
         is_shaped = (
             is_given and step.is_equation and signature_of(step.left, step.right) and not is_constant(step.right)
         )
@@ -154,7 +153,8 @@ class ChainChecker:
             if one.is_flagged and one.step.node != whole:
                 remember(self.environment, one.step, one.step.node, Standing.WRONG, extent)
         if first.verdict is Verdict.GIVEN:
-            if is_run and standing is not Standing.WRONG and _says_more(first.step, last.step, standing):
+            is_read = all(one.cause is not Cause.NOTATION for one in rulings)
+            if is_run and is_read and standing is not Standing.WRONG and _says_more(first.step, last.step, standing):
                 remember(self.environment, first.step, whole, standing or Standing.STATED, extent, replacing=True)
         elif standing is not None and not (standing is Standing.UNDECIDED and _is_broken_identity(rulings, whole)):
             remember(self.environment, first.step, whole, standing, extent)

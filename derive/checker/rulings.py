@@ -83,6 +83,12 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         may_be_given=role is Role.EITHER,
         is_concluded=is_concluded or step.is_continuation,
         continues=step.is_continuation,
+        differs_from_its_proof=step.is_proved_below and _has_closed_form(step, part),
+        reverses_a_line=any(
+            {*getattr(said, "nodes", (step.node,))[0].args} == {*step.node.args}
+            for said, standing in premises
+            if standing is Standing.UNDECIDED and isinstance(said, Supposes)
+        ),
         relates_probabilities=sign_of(step.node) == r"\perp"
         or all(any(map(is_probability, calls(side))) for side in sides(step.node)),
         is_equation=sign_of(step.node) not in ("<", ">", r"\le", r"\ge", r"\ne", r"\succeq", r"\preceq"),

@@ -122,7 +122,7 @@ class Walk:
         """A theorem's open claims are tried again, with all that its proof has established."""
         for place in self.waiting if self.last_passage is not None and self.last_passage.name == "proof" else ():
             if self.last_passage is not None and self.last_passage.is_open:
-                again = self.checker.judge(self.rulings[place].step, Role.CLAIM)
+                again = self.checker.judge(replace(self.rulings[place].step, is_proved_below=True), Role.CLAIM)
                 if again.verdict not in (Verdict.UNKNOWN, Verdict.GIVEN):
                     self.rulings[place] = again
         self.waiting.clear()
@@ -139,7 +139,7 @@ class Walk:
             forces = tuple((math, Force.MENTIONED) for math, _ in parsed.analysis.forces)
             parsed = replace(parsed, analysis=replace(parsed.analysis, forces=forces))
         self.is_wrong_ahead = "wrong_ahead" in parsed.analysis.cues
-        self.checker.subjects = parsed.analysis.cues | self.last_cues | self.environment.extents.innermost().title
+        environment.recent_cues = parsed.analysis.cues | self.last_cues
         self.last_cues = parsed.analysis.cues
         begin(environment, parsed)
         threads.recall(environment, parsed)

@@ -43,6 +43,7 @@ class Slip(Enum):
 TELLING = frozenset(
     {Slip.SIGN, Slip.NUMBER, Slip.POWER, Slip.RATIO, Slip.LOGARITHM, Slip.COUNT, Slip.LIMIT, Slip.STRAY, Slip.INDEX}
 )
+SWEEPING = frozenset({Slip.LETTER, Slip.FACTOR, Slip.TERM})  # one of these mends almost any short formula
 OF_SHAPES = frozenset({Slip.TRANSPOSE, Slip.ORDER})
 
 
@@ -93,12 +94,17 @@ _MOST_SYMBOLS = 10
 
 
 def edits(
-    step: Node, symbols: Collection[Node] = (), lone: Collection[str] = (), weighted: Collection[Path] = ()
+    step: Node,
+    symbols: Collection[Node] = (),
+    lone: Collection[str] = (),
+    weighted: Collection[Path] = (),
+    neighbours: Collection[Node] = (),
 ) -> Iterator[Edit]:
     """The commonest slips first, and within each the parts that changed, from the right side to the left.
 
     `symbols` may be put in where they are missing. `lone` are keys that the document uses nowhere else. The
-    signs and coefficients of the summands at `weighted` have been tried already.
+    signs and coefficients of the summands at `weighted` have been tried already. A factor of one of the `neighbours`
+    may have been lost.
     """
     found = sites(step)
     own = [site.node for site in found if _is_symbol(site.node) and site.is_factor]
@@ -107,6 +113,8 @@ def edits(
     indices = list(dict.fromkeys(part for part in step.walk() if part.kind is Kind.NAME and part.text in _COUNTS))
     rules: list[tuple[Slip, Callable[[Site], Iterator[Node]]]] = [
         (Slip.STRAY, lambda site: _strays(site, [*indices, *pool], lone)),
+        (Slip.INDEX, lambda site: _renamings(site, indices)),
+        (Slip.FACTOR, lambda site: _lost_factors(site, step, neighbours)),
         (Slip.SIGN, lambda site: _signs(site) if _has_sign(site) and site.path not in weighted else iter(())),
         (Slip.RATIO, _ratios),
         (Slip.LOGARITHM, lambda site: _logarithms(site, step)),
@@ -114,8 +122,6 @@ def edits(
         (Slip.NUMBER, _numbers),
         (Slip.TRANSPOSE, lambda site: _transposes(site) if _has_transposes(step) else iter(())),
         (Slip.INDEX, lambda site: _indices(site, indices)),
-        (Slip.INDEX, lambda site: _renamings(site, indices)),
-        (Slip.FACTOR, lambda site: _lost_factors(site, step)),
         (Slip.SIGN, lambda site: iter(()) if _has_sign(site) or site.path in weighted else _signs(site)),
         (Slip.POWER, _more_powers),
         (Slip.LIMIT, _off_by_one),
@@ -170,7 +176,7 @@ def _below(site: Site, other: frozenset[Node]) -> Iterator[Site]:
 
 
 def _bound_names(node: Node) -> Iterator[Node]:
-    if node.kind is Kind.SUB and node.args[0].text in (r"\sum", r"\prod"):
+    if node.kind is Kind.SUB and node.args[0].text in (r"\sum", r"\prod", r"\nabla", r"\partial"):
         for item in node.args[1].items:
             yield from (item.args[0] if item.kind in (Kind.RELATION, Kind.GIVEN) else item).walk()
 
@@ -454,12 +460,13 @@ def _is_weighted(site: Site, weighted: Collection[Path]) -> bool:
     return site.path in weighted or (site.parent.kind is Kind.SIGNED and site.path[:-1] in weighted)
 
 
-def _lost_factors(site: Site, step: Node) -> Iterator[Node]:
+def _lost_factors(site: Site, step: Node, neighbours: Collection[Node]) -> Iterator[Node]:
     """A density or an inverse that only the other side has, put back."""
     node = site.node
     if node.kind not in (Kind.PRODUCT, Kind.FRACTION) or site.in_script or site.is_copied:
         return
     own, other = sides(step)[::-1] if site.path[len(main_relation(step)[0])] else sides(step)
+    other = product(other, *neighbours)
     inverses = (part for part in other.walk() if part.kind is Kind.SUP and part.args[1].latex == "-1")
     lost = [
         one for one in dict.fromkeys([*filter(is_probability, calls(other)), *inverses]) if one.latex not in own.latex
@@ -478,7 +485,7 @@ def _labels(site: Site) -> Iterator[Node]:
 def _strays(site: Site, pool: list[Node], lone: Collection[str]) -> Iterator[Node]:
     node = site.node
     if node.latex in lone and _is_symbol(node) and (site.is_factor or site.in_index):
-        yield from (other for other in pool if other.latex not in lone)
+        yield from (other for other in pool if other.latex not in lone and site.in_index == (other.text in _COUNTS))
         yield from (_ONE, _TWO) if site.parent.kind is Kind.SIGNED else ()
 
 

@@ -15,9 +15,10 @@ from itertools import islice
 from derive.discourse import Defines, Supposes
 from derive.evaluate import Effort, Outcome, screen, trial
 from derive.inquiry import numbers, parts
+from derive.inquiry.assumptions import Assumption
 from derive.inquiry.attempts import Attempt, attempt, described, hypotheses
-from derive.inquiry.edits import OF_SHAPES, TELLING, Edit, Slip
-from derive.inquiry.evidence import Evidence, Gap, Missing, Result, View
+from derive.inquiry.edits import SWEEPING, TELLING, Edit, Slip
+from derive.inquiry.evidence import Evidence, Gap, Missing, Repair, Result, View
 from derive.inquiry.posing import Posed, Setting, pose, setting_for
 from derive.inquiry.regions import examine_region
 from derive.inquiry.repairs import assuming, repair, rescue, shape_repair
@@ -256,63 +257,32 @@ def _with_shape_repair(whole: Attempt) -> Evidence:
 
 def _diagnosed(failed: Attempt) -> Evidence:
     """All that can be learnt about why it fails."""
-    posed, obligation, view = failed.posed, failed.setting.obligation, failed.evidence.view
+    posed, obligation = failed.posed, failed.setting.obligation
     if posed is None or not failed.claims:
         return failed.evidence
-    claim, places = failed.claims[0]
-    one_sided = _one_sided(claim)
-    if is_unevaluated(sides(posed.step)[0]):  # a moment or a derivative loses many a symbol of a definition
-        one_sided = [symbol for symbol in one_sided if symbol.name in mentions(posed.step)]
-    evidence = replace(
-        failed.evidence,
-        judgement=Judgement(Verdict.UNKNOWN, claim, assumptions=claim.hypotheses),
-        one_sided=tuple(symbol.name for symbol in one_sided),
-        operators=mentions(posed.step) - _quantities(posed),
-        arbitrary_functions=any(symbol.data.smooth or symbol.sort is Sort.DENSITY for symbol in claim.conclusion.free),
-        is_impossible=numbers.differ_by_a_constant(posed.under(())[0]),
-        is_arithmetic=not mentions(obligation.step),
-        gap=numbers.gap(posed, claim) if posed.step.kind is Kind.RELATION else None,
-    )
+    evidence = _measured(failed, posed)
     if obligation.task is Task.EITHER and not is_computation(obligation.step) and not obligation.is_displayed:
         return evidence
     if evidence.gap is Gap.ROUNDING or (evidence.excused and not obligation.thorough):
         return evidence
-    if view is not View.WHOLE and _may_differ_inside(obligation.step, posed, claim):
+    if evidence.view is not View.WHOLE and _may_differ_inside(obligation.step, posed, failed.claims[0][0]):
         return replace(evidence, gap=None)
-    if sign_of(posed.step) in ORDERS and not obligation.thorough:
-        # Many an inequality is meant of positive numbers only.
-        reals = [
-            symbol
-            for symbol in claim.symbols
-            if symbol.is_scalar and not symbol.is_random and symbol in claim.conclusion.free
-        ]
-        positive = Claim(claim.conclusion, (*claim.hypotheses, *(symbol > 0 for symbol in reals)))
-        if reals and screen(positive).outcome is not Outcome.REFUTED:
-            return replace(
-                evidence, excused=True, reservation="it may be meant of positive numbers only, which is not said"
-            )
-    candidates = [pair for pair in failed.claims if _may_be_mended(posed, pair[0])][:_MOST_CLAIMS]
-    found = repair(posed, [one for one, _ in candidates]) if candidates and not evidence.at_edge else None
-    if found is not None and evidence.reservation and found[0].edit.slip not in {*TELLING, *OF_SHAPES, Slip.DIRECTION}:
-        found = None  # what was not taken into account may well make two letters equal, or a term vanish
-    mended = None if found is None else found[0]
-    claim, places = (claim, places) if found is None else candidates[found[1]]
-    if mended is not None and mended.edit.slip is Slip.LETTER and _differ_in_font(mended.edit):
+    if sign_of(posed.step) in ORDERS and not obligation.thorough and _holds_if_positive(failed.claims[0][0]):
         return replace(
-            evidence, excused=True, reservation=f"it holds if ${mended.edit.old.latex}$ is ${mended.edit.new.latex}$"
+            evidence, excused=True, reservation="it may be meant of positive numbers only, which is not said"
         )
-    is_telling = mended is not None and mended.edit.slip in TELLING
-    missing = None
-    if view is View.WHOLE and obligation.task is Task.CLAIM and not is_telling and evidence.gap is None:
-        missing = rescue(claim, obligation.denied) if obligation.thorough or len(one_sided) <= 2 else None
-    if (
-        missing is not None
-        and missing.name == "centred"
-        and mended
-        and len(mended.edit.new.latex) > len(mended.edit.old.latex)
-    ):
-        missing = None  # a lost term or factor is likelier than a mean of zero that leaves the other terms standing
-    grounds = described(posed, places, Result.FAILS, view)
+    evidence = replace(
+        evidence,
+        equals_before=_equal(failed.setting, obligation.before, sides(obligation.step)[1]),
+        equals_after=_equal(failed.setting, sides(obligation.step)[0], obligation.after),
+        solves=head(posed.step.args[0]) is not None and _solves(failed.claims),
+    )
+    mended, (claim, places) = _mended(failed, posed, evidence)
+    if mended is not None and mended.edit.slip is Slip.LETTER and _differ_in_font(mended.edit):
+        same = f"it holds if ${mended.edit.old.latex}$ is ${mended.edit.new.latex}$"
+        return replace(evidence, excused=True, reservation=same)
+    missing = _missing(claim, obligation, replace(evidence, repair=mended))
+    grounds = described(posed, places, Result.FAILS, evidence.view)
     evidence = replace(
         evidence,
         used=tuple(sorted({*evidence.used, *grounds.used})),
@@ -320,29 +290,73 @@ def _diagnosed(failed: Attempt) -> Evidence:
         conventions=grounds.conventions,
         repair=mended,
         missing=missing and Missing(missing.name, missing.sentence, missing.standard),
-        equals_before=_equal(failed.setting, obligation.before, sides(obligation.step)[1]),
-        equals_after=_equal(failed.setting, sides(obligation.step)[0], obligation.after),
-        solves=head(posed.step.args[0]) is not None and _solves(failed.claims),
     )
-    may_accuse = (
-        mended
-        or missing
-        or evidence.gap
-        or evidence.is_impossible
-        or evidence.equals_after
-        or not one_sided
-        or obligation.thorough
+    hints = (mended, missing, evidence.gap, evidence.is_impossible, evidence.equals_after, not evidence.one_sided)
+    return (
+        replace(evidence, judgement=_refutation(claim, missing, obligation))
+        if obligation.thorough or any(hints)
+        else evidence
     )
-    if not may_accuse:
-        return evidence
-    tried = trial(
-        claim, effort=Effort.NORMAL if obligation.thorough or screen(claim).outcome is Outcome.HELD else Effort.QUICK
-    )
-    assumptions = assuming(claim, missing).hypotheses if missing else claim.hypotheses
+
+
+def _measured(failed: Attempt, posed: Posed) -> Evidence:
+    """With what the failing claim shows at a glance."""
+    claim = failed.claims[0][0]
+    one_sided = _one_sided(claim)
+    if is_unevaluated(sides(posed.step)[0]):  # a moment or a derivative loses many a symbol of a definition
+        one_sided = [symbol for symbol in one_sided if symbol.name in mentions(posed.step)]
     return replace(
-        evidence,
-        judgement=Judgement(Verdict.REFUTED, claim, tried.reason, assumptions, counterexample=tried.counterexample),
+        failed.evidence,
+        judgement=Judgement(Verdict.UNKNOWN, claim, assumptions=claim.hypotheses),
+        one_sided=tuple(symbol.name for symbol in one_sided),
+        operators=mentions(posed.step) - _quantities(posed),
+        arbitrary_functions=any(symbol.data.smooth or symbol.sort is Sort.DENSITY for symbol in claim.conclusion.free),
+        is_impossible=numbers.differ_by_a_constant(posed.under(())[0]),
+        is_arithmetic=not mentions(failed.setting.obligation.step),
+        gap=numbers.gap(posed, claim) if posed.step.kind is Kind.RELATION else None,
     )
+
+
+def _holds_if_positive(claim: Claim) -> bool:
+    """Many an inequality is meant of positive numbers only."""
+    reals = [one for one in claim.symbols if one.is_scalar and not one.is_random and one in claim.conclusion.free]
+    positive = Claim(claim.conclusion, (*claim.hypotheses, *(symbol > 0 for symbol in reals)))
+    return bool(reals) and screen(positive).outcome is not Outcome.REFUTED
+
+
+def _mended(failed: Attempt, posed: Posed, evidence: Evidence) -> tuple[Repair | None, tuple[Claim, tuple[int, ...]]]:
+    """A repair, if there is one, and the failing claim under whose hypotheses it was found."""
+    plainest, *fuller = failed.claims
+    mendable = (pair for pair in (plainest, *fuller[::-1]) if evidence.equals_after or _may_be_mended(posed, pair[0]))
+    candidates = list(islice(mendable, _MOST_CLAIMS))
+    found = repair(posed, [claim for claim, _ in candidates]) if candidates and not evidence.at_edge else None
+    if found is None:
+        return None, plainest
+    # What was not taken into account may well make two letters equal, or a term vanish.
+    is_weak = bool(evidence.reservation) and found[0].edit.slip in SWEEPING and not evidence.equals_after
+    return (None, plainest) if is_weak else (found[0], candidates[found[1]])
+
+
+def _missing(claim: Claim, obligation: Obligation, evidence: Evidence) -> Assumption | None:
+    edit = None if evidence.repair is None else evidence.repair.edit
+    if evidence.view is not View.WHOLE or obligation.task is not Task.CLAIM or evidence.gap is not None:
+        return None
+    if (edit is not None and edit.slip in TELLING) or (len(evidence.one_sided) > 2 and not obligation.thorough):
+        return None
+    missing = rescue(claim, obligation.denied)
+    # A lost term or factor is likelier than a mean of zero that leaves the other terms standing.
+    is_longer = edit is not None and len(edit.new.latex) > len(edit.old.latex)
+    return None if missing is not None and missing.name == "centred" and is_longer else missing
+
+
+def _refutation(claim: Claim, missing: Assumption | None, obligation: Obligation) -> Judgement:
+    effort = Effort.NORMAL if obligation.thorough or screen(claim).outcome is Outcome.HELD else Effort.QUICK
+    tried = trial(claim, effort=effort)
+    if tried.seems_false:  # a hypothesis that always holds can only be sampled, and is not needed
+        needed = tuple(one for one in claim.hypotheses if screen(Claim(one)).outcome is not Outcome.HELD)
+        tried = trial(Claim(claim.conclusion, needed), effort=effort)
+    assumptions = assuming(claim, missing).hypotheses if missing else claim.hypotheses
+    return Judgement(Verdict.REFUTED, claim, tried.reason, assumptions, counterexample=tried.counterexample)
 
 
 def _quantities(posed: Posed) -> set[str]:

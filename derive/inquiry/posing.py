@@ -10,7 +10,7 @@ from derive.discourse import Declares, Defines, Supposes, proposition
 from derive.inquiry.roots import causal
 from derive.latex.reading import Hint, Kind, Node, ReadError, Reading, Scope, ShapeClash, mentions, read, readings
 from derive.scoping import Obligation, Standing
-from derive.scoping.forms import averaged, signature_of
+from derive.scoping.forms import averaged, calls, is_probability, sides, signature_of
 from derive.scoping.obligation import IN_FORCE
 from derive.terms import (
     AVERAGING,
@@ -111,7 +111,7 @@ def setting_for(
     for said in definitions.values():
         scope.define(said.left, said.body)
     setting = Setting(obligation, scope, definitions, {})
-    return setting.with_hints(dict.fromkeys(_constants(setting), Hint(random=False)))
+    return setting.with_hints(dict.fromkeys(_constants(setting) | _thresholds(setting), Hint(random=False)))
 
 
 def _declare(scope: Scope, said: Declares, defined: set[str]) -> None:
@@ -143,6 +143,17 @@ def _constants(setting: Setting) -> frozenset[str]:
     typed = {key for key in setting.reach(step) if key in hints and hints[key].form is not None}
     kept = {*setting.scope.symbols, *setting.scope.entries, *setting.obligation.described}
     return frozenset(typed - random - unexplained - kept)
+
+
+def _thresholds(setting: Setting) -> frozenset[str]:
+    r"""In $P(X \ge t) \le 1 / t^2$, a letter that stands outside the probability as well is a number."""
+    step, scope = setting.obligation.step, setting.scope
+    left, right = sides(step)
+    if not is_probability(left) or any(part.kind is Kind.GIVEN for part in step.walk()):
+        return frozenset()
+    inside = frozenset().union(*map(mentions, (*averaged(right), *filter(is_probability, calls(right)))))
+    outside = mentions(left.factors[1]) & mentions(right) - inside
+    return frozenset(key for key in outside if key not in scope.symbols and scope.hints.get(key, Hint()).random is None)
 
 
 def without_unreadable(setting: Setting, step: Node) -> Setting | None:

@@ -9,9 +9,9 @@ from itertools import chain, islice
 
 from derive.evaluate import Effort, Outcome, screen, trial
 from derive.inquiry.assumptions import Assumption, assumptions
-from derive.inquiry.edits import OF_SHAPES, Edit, Slip, edits
+from derive.inquiry.edits import OF_SHAPES, SWEEPING, Edit, Slip, edits
 from derive.inquiry.evidence import Repair
-from derive.inquiry.parts import OPAQUE
+from derive.inquiry.parts import OPAQUE, bound_in
 from derive.inquiry.posing import Posed, Setting, at_one_outcome, pose
 from derive.inquiry.ratios import scalings, solved_numbers
 from derive.inquiry.weights import reweighted
@@ -23,9 +23,8 @@ from derive.terms import AVERAGING, SCALAR, Claim, Op, TermError, eq, subterms, 
 
 # Parts of formulas typed in one search. A long step gets fewer edits.
 _WORK = 3_000
-_SWEEPING = (Slip.LETTER, Slip.FACTOR, Slip.TERM)
-_KEEPING_PARTS = frozenset(Slip) - {*_SWEEPING, Slip.STRAY, Slip.POWER}  # these leave an unread part as it is
-_RESHAPING = frozenset({*OF_SHAPES, *_SWEEPING, Slip.POWER, Slip.INDEX, Slip.STRAY})
+_KEEPING_PARTS = frozenset(Slip) - {*SWEEPING, Slip.STRAY, Slip.POWER}  # these leave an unread part as it is
+_RESHAPING = frozenset({*OF_SHAPES, *SWEEPING, Slip.POWER, Slip.INDEX, Slip.STRAY})
 _MOST_EDITS = 300
 _FEWEST_LEAVES = 7  # below these, swapping or dropping a symbol mends almost anything
 _FIRST_EDITS = 8
@@ -87,9 +86,10 @@ def _candidates(
     is_equation = sign_of(step) not in ORDERS
     weighted, found = reweighted(setting, step, claims) if is_equation else (frozenset(), iter(()))
     hidden = [Node(Kind.NAME, one.name) for one in claim.symbols if not one.data.arity and "_" not in one.name]
-    blind = (
-        edit for edit in edits(step, hidden, obligation.lone, weighted) if _is_worth_trying(edit, claim, obligation)
-    )
+    bodies = [said.body for said in setting.definitions.values() if said.left == sides(step)[0]]
+    neighbours = [side for side in (obligation.after, obligation.before, *bodies) if side is not None]
+    offered = edits(step, hidden, obligation.lone | _escaped(step, claim), weighted, neighbours)
+    blind = (edit for edit in offered if _is_worth_trying(edit, claim, obligation))
     scaled = (edit for edit in scalings(step, claim) if _is_worth_trying(edit, claim, obligation))
     is_calculation = obligation.task is Task.CLAIM and (
         obligation.continues or is_unevaluated(obligation.step) or not relates_quantities(step)
@@ -101,6 +101,11 @@ def _candidates(
     yield from islice(chain(islice(blind, _FIRST_EDITS), scaled, blind), count)
     if is_equation:
         yield from solved_numbers(step, claim, lambda mended: next(iter(typed(mended)), None))
+
+
+def _escaped(step: Node, claim: Claim) -> set[str]:
+    """The indices that a sum of the step binds, and that also stand outside any sum."""
+    return {symbol.name for symbol in claim.conclusion.free if symbol.is_integer} & bound_in(step)
 
 
 def _is_called(edit: Edit, step: Node) -> bool:
@@ -160,7 +165,7 @@ def _is_worth_trying(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
         # Most edits that make an inequality hold do so by making it say less.
         is_power = slip is Slip.POWER and edit.old.core == edit.new.core and _is_fixed(edit.old.core, claim)
         return slip is Slip.DIRECTION or is_power
-    if slip in (*_SWEEPING, Slip.STRAY):
+    if slip in (*SWEEPING, Slip.STRAY):
         return obligation.thorough or _may_sweep(edit, claim, obligation)
     if slip is Slip.TRANSPOSE or (slip is Slip.ORDER and edit.old.kind is Kind.PRODUCT):
         is_idle = all(symbol.shape == SCALAR for symbol in conclusion.free)
@@ -174,12 +179,14 @@ def _is_worth_trying(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
 def _may_sweep(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
     """Swapping, adding or dropping a symbol means something only in a calculation, and between like things."""
     step, old, new = obligation.step, edit.old, edit.new
-    if sum(not part.args for part in edit.step.walk()) < _FEWEST_LEAVES and not is_unevaluated(step):
+    is_worked = is_unevaluated(step) or (obligation.continues and head(sides(step)[0]) is None)
+    if sum(not part.args for part in edit.step.walk()) < _FEWEST_LEAVES and not is_worked:
         return False
     if edit.slip is Slip.STRAY:
         return True
     random = {symbol.name for symbol in claim.symbols if symbol.is_random}
-    is_unlike = any((old.core.text in kind) != (new.core.text in kind) for kind in (INDEX_LETTERS, random))
+    kinds = (random,) if len(edit.path) == 1 else (INDEX_LETTERS, random)
+    is_unlike = any((old.core.text in kind) != (new.core.text in kind) for kind in kinds)
     if edit.slip is Slip.LETTER and (is_unlike or (_is_called(edit, step) and not obligation.continues)):
         return False
     # A symbol is often given another value, so that dropping or swapping a part of that value means little.
@@ -200,8 +207,8 @@ def _says_nothing(edit: Edit) -> bool:
     """Any equation can be "mended" into $a = a$."""
     spelt = [re.sub(r"[(){}\[\] +]|\\cdot", "", side.latex) for side in sides(edit.step)]
     left, right = (sorted(part.text for part in side.walk() if part.kind is Kind.NAME) for side in sides(edit.step))
-    is_rearranged = edit.slip in (Slip.LETTER, Slip.FACTOR, Slip.TERM) and left == right
-    is_rearranged |= edit.slip is Slip.LETTER and edit.new in sides(edit.step)
+    is_rearranged = edit.slip in SWEEPING and left == right
+    is_rearranged |= edit.slip is Slip.LETTER and edit.new in sides(edit.step) and len(edit.path) > 1
     is_empty = (
         edit.new.kind is Kind.SUP and edit.new.core.text == r"\int" and edit.new.args[0].args[1:] == edit.new.args[1:]
     )

@@ -12,7 +12,7 @@ from functools import cached_property, lru_cache, reduce
 from typing import TypeVar
 
 from derive.discourse import Declares, Defines, Depends, Math, Supposes, Unread, Varies, Withdraws
-from derive.latex.reading import Form, Hint, Node, Signature, Span, head, mentions
+from derive.latex.reading import Form, Hint, Kind, Node, Signature, Span, head, mentions
 from derive.latex.reading.heads import INDEX_LETTERS
 from derive.scoping.extents import Extent, Extents, Part
 from derive.scoping.forms import ORDERS, is_probability, signature_of, variants
@@ -26,6 +26,7 @@ MAX_REACH = 120  # symbols that one step reaches through definitions and hypothe
 
 # A later one of these, about the same symbol, takes the place of an earlier one.
 _EXCLUSIVE = {"law": "law", "noise": "law", "mean": "mean", "variance": "variance", "value": "value", "model": "model"}
+_PASSING = INDEX_LETTERS | {*"fgh"}  # letters that the next section uses afresh, without a word
 _NUMBERS = (Form.SCALAR, Form.INTEGER, Form.SIZE)
 
 Content = Declares | Defines | Supposes | Unread | Depends | Withdraws | Varies
@@ -100,7 +101,7 @@ class Entry:
             or self.extent.part in (Part.ROW, Part.SENTENCE)
             or bool(self.signature and self.signature.slots)
         )
-        local |= bool(self.signature and self.signature.key in INDEX_LETTERS and not self.is_current)
+        local |= bool(self.signature and self.signature.key in _PASSING and not self.is_current)
         return not self.lapsed and (isinstance(self.content, Declares) or (self.signature is not None and not local))
 
     def premise(self, paragraph: Extent) -> Premise:
@@ -124,6 +125,7 @@ class Environment:
     def __init__(self) -> None:
         self.extents = Extents()
         self.seen: set[str] = set()  # every symbol of the formulas so far
+        self.recent_cues: frozenset[str] = frozenset()  # of this sentence and the one before
         self.offers_options = False  # the formulas at hand are the options of a question, some of them false
         self.pinning: Extent | None = None
         self._entries: dict[str, list[Entry]] = {}  # what names no symbol is under the empty key
@@ -203,6 +205,8 @@ class Environment:
                 entry.forgotten = True
             elif standing is Standing.STATED and extent.part is not Part.SENTENCE and self._is_rival(entry, said):
                 entry.lapsed = True
+        if standing is Standing.STATED and said.nodes[0].is_a(Kind.RELATION, r"\in"):
+            self.renew(said.nodes[0].args[0].latex)
         # "Suppose $\mu = 0$" bears on $x$, if $\mu$ is defined as its mean.
         keys = self.through_definitions(said.subjects) if said.name in ("", "value") else said.subjects
         self.add(said, sorted(keys), standing, extent, origin)

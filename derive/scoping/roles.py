@@ -16,6 +16,7 @@ from derive.scoping.forms import (
     calls,
     is_computation,
     is_constant,
+    is_derivative,
     is_moment,
     is_probability,
     is_unevaluated,
@@ -54,7 +55,8 @@ def role_of(environment: Environment, step: WrittenStep) -> Role:
         return _of_continuation(step)
     if force in SUPPOSING or force in (Force.ASSIGNED, Force.CRITERION):
         return Role.EITHER if is_computation(step.node) else Role.GIVEN
-    if force is Force.REQUIRED:
+    is_set_to_zero = is_derivative(step.left) and step.right.text == "0"
+    if force is Force.REQUIRED or (is_set_to_zero and "stationary_point" in environment.recent_cues):
         return Role.EITHER
     if step.is_equation and signature_of(step.left, step.right) is not None and not is_probability(step.left):
         return _of_symbol(environment, step)

@@ -41,6 +41,7 @@ class WrittenStep:
     sign: Span
     before: Node | None = None  # in a run of equals signs, the side before its left one
     after: Node | None = None
+    is_proved_below: bool = False  # it is a theorem's claim, taken up again where the proof ends
 
     @property
     def origin(self) -> Origin:
@@ -66,6 +67,8 @@ class WrittenStep:
     def is_continuation(self) -> bool:
         """Whether an earlier sign leads to it, so that it is a line of a calculation."""
         chain = self.statement.chain
+        if self.is_proved_below:
+            return True
         earlier = [sign.text for sign in chain.signs[: self.place]]
         if earlier[-1:] in ([r"\to"], [r"\mapsto"]):
             return False

@@ -27,6 +27,8 @@ class Record:
     is_loose: bool = False  # the words allow it to be inexact, or its logarithms or angles to be in other units
     names_the_missing: bool = False  # the words mention the missing assumption, without saying of what
     after_wrong_side: bool = False  # the step before it in its chain was found wrong
+    differs_from_its_proof: bool = False  # a theorem gives a symbol one formula, and its proof ends in another
+    reverses_a_line: bool = False  # an undecided line bounds the same two sides, as in a proof that they are equal
     repeats_a_slip: bool = False  # the same edit has mended an earlier step
     stands_alone: bool = False  # it was asked about by itself, with all that it assumes
 
@@ -46,7 +48,9 @@ class Record:
     @property
     def turns_plainly(self) -> bool:
         """Whether an inequality can be blamed for its direction: two undecided bounds may both be true."""
-        return Standing.UNDECIDED not in self.rests_on and not self.evidence.arbitrary_functions
+        if Standing.UNDECIDED in self.rests_on:
+            return not self.reverses_a_line
+        return not self.evidence.arbitrary_functions
 
     @property
     def has_shape_repair(self) -> bool:

@@ -204,6 +204,7 @@ _ACCUSING = (
         ),
         REFUTED,
     ),
+    Rule("differs from its proof", lambda r: r.differs_from_its_proof and r.evidence.repair and r.is_firm, REFUTED),
     Rule(
         "off by a constant",
         lambda r: (
