@@ -21,7 +21,7 @@ from derive.inquiry.edits import SWEEPING, TELLING, Edit, Slip
 from derive.inquiry.evidence import Evidence, Gap, Missing, Repair, Result, View
 from derive.inquiry.posing import Posed, Setting, pose, setting_for
 from derive.inquiry.regions import examine_region
-from derive.inquiry.repairs import assuming, repair, rescue, shape_repair
+from derive.inquiry.repairs import assuming, holds, repair, rescue, shape_repair
 from derive.inquiry.standard import compare
 from derive.judge import may_have_no_value
 from derive.latex.reading import Kind, Node, ReadError, ShapeClash, head, mentions, read, relation
@@ -334,6 +334,9 @@ def _mended(failed: Attempt, posed: Posed, evidence: Evidence) -> tuple[Repair |
         return None, plainest
     # What was not taken into account may well make two letters equal, or a term vanish.
     is_weak = bool(evidence.reservation) and found[0].edit.slip in SWEEPING and not evidence.equals_after
+    if found[0].edit.slip is Slip.DIRECTION and candidates[found[1]] is not plainest:
+        # A bound that holds the other way whatever was said, as a probability is at most 1, may hold both ways.
+        is_weak = holds(Claim(found[0].claim.conclusion, plainest[0].hypotheses))
     return (None, plainest) if is_weak else (found[0], candidates[found[1]])
 
 
@@ -427,5 +430,6 @@ def _solves(claims: tuple[tuple[Claim, tuple[int, ...]], ...]) -> bool:
     lines = {one for claim, _ in claims[1:] for one in claim.hypotheses if one not in stated and one.op is Op.EQ}
     return conclusion.op is Op.EQ and any(
         screen(Claim(line, (*stated, conclusion))).outcome is Outcome.HELD
+        and screen(Claim(line, stated)).outcome is Outcome.REFUTED
         for line in sorted(lines, key=lambda one: one.key)[:2]
     )

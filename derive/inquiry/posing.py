@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -9,8 +10,9 @@ from itertools import islice
 from derive.discourse import Declares, Defines, Supposes, proposition
 from derive.inquiry.roots import causal
 from derive.latex.reading import Hint, Kind, Node, ReadError, Reading, Scope, ShapeClash, mentions, read, readings
+from derive.latex.reading.heads import is_capital
 from derive.scoping import Obligation, Standing
-from derive.scoping.forms import averaged, calls, is_probability, sides, signature_of
+from derive.scoping.forms import averaged, sides, signature_of
 from derive.scoping.obligation import IN_FORCE
 from derive.terms import (
     AVERAGING,
@@ -34,6 +36,7 @@ from derive.terms import (
 )
 
 MAX_READINGS = 4
+_THRESHOLD = re.compile(r"[a-df-z]|\\(delta|lambda|tau|alpha)")
 _MOMENTS = (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
 _DEFINING = frozenset({*IN_FORCE, Standing.CONDITION, Standing.UNDECIDED})
 
@@ -146,14 +149,15 @@ def _constants(setting: Setting) -> frozenset[str]:
 
 
 def _thresholds(setting: Setting) -> frozenset[str]:
-    r"""In $P(X \ge t) \le 1 / t^2$, a letter that stands outside the probability as well is a number."""
-    step, scope = setting.obligation.step, setting.scope
-    left, right = sides(step)
-    if not is_probability(left) or any(part.kind is Kind.GIVEN for part in step.walk()):
-        return frozenset()
-    inside = frozenset().union(*map(mentions, (*averaged(right), *filter(is_probability, calls(right)))))
-    outside = mentions(left.factors[1]) & mentions(right) - inside
-    return frozenset(key for key in outside if key not in scope.symbols and scope.hints.get(key, Hint()).random is None)
+    r"""In an event such as $|X - \mu| \ge t$, which has its random quantity, the other small letters are numbers."""
+    scope, found = setting.scope, set[str]()
+    for event in (
+        part for side in sides(setting.obligation.step) for part in side.walk() if part.kind is Kind.RELATION
+    ):
+        random = {key: scope.hints.get(key, Hint()).random for key in setting.reach(event)}
+        if any(is_random or (is_random is None and is_capital(key)) for key, is_random in random.items()):
+            found.update(key for key in mentions(event) if random[key] is None and _THRESHOLD.fullmatch(key))
+    return frozenset(found - scope.symbols.keys() - {_key(said) for said in setting.definitions.values()})
 
 
 def without_unreadable(setting: Setting, step: Node) -> Setting | None:

@@ -112,6 +112,10 @@ def _is_called(edit: Edit, step: Node) -> bool:
     return any(call.args[0].core == edit.old.core for call in calls(step))
 
 
+def _swaps_a_function(edit: Edit, step: Node) -> bool:
+    return edit.slip is Slip.LETTER and {edit.old.latex, edit.new.latex} <= {call.args[0].latex for call in calls(step)}
+
+
 def _is_explicable(edit: Edit, claim: Claim, restricted: frozenset[str]) -> bool:
     """Whether it only negates a random variable, or raises a quantity to a power, that may be symmetric or binary."""
     changed = mentions(edit.old) - INDEX_LETTERS
@@ -121,7 +125,8 @@ def _is_explicable(edit: Edit, claim: Claim, restricted: frozenset[str]) -> bool
         and changed <= {symbol.name for symbol in claim.conclusion.free} | {edit.old.latex}
         and not changed.isdisjoint(restricted)
     )
-    return is_own and (edit.slip is Slip.POWER or (edit.slip is Slip.SIGN and not random.isdisjoint(changed)))
+    is_power = edit.slip is Slip.POWER and "'" not in edit.old.latex
+    return is_own and (is_power or (edit.slip is Slip.SIGN and not random.isdisjoint(changed)))
 
 
 def shape_repair(setting: Setting, step: Node, places: Collection[int], is_declared: bool) -> Repair | None:
@@ -135,7 +140,7 @@ def shape_repair(setting: Setting, step: Node, places: Collection[int], is_decla
     slips = _RESHAPING if is_declared else OF_SHAPES
     offered = sorted(
         (edit for edit in islice(edits(step, hidden), _MOST_EDITS) if edit.slip in slips),
-        key=lambda edit: (edit.slip not in OF_SHAPES, edit.new not in hidden),
+        key=lambda edit: (not _swaps_a_function(edit, step), edit.slip not in OF_SHAPES, edit.new not in hidden),
     )
     for edit in islice((edit for edit in offered if not _says_nothing(edit)), count):
         try:
@@ -168,7 +173,8 @@ def _is_worth_trying(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
     if slip in (*SWEEPING, Slip.STRAY):
         return obligation.thorough or _may_sweep(edit, claim, obligation)
     if slip is Slip.TRANSPOSE or (slip is Slip.ORDER and edit.old.kind is Kind.PRODUCT):
-        is_idle = all(symbol.shape == SCALAR for symbol in conclusion.free)
+        scalars = {symbol.name for symbol in conclusion.free if symbol.shape == SCALAR}
+        is_idle = len(scalars) == len(conclusion.free) or scalars >= mentions(edit.old)
         return not is_idle and not _inverts_a_constraint(edit, claim)
     orders = [part.args[0].name for part in subterms(conclusion) if part.op is Op.BIG_O]
     return not (

@@ -53,7 +53,7 @@ def begin(environment: Environment, parsed: ParsedSentence) -> None:
     if not parsed.sentence.opens_paragraph:
         extents.next_sentence()
     else:
-        extents.next_paragraph()
+        extents.next_paragraph(has_text=True)
         carries_on = analysis.turn is Turn.FURTHER or Force.CONCLUDED in [force for _, force in analysis.forces[:1]]
         if case is not None and case.name == Turn.EXAMPLE.value and case.has_claims and not carries_on:
             extents.close(case)

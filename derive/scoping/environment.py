@@ -21,7 +21,7 @@ from derive.scoping.obligation import LINES, Premise, Standing
 MAX_ENTRIES = 24  # kept about one symbol: the newest
 MAX_HYPOTHESES = 24  # of one step
 MAX_LINES = 8  # earlier lines that a step may follow from
-NEAR_PARAGRAPHS = 24  # beyond these, a letter may have been reused with no word or heading to show it
+NEAR_PARAGRAPHS = 20  # beyond these, a letter may have been reused with no word or heading to show it
 MAX_REACH = 120  # symbols that one step reaches through definitions and hypotheses
 
 # A later one of these, about the same symbol, takes the place of an earlier one.

@@ -67,10 +67,10 @@ class Extents:
         self.sentence.is_open = False
         self.sentence = Extent(Part.SENTENCE)
 
-    def next_paragraph(self) -> None:
+    def next_paragraph(self, *, has_text: bool = False) -> None:
         self.next_sentence()
         self.paragraph.is_open = False
-        self.paragraph = Extent(Part.PARAGRAPH, level=self.paragraph.level + 1)
+        self.paragraph = Extent(Part.PARAGRAPH, level=self.paragraph.level + has_text)
 
     def open(self, extent: Extent) -> Extent:
         self.stack.append(extent)

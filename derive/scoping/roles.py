@@ -131,7 +131,8 @@ def _of_symbol(environment: Environment, step: WrittenStep) -> Role:
     if step.force is Force.CONCLUDED or (passage is not None and passage.name == THEOREM):
         is_fresh = known is None and is_new(environment, step.left) and not is_constant(step.right)
         is_fresh &= not _is_part_of_something_defined(environment, step.left)
-        return Role.EITHER if is_fresh and not step.statement.math.display else Role.CLAIM
+        is_named = known is None and _names_a_function(step)
+        return Role.EITHER if is_named or (is_fresh and not step.statement.math.display) else Role.CLAIM
     if known is None and _is_part_of_something_defined(environment, step.left) and not is_constant(step.right):
         return Role.CLAIM
     if known is None and _solves_its_model(environment, step):
@@ -143,6 +144,13 @@ def _of_symbol(environment: Environment, step: WrittenStep) -> Role:
         return Role.CLAIM if is_unevaluated(body) and not is_unevaluated(step.right) else Role.EITHER
     may_repeat = known is not None and (step.statement.math.display or known.in_force)
     return Role.EITHER if may_repeat or (known is None and _is_constrained(environment, step)) else Role.GIVEN
+
+
+def _names_a_function(step: WrittenStep) -> bool:
+    """As the objective of "so we minimise", or the opening of a calculation."""
+    written = head(step.left)
+    is_objective = not step.statement.cues.isdisjoint(("minimum", "maximum"))
+    return written is not None and bool(written.arguments) and (is_objective or step.after is not None)
 
 
 def _is_part_of_something_defined(environment: Environment, node: Node) -> bool:

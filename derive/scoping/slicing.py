@@ -49,6 +49,9 @@ def slice_for(
         if entry not in relations and entry.in_force and isinstance(entry.content, Supposes)
         for key in entry.keys
     }
+    # That every member has the mean $\mu$ says something, even where nothing else names $\mu$.
+    relations = [entry for entry in relations if not entry.pinned and not getattr(entry.content, "indices", ())]
+    described.update(key for entry in entries if entry.pinned for key in entry.keys)
     kept = _closed(environment, [*relations, *lines], step.node, near | described)
     entries = sorted([*(entry for entry in entries if entry not in relations), *kept], key=lambda entry: entry.number)
     known = keys.union(*(entry.keys for entry in entries))

@@ -151,7 +151,7 @@ _EXCUSING = (
     ),
     Rule(
         "one solution of several",
-        lambda r: r.evidence.solves and not r.may_be_given,
+        lambda r: r.evidence.solves and not r.may_be_given and not r.differs_from_its_proof,
         UNKNOWN,
         "it satisfies an earlier condition, which has other solutions too",
         Cause.HYPOTHESIS,
