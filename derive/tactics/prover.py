@@ -262,6 +262,7 @@ _CITING: dict[Op, tuple[Tactic, ...]] = {
         inverses.by_mixed_products,
         inverses.by_determinant_lemma,
         inverses.by_penrose,
+        squares.by_lengths,
         spectra.by_rayleigh_optimum,
     ),
     Op.SEMIDEFINITE: (squares.by_completing_a_square,),
@@ -272,6 +273,7 @@ _CITING_FOR_ORDER: tuple[Tactic, ...] = (
     tangents.by_tangents,
     tangents.by_means,
     spectra.by_signs_of_definite,
+    inverses.by_simpler_inverses,
 )
 _CITING_FOR_SCALARS: tuple[Tactic, ...] = (ranks.by_rank, spectra.by_eigenvectors, spectra.in_an_eigenbasis)
 _ORDER: tuple[Tactic, ...] = (

@@ -8,13 +8,13 @@ of the difference of their h. For scalars, Cauchy–Schwarz bounds their cross t
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations, islice
+from itertools import combinations, islice, product
 from typing import NamedTuple
 
 from derive import kernel
 from derive.kernel import Theorem, tautology
 from derive.kernel.normal.matrices import letters_of
-from derive.kernel.normal.polynomials import Word, joined, term_of
+from derive.kernel.normal.polynomials import Word, joined, subtract, term_of
 from derive.tactics import lemmas
 from derive.tactics.citing import Advice, credit, from_facts, parts_of, reduced, try_citing, written_out
 from derive.tactics.context import Context, NotProved, attempt
@@ -69,17 +69,44 @@ def _comparable(first: list[Square], second: list[Square]) -> tuple[Square, Squa
     return next(pairs, None)
 
 
-def _completions(context: Context, matrix: Term) -> Iterator[tuple[Term, Square]]:
-    """Multiples of squares that the matrix may be."""
+def _completions(context: Context, matrix: Term) -> Iterator[tuple[Term, list[Square]]]:
+    """Multiples of sums of squares that the matrix may be."""
     poly, unit = context.poly(matrix), identity(matrix.shape[0])
-    yield ONE, Square(matrix, unit)
+    yield ONE, [Square(matrix, unit)]
     for fact in context.facts:
         if fact.is_plain and fact.statement.op in (Op.DEFINITE, Op.SEMIDEFINITE):
-            yield from ((ONE, square) for square in _of_blocks(context, fact.statement.args[0], matrix))
-    for ((factors, high), c), ((_, low), d) in islice(((a, b) for a in poly.items() for b in poly.items()), 16):
-        pair = c > 0 > d and _comparable(*(list(_as_squares(context, word, unit)) for word in (high, low)))
-        if pair:
-            yield term_of({(factors, ()): c}), Square(pair[0].root - pair[1].root, pair[0].metric)
+            yield from ((ONE, [square]) for square in _of_blocks(context, fact.statement.args[0], matrix))
+    for ((factors, high), c), ((_, low), d) in islice(product(poly.items(), repeat=2), 16):
+        if c > 0 > d:
+            larger, smaller = (list(_as_squares(context, word, unit)) for word in (high, low))
+            for ways, rest in [(smaller, []), *_summands(context, smaller)]:
+                if pair := _comparable(larger, ways):
+                    yield term_of({(factors, ()): c}), [Square(pair[0].root - pair[1].root, pair[0].metric), *rest]
+    # M is K⁻¹ (K M K) K⁻¹, and what stands between may be evidently semidefinite.
+    for K in (part.args[0] for part in parts_of(matrix, Op.INVERSE) if part.shape == matrix.shape):
+        if len(context.poly(K)) > 1:
+            between = right_side(context.simplified(make(Op.MUL, K, matrix, K)))
+            if inv(K) not in parts_of(between, Op.INVERSE):
+                yield ONE, [Square(inv(K), between)]
+
+
+def _summands(context: Context, ways: list[Square]) -> Iterator[tuple[list[Square], list[Square]]]:
+    """Where a metric is a sum, the ways to write one summand's square, and the square of the rest."""
+    for root, metric in ways:
+        poly = context.poly(metric)
+        for monomial in poly if len(poly) > 1 else ():
+            if not monomial[0] and poly[monomial] == 1:
+                rest = term_of(subtract(poly, {monomial: 1}), metric.shape)
+                yield list(_as_squares(context, monomial[1], root)), [Square(root, rest)]
+
+
+def _is_sum_of_squares(context: Context, front: Term, squares: list[Square]) -> Theorem:
+    """⊢ this multiple of their sum is semidefinite."""
+    whole, *others = (context.settled(lemmas.semidefinite_sandwich(context, K=W, B=root)) for root, W in squares)
+    for other in others:
+        added = lemmas.semidefinite_sum(context, c=1, A=whole.conclusion.args[0], K=other.conclusion.args[0])
+        whole = context.knowing(whole, other).settled(added)
+    return context.knowing(whole).settled(lemmas.semidefinite_multiple(context, c=front, A=whole.conclusion.args[0]))
 
 
 def _of_blocks(context: Context, known: Term, matrix: Term) -> Iterator[Square]:
@@ -110,15 +137,19 @@ def by_completing_a_square(context: Context, goal: Term) -> Theorem:
         if advice and (theorem := attempt(context.restated, advice.facts[0], right_side(same))):
             credit(context, [advice])
             return tautology(goal, same, theorem)
-    for front, square in _completions(context, matrix):
-        whole = make(Op.MUL, front, square.value)
-        if equation := attempt(context.prove, eq(matrix, whole)):
-            sandwich = context.settled(lemmas.semidefinite_sandwich(context, K=square.metric, B=square.root))
-            scaled = lemmas.semidefinite_multiple(context, c=front, A=sandwich.conclusion.args[0])
-            scaled = context.restated(context.knowing(sandwich).settled(scaled), semidefinite(whole))
+    for front, squares in _completions(context, matrix):
+        whole = make(Op.MUL, front, make(Op.ADD, *(square.value for square in squares)))
+        equation = attempt(context.prove, eq(matrix, whole))
+        if equation and (sign := attempt(_is_sum_of_squares, context, front, squares)):
             moved = kernel.cut(kernel.congruence(right_side(same), semidefinite(whole)), equation)
-            return tautology(goal, same, moved, scaled)
+            return tautology(goal, same, moved, context.restated(sign, semidefinite(whole)))
     raise NotProved(goal)
+
+
+def by_lengths(context: Context, goal: Term) -> Theorem:
+    """With the square of each norm multiplied out, where the known equations can reach it."""
+    norms = parts_of(right_side(written_out(context, goal)), Op.NORM)
+    return from_facts(context, goal, [Advice([context.simplified(norm**2)]) for norm in norms])
 
 
 def _scalar_squares(context: Context, goal: Term) -> list[list[Square]]:

@@ -33,17 +33,27 @@ from derive.terms import (
 )
 
 MOST_POINTS = 4
-_CURVES = (Op.LOG, Op.EXP, Op.SQRT, Op.ABS, Op.POW, Op.INVERSE)
+_CURVES = (Op.LOG, Op.EXP, Op.SQRT, Op.ABS, Op.POW, Op.INVERSE, Op.MAX, Op.MIN)
+_CORNERED = (Op.ABS, Op.MAX, Op.MIN)
+_UNDOING = {Op.EXP: Op.LOG, Op.LOG: Op.EXP}
 x, m, w = scalar("x"), scalar("m"), scalar("w")
 _gaps_of_curve: dict[Term, list[Theorem]] = {}
+
+
+def _candidates(context: Context, curve: Term) -> list[Term]:
+    """A curve with a corner is bounded by its own pieces, and a smooth one by a tangent on one side or the other."""
+    if curve.op is Op.ABS:
+        return [curve - x, curve + x]
+    if curve.op in _CORNERED:
+        return [curve - piece if curve.op is Op.MAX else piece - curve for piece in curve.args]
+    gap = curve - make(curve.op, m, *curve.args[1:]) - context.empty().canonical(derivative(curve, x, m)) * (x - m)
+    return [gap, -gap]
 
 
 def _gaps(context: Context, curve: Term) -> list[Theorem]:
     """Theorems `gap ≥ 0`, each a distance between the curve at x and a line that touches it at m."""
     if curve not in _gaps_of_curve:
-        there = make(curve.op, m, *curve.args[1:])
-        gap = curve - there - context.empty().canonical(derivative(curve, x, m)) * (x - m)
-        wanted = [curve - x, curve + x] if curve.op is Op.ABS else [gap, -gap]
+        wanted = _candidates(context, curve)
         domains = [(), (x >= 0, m > 0), (x > 0, m > 0)]
         proofs = ([attempt(context.empty().supposing(*given).prove, side >= 0) for side in wanted] for given in domains)
         found = next((proved for both in proofs if (proved := [theorem for theorem in both if theorem])), [])
@@ -72,10 +82,11 @@ def _points(goal: Term, curve: Term, mean: Term) -> list[Term]:
     """Where the goal takes this function of something that does not vary, or else at the mean."""
     uses = [factor for part in parts_of(goal, Op.DIV, curve.op) if part.is_scalar for factor in _factors(part)]
     points = [use.args[0] for use in uses if _curve_of(use) is curve and not use.is_random]
+    points += [part for part in parts_of(goal, _UNDOING.get(curve.op, Op.TRUE)) if not part.is_random]
     points = points or [mean]
     if curve.op is Op.LOG:
         points += [ONE, *(1 / point for point in points)]
-    return [ONE] if curve.op is Op.ABS else list(dict.fromkeys(points))[:MOST_POINTS]
+    return [ONE] if curve.op in _CORNERED else list(dict.fromkeys(points))[:MOST_POINTS]
 
 
 def _averaged(context: Context, average: Term, index: Term | None, sign: Theorem) -> Theorem:
@@ -100,7 +111,7 @@ def _bounds(context: Context, average: Term, goal: Term) -> Iterator[Theorem | N
             curve, weight = _curve_of(factor), make(Op.MUL, 1, *varying[:place], *varying[place + 1 :])
             if curve is None:
                 continue
-            mean = _mean(average, index, factor.args[0])
+            mean = _mean(average, index, factor.args[0]) if len(varying) == 1 else ONE
             for point, gap in product(_points(goal, curve, mean), _gaps(context, curve)):
                 rule = kernel.instantiate(_weighted(gap), {x: factor.args[0], m: point, w: weight})
                 sign = attempt(inside.settled, rule)

@@ -17,6 +17,7 @@ u, v, x, one = T.vector("u", n), T.vector("v", n), T.vector("x", p), T.ones(n)
 c, f, g = T.scalar("c"), T.scalar("f", indices=1), T.scalar("g", indices=1)
 Y, Z, y = T.scalar("Y", random=True), T.scalar("Z", random=True), T.vector("y", n, random=True)
 N, unit, tall = inv(X.T * X), T.identity(n), (T.full_column_rank(X),)
+ridge = inv(X.T * X + c * T.identity(p))
 both = (T.symmetric(A), T.symmetric(B))
 top, bottom = T.largest_eigenvalue, T.smallest_eigenvalue
 
@@ -50,6 +51,11 @@ THEOREMS = {
         (*tall, eq(V * X, T.identity(p)), eq(T.var(y), c**2 * unit)),
     ),
     "a first component": Claim(eq(T.supremum(u, u.T * A * u, eq(norm(u), 1)), top(A)), both[:1]),
+    "a posterior variance": Claim(semidefinite(A - A * X * inv(X.T * A * X + D) * X.T * A), (definite(A), definite(D))),
+    "a ridge's variance": Claim(semidefinite(N - ridge * X.T * X * ridge), (*tall, c > 0)),
+    "a rotated length": Claim(eq(norm(Q * x), norm(x)), (T.orthogonal(Q),)),
+    "a call's value": Claim(E(T.maximum(Y, 0)) >= T.maximum(E(Y), 0)),
+    "a divergence": Claim(summed(f[i] * log(f[i] / g[i])) >= 0, (*weights, eq(summed(f[i]), 1))),
     "Weyl from below": Claim(bottom(A + B) >= bottom(A) + bottom(B), both),
     "a determinant by eigenvalues": Claim(eq(det(A), T.product(i, 1, n, u[i])), (T.has_eigenvalues(A, u),)),
     "a projection by the SVD": Claim(eq(X * N * X.T, U * U.T), (T.is_svd(X, U, D, Q),)),
