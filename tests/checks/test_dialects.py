@@ -141,6 +141,7 @@ def test_the_formula_is_found_and_nothing_else(text, suffix):
         (r"\begin{IEEEeqnarray*}{rCl}a&=&b\end{IEEEeqnarray*}", ".tex", [r"\begin{aligned}a&=&b\end{aligned}"]),
         (r"\begin{numcases}{f=}1&if $x$\end{numcases}", ".tex", [r"f=\begin{cases}1&\text{if $x$}\end{cases}"]),
         (r"\begin{empheq}[left={f=\empheqlbrace}]{align}1&x\end{empheq}", ".tex", [r"f=\begin{cases}1&x\end{cases}"]),
+        (r"\[\begin{multlined}[t][9cm]a\end{multlined}\]", ".tex", [r"\begin{multlined} a\end{multlined}"]),
         (r"\newcommand{\x}{\mbox{\boldmath$x$}}$\x = b$", ".tex", [r"\x = b"]),
         ("```{math} a = b\n```\n```{math}\nc = d\n\ne = f\n```", ".md", ["a = b", "c = d", "e = f"]),
         (r"$x\_1 &lt; y^\*$ and \\(\\{z\\}\\)", ".md", ["x_1 < y^*", r"\{z\}"]),

@@ -39,6 +39,7 @@ _LAYOUT = re.compile(
     r"\(\\#[^()\s]+\)|\\l?eqno\s*(?:\{\([^()]*\)\}|\([^()]*\))|\\(?:pause|onslide|displaybreak|MoveEqLeft)\b(?:\[[\d.]+\]|<[^<>]*>)?"
     r"|\\IEEE(?:no|yes)(?:sub)?number\*?|\\IEEEQEDhere\w*|\\IEEEeqnarraynumspace|\\(?:short)?vdotswithin\{[^{}]*\}"
 )
+_POSITION = re.compile(r"\\begin\{(?:aligned|alignedat|gathered|multlined)\}(\[[tbc]\](?:\[[^\]]*\])?)")
 _SHOWN = re.compile(
     r"\\(?:(?:uncover|visible|alert|onslide|structure)(?:<[^<>]*>)?|Aboxed|shove(?:left|right)|hiderel"
     r"|IEEEeqnarraymulticol\{\w*\}\{\w*\}|(?:class|cssId|htmlClass|htmlId|style)\{[^{}]*\})(?=\s*\{)"
@@ -55,7 +56,7 @@ def labelled(body: Excerpt) -> tuple[Excerpt, tuple[Label, ...]]:
     """The formula as amsmath would have it, and the labels that stand in it."""
     body = _unwrapped(rewritten(body, COMPUTED, lambda value: [placeholder(body, value.start())]))
     labels = [Label(label[label.lastindex or 0].strip(), label.start()) for label in _LABEL.finditer(body.text)]
-    hidden = []
+    hidden = [option.span(1) for option in _POSITION.finditer(body.text)]
     for command in _SHOWN.finditer(body.text):
         [content], end = arguments(body.text, command.end(), "{")
         hidden += [(command.start(), content[0]), (end - 1, end)] if content else []
