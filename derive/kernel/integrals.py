@@ -114,6 +114,7 @@ class Substitution(Enum):
     RECIPROCAL = auto()  # a / u, from (a, ∞) to (0, 1)
     POWER = auto()  # u^c, from (0, ∞) to itself
     EXPONENTIAL = auto()  # e^u, from (0, ∞) to the whole line
+    LOGARITHM = auto()  # log u, from the whole line to (0, ∞)
     ODDS = auto()  # c u / (1 - u), from (0, ∞) to (0, 1)
 
 
@@ -137,6 +138,8 @@ def substituted(whole: Term, how: Substitution, parameter: Term = ONE) -> Theore
             ends, slope, condition = (ZERO, INFINITY), abs(parameter) * old / u, T.ne(parameter, 0)
         case Substitution.EXPONENTIAL if half_line:
             ends, old, slope, condition = (MINUS_INFINITY, INFINITY), exp(u), exp(u), T.TRUE
+        case Substitution.LOGARITHM if first is MINUS_INFINITY and last is INFINITY:
+            ends, old, slope, condition = (ZERO, INFINITY), T.log(u), 1 / u, T.TRUE
         case Substitution.ODDS if half_line:
             ends, old, slope, condition = (ZERO, ONE), parameter * u / (1 - u), parameter / (1 - u) ** 2, parameter > 0
         case _:

@@ -37,7 +37,7 @@ HIGHEST_TAYLOR_ORDER = 6
 
 def image(function: Lambda, *arguments: Term) -> Term:
     """A function's value. Its parameters must be all that is random in it, and must stand under no expectation."""
-    if any(symbol.is_random for symbol in function.free) or any(symbol.is_random for symbol in function.parameters):
+    if function.is_random or any(symbol.is_random for symbol in function.parameters):
         raise KernelError("the function itself must not be random")
     try:
         return substitute(function.body, dict(zip(function.parameters, arguments, strict=True)))

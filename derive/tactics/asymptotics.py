@@ -63,7 +63,9 @@ def _summand(context: Context, body: Term, member: Term) -> Lambda:
 
 def _statistic(approach: Approach, body: Term) -> Statistic:
     n, context = approach.variable, approach.context
-    simple = attempt(approach.near.simplified, body)  # it may need a sum not to be 0, which is so only in the limit
+    defined = any(fact.statement.op is Op.EQ and fact.statement.is_random for fact in context.facts)
+    # That may need a sum not to be 0, which is so only in the limit.
+    simple = attempt(approach.near.simplified, body) if defined else None
     form = right_side(simple) if simple else approach.near.canonical(body)
     sums = [
         part

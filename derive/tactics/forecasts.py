@@ -161,8 +161,15 @@ def _far_ahead(context: Context, part: Term) -> Theorem:
     inside, given = part.args
     [member], [now] = _members(inside), _times(given)
     x, horizon = member.args[0], context.canonical(member.args[1] - now)
-    if not horizon.free or not horizon.free <= context.search.standing or inside not in (member, member**2):
+    linear = any(recursion.x is x and recursion.stability for recursion, _ in _recursions(context))
+    if (
+        not linear
+        or not horizon.free
+        or not horizon.free <= context.search.standing
+        or inside not in (member, member**2)
+    ):
         raise NotProved(eq(part, part))
+    context.algebra(horizon >= 0)
     j, w = context.fresh(integer("j"), part), parameter_like(member)
     step = with_symbols(right_side(context.simplified(mean_given(x[now + 1], given))), {context.canonical(x[now]): w})
     ratio, drift = context.canonical(derivative(step, w)), context.canonical(substitute(step, {w: 0}))

@@ -11,8 +11,9 @@ from itertools import combinations
 
 from derive import kernel
 from derive.kernel import Theorem, cut, laws, tautology
+from derive.tactics.congruence import replaced
 from derive.tactics.context import Context, NotProved, attempt
-from derive.tactics.inference import axiom_part, conjuncts, mapped
+from derive.tactics.inference import axiom_part, conjuncts, mapped, reflexive, right_side
 from derive.tactics.instances import known
 from derive.tactics.named_laws import parameter_like, with_symbols
 from derive.terms import (
@@ -220,4 +221,16 @@ def normal_given(context: Context, quantity: Term, information: Term) -> Theorem
     mean, spread = joint.conclusion.args[1].args
     rule = axiom_part("gaussian_conditioning", 0, x=x, y=quantity, w=mean, W=spread)
     [need] = rule.hypotheses
-    return cut(rule, tautology(need, joint, context.prove(need.args[1])))
+    # The moments are worked out before the variance is inverted, which would hide them in an atom.
+    averages = [
+        part for part in subterms(rule.conclusion.args[1]) if part.op in (Op.EXPECTATION, Op.VARIANCE, Op.COVARIANCE)
+    ]
+    values = {part: context.simplified(part) for part in averages}
+    regular = _with_values(context, need.args[1], values)
+    found = cut(rule, tautology(need, joint, regular, context.prove(right_side(regular))))
+    same = _with_values(context, found.conclusion, values)
+    return tautology(right_side(same), same, found)
+
+
+def _with_values(context: Context, term: Term, values: dict[Term, Theorem]) -> Theorem:
+    return replaced(context, term, values) or reflexive(term)

@@ -41,6 +41,7 @@ from derive.terms import (
     sqrt,
     strictly_between,
     substitute,
+    subterms,
     zeros,
 )
 
@@ -218,8 +219,10 @@ class _Integral:
         found = self._read(factors, log(x))[1]
         others = [feature for feature in found if feature is not self.inner.canonical(log(x))]
         if first is MINUS_INFINITY and last is INFINITY:
-            return self._split(whole, self._centre(others))
-        if first is ZERO and last is INFINITY:
+            if not any(part.op is Op.EXP for feature in others for part in subterms(feature)):
+                return self._split(whole, self._centre(others))
+            move = Substitution.LOGARITHM, ONE
+        elif first is ZERO and last is INFINITY:
             move = self._on_half_line(others)
         elif last is INFINITY and not others:
             move = Substitution.RECIPROCAL, ONE

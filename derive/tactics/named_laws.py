@@ -26,9 +26,11 @@ from derive.terms import (
     at_parameters,
     eq,
     gradient,
+    implies,
     known_parts,
     make,
     matrix,
+    moments,
     rebuild,
     size,
     substitute,
@@ -181,13 +183,30 @@ def law_values(context: Context, part: Term) -> Iterator[Theorem]:
             return
 
 
+def binary_values(context: Context, part: Term) -> Iterator[Theorem]:
+    """A bracket about a quantity that is 0 or 1, as a linear function of it."""
+    for fact in known(context, Op.OR, part) if part.op is Op.IF and part.is_random else ():
+        X = fact.conclusion.args[0].args[0]
+        if fact.conclusion is (eq(X, 0) | eq(X, 1)) and (function := attempt(function_of, part, X)):
+            low, high = (substitute(function.body, {function.parameters[0]: value}) for value in (0, 1))
+            same = eq(part, low + (high - low) * X)
+            yield context.settled(tautology(same, kernel.by_arithmetic(implies(fact.conclusion, same)), fact))
+
+
 def moments_under_law(context: Context, goal: Term) -> Theorem:
     """Finite moments of a function of a quantity that has a named law."""
     quantity = goal.args[0]
     facts = (fact for op in (Op.DISTRIBUTED, Op.DISTRIBUTED_GIVEN) for fact in known(context, op, quantity))
     for fact in facts if quantity.is_scalar else ():
         if fact.conclusion.args[0].free & quantity.free:
-            rule = laws.from_power(goal)
+            # Given something, the rule is for what is not negative, as an even power is.
+            odd = (
+                goal.data % 2
+                and fact.conclusion.op is Op.DISTRIBUTED_GIVEN
+                and not attempt(context.algebra, quantity >= 0)
+            )
+            higher = moments(quantity, goal.data + bool(odd))
+            rule = cut(kernel.lyapunov(higher, goal.data), laws.from_power(higher))
             [need] = rule.hypotheses
             if finite := attempt(_is_integrable, context, fact, context.canonical(need.args[0])):
                 return cut(rule, context.restated(finite, need))

@@ -59,10 +59,13 @@ def _positive(context: Context, part: Term) -> Theorem:
         return context.settled(_gamma_is_positive(context, w=part.args[0]))
     if part.op is Op.PRODUCT:
         return context.settled(_product_is_positive(context, m=part.args[2], f=Lambda(part.args[:1], part.args[3])))
+    positive = positive_density(part.args[0])
+    if positive in context.stated:
+        return cut(rules.density_sign(part), context.stated[positive])
     # Only a side condition may lean on the convention: whether a density is positive is a fair question.
     if context.search.aside < 2:
         raise NotProved(part > 0)
-    return cut(rules.density_sign(part), taken_for_granted(context, positive_density(part.args[0])))
+    return cut(rules.density_sign(part), taken_for_granted(context, positive))
 
 
 def by_positive_parts(context: Context, goal: Term) -> Theorem:

@@ -198,7 +198,8 @@ def arithmetic(context: Context, goal: Term) -> Theorem:
     aside = context.search.aside > 1
     if goal.op is Op.EQ and not goal.args[0].is_scalar and aside:
         raise NotProved(goal)
-    if aside and goal.op is not Op.FALSE and all(side.is_integer for side in goal.args) and _only_linear(context, goal):
+    fixed = goal.op is not Op.FALSE and not goal.is_random
+    if aside and fixed and all(side.is_integer for side in goal.args) and _only_linear(context, goal):
         raise NotProved(goal)
     if aside and (goal.op is Op.FALSE or all(side.is_integer for side in goal.args)):
         return by_real_arithmetic(context, goal)

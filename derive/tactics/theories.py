@@ -5,12 +5,13 @@ from derive.tactics.forecasts import forecast_values
 from derive.tactics.independence import product_values
 from derive.tactics.integration import integral_values
 from derive.tactics.limits import limit_values
-from derive.tactics.named_laws import law_values
+from derive.tactics.named_laws import binary_values, law_values
 from derive.tactics.power_series import series_values
 from derive.tactics.probability import same_law_values
 
 OF_CHANCE = (
     law_values,
+    binary_values,
     product_values,
     same_law_values,
     conditional_values,
