@@ -3,9 +3,9 @@
     python examples/audit_libraries.py           # a table of verdicts
     python examples/audit_libraries.py PCA       # the full report for each name that contains the word
 
-A wrapper of one line fits each library's interface to the quantity's. So this works too:
+Most can be audited as they are, and the rest through a wrapper of one line. So this works too:
 
-    quod audit examples/audit_libraries.py:sklearn_pca --as pca_variance
+    quod audit sklearn.decomposition:PCA --as pca_variance
 """
 
 import sys
@@ -22,17 +22,9 @@ from statsmodels.tsa import arima_process, stattools
 import checks
 
 
-def sklearn_pca(X):
-    return PCA().fit(X).explained_variance_
-
-
 def sklearn_regression(X, y):
     model = LinearRegression().fit(X[:, 1:], y)
     return np.r_[model.intercept_, model.coef_]
-
-
-def sklearn_ridge(X, y, lam):
-    return Ridge(alpha=lam, fit_intercept=False).fit(X, y).coef_
 
 
 def statsmodels_ridge(X, y, lam):
@@ -46,23 +38,24 @@ def statsmodels_autocovariance(phi, theta, sigma2, nlags):
 AUDITS = [
     ("numpy.mean", "mean", np.mean),
     ("numpy.var", "variance", np.var),
-    ("numpy.cov", "covariance", lambda x, y: np.cov(x, y)[0, 1]),
-    ("numpy.corrcoef", "correlation", lambda x, y: np.corrcoef(x, y)[0, 1]),
-    ("numpy.linalg.lstsq", "ols", lambda X, y: np.linalg.lstsq(X, y)[0]),
-    ("scipy.linalg.lstsq", "ols", lambda X, y: linalg.lstsq(X, y)[0]),
+    ("numpy.cov", "covariance", np.cov),
+    ("numpy.corrcoef", "correlation", np.corrcoef),
+    ("numpy.linalg.lstsq", "ols", np.linalg.lstsq),
+    ("scipy.linalg.lstsq", "ols", linalg.lstsq),
     ("scipy.special.expit", "sigmoid", special.expit),
     ("scipy.stats.sem", "standard_error", stats.sem),
-    ("scipy.stats.pearsonr", "correlation", lambda x, y: stats.pearsonr(x, y).statistic),
-    ("statsmodels OLS", "ols", lambda X, y: sm.OLS(y, X).fit().params),
+    ("scipy.stats.pearsonr", "correlation", stats.pearsonr),
+    ("scipy.stats.laplace.logpdf", "laplace_logpdf", stats.laplace.logpdf),
+    ("statsmodels OLS", "ols", sm.OLS),
     ("statsmodels fit_regularized", "ridge", statsmodels_ridge),
     ("statsmodels Logit.loglike", "logistic_loglik", lambda X, y, beta: sm.Logit(y, X).loglike(beta)),
-    ("statsmodels acf", "acf", lambda x, nlags: stattools.acf(x, nlags=nlags)),
+    ("statsmodels acf", "acf", stattools.acf),
     ("statsmodels pacf", "pacf", stattools.pacf),
     ("statsmodels acorr_ljungbox", "ljung_box", lambda x, nlags: acorr_ljungbox(x, [nlags])["lb_stat"].iloc[0]),
     ("statsmodels arma_acovf", "arma_autocovariance", statsmodels_autocovariance),
-    ("scikit-learn PCA", "pca_variance", sklearn_pca),
+    ("scikit-learn PCA", "pca_variance", PCA),
     ("scikit-learn LinearRegression", "ols", sklearn_regression),
-    ("scikit-learn Ridge", "ridge", sklearn_ridge),
+    ("scikit-learn Ridge", "ridge", Ridge),
 ]
 
 

@@ -259,7 +259,7 @@ def test_misuse_names_the_remedy(arguments, options, message):
         audit(*arguments, **options)
 
 
-@pytest.mark.parametrize(("name", "quantity"), [("sklearn_pca", "pca_variance"), ("sklearn_regression", "ols")])
+@pytest.mark.parametrize(("name", "quantity"), [("PCA", "pca_variance"), ("sklearn_regression", "ols")])
 def test_the_faults_of_scikit_learn_are_found(name, quantity):
     if pytest.importorskip("sklearn").__version__ != "1.9.1":
         pytest.skip("another release may have mended them")
