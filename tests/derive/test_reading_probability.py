@@ -96,6 +96,8 @@ MEANINGS = {
     r"{}_nC_a - C(n, b)": T.choose(n, a) - T.choose(n, b),
     r"\sum_{i \in [n]} W_i + \sum_{k \in \mathbb{N}_0} a^k": T.total(i, 1, n, W[i]) + T.total(k, 0, T.INFINITY, a**k),
     r"\iota_n' w^{\otimes 2}": T.ones(n).T * make(Op.MUL, w, w.T),
+    r"\sum_{\text{all } x} p(x \mid I)": over(x, of(x=x, given={"I": T.scalar("I")})),
+    r"X \sim \text{negative binomial}(a, b)": T.distributed(X, make(Op.NEGATIVE_BINOMIAL, a, b)),
     r"\psi(a)": T.digamma(a),
 }
 

@@ -49,6 +49,8 @@ def shapes(text):
 
 
 MEANINGS = {
+    "2 price": 2 * T.scalar(r"\mathrm{price}"),
+    r"P(Y = 1 \cap Z = 2)": T.P(T.eq(Y, 1) & T.eq(Z, 2)),
     r"x_1 + x_2 + \dots x_n": T.total(k, 1, n, x[k]),
     r"\frac{1,200}{3} + (2,500 + 1) + 0{,}5": make(Op.ADD, T.number(1200) / 3, T.number(2500) + 1, T.number("0.5")),
     r"\|u\|_A + \|u\|_3": T.sqrt(u.T * A * u) + T.total(i, 1, n, abs(u[i]) ** 3) ** (1 / T.number(3)),
@@ -164,7 +166,7 @@ def test_conventions_are_offered_as_further_readings():
         (r"x_1 + x_3 + x_4 + \dots", "no pattern"),
         (r"\frac{db}{da}", "not known to depend"),
         ("p(a + 1 | b)", "density"),
-        ("2 price", "word"),
+        (r"\sum_{i=1}^n price", "word"),
         (r"\theta(B) x_t", "not defined"),
         ("x_t B", "no series"),
         (r"e^{i \omega}", "complex"),

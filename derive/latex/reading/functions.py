@@ -8,7 +8,7 @@ from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.heads import INDEX_LETTERS, mentions
+from derive.latex.reading.heads import INDEX_LETTERS, head, mentions
 from derive.latex.reading.matrices import is_dots, line
 from derive.latex.reading.probability import moments
 from derive.latex.reading.scope import Form, Operator
@@ -113,6 +113,8 @@ def _is_expectation(context: Context, factor: Node, following: Node) -> bool:
     if is_transposed(factor) or bracket.kind in (Kind.MARK, Kind.DOTS):
         return False
     below = (factor.args[0] if factor.kind is Kind.SUP else factor).args[1:]
+    if bracket.is_a(Kind.GROUP, "()") and bracket.args[0].kind is Kind.LIST and head(bracket.args[0].args[-1]):
+        return False  # the energy E(v, h)
     if bracket.is_a(Kind.GROUP, "()", "[]", "{}"):
         return not below or bracket.text != "()" or _names_a_law(below[0], bracket)
     if key != "E" or context.is_used_as_value(key) or (below and not _names_a_law(below[0], following)):

@@ -60,7 +60,8 @@ def head(node: Node) -> Head | None:
     base, subscripts = (plain.args[0], subscripts_of(plain.args[1])) if plain.kind is Kind.SUB else (plain, ())
     if base.kind not in (Kind.NAME, Kind.ACCENT) or not is_symbol(base.latex):
         return None
-    if rest and not subscripts and base.text in _CALLED_OPERATORS:
+    is_energy = base.text == "E" and len(arguments) > 1 and rest[0].args[0].kind is Kind.LIST
+    if rest and not subscripts and base.text in _CALLED_OPERATORS and not is_energy:
         return None
     return Head(base.latex, plain.latex + "^{2}" * squared, subscripts, arguments, squared)
 

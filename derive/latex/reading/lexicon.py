@@ -158,11 +158,11 @@ SIZERS = _commands(
 IGNORED = _commands(
     "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag hline hdashline strut "
     "mathstrut allowbreak nobreak relax protect xspace qed qedhere square blacksquare Box checkmark centering small "
-    "tiny scriptsize footnotesize normalsize large Large LARGE huge Huge ! , / thinspace negthinspace displaybreak"
+    "tiny scriptsize footnotesize normalsize large Large LARGE huge Huge ! , / thinspace negthinspace displaybreak pause"
 ) | {"$", r"\(", r"\)", r"\[", r"\]"}
 SPACES = _commands(": ; > enspace medspace thickspace space") | {"\\ ", "~"}
 SKIPPED_WITH_ARGUMENT = _commands("phantom hphantom vphantom vspace color cline noalign mspace")
-TRANSPARENT = _commands("cancel bcancel xcancel mathllap mathrlap fbox") | _commands(
+TRANSPARENT = _commands("cancel bcancel xcancel mathllap mathrlap fbox alert") | _commands(
     "boxed mathop mathrel mathbin mathord ensuremath smash mathclap mathnormal lefteqn substack"
 )
 

@@ -17,7 +17,7 @@ from derive.latex.reading import calls, functions, lags, names, reach, shapes
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.analysis import calculus, derivatives, integrals, limits
 from derive.latex.reading.context import About, Context, on_core
-from derive.latex.reading.errors import Ambiguous, ReadError, Span
+from derive.latex.reading.errors import Ambiguous, ReadError
 from derive.latex.reading.factors import Factors, is_series
 from derive.latex.reading.heads import head, is_capital, letter_of, mentions, repeated_indices
 from derive.latex.reading.matrices import run_of
@@ -37,9 +37,9 @@ _WORD = re.compile(r"[A-Za-z](?=.*[aeiou])[a-z]{3,}")
 
 
 def product(context: Context, node: Node) -> Term:
-    for letters, span in _words(node):
-        if not all(map(context.scope.knows, letters)):
-            raise ReadError(f"“{letters}” looks like a word, not a product", span, rf"write $\mathrm{{{letters}}}$")
+    for run in _words(node):
+        if not all(context.scope.knows(part.core.text) or part.core.text in context.locals for part in run):
+            return context.value(_with_word(context, node, run))
     if (mixed := _mixed_number(context, node)) is not None:
         return mixed
     if len(node.factors) > 1:
@@ -93,7 +93,7 @@ def _repeated_indices(context: Context, node: Node) -> list[str]:
 
 
 @remembered
-def _words(node: Node) -> list[tuple[str, Span]]:
+def _words(node: Node) -> list[list[Node]]:
     """The runs of touching letters that spell like words: `price` is not a product."""
     runs: list[list[Node]] = []
     for factor in node.factors:
@@ -103,12 +103,22 @@ def _words(node: Node) -> list[tuple[str, Span]]:
                 runs[-1].append(factor)
             else:
                 runs.append([factor])
-    spelled = [("".join(part.core.text for part in run), run[0].span.to(run[-1].span)) for run in runs]
+    spelled = [(run, "".join(part.core.text for part in run)) for run in runs]
     return [
-        (letters, span)
-        for letters, span in spelled
-        if _WORD.fullmatch(letters) and len(set(letters)) > 2 and letters not in ascii_lowercase
+        run for run, word in spelled if _WORD.fullmatch(word) and len(set(word)) > 2 and word not in ascii_lowercase
     ]
+
+
+def _with_word(context: Context, node: Node, run: list[Node]) -> Node:
+    """The product with these letters as one name."""
+    letters, span = "".join(part.core.text for part in run), run[0].span.to(run[-1].span)
+    if any(part.core.text in context.locals for part in run):
+        raise ReadError(f"“{letters}” looks like a word, not a product", span, rf"write $\mathrm{{{letters}}}$")
+    word = on_core(run[-1], Node(Kind.NAME, rf"\mathrm{{{letters}}}", (), span))
+    context.guess(About.CONVENTION, f"“{letters}” is one name", word)
+    context.unrefutable = f"“{letters}” may be a product, or a quantity that the text defines"
+    start = next(place for place, factor in enumerate(node.factors) if factor is run[0])
+    return combined(Kind.PRODUCT, [*node.factors[:start], word, *node.factors[start + len(run) :]])
 
 
 def spot_backshift(context: Context, operator: Sequence[Node], series: Node) -> None:

@@ -156,6 +156,8 @@ def raised(context: Context, node: Node) -> Term:
         term = context.value(base)
         if not term.is_scalar:
             return make(Op.PSEUDOINVERSE, term)
+    if written and script.kind is Kind.LIST and mentions(node).isdisjoint(context.locals):
+        return names.name(context, node)
     if script.is_a(Kind.MARK, r"\otimes 2"):
         shapes.promote(context, term := context.value(base), Form.VECTOR)
         return make(Op.MUL, shapes.column(context, term, node, "what has an outer square"), term.T)

@@ -94,6 +94,8 @@ def subscripted(context: Context, node: Node) -> Term:
     ):
         parts = (script,)
     if not all(could_index(context, part, expected=varies or len(parts) in arities) for part in parts):
+        if script.text in context.locals and not context.locals[script.text].is_integer:
+            return _of_parameter(context, node)
         if varies or any(part.is_a(Kind.MARK, ":") for part in parts):
             raise ReadError(f"the subscript of ${node.latex}$ is not an index that can be read", node.span)
         return _labelled(context, node)
@@ -115,6 +117,14 @@ def subscripted(context: Context, node: Node) -> Term:
             return name(context, node)
         return name(context, base)
     return member(context, key, [whole_number(context, part, "an index") for part in parts], node)
+
+
+def _of_parameter(context: Context, node: Node) -> Term:
+    r"""Where `\theta` varies, `\mu_\theta` may vary with it, or the subscript may be a mere label."""
+    base, script = node.args
+    context.unrefutable = f"${node.latex}$ is taken to depend on ${script.latex}$"
+    point = context.value(script)
+    return named(base.latex + "_{#1}", invent(context, Signature(node.latex, 0, 1), node)(point), point)
 
 
 def _labelled(context: Context, node: Node) -> Term:

@@ -72,6 +72,8 @@ def _prepared_token(token: Markup, texts: list[str]) -> str:
             return rf"{{\begin{{{token.detail[0]}}} {args[0]} \end{{{token.detail[0]}}}}}"
         case "{":
             return "{" + args[0] + "}"
+        case r"\arg":  # latex2mathml does not know it
+            return r"\text{arg}"
         case r"\!":
             return ""
         case r"\operatorname" | r"\mathrm" if args[0].isalpha():

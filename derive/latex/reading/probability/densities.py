@@ -223,7 +223,11 @@ def _placed(context: Context, argument: Argument) -> tuple[str, Term]:
     counted = {space for node in context.at_hand for _, space, _ in _enumerations(node)}
     if family and lower_case(family[0]) in counted and index_name(family[1]) and point.latex not in context.locals:
         return lower_case(family[0]), whole_number(context, family[1], "an index")
-    if point.kind is Kind.TEXT or (point.core.text.startswith(r"\mathrm") and point.latex != space):
+    if (
+        point.kind is Kind.TEXT
+        or (point.is_a(Kind.NAME, "I", "E", "e", r"\pi") and context.is_free(point.text))
+        or (point.core.text.startswith(r"\mathrm") and point.latex != space)
+    ):
         return space, invent(context, Signature(point.latex), point, Form.SCALAR)
     if point.kind is Kind.SUP and point.args[1].is_a(Kind.MARK, "'") and point.latex not in context.locals:
         return space, invent(context, Signature(point.latex), point)

@@ -169,7 +169,8 @@ def arguments(call: DensityCall, own: frozenset[str] = frozenset()) -> tuple[lis
         named = [Argument(space, item) for space, item in zip(call.spaces, call.items, strict=False)]
         rest = [Argument(_space(item), item) for item in call.parameters]
         return named[: len(call.subjects)], named[len(call.subjects) :], rest
-    if not all(is_variable(part) or is_collection(part) for part in variables):
+    subjects, others = variables[: len(roles[0])], variables[len(roles[0]) :]
+    if not all(is_variable(part) or is_collection(part) for part in subjects) or not all(map(_can_be_given, others)):
         return None
     own |= namesakes(call)
 
@@ -182,6 +183,12 @@ def arguments(call: DensityCall, own: frozenset[str] = frozenset()) -> tuple[lis
 
     found = tuple([argument(item) for item in items] for items in roles)
     return found if len({part.space for parts in found for part in parts}) == len(variables) else None
+
+
+def _can_be_given(node: Node) -> bool:
+    r"""What is given may bear a superscript, as `\theta^t` does. Its spelling then names its space."""
+    worded = any(part.kind in (Kind.UNREADABLE, Kind.RELATION, Kind.LOGIC) for part in node.walk())
+    return is_variable(node) or is_collection(node) or (not worded and node.kind is Kind.SUP and bool(mentions(node)))
 
 
 def namesakes(call: DensityCall) -> frozenset[str]:

@@ -46,6 +46,8 @@ def event(context: Context, node: Node) -> Term:
     if written is not None and not written.arguments and not any(name in context.locals for name in mentions(node)):
         if context.is_free(key) and is_event(node):
             invent(context, Signature(key), node, Form.EVENT)
+        if (made := context.made.get(Signature(key))) is not None and made.sort is Sort.PROPOSITION:
+            return made
         term = names.name(context, node) if has_value(context, key) or Signature(key) in context.made else ONE
         if term.sort is Sort.PROPOSITION:
             return term

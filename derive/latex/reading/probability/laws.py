@@ -23,6 +23,7 @@ from derive.terms import LAWS, Op, Term, law_density, make, normal, quantile, un
 from derive.terms.laws import Parametrisation
 
 _NAMED = {name: op for op, row in LAWS.items() for name in row.abbreviations.split()}
+_NAMED |= {re.sub("[ -]", "", title).lower(): op for op, row in LAWS.items() for title in row.titles if title[1:]}
 _NAMED |= {"wn": Op.WHITE_NOISE, "be": Op.BETA_LAW, "chisq": Op.CHI_SQUARE, "studentt": Op.STUDENT}
 _DENSITY_LETTERS = ("N", r"\mathcal{N}", r"\mathcal{U}", r"\mathcal{W}", r"\Gamma", r"\chi", "t")
 _KEYWORDS = {"sd": "standard deviation", "var": "variance", "prob": "probability", "df": "degrees of freedom"}

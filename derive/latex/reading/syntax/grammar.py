@@ -15,7 +15,13 @@ from derive.latex.reading.heads import is_capital
 from derive.latex.reading.scanner import Lexeme
 from derive.latex.reading.syntax.brackets import Run, cut, is_operand, nest, relates, statements
 from derive.latex.reading.syntax.decorations import accented, label_of, renamed, unbold
-from derive.latex.reading.syntax.habits import is_arithmetic, parted_at_dots, with_prescripts, with_thousands
+from derive.latex.reading.syntax.habits import (
+    is_arithmetic,
+    parted_at_dots,
+    with_connectives,
+    with_prescripts,
+    with_thousands,
+)
 from derive.latex.reading.syntax.macros import Macros
 from derive.latex.reading.syntax.tokeniser import expanded, tokenise
 from derive.latex.reading.syntax.tokens import IN_LAW, Token, Type, too_deep
@@ -164,6 +170,7 @@ class _Grammar:
         raise ReadError("a colon must part the variables of a quantifier from its statement", _span(tokens, span))
 
     def logic(self, tokens: list[Token], span: Span) -> Node:
+        tokens = with_connectives(tokens)
         words = {_logic_word(token) for token in tokens}
         for word in ("iff", "implies", "or", "and"):
             if word in words:
@@ -316,6 +323,7 @@ class _Grammar:
                 for dot, part in zip(dots, inner, strict=True)
             ]
             return combined(Kind.LIST, places, ",")
+        inner = inner[1:] if inner[1:] and inner[0].text in ("all", r"\mathrm{all}", r"\forall") else inner
         commas = [replace(part, text=",") if part.sign == r"\\" else part for part in inner]
         return self.argument(replace(token, inner=tuple(commas)), is_script=True)
 

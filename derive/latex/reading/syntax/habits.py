@@ -3,9 +3,10 @@ r"""Ways of typing that are put right before the grammar sees them: `x_1, \dots 
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.syntax.brackets import Run, is_operand
+from derive.latex.reading.syntax.brackets import Run, cut, is_operand, relates
 from derive.latex.reading.syntax.tokens import Token, Type
 
 
@@ -54,3 +55,12 @@ def with_thousands(tokens: list[Token]) -> list[Token]:
                 continue
         done.append(token)
     return done
+
+
+def with_connectives(tokens: list[Token]) -> list[Token]:
+    r"""The `\cap` of `X = 1 \cap Y = 2` as "and", where a relation stands on each side of every such sign."""
+    words = {r"\cap": r"\land", r"\cup": r"\lor"}
+    pieces, signs = cut(tokens, words)
+    if not signs or not all(map(relates, pieces)):
+        return tokens
+    return [replace(token, text=words[token.sign]) if token.sign in words else token for token in tokens]

@@ -49,6 +49,7 @@ _PLAIN_SIGNS = frozenset().union(
 _DIGITS = frozenset("0123456789")
 _NUMBER = re.compile(r"(\d{1,3}((\{,\}|\\,)\d{3})+(?!\d)|\d+)(\.\d+)?(e[-+]\d{1,3}(?!\d))?|\.\d+")
 _SUMS_OF_SQUARES = re.compile(r"(SS|MS)(_|[A-Z][a-z]{2,}|[A-Z])")
+_TWO_WORD_LAW = re.compile(r"(multivariate|negative|inverse|log|chi)[ -][a-z]+", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"0\{,\}\d+|\d+\{,\}(\d{1,2}|\d{4,})(?!\d)")
 _NOTED_ARROWS = {r"\rightsquigarrow": "d", r"\downarrow": "+", r"\uparrow": "-"}
 
@@ -333,6 +334,8 @@ class _Tokeniser:
         padded = bool(inner) and (inner[0].spaced or inner[0].text in lex.SPACES)
         if not words.strip():
             return []
+        if _TWO_WORD_LAW.fullmatch(words) and self.peek() in ("(", *lex.SIZERS):
+            return [self.token(Type.NAME, word_name(words.replace(" ", "-")), start)]
         if law := re.fullmatch(r"i\.?i\.?d\.?\s+([A-Za-z-]+)", words.strip()):
             return [self.token(Type.TEXT, "iid", start), self.token(Type.NAME, word_name(law[1]), start)]
         if words in ("0", "1") and name == r"\textbf":
