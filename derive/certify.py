@@ -7,7 +7,8 @@ from collections.abc import Iterable, Sequence
 from derive.evaluate import Effort, Instance, Outcome, Trial, screen, witness
 from derive.kernel import Theorem
 from derive.kernel.certificate import confirmed, never_defined
-from derive.kernel.domain import Evidence, bearing_on
+from derive.kernel.domain import Evidence
+from derive.kernel.stated import bearing_on
 from derive.results import Judgement, Step, Verdict
 from derive.tactics.search import SideConditions
 from derive.terms import Claim, Op, Term

@@ -11,7 +11,7 @@ from derive.catalog import catalog
 from derive.certify import certified, from_trial, side_conditions
 from derive.evaluate import Effort, Outcome, Trial, screen, trial
 from derive.kernel import Theorem
-from derive.kernel.domain import may_have_no_value
+from derive.kernel.tails import may_have_no_value
 from derive.results import Judgement, Verdict
 from derive.tactics.library import Library
 from derive.tactics.search import by_normal_form, search, set_out, with_fewest_assumptions

@@ -20,9 +20,9 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple, Protocol
 
-from derive.kernel.algebra import by_algebra
 from derive.kernel.definedness import Condition, Kind, asserted_conditions, condition, conditions, conjuncts, rivals
-from derive.kernel.errors import KernelError
+from derive.kernel.stated import Part, are_among, asserted_parts, bearing_on, innermost, stated_symbols
+from derive.kernel.tails import is_about_outcomes, is_moment, may_be_infinite, may_have_heavy_tails
 from derive.kernel.theorem import Theorem
 from derive.results import Counterexample, Shown, Verdict
 from derive.terms import (
@@ -35,17 +35,13 @@ from derive.terms import (
     Term,
     alike,
     all_of,
-    body_at,
     definite,
     eq,
-    fresh,
     identity,
     implies,
     make,
     ne,
     subterms,
-    unnamed,
-    valid_parameters,
     zeros,
 )
 
@@ -85,14 +81,6 @@ class DomainReport:
     faithful: bool = True  # the kernel's theorem says what the claim does
 
 
-class Part(NamedTuple):
-    """Relations that the conclusion asserts together, under its outer quantifiers and antecedents."""
-
-    statements: tuple[Term, ...]
-    given: tuple[Term, ...] = ()
-    variables: tuple[Term, ...] = ()
-
-
 class Room(NamedTuple):
     """A way in which a domain is more than a corner. It is due wherever the hypotheses allow `outside`."""
 
@@ -101,13 +89,9 @@ class Room(NamedTuple):
     tie: Term | None = None  # what sizes, or a matrix, must satisfy without it
 
 
-def is_moment(term: Term) -> bool:
-    return term.args[0].is_integer and is_moment(term.args[1]) if term.op is Op.FORALL else term.op is Op.MOMENTS
-
-
 def is_convention(term: Term, claim: Claim) -> bool:
     """Finite moments, convergent integrals and positive densities are taken for granted, unless they are claimed."""
-    op = _matter(term).op
+    op = innermost(term).op
     claimed = any(part.op is op for part in subterms(claim.conclusion))
     return not claimed and (is_moment(term) or op in (Op.INTEGRABLE, Op.POSITIVE_DENSITY))
 
@@ -127,68 +111,13 @@ def assumable(claim: Claim) -> dict[Term, Condition]:
 def examine(claim: Claim, theorem: Theorem | None, stated: Iterable[Term], evidence: Evidence) -> DomainReport:
     """The one check of definedness, for a claim that was proved or that passed a trial."""
     report = DomainReport()
-    heavy = _may_have_heavy_tails(all_of(claim.proposition, *(theorem.hypotheses if theorem else ())))
-    for part in _parts(claim):
+    heavy = may_have_heavy_tails(all_of(claim.proposition, *(theorem.hypotheses if theorem else ())))
+    for part in asserted_parts(claim):
         borrowed = _borrowed(claim, theorem) if theorem and not part.given and not part.variables else []
         _Examination(claim.hypotheses, part, borrowed, frozenset(stated), heavy, bool(theorem), evidence).add_to(report)
         if report.fault:
             break
     return report
-
-
-def may_have_no_value(claim: Claim) -> bool:
-    """Whether a moment, a series or an integral that is fully written out may be undefined though its body is not.
-
-    Two such terms with equal bodies are equal only if `examine` agrees.
-    """
-    needs = asserted_conditions(claim.conclusion)
-    has_law = any(part.op is Op.DISTRIBUTED for part in subterms(claim.proposition))
-    if any(_is_risky(need, claim.hypotheses) or _is_about_outcomes(need) for need in needs) and has_law:
-        return True
-    for part in subterms(claim.conclusion):
-        endless = any(arg.op is Op.INFINITY for arg in part.args)
-        if part.op is Op.INTEGRAL or (part.op is Op.SUM and endless):
-            abstract = any(symbol.sort in (Sort.FAMILY, Sort.DENSITY) for symbol in part.free)
-            if not abstract and (endless or any(part.args[0] in need.holds.free for need in conditions(part.args[3]))):
-                return True
-    return False
-
-
-def _is_about_outcomes(need: Condition) -> bool:
-    return need.kind is Kind.REGION and any(symbol.is_random for symbol in need.holds.free)
-
-
-def bearing_on(facts: Sequence[Term], propositions: Sequence[Term]) -> tuple[Term, ...]:
-    """Where nothing random is asked about, a fact about random quantities counts only for its laws' parameters.
-
-    Such facts are the dearest to arrange. What is left allows more, so it cannot support an accusation.
-    """
-    if any(symbol.is_random for term in propositions for symbol in term.free):
-        return tuple(facts)
-    laws = [fact.args[1] for fact in facts if fact.op is Op.DISTRIBUTED]
-    certain = [fact for fact in facts if not any(symbol.is_random for symbol in fact.free)]
-    return (*certain, *map(valid_parameters, laws))
-
-
-def _parts(claim: Claim) -> list[Part]:
-    """The first has no antecedent and no variable, and may be empty."""
-    found: dict[tuple[tuple[Term, ...], tuple[Term, ...]], list[Term]] = {((), ()): []}
-
-    def split(statement: Term, given: tuple[Term, ...], variables: tuple[Term, ...]) -> None:
-        op, args = statement.op, statement.args
-        if op is Op.AND:
-            for arg in args:
-                split(arg, given, variables)
-        elif op is Op.IMPLIES:
-            split(args[1], (*given, args[0]), variables)
-        elif op is Op.FORALL:
-            variable = fresh(args[0], claim.proposition.free.union(variables))
-            split(body_at(statement, variable), given, (*variables, variable))
-        else:
-            found.setdefault((given, variables), []).append(statement)
-
-    split(claim.conclusion, (), ())
-    return [Part(tuple(statements), *scope) for scope, statements in found.items()]
 
 
 def _borrowed(claim: Claim, theorem: Theorem) -> list[Condition]:
@@ -203,66 +132,6 @@ def _of_suppositions(suppositions: Iterable[Term]) -> list[Condition]:
     """An instance of a supposition meets its necessary conditions, and has a witness for what it says exists."""
     parts = [part for given in suppositions for part in conjuncts(given) if part.op is not Op.EXISTS]
     return [need for part in parts for need in asserted_conditions(part) if not need.necessary]
-
-
-_LIGHT_TAILED = {
-    *(Op.NORMAL, Op.BERNOULLI, Op.BINOMIAL, Op.GEOMETRIC, Op.POISSON, Op.UNIFORM, Op.EXPONENTIAL),
-    *(Op.GAMMA_LAW, Op.BETA_LAW, Op.CHI_SQUARE, Op.NEGATIVE_BINOMIAL, Op.LAPLACE, Op.LOG_NORMAL),
-    *(Op.MULTINOMIAL, Op.DIRICHLET, Op.WISHART),
-}
-_LIGHT_WHEN_MIXED = {Op.NORMAL, Op.BERNOULLI, Op.BINOMIAL, Op.POISSON, Op.UNIFORM, Op.BETA_LAW, Op.MULTINOMIAL}
-_POLYNOMIALLY_BOUNDED = {
-    *(Op.SYMBOL, Op.NAMED, Op.ADD, Op.NEG, Op.MUL, Op.SQRT, Op.ABS, Op.SIGN, Op.FLOOR, Op.SIN, Op.COS, Op.TANH),
-    *(Op.ARCTAN, Op.NORMAL_CDF, Op.MIN, Op.MAX, Op.IF, Op.TRANSPOSE, Op.TRACE, Op.DET, Op.NORM, Op.NORM1, Op.ENTRY),
-    *(Op.ROW, Op.COLUMN, Op.DIAG, Op.DIAGONAL, Op.BLOCK, Op.TABLE, Op.HADAMARD, Op.KRONECKER, Op.SUM, Op.PRODUCT),
-    *(Op.LARGEST, Op.LAG, Op.APPLY, Op.MEAN_GIVEN, Op.RANDOM_SUM),
-}
-
-
-def _is_heavy_law(term: Term) -> bool:
-    return term.sort is Sort.LAW and term.op not in (_LIGHT_WHEN_MIXED if term.is_random else _LIGHT_TAILED)
-
-
-def _may_have_heavy_tails(statement: Term) -> bool:
-    """Otherwise all that is random is a polynomial in quantities that have, or may be given, all their moments."""
-    for part in subterms(statement):
-        op, args = part.op, part.args
-        if _is_heavy_law(part) or (op is Op.NOT and is_moment(args[0])):
-            return True
-        if part.is_random and part.sort is Sort.VALUE and op not in _POLYNOMIALLY_BOUNDED:
-            power = op is Op.POW and args[1].op is Op.NUMBER and args[1].data >= 0
-            if not power and not (op is Op.DIV and not args[1].is_random):
-                return True
-    return False
-
-
-def _stated_symbols(hypotheses: Sequence[Term], stated: frozenset[Term]) -> frozenset[Term]:
-    """The symbols whose range is stated: by a comparison, or by a law or a formula in others whose range is."""
-    ranged, derived = set(stated), []
-    for given in (_matter(part) for hypothesis in hypotheses for part in conjuncts(hypothesis)):
-        if given.op in (Op.EQ, Op.DISTRIBUTED):
-            derived += [(symbol, given.args[1].free) for symbol in _bare(given.args[0])]
-        elif given.op in RELATIONS:
-            ranged.update(symbol for side in given.args for symbol in _bare(side))
-    for _ in derived:
-        ranged.update(symbol for symbol, sources in derived if _are_among(sources, ranged))
-    return frozenset(ranged)
-
-
-def _matter(statement: Term) -> Term:
-    inner = statement.op in (Op.FORALL, Op.IMPLIES, Op.ALMOST_SURELY)
-    return _matter(statement.args[-1]) if inner else statement
-
-
-def _bare(side: Term) -> list[Term]:
-    side = unnamed(side)
-    if side.op in (Op.ABS, Op.APPLY, Op.ENTRY):
-        return _bare(side.args[0])
-    return [side] if side.op is Op.SYMBOL else []
-
-
-def _are_among(symbols: Iterable[Term], ranged: Iterable[Term]) -> bool:
-    return all(symbol.is_integer for symbol in frozenset(symbols).difference(ranged))
 
 
 def _spread(law: Term) -> Iterator[Term]:
@@ -342,7 +211,7 @@ class _Examination:
         """An estimate can show a value, but no rare outcome, and no moment where there is a pole or a heavy tail."""
         if need.kind is Kind.REGION:
             return self.evidence.instance((*self._facts_for([need.closure]), ~need.closure), False) is None
-        return need.kind is not Kind.NOTATION and not _is_risky(need, self.facts)
+        return need.kind is not Kind.NOTATION and not may_be_infinite(need, self.facts)
 
     def add_to(self, report: DomainReport) -> None:
         necessary = [need for need in self.doubtful if need.necessary]
@@ -391,7 +260,7 @@ class _Examination:
         evidence, root = self.evidence, not self.part.given and not self.part.variables
         # A trial looks at some outcomes only, and a simulation gives a mean to what has none.
         seen = evidence.held and not any(
-            _is_about_outcomes(need) or (evidence.estimated and _is_risky(need, self.facts)) for need in needs
+            is_about_outcomes(need) or (evidence.estimated and may_be_infinite(need, self.facts)) for need in needs
         )
         if not needs and (seen or not root):
             return None
@@ -429,9 +298,9 @@ class _Examination:
         return need is not None and (not need.free or any(need.free == {quantity} for quantity in fixed))
 
     def _on_stated_ranges(self, needs: Iterable[Condition]) -> list[Condition]:
-        ranged = _stated_symbols(self.facts, self.stated.union(self.part.variables))
+        ranged = stated_symbols(self.facts, self.stated.union(self.part.variables))
         real = [need for need in needs if not all(symbol.is_integer for symbol in need.holds.free)]
-        return [need for need in real if _may_fail_widely(need) and _are_among(need.holds.free, ranged)]
+        return [need for need in real if _may_fail_widely(need) and are_among(need.holds.free, ranged)]
 
     def _narrows(self, needs: Iterable[Condition]) -> bool:
         return any(
@@ -484,26 +353,8 @@ def _undefined(instance: Instance, need: Condition) -> Counterexample:
 
 
 def _is_about_moments(need: Term) -> bool:
-    return _matter(need).op is Op.MOMENTS
+    return innermost(need).op is Op.MOMENTS
 
 
 def _is_implied(need: Condition) -> bool:
     return need.necessary and need.kind is not Kind.VALUE
-
-
-def _is_risky(need: Condition, facts: Sequence[Term]) -> bool:
-    """Whether a moment may be infinite by a pole or a heavy tail, which no simulation would show."""
-    if need.kind is not Kind.MOMENT:
-        return False
-    parts = [part for term in (need.holds, *facts) for part in subterms(term)]
-    poles = (own for part in parts if part.is_random and part.sort is Sort.VALUE for own in conditions(part))
-    return any(map(_is_heavy_law, parts)) or any(
-        pole.kind is Kind.GENERIC and pole.holds.is_random and not _is_evident(pole.holds) for pole in poles
-    )
-
-
-def _is_evident(proposition: Term) -> bool:
-    try:
-        return not by_algebra(proposition).hypotheses
-    except KernelError:
-        return False

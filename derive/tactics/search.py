@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from derive.kernel import Theorem, TooMuchWork, almost_surely, by_algebra, cut
-from derive.kernel.domain import assumable, is_moment, may_assume_moments
+from derive.kernel.domain import assumable, may_assume_moments
+from derive.kernel.tails import is_moment
 from derive.results import Step
 from derive.tactics.context import Context, OutOfSteps, Search, attempt
 from derive.tactics.equations import rules_of, simplified

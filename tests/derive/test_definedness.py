@@ -4,6 +4,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+import checks
+import derive
 from derive import Proof
 from derive import terms as T
 from derive.judge import judge
@@ -142,11 +144,13 @@ def test_a_minimiser_is_not_compared_with_undefined_points(supposed):
     assert proof.done().verdict is not Verdict.PROVED
 
 
-def test_threads_reach_the_verdicts_that_one_does():
+def test_threads_reach_the_verdicts_that_one_does(tmp_path):
     def verdicts(shift):
-        y = T.scalar(f"y_{shift % 2}")
-        claims = [Claim(y**3 + shift > y, (y > 1,)), Claim(T.exp(y) > 1 + shift), Claim(log(y) <= y + shift, (y > 0,))]
-        return [judge(claim).verdict for claim in claims]
+        note = tmp_path / f"{shift}.md"
+        note.write_text(f"Let $y > 0$. Then\n$$\\log y \\le y + {shift}.$$\n", encoding="utf-8")
+        formulas = [f"y^3 + {shift} > y", f"e^y < 1 + {shift}"]
+        typed = [derive.prove(formula, assume="Let $y > 1$").verdict for formula in formulas]
+        return [*typed, list(checks.check_document(note))[-1].verdict]
 
     with ThreadPoolExecutor(4) as pool:
-        assert list(pool.map(verdicts, range(8))) == [[Verdict.PROVED, Verdict.REFUTED, Verdict.PROVED]] * 8
+        assert list(pool.map(verdicts, range(1, 9))) == [[Verdict.PROVED, Verdict.REFUTED, Verdict.PROVED]] * 8

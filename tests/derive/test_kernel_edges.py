@@ -5,7 +5,8 @@ import pytest
 from derive import kernel
 from derive import terms as T
 from derive.judge import certified, judge
-from derive.kernel.domain import assumable, is_moment
+from derive.kernel.domain import assumable
+from derive.kernel.tails import is_moment
 from derive.proof import Proof
 from derive.results import Verdict
 from derive.tactics.search import search
