@@ -65,6 +65,8 @@ def _bivariate_normal(sense: Sense, moments: list[dict[str, Node]], name: str, v
 def distribution(sense: Sense, one: Subject) -> Iterator[Assertion]:
     if "random" not in sense.tags:
         return
+    if one.arguments and not sense.tags.isdisjoint(laws.FORMS):
+        raise NotUnderstood  # "$p(y)$ is normal" speaks of a density
     given = _condition(sense)
     moments = _moments(sense, one)
     yield from spread(moments["variance"]) if "variance" in moments else ()
@@ -139,7 +141,7 @@ def together(sense: Sense) -> Iterator[Assertion]:
         yield from (_group([one], tag, given) for one in families)
         if len(listed) > 1:
             yield _group(listed, tag, given)
-        elif not families and not (tags & {"noise", "copies", "iid"} and listed[0].key):
+        elif not families and not (tags & {"noise", "copies", "iid"} and listed[0].node.kind is Kind.NAME):
             raise NotUnderstood
     yield from (_group(listed, tag, given) for tag in sorted(tags & {"orthogonal", "orthonormal"}))
     if "jointly" in tags and (len(listed) > 1 or listed[0].indices):

@@ -12,7 +12,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Container, Iterator, Sequence
-from functools import cache
+from functools import cache, reduce
+from itertools import accumulate
+from operator import and_, or_
 from typing import NamedTuple, TypeAlias
 
 from derive.discourse.tokens import Token
@@ -41,31 +43,41 @@ class Tree(NamedTuple):
 
 Parses: TypeAlias = dict[int, tuple[int, tuple[Tree, ...]]]  # by where they end: the cost and the parts
 _Parser: TypeAlias = Callable[["Chart", int], Parses]
+_SYMBOL = re.compile(r'"[^"]+"|\w+|\S')
 _NOTHING: Parses = {}
 _MOST_REPEATS = 24  # no phrase is longer, and repeats within repeats would cost their product
 
 
 class _Expression(NamedTuple):
+    """Sets of categories are bit masks. They let most options be refused without being tried."""
+
     parse: _Parser
-    first: frozenset[str]  # the categories that it can begin with
+    first: int  # the categories that it can begin with
+    needs: int  # those without which it cannot be completed
     may_be_empty: bool = False
 
 
 class Grammar:
     def __init__(self, text: str, costly: Collection[str]) -> None:
-        _, *parts = re.split(r"^(\w+) *=", re.sub(r"#.*", "", text), flags=re.MULTILINE)
+        text = re.sub(r"#.*", "", text)
+        _, *parts = re.split(r"^(\w+) *=", text, flags=re.MULTILINE)
         self._sources = dict(zip(parts[::2], parts[1::2], strict=True))
+        names = {symbol.strip('"') for symbol in _SYMBOL.findall(text)} - self._sources.keys()
+        self._bits = {name: 1 << place for place, name in enumerate(sorted(names))}
         self._costly = costly
         self._rules: dict[str, _Expression] = {}
+        self.mask = cache(self._mask)
+
+    def _mask(self, categories: frozenset[str]) -> int:
+        return sum(self._bits.get(name, 0) for name in categories)
 
     def rule(self, name: str) -> _Expression:
         """No rule may lead back to itself, and nothing that is repeated may be empty."""
         if name not in self._rules:
             if name in self._sources:
-                symbols = re.findall(r'"[^"]+"|\w+|\S', self._sources[name])[::-1]
-                self._rules[name] = _remembered(name, self._choice(symbols))
+                self._rules[name] = _remembered(name, self._choice(_SYMBOL.findall(self._sources[name])[::-1]))
             else:
-                self._rules[name] = _category(name.strip('"'), int(name in self._costly))
+                self._rules[name] = _category(name.strip('"'), self._bits[name.strip('"')], int(name in self._costly))
         return self._rules[name]
 
     def _choice(self, symbols: list[str]) -> _Expression:
@@ -76,7 +88,7 @@ class Grammar:
             elif symbol in ("?", "*", "+"):
                 options[-1].append(_repeated(options[-1].pop(), symbol))
             elif symbol in ("&", "!"):
-                options[-1].append(_ahead(symbols.pop().strip('"'), wanted=symbol == "&"))
+                options[-1].append(_ahead(self._bits[symbols.pop().strip('"')], wanted=symbol == "&"))
             else:
                 options[-1].append(self._choice(symbols) if symbol == "(" else self.rule(symbol))
         return _either([_sequence(option) for option in options])
@@ -87,31 +99,34 @@ class Chart:
 
     def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
         self._grammar, self.tokens = grammar, tokens
-        self.kinds = [token.categories for token in tokens]
+        self.masks = [grammar.mask(token.categories) for token in tokens]
+        self.lacking = [~mask for mask in accumulate(reversed(self.masks), or_)][::-1]  # from each place on
         self.found: dict[tuple[str, int], Parses] = {}
+
+    def starts(self, rule: str, places: range) -> list[int]:
+        """Where it is worth trying."""
+        _, first, needs, _ = self._grammar.rule(rule)
+        return [place for place in places if first & self.masks[place] and not needs & self.lacking[place]]
 
     def best(self, rule: str, start: int, ends: Container[int]) -> tuple[int, Tree] | None:
         """Of the parses that end where they may, the cheapest, and then the longest."""
-        parse, first, _ = self._grammar.rule(rule)
-        if first.isdisjoint(self.kinds[start]):
-            return None
-        parses = parse(self, start)
+        parses = _extended(self, {start: (0, ())}, self._grammar.rule(rule))
         end = min((end for end in parses if end in ends), key=lambda end: (parses[end][0], -end), default=None)
         return None if end is None else (end, parses[end][1][0])
 
 
-def _category(name: str, cost: int) -> _Expression:
+def _category(name: str, bit: int, cost: int) -> _Expression:
     def parse(chart: Chart, start: int) -> Parses:
-        return {start + 1: (cost, (Tree(name, (), chart.tokens[start]),))} if name in chart.kinds[start] else _NOTHING
+        return {start + 1: (cost, (Tree(name, (), chart.tokens[start]),))} if bit & chart.masks[start] else _NOTHING
 
-    return _Expression(parse, frozenset([name]))
+    return _Expression(parse, bit, bit)
 
 
-def _ahead(name: str, *, wanted: bool) -> _Expression:
+def _ahead(bit: int, *, wanted: bool) -> _Expression:
     def parse(chart: Chart, start: int) -> Parses:
-        return {start: (0, ())} if (name in chart.kinds[start]) == wanted else _NOTHING
+        return {start: (0, ())} if bool(bit & chart.masks[start]) == wanted else _NOTHING
 
-    return _Expression(parse, frozenset([name] * wanted), may_be_empty=not wanted)
+    return _Expression(parse, bit * wanted, bit * wanted, may_be_empty=not wanted)
 
 
 def _remembered(name: str, body: _Expression) -> _Expression:
@@ -119,19 +134,20 @@ def _remembered(name: str, body: _Expression) -> _Expression:
         found = chart.found.get((name, start))
         if found is None:
             found = body.parse(chart, start)
-            if name[0].isupper():
+            if found and makes_tree:
                 found = {end: (cost, (Tree(name, parts),)) for end, (cost, parts) in found.items()}
             chart.found[name, start] = found
         return found
 
+    makes_tree = name[0].isupper()
     return body._replace(parse=parse)
 
 
 def _extended(chart: Chart, so_far: Parses, step: _Expression) -> Parses:
     found: Parses = {}
-    parse, first, may_be_empty = step
+    parse, first, needs, may_be_empty = step
     for middle, (cost, parts) in so_far.items():
-        if may_be_empty or not first.isdisjoint(chart.kinds[middle]):
+        if may_be_empty or (first & chart.masks[middle] and not needs & chart.lacking[middle]):
             for end, (further, more) in parse(chart, middle).items():
                 if end not in found or cost + further < found[end][0]:
                     found[end] = (cost + further, parts + more)
@@ -141,46 +157,49 @@ def _extended(chart: Chart, so_far: Parses, step: _Expression) -> Parses:
 def _sequence(steps: list[_Expression]) -> _Expression:
     def parse(chart: Chart, start: int) -> Parses:
         found: Parses = {start: (0, ())}
-        for step, is_optional in plan:
-            if is_optional and len(found) == 1 and step.first.isdisjoint(chart.kinds[next(iter(found))]):
-                continue  # the usual case, and so worth a short cut
+        here = chart.masks[start]  # the categories that could come next
+        for step in steps:
+            if step.first and not step.first & here:
+                if step.may_be_empty:
+                    continue
+                return _NOTHING
             if not (found := _extended(chart, found, step)):
                 break
+            here = 0
+            for end in found:
+                here |= chart.masks[end]
         return found
 
-    plan = [(step, step.may_be_empty and bool(step.first)) for step in steps]
     needed = next((place for place, step in enumerate(steps) if not step.may_be_empty), len(steps))
-    first = frozenset().union(*(step.first for step in steps[: needed + 1]))
-    return _Expression(parse, first, needed == len(steps)) if steps[1:] else steps[0]
+    first, needs = reduce(or_, (step.first for step in steps[: needed + 1])), reduce(or_, (s.needs for s in steps))
+    return _Expression(parse, first, needs, needed == len(steps)) if steps[1:] else steps[0]
 
 
 def _either(options: list[_Expression]) -> _Expression:
-    @cache
-    def open_to(kinds: frozenset[str]) -> list[_Parser]:
-        return [option.parse for option in options if option.may_be_empty or not option.first.isdisjoint(kinds)]
-
     def parse(chart: Chart, start: int) -> Parses:
         found: Parses = {}
-        for option in open_to(chart.kinds[start]):
-            for end, parsed in option(chart, start).items():
-                if end not in found or parsed[0] < found[end][0]:
-                    found[end] = parsed
+        here, lacking = chart.masks[start], chart.lacking[start]
+        for option, first, needs, may_be_empty in options:
+            if may_be_empty or (first & here and not needs & lacking):
+                for end, parsed in option(chart, start).items():
+                    if end not in found or parsed[0] < found[end][0]:
+                        found[end] = parsed
         return found
 
-    first = frozenset().union(*(option.first for option in options))
-    return _Expression(parse, first, any(option.may_be_empty for option in options)) if options[1:] else options[0]
+    first, needs = reduce(or_, (one.first for one in options)), reduce(and_, (one.needs for one in options))
+    return _Expression(parse, first, needs, any(one.may_be_empty for one in options)) if options[1:] else options[0]
 
 
 def _repeated(step: _Expression, sign: str) -> _Expression:
     def parse(chart: Chart, start: int) -> Parses:
         found: Parses = {} if sign == "+" else {start: (0, ())}
-        newest = step.parse(chart, start)
+        newest = _NOTHING if step.needs & chart.lacking[start] else step.parse(chart, start)
         for _ in range(_MOST_REPEATS):
             found.update(newest)
-            longer = _extended(chart, newest, step) if sign != "?" else _NOTHING
-            newest = {end: parsed for end, parsed in longer.items() if end not in found or parsed[0] < found[end][0]}
-            if not newest:
+            if not newest or sign == "?":
                 break
+            longer = _extended(chart, newest, step)
+            newest = {end: parsed for end, parsed in longer.items() if end not in found or parsed[0] < found[end][0]}
         return found
 
-    return _Expression(parse, step.first, sign != "+")
+    return _Expression(parse, step.first, step.needs * (sign == "+"), sign != "+")

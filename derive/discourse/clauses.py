@@ -67,11 +67,11 @@ class Clause:
 
     def find(self, rule: str) -> Iterator[tuple[int, Tree]]:
         """The parts of it that a rule covers, from left to right, each with its place in the clause."""
-        place = self.start
-        while place < self.end:
-            found = self.chart.best(rule, place, range(place + 1, self.end + 1))
-            yield from [(place - self.start, found[1])] if found else ()
-            place = found[0] if found else place + 1
+        done = self.start
+        for place in self.chart.starts(rule, range(self.start, self.end)):
+            if place >= done and (found := self.chart.best(rule, place, range(place + 1, self.end + 1))):
+                done = found[0]
+                yield place - self.start, found[1]
 
     @property
     def is_asserted(self) -> bool:

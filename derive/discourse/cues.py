@@ -11,7 +11,7 @@ from __future__ import annotations
 from functools import cache
 
 from derive.discourse.lexicon import Lexicon
-from derive.discourse.text import Sentence
+from derive.discourse.text import Math, Sentence
 
 CUES = {
     # An AR, MA or ARMA model.
@@ -103,5 +103,5 @@ def _lexicon() -> Lexicon:
 
 def cues_of(sentence: Sentence) -> set[str]:
     # The $t$ of "$t$-statistic" is a word.
-    atoms = [getattr(atom, "text", "").lower() or atom for atom in sentence.atoms]
+    atoms = [atom.text.lower() if isinstance(atom, Math) else atom for atom in sentence.atoms]
     return {name for _, _, meanings in _lexicon().scan(atoms) for name in meanings if name}

@@ -100,7 +100,8 @@ _STANCES = {
     "contrast": "but|however|whereas|while|yet|the correct|correctly",
     "drop": "drop(s/ped/ping/)|relax(es/ed/ing/)|remov(e/es/ed/ing)|abandon(ed/ing/)|lift(ed/ing/)|without|"
     "dispense with|give up|violat(e/es/ed/ion)|forget",
-    "unassumes": "no longer|(do/does) not (assume/require/need)|without (assuming/supposing/requiring)( that)",
+    "unassumes": "for (any/every/an arbitrary/a general) joint (distribution/law)|no longer|"
+    "(do/does) not (assume/require/need)|without (assuming/supposing/requiring)( that)",
     "assumption": "assumption(s)|hypothes(is/es)|restriction(s)|requirement(s)",
     "acts": "subtract(ed/ing/) (the/its/their) mean(s)|"
     "(standardi/normali/orthogonali/orthonormali/diagonali/symmetri)(s/z)(e/ed/ing)|cent(er/re/ered/red/ering/ring)|"
@@ -132,8 +133,8 @@ _STANCES = {
 }
 
 _GRAMMAR = {
-    "is": "is|denotes|represents|stands for|remains|is (assumed/taken/supposed/known)( to be)|forms|follows",
-    "are": "are|represent|remain|are (assumed/taken/supposed/known)( to be)|form",
+    "is": "is|denotes|represents|stands for|remains|is (assumed/taken/supposed)( to be)|is known to be|forms|follows",
+    "are": "are|represent|remain|are (assumed/taken/supposed)( to be)|are known to be|form",
     "be": "be|to be|being|denote|stand for|stand for each of|follow|assumed( to be)",
     "link": "satisf(y/ies) the equation(s)|(is/are/be) given by|given by|satisf(y/ies)|equals|reads",
     "equal": "equal to|given by|equals|(is/are/be) given by",
@@ -236,6 +237,7 @@ _QUALITIES = {
     "noun:series random stationary": "stationary solution",
     "noun:series random stationary causal": "(causal/causal stationary/stationary causal) solution",
     "noun:series random noise": "white noise( process/ sequence/ series/)",
+    "noun:series random noise iid": "strong white noise( process)",
     "noun:probability": "probabilit(y/ies)",
     "noun:binary": "indicator(s)|indicator variable(s)|dummy variable(s)",
     "noun:matrix identity": "identity|(identity/unit) matrix",
@@ -327,7 +329,7 @@ _QUALITIES = {
     "adjective:random multinomial": "multinomial",
     "adjective:random dirichlet": "dirichlet",
     "adjective:random wishart": "wishart",
-    "property:unrelated": "may (differ/be different)",
+    "property:unrelated": "(is/are/be) given|may (differ/be different)",
     "property:sum_one": "add(s) to (one/1)|(sum/sums/summing/add up/adds up/adding up) to (one/1)",
     "possessed:column_rank": "full column rank",
     "possessed:row_rank": "full row rank",
@@ -343,14 +345,13 @@ _QUALITIES = {
     "finite (first/second/fourth/first and second) moment(s)|finite (mean/means) and (variance/variances)",
     # A word that undoes an earlier hypothesis, with the names of those that it undoes.
     "contrary:independent uncorrelated": "correlated|autocorrelated|serial correlation",
-    "contrary:independent": "(any/arbitrary/general) joint (distribution/law)|dependent|"
-    "(allow/allows/allowing) (for/) dependence|dependence between",
+    "contrary:independent": "dependent|(allow/allows/allowing) (for/) dependence|dependence between",
     "contrary:variance law noise": "variances differ|heteros(k/c)edastic(ity)|"
     "(unequal/different/non constant/differing) variances",
     "contrary:invertible definite column_rank full_rank": "singular|rank deficient|(multi/)collinear",
     "contrary:symmetric": "asymmetric|nonsymmetric",
     "contrary:stationary": "nonstationary|unit root",
-    "abstract:independent": "independence",
+    "abstract:independent": "for (any/every/an arbitrary/a general) joint (distribution/law)|independence",
     "abstract:symmetric": "symmetry",
     "abstract:law": "normality|gaussianity",
     "abstract:stationary": "stationarity",

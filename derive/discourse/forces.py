@@ -141,9 +141,14 @@ class _Walk:
 def _cues_of(clause: Clause, before: Clause | None, after: Sequence[Clause]) -> list[str]:
     """Its cues, as their neighbours make them."""
     runs_on = before is not None and not clause.joints and not before.has("math")
+    is_relative = before is not None and not clause.joints and not before.has("relation", "display")
     has_reason = (clause.tree is None and clause.has("by")) or any(later.cues[:1] == ["since"] for later in after[:1])
     changed = {
-        "where": "if" if runs_on else "since" if has_reason and clause.has("equation") else "where",  # "cases where"
+        "where": "if"
+        if is_relative
+        else "since"
+        if has_reason and clause.has("equation")
+        else "where",  # "cases where"
         "with": "since" if runs_on and before and not before.has("noun") else "with",  # "it agrees with"
         "consider": "state" if clause.has("result") else "consider",  # "consider the identity"
     }

@@ -112,10 +112,11 @@ Acted      = acts few? (symbols | it | stuff) | symbols few? acts | stuff neutra
 About      = (the (noun | neutral | adjective)*)? symbols does | the few? facet of (the noun)? symbols does
            | for (&quality_word plain)+ noun? symbols
 General    = universal few? (is | are | be | have) few? (&quality_word | &number | &attribute) plain
-Changed    = stuff are few? contrary | for few? contrary | contrary noun? symbols
+Changed    = stuff are neutral? contrary | contrary noun? symbols
 Undone     = they are not !plain
 Qualified  = (symbols | it | its) few? (is | are | be | have) few? (&quality_word | &attribute) plain
-Dropped    = drop few? (abstract | assumption)
+Dropped    = drop (few? abstract | the few? assumption | adjective assumption)
+Waived     = unassumes that? relation
 Negated    = (not | need_not) plain? adjective
 Unnamed    = (!it !math plain)+ (is | are | be | have | link)
 symbols    = symbol (listing symbol)*

@@ -46,13 +46,15 @@ class Lexicon:
 
     def scan(self, atoms: Sequence[Atom]) -> Iterator[tuple[int, int, Mapping[str, str]]]:
         """The start, end and meanings of each longest phrase. Any other atom comes by itself, with no meaning."""
-        start, root = 0, self._root
-        while start < len(atoms):
-            end, meanings = start + 1, root.meanings
-            place, branch = start, root
-            while place < len(atoms) and (longer := branch.following.get(atoms[place])):
-                place, branch = place + 1, longer
+        end, count, root = 0, len(atoms), self._root
+        for start, atom in enumerate(atoms):
+            if start < end:
+                continue
+            end = place = start + 1
+            branch, meanings = root.following.get(atom), root.meanings
+            while branch is not None:
                 if branch.meanings:
                     end, meanings = place, branch.meanings
+                branch = branch.following.get(atoms[place]) if branch.following and place < count else None
+                place += 1
             yield start, end, meanings
-            start = end

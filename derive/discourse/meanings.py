@@ -103,6 +103,8 @@ def assertions_of(said: Description, *, whole: bool = True) -> list[Assertion]:
 def _understood(sense: Sense) -> list[Assertion]:
     if found := list(_operator(sense)):
         return found
+    if not keys_of(sense.subjects) and sense.values:
+        raise NotUnderstood
     if "information" in sense.tags and not sense.said.has_formula:
         raise NotUnderstood
     found += [*types(sense), *chance.of_the_pair(sense)]

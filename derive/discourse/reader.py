@@ -32,6 +32,7 @@ from derive.latex.reading import Kind, Node, head, mentions, relation
 _SETTING = ("suppose", "assuming", "define", "where", "if", "for")
 
 _TURNING = (Turn.OTHER, Turn.GENERAL)
+_GOING_ON = ([], ["such"], ["require"], ["define"])
 _NEAR = 4  # words
 
 
@@ -135,6 +136,7 @@ class Reader:
         if "information" in said.nouns and (defined := information(said, self.laws.values())):
             yield defined
             return
+        whole &= "value" not in said.values or self.assumed or clause.force in SUPPOSING  # or else it is a claim
         whole &= clause.is_asserted and not clause.qualified and not clause.opens_with("naming")
         for found in assertions_of(said, whole=whole or said.is_only_a_type):
             if not isinstance(found, Unread):
@@ -196,7 +198,9 @@ class Reader:
 
     def _restricted(self, clause: Clause) -> set[frozenset[str]]:
         is_aside = clause.has("han", "citation") and not clause.has(*QUALITIES, "qualifier")
-        if self.setting and clause.is_remark and clause.cues in ([], ["such"], ["require"]) and not is_aside:
+        if all(token.math for token in clause.tokens) and not self.assumed and clause.cue not in ("pick", "consider"):
+            return set()  # what is said of them is still to come
+        if self.setting and clause.is_remark and clause.cues in _GOING_ON and not is_aside:
             return {keys_of([*self.setting, *named_by(clause.tokens)])}  # "..., counting the failures"
         if self.assumed or unread.is_supposition(clause):
             return unread.supposed_of(clause, self.topic, assumed=self.assumed)

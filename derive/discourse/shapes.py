@@ -8,7 +8,7 @@ from derive.discourse.assertions import Declares
 from derive.discourse.laws import FORMS
 from derive.discourse.relations import declares
 from derive.discourse.sense import NotUnderstood, Sense
-from derive.discourse.subjects import Subject
+from derive.discourse.subjects import Subject, subject
 from derive.latex.reading import Form, Hint, Scope, sizes
 from derive.terms import ONE, Term
 
@@ -44,6 +44,8 @@ def types(sense: Sense) -> Iterator[Declares]:
         hint = Hint(form, rows, columns, random, function=function)
         if one.key and (hint != Hint() or one.members):
             yield declares(one, hint, introduces=introduces)
+        if one.squared and random and not one.arguments:
+            yield declares(subject(one.node.args[0]), Hint(random=True))
 
 
 def _shape(sense: Sense, one: Subject) -> tuple[Term | None, ...]:

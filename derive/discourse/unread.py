@@ -95,15 +95,14 @@ def withdrawn_by(clause: Clause, keys: Keys, *, turns: bool) -> list[Withdraws]:
     """As in "drop the independence assumption", or, where the text `turns`, "the errors are now correlated"."""
     tokens = clause.tokens
     drops = any(clause.find("Dropped")) or clause.has("unassumes") or clause.opens_with("unassumes")
-    if clause.has("unassumes") and clause.has("relation"):  # "we do not assume $a > 0$"
+    if any(clause.find("Waived")):  # "we do not assume $a > 0$"
         return [Withdraws(keys_of(named_by(tokens, "relation")), "law" * clause.has("member"))]
     if keys and any(clause.find("Undone")):
         return [Withdraws(keys)]
-    is_denied = clause.denied or (clause.has("that") and clause.has("not"))
     is_about = bool(keys) and (clause.cue == "if" or clause.has("they"))
-    changes = turns or is_about or clause.cue in _SUPPOSING or any(clause.find("Changed"))
+    changes = turns or is_about or clause.cue in _SUPPOSING or (clause.cue != "if" and any(clause.find("Changed")))
     tags: set[str] = set()
-    if drops or (is_denied and (keys or clause.cue == "suppose")):
+    if drops or (clause.denied and (keys or clause.cue == "suppose")):
         tags |= tags_of(tokens, "abstract")
         tags |= tags_of(tokens, "adjective")
     elif changes and not clause.has(*NEGATIONS):
