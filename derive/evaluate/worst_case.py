@@ -129,8 +129,8 @@ class WorstCase:
         self.is_sinking |= falling and len(drops) == 4 and all(0 < 0.95 * a < b for a, b in pairwise(drops))
 
     def in_style(self, style: Style, count: int) -> None:
-        with suppress(Exhausted), METER.allow(3 * self.steps):
-            for sizes in islice(cycle(((2, 3), (3, 2), (2, 2))), count):
+        with suppress(Exhausted), METER.allow(10 * self.steps):
+            for sizes in islice(cycle(((3, 2), (2, 3), (2, 2))), count):
                 self.probe(Draws(self.search.generator, style, sizes), 4)
 
     def descend(self, worlds: list[World]) -> None:

@@ -354,7 +354,7 @@ def _solved(gap: Scalar) -> tuple[Atom, Scalar, Scalar] | None:
         if found is None or len(found) != 2 or isinstance(law, Finite):
             continue
         offset, slope = found
-        if discrete and not (_is_whole(offset) and is_same(absolute(slope), ONE)):
+        if discrete and not (is_whole(offset) and is_same(absolute(slope), ONE)):
             continue
         root, margin = multiply(-offset, reciprocal(slope)), HALF if discrete else ZERO
         room = [] if law.low is None else [root - law.low + margin]
@@ -368,7 +368,7 @@ def _solved(gap: Scalar) -> tuple[Atom, Scalar, Scalar] | None:
     return None
 
 
-def _is_whole(value: Scalar) -> bool:
+def is_whole(value: Scalar) -> bool:
     return all(
         type(c) is fmpq
         and c.q == 1

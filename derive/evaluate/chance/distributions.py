@@ -325,7 +325,7 @@ def moments_to_compare(first: Value, second: Value) -> Iterator[tuple[str, Scala
         return
     yield from ((f"mean of entry {k}", a, b) for k, (a, b) in enumerate(zip(left, right, strict=True), 1))
     mixtures = [total(multiply(fmpq(k * k + 1), cell) for k, cell in enumerate(cells)) for cells in (left, right)]
-    yield "mean square of a combination of the entries", *map(square, mixtures)
+    yield "mean square of a combination of the entries", square(mixtures[0]), square(mixtures[1])
     yield from ((f"moment of order {k} of entry 1", power(left[0], fmpq(k)), power(right[0], fmpq(k))) for k in (3, 4))
 
 

@@ -158,7 +158,7 @@ def _changes_of_variable(low: Limit, high: Limit, t: Polynomial) -> Iterator[tup
     elif low is None and high is not None:
         yield subtract(high, t), ONE, ZERO, None
     elif type(low) in NUMBERS and type(high) in NUMBERS:
-        yield add(low, multiply(high - low, t)), high - low, ZERO, ONE
+        yield add(low, multiply(subtract(high, low), t)), subtract(high, low), ZERO, ONE
 
 
 def _by_substitution(monomial: Monomial, variable: Atom, low: Limit, high: Limit) -> Scalar | None:

@@ -190,7 +190,7 @@ class _Kernel:
             u = abs(b) * power(end, order) / a
             return u if b < 0 else u / (1 + u)
 
-        ends = share(low), share(high)
+        ends: tuple[Scalar, Scalar] = share(low), share(high)
         if not ends[1] <= 1:
             raise _NoFormula
         if is_zero(ends[0]) and ends[1] == 1:
@@ -221,7 +221,7 @@ class _Kernel:
 
 def by_formula(monomial: Monomial, variable: Atom, low: Limit, high: Limit) -> Scalar | None:
     """Raises `Undefined` if it diverges."""
-    kernel = _Kernel(variable, type(low) in NUMBERS and bool(low >= 0))
+    kernel = _Kernel(variable, low is not None and type(low) in NUMBERS and bool(low >= 0))
     try:
         for atom in monomial:
             kernel.absorb(atom)
@@ -249,7 +249,7 @@ def _convergent(*parameters: Scalar) -> tuple[Scalar, ...]:
 def _monomial(degree: Scalar, low: Limit, high: Limit) -> Scalar | None:
     if type(degree) is Jet:
         rise = add(degree, ONE)
-        if type(low) not in NUMBERS or low < 0 or type(high) is Polynomial or not sign(base_point(rise)):
+        if low is None or type(low) not in NUMBERS or low < 0 or type(high) is Polynomial or not sign(base_point(rise)):
             return None
         _convergent(*[base_point(rise)] * is_zero(low), *[-base_point(rise)] * (high is None))
         return divide(

@@ -63,7 +63,7 @@ class Recurrent(Built):
     time: int
     arguments = ()
 
-    def function(self) -> Scalar:  # type: ignore[override]
+    def function(self) -> Scalar:
         return self.polynomial
 
     def averaged(self, value: Scalar, horizon: int | None = None) -> Scalar:

@@ -45,6 +45,7 @@ class Volatility:
         METER.spend(20)
         own = [atom for atom in monomial if isinstance(atom, _Member) and atom.process is self]
         noise = [atom for atom in monomial if type(atom) is Source and atom.stream is self.stream]
+        timed: list[_Member | Source] = [*own, *noise]
         others = tuple(atom for atom in monomial if atom not in own and atom not in noise)
         if any(type(atom) is not Constant and (type(atom) is not Source or horizon is not None) for atom in others):
             raise Undecided("a function of a volatility has no mean in closed form")
@@ -52,7 +53,7 @@ class Volatility:
         now = max(times, default=min([atom.time for atom in noise], default=0))
         factor = mean(from_terms({tuple(sorted((*others, *[atom for atom in noise if atom.time >= now]))): ONE}))
         latest = [atom for atom in own if atom.time == now]
-        earlier = from_terms({tuple(sorted(atom for atom in (*own, *noise) if atom.time < now)): ONE})
+        earlier = from_terms({tuple(sorted(atom for atom in timed if atom.time < now)): ONE})
         if is_zero(factor) or not latest:
             return multiply(factor, earlier)
         if horizon is not None and now <= horizon + 1:

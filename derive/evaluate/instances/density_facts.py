@@ -111,7 +111,7 @@ def _formula(plan: Plan, fact: Fact, side: Term, value: Term) -> bool:
     named = Cell.of(value)
     if len(own) != 1 or (named and not named.coordinates and not plan.of(named.symbol, *Role) and not fact.variables):
         return False  # `a = p(x)` names a density, and does not give one
-    points = {}
+    points: dict[str, Term] = {}
     for space, point in zip(top.data, map(unnamed, top.args[1:]), strict=True):
         if not _is_particular(point) and point.op is not Op.SYMBOL:
             symbol = fresh(

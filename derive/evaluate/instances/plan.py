@@ -64,6 +64,7 @@ class Trait(Enum):
     WHITE = auto()
     STATIONARY = auto()
     INDEPENDENT_MEMBERS = auto()
+    MUTUAL = auto()  # its members are independent of more than one at a time
     INDEPENDENT_ENTRIES = auto()
     INDEPENDENT_ROWS = auto()
 
@@ -123,6 +124,7 @@ class Plan:
         self.traits: dict[Term, set[Trait]] = defaultdict(set)
         self.summed: dict[Term, set[int]] = defaultdict(set)  # which indices of a fading family run to infinity
         self.apart: set[tuple[Term, Term]] = set()  # pairs of symbols that share no randomness
+        self.pairwise: set[tuple[Term, Term]] = set()  # those, and families, said to be so one to one
         self.stand_ins: dict[Term, Term] = {}  # an expression whose law is given, and the hidden symbol that has it
         self.compact = False  # expectations will have to list outcomes, so there had better be few
         self.tails = False  # the goal bounds a moment or a probability, so far outcomes matter
@@ -156,6 +158,8 @@ class Plan:
         if any(
             s.is_random and self.of(s, Role.PROCESS) and Trait.STATIONARY not in self.traits[s] for s in self.symbols
         ):
+            return True
+        if self.twins or len(self.pairwise) > 2 or any(one is other for one, other in self.pairwise):
             return True
         tight = {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY}
         return any(s.data.arity and not self.traits[s] & tight for s in named) or not self.apart.issuperset(

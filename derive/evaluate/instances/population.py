@@ -24,12 +24,14 @@ from derive.evaluate.chance.sources import Source, Stream, is_gaussian_form, str
 from derive.evaluate.instances.conditioned import conditioned
 from derive.evaluate.instances.draws import Bounds, Kind, Style
 from derive.evaluate.instances.facts import Cell
+from derive.evaluate.instances.noise import at_first_outcome, being_large, corrected, finite_noise, leaning
 from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
 from derive.evaluate.instances.site import CORE, Position, Site
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.named_laws import AnyLaw
 from derive.evaluate.structure import is_null
 from derive.evaluate.values.arithmetic import (
+    HALF,
     Value,
     add,
     dot,
@@ -37,7 +39,6 @@ from derive.evaluate.values.arithmetic import (
     entry,
     is_zero,
     matrix,
-    midpoint,
     multiply,
     product,
     sign,
@@ -45,15 +46,15 @@ from derive.evaluate.values.arithmetic import (
     tabulate,
     total,
 )
-from derive.evaluate.values.functions import divide, sqrt, square, step
+from derive.evaluate.values.functions import absolute, sqrt, square
 from derive.evaluate.values.limits import METER, Rejected
-from derive.evaluate.values.linear import solve
 from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Polynomial, Scalar, roots_of
 from derive.evaluate.values.sequences import Filter
 from derive.terms import Op, Term
 
 _PAIRS = (Role.COVARIANCE, Role.CORRELATION)
 _MARGINAL = (Role.LAW, Role.MEAN, Role.VARIANCE)
+_TIGHT = {Trait.JOINTLY_GAUSSIAN, Trait.WHITE, Trait.STATIONARY, Trait.FADING, Trait.ENDLESS, Trait.MUTUAL}
 _SCALES = Finite([(fmpq(1, 5), fmpq(1, 2)), (fmpq(7, 5), fmpq(1, 2))])  # mean square 1
 _CHANCE, _STABLE, _LOADINGS = Bounds(ZERO, ONE), Bounds(-ONE, ONE, True, True), Bounds(fmpq(-2), fmpq(2))
 
@@ -65,23 +66,6 @@ class Made(NamedTuple):
     value: Scalar
 
 
-def _finite_noise(site: Site, slot: Hashable, variance: fmpq) -> Finite:
-    """Mean zero, on -a, 0 and b. The simplest is symmetric. The last two forms attain Chebyshev's and Cantelli's
-    bounds.
-    """
-    usual = 2 if site.plan.compact and not site.plan.known else 4
-    form = site.choice((slot, "form"), usual + 2 * site.plan.tails)
-    root = sqrt(variance)
-    whole = root if type(root) is fmpq else fmpq(midpoint(root).ceil())
-    if form < usual:
-        a, b = [(whole, whole), (whole / 2, 2 * variance / whole), (3 * whole, whole), (2 * whole, 2 * whole)][form]
-    else:
-        b = whole * site.number((slot, "reach"), Bounds(ONE))
-        a = b if form == usual else variance / b
-    low, high = variance / (a * (a + b)), variance / (b * (a + b))
-    return Finite([(-a, low), (ZERO, 1 - low - high), (b, high)])
-
-
 class Population:
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
@@ -91,6 +75,8 @@ class Population:
         self.shared: dict[Hashable, Source] = {}  # sources common to all the members of a family
         self.users: dict[Atom, set[Term]] = {}
         self.events: list[Scalar] = []
+        self.signs: list[tuple[Term, Scalar]] = []  # that no product has been taken of
+        self.by_law: dict[Term, Value] = {}  # the first quantity that was given each random law
 
     def event(self, site: Site) -> Scalar:
         """An event has its own chance in each cell that the last few events cut out."""
@@ -107,7 +93,7 @@ class Population:
         return tabulate(
             site.rows,
             site.columns,
-            lambda i, j: add(site.entry((i, j)), Source(_finite_noise(site, (i, j), ONE)).polynomial),
+            lambda i, j: add(site.entry((i, j)), Source(finite_noise(site, (i, j), ONE)).polynomial),
         )
 
     def is_steady(self, site: Site) -> bool:
@@ -121,6 +107,7 @@ class Population:
             able = able and not any(
                 r.value.is_random or r.value.op is Op.MULTINOMIAL for r in plan.of(symbol, Role.LAW)
             )
+            able = able and not (site.draws.style is Style.ENTANGLED and (symbol, symbol) in plan.pairwise)
             obliged = traits & {Trait.IDENTICAL, Trait.WHITE, Trait.STATIONARY, Trait.FADING, Trait.ENDLESS} or plan.of(
                 symbol, Role.LAW
             )
@@ -253,16 +240,67 @@ class _Member:
         positions = [(i, j) for i in range(site.rows) for j in range(site.columns)]
         whole = any(not recipe.cell.position for recipe in self.plan.of(site.symbol, Role.LAW))
         law = self.given(Role.LAW, (0, 0)) if whole else None
-        value = conditioned(site, self._own_noise) if law is None else self._named((0, 0), law)
+        value = self._entangled(law) if site.draws.style is Style.ENTANGLED else None
+        if value is None:
+            value = conditioned(site, self._own_noise) if law is None else self._named((0, 0), law)
         if value is None:
             return [self.entry(position) for position in positions]
         self.own += [Made(self.symbol, self.index, *pair) for pair in zip(positions, entries(value), strict=True)]
         return entries(value)
 
+    def _entangled(self, law: AnyLaw | None) -> Value | None:
+        """Equal to another of its law, or only pairwise independent of two others, where nothing forbids that."""
+        plan, symbol, original = self.plan, self.symbol, self.site.symbol
+        if (
+            plan.of(symbol, Role.GIVEN, Role.VALUE, Role.BOUND, Role.MAGNITUDE, Role.CHOICE, *_PAIRS)
+            or symbol.is_integer
+        ):
+            return None
+        partners = {other for one, other in plan.apart if one is symbol}
+        if original is not symbol:
+            is_free = (
+                not self.self_apart and not original.data.arity and all((original, s) in plan.apart for s in partners)
+            )
+            return self.site.frame.value(original) if is_free else None
+        stated = plan.of(symbol, Role.LAW)
+        if law is not None and stated[0].value.is_random:
+            if (
+                len(stated) > 1
+                or partners
+                or self.self_apart
+                or stated[0].value.free.intersection(stated[0].fact.variables)
+            ):
+                return None
+            return self.population.by_law.setdefault(stated[0].value, self._named((0, 0), law))
+        is_pairwise = any(one is symbol for one, _ in plan.pairwise) and all(
+            (symbol, s) in plan.pairwise for s in partners
+        )
+        return (
+            self._signed(law)
+            if is_pairwise and self._is_entangled and not self.steady and not self.traits & _TIGHT
+            else None
+        )
+
+    def _signed(self, law: AnyLaw | None) -> Scalar | None:
+        """Two random signs and their product are independent in pairs. Each variable leans on one."""
+        signs = self.population.signs
+        if len(signs) == 2 and all((self.symbol, other) in self.plan.pairwise for other, _ in signs):
+            side = multiply(signs.pop()[1], signs.pop()[1])
+        else:
+            side = Source(Finite([(ONE, HALF), (-ONE, HALF)])).polynomial
+            signs[:] = [*signs[-1:], (self.symbol, side)]
+        if law is not None:
+            return leaning(law, (side + 1) * HALF, HALF) if isinstance(law, Law) else None
+        centre, variance = self.given(Role.MEAN, (0, 0)), self.given(Role.VARIANCE, (0, 0), (0, 0))
+        size = absolute(Source(Normal(ZERO, ONE)).polynomial) if self.gaussian else ONE
+        return add(
+            ONE if centre is None else centre, product([side, size, ONE if variance is None else sqrt(variance)])
+        )
+
     def _own_noise(self, slot: Hashable, variance: Scalar) -> Scalar:
         if type(variance) is not fmpq:
             return multiply(sqrt(variance), self._own_noise(slot, ONE))
-        return Source(Normal(ZERO, variance) if self.gaussian else _finite_noise(self.site, slot, variance)).polynomial
+        return Source(Normal(ZERO, variance) if self.gaussian else finite_noise(self.site, slot, variance)).polynomial
 
     def entry(self, position: Position) -> Scalar:
         site = self.site
@@ -301,7 +339,7 @@ class _Member:
             Random(site.choice((position, "order"), 1000)).shuffle(levels)
         value = with_values(source, [site.number((position, "outcome", k)) for k in levels])
         if others := [other for other in self._finite_sources(position) if other is not source][-2:]:
-            value = add(value, multiply(site.number((position, "leans")), total(map(_at_first_outcome, others))))
+            value = add(value, multiply(site.number((position, "leans")), total(map(at_first_outcome, others))))
         centre = self.given(Role.MEAN, position)
         return value if centre is None else add(value, subtract(centre, mean(value)))
 
@@ -335,7 +373,9 @@ class _Member:
         for source in sources:
             if source.law.is_like(law) and (self._is_entangled or self.site.choice((position, "copy"), 3) == 2):
                 return source.polynomial
-        return _leaning(law, sources[-1]) if sources and self._is_entangled else self._source(position, law)
+        return (
+            leaning(law, *being_large(sources[-1])) if sources and self._is_entangled else self._source(position, law)
+        )
 
     def _usable_sources(self, position: Position) -> list[Source]:
         return [
@@ -363,7 +403,7 @@ class _Member:
         return add(
             own,
             multiply(
-                _at_first_outcome(finite[-1]), subtract(Source(self._few_values(position, "other ")).polynomial, own)
+                at_first_outcome(finite[-1]), subtract(Source(self._few_values(position, "other ")).polynomial, own)
             ),
         )
 
@@ -419,7 +459,7 @@ class _Member:
         exchangeable = self.steady and not self.self_apart and not self.traits & {Trait.STATIONARY, Trait.FADING}
         is_twin = self.symbol in (*self.plan.twins, *self.plan.twins.values())
         if exchangeable and not is_twin and site.choice((position, "common"), 2):
-            law = Normal(ZERO, ONE) if self.gaussian else _finite_noise(site, "common", ONE)
+            law = Normal(ZERO, ONE) if self.gaussian else finite_noise(site, "common", ONE)
             parts.append(self.population.shared.setdefault((self.symbol, "common"), Source(law)).polynomial)
         return total(parts)
 
@@ -444,7 +484,7 @@ class _Member:
             return add(centre, twisted)
         part = ZERO if site.draws.lean and position[0] >= CORE else self._arbitrary_part(position)
         for scale in (ONE, fmpq(1, 4), ZERO):
-            linked = _corrected(multiply(scale, part), asked)
+            linked = corrected(multiply(scale, part), asked)
             if variance is None:
                 rest = square(site.number(self._slot(position, "spread"), Bounds(ZERO)))
                 break
@@ -502,7 +542,7 @@ class _Member:
             memory = site.number((slot, "memory"), _STABLE) if site.choice((slot, "endless"), 2) else ZERO
             weights = Filter(-self.index[0], fmpq_poly(top), fmpq_poly([1, -memory]))
             variance /= weights.times(weights.reflected()).weight(0)
-        law = Normal(ZERO, variance) if self.gaussian else _finite_noise(site, slot, variance)
+        law = Normal(ZERO, variance) if self.gaussian else finite_noise(site, slot, variance)
         if weights is not None:
             return self._stream(position, law).through(weights)
         source = self._source(position, law)
@@ -520,35 +560,5 @@ class _Member:
         return source
 
 
-def _at_first_outcome(source: Source) -> Scalar:
-    """The indicator of it, as a polynomial."""
-    (first, _), *others = source.law.outcomes
-    return product(divide(source.polynomial - x, first - x) for x, _ in others if x != first)
-
-
-def _leaning(law: Law, other: Source) -> Scalar:
-    """One of two independent copies, which tends to be the larger when the other source is large."""
-    level, cut = (known.moment(1) if known.has_moment(1) else ONE for known in (other.law, law))
-    chance = 1 - other.law.cdf(level)
-    first, second = Source(law).polynomial, Source(law).polynomial
-    high, first_high, second_high = step(other.polynomial - level), step(first - cut), step(second - cut)
-    coin = Source(Finite([(ONE, chance), (ZERO, 1 - chance)])).polynomial  # makes a swap either way as likely
-    swap = high * (1 - coin) * (1 - first_high) * second_high + (1 - high) * coin * first_high * (1 - second_high)
-    return first + swap * (second - first)
-
-
 def _point(cell: Cell, made: Made) -> tuple[int, ...]:
     return (*made.at, made.position[0] + 1, made.position[1] + 1) if cell.position else made.at
-
-
-def _corrected(part: Scalar, asked: list[tuple[Scalar, Scalar]]) -> Scalar:
-    """Add the combination of the earlier entries that gives each the covariance asked for."""
-    misses = [subtract(wanted, covariance(part, value)) if not is_zero(part) else wanted for value, wanted in asked]
-    if all(map(is_zero, misses)):
-        return part
-    values = [value for value, _ in asked]
-    lower = [[covariance(a, b) for b in values[: k + 1]] for k, a in enumerate(values)]
-    weights = solve([[lower[max(i, j)][min(i, j)] for j in range(len(values))] for i in range(len(values))], misses)
-    if weights is None:
-        raise Rejected
-    return add(part, dot(weights, [subtract(value, mean(value)) for value in values]))

@@ -231,6 +231,11 @@ def plan_independence(plan: Plan, fact: Fact) -> bool:
     left, right = fact.statement.args
     first, second = (_random_cell(side.args[-1] if side.op is Op.HISTORY else side) for side in (left, right))
     sides = [[s for s in plan.closure(symbols_of(side)) if s.is_random and plan.is_free(s)] for side in (left, right)]
+    if first and second and Op.HISTORY not in (left.op, right.op):
+        plan.pairwise |= {(first.symbol, second.symbol), (second.symbol, first.symbol)}
+    else:
+        for symbol in (*sides[0], *sides[1]):
+            plan.traits[symbol].add(Trait.MUTUAL)
     for one in sides[0]:
         for other in sides[1]:
             if one is not other:
@@ -250,6 +255,6 @@ def _mutually_independent(plan: Plan, fact: Fact) -> bool:
     for symbol in plan.closure(symbols):
         by_rows = any(part.op is Op.ROW and part.args[0] is symbol for part in parts_of(body))
         trait = Trait.INDEPENDENT_ROWS if by_rows else Trait.INDEPENDENT_ENTRIES
-        plan.traits[symbol].add(Trait.INDEPENDENT_MEMBERS if symbol.data.arity else trait)
+        plan.traits[symbol] |= {Trait.INDEPENDENT_MEMBERS if symbol.data.arity else trait, Trait.MUTUAL}
     cell = _random_cell(body)
     return _hold(plan, fact, cell.symbol) if cell and cell.indices == (index,) else True

@@ -137,16 +137,30 @@ _SCALAR: dict[Op, Callable[..., Expansion]] = {
     Op.MAX: lambda *xs: reduce(_larger, xs),
     Op.MIN: lambda *xs: reduce(_larger, [x.scaled(-ONE) for x in xs]).scaled(-ONE),
 }
-_MATRIX: dict[Op, Callable[..., Table]] = {
-    Op.ADD: lambda *tables: reduce(_sum, tables),
-    Op.MUL: lambda *tables: reduce(_product, tables),
-    Op.NEG: lambda table: [[cell.scaled(-ONE) for cell in row] for row in table],
-    Op.DIV: lambda top, bottom: _product(top, _eliminated(bottom)[0]),
-    Op.TRANSPOSE: lambda table: [list(column) for column in zip(*table, strict=True)],
-    Op.INVERSE: lambda table: _eliminated(table)[0],
-    Op.DET: lambda table: [[_eliminated(table)[1]]],
-    Op.TRACE: lambda table: [[summed(row[k] for k, row in enumerate(table))]],
-    Op.NORM: lambda table: [[expansions.power(summed(cell.times(cell) for row in table for cell in row), HALF)]],
+
+
+def _negated(table: Table) -> Table:
+    return [[cell.scaled(-ONE) for cell in row] for row in table]
+
+
+def _transposed(table: Table) -> Table:
+    return [list(column) for column in zip(*table, strict=True)]
+
+
+def _trace(table: Table) -> Expansion:
+    return summed(row[k] for k, row in enumerate(table))
+
+
+_MATRIX: dict[Op, Callable[[list[Table]], Table]] = {
+    Op.ADD: partial(reduce, _sum),
+    Op.MUL: partial(reduce, _product),
+    Op.NEG: lambda args: _negated(*args),
+    Op.DIV: lambda args: _product(args[0], _eliminated(args[1])[0]),
+    Op.TRANSPOSE: lambda args: _transposed(*args),
+    Op.INVERSE: lambda args: _eliminated(*args)[0],
+    Op.DET: lambda args: [[_eliminated(*args)[1]]],
+    Op.TRACE: lambda args: [[_trace(*args)]],
+    Op.NORM: lambda args: [[expansions.power(_trace(_product(_transposed(*args), args[0])), HALF)]],
 }
 
 
@@ -179,7 +193,7 @@ class _Expander:
         if op in _SCALAR:
             return [[_SCALAR[op](*[self.scalar(frame, arg) for arg in args])]]
         if op in _MATRIX:
-            return _MATRIX[op](*[self.table(frame, arg) for arg in args])
+            return _MATRIX[op]([self.table(frame, arg) for arg in args])
         method = _METHODS.get(op)
         found = None if method is None else method(self, frame, term)
         return self._by_taylor(frame, term) if found is None else found
@@ -199,11 +213,15 @@ class _Expander:
         if not base.is_scalar:
             if (count := literal(exponent)) is not None and count > 0:
                 return reduce(_product, [self.table(frame, base)] * count)
-            value = (
-                None if self.variable in base.free or self.scalar(frame, exponent).lead[1] < 0 else frame.value(base)
-            )
+            if (
+                self.variable in base.free
+                or not (growth := self.scalar(frame, exponent)).is_large
+                or growth.lead[1] < 0
+            ):
+                return None
+            value = frame.value(base)
             fades = type(value) is fmpq_mat and roots_inside([-c for c in value.charpoly().coeffs()[-2::-1]]) is TRUE
-            return [[_SLOW] * value.nrows()] * value.nrows() if fades and value is not None else None
+            return [[_SLOW] * value.nrows()] * value.nrows() if fades else None
         x = self.scalar(frame, base)
         if self.variable not in exponent.free and type(fixed := frame.value(exponent)) in NUMBERS:
             return [[expansions.power(x, fixed)]]
@@ -273,8 +291,8 @@ class _Expander:
                 return None
         table = self.table(frame, term.args[0])
         if term.op is Op.VARIANCE:
-            centred = _sum(table, _MATRIX[Op.NEG](_means(table)))
-            table = _product(centred, _MATRIX[Op.TRANSPOSE](centred))
+            centred = _sum(table, _negated(_means(table)))
+            table = _product(centred, _transposed(centred))
         return _means(table)
 
     def ranged(self, frame: Frame, term: Term) -> Table | None:
@@ -307,10 +325,11 @@ class _Expander:
         index, first, last, body = term.args
         start = frame.integer(first)
         if (order := degree(body, index)) is not None and order < 8:  # by Newton's forward differences
-            heights, parts = [self.table(frame.bind(index, start + k), body) for k in range(order + 1)], []
+            heights = [self.table(frame.bind(index, start + k), body) for k in range(order + 1)]
+            parts: list[Table] = []
             while heights:
                 parts.append(_product([[_choose(count, constant(fmpq(len(parts) + 1)))]], heights[0]))
-                heights = [_sum(b, _MATRIX[Op.NEG](a)) for a, b in pairwise(heights)]
+                heights = [_sum(b, _negated(a)) for a, b in pairwise(heights)]
             return reduce(_sum, parts)
         if slope(last, frozenset({self.variable})) != 1 or not self._is_stationary(frame, body, index):
             return None
@@ -334,7 +353,7 @@ def _first_order(function: Callable[[list[Scalar]], Scalar], cells: list[Expansi
     """Of a smooth function of several numbers."""
     if any(cell.is_large for cell in cells):
         raise Undecided("a function is taken at a point that has no limit")
-    levels, moves = ([cell.parts()[place] for cell in cells] for place in (1, 2))
+    levels, moves = [cell.parts()[1] for cell in cells], [cell.parts()[2] for cell in cells]
     parts = [constant(function(levels))]
     for k, move in enumerate(moves):
         jet = Jet.variable(levels[k], ONE, 1)
@@ -406,7 +425,8 @@ def _agreement(first: Value, second: Value) -> Truth:
 
 @rule(Op.LIMIT)
 def _limit(frame: Frame, term: Term) -> Value:
-    found = limit_of(frame, *term.args, term.data)
+    variable, point, body = term.args
+    found = limit_of(frame, variable, point, body, term.data)
     if found.value is None or found.fluctuates:
         raise Undefined("it has no finite limit")
     return found.value

@@ -6,7 +6,7 @@ from functools import partial
 
 from flint import fmpq
 
-from derive.evaluate.chance.conditioning import Information, mean_at, mean_given, past_of, unknown_roots
+from derive.evaluate.chance.conditioning import Information, is_whole, mean_at, mean_given, past_of, unknown_roots
 from derive.evaluate.chance.distributions import are_independent, are_independent_in_table, moments_to_compare
 from derive.evaluate.chance.laws import InvalidLaw
 from derive.evaluate.chance.random_sums import RandomSum
@@ -112,11 +112,7 @@ def _random_sum(frame: Frame, term: Term) -> Value:
             for k in range(int(most))
         ]
         return total([zeros(*frame.shape(term)), *parts])
-    whole = all(
-        c.q == 1 and all(getattr(atom, "law", None) and atom.law.discrete for atom in m)
-        for m, c in terms_of(count).items()
-    )  # type: ignore[attr-defined]
-    if fewest < 0 or not whole or not moves_with(body, frozenset({index}), frame.environment.is_stationary):
+    if fewest < 0 or not is_whole(count) or not moves_with(body, frozenset({index}), frame.environment.is_stationary):
         raise Undecided("a sum has an unbounded random number of terms, which are not copies of one")
     return map_entries(partial(_copies, frame, term, count), frame.bind(index, first).value(body))
 
