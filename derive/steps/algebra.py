@@ -46,6 +46,7 @@ from derive.terms import (
     identity,
     inv,
     make,
+    norm,
     number,
     rebuild,
     row,
@@ -173,7 +174,11 @@ class Algebra:
             front = Product(powers=tuple((number(whole), power) for whole, power in sides if whole != 1))
         else:
             return Product(powers=((written(product), exponent),))
-        splits = exponent.is_integer or all(base is EULER or self.is_positive(base) for base, _ in product.powers)
+        if not exponent.is_integer:
+            product = product._replace(powers=tuple(map(_as_a_norm, product.powers)))
+        splits = exponent.is_integer or all(
+            base.op in (Op.EXP, Op.NORM) or self.is_positive(base) for base, _ in product.powers
+        )
         if not splits and [e for _, e in product.powers] != [ONE]:
             return self.times(front, Product(powers=((written(Product(powers=product.powers)), exponent),)))
         powers = tuple((base, self._exponent(times(e, exponent))) for base, e in product.powers)
@@ -222,6 +227,10 @@ class Algebra:
                 return self._power(args[0], HALF)
             case Op.EXP:
                 return [self._exponential(args[0])]
+            case Op.HADAMARD if not term.is_scalar:
+                sides = [self.inner.product(arg) for arg in args]
+                bare = [written(Product(word=side.word), term.shape) for side in sides]
+                return self.opened(self.times(*(side._replace(word=()) for side in sides), single(rebuild(term, bare))))
             case Op.TRACE:
                 return collected(self._trace(product, args[0].shape[0]) for product in self.terms(args[0]))
             case Op.SUM if self.expands and Op.INFINITY not in (args[1].op, args[2].op):
@@ -256,7 +265,7 @@ class Algebra:
                 return ZERO
             case Op.ABS if first.op is Op.NEG:
                 return abs(first.args[0])
-            case Op.ABS if self.is_positive(first):
+            case Op.ABS if first is ZERO or self.is_positive(first):
                 return first
             case Op.GAMMA | Op.FACTORIAL if value is not None and value.denominator == 1 and 0 < value <= 20:
                 return number(factorial(int(value) - (term.op is Op.GAMMA)))
@@ -431,6 +440,13 @@ class Algebra:
 def _has_letters_above(exponent: Term, product: Product) -> bool:
     """Whether this is a power such as (2π)ᵖ, which is kept whole."""
     return bool(exponent.free) and not any(base.free for base, _ in product.powers)
+
+
+def _as_a_norm(power: tuple[Term, Term]) -> tuple[Term, Term]:
+    """uᵀu as ‖u‖², where it stands alone under a root."""
+    base, exponent = power
+    is_square = base.op is Op.MUL and base.args == (base.args[-1].T, base.args[-1]) and exponent.op is Op.NUMBER
+    return (norm(base.args[-1]), number(2 * exponent.data)) if is_square else power
 
 
 def _is_a_letter(product: Product) -> bool:

@@ -36,6 +36,7 @@ from derive.terms import (
     log,
     make,
     matrix,
+    norm,
     number,
     rebuild,
     scalar,
@@ -191,6 +192,11 @@ class _Calculus:
             return self.of_product(product)
         base, exponent = product.powers[0]
         if base.op is Op.NORM and exponent is number(2) and not self.variable.is_scalar:
+            if self.sheet.in_detail and base.args[0] is not self.variable is self.point:
+                slot = self.slot(base.args[0], core)
+                return Line(
+                    self.oriented(self.back(base.args[0], gradient(norm(slot) ** 2, slot, base.args[0]))), _CHAIN
+                )
             rule = r"$\nabla_u \lVert u \rVert^2 = 2u$" + (base.args[0] is not self.variable) * f", and {_CHAIN}"
             return Line(self.oriented(self.back(base.args[0], 2 * base.args[0])), rule)
         if base.op is Op.NORM and exponent is ONE and not self.variable.is_scalar:
@@ -266,6 +272,12 @@ class _Calculus:
             rule = "$d(A^{-1}) = -A^{-1} (dA) A^{-1}$" if has_inverse else "the product rule"
         return Line(self.oriented(self.back(core, ONE)), rule)
 
+    def slot(self, like: Term, whole: Term) -> Term:
+        """A new letter to stand for a part."""
+        taken = self.sheet.claim.proposition.free | whole.free
+        names = [name for name in ("uvz" if like.shape[1] is ONE else "YZG") if name not in {one.name for one in taken}]
+        return fresh(matrix((*names, "Y")[0], *like.shape), taken)
+
     def factor_by_factor(self, core: Term) -> Line | None:
         """One factor varies at a time, under a letter of its own. A linear function is written in entries."""
         variable, product = self.variable, core.args[0] if core.op in (Op.TRACE, Op.DET) else core
@@ -284,10 +296,7 @@ class _Calculus:
         for place, letter in enumerate(letters):
             inner = letter.args[0] if letter.op is Op.TRANSPOSE else letter
             if self.varies(letter):
-                slot = fresh(
-                    matrix("u" if inner.shape[1] is ONE else "Y", *inner.shape),
-                    self.sheet.claim.proposition.free | core.free,
-                )
+                slot = self.slot(inner, core)
                 held = times(*letters[:place], slot if inner is letter else slot.T, *letters[place + 1 :])
                 parts.append(
                     self.back(inner, gradient(held if product is core else rebuild(core, [held]), slot, inner))
@@ -446,6 +455,7 @@ def expanded(sheet: Worksheet, term: Term) -> Line | None:
     if term.op not in DERIVATIVES or not sheet.in_detail or not is_worked(term.args[2]):
         return None
     products = sheet.plain.expanding.terms(term.args[2])
-    if not len(sheet.plain.terms(term.args[2])) < len(products) <= 4:
+    is_bare_norm = term.args[2] is norm(term.args[0]) ** 2
+    if not is_bare_norm and not len(sheet.plain.terms(term.args[2])) < len(products) <= 4:
         return None
     return Line(rebuild(term, [*term.args[:2], written_sum(products, term.args[2].shape)]), "expanding")

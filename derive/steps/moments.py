@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import combinations
 
+from derive.latex.writing import describe
 from derive.steps.linear import Part, linear_parts
 from derive.steps.products import Product, plus, times, written
 from derive.steps.worksheet import MOMENTS, Line, Worksheet, is_simple, is_worked
@@ -58,6 +59,15 @@ def correlation(sheet: Worksheet, term: Term) -> Line | None:
         return None
     first, second = term.args
     return Line(cov(first, second) / sqrt(var(first) * var(second)), "the definition of correlation")
+
+
+def from_correlation(sheet: Worksheet, term: Term) -> Line | None:
+    """A covariance, where it is the correlation that is assumed."""
+    for hypothesis in sheet.hypotheses if term.op is Op.COVARIANCE else ():
+        stated = hypothesis.args[0] if hypothesis.op is Op.EQ else hypothesis
+        if stated.op is Op.CORRELATION and set(stated.args) == set(term.args):
+            return Line(hypothesis.args[1] * sqrt(var(term.args[0]) * var(term.args[1])), describe(hypothesis))
+    return None
 
 
 def linearity(sheet: Worksheet, term: Term) -> Line | None:

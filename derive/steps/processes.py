@@ -76,6 +76,10 @@ def innovations(sheet: Worksheet, term: Term) -> Line | None:
         return None
     for model in models_of(sheet, term):
         members = members_of(term, model.family)
+        shocks = [arg for arg in term.args if arg.op is Op.APPLY and model.family not in arg.free]
+        if shocks and steps_between(sheet, members[0], shocks[0]) is None:
+            opened, facts = in_noise(sheet, model, term, shocks[0].args[1])
+            return Line(opened, "iterating the model", facts=facts) if facts else None
         stated = (part.args[0] for part in sheet.hypotheses if part.op is Op.EQ and not part.args[1].is_random)
         starts = [member for member in stated if member.op is Op.APPLY and member.args[0] is model.family]
         for origin in [*members * bool(members[1:]), *starts]:

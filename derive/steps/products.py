@@ -95,7 +95,7 @@ def written(product: Product, shape: Shape = SCALAR) -> Term:
             (last if _stands_last(base) else above).append(_power(base, exponent))
     word = _with_powers(product.word) or [identity(shape[0])] * (shape != SCALAR)
     if not word and len(last) == 1 and last[0].op is Op.MUL:
-        word, last = list(last[0].args), []
+        word, last = _with_powers(last[0].args), []
     if not below:
         whole = times(*above, *last, *word)
     elif any(map(_is_long, below)) and not (product.word and (above or last)):
@@ -115,14 +115,17 @@ def _with_powers(word: Word) -> list[Term]:
 
 
 def _under_one_root(powers: Powers) -> Powers:
-    roots = [pair for pair in powers if abs(constant_of(pair[1]) or 0) == Fraction(1, 2) and pair[0] is not EULER]
-    if len(roots) < 2:
+    """√(s/n) for √s/√n, and likewise for higher roots."""
+    degrees = {pair: constant_of(pair[1]) or Fraction(1) for pair in powers if pair[0] is not EULER}
+    degree = max((value.denominator for value in degrees.values() if abs(value.numerator) == 1), default=1)
+    roots = {pair: int(value * degree) for pair, value in degrees.items() if abs(value) == Fraction(1, degree)}
+    if degree == 1 or len(roots) < 2:
         return powers
-    side = 1 if any(exponent is HALF for _, exponent in roots) else -1
-    squared = [(base, int(2 * side * exponent.data)) for base, exponent in roots]
-    size = prod((base.data**power for base, power in squared if base.op is Op.NUMBER), start=Fraction(1))
-    inside = written(Product(size, tuple((base, number(power)) for base, power in squared if base.op is not Op.NUMBER)))
-    return (*(pair for pair in powers if pair not in roots), (inside, number(Fraction(side, 2))))
+    side = max(roots.values())
+    size = prod((base.data ** (side * k) for (base, _), k in roots.items() if base.op is Op.NUMBER), start=Fraction(1))
+    letters = tuple((base, number(side * k)) for (base, _), k in roots.items() if base.op is not Op.NUMBER)
+    root = written(Product(size, letters)), number(Fraction(side, degree))
+    return (*(pair for pair in powers if pair not in roots), root)
 
 
 def _denominator(factors: list[Term]) -> Term:
@@ -133,6 +136,8 @@ def _denominator(factors: list[Term]) -> Term:
 def _power(base: Term, exponent: Term) -> Term:
     if base is EULER:
         return exp(exponent)
+    if exponent.op is Op.NUMBER and exponent.data.denominator > 2:
+        return base ** (number(exponent.data.numerator) / exponent.data.denominator)
     return base if exponent is ONE else sqrt(base) if exponent is HALF else base**exponent
 
 

@@ -43,6 +43,7 @@ from derive.terms import (
     jacobian,
     log,
     make,
+    matrix,
     number,
     scalar,
     sqrt,
@@ -61,6 +62,7 @@ class Move(NamedTuple):
     reason: str
     source: Term | None = None
     wrap: Wrap = lambda gap: gap
+    whole: Wrap | None = None  # or else, what is done to both sides
 
 
 class Solution(NamedTuple):
@@ -92,6 +94,8 @@ def _isolated(sheet: Worksheet, equation: Term, unknown: Term) -> list[tuple[Mov
     gap = make(Op.ADD, equation.args[0], -equation.args[1])
     gap = unfolded(gap, [label for label in labels_in(gap) if unknown not in label.free])
     if moves := _linear(sheet, equation, gap, unknown):
+        return [moves]
+    if not unknown.is_scalar and (moves := _through_an_inverse(sheet, equation, gap, unknown)):
         return [moves]
     return list(_scalar_roots(sheet, equation, gap, unknown)) if unknown.is_scalar and gap.is_scalar else []
 
@@ -144,6 +148,21 @@ def _linear(sheet: Worksheet, equation: Term, gap: Term, unknown: Term) -> tuple
     if collected.args[0] is unknown:
         return (first._replace(equation=solved),)
     return (last._replace(source=equation),) if collected is equation else (first, last)
+
+
+def _through_an_inverse(sheet: Worksheet, equation: Term, gap: Term, unknown: Term) -> tuple[Move, ...]:
+    """Where the unknown stands only within one inverse: solve for that, invert both sides, and go on."""
+    inverse = next((part for part in subterms(gap) if part.op is Op.INVERSE and unknown in part.free), unknown)
+    slot = matrix("?U", *inverse.shape)
+    outer = _coefficients(sheet, replaced(gap, inverse, slot), slot) if inverse is not unknown else None
+    if outer is None or any(unknown in part.free for part in outer):
+        return ()
+    undo = partial(_between, inv(outer[0]), inv(outer[1]))
+    alone = eq(inverse, shortest(sheet, undo(outer[2])))
+    inverted = eq(inverse.args[0], shortest(sheet, inv(alone.args[1])))
+    moves = Move(alone, "rearranging", equation, undo), Move(inverted, "inverting both sides", alone, whole=inv)
+    rest = [()] if inverse.args[0] is unknown else _isolated(sheet, inverted, unknown)
+    return (*moves, *rest[0]) if rest else ()
 
 
 def _between(left: Term, right: Term, middle: Term) -> Term:
@@ -209,6 +228,6 @@ def _moved(context: Context, move: Move) -> Theorem:
     if move.source is None:
         return context.prove(move.equation)
     source = context.prove(move.source)
-    both = mapped(source, lambda side: make(Op.ADD, right, move.wrap(make(Op.ADD, side, -right_side(source)))))
+    both = mapped(source, move.whole or (lambda side: plus(right, move.wrap(plus(side, -right_side(source))))))
     ends = eq(left, both.conclusion.args[0]), eq(right_side(both), right)
     return kernel.chain(context.prove(ends[0]), both, context.prove(ends[1]))

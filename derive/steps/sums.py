@@ -19,6 +19,7 @@ from derive.tactics.context import Context
 from derive.tactics.inference import instance_of, mapped, right_side
 from derive.terms import (
     INFINITY,
+    MINUS_INFINITY,
     ONE,
     ZERO,
     Lambda,
@@ -203,6 +204,18 @@ def _after_aligning(sheet: Worksheet, term: Term, line: Line) -> Line:
         if first is ZERO and not sheet.plain.terms(substitute(rest, {index: 0})):
             return line._replace(via=(Line(later, "the first term is 0"),))
     return line
+
+
+def folding(sheet: Worksheet, term: Term) -> Line | None:
+    """A sum over all integers, as one over the positive ones."""
+    if not has_a_formula(term) or term.args[1:3] != (MINUS_INFINITY, INFINITY):
+        return None
+    index, body = term.args[0], term.args[3]
+    halves = [sheet.supposing(index >= 1).value(half) for half in (body, substitute(body, {index: -index}))]
+    if halves[0] is None or halves[1] is None:
+        return None
+    positive = total(index, 1, INFINITY, plus(halves[0], halves[1]))
+    return Line(substitute(body, {index: 0}) + positive, "pairing each term with its opposite")
 
 
 def linearity(sheet: Worksheet, term: Term) -> Line | None:

@@ -135,7 +135,13 @@ class Worksheet:
         theorem = self.normal_form(term)
         if theorem is None or not is_closed(right_side(theorem)):
             return None
-        return self.tidied(readable(right_side(theorem), self.claim.proposition.free | term.free))
+        return self.tidied(self._defined(readable(right_side(theorem), self.claim.proposition.free | term.free)))
+
+    def _defined(self, term: Term) -> Term:
+        """The normal form ignores the sign of what it takes a logarithm or a root of. A reader does not."""
+        args = [self._defined(arg) for arg in term.args]
+        is_negative = term.op in (Op.LOG, Op.SQRT) and self.is_positive(-args[0])
+        return rebuild(term, [-args[0]] if is_negative else args)
 
     def tidied(self, term: Term) -> Term:
         found = attempt(factored, self.cancelling, term)
