@@ -126,8 +126,8 @@ def _named_law(sense: Sense, one: Subject, name: str, moments: dict[str, Node]) 
             moments.pop(attribute, None)
         yield distributed(one, law, _condition(sense))
     elif name == "normal" and not sense.said.given:
-        yield from [] if sense.said.has_law else [of_each(one, "normal")]
-    elif not sense.said.has_law:
+        yield from [] if sense.said.law else [of_each(one, "normal")]
+    elif not sense.said.law:
         raise NotUnderstood
 
 

@@ -24,7 +24,7 @@ class Description:
     is_predicate: bool = False  # said by a verb, and not in passing as by "the matrix $A$"
     is_attribute: bool = False  # as "the covariance of $X$ and $Y$ is $c$"
     has_formula: bool = False  # the subject is written with its value: "the matrix $A = B + C$"
-    has_law: bool = False  # ... or with its law
+    law: Node | None = None  # ... or the sentence writes out its law
     article: str = ""
     is_plural: bool = False
     nouns: set[str] = field(default_factory=set)  # the tags of its head noun
@@ -101,7 +101,7 @@ def _new(named: list[Subject], tree: Tree, phrase: Tree | None) -> Description:
     names = [] if phrase is None else phrase.all("Names", "Listed")
     signs = {token.kinds.get("relation") for part in names for token in part.tokens}
     words = text_of(tree.tokens)
-    return Description(named, words, has_formula=not signs.isdisjoint(EQUALITIES), has_law=r"\sim" in signs)
+    return Description(named, words, has_formula=not signs.isdisjoint(EQUALITIES))
 
 
 def _of_phrase(phrase: Tree, topic: list[Subject]) -> list[Description]:
@@ -111,7 +111,9 @@ def _of_phrase(phrase: Tree, topic: list[Subject]) -> list[Description]:
     said = _new(subjects_of(phrase), phrase, phrase)
     for part in parts:
         (_gather if part.label == "Trailer" else _nominal)(said, part)
-    if "distributed" in said.adjectives and not (said.nouns or said.has_law or phrase.all("Trailer")):
+    if "distributed" in said.adjectives and not (
+        said.nouns or phrase.tokens[-1].is_a("member") or phrase.all("Trailer")
+    ):
         said.unknown += phrase.tokens  # "a normal distribution $P$" is no random variable
     if said.is_plural and said.has_formula and len(said.subjects) == 1 and not said.subjects[0].indices:
         said.unknown += phrase.tokens  # "with positive coefficients $$y = ...$$"

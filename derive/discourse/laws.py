@@ -70,6 +70,13 @@ def _name(law: Node) -> str:
     return re.sub(r"\\(math[a-z]+|operatorname|text)|[\\{} -]", "", law.factors[0].core.text).lower()
 
 
+def name_of(law: Node) -> str:
+    """The key in `FORMS` of a law that is written with at least three letters of its name."""
+    written = _name(law)
+    found = [name for name in FORMS if len(written) > 2 and name.replace("_", "").startswith(written)]
+    return found[0] if len(found) == 1 else ""
+
+
 def is_law(node: Node) -> bool:
     """Whether this is written like a law with its parameters."""
     name, *rest = node.factors

@@ -77,6 +77,9 @@ def assertions_of(said: Description, *, whole: bool = True) -> list[Assertion]:
     """Without `whole`, something outside the description qualifies it."""
     if any(one.key for one in said.subjects):  # a list may run on into the next subject: "for any $Q, (AQ, B)$ is"
         said = replace(said, subjects=[one for one in said.subjects if one.node.kind is not Kind.GROUP or one.key])
+    if len(said.subjects) == 1 and said.subjects[0].node.is_a(Kind.GIVEN, ""):  # "$Y \mid X$ is normal"
+        left, condition = said.subjects[0].node.args
+        said = replace(said, subjects=list(subjects(left)), given=[*said.given, *condition.items])
     if "series" in said.tags:
         said = replace(said, subjects=[one.indexed("t") for one in said.subjects])
     if "normal" in said.tags and len(said.subjects) == 1 and said.subjects[0].node.is_a(Kind.GROUP, "()"):
@@ -114,7 +117,7 @@ def _understood(sense: Sense) -> list[Assertion]:
     if sense.values.keys() - sense.used or (sense.said.given and "random" not in sense.tags):
         raise NotUnderstood
     is_vague = "distributed" in sense.tags and not any(isinstance(one, Supposes) for one in found)
-    if (is_vague and not sense.said.has_law) or ("conditionally" in sense.tags and not sense.said.given):
+    if (is_vague and not sense.said.law) or ("conditionally" in sense.tags and not sense.said.given):
         raise NotUnderstood
     return found
 

@@ -116,7 +116,8 @@ class Reader:
         found = list(descriptions_of(tree, self.topic))
         for said in found:
             said.article = said.article or "a" * clause.opens_with("every")  # "for any matrix $A$" is about a new one
-            said.has_law |= bool(said.subjects) and keys_of(said.subjects) <= self.laws.keys()
+            if said.subjects and keys_of(said.subjects) <= self.laws.keys() and said.subjects[0].key:
+                said.law = self.laws[said.subjects[0].key].args[1]
             said.given += condition if "random" in said.tags or said.values else []
             yield from self._described(said, clause, whole=True)
         named = found[0].subjects if found else named_by(clause.tokens, "math")

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from derive.discourse.descriptions import Description
-from derive.discourse.laws import FORMS
+from derive.discourse.laws import FORMS, name_of
 from derive.discourse.subjects import Subject, subjects, template
 from derive.latex.reading import Kind, Node
 
 VARIANCES = ("variance", "covariance", "covariance_matrix")
 OF_CHANCE = frozenset({"independent", "pairwise", "iid", "identical", "uncorrelated", "unit_variance", *FORMS})
 _STANDARD_NORMAL = frozenset({"random", "normal", "centred", "unit_variance"})
+_PARAMETERS = ("parameter", "rate", "scale", "shape", "success", "trials", "location", "freedom")
 _OF_PARTS = {
     ("columns", "orthonormal"): "orthonormal_columns",
     ("rows", "orthonormal"): "orthonormal_rows",
@@ -39,6 +40,8 @@ class Sense:
             if not tags or any((part, tag) not in _OF_PARTS for tag in tags):
                 raise NotUnderstood
             self.tags |= {_OF_PARTS[part, tag] for tag in tags}
+        if said.law is not None and not self.values.keys().isdisjoint(_PARAMETERS) and (name := name_of(said.law)):
+            self.tags.add(name)  # "$X \sim \mathrm{Gamma}(a, b)$ with shape $a$ and rate $b$"
         has_law = "law" in self.values or not self.tags.isdisjoint(("distributed", *FORMS))
         if "iid" in self.tags or ("sample" in self.tags and (has_law or bool(said.owners))):
             self.tags |= {"random", "iid", "independent", "identical"}
