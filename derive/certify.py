@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from derive.evaluate import Effort, Instance, Outcome, Trial, screen, witness
+from derive.evaluate import Effort, Instance, Outcome, Trial, screen, trial, witness
 from derive.kernel import Theorem
 from derive.kernel.certificate import confirmed, never_defined
 from derive.kernel.domain import Evidence
@@ -21,8 +21,12 @@ def side_conditions() -> SideConditions:
 def from_trial(claim: Claim, tried: Trial, stated: Iterable[Term] = ()) -> Judgement:
     if tried.outcome is Outcome.HELD:
         return confirmed(claim, None, (), _evidence(tried), stated, tried.reason)
-    if tried.unsatisfied and (refutation := never_defined(claim, _evidence(tried))):
-        return refutation
+    unseen = tried.outcome is Outcome.UNDECIDED and not tried.instances and not tried.seems_false
+    if unseen and (doubt := never_defined(claim, _evidence(tried))):
+        if doubt.verdict is Verdict.REFUTED:
+            return doubt
+        full = trial(claim)  # it refutes a relation with one side that is never defined
+        tried = full if full.outcome is Outcome.REFUTED else tried
     verdict = Verdict.REFUTED if tried.outcome is Outcome.REFUTED else Verdict.UNKNOWN
     return Judgement(verdict, claim, tried.reason, claim.hypotheses, counterexample=tried.counterexample)
 

@@ -48,13 +48,13 @@ def confirmed(
 
 
 def never_defined(claim: Claim, evidence: Evidence) -> Judgement | None:
-    """The refutation of a claim whose roots and logarithms leave it no domain."""
+    """Refuted or unknown, for a claim whose roots and logarithms seem to leave it no domain."""
     try:
         signed = any(need.kind is Kind.REGION for need in asserted_conditions(claim.conclusion))
         fault = examine(claim, None, (), evidence).fault if signed else None
     except TooMuchWork:
         return None
-    return _faulted(claim, fault) if fault and fault.verdict is Verdict.REFUTED else None
+    return _faulted(claim, fault) if fault and fault.verdict is not Verdict.CONDITIONAL else None
 
 
 def _faulted(claim: Claim, fault: Fault) -> Judgement:

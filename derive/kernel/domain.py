@@ -177,7 +177,13 @@ class _Examination:
         first: dict[Term, Condition] = {}
         for need in sorted(needs, key=lambda need: not need.necessary):
             first.setdefault(need.holds, need)
-        return [need for need in first.values() if need.kind is Kind.VALUE or not self._follows(need.holds)]
+        # A density that the proof takes to be positive is listed and met, so the other conditions may rest on it.
+        positive = [need.holds for need in self.borrowed if need.holds.op is Op.POSITIVE_DENSITY]
+        return [
+            need
+            for need in first.values()
+            if need.kind is Kind.VALUE or need.holds in positive or not self._follows(need.holds, *positive)
+        ]
 
     def _follows(self, goal: Term, *more: Term) -> bool:
         implied = [need.holds for fact in self.facts for need in asserted_conditions(fact) if _is_implied(need)]

@@ -8,6 +8,7 @@ import checks
 import derive
 from derive import Proof
 from derive import terms as T
+from derive.evaluate import screen
 from derive.judge import judge
 from derive.kernel.definedness import RULES
 from derive.results import Verdict
@@ -76,6 +77,11 @@ def test_a_shrunk_domain_names_what_is_missing(name):
     assert judgement.counterexample.broken is not None
 
 
+def test_a_side_that_is_never_defined_is_refuted_from_a_screen_too():
+    claim = REFUTED["a logarithm's logarithm"]
+    assert judge(claim, tried=screen(claim)).verdict is Verdict.REFUTED
+
+
 def test_a_range_may_be_stated_without_a_hypothesis():
     claim = Claim(eq(sqrt(a * b), sqrt(a) * sqrt(b)))
     assert judge(claim).verdict is Verdict.PROVED
@@ -88,6 +94,7 @@ REFUTED = {
     "a line": Claim(eq(sqrt(a - b), sqrt(b - a))),
     "no point": Claim(eq(log(x), log(-x))),
     "the wrong sign": Claim(eq(log(x) + log(x), 2 * log(x)), (x < 0,)),
+    "a logarithm's logarithm": Claim(eq(log(log(1 - r**2)), r), (r > -1, r < 1)),
     "a heavy tail": Claim(var(X) >= 0, (distributed(X, T.student(1)),)),
     "a law's support": Claim(eq(log(X**3), 3 * log(X)), (standard,)),
     "a degenerate law": Claim(eq(sqrt(X) ** 2, X), (distributed(X, T.normal(a, s**2)),)),
