@@ -3,7 +3,18 @@
 import pytest
 
 from derive import terms as T
-from derive.latex.reading import Form, Hint, ReadError, Scope, defines, expression, formula, read, readings
+from derive.latex.reading import (
+    Form,
+    Hint,
+    ReadError,
+    Scope,
+    defines,
+    expression,
+    factorisations,
+    formula,
+    read,
+    readings,
+)
 from derive.terms import Op, alike, make
 
 a, b, x, y, z, theta = map(T.scalar, ["a", "b", "x", "y", "z", r"\theta"])
@@ -178,3 +189,8 @@ def test_a_refusal_spans_just_the_construct(text, part):
     with pytest.raises(ReadError) as raised:
         reading(text)
     assert text[slice(*raised.value.span)] == part
+
+
+def test_independence_factorises_the_densities_of_the_same_letters():
+    found = reading("p(x | y, z) = p(x | z)", declared(), r"X \perp Y \mid Z")
+    assert factorisations(found.term, found.extra[0]) == [T.factorises(p, {"x": x}, {"y": y}, {"z": z})]

@@ -166,7 +166,6 @@ def test_conventions_are_offered_as_further_readings():
         (r"x_1 + x_3 + x_4 + \dots", "no pattern"),
         (r"\frac{db}{da}", "not known to depend"),
         ("p(a + 1 | b)", "density"),
-        (r"\sum_{i=1}^n price", "word"),
         (r"\theta(B) x_t", "not defined"),
         ("x_t B", "no series"),
         (r"e^{i \omega}", "complex"),
@@ -254,6 +253,17 @@ def test_an_argument_that_is_an_index_leaves_a_family_of_its_name_alone():
     scope.define(expression("y_t"), expression("s_t"))
     season = T.scalar("s", indices=1)
     assert alike(parse("g(t, t + k)", scope), season[t] * season[t + k])
+
+
+def test_members_that_are_vectors_are_no_entries():
+    assert shapes(r"\|y - y_i\|") == {"y": "n×1", "y_": "n×1"}
+    assert first("u_i^T u", declared()).is_scalar
+
+
+def test_a_value_of_a_random_variable_is_not_random():
+    assert [
+        name for name, symbol in read(expression(r"P(X \le x)"), Scope()).undeclared.items() if symbol.is_random
+    ] == ["X"]
 
 
 def test_a_defined_square_gives_its_root():
@@ -370,6 +380,8 @@ def test_a_function_of_several_numbers_takes_their_column():
     scope.define(expression("g(a, b)"), expression("a b^2"))
     z = T.vector("z", 2)
     assert alike(parse("g(z)", scope), z[1] * z[2] ** 2)
+    scope.define(expression("y"), expression("(a; b)"))
+    assert alike(parse(r"\nabla_y g(y)", scope), T.gradient(z[1] * z[2] ** 2, z, T.block([[a], [b]])))
 
 
 def test_two_subscripts_on_a_vector_pick_an_entry_of_a_member():

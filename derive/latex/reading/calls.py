@@ -24,7 +24,7 @@ from derive.latex.reading.scope import NO_HINT, Form, Operator, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, defined, has_value, invent, known, whole_number
 from derive.latex.reading.syntax.grammar import expression
 from derive.latex.reading.tree import Kind, Node
-from derive.latex.reading.usage import MEMBERS, is_transposed
+from derive.latex.reading.usage import MEMBERS, is_transposed, is_word
 from derive.terms import (
     ONE,
     Op,
@@ -52,7 +52,9 @@ _USUAL = (r"\Gamma", r"\Phi", r"\sigma")
 def call(context: Context, symbol: Node, bracket: Node) -> Term | None:
     """The value of `symbol bracket`, if that is a call, without the scripts that the bracket may carry."""
     group = bracket.core
-    symbol = symbol if _order(symbol.args[1] if symbol.kind is Kind.SUP else None) else upper_index(symbol)
+    is_layer = any(upper_index(part) is not part for part in group.walk())  # as in f^{(1)}(W^{(1)} x)
+    is_derivative = symbol.kind is Kind.SUP and _order(symbol.args[1]) and not (is_layer and symbol.args[1].args)
+    symbol = symbol if is_derivative else upper_index(symbol)
     marked, script = (symbol.args[0], symbol.args[1]) if symbol.kind is Kind.SUP else (symbol, None)
     function = callee(context, symbol, bracket, marked_only=True) if script is not None else None
     if function is not None:
@@ -251,7 +253,7 @@ def _is_called(context: Context, written: Head, bracket: Node, *, primed: bool, 
             return False
         if not (lone or called or (usual and key not in _USUAL and key.islower())):
             return False
-    elif written.base.startswith(r"\mathrm") and (inside.kind is not Kind.SUM or called):
+    elif written.base.startswith(r"\mathrm") and (inside.kind is not Kind.SUM or called or is_word(key)):
         return True
     elif group.text == "[]" and not (lone or called or head(inside) is not None):
         return False

@@ -14,6 +14,7 @@ from derive.latex.reading.heads import is_bold, is_capital, letter_of, mentions
 from derive.latex.reading.scope import NO_HINT, Form, Signature
 from derive.latex.reading.symbols import SQUARED, could_index, has_value, whole_number
 from derive.latex.reading.tree import Kind, Node
+from derive.latex.reading.usage import whole_members
 from derive.terms import (
     Op,
     Sort,
@@ -43,6 +44,8 @@ def whole_of(context: Context, base: Node, parts: Sequence[Node], node: Node) ->
             return whole
     if count > 2 or count in arities_of(context, key) or (parts[0].text == "0" and count == 2):
         return None
+    if count == 1 and has_whole_members(context, key):
+        return None
     if sliced and len(parts) == 2 and key in scope.symbols and scope.symbols[key].sort is Sort.VALUE:
         return scope.symbols[key]
     for candidate in relatives(key, count):
@@ -66,6 +69,10 @@ def whole_of(context: Context, base: Node, parts: Sequence[Node], node: Node) ->
         if context.choose(About.CONVENTION, ("entry", key), node, *options[:: -1 if apart else 1], key=key) == apart:
             return whole
     return None
+
+
+def has_whole_members(context: Context, key: str) -> bool:
+    return any(key in whole_members(node) for node in context.at_hand)
 
 
 def _bare(context: Context, key: str, node: Node) -> Term:

@@ -158,7 +158,8 @@ SIZERS = _commands(
 IGNORED = _commands(
     "displaystyle textstyle scriptstyle scriptscriptstyle limits nolimits nonumber notag hline hdashline strut "
     "mathstrut allowbreak nobreak relax protect xspace qed qedhere square blacksquare Box checkmark centering small "
-    "tiny scriptsize footnotesize normalsize large Large LARGE huge Huge ! , / thinspace negthinspace displaybreak pause"
+    "tiny scriptsize footnotesize normalsize large Large LARGE huge Huge ! , / thinspace negthinspace displaybreak "
+    "pause"
 ) | {"$", r"\(", r"\)", r"\[", r"\]"}
 SPACES = _commands(": ; > enspace medspace thickspace space") | {"\\ ", "~"}
 SKIPPED_WITH_ARGUMENT = _commands("phantom hphantom vphantom vspace color cline noalign mspace")

@@ -261,7 +261,9 @@ def member(context: Context, key: str, indices: Sequence[Term], node: Node) -> T
         base, one = Node(Kind.NAME, key, (), node.span), Node(Kind.NUMBER, "1")
         if context.implicit is not None and (whole := entries.whole_of(context, base, (one,), node)) is not None:
             return entries.entry_at(context, whole, indices, node)
-        like = known(context, key, node) if is_bold(key) and not is_capital(key) and has_value(context, key) else None
+        is_alike = is_bold(key) or entries.has_whole_members(context, key)
+        like = known(context, key, node) if is_alike and not is_capital(key) and has_value(context, key) else None
+        like = None if like is None or like.is_scalar else like
         family = invent(context, Signature(key, len(indices)), node, like=like)
     context.note("indexed" if len(indices) == 1 else "doubly indexed", key)
     if (

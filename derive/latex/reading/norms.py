@@ -24,6 +24,11 @@ def norm(context: Context, node: Node, kind: Node | None) -> Term:
         return make(Op.NORM, term)
     if name == "2":
         options = "the norm of a matrix is the Frobenius norm", "the norm of a matrix is the spectral norm"
+        is_square = kind is None and term.shape[0] is term.shape[1] and not context.scope.frobenius
+        if is_square and context.choose(
+            About.CONVENTION, "bars", node, "", "double bars are a determinant", doubtful=True
+        ):
+            return make(Op.DET, term)
         if context.scope.frobenius or not context.choose(About.CONVENTION, "norm", node, *options):
             return make(Op.NORM, term)
     if kind is None or name in ("2", *_SPECTRAL):

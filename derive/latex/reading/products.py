@@ -173,22 +173,29 @@ class _Run(Factors):
 
     def times(self, left: list[Term], mark: Node, node: Node) -> list[Term]:
         right = self.operand(mark)
-        if mark.text == r"\cdot" and any(map(has_dot_products, self.context.in_view)):
-            options = "the dot is the inner product of vectors", "the dot multiplies numbers"
-            symbols = [part for part in (left[-1], right[0]) if shapes.guessed_scalar(self.context, part)]
-            if symbols and not self.context.choose(About.CONVENTION, "dot", mark, *options, doubtful=True):
-                shapes.promote(self.context, symbols[0], Form.VECTOR, transposed=True)
-        if (
-            mark.text == r"\cdot"
-            and not all(part.is_scalar for part in left)
-            and not all(part.is_scalar for part in right)
-        ):
-            first, second = self.multiplied(left, node), self.multiplied(right, node)
-            if all(part.shape[1] is ONE and not part.is_scalar for part in (first, second)):
-                return [shapes.multiply(self.context, [first.T, second], node)]
+        if mark.text == r"\cdot" and left and (inner := self.dot_product(left, right, mark, node)) is not None:
+            return [inner]
         if mark.text != r"\cdot" and left and all(p.shape[1] is ONE and not p.is_scalar for p in (left[-1], right[0])):
             raise ReadError(f"${mark.text}$ between two vectors is not read", mark.span)
         return left + right
+
+    def dot_product(self, left: list[Term], right: list[Term], mark: Node, node: Node) -> Term | None:
+        """The inner product, where a dot stands between two columns or two rows."""
+        context, pair = self.context, (left[-1], right[0])
+        open_ = [part for part in pair if part.op is Op.SYMBOL and shapes.guessed_scalar(context, part)]
+        beside_vector = any(_is_vector(part) for part in pair) and all(part.name in "uvwxy" for part in open_)
+        if open_ and (beside_vector or any(map(has_dot_products, context.in_view))):
+            options = "the dot is the inner product of vectors", "the dot multiplies by a number"
+            if not context.choose(About.CONVENTION, "dot", mark, *options, doubtful=True):
+                shapes.promote(context, open_[0], Form.VECTOR, transposed=True)
+        if all(part.is_scalar for part in left) or all(part.is_scalar for part in right):
+            return None
+        first, second = self.multiplied(left, node), self.multiplied(right, node)
+        if _is_vector(first) and _is_vector(second):
+            return shapes.multiply(context, [first.T, second], node)
+        return (
+            shapes.multiply(context, [first, second.T], node) if _is_vector(first.T) and _is_vector(second.T) else None
+        )
 
     def divided(self, above: list[Term], mark: Node, node: Node) -> list[Term]:
         below = self.operand(mark)
@@ -402,6 +409,10 @@ def _is_unknown_operator(context: Context, factor: Node, following: Node) -> boo
     if not is_word(key) or operand.kind in (Kind.MARK, Kind.DOTS) or operand.is_a(Kind.GROUP, "()", "[]", "{}"):
         return False
     return not any(context.scope.knows(name) or context.is_used_as_value(name) for name in (key, factor.latex))
+
+
+def _is_vector(term: Term) -> bool:
+    return term.shape[1] is ONE and not term.is_scalar
 
 
 def _is_constant_like(term: Term) -> bool:

@@ -11,6 +11,7 @@ from derive.latex.reading.analysis import calculus
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import Ambiguous, ReadError
 from derive.latex.reading.heads import (
+    INDEX_LETTERS,
     head,
     is_bold,
     is_capital,
@@ -36,7 +37,7 @@ from derive.latex.reading.symbols import (
 )
 from derive.latex.reading.transposes import t_transposes, transposed
 from derive.latex.reading.tree import Kind, Node
-from derive.latex.reading.usage import upper_indexed
+from derive.latex.reading.usage import only_raised, upper_indexed
 from derive.terms import (
     PI,
     Op,
@@ -88,6 +89,13 @@ def lowered(context: Context, node: Node) -> Term:
         return context.value(replace(node, args=(Node(Kind.NAME, rf"\mathbf{{{base.text}}}", (), base.span), script)))
     if base.is_a(Kind.GROUP, "()", "[]") and any(part.is_a(Kind.MARK, r"\times") for part in script.factors):
         return _table(context, base, ["i", "j"], names.sizes_in(context, script))
+    letters = {part.latex for part in subscripts_of(script)}
+    if (
+        base.kind is Kind.GROUP
+        and len(letters) == 2
+        and letters <= (mentions(base) & INDEX_LETTERS) - context.locals.keys()
+    ):
+        raise Ambiguous("this may be a whole matrix, or one entry", node.span)
     if (found := quantile_of(context, node, None)) is not None:
         return found[0]
     return subscripts.subscripted(context, node)
@@ -285,6 +293,12 @@ def _power(context: Context, node: Node) -> Term:
         return make(Op.INVERSE, shapes.square(context, term, node, "what is inverted"))
     if script.is_a(Kind.NUMBER, "11", "12", "21", "22") and base.kind is Kind.NAME:
         context.guess(About.CONVENTION, f"${node.latex}$ is a block, not a power", node, node.latex)
+        return names.name(context, node)
+    is_label = script.text in tuple("QKVOCEGH") and context.is_free(script.text) and base.core.kind is Kind.NAME
+    if is_label and all(
+        script.text in only_raised(root) or script.text not in mentions(root) for root in context.in_view
+    ):
+        context.guess(About.CONVENTION, f"${node.latex}$ is a symbol of its own, not a power", node, node.latex)
         return names.name(context, node)
     if len(subscripts_of(script)) > 1:
         raise Ambiguous(f"${node.latex}$ may be a block or an entry, not a power", node.span)

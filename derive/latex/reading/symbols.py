@@ -293,6 +293,8 @@ def randomised(context: Context, node: Node, *terms: Term, every: bool = False) 
         if signature not in context.learnt.constant
     ]
     usual = [signature for signature in open_ if every or _looks_random(signature.key)]
+    if not every:
+        usual = [signature for signature in usual if not _is_a_value(context, signature, terms)]
     if context.stale and not usual:
         return  # what is missing here may be what this pass has yet to see
     if open_ and not usual and not any(term.is_random for term in terms):
@@ -303,6 +305,14 @@ def randomised(context: Context, node: Node, *terms: Term, every: bool = False) 
     if usual:
         context.learnt.random.update(usual)
         context.stale = True
+
+
+def _is_a_value(context: Context, signature: Signature, terms: Sequence[Term]) -> bool:
+    r"""Whether this is the `x` of `P(X \le x)`, or is declared a number and stands beside what is random."""
+    names = {symbol.name for term in terms for symbol in term.free}
+    if len(signature.key) == 1 and signature.key.islower() and signature.key.upper() in names & set("XYZUW"):
+        return all(symbol.shape == SCALAR for term in terms for symbol in term.free)
+    return hint_for(context, signature).form is Form.SCALAR and any(term.is_random for term in terms)
 
 
 def constant(context: Context, term: Term, *, always: bool = False) -> Term:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.heads import head, index_name, letter_of, mentions
+from derive.latex.reading.heads import head, index_name, is_optimum, letter_of, mentions, subscripts_of
 from derive.latex.reading.tree import Kind, Node, remembered
 
 MEMBERS = "_"  # after a key, it stands for all the members of that family
@@ -73,6 +73,8 @@ def upper_indexed(node: Node) -> frozenset[str]:
             found += part.args[0].args
         elif part.kind is Kind.PRODUCT and len(part.args) == 2 and part.args[0].is_a(Kind.NAME, r"\partial"):
             found.append(part.args[1])
+        elif part.kind is Kind.RELATION and part.args[0].kind is Kind.SUP and is_optimum(part.args[1]):
+            found += [inner for inner in part.args[1].walk() if inner.args[:1] == part.args[0].args[:1]]
         elif part.is_a(Kind.RELATION, "=", r"\gets", ":=") and part.args[1].kind is Kind.SUM:
             left, first = part.args[0], part.args[1].args[0]
             if left.kind is first.kind is Kind.SUP and left.args[0] == first.args[0]:
@@ -132,3 +134,25 @@ def indices_in(node: Node) -> frozenset[str]:
     """The usual index letters that stand in a subscript."""
     scripts = (part.args[1] for part in node.walk() if part.kind is Kind.SUB)
     return frozenset().union(*map(mentions, scripts)) & (_COUNTERS | {"h", "l"})
+
+
+@remembered
+def whole_members(node: Node) -> frozenset[str]:
+    r"""The letters whose `x_i` is no entry of `x`, since it is transposed, or is added to `x` itself."""
+    found = set()
+    for part in node.walk():
+        if is_transposed(part) or part.is_a(Kind.GROUP, "‖‖"):
+            found.add(part.args[0])
+        elif part.kind is Kind.SUM:
+            summands = [arg.args[0] if arg.kind is Kind.SIGNED else arg for arg in part.args]
+            found.update(arg for arg in summands if arg.kind is Kind.SUB and arg.args[0] in summands)
+    members = (part for part in found if part.kind is Kind.SUB and len(subscripts_of(part.args[1])) == 1)
+    return frozenset(part.args[0].latex for part in members)
+
+
+@remembered
+def only_raised(node: Node) -> frozenset[str]:
+    """The capitals that stand nowhere but alone above a symbol, as the `Q` of `W^Q` does."""
+    above = [part.args[1].text for part in node.walk() if part.kind is Kind.SUP and part.core.kind is Kind.NAME]
+    every = [part.text for part in node.walk() if part.kind is Kind.NAME]
+    return frozenset(letter for letter in above if letter.isupper() and every.count(letter) == above.count(letter))

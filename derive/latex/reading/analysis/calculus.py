@@ -27,6 +27,7 @@ from derive.terms import (
     sqrt,
     substitute,
     subterms,
+    unnamed,
 )
 from derive.terms.term import ONE
 
@@ -126,7 +127,9 @@ def _abstracted(body: Term, target: Term, variable: Term, node: Node) -> Term:
             hit = all_of(*map(eq, indices, place))
             return substitute(body, {family: Lambda(tuple(indices), if_else(hit, variable, family(*indices)))})
         return _replaced(body, target, variable, {})
-    general = _replaced(body, target, variable, {})
+    general, whole = _replaced(body, target, variable, {}), unnamed(target)
+    if target.op is Op.NAMED and whole.op in (Op.BLOCK, Op.TABLE):
+        general = _through_entries(general, whole, variable, node)
     if target.op is Op.POW and target.is_scalar and target.args[0].op is Op.SYMBOL and target.args[1].data == 2:
         return substitute(general, {target.args[0]: sqrt(variable)})
     if target.is_integer or (
@@ -134,6 +137,16 @@ def _abstracted(body: Term, target: Term, variable: Term, node: Node) -> Term:
     ):
         raise ReadError("a derivative with respect to this is not read", node.span)
     return general
+
+
+def _through_entries(body: Term, whole: Term, variable: Term, node: Node) -> Term:
+    r"""Where `\theta = (a, b)`, a derivative in θ moves `a` and `b` wherever they stand."""
+    if whole.op is Op.BLOCK and all(part.is_scalar and part.op in (Op.SYMBOL, Op.APPLY) for part in whole.args):
+        for place, part in enumerate(whole.args):
+            body = _replaced(body, part, variable[place // whole.data + 1, place % whole.data + 1], {})
+    if any(not symbol.is_integer for symbol in body.free & whole.free):
+        raise ReadError("a derivative in a vector whose entries also stand apart is not read", node.span)
+    return body
 
 
 def _replaced(term: Term, old: Term, new: Term, done: dict[Term, Term]) -> Term:

@@ -46,7 +46,6 @@ from derive.terms import (
 
 SIGNS = {r"\int": 1, r"\iint": 2, r"\iiint": 3}
 _REALS = (r"\mathbb{R}", r"\mathbf{R}", "R")
-_MEASURES = (*"FGPQ", r"\mu", r"\nu", lex.PROBABILITY)
 Limits = tuple[Term, Term]
 
 
@@ -91,7 +90,7 @@ def _parts(factors: Sequence[Node], sign: Node) -> tuple[Sequence[Node], list[No
     while sign.kind is not Kind.SUP and end < len(factors) and is_differential(factors, end):
         end += 2
     span = sign.span.to(factors[end - 1].span)
-    if end < len(factors) and factors[end].is_a(Kind.GROUP, "()") and factors[end - 1].core.text in _MEASURES:
+    if end < len(factors) and factors[end].is_a(Kind.GROUP, "()") and is_variable(factors[end].args[0].items[0]):
         raise ReadError("an integral against a measure is not read", span.to(factors[end].span))
     if any(factor.kind is Kind.DOTS for factor in factors[: end + 1]) and SIGNS.keys() & {f.core.text for f in factors}:
         raise ReadError("an integral over a varying number of variables is not read", span)

@@ -13,6 +13,7 @@ from derive.latex.reading.ranges import over_range
 from derive.latex.reading.scope import Form, Signature
 from derive.latex.reading.symbols import has_value, invent, whole_number
 from derive.latex.reading.tree import Kind, Node, combined
+from derive.latex.reading.usage import is_word
 from derive.terms import FALSE, ONE, TRUE, Op, Sort, Term, all_of, any_of, eq, indicator, scalar
 
 
@@ -21,6 +22,12 @@ def event(context: Context, node: Node) -> Term:
         return _over_range(context, node.factors[0], combined(Kind.PRODUCT, node.factors[1:]))
     if any(factor.kind is Kind.DOTS for factor in node.factors):
         raise ReadError("dots between events are not read", node.span)
+    if (
+        node.kind is Kind.PRODUCT
+        and all(factor.kind is not Kind.MARK for factor in node.args)
+        and any(factor.kind is Kind.TEXT or is_word(factor.text) for factor in node.args)
+    ):
+        return invent(context, Signature(node.latex), node, Form.EVENT)  # one phrase, such as "reject H_0"
     marks = {factor.text for factor in node.factors if factor.kind is Kind.MARK}
     if node.kind is Kind.PRODUCT and len(marks) <= 1 and marks <= {r"\cap", r"\cup", r"\setminus"}:
         parts = [context.proposition(factor) for factor in node.args if factor.kind is not Kind.MARK]
