@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from derive.discourse import Declares, Defines, Supposes, proposition
+from derive.inquiry.factoring import factorisations
 from derive.inquiry.roots import causal
 from derive.latex.reading import Hint, Kind, Node, ReadError, Reading, Scope, ShapeClash, mentions, read, readings
 from derive.latex.reading.heads import is_capital
@@ -269,6 +270,9 @@ def _posed(setting: Setting, step: Node, reading: Reading, said: Mapping[int, Su
             offered.append(_hypothesis(place, one, list(islice(terms, len(one.nodes) + len(one.provided)))))
         except TermError:
             unread.append(place)
+    offered += [
+        Hypothesis(one.place, term, term.free) for one in offered for term in factorisations(one.term, conclusion)
+    ]
     return Posed(step, setting, reading, conclusion, tuple(own), tuple(offered), tuple(unread), unread_asides)
 
 

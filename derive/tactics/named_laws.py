@@ -53,7 +53,7 @@ def with_symbols(term: Term, symbols: dict[Term, Term]) -> Term:
     @cache
     def swapped(part: Term) -> Term:
         part = unnamed(part)
-        if part in symbols or not part.is_random:
+        if part in symbols or not part.is_random or part.op is Op.MEAN_GIVEN:
             return symbols.get(part, part)
         return rebuild(part, [swapped(arg) for arg in part.args])
 

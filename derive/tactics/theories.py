@@ -1,6 +1,7 @@
 """The theories that give closed forms to expectations, integrals, series and limits, in the order they are asked."""
 
 from derive.tactics.conditioning import conditional_values
+from derive.tactics.factorisations import factorised_values
 from derive.tactics.forecasts import forecast_values
 from derive.tactics.independence import product_values
 from derive.tactics.integration import integral_values
@@ -19,4 +20,5 @@ OF_CHANCE = (
     integral_values,
     series_values,
     limit_values,
+    factorised_values,
 )

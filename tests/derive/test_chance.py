@@ -2,6 +2,7 @@
 
 import pytest
 
+import derive
 from derive import kernel
 from derive import terms as T
 from derive.kernel import KernelError, conditioning, integrals, laws, limits
@@ -89,3 +90,16 @@ def test_a_matrix_leaves_an_integral_only_if_the_rest_converges():
     v = T.vector("v", A.shape[0])
     theorem = kernel.normalise(T.integral_over({"v": v}, A * v))
     assert [need.args[1].shape for need in theorem.hypotheses if need.op is Op.INTEGRABLE] == [v.shape]
+
+
+@pytest.mark.parametrize(
+    ("latex", "follows"),
+    [
+        (r"p(x \mid z) = \sum_y p(x \mid y) p(y \mid z)", True),
+        (r"p(x \mid z) = p(x)", False),
+        (r"q(x \mid y, z) = q(x \mid y)", False),
+    ],
+)
+def test_independence_reaches_the_densities_of_the_model_and_no_others(latex, follows):
+    assume = "Suppose that the random variables $X$ and $Z$ are conditionally independent given $Y$."
+    assert (derive.prove(latex, assume=assume).verdict in ("proved", "tested")) == follows

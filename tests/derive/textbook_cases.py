@@ -265,6 +265,11 @@ TRUE = {
     ),
     "conditioning reduces entropy": (T.entropy(f, {"x": x}, {"y": y}) <= T.entropy(f, {"x": x}),),
     "factorised": (eq(dens("x", "yz"), dens("x", "z")), T.factorises(f, {"x": x}, {"y": y}, {"z": z})),
+    "markov chain": (
+        eq(dens("x", "z"), over("y", dens("x", "y") * dens("y", "z"))),
+        T.factorises(f, {"x": x}, {"z": z}, {"y": y}),
+    ),
+    "no information": (eq(T.mutual_information(f, {"x": x}, {"y": y}), 0), T.factorises(f, {"x": x}, {"y": y})),
     "posterior kernel": (T.proportional(dens("y", "x"), dens("x", "y") * dens("y"), y),),
     "conjugate": (
         T.proportional(
