@@ -75,6 +75,8 @@ class Exporter:
                 return sympy.sqrt(args[0])
             case Op.NORMAL_CDF:
                 return (1 + sympy.erf(args[0] / sympy.sqrt(2))) / 2
+            case Op.POLYGAMMA:
+                return sympy.polygamma(term.data, args[0])
             case Op.NORM:
                 return sympy.Abs(args[0]) if on_scalars else sympy.sqrt(sympy.Trace(sympy.MatMul(args[0].T, args[0])))
             case Op.IF if term.is_scalar:
@@ -125,6 +127,9 @@ class Exporter:
             if op is not Op.INTEGRAL and not (limits[2] - limits[1] + 1).is_extended_nonnegative:
                 limits[2] = sympy.Max(limits[2], limits[1] - 1)  # so that a backward range is empty in SymPy too
             return kind(body, tuple(limits))
+        if op is Op.LIMIT:
+            variable, point, body = map(self.expression, term.args)
+            return sympy.Limit(body, variable, point, {1: "+", -1: "-", 0: "+-"}[term.data])
         if op in (Op.DERIVATIVE, Op.GRADIENT):
             variable, point, body = map(self.expression, term.args)
             derivative = sympy.Derivative(body, variable)
@@ -142,9 +147,11 @@ class Exporter:
         while name in self.names:
             name += "'"
         self.names.add(name)
-        if declared.domain is Domain.EVENT or (declared.arity and (term.shape != SCALAR or term.is_random)):
+        if declared.domain in (Domain.EVENT, Domain.DENSITY) or (
+            declared.arity and (term.shape != SCALAR or term.is_random)
+        ):
             raise NoCounterpart(
-                f"SymPy has no counterpart of {term.name}: an event, or a random or matrix-valued family"
+                f"SymPy has no counterpart of {term.name}: an event, a joint density, or a random or matrix-valued family"
             )
         assumptions = {"integer" if term.is_integer else "real": True} | (
             {"positive": True} if declared.domain is Domain.SIZE else {}

@@ -31,6 +31,8 @@ _REWRITTEN: dict[Any, Callable[..., Term]] = {
     sympy.sinh: lambda x: (terms.exp(x) - terms.exp(-x)) / 2,
     sympy.cosh: lambda x: (terms.exp(x) + terms.exp(-x)) / 2,
     sympy.erf: lambda x: 2 * terms.normal_cdf(terms.sqrt(2) * x) - 1,
+    sympy.beta: terms.beta,
+    sympy.loggamma: lambda x: terms.log(terms.gamma(x)),
     sympy.erfc: lambda x: 2 * terms.normal_cdf(-terms.sqrt(2) * x),
     sympy.KroneckerDelta: lambda i, j, *_: terms.indicator(terms.eq(i, j)),
     sympy.conjugate: lambda x: x,
@@ -50,6 +52,11 @@ _LAWS: dict[str, Callable[..., Term]] = {
     "GeometricDistribution": terms.geometric,
     "BernoulliDistribution": terms.bernoulli,
     "BinomialDistribution": terms.binomial,
+    "NegativeBinomialDistribution": lambda r, p: make(Op.NEGATIVE_BINOMIAL, r, p),
+    "LogNormalDistribution": lambda mean, sd: make(Op.LOG_NORMAL, mean, sd**2),
+    "LaplaceDistribution": lambda centre, scale: make(Op.LAPLACE, centre, scale),
+    "CauchyDistribution": lambda centre, scale: make(Op.CAUCHY, centre, scale),
+    "GammaInverseDistribution": lambda shape, scale: make(Op.INVERSE_GAMMA, shape, scale),
 }
 
 
@@ -159,6 +166,12 @@ class Importer:
                 for variable in map(self.term, node.variables):
                     result = (terms.derivative if variable.is_scalar else terms.gradient)(result, variable)
                 return result
+            case sympy.polygamma() if node.args[0].is_Integer and node.args[0] >= 0:
+                return terms.digamma(self.term(node.args[1]), int(node.args[0]))
+            case sympy.Limit():
+                body, variable, point = map(self.term, node.args[:3])
+                side = 0 if point.op is Op.INFINITY else {"+": 1, "-": -1, "+-": 0}[str(node.args[3])]
+                return terms.limit(variable, point, body, side)
             case sympy.Subs():
                 points = dict(zip(map(self.term, node.variables), map(self.term, node.point), strict=True))
                 return terms.substitute(self.term(node.expr), points)
@@ -276,10 +289,12 @@ class Importer:
         if kind in ("BernoulliDistribution", "BinomialDistribution"):
             kind, parameters = kind if parameters[-2:] == [1, 0] else "recoded " + kind, parameters[:-2]
             self.integers |= sympy.Tuple(*parameters[:-1]).free_symbols
+        if law is not None and kind == "NegativeBinomialDistribution":  # versions differ on which outcome p is for
+            parameters[1] = 1 - sympy.simplify(law.pdf(1) / (parameters[0] * law.pdf(0)))
         if kind not in _LAWS:
             raise NoCounterpart(f"Quod has no counterpart of the distribution of {node} ({kind})")
         self.hypotheses.append(terms.distributed(symbol, _LAWS[kind](*map(self.term, parameters))))
-        if kind == "NormalDistribution" and not parameters[1].is_positive:
+        if kind in ("NormalDistribution", "LogNormalDistribution") and not parameters[1].is_positive:
             self.hypotheses.append(self.term(parameters[1]) > 0)
         self.drawn.append(symbol)
 

@@ -31,6 +31,19 @@ _REASONS = {
     Op.INVERSE: "cancelling inverses",
     Op.LOG: "the laws of logarithms",
 }
+# These axioms say more of a proof than its operators do, the most telling first.
+_BY_AXIOM = {
+    "central_limit": "the central limit theorem",
+    "large_numbers": "the law of large numbers",
+    "limits": "the laws of limits",
+    "bayes": "Bayes' theorem",
+    "gaussian_conditioning": "regression within a normal vector",
+    "conditional_expectation": "conditioning",
+    "linear_recurrence": "solving the model's recurrence",
+    "generating_function": "the generating function",
+    "standard_integrals": "matching a density's kernel",
+    "power_series": "a standard series",
+}
 
 
 def starting_from(claim: Claim, steps: int, *more: Term) -> Context:
@@ -112,7 +125,7 @@ def with_fewest_assumptions(claim: Claim, theorem: Theorem, searches: SideCondit
 
 def _reason(term: Term, theorem: Theorem, hypotheses: Iterable[Term]) -> str:
     means = list(dict.fromkeys(_REASONS[part.op] for part in subterms(term) if part.op in _REASONS))[:2]
-    means = ["solving the Yule–Walker equations"] if "linear_recurrence" in theorem.axioms else means
+    means = [words for axiom, words in _BY_AXIOM.items() if axiom in theorem.axioms][:2] or means
     means += ["the assumptions"] * (not theorem.hypotheses.isdisjoint(hypotheses))
     return " and ".join(means or ["expanding" if term.op is Op.EQ else "real arithmetic"])
 

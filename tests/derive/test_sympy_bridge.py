@@ -4,7 +4,7 @@ from sympy import stats
 
 from derive.latex.writing import to_text
 from derive.sympy_bridge import NoCounterpart, claim_from_sympy, from_sympy, to_sympy
-from derive.terms import Op, integer, inv, matrix, scalar, size, substitute, subterms, total
+from derive.terms import Op, integer, inv, law_density, matrix, number, scalar, size, substitute, subterms, total
 from tests.derive.random_terms import RandomTerms
 
 n, i, x = sympy.symbols("n i x")
@@ -117,3 +117,18 @@ def test_a_round_trip_keeps_the_value():
         compared += len(list(subterms(term))) > 3
         assert value(back) == value(term), to_text(term)
     assert compared > 25
+
+
+@pytest.mark.parametrize("expression", [sympy.Limit(sympy.Abs(x) / x, x, 0, "-"), sympy.polygamma(1, x)])
+def test_limits_and_polygammas_keep_their_sides_and_orders(expression):
+    assert str(to_sympy(from_sympy(expression))) == str(expression)
+
+
+@pytest.mark.parametrize(
+    "variable",
+    [stats.NegativeBinomial("X", 2, sympy.Rational(1, 3)), stats.LogNormal("X", 1, 2), stats.GammaInverse("X", 3, 2)],
+)
+def test_a_law_keeps_the_density_that_sympy_gives_it(variable):
+    [fact] = claim_from_sympy(variable > 0).hypotheses
+    ours = to_sympy(law_density(fact.args[1], number(3)))
+    assert float(ours) == pytest.approx(float(variable.pspace.distribution.pdf(3)))
