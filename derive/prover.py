@@ -69,8 +69,7 @@ def _posed(assumed: Assumed, node: Node, asides: Iterable[Node], *, is_value: bo
 
 
 def _unread(posed: Posed) -> list[str]:
-    said = (posed.setting.obligation.premises[place].content for place in posed.unread)
-    return [f"${node.latex}$" for one in said for node in getattr(one, "nodes", ())[:1]]
+    return [f"${posed.setting.obligation.premises[place].nodes[0].latex}$" for place in posed.unread]
 
 
 def _definitions(assumed: Assumed, posed: Posed) -> tuple[Term, ...]:

@@ -31,7 +31,7 @@ from derive.scoping.steps import WrittenStep
 from derive.verdicts import Record, decide
 
 _LOOSENING = frozenset({"approximate", "up_to_constant", "substitution", "data"})
-_UNITS = {"log_base": (r"\log",), "degrees": (r"\sin", r"\cos", r"\tan")}
+_UNITS = {"log_base": ("{log}",), "degrees": ("{sin}", "{cos}", "{tan}")}
 _BASES = {
     Standing.CONVENTION: Basis.CONVENTION,
     Standing.POSSIBLE: Basis.CONVENTION,
@@ -77,6 +77,7 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
     premises, own = part.obligation.premises, step.statement.cues
     units = any(cue in cues | own and name in step.node.latex for cue, names in _UNITS.items() for name in names)
     is_concluded = step.force is Force.CONCLUDED or step.statement.chain.link in (Link.IMPLIES, Link.IFF)
+    open_lines = [node for premise in premises if premise.standing is Standing.UNDECIDED for node in premise.nodes]
     return Record(
         evidence,
         rests_on=frozenset(premises[place].standing for place in evidence.used),
@@ -84,11 +85,7 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         is_concluded=is_concluded or step.is_continuation,
         continues=step.is_continuation,
         differs_from_its_proof=step.is_proved_below and _has_closed_form(step, part),
-        reverses_a_line=any(
-            {*getattr(said, "nodes", (step.node,))[0].args} == {*step.node.args}
-            for said, standing in premises
-            if standing is Standing.UNDECIDED and isinstance(said, Supposes)
-        ),
+        reverses_a_line=any({*line.args} == {*step.node.args} for line in open_lines),
         relates_probabilities=sign_of(step.node) == r"\perp"
         or all(any(map(is_probability, calls(side))) for side in sides(step.node)),
         is_equation=sign_of(step.node) not in ("<", ">", r"\le", r"\ge", r"\ne", r"\succeq", r"\preceq"),

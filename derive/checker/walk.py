@@ -59,8 +59,9 @@ class Walk:
             self._open(event, parsed.sentences)
         elif isinstance(event, Closing) and event.name not in _LAYOUT and self.opened:
             self._close(self.opened.pop())
-        elif isinstance(event, Sentence):
-            self._sentence(parsed.sentences[0])
+        else:
+            for sentence in parsed.sentences:
+                self._sentence(sentence)
 
     # Extents
 

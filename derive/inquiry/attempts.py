@@ -144,11 +144,11 @@ def _selections(posed: Posed, every: list[int], stated: list[int]) -> Iterator[l
     yield [*stated, *of(Standing.CONDITION)[-2 * _MOST_LINES :]]
     yield [
         *stated,
-        *(place for place in of(Standing.LAPSED) if getattr(premises[place].content, "name", "") != "value"),
+        *(place for place in of(Standing.LAPSED) if premises[place].name != "value"),
     ]
     yield [
         *stated,
-        *[place for place in of(Standing.LAPSED) if getattr(premises[place].content, "name", "") == "value"][-2:],
+        *[place for place in of(Standing.LAPSED) if premises[place].name == "value"][-2:],
     ]
     yield [*stated, *of(Standing.WRONG)[-1:]]
 
@@ -318,7 +318,7 @@ def _as_claimed(hypothesis: Term) -> Iterator[Term]:
 def described(posed: Posed, places: Sequence[int], result: Result, view: View) -> Evidence:
     """With the premises and the guesses that this reading rests on."""
     premises = posed.setting.obligation.premises
-    nodes = [node for place in places for node in getattr(premises[place].content, "nodes", ())]
+    nodes = [node for place in places for node in premises[place].nodes]
     definitions = [
         place for place, said in posed.setting.definitions_of(posed.step, *nodes).items() if isinstance(said, Defines)
     ]

@@ -57,7 +57,7 @@ def examine(obligation: Obligation) -> Evidence:
     except (RecursionError, MemoryError):
         return Evidence(Result.UNDECIDED, note="it is too large or too deeply nested to check")
     except Exception as error:
-        if obligation.thorough or __import__("os").environ.get("QUOD_RAISE"):
+        if obligation.thorough:
             raise
         return Evidence(
             Result.FAULT, note=f"Quod failed while checking this ({type(error).__name__}), which is a fault in Quod"

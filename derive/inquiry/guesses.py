@@ -57,8 +57,7 @@ def _objections(posed: Posed, written: Node, places: Collection[int]) -> Iterato
     ]
     if constants and _fails(posed, dict.fromkeys(constants, Hint(random=True)), places):
         yield f"it holds only if ${constants[0]}$ is not random"
-    laws = (obligation.premises[place].content for place in posed.unread)
-    if averages(posed.conclusion) and any(getattr(said, "name", "") == "law" for said in laws):
+    if averages(posed.conclusion) and any(obligation.premises[place].name == "law" for place in posed.unread):
         yield "it needs moments of a law that could not be read"
     in_bits = replace(posed, setting=replace(setting, scope=replace(setting.scope, log_base=2)))
     if "log_base" in obligation.cues and _fails(in_bits, {}, places):

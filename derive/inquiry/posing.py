@@ -123,7 +123,7 @@ def _declare(scope: Scope, said: Declares, defined: set[str]) -> None:
         scope.operators[said.key] = said.operator
         return
     if said.key not in scope.symbols and said.hint != Hint():
-        scope.hint(said.key, said.hint)
+        scope.hint(said.key if said.key in defined else said.key.removesuffix("^{2}"), said.hint)
     for length in (said.hint.rows, said.hint.columns, *(said.members or ())):
         scope.declare(*(size for size in (() if length is None else length.free) if size.name not in defined))
     if said.part_of is not None:

@@ -133,9 +133,7 @@ def shape_repair(setting: Setting, step: Node, places: Collection[int], is_decla
     """An edit after which shapes that clashed fit, and the step holds. For guessed shapes, a transpose or a swap."""
     count = _WORK // (len(step.walk()) + 15) // (2 if is_declared else 5)
     premises = setting.obligation.premises
-    lines = [
-        node for said, _ in premises for node in getattr(said, "nodes", ()) if not {*node.args}.isdisjoint(step.args)
-    ]
+    lines = [node for premise in premises for node in premise.nodes if not {*node.args}.isdisjoint(step.args)]
     hidden = [Node(Kind.NAME, key) for key in sorted(setting.reach(step, *lines) - mentions(step)) if "_" not in key]
     slips = _RESHAPING if is_declared else OF_SHAPES
     offered = sorted(

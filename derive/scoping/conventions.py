@@ -68,7 +68,7 @@ def _process(environment: Environment, equation: Node) -> tuple[Node, Node] | No
         return None
     series, noise = families
     declared = environment.declaration(noise.latex)
-    is_white = any(getattr(entry.content, "name", "") == "noise" for entry in environment.hypotheses(noise.latex))
+    is_white = any(entry.name == "noise" for entry in environment.hypotheses(noise.latex))
     is_named = "process" in environment.extents.cues or (declared is not None and bool(declared.hint.random))
     if all(part.args[1] == time for part in timed) or not (is_white or (is_named and noise.latex in _NOISE_NAMES)):
         return None
@@ -85,7 +85,7 @@ def _series(environment: Environment, equation: Node, series: Node, noise: Node,
 
     for entry in environment.hypotheses(key):  # what was said of the series under another model
         is_own = entry.paragraph is environment.extents.paragraph and entry.standing is Standing.STATED
-        entry.forgotten = not (entry.pinned or is_own or equation in getattr(entry.content, "nodes", ()))
+        entry.forgotten = not (entry.pinned or is_own or equation in entry.nodes)
     if environment.definitions(time):  # the $t$ of an earlier test is now the time
         environment.forget(time)
     process = Supposes((equation, series.args[0], noise.args[0]), frozenset())
@@ -94,7 +94,7 @@ def _series(environment: Environment, equation: Node, series: Node, noise: Node,
     _white_noise(environment, noise, usually, origin)
     if not environment.definitions(key):
         environment.declare(Declares(key, Hint(random=True, indices=1)), origin)
-        if not any(getattr(entry.content, "name", "") == "stationary" for entry in environment.hypotheses(key)):
+        if not any(entry.name == "stationary" for entry in environment.hypotheses(key)):
             usually("stationary", series)
         if not any(_is_explosive(entry) for name in mentions(equation) for entry in environment.hypotheses(name)):
             usually("causal", series, series, equation)
@@ -116,8 +116,7 @@ def _series(environment: Environment, equation: Node, series: Node, noise: Node,
 
 def _is_explosive(entry: Entry) -> bool:
     r"""Whether it says something like $|\phi| > 1$, under which a stationary solution is not causal."""
-    node = getattr(entry.content, "nodes", (Node(Kind.TEXT),))[0]
-    return entry.in_force and node.text in (">", r"\ge") and node.args[1].text == "1"
+    return entry.in_force and any(node.text in (">", r"\ge") and node.args[1].text == "1" for node in entry.nodes)
 
 
 def _white_noise(environment: Environment, noise: Node, usually: Callable[..., None], origin: Origin) -> None:

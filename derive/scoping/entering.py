@@ -72,7 +72,8 @@ def _turn(environment: Environment, parsed: ParsedSentence, case: Extent | None)
         environment.withdraw(None)
     elif turn is Turn.OTHER:
         said = [one.assertion for one in parsed.analysis.assertions]
-        keys = {key for one in said for key in getattr(one, "subjects", getattr(one, "keys", ()))}
+        keys = {key for one in said if isinstance(one, Supposes) for key in one.subjects}
+        keys.update(key for one in said if isinstance(one, Unread | Withdraws) for key in one.keys)
         keys.update(key for statement in _supposed_formulas(parsed) for key in mentions(statement))
         names_none = any(isinstance(one, Unread | Withdraws) and not one.keys for one in said)
         environment.withdraw(None if names_none else keys)
@@ -124,9 +125,7 @@ def _extent(environment: Environment, force: Force, name: str = "") -> Extent:
 def _name(environment: Environment, said: Defines, force: Force, origin: Origin) -> None:
     """A symbol that the words call the mean, say, of something."""
     stated = relation(said.body, "=", said.left)
-    is_said = any(
-        stated in getattr(e.content, "nodes", ()) for k in mentions(said.body) for e in environment.hypotheses(k)
-    )
+    is_said = any(stated in e.nodes for k in mentions(said.body) for e in environment.hypotheses(k))
     if not is_said and environment.is_circular(said.left, said.body):
         assert_(environment, Unread(frozenset([subject(said.left).key]), f"${said.body.latex}$"), force, origin)
     elif not is_said:

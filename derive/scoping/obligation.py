@@ -34,6 +34,15 @@ class Premise(NamedTuple):
     content: Declares | Defines | Supposes
     standing: Standing = Standing.STATED
 
+    @property
+    def name(self) -> str | None:
+        """Of a hypothesis, the property that it states, which is empty for a plain relation."""
+        return self.content.name if isinstance(self.content, Supposes) else None
+
+    @property
+    def nodes(self) -> tuple[Node, ...]:
+        return self.content.nodes if isinstance(self.content, Supposes) else ()
+
 
 class Task(Enum):
     CLAIM = "claim"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from enum import Enum
 
-from derive.discourse import SUPPOSING, Force, subject
+from derive.discourse import SUPPOSING, Defines, Force, subject
 from derive.latex.reading import Kind, Node, head, mentions
 from derive.latex.reading.heads import INDEX_LETTERS, index_name
 from derive.scoping.environment import Entry, Environment
@@ -140,7 +140,7 @@ def _of_symbol(environment: Environment, step: WrittenStep) -> Role:
     if known is None and is_constant(step.right) and not step.statement.math.display:
         return Role.GIVEN
     if known is not None and known.in_force and known.standing is not Standing.POSSIBLE:
-        body = getattr(known.content, "body", step.right)
+        body = known.content.body if isinstance(known.content, Defines) else step.right
         return Role.CLAIM if is_unevaluated(body) and not is_unevaluated(step.right) else Role.EITHER
     may_repeat = known is not None and (step.statement.math.display or known.in_force)
     return Role.EITHER if may_repeat or (known is None and _is_constrained(environment, step)) else Role.GIVEN
@@ -179,7 +179,7 @@ def _is_constrained(environment: Environment, step: WrittenStep) -> bool:
     keys = {key, key.removesuffix("^{2}")}
     bearing = [*environment.bearing_on(keys | mentions(step.right)), *environment.lines(keys)]
     equations = [entry for entry in bearing if entry.in_force and not keys.isdisjoint(entry.keys)]
-    return any(node.text in ("=", r"\sim") for entry in equations for node in getattr(entry.content, "nodes", ()))
+    return any(node.text in ("=", r"\sim") for entry in equations for node in entry.nodes)
 
 
 def _specifies(environment: Environment, step: WrittenStep) -> bool:
@@ -208,9 +208,9 @@ def _outcomes(left: Node) -> list[Node]:
 
 
 def _laws(environment: Environment, key: str) -> list[Entry]:
-    return [entry for entry in environment.hypotheses(key) if getattr(entry.content, "name", "") in ("law", "model")]
+    return [entry for entry in environment.hypotheses(key) if entry.name in ("law", "model")]
 
 
 def _has_been_equated(environment: Environment, left: Node) -> bool:
-    lines = (node for line in environment.lines(mentions(left)) for node in getattr(line.content, "nodes", ()))
+    lines = (node for line in environment.lines(mentions(left)) for node in line.nodes)
     return any(node.args[0] == left for node in lines)

@@ -42,7 +42,7 @@ def slice_for(
     lines = [] if task is Task.DEFINITION else _earlier_lines(environment, step, near)
     keys = own.union(*(mentions(side) for side in (step.before, step.after) if side), *(line.keys for line in lines))
     entries = [entry for entry in environment.bearing_on(keys) if not _is_ruled_out(environment, entry)]
-    relations = [entry for entry in entries if getattr(entry.content, "name", None) in ("", "value")]
+    relations = [entry for entry in entries if entry.name in ("", "value")]
     described = {
         key
         for entry in entries
@@ -50,7 +50,7 @@ def slice_for(
         for key in entry.keys
     }
     # That every member has the mean $\mu$ says something, even where nothing else names $\mu$.
-    relations = [entry for entry in relations if not entry.pinned and not getattr(entry.content, "indices", ())]
+    relations = [entry for entry in relations if not entry.pinned and not _is_of_every_member(entry)]
     described.update(key for entry in entries if entry.pinned for key in entry.keys)
     kept = _closed(environment, [*relations, *lines], step.node, near | described)
     entries = sorted([*(entry for entry in entries if entry not in relations), *kept], key=lambda entry: entry.number)
@@ -93,6 +93,10 @@ def slice_for(
     return Slice(obligation, origins, unread, undeclared, _narrowest(environment, entries))
 
 
+def _is_of_every_member(entry: Entry) -> bool:
+    return isinstance(entry.content, Supposes) and bool(entry.content.indices)
+
+
 def _is_reintroduced(environment: Environment, key: str) -> bool:
     """Whether this section says something of its own about a symbol, so that old descriptions are of another."""
     return any(entry.is_current for entry in environment.entries(key)) or key in INDEX_LETTERS
@@ -131,7 +135,8 @@ def _is_introduced(environment: Environment, key: str, entries: list[Entry]) -> 
     names = {*variants(key), key + "^{2}", key.partition("_")[0]}
     said = [entry for name in names for entry in environment.entries(name) if entry.in_force]
     typed = any(
-        isinstance(entry.content, Defines | Supposes) or getattr(entry.content, "hint", Hint()) != Hint()
+        isinstance(entry.content, Defines | Supposes)
+        or (isinstance(entry.content, Declares) and entry.content.hint != Hint())
         for entry in said
     )
     return typed or any(entry.in_force and key in entry.keys and entry.standing not in LINES for entry in entries)
@@ -141,7 +146,7 @@ def _inferred(environment: Environment, keys: frozenset[str], usage: Usage) -> I
     """The types that use shows, of symbols whose declarations leave them open."""
     for key in sorted(keys & (usage.forms.keys() | usage.random)):
         said = environment.declaration(key) or Declares(key)
-        if said.operator is not None or said.part_of is not None or said.hint.function:
+        if said.operator is not None or said.part_of is not None or said.hint.function or key.startswith(r"\bar"):
             continue
         is_shaped = said.hint.form is not None or bool(environment.definitions(key))
         is_shaped |= any(

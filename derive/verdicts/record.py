@@ -99,3 +99,20 @@ class Record:
     @property
     def is_meant_as_identity(self) -> bool:
         return self.is_concluded or self.is_computation or not self.relates_quantities
+
+    @property
+    def is_plain_identity(self) -> bool:
+        return self.is_understood and self.is_meant_as_identity
+
+    @property
+    def is_unexplained(self) -> bool:
+        """Whether neither an undefined symbol nor a missing assumption accounts for its failure."""
+        return not self.evidence.one_sided and self.evidence.missing is None
+
+    @property
+    def lacks_a_usual_assumption(self) -> bool:
+        return self.evidence.missing is not None and self.evidence.missing.standard
+
+    @property
+    def is_misshapen(self) -> bool:
+        return self.is_a(Result.CLASH, Result.MISFIT)

@@ -1,0 +1,127 @@
+"""A verdict is about what the author meant: how far hypotheses reach, what counts as a claim, and who is blamed."""
+
+import re
+
+import pytest
+
+from checks.documents import checking
+from checks.documents.formats import read
+
+HOLDS = {"proved", "tested"}
+FLAGS = {"refuted", "conditional", "suspect"}
+PRODUCT = "$E[UV] = E[U]E[V]$"
+
+
+def findings(text):
+    return list(checking.findings(read(text, ".md")))
+
+
+def verdicts(text):
+    return [finding.verdict.value for finding in findings(text)]
+
+
+def versions(text):
+    return [re.sub("⟦(.*?)¦(.*?)⟧", side, text, flags=re.DOTALL) for side in (r"\1", r"\2")]
+
+
+# The last step is confirmed in the first version of ⟦first¦second⟧, and not in the second.
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"Here $U$ and $V$ are ⟦¦not ⟧independent random variables. So {PRODUCT}.",
+        f"If $U$ and $V$ are independent, then⟦¦ all is easy. For two random variables,⟧ {PRODUCT}.",
+        f"# One\n\nLet $U$ and $V$ be independent random variables.\n\n⟦¦# Two⟧\n\nWe get {PRODUCT}.",
+        f"Let $U$ and $V$ be independent random variables. ⟦¦Now drop the independence. ⟧Then {PRODUCT}.",
+        "| Case | Value |\n| - | - |\n| Suppose $k = 1$ |⟦¦ none |\n| Other |⟧ so $k^2 = k$ |",
+        "# Sums\n\nThe trace ⟦$c$¦$\\mathrm{tr}(K^\\top M)$⟧ comes later. First, $(K + M)^2 = K^2 + 2KM + M^2$.",
+        "Let $G$ be an $m \\times k$ matrix of full column rank and $Q = G(G^TG)^{-1}G^T$. Then $⟦QG = G¦QW = WQ⟧$.",
+        "Let $v^2$ be a ⟦constant¦random variable⟧ and $U$ a random variable. Then $E[v^2 U] = v^2 E[U]$.",
+        "Let $r$ be a real number. Expanding, $$(r + 1)^2 = r^2 + ⟦2¦⟧r + 1.$$ Hence $$(r + 1)^2 - 1 = r^2 + ⟦2¦⟧r$$",
+    ],
+)
+def test_a_confirmation_needs_what_is_in_force(text):
+    first, second = (verdicts(one)[-1] for one in versions(text))
+    assert first in HOLDS
+    assert second not in HOLDS | {"given"}
+
+
+# No step is flagged in the first version. In the second, just one is, with this in its hint.
+@pytest.mark.parametrize(
+    ("text", "hint"),
+    [
+        (r"$$\int \mathfrak{k}(u) \, (u + c)^2 \, du = \int \mathfrak{k}(u) \, (u^2 ⟦+¦-⟧ 2uc + c^2) \, du$$", "+"),
+        (
+            r"$$\sum_{i=1}^n \sum_{j=1}^n c_i c_j - \sum_{i=1}^n c_i^2 = (\sum_{j=1}^n c_j)^2 - \sum_{i=1}^n c_i c_⟦i¦j⟧$$",
+            "c_{i}",
+        ),
+        (r"$$\log \frac{r}{s} \cdot w = w \log r - w \log s = w \log \frac⟦{r}{s}¦{s}{r}⟧$$", r"\frac{r}{s}"),
+        (r"The Poisson mass function is $$f(k) = \frac{r^k e^{⟦-¦⟧r}}{k!}$$", "-r"),
+        (r"The normal density is $$f(u) = \frac{1}{\sqrt{2\pi s^2}} \exp(-\frac{(u - m)^2}{⟦2¦⟧s^2})$$", "2"),
+        (r"So the total is $0.25 \cdot 0.4 + 0.75 \cdot ⟦0.2¦0.6⟧ = 0.25$.", ""),
+        (
+            r"Let $e_t$ be white noise with variance $s^2$ and consider the MA(q) model "
+            r"$y_t = e_t - c_1 e_{t-1} - \cdots - c_q e_{t-q}$. For $k = 1, \dots, q$, "
+            r"$$\gamma_k = (⟦-¦⟧c_k + c_{k+1} c_1 + c_{k+2} c_2 + \cdots + c_q c_{q-k}) s^2$$",
+            "-c_{k}",
+        ),
+        (
+            r"So we minimise $$g(a) = \sum_{i=1}^n (u_i - a)^2.$$ Set the derivative to zero: "
+            r"$$\frac{\partial g}{\partial a} = 0.$$ This gives $$⟦n¦⟧ a = \sum_{i=1}^n u_i$$",
+            "na",
+        ),
+        (
+            "**Theorem:** The best scale is $$\\hat{s} = r^\\top ⟦W^{-1}¦⟧ r$$\n\n"
+            "**Proof:** After some work, $$\\hat{s} = r^\\top W^{-1} r$$",
+            "W^{-1}",
+        ),
+        (r"Let $g(z) = f(z u + (1 - z) v)$. $$g(1) + g(0) = g(0) + g(1) = f(v) + ⟦f¦g⟧(u)$$", "f"),
+        (
+            r"Put $\mathbf{b} = (b_0, b_1, \dots, b_k)^\top$ and $\mathbf{u} = (⟦1, ¦⟧u_1, \dots, u_k)^\top$. Let $s = \mathbf{b}^\top \mathbf{u}$.",
+            "",
+        ),
+        (r"$$(u - 2)^2 = u^2 ⟦-¦+⟧ 4u + 4 = u(u - 4) + 4$$", "-"),
+    ],
+)
+def test_a_slip_is_flagged_once(text, hint):
+    right, wrong = ([one for one in findings(version) if one.verdict in FLAGS] for version in versions(text))
+    assert right == []
+    assert len(wrong) == 1
+    assert not hint or hint in wrong[0].fix.hint.partition(" for ")[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"The posterior count is $k_n = k_0 + n = 2 + 7 = 9$.",
+        r"Then we can speak of successes, $Z = 1$, and failures, $Z = 0$.",
+        r"Hence $u_1 = u_2 = \cdots = u_m = \frac{1}{m}$ is the optimum.",
+        r"At the boundary, we get $$h(0) = -0 \log 0 = 0$$",
+        r"The chain's graph gives $$u_3 \perp u_1 \mid u_2$$",
+        r"Angles are in degrees, so $$\cos 60 = \frac{1}{2}$$",
+        r"For a random variable $U$, we have $$P(|U - E(U)| \ge u) \le \frac{\mathrm{Var}(U)}{u^2}$$",
+        r"Take $K = [[3, 1], [1, 2]]$ and $w = [1, 0]$. Then $w'Kw = 3$.",
+        r"So the mean is $\frac{10}{3} = 3.33$.",
+        "# Example\n\nLet $f(u) = u^3$.\n\n# Method\n\nAt a root, we get $$f(u + s) = f(u) + s f'(r)$$",
+    ],
+)
+def test_a_right_line_is_not_flagged(text):
+    found = verdicts(text)
+    assert found
+    assert FLAGS.isdisjoint(found)
+
+
+def test_a_claim_that_cannot_be_read_is_unknown_and_not_given():
+    (finding,) = findings(r"It follows that $$\mathfrak{R}(u) \bowtie v = \oint u$$")
+    assert finding.verdict == "unknown"
+    assert finding.reason
+
+
+def test_a_confirmation_lists_what_it_used_with_the_lines():
+    text = f"Let $U$ and $V$ be independent random variables.\n\nLet $c > 0$.\n\nThen {PRODUCT}."
+    grounds = findings(text)[-1].grounds
+    assert [(one.line, "independent" in one.text) for one in grounds if one.basis.value == "hypothesis"] == [(1, True)]
+
+
+def test_a_cited_equation_is_a_premise():
+    text = "We require $$u + v = 1 \\tag{1}$$\n\n# Later\n\n⟦By (1),¦Now⟧ we get $$(u + v)^2 = 1$$"
+    assert [verdicts(one)[-1] for one in versions(text)] == ["proved", "unknown"]
