@@ -94,9 +94,11 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         relates_quantities=relates_quantities(step.node),
         redefines=not is_concluded and not step.is_continuation and _has_closed_form(step, part),
         doubt=_doubt(step, part, evidence),
+        doubt_is_general=not any(key and said.restricts for key, said in part.unread),
         undeclared=tuple(sorted(part.undeclared - evidence.operators)),
         is_loose=units or not own.isdisjoint(_LOOSENING) or sign_of(step.node) == r"\approx",
-        names_the_missing=evidence.missing is not None and evidence.missing.name in cues | own,
+        names_the_missing=evidence.missing is not None
+        and (evidence.missing.name in cues | own or sign_of(step.node) == r"\perp"),
         stands_alone=part.obligation.thorough,
     )
 
@@ -128,7 +130,7 @@ def _has_closed_form(step: WrittenStep, part: Slice) -> bool:
 
 
 def _doubt(step: WrittenStep, part: Slice, evidence: Evidence) -> str:
-    for key, said in part.unread:
+    for key, said in reversed(part.unread):
         if said.restricts or part.obligation.thorough:
             return f"${key}$ is described as “{said.words}”" if key else f"“{said.words}” was not understood"
     premises = part.obligation.premises

@@ -10,7 +10,7 @@ from derive.checker.chains import ChainChecker, Examiner
 from derive.checker.outline import Assumption, Closing, Event, Opening, ParsedEvent, lone_symbols, parse
 from derive.checker.regions import check_region, is_inequality
 from derive.checker.rulings import Ruling
-from derive.discourse import Force, Math, Said, Sentence, Turn, Unread
+from derive.discourse import Force, Math, Said, Turn, Unread
 from derive.latex.reading import Kind, Node, mentions
 from derive.results import Cause, Verdict
 from derive.scoping import conventions, threads

@@ -180,8 +180,9 @@ def _under_premises(posed: Posed, every: list[int], stated: list[int], view: Vie
             elif is_first:
                 tried[claim] = result = replace(result, outcome=Outcome.UNDECIDED, reason=judgement.reason)
         standings = {premises[one.place].standing for one in taken if one.place is not None}
-        if (result.outcome is Outcome.REFUTED or result.seems_false) and standings.isdisjoint(
-            (Standing.LAPSED, Standing.WRONG)
+        is_example = any(premises[place].name == "value" for place in places if place not in stated)
+        if (result.outcome is Outcome.REFUTED or result.seems_false) and not (
+            is_example or Standing.WRONG in standings
         ):
             failing.append((claim, tuple(one.place for one in taken if one.place is not None)))
         elif result.outcome is not Outcome.REFUTED and not is_first and Standing.WRONG not in standings:

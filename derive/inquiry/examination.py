@@ -70,6 +70,9 @@ def _examine(obligation: Obligation) -> Evidence:
     if obligation.task is Task.DEFINITION:
         return compare(obligation.step, obligation.names) or _of_definition(obligation)
     if not obligation.thorough and (place := _repeated(obligation)) is not None:
+        follows = obligation.task is Task.CLAIM and obligation.premises[place].standing is Standing.CONDITION
+        if follows and (again := attempt(setting_for(obligation), obligation.step)).result is Result.HOLDS:
+            return again.evidence
         return Evidence(Result.REPEATS, used=(place,))
     if bad := next(filter(is_unreadable, sides(obligation.step)), None):
         return Evidence(Result.UNREAD, note=bad.text, spot=bad)
@@ -375,7 +378,7 @@ def _differ_in_font(edit: Edit) -> bool:
 def _may_be_mended(posed: Posed, claim: Claim) -> bool:
     """No one edit connects sides that have little in common, and an inequality between unlike things is no slip."""
     one_sided = _one_sided(claim)
-    if sign_of(posed.step) not in _MENDABLE:
+    if sign_of(posed.step) not in _MENDABLE or all(_is_bare(side) for side in sides(posed.setting.obligation.step)):
         return False
     if sign_of(posed.step) in ORDERS or any(
         symbol.data.smooth for symbol in one_sided if not posed.setting.obligation.continues
@@ -385,6 +388,10 @@ def _may_be_mended(posed: Posed, claim: Claim) -> bool:
     written = [symbol for symbol in one_sided if symbol.name in mentions(posed.step)]
     is_sum = any(map(is_constant, sides(posed.step))) and any(side.kind is Kind.SUM for side in sides(posed.step))
     return posed.setting.obligation.thorough or len(written) <= 2 or is_sum
+
+
+def _is_bare(side: Node) -> bool:
+    return (written := head(side)) is not None and not written.arguments
 
 
 def _may_differ_inside(step: Node, posed: Posed, claim: Claim) -> bool:

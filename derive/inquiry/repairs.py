@@ -19,7 +19,7 @@ from derive.latex.reading import Kind, Node, ReadError, head, mentions
 from derive.latex.reading.heads import INDEX_LETTERS
 from derive.scoping import Obligation, Task
 from derive.scoping.forms import ORDERS, calls, is_unevaluated, relates_quantities, sides, sign_of
-from derive.terms import AVERAGING, SCALAR, Claim, Op, TermError, eq, subterms, zeros
+from derive.terms import AVERAGING, SCALAR, Claim, Op, Term, TermError, eq, subterms, zeros
 
 # Parts of formulas typed in one search. A long step gets fewer edits.
 _WORK = 3_000
@@ -68,11 +68,18 @@ def repair(posed: Posed, claims: Sequence[Claim]) -> tuple[Repair, int] | None:
 
     undecided = 0
     for edit in _candidates(setting, step, claims, typed):
-        for place, mended in enumerate(typed(edit.step)):
-            outcome = screen(mended).outcome
-            if outcome is Outcome.HELD and not _is_vacuous(mended, claims[place]) and holds(mended):
+        versions = typed(edit.step)
+        broken: list[set[Term]] = []
+        # What breaks it under many hypotheses does so under some of them, so the fullest are tried first.
+        for mended in sorted(versions, key=lambda claim: -len(claim.hypotheses)):
+            if not any(hypotheses.issuperset(mended.hypotheses) for hypotheses in broken):
+                outcome = screen(mended).outcome
+                broken += [{*mended.hypotheses}] * (outcome is Outcome.REFUTED)
+                undecided += outcome is Outcome.UNDECIDED
+        for place, mended in enumerate(versions):
+            is_open = not any(hypotheses.issuperset(mended.hypotheses) for hypotheses in broken)
+            if is_open and holds(mended) and not _is_vacuous(mended, claims[place]):
                 return Repair(edit, mended, _is_explicable(edit, claims[place], obligation.restricted)), place
-            undecided += outcome is Outcome.UNDECIDED
         if undecided > _MOST_UNDECIDED * (1 + obligation.thorough):
             break
     return None

@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations, product
+from itertools import combinations, product, takewhile
 
 from derive.evaluate import Outcome, screen
 from derive.inquiry.edits import Edit, Path, Site, Slip, edit_at, sites
@@ -55,16 +55,15 @@ def reweighted(setting: Setting, step: Node, claims: Sequence[Claim]) -> tuple[f
                 if Outcome.HELD in outcomes:
                     new = times(summands[path], factor, leads=not path[-1])
                     yield edit_at(step, path, new, Slip.SIGN if factor == -1 else Slip.NUMBER)
+        # A bracket that stands twice, as in a quadratic form, has its wrong sign twice.
+        for group in _twins(step, paths):
+            if Outcome.HELD in outcomes_with(dict.fromkeys(group, Fraction(-1))):
+                yield _turned(step, group)
         # A minus sign that was not carried through a bracket leaves two wrong signs.
         last = [path for path in paths if path[:-1] == paths[0][:-1]]
         for pair in combinations(last, 2) if len(last) <= _MOST_PAIRED else ():
             if any(one is Outcome.HELD for one in outcomes_with(dict.fromkeys(pair, Fraction(-1)))):
-                holder = reduce(lambda node, place: node.args[place], pair[0][:-1], step)
-                parts = [
-                    times(part, Fraction(-1), leads=not at) if (*pair[0][:-1], at) in pair else part
-                    for at, part in enumerate(holder.args)
-                ]
-                yield edit_at(step, pair[0][:-1], replace(holder, args=tuple(parts)), Slip.SIGN)
+                yield _turned(step, pair)
 
     def outcomes_with(factors: dict[Path, Fraction]) -> list[Outcome]:
         values = {weight: number(factors.get(path, 1)) for path, weight in weights.items()}
@@ -72,6 +71,27 @@ def reweighted(setting: Setting, step: Node, claims: Sequence[Claim]) -> tuple[f
         return [screen(at_one_outcome(Claim(conclusion, claim.hypotheses))).outcome for claim in claims]
 
     return frozenset(paths), found()
+
+
+def _at(step: Node, path: Path) -> Node:
+    return reduce(lambda node, place: node.args[place], path, step)
+
+
+def _twins(step: Node, paths: list[Path]) -> list[list[Path]]:
+    """The like summands of each sum that stands more than once on one side."""
+    groups: dict[tuple[int, Node, int], list[Path]] = {}
+    for path in paths:
+        groups.setdefault((path[len(main_relation(step)[0])], _at(step, path[:-1]), path[-1]), []).append(path)
+    return [group for group in groups.values() if len(group) > 1]
+
+
+def _turned(step: Node, paths: Sequence[Path]) -> Edit:
+    """With the signs of these summands changed, as one edit of the part that holds them all."""
+    mended = step
+    for path in paths:
+        mended = edit_at(mended, path, times(_at(step, path), Fraction(-1), leads=not path[-1]), Slip.SIGN).step
+    shared = tuple(places[0] for places in takewhile(lambda places: len({*places}) == 1, zip(*paths, strict=False)))
+    return edit_at(step, shared, _at(mended, shared), Slip.SIGN)
 
 
 def _letters(place: int) -> str:

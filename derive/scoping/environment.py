@@ -342,6 +342,8 @@ class Environment:
         for key in reach:
             if (said := self.declaration(key)) is not None:
                 last = [entry for entry in self.entries(key) if isinstance(entry.content, Declares)][-1]
+                if key in INDEX_LETTERS and said.hint.random and not last.is_current:
+                    continue  # an old random variable, whose letter is an index again
                 said = said if last.is_current else replace(said, part_of=None)
                 found.append(last if last.content == said else replace(last, content=said))
         return sorted(found, key=_number)

@@ -111,6 +111,15 @@ def _of_continuation(step: WrittenStep) -> Role:
     chain = step.statement.chain
     if all(_is_bare(side) for side in chain.sides) and step.force in SUPPOSING:
         return Role.GIVEN  # "let $a = b = 0$"
+    written = head(step.left)
+    if (
+        step.force in SUPPOSING
+        and step.is_equation
+        and written is not None
+        and written.is_pattern
+        and written.arguments
+    ):
+        return Role.GIVEN  # "let $y = g(x) = x^2$"
     is_last = step.place == len(chain.signs) - 1
     if is_last and is_constant(step.right) and not is_constant(step.left):
         is_set = (
@@ -128,7 +137,8 @@ def _of_symbol(environment: Environment, step: WrittenStep) -> Role:
     """`symbol = ...`, with no word to say that it is a definition."""
     known = environment.definition_of(step.left, step.right)
     passage = environment.extents.find(Part.PASSAGE)
-    if step.force is Force.CONCLUDED or (passage is not None and passage.name == THEOREM):
+    is_rewritten = known is not None and known.is_current and step.statement.cites
+    if step.force is Force.CONCLUDED or is_rewritten or (passage is not None and passage.name == THEOREM):
         is_fresh = known is None and is_new(environment, step.left) and not is_constant(step.right)
         is_fresh &= not _is_part_of_something_defined(environment, step.left)
         is_named = known is None and _names_a_function(step)
@@ -186,7 +196,8 @@ def _specifies(environment: Environment, step: WrittenStep) -> bool:
     """Whether a bare statement may be setting the scene: a law, a moment, a bound, a recursion or a model's density."""
     left, right, sign = step.left, step.right, sign_of(step.node)
     if sign == r"\sim":
-        return not environment.definitions(subject(left).key) and all(map(head, _outcomes(left)))
+        is_derived = step.statement.cites or bool(environment.definitions(subject(left).key))
+        return not is_derived and all(map(head, _outcomes(left)))
     if not step.is_equation:
         is_bound = any(head(side) or is_constant(side) or side.kind is Kind.LIST for side in (left, right))
         return is_bound and not step.statement.math.display and sign not in (r"\approx", r"\propto", r"\to")

@@ -22,6 +22,7 @@ class Statement:
     place: int  # of its formula in the sentence
     cues: frozenset[str] = frozenset()
     labels: tuple[str, ...] = ()  # by which the text can refer to its formula
+    cites: bool = False  # its sentence refers to a numbered equation
 
 
 @dataclass(frozen=True)
@@ -122,6 +123,7 @@ def _statements(parsed: ParsedSentence) -> Iterator[Statement]:
                 place,
                 parsed.analysis.cues,
                 (*parsed.formulas[math].labels, *getattr(math.origin, "labels", ())),
+                bool(parsed.sentence.citations),
             )
 
 

@@ -23,6 +23,7 @@ class Record:
     gives_a_value: bool = False  # it opens with a symbol alone, which may be meant anew
     redefines: bool = False  # it gives a symbol a second closed form, which may be a variant of the first
     doubt: str = ""  # what the text says of its symbols that was not understood
+    doubt_is_general: bool = False  # those words are about no symbol in particular
     undeclared: tuple[str, ...] = ()  # its symbols that the text says nothing about
     is_loose: bool = False  # the words allow it to be inexact, or its logarithms or angles to be in other units
     names_the_missing: bool = False  # the words mention the missing assumption, without saying of what

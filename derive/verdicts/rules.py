@@ -253,7 +253,7 @@ def differs_from_its_proof(r: Record, e: Evidence) -> object:
 
 @rule(REFUTED)
 def off_by_a_constant(r: Record, e: Evidence) -> object:
-    return e.is_impossible and r.is_firm and e.gap is not Gap.SMALL and e.view is View.WHOLE
+    return e.is_impossible and r.is_firm and e.gap is not Gap.SMALL and e.view is View.WHOLE and not e.reservation
 
 
 @rule(REFUTED)
@@ -324,7 +324,7 @@ def fails_at_an_edge(r: Record, e: Evidence) -> object:
 
 @rule(UNKNOWN, "it does not hold in general, but {r.uncertainty}", Cause.PROSE)
 def described_in_words(r: Record, e: Evidence) -> object:
-    return r.uncertainty
+    return r.uncertainty and not (r.doubt_is_general and e.one_sided and not e.reservation)
 
 
 @rule(UNKNOWN, "it does not hold in general, but nothing in force says what ${e.one_sided[0]}$ is", Cause.UNDEFINED)

@@ -84,6 +84,6 @@ def test_a_fence_of_tildes_still_hides_code():
     assert verdicts("$$a + a = 2a$$\n~~~\n$$a + a = 3a$$\n~~~\n$$b + b = 2b$$\n") == [Verdict.PROVED] * 2
 
 
-def test_a_formula_with_a_computed_value_is_passed_over():
+def test_a_formula_with_a_computed_value_is_not_judged():
     text = "The slope is $b = `r round(fit$b, 2)`$, or $`r 100 * fit$b`\\%$. Also $a + a = 2a$.\n"
-    assert verdicts(text, ".Rmd") == [Verdict.PROVED]
+    assert verdicts(text, ".Rmd") == [Verdict.GIVEN, Verdict.PROVED]

@@ -32,8 +32,8 @@ def versions(text):
         f"If $U$ and $V$ are independent, then⟦¦ all is easy. For two random variables,⟧ {PRODUCT}.",
         f"# One\n\nLet $U$ and $V$ be independent random variables.\n\n⟦¦# Two⟧\n\nWe get {PRODUCT}.",
         f"Let $U$ and $V$ be independent random variables. ⟦¦Now drop the independence. ⟧Then {PRODUCT}.",
-        "| Case | Value |\n| - | - |\n| Suppose $k = 1$ |⟦¦ none |\n| Other |⟧ so $k^2 = k$ |",
-        "# Sums\n\nThe trace ⟦$c$¦$\\mathrm{tr}(K^\\top M)$⟧ comes later. First, $(K + M)^2 = K^2 + 2KM + M^2$.",
+        "| Case |\n| - |\n| Suppose $k = 1$.⟦¦ |\n|⟧ Then $k^2 + k = 2$ |",
+        "The value ⟦$c$¦$K^\\top M$⟧ comes later. First, $(K + W)^2 = K^2 + 2KW + W^2$.",
         "Let $G$ be an $m \\times k$ matrix of full column rank and $Q = G(G^TG)^{-1}G^T$. Then $⟦QG = G¦QW = WQ⟧$.",
         "Let $v^2$ be a ⟦constant¦random variable⟧ and $U$ a random variable. Then $E[v^2 U] = v^2 E[U]$.",
         "Let $r$ be a real number. Expanding, $$(r + 1)^2 = r^2 + ⟦2¦⟧r + 1.$$ Hence $$(r + 1)^2 - 1 = r^2 + ⟦2¦⟧r$$",
@@ -54,7 +54,8 @@ def test_a_confirmation_needs_what_is_in_force(text):
             r"$$\sum_{i=1}^n \sum_{j=1}^n c_i c_j - \sum_{i=1}^n c_i^2 = (\sum_{j=1}^n c_j)^2 - \sum_{i=1}^n c_i c_⟦i¦j⟧$$",
             "c_{i}",
         ),
-        (r"$$\log \frac{r}{s} \cdot w = w \log r - w \log s = w \log \frac⟦{r}{s}¦{s}{r}⟧$$", r"\frac{r}{s}"),
+        (r"$$w (1 + \frac{r}{s}) - w = w \frac⟦{r}{s}¦{s}{r}⟧$$", r"\frac{r}{s}"),
+        (r"$$(u - r)^\top (u - r) + 4 r^\top u = (u ⟦+¦-⟧ r)^\top (u ⟦+¦-⟧ r)$$", ""),
         (r"The Poisson mass function is $$f(k) = \frac{r^k e^{⟦-¦⟧r}}{k!}$$", "-r"),
         (r"The normal density is $$f(u) = \frac{1}{\sqrt{2\pi s^2}} \exp(-\frac{(u - m)^2}{⟦2¦⟧s^2})$$", "2"),
         (r"So the total is $0.25 \cdot 0.4 + 0.75 \cdot ⟦0.2¦0.6⟧ = 0.25$.", ""),
@@ -67,7 +68,7 @@ def test_a_confirmation_needs_what_is_in_force(text):
         (
             r"So we minimise $$g(a) = \sum_{i=1}^n (u_i - a)^2.$$ Set the derivative to zero: "
             r"$$\frac{\partial g}{\partial a} = 0.$$ This gives $$⟦n¦⟧ a = \sum_{i=1}^n u_i$$",
-            "na",
+            "n",
         ),
         (
             "**Theorem:** The best scale is $$\\hat{s} = r^\\top ⟦W^{-1}¦⟧ r$$\n\n"
@@ -119,9 +120,9 @@ def test_a_claim_that_cannot_be_read_is_unknown_and_not_given():
 def test_a_confirmation_lists_what_it_used_with_the_lines():
     text = f"Let $U$ and $V$ be independent random variables.\n\nLet $c > 0$.\n\nThen {PRODUCT}."
     grounds = findings(text)[-1].grounds
-    assert [(one.line, "independent" in one.text) for one in grounds if one.basis.value == "hypothesis"] == [(1, True)]
+    assert [(one.place.line, "independent" in one.text) for one in grounds if one.basis.value == "hypothesis"] == [(1, True)]
 
 
 def test_a_cited_equation_is_a_premise():
-    text = "We require $$u + v = 1 \\tag{1}$$\n\n# Later\n\n⟦By (1),¦Now⟧ we get $$(u + v)^2 = 1$$"
+    text = "# First\n\nWe require $$u + v = 1 \\tag{1}$$\n\n# Later\n\n⟦By (1),¦Now⟧ we get $$(u + v)^2 = 1$$"
     assert [verdicts(one)[-1] for one in versions(text)] == ["proved", "unknown"]
