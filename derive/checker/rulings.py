@@ -121,7 +121,10 @@ def _evaluates(step: WrittenStep, part: Slice) -> bool:
 
 def _gives_a_value(step: WrittenStep) -> bool:
     r"""As in $w = \dots$, which may be meant anew, and $\kappa + n = 1 + 9$, where the numbers come from elsewhere."""
-    puts_in_numbers = is_constant(step.right) and not is_constant(step.left) and not is_unevaluated(step.left)
+    has_numbers = any(part.kind is Kind.NUMBER and part.text != "0" for part in step.right.walk())
+    puts_in_numbers = (
+        has_numbers and is_constant(step.right) and not is_constant(step.left) and not is_unevaluated(step.left)
+    )
     return puts_in_numbers or (head(step.left) is not None and not step.is_continuation)
 
 

@@ -15,7 +15,7 @@ from derive.judge import judge, may_have_no_value
 from derive.latex.reading import About, Kind, Misfit, Node, ReadError, ShapeClash
 from derive.results import HOLDS, Judgement, Verdict
 from derive.scoping import Obligation, Standing, Task
-from derive.scoping.forms import is_derivative, sides
+from derive.scoping.forms import is_derivative, sides, sign_of
 from derive.scoping.obligation import IN_FORCE
 from derive.terms import Claim, Op, Term, TermError, subterms
 
@@ -247,7 +247,9 @@ def _other_readings(found: Attempt, readings: Iterator[Posed], stated: list[int]
     for posed in readings:
         if posed.reading.loose or (posed.step.text != "=" and _has_sum(posed) and not _has_sum(found.posed)):
             continue  # only an equation can show that repeated indices are summed
-        outcome = screen(posed.under(stated)[0]).outcome
+        outcome = screen(claim := posed.under(stated)[0]).outcome
+        if outcome is Outcome.HELD and sign_of(posed.step) != "=":  # a few instances say little of an inequality
+            outcome = trial(claim).outcome
         if outcome is Outcome.HELD and not posed.reading.doubtful and (other := _settled(posed, stated, view)):
             return other
         if outcome is Outcome.HELD:

@@ -12,7 +12,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
 
-from derive.discourse import Defines, Supposes
+from derive.discourse import Declares, Defines, Supposes
 from derive.evaluate import Effort, Outcome, screen, trial
 from derive.inquiry import numbers, parts
 from derive.inquiry.assumptions import Assumption
@@ -306,8 +306,16 @@ def _measured(failed: Attempt, posed: Posed) -> Evidence:
     """With what the failing claim shows at a glance."""
     claim = failed.claims[0][0]
     one_sided = _one_sided(claim)
-    if is_unevaluated(sides(posed.step)[0]):  # a moment or a derivative loses many a symbol of a definition
-        one_sided = [symbol for symbol in one_sided if symbol.name in mentions(posed.step)]
+    # A symbol inside a definition is no loose end if it is declared, or if a moment or a derivative may lose it.
+    premises = failed.setting.obligation.premises
+    stated = (said for said, standing in premises if isinstance(said, Declares) and standing is Standing.STATED)
+    hidden = {symbol.name for symbol in one_sided} - mentions(posed.step)
+    tied = (
+        hidden
+        if is_unevaluated(sides(posed.step)[0])
+        else hidden & {said.key for said in stated if said.hint.rows is not None}
+    )
+    one_sided = [symbol for symbol in one_sided if symbol.name not in tied]
     return replace(
         failed.evidence,
         judgement=Judgement(Verdict.UNKNOWN, claim, assumptions=claim.hypotheses),

@@ -8,6 +8,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
+from functools import reduce
+from itertools import combinations, combinations_with_replacement
+from operator import mul
 
 from derive.evaluate import generic_values
 from derive.inquiry.edits import Edit, Path, Slip, bracketed, edit_at, product, signed, sites
@@ -36,6 +39,30 @@ def scalings(step: Node, claim: Claim) -> Iterator[Edit]:
             direction = 1 if path[0] else -1
             ratios = [1 + direction * (a - b) / own for a, b, own in zip(left, right, column, strict=True) if own]
             yield from (edit_at(step, path, new, slip) for slip, new in _scaled(node, path, ratios, named))
+
+
+def lost_terms(step: Node, claim: Claim) -> Iterator[Edit]:
+    r"""The right side with one more summand: one of the left side's, or a product of one or two of its symbols."""
+    conclusion = claim.conclusion
+    if step.kind is not Kind.RELATION or conclusion.op is not Op.EQ or not mentions(step.args[1]):
+        return
+    terms = {
+        node: term for _, node, term in _parts(step.args[0], conclusion.args[0], 0)[:-1] if node.kind is not Kind.DOTS
+    }
+    written = [one for one in claim.symbols if one.is_scalar and one.name in mentions(step)][:_MOST_NUMBERS]
+    for group in (*combinations(written, 1), *combinations_with_replacement(written, 2)):
+        names = [Node(Kind.NAME, symbol.name) for symbol in group]
+        is_square = len(names) > len({*names})
+        node = Node(Kind.SUP, "", (names[0], Node(Kind.NUMBER, "2"))) if is_square else product(*names)
+        terms[node] = reduce(mul, group)
+    left, right, *others = _columns([*conclusion.args, *terms.values()], claim.hypotheses)
+    for node, column in zip(terms, others, strict=True):
+        if len(column) == len(left) == len(right) > 1 and all(column):
+            factor = _simple([(a - b) / own for a, b, own in zip(left, right, column, strict=True)])
+            if factor:
+                side = step.args[1]
+                summands = (*(side.args if side.kind is Kind.SUM else (side,)), times(node, factor, leads=False))
+                yield edit_at(step, (1,), Node(Kind.SUM, "", summands), Slip.TERM)
 
 
 def _parts(side: Node, term: Term, place: int) -> list[tuple[Path, Node, Term]]:

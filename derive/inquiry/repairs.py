@@ -13,7 +13,7 @@ from derive.inquiry.edits import OF_SHAPES, SWEEPING, Edit, Slip, edits
 from derive.inquiry.evidence import Repair
 from derive.inquiry.parts import OPAQUE, bound_in
 from derive.inquiry.posing import Posed, Setting, at_one_outcome, pose
-from derive.inquiry.ratios import scalings, solved_numbers
+from derive.inquiry.ratios import lost_terms, scalings, solved_numbers
 from derive.inquiry.weights import reweighted
 from derive.latex.reading import Kind, Node, ReadError, head, mentions
 from derive.latex.reading.heads import INDEX_LETTERS
@@ -97,7 +97,11 @@ def _candidates(
     neighbours = [side for side in (obligation.after, obligation.before, *bodies) if side is not None]
     offered = edits(step, hidden, obligation.lone | _escaped(step, claim), weighted, neighbours)
     blind = (edit for edit in offered if _is_worth_trying(edit, claim, obligation))
-    scaled = (edit for edit in scalings(step, claim) if _is_worth_trying(edit, claim, obligation))
+    scaled = (
+        edit
+        for edit in chain(scalings(step, claim), lost_terms(step, claim))
+        if _is_worth_trying(edit, claim, obligation)
+    )
     is_calculation = obligation.task is Task.CLAIM and (
         obligation.continues or is_unevaluated(obligation.step) or not relates_quantities(step)
     )

@@ -58,8 +58,9 @@ def _against(standard: Standard, step: Node) -> Evidence | None:
         return None
     ranges = tuple(bound for symbol in scope.symbols.values() for bound in _range(symbol))
     forms = list(_forms(standard, symbols, scope, reading.term, ranges))
-    if any(screen(form.claim).outcome is not Outcome.REFUTED for form in forms):
+    if any(screen(form.claim).outcome is Outcome.HELD for form in forms):
         return Evidence(Result.HOLDS)
+    forms = [form for form in forms if screen(form.claim).outcome is Outcome.REFUTED]
     shell = relation(Node(Kind.NUMBER, "0"), "=", body)
     offered = (edit for edit in edits(shell) if edit.slip in TELLING and edit.path[:1] != (0,))
     for edit in islice(offered, _MOST_EDITS) if forms else ():

@@ -200,7 +200,12 @@ class Environment:
                 entry.forgotten = is_usual and (signature.key in entry.keys or signature.key == key + "^{2}")
 
     def suppose(self, said: Supposes, standing: Standing, extent: Extent, origin: Origin) -> None:
-        for entry in (entry for key in said.subjects for entry in self.hypotheses(key) if not entry.pinned):
+        known = [entry for key in said.subjects for entry in self.hypotheses(key)]
+        if said.ambiguous and any(
+            entry.paragraph is self.extents.paragraph and _is_exact_law(entry) for entry in known
+        ):
+            return  # the words have said which parameter is which
+        for entry in (entry for entry in known if not entry.pinned):
             if entry.content == said and (entry.extent is extent or not entry.in_force):
                 entry.forgotten = True
             elif standing is Standing.STATED and extent.part is not Part.SENTENCE and self._is_rival(entry, said):
@@ -361,6 +366,10 @@ class Environment:
         """The key of its square, if something is said of that. An index $s$ is not the root of an old $s^2$."""
         entries = self.entries(key + "^{2}")
         return [key + "^{2}"] * any(entry.is_current or key not in INDEX_LETTERS for entry in entries)
+
+
+def _is_exact_law(entry: Entry) -> bool:
+    return isinstance(entry.content, Supposes) and entry.name == "law" and not entry.content.ambiguous
 
 
 def _number(entry: Entry) -> int:

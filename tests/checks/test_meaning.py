@@ -32,8 +32,8 @@ def versions(text):
         f"If $U$ and $V$ are independent, then⟦¦ all is easy. For two random variables,⟧ {PRODUCT}.",
         f"# One\n\nLet $U$ and $V$ be independent random variables.\n\n⟦¦# Two⟧\n\nWe get {PRODUCT}.",
         f"Let $U$ and $V$ be independent random variables. ⟦¦Now drop the independence. ⟧Then {PRODUCT}.",
-        "| Case |\n| - |\n| Suppose $k = 1$.⟦¦ |\n|⟧ Then $k^2 + k = 2$ |",
-        "The value ⟦$c$¦$K^\\top M$⟧ comes later. First, $(K + W)^2 = K^2 + 2KW + W^2$.",
+        "| Case |\n| - |\n| If $k = 1$⟦,¦ |\n|⟧ then $k^2 + k = 2$ |",
+        r"Let $L \sim \mathrm{Gamma}(a, b)$ with shape $a$ and ⟦rate¦scale⟧ $b$. Then $E[L] = a / b$.",
         "Let $G$ be an $m \\times k$ matrix of full column rank and $Q = G(G^TG)^{-1}G^T$. Then $⟦QG = G¦QW = WQ⟧$.",
         "Let $v^2$ be a ⟦constant¦random variable⟧ and $U$ a random variable. Then $E[v^2 U] = v^2 E[U]$.",
         "Let $r$ be a real number. Expanding, $$(r + 1)^2 = r^2 + ⟦2¦⟧r + 1.$$ Hence $$(r + 1)^2 - 1 = r^2 + ⟦2¦⟧r$$",
@@ -51,11 +51,12 @@ def test_a_confirmation_needs_what_is_in_force(text):
     [
         (r"$$\int \mathfrak{k}(u) \, (u + c)^2 \, du = \int \mathfrak{k}(u) \, (u^2 ⟦+¦-⟧ 2uc + c^2) \, du$$", "+"),
         (
-            r"$$\sum_{i=1}^n \sum_{j=1}^n c_i c_j - \sum_{i=1}^n c_i^2 = (\sum_{j=1}^n c_j)^2 - \sum_{i=1}^n c_i c_⟦i¦j⟧$$",
+            r"$$\sum_{i=1}^n \sum_{j=1}^n c_i c_j - \sum_{i=1}^n c_i^2"
+            r" = (\sum_{j=1}^n c_j)^2 - \sum_{i=1}^n c_i c_⟦i¦j⟧$$",
             "c_{i}",
         ),
         (r"$$w (1 + \frac{r}{s}) - w = w \frac⟦{r}{s}¦{s}{r}⟧$$", r"\frac{r}{s}"),
-        (r"$$(u - r)^\top (u - r) + 4 r^\top u = (u ⟦+¦-⟧ r)^\top (u ⟦+¦-⟧ r)$$", ""),
+        (r"$$u^\top u + r^\top r + 2 r^\top u = (u ⟦+¦-⟧ r)^\top (u ⟦+¦-⟧ r)$$", ""),
         (r"The Poisson mass function is $$f(k) = \frac{r^k e^{⟦-¦⟧r}}{k!}$$", "-r"),
         (r"The normal density is $$f(u) = \frac{1}{\sqrt{2\pi s^2}} \exp(-\frac{(u - m)^2}{⟦2¦⟧s^2})$$", "2"),
         (r"So the total is $0.25 \cdot 0.4 + 0.75 \cdot ⟦0.2¦0.6⟧ = 0.25$.", ""),
@@ -71,15 +72,19 @@ def test_a_confirmation_needs_what_is_in_force(text):
             "n",
         ),
         (
-            "**Theorem:** The best scale is $$\\hat{s} = r^\\top ⟦W^{-1}¦⟧ r$$\n\n"
-            "**Proof:** After some work, $$\\hat{s} = r^\\top W^{-1} r$$",
+            "**Theorem:** The best scale is $$\\hat{s} = (r - m)^\\top ⟦W^{-1}¦⟧ (r - m)$$\n\n"
+            "**Proof:** After some work, $$\\hat{s} = (r - m)^\\top W^{-1} (r - m)$$",
             "W^{-1}",
         ),
         (r"Let $g(z) = f(z u + (1 - z) v)$. $$g(1) + g(0) = g(0) + g(1) = f(v) + ⟦f¦g⟧(u)$$", "f"),
         (
-            r"Put $\mathbf{b} = (b_0, b_1, \dots, b_k)^\top$ and $\mathbf{u} = (⟦1, ¦⟧u_1, \dots, u_k)^\top$. Let $s = \mathbf{b}^\top \mathbf{u}$.",
+            r"Put $\mathbf{b} = (b_0, b_1, \dots, b_k)^\top$ "
+            r"and $\mathbf{u} = (⟦1, ¦⟧u_1, \dots, u_k)^\top$. Let $s = \mathbf{b}^\top \mathbf{u}$.",
             "",
         ),
+        (r"Expanding gives $$(u + w)^2 = u^2 + w^2 ⟦+ 2uw¦⟧$$", "2uw"),
+        (r"The binomial mass function is $$p(k) = \binom{m}{k} q^k (1 - q)^{m ⟦-¦+⟧ k}$$", "-k"),
+        (r"Let $G$ be an $m \times k$ matrix and $Q = G(G^TG)^{-1}G^T$. Then $Q^2 = ⟦Q¦I⟧$.", ""),
         (r"$$(u - 2)^2 = u^2 ⟦-¦+⟧ 4u + 4 = u(u - 4) + 4$$", "-"),
     ],
 )
@@ -120,7 +125,9 @@ def test_a_claim_that_cannot_be_read_is_unknown_and_not_given():
 def test_a_confirmation_lists_what_it_used_with_the_lines():
     text = f"Let $U$ and $V$ be independent random variables.\n\nLet $c > 0$.\n\nThen {PRODUCT}."
     grounds = findings(text)[-1].grounds
-    assert [(one.place.line, "independent" in one.text) for one in grounds if one.basis.value == "hypothesis"] == [(1, True)]
+    assert [(one.place.line, "independent" in one.text) for one in grounds if one.basis.value == "hypothesis"] == [
+        (1, True)
+    ]
 
 
 def test_a_cited_equation_is_a_premise():
