@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import product
 
 from derive.discourse.assertions import Assertion, Declares, Defines, Depends, Supposes, Unread
 from derive.discourse.chance import JOINT
 from derive.discourse.descriptions import Description
-from derive.discourse.laws import is_law
-from derive.discourse.relations import MOMENTS, declares, in_set, of_all, of_each
+from derive.discourse.laws import is_ambiguous, is_law, law_of, name_of
+from derive.discourse.relations import MOMENTS, declares, distributed, in_set, of_all, of_each
 from derive.discourse.sense import VARIANCES, NotUnderstood, Sense, family
-from derive.discourse.subjects import Subject, keys_of, subject, template
+from derive.discourse.subjects import Subject, keys_of, subject, subjects, template
 from derive.latex.reading import Form, Hint, Kind, Node, head, relation
 
 _OF_MATRICES = {
@@ -147,6 +148,16 @@ def information(said: Description, laws: Iterable[Node]) -> Defines | None:
         rf"\mathrm{{E}}\left[\left({score}\right)^2\right]", written.arguments[0], name, quantity, parameters.args[0]
     )
     return Defines(said.subjects[0].node, body)
+
+
+def parametrised(said: Description, laws: Iterable[Node]) -> Iterator[Supposes]:
+    r"""As in "$X \sim \mathrm{Gamma}(a, b)$, where $b$ is the scale"."""
+    kinds = {*said.meaning, *said.nouns} & {"rate", "scale"} if not (said.unknown or said.rest) else set()
+    for kind, (left, law) in product(kinds, (law.args for law in laws if is_ambiguous(law.args[1]))):
+        *first, last = law.factors[-1].args[0].items if law.factors[-1].args else (law,)
+        values = {"shape": first, kind: [last]}
+        if name_of(law) and said.subjects[0].node == last and (found := law_of(name_of(law), values, set())):
+            yield from (distributed(one, found[0]) for one in subjects(left) if one.key)
 
 
 def sum_over(one: Subject) -> str:

@@ -119,6 +119,7 @@ _QUALITIES = {
     "noun:scalar": "标量|实数|数",
     "noun:scalar positive": "正数",
     "noun:fixed": "(位置/尺度/形状)参数|常数|常量|参数|系数|超参数",
+    "noun:fixed positive": "正常数",
     "noun:integer": "整数|下标",
     "noun:integer positive": "自然数|样本量|样本容量|样本数",
     "noun:vector": "向量|列向量",
@@ -143,7 +144,8 @@ _QUALITIES = {
     "noun:matrix idempotent symmetric": "正交投影(矩阵/阵)",
     "noun:backshift": "(延迟/滞后/后移)算子",
     "noun:difference": "差分算子",
-    "noun:role": "(目标/损失/代价/激活)函数|精度|变量|自变量|因变量|权重|权值|输入|输出|标签|特征|截距(项)|斜率|偏置|"
+    "noun:role kind": "变量",
+    "noun:role": "(目标/损失/代价/激活)函数|精度|自变量|因变量|权重|权值|输入|输出|标签|特征|截距(项)|斜率|偏置|"
     "学习率|步长|阈值|模型|因子|收益率|时刻|类别|个数|区间|载荷",
     "adjective:real": "实|实值",
     "adjective:fixed": "常|固定|非随机|常数",
@@ -210,8 +212,8 @@ _QUALITIES = {
     "abstract:stationary": "平稳性",
     "abstract:variance": "同方差(性)",
     "statistic": "估计量",
-    "tie": "相关(阵/矩阵/系数矩阵)|法向量|最优|最小|最大|极大|极小|估计(量/值/)|无偏|残差|拟合|预测|后验|条件|归一化|"
-    "标准化|凸|单调|有界|主成分|岭",
+    "tie": "中心化矩阵|相关(阵/矩阵/系数矩阵)|法向量|最优|最小|最大|极大|极小|估计(量/值/)|无偏|残差|拟合|预测|后验|"
+    "条件|归一化|标准化|凸|单调|有界|主成分|岭",
 }
 
 _ATTRIBUTES = {

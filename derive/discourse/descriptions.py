@@ -84,6 +84,8 @@ def descriptions_of(tree: Tree, topic: list[Subject]) -> Iterator[Description]:
         if found:
             # What stands before a bare noun may be no adjective, as "hardly" is not.
             said.unknown += found[0].rest + (found[0].unknown[1:] if found[0].article else found[0].unknown)
+            if phrase is not None and phrase.all("Trailer") and (said.unknown or said.rest):
+                found[0].rest = [*said.unknown, *said.rest]  # "$X$ independent of $Y$ is unrealistic"
             said.given, found[0].given = said.given + found[0].given, []
         said.owners = said.owners or (topic if said.article == "its" else [])
         found.append(said)
@@ -167,7 +169,7 @@ def _nominal(said: Description, tree: Tree) -> None:
     said.is_plural |= any("plural" in token.kinds for noun in nouns[-1:] for token in noun.tokens)
     # In "the noise vector" the first noun adds to the second, but in "the matrix function" it does not.
     for noun in nouns[:-1]:
-        if _tags(noun) <= {"role", "data", "sample", "fixed", "random", "scalar", "integer"}:
+        if _tags(noun) <= {"role", "rate", "kind", "data", "sample", "fixed", "random", "scalar", "integer"}:
             said.adjectives |= _tags(noun) & {"fixed", "random"} if "function" not in said.nouns else set()
         elif noun.token:
             said.unknown.append(noun.token)
@@ -262,6 +264,12 @@ def _listing(name: str, *labels: str) -> Callable[[Description, Tree], None]:
     return read
 
 
+def _between(said: Description, tree: Tree) -> None:
+    low, high = map(_node, tree.all("count"))
+    is_strict = _value(tree.parts[0]) == "strictly"
+    said.values |= {"above": [low], "below": [high]} if is_strict else {"between": [low, high]}
+
+
 def _adjective(said: Description, leaf: Tree) -> None:
     said.adjectives |= _tags(leaf)
 
@@ -297,7 +305,7 @@ _READERS: dict[str, Callable[[Description, Tree], None]] = {
     "Value": _value_or_law,
     "Space": _listing("within", "symbol", "number"),
     "Interval": _listing("within", "symbol"),
-    "Between": _listing("between", "count"),
+    "Between": _between,
     "applied": _listing("law"),
     "Parameters": _listing("parameter", "symbol"),
     "Bound": lambda said, tree: said.values.setdefault(_value(tree.parts[0]), []).append(_node(tree.parts[1])),

@@ -84,7 +84,8 @@ _STANCES = {
     "thought|(a/the/one/your/my) (student/friend/classmate/colleague)|(many/some) students|someone|somebody|"
     "some (people/authors/books/texts)|beginners|"
     "(might/may/could/would) (think/expect/guess/hope/believe/write/conclude/suppose/imagine)|supposedly|allegedly",
-    "modal": "say(s)( that)|tells|according to|earlier|previously|so far|until now|up to now|"
+    "modal": "later|in (the next/the following/a later) (section/chapter/lecture)|say(s)( that)|tells|according to|"
+    "earlier|previously|so far|until now|up to now|"
     "in (some/rare/certain/special/many/most) (cases/situations/applications)|presumably|apparently|possible|likely|"
     "were|may|might|could|would|perhaps|maybe|possibly|sometimes|often|usually|rarely|seldom|hardly|probably|unclear|"
     "unlikely|doubt(ful)|ideally|typically|seem(s)|appear(s)",
@@ -164,6 +165,7 @@ _GRAMMAR = {
     "on": "on|over|supported on",
     "values": "(taking/takes/take/that takes/which takes/with) (the/only the/) values",
     "between": "(range/ranges/ranging/runs/run) from|between|(lies/lie/lying) between",
+    "between:strictly": "(lies/lie/lying/) strictly between",
     "solves": "solving|satisfying|(solution/solutions) (of/to)",
     "alias": "(is/are) called|(is/be/) (denoted/abbreviated)( by/ as/)|is written( as)",
     "depends": "depend(s/ing/) (on/upon)|var(y/ies) with|chang(e/es) with|(may/can) (depend on/vary with)",
@@ -252,14 +254,15 @@ _QUALITIES = {
     "noun:notation": "(gamma/beta/digamma/exponential/floor/sign) function|natural logarithm|"
     "(kronecker/hadamard) product|(frobenius/euclidean) norm",
     # A role says what a symbol is for, and nothing of its value.
+    "noun:role rate": "rate(s)",
+    "noun:role kind": "variable(s)",  # an unknown word before it says what kind
     "noun:role": "objective|loss|cost|(loss/cost/objective/activation/link) function|step length|velocity|gain|"
-    "score(s)|regression|learning|variable(s)|quantit(y/ies)|(independent/dependent/explanatory) variable(s)|term(s)|"
-    "weight(s)|input(s)|output(s)|response(s)|target(s)|label(s)|feature(s)|predictor(s)|covariate(s)|regressor(s)|"
-    "outcome(s)|state(s)|slope(s)|intercept(s)|bias(es)|offset|(learning/) rate(s)|step( size)|stepsize|penalty|"
-    "threshold|tolerance|level|time(s)|horizon|period|bandwidth|temperature|price(s)|return(s)|factor(s)|loading(s)|"
-    "effect(s)|signal|momentum|multiplier(s)|example(s)|class(es)|group(s)|model|sequence(s)|argument(s)|direction|"
-    "position|amount|height|width|frequency|strength|interval|set|trend|drift|object|case|pair|units|iteration(s)|"
-    "epoch(s)",
+    "score(s)|regression|learning|quantit(y/ies)|(independent/dependent/explanatory) variable(s)|term(s)|weight(s)|"
+    "input(s)|output(s)|response(s)|target(s)|label(s)|feature(s)|predictor(s)|covariate(s)|regressor(s)|outcome(s)|"
+    "state(s)|slope(s)|intercept(s)|bias(es)|offset|learning rate(s)|step( size)|stepsize|penalty|threshold|tolerance|"
+    "level|time(s)|horizon|period|bandwidth|temperature|price(s)|return(s)|factor(s)|loading(s)|effect(s)|signal|"
+    "momentum|multiplier(s)|example(s)|class(es)|group(s)|model|sequence(s)|argument(s)|direction|position|amount|"
+    "height|width|frequency|strength|interval|set|trend|drift|object|case|pair|units|iteration(s)|epoch(s)",
     "adjective:real": "real|real valued",
     "adjective:scalar": "scalar|scalar valued|univariate",
     "adjective:integer": "integer|integer valued",
@@ -329,7 +332,7 @@ _QUALITIES = {
     "adjective:random multinomial": "multinomial",
     "adjective:random dirichlet": "dirichlet",
     "adjective:random wishart": "wishart",
-    "property:unrelated": "(is/are/be) given|may (differ/be different)",
+    "property:unrelated": "of the same (length/size/shape/dimension/order)|(is/are/be) given|may (differ/be different)",
     "property:sum_one": "add(s) to (one/1)|(sum/sums/summing/add up/adds up/adding up) to (one/1)",
     "possessed:column_rank": "full column rank",
     "possessed:row_rank": "full row rank",
@@ -372,7 +375,7 @@ _QUALITIES = {
 # What a symbol can have ("with mean $\mu$") or be ("the mean of $X$").
 _ATTRIBUTES = {
     "attribute:mean": "finite mean(s)|mean(s)|mean vector(s)|expectation(s)|expected value(s)",
-    "attribute:variance": "finite variance(s)|variance(s)|(noise/error) variance",
+    "attribute:variance": "constant variance|finite variance(s)|variance(s)|(noise/error) variance",
     "attribute:covariance": "(noise/error) covariance|covariance(s)",
     "attribute:covariance_matrix": "(covariance/variance/variance covariance/dispersion) (matrix/matrices)",
     "attribute:deviation": "standard deviation(s)",

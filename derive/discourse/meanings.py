@@ -51,7 +51,7 @@ _UNSUITED = {
 }
 _OPERATORS = {"backshift": Operator.BACKSHIFT, "difference": Operator.DIFFERENCE, "normal_cdf": Operator.NORMAL_CDF}
 _NAMED_OPERATORS = {"mean": Operator.EXPECTATION, "variance": Operator.VARIANCE, "covariance": Operator.COVARIANCE}
-_PLAIN_NOUNS = {"role", "fixed", "data", "sample", "scalar", "integer", "random", "positive"}
+_PLAIN_NOUNS = {"role", "rate", "kind", "fixed", "data", "sample", "scalar", "integer", "random", "positive"}
 # The other hypotheses that cannot stand once one is denied.
 _STRONGER = {
     "uncorrelated": ("independent", "noise"),
@@ -116,6 +116,8 @@ def _understood(sense: Sense) -> list[Assertion]:
     found += [*chance.together(sense), *attributes.being(sense)]
     if sense.values.keys() - sense.used or (sense.said.given and "random" not in sense.tags):
         raise NotUnderstood
+    if sense.tags & {"failures", "trials"} and "geometric" not in sense.tags:
+        raise NotUnderstood
     is_vague = "distributed" in sense.tags and not any(isinstance(one, Supposes) for one in found)
     if (is_vague and not sense.said.law) or ("conditionally" in sense.tags and not sense.said.given):
         raise NotUnderstood
@@ -141,7 +143,7 @@ def _type_alone(said: Description) -> list[Declares]:
 def _is_role(said: Description) -> bool:
     """As "the learning rate" and "the vector of responses" are, and "the optimal rate" and "a dummy score" are not."""
     tied = any(token.math or token.is_a("attribute", *QUALITIES) for token in said.unknown)
-    is_a_kind = said.article == "a" and said.unknown and "fixed" not in said.nouns
+    is_a_kind = said.unknown and ("kind" in said.nouns or (said.article == "a" and "fixed" not in said.nouns))
     has_more = said.adjectives - {"real", "fixed"} or said.values or said.owners or said.others or said.parts
     if tied or is_a_kind or has_more:
         return False

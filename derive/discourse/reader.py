@@ -19,7 +19,7 @@ from derive.discourse.assertions import (
     Varies,
     Withdraws,
 )
-from derive.discourse.attributes import information
+from derive.discourse.attributes import information, parametrised
 from derive.discourse.chart import Tree
 from derive.discourse.clauses import NEGATIONS, Clause
 from derive.discourse.descriptions import Description, descriptions_of, subjects_of
@@ -32,7 +32,7 @@ from derive.latex.reading import Kind, Node, head, mentions, relation
 _SETTING = ("suppose", "assuming", "define", "where", "if", "for")
 
 _TURNING = (Turn.OTHER, Turn.GENERAL)
-_GOING_ON = ([], ["such"], ["require"], ["define"])
+_GOING_ON: tuple[list[str], ...] = ([], ["such"], ["require"], ["define"])
 _NEAR = 4  # words
 
 
@@ -139,6 +139,7 @@ class Reader:
             return
         whole &= "value" not in said.values or self.assumed or clause.force in SUPPOSING  # or else it is a claim
         whole &= clause.is_asserted and not clause.qualified and not clause.opens_with("naming")
+        yield from parametrised(said, self.laws.values()) if whole and self.laws else ()
         for found in assertions_of(said, whole=whole or said.is_only_a_type):
             if not isinstance(found, Unread):
                 yield from (
@@ -186,7 +187,8 @@ class Reader:
             return
         named = keys_of(unread.named_in(clause, self.topic))
         dropped = unread.withdrawn_by(clause, named, turns=self.turn in _TURNING)
-        yield from (*dropped, *unread.dependence(clause))
+        yield from dropped
+        yield from unread.dependence(clause)
         if not (dropped or named or clause.has(*NEGATIONS) or clause.force is Force.MENTIONED):
             self.stray |= tags_of(clause.tokens, "adjective") - {"random"}
         if clause.tokens and (self.assumed or not (dropped and clause.denied)):

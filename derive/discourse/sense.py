@@ -10,7 +10,7 @@ from derive.latex.reading import Kind, Node
 VARIANCES = ("variance", "covariance", "covariance_matrix")
 OF_CHANCE = frozenset({"independent", "pairwise", "iid", "identical", "uncorrelated", "unit_variance", *FORMS})
 _STANDARD_NORMAL = frozenset({"random", "normal", "centred", "unit_variance"})
-_PARAMETERS = ("parameter", "rate", "scale", "shape", "success", "trials", "location", "freedom")
+_PARAMETERS = frozenset({"parameter", "rate", "scale", "shape", "success", "trials", "location", "freedom"})
 _OF_PARTS = {
     ("columns", "orthonormal"): "orthonormal_columns",
     ("rows", "orthonormal"): "orthonormal_rows",
@@ -40,8 +40,8 @@ class Sense:
             if not tags or any((part, tag) not in _OF_PARTS for tag in tags):
                 raise NotUnderstood
             self.tags |= {_OF_PARTS[part, tag] for tag in tags}
-        if said.law is not None and not self.values.keys().isdisjoint(_PARAMETERS) and (name := name_of(said.law)):
-            self.tags.add(name)  # "$X \sim \mathrm{Gamma}(a, b)$ with shape $a$ and rate $b$"
+        if said.law is not None:
+            self._name_parameters(said.law)
         has_law = "law" in self.values or not self.tags.isdisjoint(("distributed", *FORMS))
         if "iid" in self.tags or ("sample" in self.tags and (has_law or bool(said.owners))):
             self.tags |= {"random", "iid", "independent", "identical"}
@@ -55,6 +55,16 @@ class Sense:
         is_apart = any(name in OF_CHANCE for name, _ in said.others)
         if has_law or is_apart or (has_moments and not self.is_data) or {"centred", "random"} <= self.context:
             self.tags.add("random")
+
+    def _name_parameters(self, law: Node) -> None:
+        r"""Words may say what a written law's parameters are: "$X \sim \mathrm{Gamma}(a, b)$ with rate $b$"."""
+        name = name_of(law)
+        if name == "geometric" and self.tags & {"failures", "trials"}:
+            self.values.setdefault("parameter", [law.factors[-1]])
+        if name == "gamma" and self.values.keys() & {"rate", "scale"} and law.factors[-1].args:
+            self.values.setdefault("shape", [law.factors[-1].args[0].items[0]])
+        if name and (self.values.keys() & _PARAMETERS or (name == "exponential" and "mean" in self.values)):
+            self.tags.add(name)
 
     def take(self, attribute: str) -> list[Node]:
         self.used.add(attribute)

@@ -71,7 +71,7 @@ def _is_adverbial(clause: Clause) -> bool:
 def _disowned(part: Sequence[Clause], *, is_asked: bool) -> None:
     """What is called wrong or is asked is not asserted, though its setting is: "let $x = 1$; is $y = 2$?"."""
     wrong = [one for place, clause in enumerate(part) if _calls_wrong(clause) for one in _blamed(part, place)]
-    has_setting = bool(part[0].cues) and not part[0].opens_with("we")
+    has_setting = bool(part[0].cues) and not part[0].opens_with("we") and any(later.tokens for later in part[1:])
     for clause in part if is_asked else wrong:
         is_wrong = any(clause is one for one in wrong)
         is_apart = clause.force is Force.DEFINED and not (clause.qualified and clause.cue != "where")
@@ -144,12 +144,21 @@ def _alternatives(part: Sequence[Clause]) -> None:
         first = place - 1
         while first and part[first].joints == {","} and not part[first].cues and part[first - 1].cue == clause.cue:
             first -= 1
-        clause.qualified = True
+        for one in _list_ending(part, place):
+            one.qualified = True
         if not clause.has("relation") and part[place - 1].has("relation"):
             part[place - 1].qualified = True  # "$t = 1 / v$ is the inverse variance or precision"
         elif clause.cue in ("if", "for") or (part[place - 1].tree and not part[place - 1].has("display")):
             for one in part[first : place + 1]:
                 one.force = Force.MENTIONED if one.tree is not None else one.force
+
+
+def _list_ending(part: Sequence[Clause], place: int) -> Sequence[Clause]:
+    """The clause at a place, with those that are listed before it under the same cue."""
+    first = place - 1
+    while first and not part[first].cues and part[first].joints and part[first].joints <= {",", "and"}:
+        first -= 1
+    return part[first : place + 1]
 
 
 def _limits(following: Clause, clause: Clause) -> bool:

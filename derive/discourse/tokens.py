@@ -2,11 +2,12 @@
 
 A token has every category that it could belong to, and the grammar chooses. Besides those of the tables:
 
-    formulas   math, and one of symbol, member (of a set or a law), bound, equation; the last three are also relation
-               shape ($n \\times p$), range ($i = 1, \\dots, n$), applied ($N(0, 1)$), bracketed ($(0, 1)$), inline
-    words      word (any that could be an unknown modifier or noun), han (Chinese), plural, number
-               plain (any that is no boundary), and some that sum up the tables': relational, density, quality_word
-    either     count (could be a size), constant, boundary (a clause may end before it), loose (any other but a
+    formulas   math; inline or display; one of symbol, member (of a set or a law), bound, equation; relation (the last
+               three); shape ($n \\times p$), range ($i = 1, \\dots, n$), index ($i$), tested ($H_0: ...$), applied
+               ($N(0, 1)$), call ($P(m)$), bracketed ($(0, 1)$)
+    words      word (could be an unknown modifier or noun), plain (is no boundary), han (Chinese), plural, number, and
+               some that sum up the tables': relational, density, vector, quality_word, passive
+    either     count (could be a size), constant, boundary (a clause may end before it), loose (neither that nor a
                relation), listing (a joint between symbols)
 """
 
@@ -170,7 +171,11 @@ def _governs(tokens: list[Token], start: int) -> bool:
 def _is_in_list(tokens: list[Token], place: int) -> bool:
     """Whether a joint may stand between two symbols of one phrase: "the product of $A$ and $B$ is ..."."""
     goes_on = tokens[place].is_a("and", ",") and "symbol" in tokens[place - 1].categories & tokens[place + 1].categories
-    return goes_on and ("and" in tokens[place].kinds or not tokens[place + 2].is_a("is", "be", "have", "one", "the"))
+    return goes_on and (
+        "and" in tokens[place].kinds
+        or "of" in tokens[place - 2].kinds
+        or not tokens[place + 2].is_a("is", "be", "have", "one", "the")
+    )
 
 
 def _without_short_brackets(atoms: Sequence[Atom]) -> list[Atom]:

@@ -48,9 +48,9 @@ def sets_the_scene(clause: Clause) -> bool:
 
 def dependence(clause: Clause) -> Iterator[Depends]:
     """As in "$w$ varies from one $i$ to the next"."""
-    first, *others = named_by(clause.tokens) or [None]
-    if first and first.key and others and clause.has("varies") and not clause.has(*NEGATIONS):
-        yield Depends(first.key, keys_of(others))
+    named = named_by(clause.tokens) if clause.has("varies") and not clause.has(*NEGATIONS) else []
+    if named[1:] and named[0].key:
+        yield Depends(named[0].key, keys_of(named[1:]))
 
 
 def supposed_of(clause: Clause, topic: list[Subject], *, assumed: bool) -> set[Keys]:
