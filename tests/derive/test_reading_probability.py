@@ -10,7 +10,6 @@ from derive.latex.reading import (
     Scope,
     defines,
     expression,
-    factorisations,
     formula,
     read,
     readings,
@@ -152,6 +151,14 @@ def test_a_counterexample_counts_only_against_what_is_about_densities_alone(text
     assert (not reading(text).unrefutable) == counts
 
 
+def test_a_function_of_a_density_is_read_only_at_that_density():
+    scope = declared()
+    scope.define(expression("L(q)"), expression(r"\sum_z q(z) \log q(z)"))
+    assert alike(reading("L(q)", scope).term, over(z, of(q, z=z) * T.log(of(q, z=z))))
+    with pytest.raises(ReadError, match="takes a function"):
+        reading("L(r)", scope)
+
+
 def test_letters_share_a_joint_only_as_bayesians_mix_them():
     def joints(text):
         return {symbol.name for symbol in reading(text).term.free if symbol.sort is T.Sort.DENSITY}
@@ -189,8 +196,3 @@ def test_a_refusal_spans_just_the_construct(text, part):
     with pytest.raises(ReadError) as raised:
         reading(text)
     assert text[slice(*raised.value.span)] == part
-
-
-def test_independence_factorises_the_densities_of_the_same_letters():
-    found = reading("p(x | y, z) = p(x | z)", declared(), r"X \perp Y \mid Z")
-    assert factorisations(found.term, found.extra[0]) == [T.factorises(p, {"x": x}, {"y": y}, {"z": z})]

@@ -122,3 +122,8 @@ def test_every_operator_reads_back(op):
 def test_a_critical_value_reads_back(law):
     term = quantile(law, scalar(r"\alpha") / 2)
     assert alike(parse(to_latex(term), Scope.of(term)), term)
+
+
+@pytest.mark.parametrize("text", [r"x_j^{(i)}", "W^{(1)}", r"\bar{y}_{i,\cdot}", r"\hat{x}_{t|s}"])
+def test_a_member_is_printed_with_its_indices_where_they_were_written(text):
+    assert to_latex(parse(text)) == text

@@ -20,7 +20,6 @@ from derive.latex.reading.context import About, Guess
 from derive.latex.reading.declarations import membership, sizes
 from derive.latex.reading.errors import Ambiguous, LimitExceeded, Misfit, ReadError, ShapeClash, Span
 from derive.latex.reading.heads import Head, head, mentions
-from derive.latex.reading.probability.densities import factorisations
 from derive.latex.reading.scope import Definition, Form, Hint, Operator, Scope, Signature, defines
 from derive.latex.reading.search import Reading, parse, read, readings
 from derive.latex.reading.syntax.grammar import expression, key, relation
@@ -56,7 +55,6 @@ __all__ = [
     "branches",
     "defines",
     "expression",
-    "factorisations",
     "formula",
     "head",
     "key",

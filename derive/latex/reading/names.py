@@ -103,6 +103,9 @@ def _constant(context: Context, node: Node) -> Term | None:
         return SHIFT
     if key in (r"\nabla", r"\Delta") and context.scope.operators.get(key) is Operator.DIFFERENCE:
         return 1 - SHIFT
+    if key == r"\nabla" and context.is_free(key) and any("B" in mentions(root) for root in context.at_hand):
+        context.note("shift", "B")
+        return 1 - SHIFT
     if key == lex.EULER or (key == "e" and _bare_e_is_euler(context, node)):
         return exp(1)
     if key == lex.CONSTANT:

@@ -143,7 +143,9 @@ def _applied(context: Context, word: str, inside: Node, operator: Node, node: No
     if word == "E" and (term := information.mean(context, below, inside, node)) is not None:
         return term
     if below is not None and word not in _LOGARITHMS:
-        if not mentions(below).isdisjoint(context.locals):
+        # A definition's parameter at its own name is no bound variable.
+        bound = {key for key, term in context.locals.items() if not context.expanding or repr(term) != key}
+        if not mentions(below).isdisjoint(bound):
             raise ReadError("a distribution that changes with a bound variable is not read", node.span)
         moments.same_law(context, below, operator)
         if below.is_a(Kind.RELATION, r"\sim") and laws.is_law(below.args[1]):

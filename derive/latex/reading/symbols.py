@@ -13,7 +13,7 @@ from derive.latex.reading.heads import INDEX_LETTERS, index_name, is_bold, is_ca
 from derive.latex.reading.lexicon import GREEK
 from derive.latex.reading.scope import NO_HINT, Definition, Form, Hint, Signature
 from derive.latex.reading.tree import Kind, Node
-from derive.latex.reading.usage import MEMBERS, indices_in
+from derive.latex.reading.usage import MEMBERS, indices_in, is_called
 from derive.terms import Domain, Op, Sort, Term, named, sqrt, substitute
 from derive.terms.term import ONE, SCALAR, Declaration, declare
 
@@ -191,6 +191,11 @@ def _expand(context: Context, signature: Signature, definition: Definition, valu
         raise ReadError(f"${signature.key}$ is defined in terms of itself", node.span)
     bound = dict(zip(map(str, definition.parameters), values, strict=True))
     for key, value in list(bound.items()):
+        if is_called(Node(Kind.NAME, key), definition.body):  # as the q of L(q) = ∫ q(z) log q(z) dz is
+            if value.op is not Op.SYMBOL or value.name != key:
+                raise ReadError(f"${signature.key}$ takes a function, and is read only at ${key}$ itself", node.span)
+            del bound[key]
+            continue
         if key in indices_in(definition.body) and not value.is_integer:
             _make_whole(context, value, node, Form.INTEGER)
         if key.endswith(SQUARED) and value.is_scalar:

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import pairwise
 
 from derive.latex.reading import lexicon as lex
@@ -113,6 +114,7 @@ def distributed_in(node: Node) -> frozenset[str]:
     return frozenset(one.base + MEMBERS if any(map(index_name, one.subscripts)) else one.key for one in plain)
 
 
+@lru_cache(maxsize=1024)
 def is_called(name: Node, node: Node) -> bool:
     """Whether a symbol stands only before brackets, as a function does."""
     pairs = (pair for part in node.walk() for pair in pairwise(part.factors))

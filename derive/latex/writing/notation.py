@@ -105,6 +105,29 @@ def written(latex: str) -> Piece:
     return Piece(latex, Level.INDEXED if len(heads) > 1 else Level.ATOM)
 
 
+_ABOVE = re.compile(r"(.+)\^\{([(\[])\\cdot([)\]])\}")
+_AMONG = re.compile(r"(.+)\^\{([^^]*\\circ[^^]*)\}")
+
+
+def with_indices(name: str, indices: list[str]) -> Piece | None:
+    r"""A member of a family whose name shows where its indices go: `x^{(\cdot)}` above, `y^{\circ,\cdot}` below."""
+    if above := _ABOVE.fullmatch(name):
+        below = "_" + script(",".join(indices[1:])) if indices[1:] else ""
+        return Piece(f"{written(above[1]).at(Level.ATOM)}{below}^{{{above[2]}{indices[0]}{above[3]}}}", Level.POWER)
+    among = _AMONG.fullmatch(name)
+    if among is None or among[2].count(r"\circ") != len(indices):
+        return None
+    places = iter(indices)
+    return written(among[1] + "_{" + re.sub(r"\\circ", lambda _: next(places), among[2]) + "}")
+
+
+def symbol_name(name: str) -> Piece:
+    r"""A symbol. One that is a numbered member, such as `W^{(1)}`, is printed as that."""
+    family, _, number = name.rpartition("_")
+    digits = re.fullmatch(r"\{([\d,]+)\}", number)
+    return (digits and with_indices(family, digits[1].split(","))) or written(name)
+
+
 def listed(items: list[str], conjunction: str = "and") -> str:
     """Words in a row: "a, b and c"."""
     return f" {conjunction} ".join([", ".join(items[:-1]), items[-1]] if len(items) > 1 else items)

@@ -12,7 +12,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from itertools import pairwise
 
-from derive.latex.writing.notation import Level, Piece, call, fence, numeral, script, written
+from derive.latex.writing.notation import Level, Piece, call, fence, numeral, script, symbol_name, with_indices, written
 from derive.terms import (
     LAWS,
     ONE,
@@ -163,10 +163,8 @@ class ValuePrinter(ABC):
             re.sub(r"(?<!\\cdot)(?<!\\ell) ", "", " ".join(indices)) if short else ",".join(indices)
         )
         piece = self.value(base)
-        if base.op is Op.SYMBOL and (slot := re.search(r"\^\{[(\[]\\cdot[)\]]\}$", base.name)):
-            above = slot[0].replace(r"\cdot", indices[0])
-            below = "_" + script(",".join(indices[1:])) if indices[1:] else ""
-            return Piece(written(base.name[: slot.start()]).at(Level.ATOM) + below + above, Level.POWER)
+        if base.op is Op.SYMBOL and (filled := with_indices(base.name, indices)) is not None:
+            return filled
         marked = re.fullmatch(r"([^_^']+)('+|\^\*|\^\{\*\}|\^\\ast|\^\{\\ast\})", piece.latex)
         if marked and base.op in (Op.SYMBOL, Op.NAMED) and piece.level is Level.POWER:
             return Piece(piece.latex + subscript, Level.POWER)
@@ -392,7 +390,7 @@ def _probability(printer: ValuePrinter, term: Term) -> Piece:
 # How each operator that is no proposition is written.
 ROWS: dict[Op, Row] = {
     Op.NUMBER: lambda p, term: numeral(term.data, inline=p.inline),
-    Op.SYMBOL: lambda p, term: written(term.name),
+    Op.SYMBOL: lambda p, term: symbol_name(term.name),
     Op.PI: lambda p, term: Piece(r"\pi"),
     Op.INFINITY: lambda p, term: Piece(r"\infty") if term.data > 0 else Piece(r"-\infty", Level.NEGATIVE),
     Op.APPLY: ValuePrinter.application,

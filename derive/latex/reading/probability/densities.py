@@ -32,7 +32,7 @@ from derive.latex.reading.probability.density_calls import (
 from derive.latex.reading.scope import NO_HINT, Form, Signature
 from derive.latex.reading.symbols import constant, defined, invent, whole_number
 from derive.latex.reading.tree import Kind, Node, remembered
-from derive.terms import Op, Sort, Term, density, factorises, joint, known_parts, matrix, named, subterms, unnamed
+from derive.terms import Op, Sort, Term, density, joint, named, subterms, unnamed
 
 _SHARED = ("p", "P", "f", r"\pi")  # Bayesians mix these for the densities of one model
 
@@ -330,18 +330,3 @@ def spaces_of(variable: Term, body: Term) -> set[str]:
     """The spaces in which a density of the body has the variable as its point."""
     found = (part for part in subterms(body) if part.op is Op.DENSITY)
     return {space for part in found for space, point in zip(part.data, part.args[1:], strict=True) if point is variable}
-
-
-def factorisations(claim: Term, independence: Term) -> list[Term]:
-    """What the independence of random variables says of a claim's densities, whose spaces bear their letters."""
-    uses = [part for part in subterms(claim) if part.op is Op.DENSITY]
-    joints = {part.args[0] for part in uses}
-    if len(joints) != 1 or independence.op not in (Op.INDEPENDENT, Op.INDEPENDENT_GIVEN):
-        return []
-    shapes = {space: point.shape for part in uses for space, point in zip(part.data, part.args[1:], strict=True)}
-    groups = [known_parts(side) for side in independence.args]
-    if any(part.op is not Op.SYMBOL for group in groups for part in group):
-        return []
-    spaces = [[part.name if part.name in shapes else lower_case(part.name) for part in group] for group in groups]
-    points = [{space: matrix(space, *shapes.get(space, (1, 1))) for space in group} for group in spaces]
-    return [factorises(joints.pop(), *points)]

@@ -20,6 +20,7 @@ from derive.latex.reading.tree import Kind, Node, combined, remembered
 
 PROBABILITIES = ("P", lex.PROBABILITY, r"\mathbf{P}", r"\mathcal{P}")
 _LETTERS = frozenset([*"pqfg", r"\pi", "Q", *PROBABILITIES])
+_NO_VALUES = (Kind.UNREADABLE, Kind.RELATION, Kind.LOGIC, Kind.GIVEN)
 _OF_VARIABLES = frozenset("XYZUVWTS") | {r"\Theta"}
 
 
@@ -186,9 +187,10 @@ def arguments(call: DensityCall, own: frozenset[str] = frozenset()) -> tuple[lis
 
 
 def _can_be_given(node: Node) -> bool:
-    r"""What is given may bear a superscript, as `\theta^t` does. Its spelling then names its space."""
-    worded = any(part.kind in (Kind.UNREADABLE, Kind.RELATION, Kind.LOGIC) for part in node.walk())
-    return is_variable(node) or is_collection(node) or (not worded and node.kind is Kind.SUP and bool(mentions(node)))
+    r"""What is given may be any value, such as `\theta^t` or `n + 1`. Its spelling then names its space."""
+    return is_collection(node) or (
+        node.kind is not Kind.MARK and not any(part.kind in _NO_VALUES for part in node.walk())
+    )
 
 
 def namesakes(call: DensityCall) -> frozenset[str]:

@@ -36,7 +36,7 @@ def parted_at_dots(run: Run) -> list[Token]:
             len(done) > 1
             and done[-1].sign == r"\dots"
             and done[-2].sign in (",", "+", "-")
-            and (is_operand(token) or token.sign == r"\frac")
+            and (is_operand(token) or token.type is Type.NAME or token.sign == r"\frac")
         ):
             done.append(done[-2])
         done.append(token)
