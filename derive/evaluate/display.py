@@ -10,6 +10,7 @@ from flint import arb, fmpq
 from derive.evaluate.chance.laws import Binomial, Finite, Law
 from derive.evaluate.chance.sources import Child, Filtered, Recurrent, Source, Stream
 from derive.evaluate.instances.densities import Joint
+from derive.evaluate.instances.plan import Role
 from derive.evaluate.instances.world import Function, Members
 from derive.evaluate.values.arithmetic import Jet, Value, is_zero, midpoint, shape
 from derive.evaluate.values.linear import rows_of
@@ -198,6 +199,8 @@ class Display:
             for i in range(site.rows)
             for j in range(site.columns)
         ]
+        if function.world.plan.of(function.symbol, Role.PINNED):
+            cells[-1] = joined([cells[-1], words(" plus the constant that the hypotheses ask for")])
         support = [words(" between 0 and 2, and 0 elsewhere")] if function.is_confined else []
         return joined(["(", joined(names, ", "), ")", Shown(" ↦ ", r" \mapsto "), joined(cells, ", "), *support])
 

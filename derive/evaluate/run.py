@@ -155,14 +155,23 @@ class Run:
 
     def _stress(self) -> Trial | None:
         """A goal that has held on drawn instances is tried where it is weakest."""
-        if not self.passed or self.suspicion or not self.budget.shrinking or self.estimate:
+        if not self.passed or self.suspicion or not self.budget.shrinking:
             return None
+        plan = self.search.plan
         worst, breadth = WorstCase(self.search, self.goal.conclusion, self.budget.steps), self.goal.breadth
         try:
-            if breadth > Breadth.IDENTITY or any(part.op in _SIGN_BLIND for part in parts_of(self.goal.conclusion)):
+            if not self.estimate and (
+                breadth > Breadth.IDENTITY or any(part.op in _SIGN_BLIND for part in parts_of(self.goal.conclusion))
+            ):
                 worst.reverse_signs(self.passed)
-            if self.search.plan.has_loose_laws:
-                worst.in_style(Style.ENTANGLED, 3)
+            if (
+                (plan.has_loose_laws or plan.has_loose_start)
+                and not worst.in_style(Style.ENTANGLED, 3)
+                and plan.has_loose_laws
+            ):
+                self.suspicion = "it holds for independent variables, and could not be tried on dependent ones"
+            if self.estimate:
+                return None
             if any(part.op in (Op.RANK, Op.PSEUDOINVERSE) for part in parts_of(self.goal.conclusion)):
                 worst.in_style(Style.SPARSE, 24)
             if breadth > Breadth.IDENTITY:

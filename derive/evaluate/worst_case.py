@@ -76,7 +76,7 @@ class WorstCase:
         try:
             if (world := self.search.complete(draws, tries)) is None:
                 return None
-            if world.frame.truth(self.conclusion) is FALSE and not METER.estimate:
+            if (truth := world.frame.truth(self.conclusion)) is FALSE or (truth < 0 and METER.estimate):
                 raise Broken(world)
             return Probe(world, margin_of(world.frame, self.conclusion))
         except Exhausted:
@@ -128,10 +128,13 @@ class WorstCase:
         drops = [a - b for a, b in pairwise(trends[0][-5:])]
         self.is_sinking |= falling and len(drops) == 4 and all(0 < 0.95 * a < b for a, b in pairwise(drops))
 
-    def in_style(self, style: Style, count: int) -> None:
-        with suppress(Exhausted), METER.allow(10 * self.steps):
-            for sizes in islice(cycle(((3, 2), (2, 3), (2, 2))), count):
-                self.probe(Draws(self.search.generator, style, sizes), 4)
+    def in_style(self, style: Style, count: int) -> bool:
+        """Whether any such instance could be worked out."""
+        tried = []
+        for sizes in islice(cycle(((3, 2), (2, 3), (2, 2))), count):
+            with suppress(Exhausted), METER.allow(8 * self.steps):
+                tried.append(self.probe(Draws(self.search.generator, style, sizes), 4))
+        return any(tried)
 
     def descend(self, worlds: list[World]) -> None:
         """From the tightest instances. A margin shrinks to nothing with the scale, and a relative one has plateaus."""

@@ -250,3 +250,7 @@ equation(
 factors, errors = tm.vector("F", d, random=True), tm.vector("e", n, random=True)
 model = (eq(E(factors), tm.zeros(d)), eq(var(factors), tm.identity(d)), eq(tm.cov(factors, errors), tm.zeros(d, n)))
 equation("rotated factors", var(D * A * factors + errors), D * D.T + var(errors), D * D.T, *model, tm.orthogonal(A))
+P_, Q_ = of("x"), of("x", joint=q)
+in_set = [tm.integral_over({"I": x}, body, counting=True) for body in (P_ * (1 - Q_ / P_), P_ - Q_, P_ * (1 - P_ / Q_))]
+equation("over a set", *in_set)
+equation("one value of a function", exp(f(b)), a, 2 * a, eq(f(b), log(a)))

@@ -17,6 +17,7 @@ from flint import fmpq, fmpq_mat
 
 from derive.evaluate.instances.facts import Cell, Fact
 from derive.evaluate.instances.plan import Formula, Monomial, Plan, Role, Use
+from derive.evaluate.rules.densities import spaces_of
 from derive.evaluate.structure import is_null, literal, parts_of, replaced
 from derive.terms import Op, Term, exp, fresh, history, integer, matrix, unnamed
 
@@ -26,13 +27,17 @@ Network = dict[str, tuple[str, ...]]  # the parents of each space, with every sp
 def uses_of(term: Term) -> tuple[Use, ...]:
     found: dict[Use, None] = {}
     seen = set()
+    every = {space for part in parts_of(term) if part.op is Op.DENSITY for space in part.data}
 
     def visit(part: Term, sums: tuple[Term, ...]) -> None:
         if (part, sums) in seen or not part.args:
             return
         seen.add((part, sums))
         if part.op in (Op.INTEGRAL_OVER, Op.SUM_OVER, Op.INTEGRABLE):
-            found[Use(part.data, variable=part.args[0], counts=part.op is Op.SUM_OVER)] = None
+            variable, spaces = part.args[0], spaces_of(part.args[0], part.args[1])
+            is_set = len(spaces) == 1 and part.data not in every
+            space, alias = (spaces.pop(), part.data) if is_set else (part.data, None)
+            found[Use(space, variable=variable, counts=part.op is Op.SUM_OVER, alias=alias)] = None
         for space, point in zip(part.data, part.args[1:], strict=True) if part.op is Op.DENSITY else ():
             found[Use(space, part.args[0], _listed(unnamed(point), sums, term.free))] = None
         for arg in part.args[: 1 if part.op is Op.NAMED else None]:

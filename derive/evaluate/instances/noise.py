@@ -12,6 +12,7 @@ from derive.evaluate.chance.sources import Source
 from derive.evaluate.instances.draws import Bounds
 from derive.evaluate.instances.site import Site
 from derive.evaluate.values.arithmetic import (
+    HALF,
     add,
     dot,
     is_zero,
@@ -53,8 +54,9 @@ def leaning(law: Law, event: Scalar, chance: Scalar) -> Scalar:
     cut = _middle(law)
     first, second = Source(law).polynomial, Source(law).polynomial
     first_high, second_high = step(first - cut), step(second - cut)
+    up, down = event * (1 - first_high) * second_high, (1 - event) * first_high * (1 - second_high)
     coin = Source(Finite([(ONE, chance), (ZERO, 1 - chance)])).polynomial  # makes a swap either way as likely
-    swap = event * (1 - coin) * (1 - first_high) * second_high + (1 - event) * coin * first_high * (1 - second_high)
+    swap = up + down if chance == HALF else (1 - coin) * up + coin * down
     return first + swap * (second - first)
 
 

@@ -19,6 +19,7 @@ class Role(Enum):
     PROCESS = auto()  # the difference between the sides of an equation that holds at all times
     VOLATILITY = auto()  # what the cell, or its square if `detail` is 2, equals at all times
     WEIGHTS = auto()  # likewise, for an equation in which the family weights an infinite sum of noise
+    PINNED = auto()  # a function's value at one point; `detail` is the function there
     ROOT = auto()  # the cell's square
     MINIMISER = auto()  # the MINIMISES statement
     EIGENVECTOR = auto()  # the matrix; `detail` says which, or is None for any one
@@ -107,6 +108,7 @@ class Use(NamedTuple):
     points: Term | None = None  # a point, or a history of them, that the author takes to be among all that there are
     variable: Term | None = None  # that is integrated over it
     counts: bool = False  # that is written as a sum
+    alias: str | None = None  # a set that is summed over, and taken to be all of it
 
 
 class Formula(NamedTuple):
@@ -147,7 +149,7 @@ class Plan:
 
     @property
     def has_loose_laws(self) -> bool:
-        """Whether a process is not said to be stationary, or two laws or ranges are given with no independence."""
+        """Whether laws or ranges are given with no independence, or with independence only in pairs."""
         named = [
             s
             for s in self.symbols
@@ -155,16 +157,18 @@ class Plan:
             and s.is_random
             and (Trait.GAUSSIAN in self.traits[s] or self.of(s, Role.LAW, Role.BOUND, Role.CHOICE))
         ]
-        if any(
-            s.is_random and self.of(s, Role.PROCESS) and Trait.STATIONARY not in self.traits[s] for s in self.symbols
-        ):
-            return True
         if self.twins or len(self.pairwise) > 2 or any(one is other for one, other in self.pairwise):
             return True
         tight = {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY}
         return any(s.data.arity and not self.traits[s] & tight for s in named) or not self.apart.issuperset(
             combinations(named, 2)
         )
+
+    @property
+    def has_loose_start(self) -> bool:
+        """Whether a random process is not said to be stationary."""
+        processes = [symbol for symbol in self.symbols if symbol.is_random and self.of(symbol, Role.PROCESS)]
+        return any(Trait.STATIONARY not in self.traits[symbol] for symbol in processes)
 
     def open_symbol(self, symbol: Term) -> None:
         self.symbols.append(symbol)
@@ -202,7 +206,7 @@ class Plan:
         if cell is None or cell.symbol not in self.recipes or cell.symbol in fact.variables:
             return False
         coordinates = cell.coordinates + (detail.coordinates if isinstance(detail, Cell) else ())
-        if cell.symbol.data.smooth:
+        if cell.symbol.data.smooth and role is not Role.PINNED:
             arguments = [unnamed(index) for index in cell.indices]
             if (
                 len(set(arguments)) < len(arguments)

@@ -33,7 +33,7 @@ from derive.evaluate.instances.volatility_facts import plan_volatility
 from derive.evaluate.rules.logic import is_index
 from derive.evaluate.rules.optima import objective
 from derive.evaluate.structure import ORDERS, degree, literal, parts_of, slope, symbols_of
-from derive.terms import Domain, Op, Term, all_of, eq, gradient, inv, make, ne, unnamed, zeros
+from derive.terms import Domain, Op, Term, all_of, eq, gradient, inv, make, named, ne, unnamed, zeros
 
 _BENDING = frozenset({Op.DIV, Op.INVERSE, Op.SQRT, Op.LOG, Op.ABS, Op.NORM, Op.MIN, Op.MAX, Op.LARGEST, Op.PROBABILITY})
 
@@ -114,6 +114,7 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Nee
         _definition,
         plan_blocks,
         plan_root,
+        _pinned,
         plan_spectral,
         plan_line,
         plan_gram,
@@ -271,6 +272,16 @@ def _definition(plan: Plan, fact: Fact) -> bool:
     sides = sorted(fact.sides, key=lambda pair: _is_shaped(plan, pair[0]))
     inverses = [(side.args[0], inv(other)) for side, other in sides if side.op is Op.INVERSE]
     return any(_define(plan, fact, target, value) for target, value in (*sides, *inverses))
+
+
+def _pinned(plan: Plan, fact: Fact) -> bool:
+    """`f(a) = b` shifts a function, if nothing else is said of it."""
+    for side, other in fact.sides if not fact.variables and not fact.relation.is_random else ():
+        if side.op is Op.APPLY and side.args[0].data.smooth and not plan.of(side.args[0], *Role):
+            is_alone = sum(side.args[0] in known.term.free for known in plan.facts) == 1
+            if is_alone and plan.add(Role.PINNED, fact, Cell(side.args[0]), named("", other, *side.args[1:]), side):
+                return True
+    return False
 
 
 def _rearranged(plan: Plan, fact: Fact) -> bool:

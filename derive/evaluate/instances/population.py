@@ -257,6 +257,8 @@ class _Member:
         ):
             return None
         partners = {other for one, other in plan.apart if one is symbol}
+        if symbol in plan.twins.values():
+            return None
         if original is not symbol:
             is_free = (
                 not self.self_apart and not original.data.arity and all((original, s) in plan.apart for s in partners)

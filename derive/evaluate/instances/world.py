@@ -22,6 +22,7 @@ from derive.evaluate.rules.tails import settles_at, tail_of
 from derive.evaluate.structure import is_null, moves_with
 from derive.evaluate.values.arithmetic import (
     Value,
+    add,
     as_integer,
     bounded,
     entries,
@@ -37,7 +38,7 @@ from derive.evaluate.values.arithmetic import (
 )
 from derive.evaluate.values.functions import step
 from derive.evaluate.values.limits import METER, Exhausted, Rejected, Undecided
-from derive.evaluate.values.polynomial import ONE, Scalar, roots_of
+from derive.evaluate.values.polynomial import ONE, Scalar, is_same, roots_of
 from derive.evaluate.values.truth import Truth
 from derive.terms import ZERO, Domain, Lambda, Term, substitute, unnamed
 
@@ -157,7 +158,7 @@ class World:
     def measure(self, space: str) -> list[tuple[Value, Value]]:
         if isinstance(self.outside, Enclosing):
             return self.outside.frame.environment.measure(space)
-        found = self.space(space)
+        found = self.space(next((use.space for use in self.plan.uses if use.alias == space), space))
         return [(point.value, weight) for point, weight in zip(found.points, found.weights, strict=True)]
 
     def is_filtration(self, symbol: Term) -> bool:
@@ -363,6 +364,15 @@ class Function:
                 if recipe.cell.position or [frame.shape(x) for x in recipe.cell.indices] != list(map(shape, arguments)):
                     raise Undecided("a function is used with other shapes than it was defined for")
                 return frame.value(recipe.value)
+        for recipe in self.world.plan.of(self.symbol, Role.PINNED):
+            frame = self.world.frame
+            there, height = tuple(map(frame.value, recipe.detail.args[1:])), frame.value(recipe.value)
+            if all(map(is_same, arguments, there)):
+                return height
+            return add(height, subtract(self._drawn(arguments), self._drawn(there)))
+        return self._drawn(arguments)
+
+    def _drawn(self, arguments: tuple[Value, ...]) -> Value:
         cells = [cell for argument in arguments for cell in entries(argument)]
         self.width = len(cells)
         site = self.world.site(self.symbol)

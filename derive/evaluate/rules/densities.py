@@ -18,19 +18,24 @@ def _density(frame: Frame, term: Term) -> Value:
     return joint(term.data, points)
 
 
-def _may_need_length(term: Term) -> bool:
+def _points(variable: Term, body: Term) -> list[tuple[str, Term]]:
+    densities = [part for part in parts_of(body) if part.op is Op.DENSITY and variable in part.free]
+    pairs = [pair for part in densities for pair in zip(part.data, part.args[1:], strict=True)]
+    return [(space, unnamed(point)) for space, point in pairs if variable in point.free]
+
+
+def spaces_of(variable: Term, body: Term) -> set[str]:
+    """Those in which the densities of the body take the variable as a point."""
+    return {space for space, point in _points(variable, body) if point is variable}
+
+
+def _may_need_length(frame: Frame, term: Term) -> bool:
     """Whether its author may rely on the measure being length: to shift a density, or to integrate a formula."""
     variable, body = term.args
-    densities = [part for part in parts_of(body) if part.op is Op.DENSITY and variable in part.free]
-    points = [unnamed(point) for part in densities for point in part.args[1:] if variable in point.free]
-    if term.op is Op.INTEGRAL_OVER and not densities:
+    points, measure = _points(variable, body), frame.environment.measure
+    if term.op is Op.INTEGRAL_OVER and not points:
         return not any(part.op is Op.APPLY and variable in part.free for part in parts_of(body))
-    return any(point is not variable for point in points) or any(
-        space != term.data
-        for part in densities
-        for space, point in zip(part.data, part.args[1:], strict=True)
-        if unnamed(point) is variable
-    )
+    return any(point is not variable or measure(space) != measure(term.data) for space, point in points)
 
 
 @rule(Op.INTEGRAL_OVER, Op.SUM_OVER)
@@ -39,7 +44,7 @@ def _integral_over(frame: Frame, term: Term) -> Value:
     measure = frame.environment.measure(term.data)
     if shape(measure[0][0]) != frame.shape(variable):
         raise Undecided("one space has points of two shapes")
-    if _may_need_length(term):
+    if _may_need_length(frame, term):
         METER.estimate = METER.estimate or STAND_IN
     METER.spend(2 * len(measure))
     return total(multiply(weight, frame.bind(variable, point).value(body)) for point, weight in measure)
