@@ -87,7 +87,7 @@ def read_column(series: "nw.Series[Any]", name: str, argument: str) -> Column:
         raise InputError(
             f"column {name!r} of {argument} holds dates or durations; convert them to numbers in the unit that you mean"
         )
-    if dtype.is_integer() or dtype.is_float() or dtype == nw.Boolean:
+    if (dtype.is_integer() and dtype not in (nw.Int128, nw.UInt128)) or dtype.is_float() or dtype == nw.Boolean:
         return Column(name, present.to_numpy(), missing)
     entries = objects(present.to_list())
     is_categorical = dtype in (nw.Categorical, nw.Enum)
@@ -95,8 +95,8 @@ def read_column(series: "nw.Series[Any]", name: str, argument: str) -> Column:
         return Column(name, entries, missing)
     if not is_categorical:
         levels = sorted(set(entries))
-    elif series.implementation.is_pyarrow():  # which cannot sort by its dictionary
-        levels = series.to_native().combine_chunks().dictionary.to_pylist()
+    elif (arrow := _arrow_values(series)) is not None:  # which cannot be sorted by their dictionary
+        levels = arrow.dictionary.to_pylist()
     else:
         levels = present.unique().sort().to_list()
     return Column(name, entries, missing, tuple(levels), is_text=not is_categorical)
@@ -105,6 +105,16 @@ def read_column(series: "nw.Series[Any]", name: str, argument: str) -> Column:
 def objects(entries: Sequence[object]) -> NDArray[np.object_]:
     """A vector of the entries as they are, even if they are sequences."""
     return np.fromiter(entries, dtype=object, count=len(entries))
+
+
+def _arrow_values(series: "nw.Series[Any]") -> Any:
+    """The values in one array, if Arrow holds them, on its own or under pandas."""
+    native = series.to_native()
+    if series.implementation.is_pandas() and hasattr(native.dtype, "pyarrow_dtype"):
+        native = native.array.__arrow_array__()
+    elif not series.implementation.is_pyarrow():
+        return None
+    return native.combine_chunks()
 
 
 def _named_container(data: Any) -> Any:

@@ -27,6 +27,8 @@ _SCAN_ENTRIES = 1 << 16
 _EXACT_INTEGERS = 2**53
 # Integers are rounded to float64 only if that moves them by less than this share of their range.
 _HARMLESS_ROUNDING = 1e-14
+# Integers too wide for any type are refused if they are this many times their range.
+_MOST_OFFSET = 10**6
 
 
 class Table(NamedTuple):
@@ -253,11 +255,11 @@ def _stacked(columns: Sequence[Column], argument: str) -> NDArray[Any]:
     gaps = any(column.missing.any() for column in columns)
     dtype = np.result_type(*(part.dtype for part in parts), *[np.float32] * gaps)
     for column, part in zip(columns, parts, strict=True):
-        if dtype == np.float64 and _needs_every_bit(part):
-            if np.finfo(np.longdouble).nmant < 63:
-                raise InputError(
-                    f"column {column.name!r} of {argument} varies in digits that float64 loses; subtract an offset"
-                )
+        if (
+            dtype == np.float64
+            and part.dtype.kind in "iu"
+            and _needs_every_bit(part, f"column {column.name!r} of {argument}")
+        ):
             dtype = np.dtype(np.longdouble)
     values = np.empty((len(columns[0].missing), len(columns)), dtype=dtype, order="F")
     for target, column, part in zip(values.T, columns, parts, strict=True):
@@ -267,13 +269,15 @@ def _stacked(columns: Sequence[Column], argument: str) -> NDArray[Any]:
     return values
 
 
-def _needs_every_bit(values: NDArray[Any]) -> bool:
-    """As time stamps in nanoseconds do."""
-    if values.dtype.kind not in "iu" or not len(values):
-        return False
-    least, most = int(values.min()), int(values.max())
+def _needs_every_bit(whole: NDArray[Any], place: str) -> bool:
+    """Whether they need extended precision, as time stamps in nanoseconds do. Raises if even that is too little."""
+    least, most = (int(whole.min()), int(whole.max())) if len(whole) else (0, 0)
     size = max(most, -least)
-    return size > _EXACT_INTEGERS and size / _EXACT_INTEGERS > _HARMLESS_ROUNDING * (most - least) > 0
+    if not (size > _EXACT_INTEGERS and size / _EXACT_INTEGERS > _HARMLESS_ROUNDING * (most - least) > 0):
+        return False
+    if size.bit_length() > np.finfo(np.longdouble).nmant + 1 and size > _MOST_OFFSET * (most - least):
+        raise InputError(f"{place} varies in digits that floating point loses; subtract an offset")
+    return True
 
 
 def _plain_array(data: Data, argument: str) -> NDArray[Any]:
@@ -297,7 +301,7 @@ def _plain_array(data: Data, argument: str) -> NDArray[Any]:
     return _from_objects(values, argument, None)
 
 
-def _from_objects(values: NDArray[Any], argument: str, labels: tuple[str, ...] | None) -> Floats:
+def _from_objects(values: NDArray[Any], argument: str, labels: tuple[str, ...] | None) -> NDArray[Any]:
     """Entries such as None, Decimal or text arrive as Python objects."""
     kinds = set(map(type, values.flat))
     missing = {kind for kind in kinds if kind.__name__ in ("NoneType", "NAType")}
@@ -309,10 +313,23 @@ def _from_objects(values: NDArray[Any], argument: str, labels: tuple[str, ...] |
             place += f", column {labels[index[1]] if labels else f'x{index[1] + 1}'!r}"
         raise InputError(f"{argument} must hold real numbers, but has {entry!r:.60} ({type(entry).__name__}){place}")
     if missing:
-        values = np.array([math.nan if type(entry) in missing else entry for entry in values.flat]).reshape(
+        values = frames.objects([math.nan if type(entry) in missing else entry for entry in values.flat]).reshape(
             values.shape
         )
     try:
-        return values.astype(np.float64)
+        floats = values.astype(np.float64)
     except OverflowError as error:
         raise NonFiniteError(f"{argument} has a number too large for float64") from error
+    wide = np.isfinite(floats) & (np.abs(floats) > _EXACT_INTEGERS)
+    if (
+        values.ndim not in (1, 2)
+        or not wide.any()
+        or not any(issubclass(kind, numbers.Integral | Decimal) for kind in kinds)
+    ):
+        return floats
+    columns = zip(values.reshape(len(values), -1).T, np.isfinite(floats).reshape(len(values), -1).T, strict=True)
+    if not any([_needs_every_bit(column[finite], argument) for column, finite in columns]):  # noqa: C419 - each may raise
+        return floats
+    extended = floats.astype(np.longdouble)
+    extended[wide] = [np.longdouble(str(int(entry))) for entry in values[wide]]
+    return extended

@@ -210,6 +210,11 @@ def _return_rounding(returns: Table, average: float) -> float:
     if returns.values.dtype.kind != "f":
         return 0.0
     epsilon = _epsilon(returns.values)
+    steps = returns.values - returns.values[0]
+    if 0 < np.abs(steps).max() <= 8 * epsilon and not np.any(
+        steps % (epsilon / 2)
+    ):  # a fixed rate, less the risk-free one
+        return math.inf
     own, inherited = 4 * epsilon * abs(average), (2 if epsilon > 1e-10 else 400) * epsilon
     return max(own, min(inherited, abs(average) / _PLAUSIBLE_RATIO))
 

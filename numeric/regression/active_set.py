@@ -91,7 +91,7 @@ def minimise(
     columns = len(targets)
     signs, goal, gradient, cosines, sines = work[0], work[1], work[2], work[3], work[4]
     for j in range(columns):
-        signs[j] = (beta[j] > 0) - (beta[j] < 0)
+        signs[j] = 1.0 * (beta[j] > 0) - (beta[j] < 0)
     fragile = False
     for _ in range(100 + 20 * columns):
         for i in range(size):

@@ -13,7 +13,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 import numeric
 from numeric import lanes, threads
 from numeric.jit import Kernel
-from numeric.regression import doubled, logistic_kernel
+from numeric.regression import active_set, doubled, logistic_kernel
+from numeric.timeseries import arma_kernels, garch_kernels, kalman
 
 RANDOM = np.random.default_rng(0)
 YEAR = 1990 + np.arange(45.0)
@@ -76,3 +77,14 @@ def test_a_first_small_fit_loads_no_compiler_and_a_bad_cache_is_no_error(tmp_pat
     environment = os.environ | {"NUMBA_CACHE_DIR": str(cache), "XDG_CACHE_HOME": str(blocked), "HOME": str(blocked)}
     output = subprocess.check_output([sys.executable, script, cache], env=environment, text=True)
     assert output.splitlines() == ["[]", "2", "2 4 6", "8", "10"]
+
+
+def test_every_other_kernel_runs_without_the_compiler(monkeypatch):
+    def fits():
+        models = numeric.lasso(X[:, 0], Y, 1), numeric.garch(Y * np.repeat([1, 4, 1], 15)), numeric.arima(Y, (0, 0, 1))
+        return np.concatenate([each.coef for each in (*models, numeric.arima(Y[:16], (0, 0, 0), (1, 1, 0, 2)))])
+
+    compiled = fits()
+    for each in active_set.minimise, arma_kernels.profile_likelihood, garch_kernels.garch_likelihood, kalman.run_kalman:
+        monkeypatch.setattr(each, "compiled", each._interpret)
+    assert_allclose(fits(), compiled, rtol=1e-6)

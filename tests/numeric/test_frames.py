@@ -98,7 +98,10 @@ def test_wide_integers_keep_their_last_digits_beside_other_columns(table):
 
 
 def test_nullable_and_decimal_columns_are_numbers():
-    assert numeric.variance(pd.array([2**62, 2**62 + 2], "Int64")) == 2
+    for wide in pd.array([2**62, 2**62 + 2], "Int64"), pl.Series([2**62, 2**62 + 2]).cast(pl.Decimal(38, 0)):
+        assert numeric.variance(wide) == 2
+    masked = np.ma.array(2**60 + np.arange(4), mask=[0, 1, 0, 0])
+    assert numeric.ols(masked, [0, 9, 4, 6], missing="drop").coef[1] == pytest.approx(2)
     assert_array_equal(
         numeric.mean(pl.DataFrame({"d": [Decimal("0.5"), Decimal("1")], "b": [True, False]})), [0.75, 0.5]
     )
@@ -116,6 +119,7 @@ def test_nullable_and_decimal_columns_are_numbers():
         (pl.DataFrame({"a": [1], "wait": [datetime.timedelta(1)]}), "'wait' .* durations"),
         (pa.table({"day": [datetime.date(2020, 1, 1)]}), "'day' .* dates"),
         (pd.DataFrame({"month": pd.period_range("2020-01", periods=2, freq="M")}), "column 'month'"),
+        (pd.Series([2**70, 2**70 + 2], dtype=object), "subtract an offset"),
         (pd.DataFrame([[1, 2]], columns=["a", "a"]), "same name"),
     ],
 )
@@ -136,4 +140,6 @@ def test_a_fixed_rate_of_interest_has_no_sharpe_ratio(rate):
     for returns in np.diff(prices) / prices[:-1], 100 * (prices[1:] / prices[:-1] - 1), np.diff(np.log(prices)):
         with pytest.raises(numeric.DegenerateError, match="rounding"):
             numeric.sharpe(returns)
+    with pytest.raises(numeric.DegenerateError, match="rounding"):
+        numeric.sharpe(prices[1:] / prices[:-1] - 1 - rate)
     assert numeric.sharpe(PRICE * 1e-30) == pytest.approx(numeric.sharpe(PRICE))
