@@ -19,7 +19,7 @@ from derive.results import Judgement, Step, Verdict
 from derive.steps.calculation import calculated
 from derive.steps.checking import MOST_REWRITES, TESTED, checked, doubtful_rule
 from derive.steps.optima import OPTIMA, Candidate, Optimisation
-from derive.steps.solving import Move, Solution, accepted, solutions
+from derive.steps.solving import Move, accepted, solutions, stacked
 from derive.steps.sums import has_a_formula
 from derive.steps.worksheet import (
     STEPS_A_LINE,
@@ -186,16 +186,23 @@ def _of_equations(question: Question) -> Answer:
         unknown, [part for part in question.hypotheses if part not in question.equations], question.labels
     )
 
-    def judged(solution: Solution) -> Answer:
-        value = _in_symbols(sheet, solution.values[unknown], question)
-        claim = Claim(eq(unknown, value), question.hypotheses)
-        *earlier, last = solution.moves
-        moves = [*earlier, last, Move(claim.conclusion, last.reason)]
-        steps, theorem = accepted(Worksheet(claim), list({move.equation: move for move in moves[::-1]}.values())[::-1])
+    def judged(moves: Sequence[Move]) -> Answer:
+        subject, value = moves[-1].equation.args
+        claim = Claim(eq(subject, _in_symbols(sheet, value, question)), question.hypotheses)
+        distinct = {move.equation: move for move in (Move(claim.conclusion, moves[-1].reason), *moves[::-1])}
+        steps, theorem = accepted(Worksheet(claim), list(distinct.values())[::-1])
         given = [Step(equation, "given") for equation in question.equations if len(steps) < 2]
-        tried.append(_concluded(claim, theorem, last.reason, lambda: [*given, *steps]))
+        tried.append(_concluded(claim, theorem, moves[-1].reason, lambda: [*given, *steps]))
         return tried[-1]
 
-    found = _best(map(judged, solutions(sheet, question.equations, [unknown, *question.others])))
+    ways = (solution.moves for solution in solutions(sheet, question.equations, [unknown, *question.others]))
+    found = _best(judged(_ending_in(moves, unknown)) for moves in ways)
+    if not found and not question.equations[1:] and (moves := stacked(sheet, question.equations[0], unknown)):
+        found = _best(iter([judged(moves)]))
     what = f"no single closed form was found for ${to_latex(unknown)}$"
     return found or _unknown(question, _unconfirmed(question, tried, what))
+
+
+def _ending_in(moves: Sequence[Move], unknown: Term) -> Sequence[Move]:
+    """Up to the last move that gives this unknown."""
+    return moves[: max(place for place, move in enumerate(moves, 1) if move.equation.args[0] is unknown)]

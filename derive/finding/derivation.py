@@ -15,7 +15,6 @@ from derive.latex.writing.blocks import Block, Lead, flow
 from derive.latex.writing.exposition import evidence, exposition, sentence, setting
 from derive.latex.writing.render import as_html, as_latex
 from derive.results import Judgement, Step, Verdict
-from derive.steps.worksheet import Worksheet
 from derive.terms import Term
 
 
@@ -83,9 +82,9 @@ class Derivation:
 
     @cached_property
     def _code(self) -> Code:
-        if self.term is None:
+        if self.term is None or self.judgement.claim is None:
             raise NoCode(prose_to_text(self.reason))
-        return numpy_code(self.term, Worksheet.about(self.term, self.assumptions).symmetric)
+        return numpy_code(self.term, self.judgement.claim.hypotheses)
 
     def _blocks(self) -> list[Block]:
         if self.term is not None:
@@ -98,6 +97,6 @@ class Derivation:
         return as_html(self._blocks())
 
     def __repr__(self) -> str:
-        if self.term is None or self.expression is None:
+        if self.term is None or self.judgement.claim is None:
             return f"<{self.verdict}: {prose_to_text(self.reason)}>"
-        return f"<{self.verdict}: {to_text(self.expression)} = {to_text(self.term)}>"
+        return f"<{self.verdict}: {to_text(self.judgement.claim.conclusion)}>"

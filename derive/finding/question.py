@@ -16,6 +16,7 @@ from derive.steps.worksheet import is_closed, mention
 from derive.terms import Op, Sort, Term, TermError, subterms
 
 Assumptions = str | Term | Iterable[str | Term] | None
+_ORDERS = (Op.LT, Op.LE, Op.GT, Op.GE)
 
 
 class BadQuestion(ValueError):
@@ -77,9 +78,18 @@ def question(
         equations,
         tuple(unknowns[1:]),
         symbols,
-        typed.guesses,
+        _telling(typed),
         text,
     )
+
+
+def _telling(typed: TypedFormula) -> tuple[str, ...]:
+    """The guesses, but for that a symbol which is compared with another is a number."""
+    compared = {
+        side for whole in typed.hypotheses for part in conjuncts(whole) if part.op in _ORDERS for side in part.args
+    }
+    evident = {f"${to_latex(side)}$ is a real number" for side in compared}
+    return tuple(guess for guess in typed.guesses if guess not in evident)
 
 
 def _names(names: str | Sequence[str]) -> list[str]:

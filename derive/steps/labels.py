@@ -21,9 +21,14 @@ def labels_in(*terms: Term) -> list[Term]:
     return list(dict.fromkeys(part for term in terms for part in subterms(term) if part.op is Op.NAMED))
 
 
+def _is_a_function(term: Term) -> bool:
+    """Whether a label is one that every reader knows, and would not want written out."""
+    return is_sigmoid(term) or (term.op is Op.NAMED and term.data.startswith(r"\operatorname{vec}"))
+
+
 def unfolded(term: Term, kept: Iterable[Term] = ()) -> Term:
     kept = frozenset(kept)
-    if term in kept or is_sigmoid(term) or (term.op is Op.NAMED and is_parameter(term.args[0])):
+    if term in kept or _is_a_function(term) or (term.op is Op.NAMED and is_parameter(term.args[0])):
         return term
     return (
         unfolded(term.args[0], kept)

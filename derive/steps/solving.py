@@ -24,7 +24,7 @@ from derive.steps.fractions import in_lowest_terms
 from derive.steps.integrals import polynomial
 from derive.steps.labels import labels_in, unfolded
 from derive.steps.linear import linear_parts
-from derive.steps.products import length, negated, plus, times, written_sum
+from derive.steps.products import Product, length, negated, plus, times, written, written_sum
 from derive.steps.shortening import shortest
 from derive.steps.worksheet import STEPS_A_LINE, Worksheet, is_worked
 from derive.tactics.context import Context, attempt
@@ -41,6 +41,7 @@ from derive.terms import (
     identity,
     inv,
     jacobian,
+    kronecker,
     log,
     make,
     matrix,
@@ -49,6 +50,7 @@ from derive.terms import (
     sqrt,
     substitute,
     subterms,
+    vec,
     zeros,
 )
 
@@ -207,6 +209,27 @@ def _roots(sheet: Worksheet, term: Term, unknown: Term) -> list[Term]:
         a, b, c = (powers[number(degree)] for degree in (2, 1, 0))
         return sorted(((-b + sign * sqrt(sheet.tidied(b**2 - 4 * a * c))) / (2 * a) for sign in (1, -1)), key=length)
     return []
+
+
+def stacked(sheet: Worksheet, equation: Term, unknown: Term) -> tuple[Move, ...]:
+    """For Σ AXB = C, which no inverse solves: the same equation in vec X, and its solution."""
+    gap = make(Op.ADD, equation.args[0], -equation.args[1])
+    constant, parts = linear_parts(sheet.symmetric, gap, lambda part: unknown in part.free)
+    if len(parts) < 2 or any(part.core is not unknown for part in parts) or gap.shape != unknown.shape:
+        return ()
+    blocks = []
+    for part in parts:
+        left, right = (sheet.plain.product(side) for side in (part.left, part.right.T))
+        sides = (
+            written(Product(word=side.word), (size, size))
+            for side, size in ((right, gap.shape[1]), (left, gap.shape[0]))
+        )
+        blocks.append(times(written(left._replace(word=())), written(right._replace(word=())), kronecker(*sides)))
+    system, target = sheet.plain.simplified(plus(*blocks)), vec(sheet.plain.simplified(-constant))
+    first = Move(
+        eq(system * vec(unknown), target), r"$\operatorname{vec}(AXB) = (B^\top \otimes A) \operatorname{vec}(X)$"
+    )
+    return first, Move(eq(vec(unknown), inv(system) * target), "solving", first.equation, partial(times, inv(system)))
 
 
 def accepted(sheet: Worksheet, moves: Sequence[Move], depth: int = 0) -> tuple[list[Step], Theorem | None]:

@@ -12,8 +12,9 @@ from checks.cli import main
 from derive.finding import BadQuestion, NoCode, answers
 from derive.finding.code import numpy_code
 from derive.finding.code.loading import loaded
+from derive.finding.code.trial import require_agreement
 from derive.latex.writing import to_text
-from derive.steps.worksheet import Calculation, Line, Worksheet
+from derive.steps.worksheet import Calculation, Line
 from derive.terms import gradient, inv, matrix, norm, scalar, size, vector
 
 DATA = r"Let $X$ be an $n \times p$ matrix, $y \in \mathbb{R}^n$ and $w \in \mathbb{R}^p$."
@@ -146,7 +147,7 @@ def test_the_code_does_not_overflow_and_passes_its_audit():
 
 
 def source(term):
-    return numpy_code(term, Worksheet.about(term, ()).symmetric).source
+    return numpy_code(term).source
 
 
 def test_the_code_solves_shares_and_takes_the_cheap_order():
@@ -155,6 +156,13 @@ def test_the_code_solves_shares_and_takes_the_cheap_order():
     assert "Z.T @ (Z @ v)" in source(Z.T * Z * v)
     ratio = source(inv(S) * v / (v.T * inv(S) * v))
     assert ratio.count("np.linalg.solve") == 1 and "inv" not in ratio
+
+
+def test_a_mistranslation_is_refused():
+    v = vector("v", size("n"))
+    require_agreement(2 * v, "def formula(v): return 2 * v", {"v": v}, ())
+    with pytest.raises(NoCode, match="does not agree"):
+        require_agreement(2 * v, "def formula(v): return 2 * v[::-1]", {"v": v}, ())
 
 
 def test_no_name_reaches_the_code_as_it_was_typed():

@@ -22,7 +22,6 @@ _FUNCTIONS = {
     **{op: f"special.{op.label}" for op in (Op.GAMMA, Op.FACTORIAL)},
     Op.CHOOSE: "special.binom",
     Op.NORMAL_CDF: "special.ndtr",
-    Op.KRONECKER: "np.kron",
 }
 _OF_A_MATRIX = {
     Op.INVERSE: "np.linalg.inv",
@@ -123,6 +122,8 @@ class Translator:
         if op in RANGES:
             return self.over_range(term)
         match op:
+            case Op.NAMED if term.data.startswith(r"\operatorname{vec}"):
+                return Array(self.code(args[1]).then('.ravel(order="F")'), rank=1)
             case Op.NAMED:
                 return self.array(args[0])
             case Op.PI:
@@ -133,6 +134,8 @@ class Translator:
                 return Array(words.filled(f"np.{op.label}", self, term.shape), rank=rank)
             case Op.IF | Op.NOT:
                 return self.each(lambda *parts: call("np.where" if op is Op.IF else "np.logical_not", *parts), *args)
+            case Op.KRONECKER if all(own_axes(arg.shape) == rank for arg in args):
+                return Array(call("np.kron", *map(self.code, args)), rank=rank)
             case Op.HADAMARD:
                 return self.each(mul, *args)
             case Op.TRACE:

@@ -12,7 +12,7 @@ from dataclasses import replace
 from derive.finding.code.source import Expression, NoCode, call, identifier, parts_of
 from derive.latex.writing import to_latex
 from derive.steps.worksheet import is_parameter
-from derive.terms import ONE, ZERO, Op, Term, subterms, unnamed
+from derive.terms import ONE, ZERO, Domain, Lambda, Op, Term, integer, matrix, row, subterms, unnamed
 
 RANGES = (Op.SUM, Op.PRODUCT, Op.LARGEST, Op.TABLE)
 
@@ -73,6 +73,19 @@ class Parameters:
                 found = array.then(f".shape[{axis}]") if axis else call("len", array)
                 return replace(found, name=self.names[given], is_named=True)
         return Expression(self.names[given])
+
+    def as_matrices(self) -> dict[Term, tuple[Term, Lambda]] | None:
+        """For each family, a matrix with the same array, and its members. None if some family has no such matrix."""
+        found, i = {}, integer("i")
+        for family, axis in self.starts:
+            length = self.lengths.get((family, axis))
+            if axis or length is None or not self.starts[family, axis] or family.shape[1] is not ONE:
+                return None
+            if length.op is not Op.SYMBOL or length.data.domain is not Domain.SIZE:
+                return None
+            array = matrix(family.name, length, family.shape[0])
+            found[family] = array, Lambda((i,), array[i] if family.shape[0] is ONE else row(array, i).T)
+        return found
 
     def used_by(self, result: Expression) -> dict[str, Term]:
         """Matrices first, then vectors, then numbers, each in alphabetical order."""

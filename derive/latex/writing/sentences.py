@@ -16,7 +16,7 @@ from derive.latex.writing.notation import listed
 from derive.latex.writing.propositions import Printer, chains, conjuncts, is_by_cases, to_latex
 from derive.latex.writing.prose import as_prose
 from derive.latex.writing.widths import width
-from derive.terms import ONE, Claim, Domain, Op, Term, all_of, integer, make, subterms
+from derive.terms import ONE, Claim, Domain, Op, Sort, Term, all_of, integer, make, subterms
 
 ONE_LINE = 30  # ems
 _VOWEL_SOUND = re.compile(r"[aeiou]|\$\(?([aefhilmnorsxAEFHILMNORSX8]|1[18]\b|\\(ell|alpha|eta|omega))")
@@ -31,14 +31,16 @@ def clauses(hypotheses: Iterable[Term]) -> list[str]:
     """The hypotheses as clauses, with chains joined up and like properties gathered: "$A$ and $B$ are symmetric"."""
     stated = (part for whole in hypotheses for part in _separately(whole) if part.op is not Op.TRUE)
     parts = list(dict.fromkeys(map(_symbol_first, stated)))
+    integrable = [part for part in parts if any(inner.op is Op.INTEGRABLE for inner in subterms(part))]
     subjects: dict[str, list[str]] = {}
-    for links in chains(parts):
+    for links in chains([part for part in parts if part not in integrable or not integrable[1:]]):
         clause = describe(all_of(*links))
         simple = re.fullmatch(r"(\$[^$]+\$)( (?:is|has) [a-z ]+)", clause)
         if simple and "white" not in clause:
             subjects.setdefault(simple[2], []).append(simple[1])
         else:
             subjects[f"either {clause}" if links[0].op is Op.OR else clause] = []
+    subjects |= {"the integrals converge absolutely": []} if integrable[1:] else {}
     plural = {" is ": " are ", " has a finite mean": " have finite means", " has ": " have "}
     return [
         listed(names) + (re.sub("|".join(plural), lambda verb: plural[verb[0]], rest, count=1) if names[1:] else rest)
@@ -108,6 +110,8 @@ def _kind(symbol: Term) -> tuple[str, str]:
     domain, random = symbol.data.domain, "random " * symbol.is_random
     if domain is Domain.EVENT:
         return "event", "events"
+    if symbol.sort is Sort.DENSITY:
+        return "joint density", "joint densities"
     if domain is not Domain.REAL:
         one = "positive integer" if domain is Domain.SIZE else random + "integer"
         many = one + "s"
