@@ -108,6 +108,8 @@ MEANINGS = {
     r"\iota_n' w^{\otimes 2}": T.ones(n).T * make(Op.MUL, w, w.T),
     r"\sum_{\text{all } x} p(x \mid I)": over(x, of(x=x, given={"I": T.scalar("I")})),
     r"X \sim \text{negative binomial}(a, b)": T.distributed(X, make(Op.NEGATIVE_BINOMIAL, a, b)),
+    r"\sum_{i=1}^n p(x_i)": T.total(i, 1, n, T.density(p, {r"x_{\cdot}": T.scalar("x", indices=1)[i]})),
+    r"E_{q(z)}[z]": over(z, of(q, z=z) * z),
     r"\psi(a)": T.digamma(a),
 }
 
@@ -173,6 +175,9 @@ def test_a_shared_condition_is_a_constant_unless_it_is_declared_random():
     scope = Scope()
     scope.hint("x", Hint(Form.SCALAR, random=True))
     assert reading("E[y | x] = 2 E[z | x]", scope).term.args[0].op is Op.MEAN_GIVEN
+    for hypothesis in (r"y \sim N(0, 1)", r"y \sim N(x, 1)"):
+        assert reading("E[y | x] = 0", Scope(), hypothesis).term.args[0].args[1].is_random
+    assert reading(r"E[X^T y | X] = 0", Scope(), r"y \sim N(0, I)").term.args[0].op is Op.EXPECTATION
     assert reading("E[y | x = 1] = 0", Scope()).term.args[0].op is Op.MEAN_AT
     assert reading("E[y | x] = 0", Scope(), "E[y] = 0").term.args[0].op is Op.MEAN_GIVEN
 

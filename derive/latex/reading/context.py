@@ -56,10 +56,11 @@ class Learnt:
     firm: set[Term] = field(default_factory=set)  # provisional sizes that cannot be 1
     transposed: set[Signature] = field(default_factory=set)  # so they cannot turn out to be scalars
     random: set[Signature] = field(default_factory=set)
+    observed: set[Signature] = field(default_factory=set)  # random because something is conditional on them
     constant: set[Signature] = field(default_factory=set)
     facts: dict[tuple[str, str], object] = field(default_factory=dict)  # such as ("indexed", "x")
     asked: set[tuple[str, str]] = field(default_factory=set)  # the facts that something rests on
-    given: tuple[tuple[Node, ...], bool] | None = None  # what the first moment is given, and whether it is in a claim
+    given: tuple[Node, ...] | None = None  # what the first moment or law is given
 
     def copy(self) -> Learnt:
         return Learnt(**{name: copy(table) for name, table in vars(self).items()})

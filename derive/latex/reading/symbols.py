@@ -295,7 +295,7 @@ def randomised(context: Context, node: Node, *terms: Term, every: bool = False) 
         signature
         for signature, symbol in context.made.items()
         if symbol in symbols and not signature.arguments and hint_for(context, signature).random is None
-        if signature not in context.learnt.constant
+        if every or signature not in context.learnt.constant
     ]
     usual = [signature for signature in open_ if every or _looks_random(signature.key)]
     if not every:
@@ -307,6 +307,15 @@ def randomised(context: Context, node: Node, *terms: Term, every: bool = False) 
         usual = [signature for signature in possible if is_capital(signature.key)][-1:] or possible[-1:]
     if len(open_) > len(usual) and context.choose(About.SYMBOL, "all random", node, "", ""):
         usual = open_
+    if every:
+        context.learnt.observed.update(
+            usual,
+            (
+                sign
+                for sign, made in context.made.items()
+                if any(made in term.free for term in terms) and made.is_random
+            ),
+        )
     if usual:
         context.learnt.random.update(usual)
         context.stale = True
@@ -324,7 +333,7 @@ def constant(context: Context, term: Term, *, always: bool = False) -> Term:
     """This term is a parameter of a law, or is conditioned on, so nothing in it is to be guessed random."""
     if context.stale:
         raise Restart
-    made = {signature for signature, symbol in context.made.items() if symbol in term.free}
+    made = {signature for signature, symbol in context.made.items() if symbol in term.free} - context.learnt.observed
     guessed = made & context.learnt.random
     context.learnt.constant |= made if always else guessed if term.is_random else set()
     if term.is_random and guessed:

@@ -253,7 +253,10 @@ def over_values(context: Context, op: Op, sign: Node, body: Node) -> Term | None
     with binding(context, names, variables):
         term = context.value(body)
     if op is Op.PRODUCT:
-        context.guess(About.CONVENTION, "the factors of a product over a set are positive", sign)
+        if not _is_likelihood(term):
+            raise ReadError(
+                "a product over a set is read only where its factors are densities", sign.span.to(body.span)
+            )
         term = log(shapes.scalar(context, term, body, "each factor"))
     for (name, region), variable in reversed(list(zip(pairs, variables, strict=True))):
         space = _region(region, name)
@@ -261,6 +264,14 @@ def over_values(context: Context, op: Op, sign: Node, body: Node) -> Term | None
             term, space = make(Op.MUL, _is_member(context, variable, region), term), ""
         term = over_space(context, variable, term, space, sign, counting=True)
     return exp(term) if op is Op.PRODUCT else term
+
+
+def _is_likelihood(term: Term) -> bool:
+    """Whether this is made of densities and exponentials, and so has a logarithm."""
+    term = unnamed(term)
+    if term.op in (Op.MUL, Op.DIV, Op.SUM_OVER, Op.INTEGRAL_OVER):
+        return all(map(_is_likelihood, term.args[term.op.binds :]))
+    return term.op in (Op.DENSITY, Op.EXP)
 
 
 def _is_member(context: Context, variable: Term, region: Node) -> Term:

@@ -150,7 +150,11 @@ def _is_whole_space(context: Context, constraint: Node) -> bool:
     if not constraint.is_a(Kind.RELATION, r"\in") or constraint.args[1].kind is not Kind.NAME:
         return False
     name, space = (letter_of(side.latex) for side in constraint.args)
-    if space.lower() != name or constraint.args[1].text.startswith(r"\mathbb"):
+    if (
+        space.lower() != name
+        or constraint.args[1].text.startswith(r"\mathbb")
+        or not context.is_free(constraint.args[1].text)
+    ):
         return False
     context.guess(About.CONVENTION, f"${constraint.args[1].latex}$ holds every value", constraint)
     context.unrefutable = f"nothing is known of ${constraint.args[1].latex}$"

@@ -34,6 +34,7 @@ from derive.latex.reading.symbols import constant, defined, invent, whole_number
 from derive.latex.reading.tree import Kind, Node, remembered
 from derive.terms import Op, Sort, Term, density, joint, named, subterms, unnamed
 
+_CLASSES = ("z", "c", r"\omega")
 _SHARED = ("p", "P", "f", r"\pi")  # Bayesians mix these for the densities of one model
 
 
@@ -119,7 +120,8 @@ def value_of(context: Context, call: DensityCall) -> Term:
     if _definitions(context, call):
         context.unrefutable = f"the text gives ${call.name}$ a formula elsewhere"
     own = frozenset().union(*map(_integrated_members, context.at_hand), *map(namesakes, calls_in_view(context)))
-    found = arguments(_with_shared_parameters(context, call), own)
+    call = _with_shared_parameters(context, call)
+    found = arguments(call, own)
     if found is None:
         raise ReadError("the variables of this density cannot be told", call.node.span)
     script = call.node.args[0].args[1:] if call.node.args[0].kind is Kind.SUB and not call.parameters else ()
@@ -196,6 +198,11 @@ def _with_shared_parameters(context: Context, call: DensityCall) -> DensityCall:
         return call
     shared = replace(call, parameters=others.pop())
     context.unrefutable = "a parameter is left out of some densities"
+    if any(
+        other.subjects == call.subjects and other.given == call.given and other.parameters
+        for other in calls_in_view(context)
+    ):
+        return call
     options = "", f"every ${call.name}$ has the same parameters"
     return shared if arguments(shared) and context.choose(About.CONVENTION, "shared", call.node, *options) else call
 
@@ -249,7 +256,8 @@ def _enumerations(node: Node) -> tuple[tuple[str, str, str], ...]:
             if not sign.core.is_a(Kind.NAME, r"\sum") or sign.latex.endswith(r"\infty}"):
                 continue
             for index in bound_by(sign)[:2]:
-                spaces = {space for call in _factors(product, place) for space in _spaces_numbered(call, index)}
+                calls = list(_factors(product, place))
+                spaces = {space for call in calls for space in _spaces_numbered(call, index, calls)}
                 if len(spaces) == 1 and _is_full_range(sign):
                     found.append((index, spaces.pop(), sign.args[1].latex if sign.kind is Kind.SUP else ""))
     return tuple(found)
@@ -272,14 +280,18 @@ def _factors(product: Node, place: int) -> Iterator[DensityCall]:
             yield call
 
 
-def _spaces_numbered(call: DensityCall, index: str) -> Iterator[str]:
+def _spaces_numbered(call: DensityCall, index: str, others: Sequence[DensityCall]) -> Iterator[str]:
+    """The subjects that the index numbers. A bare `x_i` may be an observation, unless it is being summed out."""
     for item in call.subjects:
         variable, point = variable_of(item), item.args[1] if item.kind is Kind.RELATION else item
         family = family_of(point)
         if is_variable(variable) and point is not item and point.latex == index and not family_of(variable):
             yield lower_case(variable.latex)
-        elif family and family[1].latex == index and (point is item or lower_case(variable.latex) == family[0]):
-            yield lower_case(family[0])
+        elif family and family[1].latex == index and point is not item and lower_case(variable.latex) == family[0]:
+            yield family[0]
+        elif family and family[1].latex == index and point is item:
+            is_summed_out = len(call.subjects) > 1 or any(item in other.given for other in others)
+            yield from [lower_case(family[0])] if is_summed_out or letter_of(family[0]) in _CLASSES else []
 
 
 def enumerated_space(context: Context, sign: Node) -> str:

@@ -33,7 +33,7 @@ from derive.terms import (
 
 def distributed(context: Context, subject: Node, written: Node, node: Node) -> Term:
     subject, condition = subject.args if subject.is_a(Kind.GIVEN, "") else (subject, None)
-    given = moments.conditions(context, condition) if condition else ()
+    given = moments.conditions(context, condition)
     if any(part.sort is Sort.PROPOSITION for part in given):
         raise ReadError("a distribution given an event or a value is not read", node.span)
     is_tuple = subject.is_a(Kind.GROUP, "()") and subject.args[0].is_a(Kind.LIST, ",")

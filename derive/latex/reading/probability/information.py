@@ -17,7 +17,6 @@ from derive.latex.reading.probability.density_calls import (
     arguments,
     as_density,
     density_call,
-    density_calls,
     is_variable,
     listed,
     lower_case,
@@ -40,11 +39,15 @@ def _averaged(context: Context, weight: DensityCall, body: Callable[[], Term], a
     by_name = {name.latex: variable for name, variable in zip(names, variables, strict=True)}
     with binding(context, [*names, *aliases], [*variables, *(by_name[lower_case(alias.latex)] for alias in aliases)]):
         term = make(Op.MUL, densities.value_of(context, weight), body())
-    counting = all(part.text != r"\int" for node in context.at_hand for part in node.walk())
-    counting = counting and not all(letter_of(name.latex) in lex.GREEK for name in names)
+    counting = _is_counted(context) and not all(letter_of(name.latex) in lex.GREEK for name in names)
     for variable in reversed(variables):
         term = over_space(context, variable, term, "", weight.node, counting=counting)
     return term
+
+
+def _is_counted(context: Context) -> bool:
+    """Whether averages are sums, as they are unless the formula has an integral."""
+    return all(part.text != r"\int" for node in context.at_hand for part in node.walk())
 
 
 def _density_of(name: Node, subjects: Sequence[Node], given: Sequence[Node] = ()) -> DensityCall:
@@ -83,8 +86,7 @@ def mean(context: Context, below: Node | None, inside: Node, node: Node) -> Term
     """An expectation as an integral, where the formula speaks of densities or of several distributions."""
     inside, condition = inside.args if inside.is_a(Kind.GIVEN, "") else (inside, None)
     subscripts = {part.args[1] for root in context.at_hand for part in root.walk() if _is_subscripted_mean(part)}
-    own = {call for script in subscripts for call in density_calls(script)}
-    if len(subscripts) < 2 and not set(densities.densities_in_view(context)) - own:
+    if len(subscripts) < 2 and not densities.densities_in_view(context):
         return None
     given = listed(condition) if condition else ()
     weight = _weight(context, below, given) if below is not None else None
@@ -168,7 +170,10 @@ def measure(context: Context, symbol: Node, group: Node) -> Term | None:
         return None
     if len(groups) != (1 if is_entropy else 2) or (key == "h" and not densities.densities_in_view(context)):
         return None
-    context.guess(About.CONVENTION, f"${key}$ is the {'entropy' if is_entropy else 'mutual information'}", symbol, key)
+    kind = "entropy" if is_entropy else "mutual information"
+    context.guess(
+        About.CONVENTION, f"${key}$ is the {kind}" + " of discrete variables" * _is_counted(context), symbol, key
+    )
     term = _of_variables(
         context, [[_in_lower_case(context, item) for item in part] for part in (*groups, given)], symbol
     )

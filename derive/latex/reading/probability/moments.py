@@ -12,12 +12,12 @@ from derive.latex.reading import matrices, shapes
 from derive.latex.reading.context import About, Context
 from derive.latex.reading.ellipsis import combination, linear, written
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.heads import head, is_bold, is_capital, letter_of, mentions
-from derive.latex.reading.lexicon import GREEK
+from derive.latex.reading.heads import head, is_capital, letter_of, mentions
 from derive.latex.reading.probability.density_calls import is_event, listed, variable_of
 from derive.latex.reading.scope import NO_HINT, Form
 from derive.latex.reading.symbols import constant, randomised, whole_number
 from derive.latex.reading.tree import Kind, Node
+from derive.latex.reading.usage import is_transposed
 from derive.terms import (
     INFINITY,
     MINUS_INFINITY,
@@ -106,11 +106,9 @@ def _is_declared_constant(context: Context, item: Node) -> bool:
 def _holds_fixed(context: Context, items: list[Node], condition: Node | None) -> bool:
     """Whether the condition can be read as constant, which is so until two moments differ in what they are given."""
     variables = [variable_of(item) for item in items]
-    is_claim = context.place < context.claimed and not context.expanding
-    first, in_claim = context.learnt.given = context.learnt.given or (tuple(items), is_claim)
-    # A design matrix or a parameter is often left out of the hypotheses, though it is fixed there too.
-    left_out = not (first and items) and all(map(_is_usually_fixed, first or items)) and not (in_claim and is_claim)
-    if first != tuple(items) and not left_out:
+    first = context.learnt.given = tuple(items) if context.learnt.given is None else context.learnt.given
+    is_hypothesis = context.place >= context.claimed
+    if first != tuple(items) and not (is_hypothesis and not items and all(_is_design(context, item) for item in first)):
         _stop_holding_fixed(context)
     if not items or condition is None:
         return True
@@ -138,10 +136,11 @@ def _stop_holding_fixed(context: Context) -> None:
         context.note("conditional")
 
 
-def _is_usually_fixed(item: Node) -> bool:
-    return letter_of(item.latex) in GREEK or (
-        letter_of(item.latex) in "XZ" and (is_bold(item.latex) or item.text == "X")
-    )
+def _is_design(context: Context, item: Node) -> bool:
+    """Whether this is the `X` of a regression, which the hypotheses hold fixed without saying so."""
+    claim = context.roots[0]
+    is_used = any(is_transposed(part) or part.text.startswith(r"\hat") or part.text == "'" for part in claim.walk())
+    return letter_of(item.latex) == "X" and is_used and not context.value(item).is_scalar
 
 
 def _is_event(context: Context, item: Node) -> bool:
