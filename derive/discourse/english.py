@@ -337,6 +337,7 @@ _QUALITIES = {
     "possessed:column_rank": "full column rank",
     "possessed:row_rank": "full row rank",
     "possessed:full_rank": "full rank",
+    "possessed:zeros": "(all/) zero(s/es)",
     "possessed:ones": "(all/) ones",
     "possessed:unit": "unit (length/norm)|norm (one/1)",
     "possessed:random unit_variance": "unit variance(s)",

@@ -130,6 +130,7 @@ OF_EACH: dict[str, Callable[[Term], Term]] = {
     "row_rank": lambda x: full_column_rank(x.T),
     "full_rank": lambda x: invertible(x) if _is_square(x) else any_of(full_column_rank(x), full_column_rank(x.T)),
     "identity": lambda x: eq(x, identity(x.shape[0])),
+    "zeros": lambda x: eq(x, zeros(*x.shape)),
     "ones": lambda x: eq(x, ones(*x.shape)),
     "unit": _unit,
     "positive": _entrywise(lambda x: lt(0, x)),

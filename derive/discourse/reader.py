@@ -25,7 +25,7 @@ from derive.discourse.clauses import NEGATIONS, Clause
 from derive.discourse.descriptions import Description, descriptions_of, subjects_of
 from derive.discourse.meanings import assertions_of, withdrawals
 from derive.discourse.relations import supposed
-from derive.discourse.subjects import INDEX_LETTERS, Subject, keys_of, subject
+from derive.discourse.subjects import Subject, keys_of, subject
 from derive.discourse.tokens import QUALITIES, TELLING, named_by, tags_of, text_of
 from derive.latex.reading import Kind, Node, head, mentions, relation
 
@@ -33,7 +33,6 @@ _SETTING = ("suppose", "assuming", "define", "where", "if", "for")
 
 _TURNING = (Turn.OTHER, Turn.GENERAL)
 _GOING_ON: tuple[list[str], ...] = ([], ["such"], ["require"], ["define"])
-_NEAR = 4  # words
 
 
 class Reader:
@@ -151,33 +150,15 @@ class Reader:
                 yield found
 
     def _matters(self, found: Unread, said: Description, clause: Clause) -> bool:
-        """Whether to report a description that was not understood. A comment on an expression restricts nothing."""
-        words = [*said.unknown, *said.rest[:_NEAR]]
+        """Whether to report a description that was not understood."""
         if self.assumed:
-            return found.restricts or bool(words)
-        if clause.cue == "where" and said.article == "the" and not any(one.key for one in said.subjects):
-            return False  # it explains the notation: "where $|A|$ is the determinant"
-        if clause.denied:
+            return found.restricts or bool(said.unknown or said.rest)
+        # "Where $|A|$ is the determinant" only explains the notation.
+        is_gloss = clause.cue == "where" and said.article == "the" and not any(one.key for one in said.subjects)
+        if clause.denied or is_gloss:
             return False
-        if clause.tree and (clause.cue in _SETTING or clause.force in (*SUPPOSING, Force.REQUIRED)):
-            return True
-        is_claim = clause.force is Force.CONCLUDED and said.is_predicate
-        if (
-            is_claim
-            or not all(one.key not in ("", *INDEX_LETTERS) for one in said.subjects)
-            or any(token.is_a("idle") for token in words)
-        ):
-            return False
-        if (
-            said.adjectives
-            or said.parts
-            or said.denied
-            or said.meaning
-            or any(token.is_a(*QUALITIES) for token in words)
-        ):
-            return True
-        # "A stochastic matrix $A$" and "$A$ is Toeplitz" name a kind. "The data matrix $X$" only names $X$.
-        return bool(said.nouns or not clause.has("han")) if said.is_predicate else said.article == "a"
+        sets_scene = clause.cue in _SETTING or clause.force in (*SUPPOSING, Force.REQUIRED)
+        return (sets_scene and clause.tree is not None) or unread.restricts_in_passing(said, clause)
 
     # Clauses that it does not
 

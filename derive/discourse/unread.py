@@ -10,11 +10,15 @@ from collections.abc import Iterator
 
 from derive.discourse.assertions import SUPPOSING, Depends, Force, Withdraws
 from derive.discourse.clauses import NEGATIONS, VERBS, Clause
+from derive.discourse.descriptions import Description
 from derive.discourse.meanings import withdrawals
-from derive.discourse.subjects import Subject, keys_of
+from derive.discourse.subjects import INDEX_LETTERS, Subject, keys_of
 from derive.discourse.tokens import QUALITIES, named_by, tags_of
 
 _SUPPOSING = ("suppose", "assuming", "define", "consider")
+_NEAR = 4  # words
+_MEASURES = frozenset({"size", "rank", "rows", "columns", "entries", "mean", "variance", "parameter", "success"})
+_CLASSES = frozenset({"matrix", "vector", "kind", "variable", "function", "series"})  # nouns that have many kinds
 Keys = frozenset[str]
 
 
@@ -82,6 +86,21 @@ def commented_on(clause: Clause, topic: list[Subject]) -> Iterator[Keys]:
         subjects = topic if about.all("it", "its") else named_by(about.tokens)
         if subjects and all(one.key for one in subjects) and not any(token.is_a("idle") for token in about.tokens):
             yield keys_of(subjects)
+
+
+def restricts_in_passing(said: Description, clause: Clause) -> bool:
+    """Whether a description in a comment could restrict its subjects. One of an expression or an index does not."""
+    words = [*said.unknown, *said.rest[:_NEAR]]
+    if any(one.key in ("", *INDEX_LETTERS) for one in said.subjects) or any(token.is_a("idle") for token in words):
+        return False
+    if said.is_predicate and clause.force is Force.CONCLUDED:
+        return False  # it is a claim
+    if said.adjectives or said.parts or said.denied or any(token.is_a(*QUALITIES) for token in words):
+        return True
+    # "$A$ is Toeplitz" and "a stochastic matrix $A$" name a kind. "The data matrix $X$" only names $X$.
+    if said.is_predicate:
+        return bool(said.nouns or said.meaning) or not clause.has("han")
+    return not _MEASURES.issuperset(said.meaning) or (said.article == "a" and not _CLASSES.isdisjoint(said.nouns))
 
 
 def _is_specified(clause: Clause) -> bool:
