@@ -73,13 +73,13 @@ def witness(propositions: Iterable[Term], *, effort: Effort = Effort.NORMAL, see
         return found
     found, doubtful = None, 0
     try:
-        with METER.session(budget.limit):
+        with METER.session(budget.limit // 2):
             search = Search(hypotheses, seed=seed)
             symbols = list(symbols_of(all_of(*hypotheses)))
             for turn, draws in enumerate(islice(search.schedule(), budget.attempts // 2)):
                 METER.estimate = ""
                 try:
-                    with METER.allow(budget.limit // 3):
+                    with METER.allow(budget.limit // 5):
                         # Any instance will do, and the smallest are the quickest to solve for.
                         world = search.complete(replace(draws, sizes=(1,)) if turn % 2 else draws, budget.repairs)
                         certain = world is not None and search.doubt(world) is None and not METER.estimate

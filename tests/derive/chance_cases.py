@@ -296,3 +296,17 @@ equation("pairwise members", E(tm.product(i, 1, n, Xs[i])), None, tm.product(i, 
 equation("same law", E(X * Y), None, E(X) * E(Y), tm.same_law(X, Y))
 equation("independent copy", E((X - Y) ** 2), 2 * var(X), var(X), tm.same_law(X, Y), in_pairs[0])
 equation("only alike given", tm.cov(X, Y), None, tau**2, *prior, law_given(Y, tm.normal(L, s**2), L))
+at_x = eq(X, x)
+equation("at any value", mean_given(X * Y, at_x), x * mean_given(Y, at_x), x * E(Y))
+equation("bayes for values", tm.conditional(at_x, eq(Y, c)) * P(eq(Y, c)), P(at_x & eq(Y, c)), P(at_x) * P(eq(Y, c)))
+treated = mean_given(Y, eq(Z, 1))
+equation("treated", treated * P(eq(Z, 1)), E(Y * tm.indicator(eq(Z, 1))), E(Y) * P(eq(Z, 1)))
+*first, last = map(tm.event, "ABCD")
+equation(
+    "four events",
+    P(tm.all_of(*first, last)),
+    *[P(tm.all_of(*first)) * tm.conditional(last, v) for v in (tm.all_of(*first), first[0])],
+)
+equation("after an identity", exp(a + b), None, exp(a) + exp(b), eq(exp(a - b), exp(a) / exp(b)))
+double = tm.total(j, 0, INFINITY, tm.total(k, 0, INFINITY, a**j * a**k * tm.cov(es[t - j], es[t + h - k])))
+equation("double sum", double, s**2 * a**h / (1 - a**2), None, tm.white_noise(t, s**2, es[t]), abs(a) < 1, h >= 0)

@@ -2,34 +2,17 @@
 
 from __future__ import annotations
 
-from flint import fmpq
-
 from derive.evaluate.instances.facts import Cell, Fact
 from derive.evaluate.instances.plan import DEFINING, Recipe, Role, Trait
 from derive.evaluate.instances.world import Members, World, settled
-from derive.evaluate.structure import factors, is_null, literal, moves_with, parts_of, slope
+from derive.evaluate.structure import factors, is_null, moves_with, parts_of, slope
 from derive.evaluate.values.limits import Rejected
 from derive.terms import Op, Term, unnamed
 
 _HEAVY_TAILED = frozenset({Op.STUDENT, Op.FISHER, Op.CAUCHY, Op.INVERSE_GAMMA, Op.MULTIVARIATE_T, Op.DIV, Op.EXP})
 
 
-_CLOSE_TO_RATIONAL = frozenset(
-    {
-        Op.EXP,
-        Op.TANH,
-        Op.NORMAL_CDF,
-        Op.GAMMA,
-        Op.FACTORIAL,
-        Op.INFINITY,
-        Op.INTEGRAL,
-        Op.QUANTILE,
-        Op.ARGMIN,
-        Op.ARGMAX,
-        Op.INFIMUM,
-        Op.SUPREMUM,
-    }
-)
+_PIECEWISE = frozenset({Op.IF, Op.ABS, Op.SIGN, Op.FLOOR, Op.MIN, Op.MAX, Op.LARGEST, Op.NORM1, Op.RANK})
 
 
 def is_guaranteed(world: World, fact: Fact) -> bool:
@@ -44,24 +27,24 @@ def is_guaranteed(world: World, fact: Fact) -> bool:
     if fact.relation.op is Op.SUMMABLE:
         return _is_cut_off(world, fact.relation)
     if recipes is None:
-        return _is_local(world, fact) or _is_algebraic_identity(world, fact)
+        return _is_local(world, fact)
     if not recipes and not _traits_suffice(world, fact):
         return False
     return all(_is_followed(world, recipe) for recipe in recipes) or _is_local(world, fact)
 
 
-def _is_algebraic_identity(world: World, fact: Fact) -> bool:
-    """Whether it equates roots and logarithms of short rationals. Those cannot agree to 50 digits and yet differ."""
-    if fact.variables or fact.guards or fact.statement.op not in (Op.EQ, Op.BIG_O):
+def may_be_identity(fact: Fact) -> bool:
+    """Whether it equates analytic functions with modest constants, which cannot agree to 50 digits at generic points
+    and yet differ.
+    """
+    if fact.guards or fact.variables or fact.relation.op not in (Op.EQ, Op.BIG_O):
         return False
-    reach = world.plan.closure(fact.statement.free)
-    terms = [fact.statement, *[recipe.value for symbol in reach for recipe in world.plan.of(symbol, *DEFINING)]]
-    is_exact = all(
-        type(x) is fmpq and x.height_bits() < 32 for key, x in world.draws.values.items() if key.symbol in reach
+    parts = parts_of(fact.relation)
+    is_modest = all(
+        max(abs(part.data.numerator), part.data.denominator) <= 12 for part in parts if part.op is Op.NUMBER
     )
-    parts = [part for term in terms for part in parts_of(term)]
-    is_mild = all((literal(part.args[1]) or 99) in range(-8, 9) for part in parts if part.op is Op.POW)
-    return is_exact and is_mild and not any(part.op in _CLOSE_TO_RATIONAL or part.is_random for part in parts)
+    is_broken = any(part.op in _PIECEWISE and (part.is_random or part.op is not Op.ABS) for part in parts)
+    return is_modest and not is_broken
 
 
 def _is_cut_off(world: World, series: Term) -> bool:

@@ -5,10 +5,12 @@ Each makes its subject a function of that information and of noise of its own.
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator, Sequence
+
 from derive.evaluate.instances.facts import Cell, Fact
 from derive.evaluate.instances.plan import Plan, Role, Trait
-from derive.evaluate.structure import parts_of
-from derive.terms import Op, Term, known_parts, unnamed, zeros
+from derive.evaluate.structure import conjuncts, parts_of
+from derive.terms import TRUE, Op, Term, block, known_parts, maximum, unnamed, zeros
 
 
 def _subject(plan: Plan, term: Term) -> Cell | None:
@@ -77,3 +79,32 @@ def _moment(plan: Plan, fact: Fact, side: Term, other: Term) -> bool:
     elif not _condition(plan, fact, quantity, information):
         return False
     return plan.add(role, fact, cell, other, hint=True)
+
+
+def observations(parts: Iterable[Term]) -> Iterator[tuple[Term, Term]]:
+    """X and x, wherever something is given X = x or the probability of that is taken."""
+    for part in parts:
+        if part.op in (Op.MEAN_AT, Op.IN_SUPPORT):
+            sides = [unnamed(side) for side in part.args[-2:]]
+            is_stack = all(side.op is Op.BLOCK for side in sides) and len(sides[0].args) == len(sides[1].args)
+            yield from zip(*[side.args if is_stack else [side] for side in sides], strict=True)
+        for event in part.args if part.op in (Op.PROBABILITY, Op.CONDITIONAL, Op.IF) else ():
+            equations = (found.args for found in conjuncts(event) if found.op is Op.EQ)
+            yield from ((a, b) for a, b in equations if a.is_random and not b.is_random and a.shape == b.shape)
+
+
+def plan_observations(plan: Plan, pairs: Sequence[tuple[Term, Term]]) -> None:
+    """Make those values possible: a free one is taken from the quantity, and a free quantity takes the stated ones."""
+    for quantity, point in pairs:
+        stated = list(dict.fromkeys(x for other, x in pairs if other is quantity and not x.free and x.is_scalar))
+        cell = Cell.of(quantity)
+        if (
+            stated
+            and cell
+            and not cell.coordinates
+            and not plan.of(cell.symbol, *Role)
+            and not plan.traits[cell.symbol]
+        ):
+            plan.add(Role.CHOICE, Fact(TRUE), cell, block([[*stated, maximum(*stated) + 1]]), hint=True)
+        if point.op is Op.SYMBOL and point.shape == quantity.shape and plan.is_free(point):
+            plan.add(Role.OUTCOME, Fact(TRUE), Cell(point), quantity, hint=True)

@@ -24,6 +24,7 @@ class Role(Enum):
     MINIMISER = auto()  # the MINIMISES statement
     EIGENVECTOR = auto()  # the matrix; `detail` says which, or is None for any one
     EIGENVALUE = auto()  # the matrix; `detail` is the eigenvector that it goes with
+    OUTCOME = auto()  # a random quantity, one of whose values the cell had better be
     BOUND = auto()  # the limit; `detail` is the relation
     MAGNITUDE = auto()  # a lower limit on the absolute value; likewise
     CHOICE = auto()  # a row of the values allowed

@@ -11,7 +11,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from derive.evaluate.instances.bound_facts import pass_on_bounds, plan_bound, plan_choice
-from derive.evaluate.instances.conditional_facts import plan_conditional
+from derive.evaluate.instances.conditional_facts import observations, plan_conditional, plan_observations
 from derive.evaluate.instances.density_facts import plan_density, uses_of
 from derive.evaluate.instances.facts import Cell, Fact, facts_of, isolations
 from derive.evaluate.instances.hints import hints_for
@@ -58,6 +58,7 @@ class Needs(NamedTuple):
     bends_chance: bool = False
     bounds_chance: bool = False
     known: tuple[Term, ...] = ()  # the random symbols that something is conditional on
+    points: tuple[tuple[Term, Term], ...] = ()  # a random quantity, and a value that it is supposed to take
     uses: tuple[Use, ...] = ()
     observed: frozenset[Term] = frozenset()  # the random families that are used outside a history
     alike: tuple[Term, ...] = ()  # random families of which endless members matter
@@ -78,6 +79,7 @@ def needs_of(goal: Term) -> Needs:
         any(map(_bends_chance, parts)),
         any(part.op in ORDERS and any(inner.is_random for inner in parts_of(part)) for part in parts),
         _random_symbols(part.args[_INFORMATION[part.op]] for part in parts if part.op in _INFORMATION),
+        tuple(dict.fromkeys(pair for pair in observations(parts) if pair[0].free | pair[1].free <= goal.free)),
         uses_of(goal),
         frozenset(
             arg.args[0]
@@ -139,6 +141,7 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Nee
             plan.traits[symbol].add(Trait.FADING)
     plan.tails = needs.bounds_chance
     plan.observed = needs.observed | own.observed
+    plan_observations(plan, (*needs.points, *own.points))
     plan.uses = tuple(dict.fromkeys((*needs.uses, *own.uses)))
     plan.known = tuple(dict.fromkeys((*needs.known, *own.known)))
     plan.compact = needs.bends_chance or own.bends_chance or bool(plan.known)

@@ -50,7 +50,7 @@ from derive.evaluate.values.functions import absolute, sqrt, square
 from derive.evaluate.values.limits import METER, Rejected
 from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Polynomial, Scalar, roots_of
 from derive.evaluate.values.sequences import Filter
-from derive.terms import Op, Term
+from derive.terms import Domain, Op, Term
 
 _PAIRS = (Role.COVARIANCE, Role.CORRELATION)
 _MARGINAL = (Role.LAW, Role.MEAN, Role.VARIANCE)
@@ -80,6 +80,9 @@ class Population:
 
     def event(self, site: Site) -> Scalar:
         """An event has its own chance in each cell that the last few events cut out."""
+        events = [symbol for symbol in self.plan.symbols if symbol.data.domain is Domain.EVENT]
+        if 3 < len(events) < 6 and all(fact.term.free.isdisjoint(events) for fact in self.plan.facts if fact.sides):
+            return self._event_of_atoms(site, events)
         cells = [ONE]
         for earlier in self.events[-2:]:
             cells = [multiply(cell, part) for cell in cells for part in (earlier, subtract(ONE, earlier))]
@@ -87,6 +90,14 @@ class Population:
         coins = [Source(Finite([(ONE, chance), (ZERO, 1 - chance)])).polynomial for chance in chances]
         self.events.append(dot(cells, coins))
         return self.events[-1]
+
+    def _event_of_atoms(self, site: Site, events: list[Term]) -> Scalar:
+        """Many events are cheaper as the binary digits of one outcome."""
+        atoms = range(1 << len(events))
+        if "atoms" not in self.shared:
+            weights = [site.positive(("atom", k)) for k in atoms]
+            self.shared["atoms"] = Source(Finite([(fmpq(k), weights[k] / sum(weights)) for k in atoms]))
+        return with_values(self.shared["atoms"], [fmpq(k >> events.index(site.symbol) & 1) for k in atoms])
 
     def start(self, site: Site) -> Value:
         """A random member from which a recurrence runs."""

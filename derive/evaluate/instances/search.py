@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice
 from random import Random
 
 from flint import fmpq
 
-from derive.evaluate.instances.certainty import is_guaranteed
+from derive.evaluate.instances.certainty import is_guaranteed, may_be_identity
 from derive.evaluate.instances.draws import SPREAD, Draws, Kind, Style
 from derive.evaluate.instances.facts import Fact
 from derive.evaluate.instances.planner import Needs, needs_of, plan_for
@@ -167,6 +168,16 @@ class Search:
         values = {key: value for key, value in draws.values.items() if key.symbol not in chosen}
         return replace(draws, values=values, styles={**draws.styles, **styles}, sizes=offered, frozen=False)
 
+    def _holds_unaided(self, world: World, fact: Fact) -> bool:
+        """On small draws too, where nothing has been solved for and no function is close to its limit."""
+        reach = self.plan.closure(fact.term.free)
+        kept = {key: x for key, x in world.draws.values.items() if key.symbol.is_integer or key.symbol not in reach}
+        for seed in range(3):
+            other = self.world(Draws(Random(seed), Style.UNIT, world.draws.sizes, values=dict(kept)))
+            with suppress(Undefined, Rejected):
+                return other.frame.truth(fact.term) > 0 and not METER.estimate
+        return False
+
     def doubt(self, world: World) -> Term | None:
         """A hypothesis that is not certain to hold in this instance. Raises `Rejected` if one turns out to fail."""
         world.rigorous, frame = True, world.fresh_frame()
@@ -178,6 +189,8 @@ class Search:
                 if truth < 0:
                     raise Rejected
                 if (truth is TRUE and not METER.estimate) or is_guaranteed(world, fact):
+                    continue
+                if not METER.estimate and may_be_identity(fact) and self._holds_unaided(world, fact):
                     continue
                 key = self.solver.encloses_root(world, fact.term) if fact.term.op is Op.EQ else None
             except Undefined:

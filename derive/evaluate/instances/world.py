@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import count
 
 from flint import fmpq
 
+from derive.evaluate.chance.conditioning import is_discrete
 from derive.evaluate.chance.sources import stream_of
 from derive.evaluate.instances import matrices
 from derive.evaluate.instances.densities import Joint, Space
@@ -18,6 +20,7 @@ from derive.evaluate.instances.volatility_facts import volatility_of
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.frame import Tail
 from derive.evaluate.rules.optima import Quadratic, objective
+from derive.evaluate.rules.probability import Outcome
 from derive.evaluate.rules.tails import settles_at, tail_of
 from derive.evaluate.structure import is_null, moves_with
 from derive.evaluate.values.arithmetic import (
@@ -72,6 +75,7 @@ class World:
         self.used: dict[Key, Kind] = {}
         self.frame = Frame(self)
         self.population = Population(plan)
+        self.outcome = Outcome(lambda options: 0)
         self.spaces: dict[str, Space] = {}
         self.asked: dict[tuple[Term, tuple[int, ...]], None] | None = None  # the members used, while they are traced
         self.building: Term | None = None  # the symbol that was being built when something went wrong
@@ -140,7 +144,26 @@ class World:
             return matrix(site.rows, site.columns, point)
         return None
 
+    def _possible(self, site: Site) -> Value | None:
+        """A value that a discrete quantity takes. All such are taken at one outcome, so that they can occur
+        together.
+        """
+        quantity = site.given(Role.OUTCOME)
+        if quantity is None or not all(map(is_discrete, entries(quantity))):
+            return None
+        choices = count(len(self.outcome.known))
+        self.outcome.choose = lambda options: site.choice(("outcome", next(choices)), options)
+        cells = entries(self.outcome(quantity))
+        fits = all(type(x) is fmpq and (x.q == 1 or not site.symbol.is_integer) for x in cells)
+        return (
+            matrix(site.rows, site.columns, cells)
+            if fits and site.bounds((0, 0)).admit(cells[0]) and site.symbol.data.domain is not Domain.SIZE
+            else None
+        )
+
     def _drawn(self, site: Site) -> Value:
+        if (possible := self._possible(site)) is not None:
+            return possible
         if any(recipe.cell.position for recipe in self.plan.of(site.symbol, Role.EIGENVALUE)):
 
             def cell(i: int, j: int) -> Scalar:

@@ -43,7 +43,7 @@ from derive.evaluate.values.truth import FALSE, TRUE, Truth
 from derive.terms import Op, Term, body_at, make
 
 _LONG = 5000  # a polynomial is summed by its formula over more terms than this
-_GUESSED = Tail(14, 12)  # tried where no bound is known
+_GUESSES = Tail(3, 10), Tail(14, 12)  # tried in turn where no bound is known
 
 
 class Divergent(Undefined):
@@ -149,7 +149,7 @@ def _summable(frame: Frame, term: Term) -> Truth:
     return TRUE
 
 
-def _series(frame: Frame, index: Term, body: Term, first: int, direction: int) -> Value:
+def _series(frame: Frame, index: Term, body: Term, first: int, direction: int, guess: Tail = _GUESSES[0]) -> Value:
     def terms(count: int, skipped: int = 0) -> list[Value]:
         start = first + direction * skipped
         return list(_terms(frame, index, body, range(start, start + direction * count, direction)))
@@ -166,15 +166,17 @@ def _series(frame: Frame, index: Term, body: Term, first: int, direction: int) -
         while type(value) is Jet and variable in body.free and tail:  # a derivative of r^k is k r^(k-1)
             tail, value = tail._replace(order=tail.order * len(value.coefficients)), value.coefficients[0]
     known = tail if tail is not None and tail.order <= 60 else None
-    order, start = known or _GUESSED
+    order, start = known or guess
     head = max(0, start - direction * first)
     if known is None and not body.is_random and (ratio := ratio_of(frame, body, index, direction)) is not None:
         return _by_ratio(terms, *ratio, direction * first)
     drift = _drift(body, index) * direction if body.is_random else 0
-    values = terms(2 * order + (0 if known else 8), head)
+    values = terms(2 * order + (0 if known else 6), head)
     try:
         rest = _entrywise(values, lambda cells: _recurrent_sum(cells, drift, order))
     except _NotRecurrent:
+        if not known and guess is _GUESSES[0]:
+            return _series(frame, index, body, first, direction, _GUESSES[1])
         if body.is_random:
             raise Undecided("an infinite sum of random terms is not a rational filter") from None
         if (ratio := ratio_of(frame, body, index, direction)) is not None:
