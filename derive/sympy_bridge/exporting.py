@@ -151,7 +151,7 @@ class Exporter:
             declared.arity and (term.shape != SCALAR or term.is_random)
         ):
             raise NoCounterpart(
-                f"SymPy has no counterpart of {term.name}: an event, a joint density, or a random or matrix-valued family"
+                f"SymPy has no counterpart of {term.name}: an event, a density, or a random or matrix-valued family"
             )
         assumptions = {"integer" if term.is_integer else "real": True} | (
             {"positive": True} if declared.domain is Domain.SIZE else {}

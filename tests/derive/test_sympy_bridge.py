@@ -76,7 +76,7 @@ def test_an_inverse_is_not_cancelled_on_the_way_out():
         (sympy.zeta(x) > 0, "zeta"),
         (sympy.Eq(x, sympy.Symbol("w", imaginary=True)), "not a real number"),
         (sympy.Eq(sympy.Integral(x, x), x), "both of its limits"),
-        (stats.Cauchy("C", 0, 1) > 0, "CauchyDistribution"),
+        (stats.Logistic("C", 0, 1) > 0, "LogisticDistribution"),
         (x + 1, "states nothing"),
         ("__import__('os')", "expected a SymPy expression"),
     ],
