@@ -76,6 +76,7 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
     """`cues` are those of the headings and the sentences around it."""
     premises, own = part.obligation.premises, step.statement.cues
     units = any(cue in cues | own and name in step.node.latex for cue, names in _UNITS.items() for name in names)
+    is_approximate = not own.isdisjoint(_LOOSENING) or sign_of(step.node) == r"\approx"
     is_concluded = step.force is Force.CONCLUDED or step.statement.chain.link in (Link.IMPLIES, Link.IFF)
     open_lines = [node for premise in premises if premise.standing is Standing.UNDECIDED for node in premise.nodes]
     return Record(
@@ -90,17 +91,23 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         or all(any(map(is_probability, calls(side))) for side in sides(step.node)),
         is_equation=sign_of(step.node) not in ("<", ">", r"\le", r"\ge", r"\ne", r"\succeq", r"\preceq"),
         is_computation=is_computation(step.node) or _evaluates(step, part),
-        gives_a_value=_gives_a_value(step) and not _evaluates(step, part),
+        gives_a_value=_gives_a_value(step, part) and not _evaluates(step, part),
         relates_quantities=relates_quantities(step.node),
         redefines=not is_concluded and not step.is_continuation and _has_closed_form(step, part),
         doubt=_doubt(step, part, evidence),
         doubt_is_general=not any(key and said.restricts for key, said in part.unread),
         undeclared=tuple(sorted(part.undeclared - evidence.operators)),
-        is_loose=units or not own.isdisjoint(_LOOSENING) or sign_of(step.node) == r"\approx",
+        is_loose=units or (is_approximate and not _is_rounded(step)),
         names_the_missing=evidence.missing is not None
         and (evidence.missing.name in cues | own or sign_of(step.node) == r"\perp"),
         stands_alone=part.obligation.thorough,
     )
+
+
+def _is_rounded(step: WrittenStep) -> bool:
+    """Whether it gives the value of some arithmetic to two digits or more, which says how close it means to be."""
+    digits = step.right.text.removesuffix(r"\%").replace(".", "").strip("0")
+    return is_constant(step.left) and step.right.kind is Kind.NUMBER and len(digits) > 1
 
 
 def _definitions_of_left(step: WrittenStep, part: Slice) -> Iterator[Defines]:
@@ -119,13 +126,15 @@ def _evaluates(step: WrittenStep, part: Slice) -> bool:
     return any(is_unevaluated(said.body) for said in _definitions_of_left(step, part))
 
 
-def _gives_a_value(step: WrittenStep) -> bool:
+def _gives_a_value(step: WrittenStep, part: Slice) -> bool:
     r"""As in $w = \dots$, which may be meant anew, and $\kappa + n = 1 + 9$, where the numbers come from elsewhere."""
-    has_numbers = any(part.kind is Kind.NUMBER and part.text != "0" for part in step.right.walk())
+    has_numbers = any(node.kind is Kind.NUMBER and node.text != "0" for node in step.right.walk())
     puts_in_numbers = (
         has_numbers and is_constant(step.right) and not is_constant(step.left) and not is_unevaluated(step.left)
     )
-    return puts_in_numbers or (head(step.left) is not None and not step.is_continuation)
+    definitions = (said.left for said, _ in part.obligation.premises if isinstance(said, Defines))
+    is_square = step.left.kind is Kind.SUP and step.left.args[0] in definitions
+    return puts_in_numbers or (head(step.left) is not None and not step.is_continuation and not is_square)
 
 
 def _has_closed_form(step: WrittenStep, part: Slice) -> bool:

@@ -19,6 +19,7 @@ from derive.inquiry.assumptions import Assumption
 from derive.inquiry.attempts import Attempt, attempt, described, hypotheses
 from derive.inquiry.edits import SWEEPING, TELLING, Edit, Slip
 from derive.inquiry.evidence import Evidence, Gap, Missing, Repair, Result, View
+from derive.inquiry.fitting import with_data_fixed
 from derive.inquiry.posing import Posed, Setting, pose, setting_for
 from derive.inquiry.regions import examine_region
 from derive.inquiry.repairs import assuming, holds, repair, rescue, shape_repair
@@ -116,25 +117,30 @@ def _repeated(obligation: Obligation) -> int | None:
     return None
 
 
-def _attempts(obligation: Obligation) -> Iterator[Attempt]:
+def _as_written(obligation: Obligation) -> Attempt:
+    """The whole step, in the first setting in which it can be read at all."""
     setting, step = setting_for(obligation), obligation.step
+    if (fitted := with_data_fixed(setting, step)) and (whole := attempt(fitted, step)).result is not Result.UNREAD:
+        if whole.result is Result.FAILS and attempt(setting, step).result is Result.HOLDS:
+            excuse = "it holds if the data of its model vary with the parameter"
+            return replace(whole, evidence=replace(whole.evidence, excused=True, reservation=excuse))
+        return whole
     whole = attempt(setting, step)
-    standings = {standing for _, standing in obligation.premises}
-    is_reusing = not standings.isdisjoint((Standing.DISTANT, Standing.UNDECIDED))
-    if whole.result in (Result.UNREAD, Result.MISFIT, Result.CLASH) and is_reusing:
+    is_reusing = any(standing in (Standing.DISTANT, Standing.UNDECIDED) for _, standing in obligation.premises)
+    if whole.result in (Result.UNREAD, *_MISSHAPEN) and is_reusing:
         # It makes no sense with what was declared long ago, or only claimed, so a letter has been reused.
-        afresh = setting_for(
-            replace(obligation, cues=obligation.cues | {"matrices"}), {*IN_FORCE, Standing.CONDITION}, distant=False
-        )
-        if (other := attempt(afresh, step)).result not in (
-            Result.UNREAD,
-            Result.MISFIT,
-        ) or whole.result is Result.CLASH:
-            setting, whole = afresh, other
-    if whole.result in _MISSHAPEN and (turned := setting.with_lists_turned(step)) is not None:
-        setting, whole = (
-            (turned, other) if (other := attempt(turned, step)).result not in _MISSHAPEN else (setting, whole)
-        )
+        wary = replace(obligation, cues=obligation.cues | {"matrices"})
+        other = attempt(setting_for(wary, {*IN_FORCE, Standing.CONDITION}, distant=False), step)
+        whole = other if other.result not in (Result.UNREAD, Result.MISFIT) or whole.result is Result.CLASH else whole
+    if whole.result in _MISSHAPEN and (turned := whole.setting.with_lists_turned(step)) is not None:
+        whole = other if (other := attempt(turned, step)).result not in _MISSHAPEN else whole
+    return whole
+
+
+def _attempts(obligation: Obligation) -> Iterator[Attempt]:
+    whole = _as_written(obligation)
+    setting, step = whole.setting, obligation.step
+    standings = {standing for _, standing in obligation.premises}
     yield whole
     if whole.result is Result.FAILS and any(
         isinstance(said, Defines) and standing is Standing.POSSIBLE for said, standing in obligation.premises
@@ -146,6 +152,8 @@ def _attempts(obligation: Obligation) -> Iterator[Attempt]:
         return
     if whole.result is Result.UNDECIDED and (general := _generalised(whole)) is not None:
         yield general
+    if whole.result is Result.FAILS and r"\partial" in step.latex and (general := _generalised(whole)) is not None:
+        yield from [general] * (general.result is Result.HOLDS)  # a partial derivative may hold defined symbols fixed
     if whole.result in _OPEN:
         yield from _simpler(whole)
     yield from _substituted(whole, Standing.CONDITION, Standing.UNDECIDED)
@@ -271,9 +279,7 @@ def _diagnosed(failed: Attempt) -> Evidence:
     if evidence.view is not View.WHOLE and _may_differ_inside(obligation.step, posed, failed.claims[0][0]):
         return replace(evidence, gap=None)
     if sign_of(posed.step) in ORDERS and not obligation.thorough and _holds_if_positive(failed.claims[0][0]):
-        return replace(
-            evidence, excused=True, reservation="it may be meant of positive numbers only, which is not said"
-        )
+        return _for_positive_numbers(evidence)
     evidence = replace(
         evidence,
         equals_before=_equal(failed.setting, obligation.before, sides(obligation.step)[1]),
@@ -285,6 +291,8 @@ def _diagnosed(failed: Attempt) -> Evidence:
         same = f"it holds if ${mended.edit.old.latex}$ is ${mended.edit.new.latex}$"
         return replace(evidence, excused=True, reservation=same)
     missing = _missing(claim, obligation, replace(evidence, repair=mended))
+    if mended is None and missing is None and not (obligation.thorough or evidence.one_sided or evidence.gap):
+        evidence = _for_positive_numbers(evidence) if _holds_if_positive(claim) else evidence
     grounds = described(posed, places, Result.FAILS, evidence.view)
     evidence = replace(
         evidence,
@@ -328,8 +336,12 @@ def _measured(failed: Attempt, posed: Posed) -> Evidence:
     )
 
 
+def _for_positive_numbers(evidence: Evidence) -> Evidence:
+    return replace(evidence, excused=True, reservation="it may be meant of positive numbers only, which is not said")
+
+
 def _holds_if_positive(claim: Claim) -> bool:
-    """Many an inequality is meant of positive numbers only."""
+    """Many a formula is meant of positive numbers only."""
     reals = [one for one in claim.symbols if one.is_scalar and not one.is_random and one in claim.conclusion.free]
     positive = Claim(claim.conclusion, (*claim.hypotheses, *(symbol > 0 for symbol in reals)))
     return bool(reals) and screen(positive).outcome is not Outcome.REFUTED
@@ -364,7 +376,7 @@ def _missing(claim: Claim, obligation: Obligation, evidence: Evidence) -> Assump
 
 
 def _refutation(claim: Claim, missing: Assumption | None, obligation: Obligation) -> Judgement:
-    effort = Effort.NORMAL if obligation.thorough or screen(claim).outcome is Outcome.HELD else Effort.QUICK
+    effort = Effort.NORMAL if obligation.thorough or screen(claim).outcome is not Outcome.REFUTED else Effort.QUICK
     tried = trial(claim, effort=effort)
     if tried.seems_false:  # a hypothesis that always holds can only be sampled, and is not needed
         needed = tuple(one for one in claim.hypotheses if screen(Claim(one)).outcome is not Outcome.HELD)

@@ -57,6 +57,13 @@ class Setting:
             scope.hint(key, hint)
         return replace(self, scope=scope)
 
+    def without(self, places: Collection[int]) -> Setting:
+        """With the definitions at these places left out."""
+        scope, bodies = self.scope.copy(), [self.definitions[place].body for place in places]
+        scope.definitions = {sign: one for sign, one in scope.definitions.items() if one.body not in bodies}
+        kept = {place: said for place, said in self.definitions.items() if place not in places}
+        return replace(self, scope=scope, definitions=kept)
+
     def with_lists_turned(self, step: Node) -> Setting | None:
         r"""With each vector that is defined as a plain list, like $v = [1, 0]$, taken the other way up."""
         lists = {place: said for place, said in self.definitions_of(step).items() if _is_plain_list(said.body)}
@@ -163,18 +170,16 @@ def _thresholds(setting: Setting) -> frozenset[str]:
 
 def without_unreadable(setting: Setting, step: Node) -> Setting | None:
     """The setting less the definitions that cannot be read, whose symbols are then arbitrary. None if all can be."""
-    scope, definitions, opaque = setting.scope.copy(), dict(setting.definitions), dict(setting.opaque)
+    plainer = setting
     for place, said in sorted(setting.definitions_of(step).items()):
         try:
-            reading = read(said.body, scope)
+            reading = read(said.body, plainer.scope)
             if reading.term.sort is Sort.VALUE and not reading.loose:
                 continue
         except ReadError:
             pass
-        del definitions[place]
-        opaque[_key(said)] = said.body
-        scope.definitions = {sign: value for sign, value in scope.definitions.items() if value.body is not said.body}
-    return None if opaque == setting.opaque else replace(setting, scope=scope, definitions=definitions, opaque=opaque)
+        plainer = replace(plainer.without([place]), opaque={**plainer.opaque, _key(said): said.body})
+    return None if plainer.opaque == setting.opaque else plainer
 
 
 @dataclass(frozen=True)

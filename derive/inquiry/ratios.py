@@ -14,6 +14,7 @@ from operator import mul
 
 from derive.evaluate import generic_values
 from derive.inquiry.edits import Edit, Path, Slip, bracketed, edit_at, product, signed, sites
+from derive.inquiry.parts import summands
 from derive.latex.reading import Kind, Node, head, mentions
 from derive.terms import Claim, Op, Term
 
@@ -55,14 +56,15 @@ def lost_terms(step: Node, claim: Claim) -> Iterator[Edit]:
         is_square = len(names) > len({*names})
         node = Node(Kind.SUP, "", (names[0], Node(Kind.NUMBER, "2"))) if is_square else product(*names)
         terms[node] = reduce(mul, group)
+    present = {mentions(part) for part in summands(step.args[1])}  # these would have another coefficient instead
+    terms = {node: term for node, term in terms.items() if mentions(node) not in present}
     left, right, *others = _columns([*conclusion.args, *terms.values()], claim.hypotheses)
     for node, column in zip(terms, others, strict=True):
         if len(column) == len(left) == len(right) > 1 and all(column):
             factor = _simple([(a - b) / own for a, b, own in zip(left, right, column, strict=True)])
             if factor:
-                side = step.args[1]
-                summands = (*(side.args if side.kind is Kind.SUM else (side,)), times(node, factor, leads=False))
-                yield edit_at(step, (1,), Node(Kind.SUM, "", summands), Slip.TERM)
+                whole = (*summands(step.args[1]), times(node, factor, leads=False))
+                yield edit_at(step, (1,), Node(Kind.SUM, "", whole), Slip.TERM)
 
 
 def _parts(side: Node, term: Term, place: int) -> list[tuple[Path, Node, Term]]:

@@ -54,14 +54,15 @@ def rescue(claim: Claim, denied: Collection[str] = (), only: Collection[str] = (
 def repair(posed: Posed, claims: Sequence[Claim]) -> tuple[Repair, int] | None:
     """The first edit after which the step holds and still says something, with the claim whose hypotheses it needs."""
     step, obligation = posed.step, posed.setting.obligation
-    setting = _with_types_fixed(posed)
+    setting, known = _with_types_fixed(posed), posed.conclusion.free
 
     def typed(mended: Node) -> list[Claim]:
         try:
             new = next(pose(setting, mended, limit=1))
         except (ReadError, TermError):
             return []
-        if new.reading.loose or new.reading.doubtful or _loses_a_matrix(new, posed):
+        frees_an_index = any(one.is_integer and one.name in bound_in(step) for one in new.conclusion.free - known)
+        if new.reading.loose or new.reading.doubtful or frees_an_index or _loses_a_matrix(new, posed):
             return []
         own = (*new.own, *new.reading.conditions)
         return [at_one_outcome(Claim(new.conclusion, (*claim.hypotheses, *own))) for claim in claims]

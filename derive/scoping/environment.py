@@ -380,9 +380,9 @@ def _closure(keys: Iterable[str], neighbours: Callable[[str], Iterable[str]]) ->
     pending = deque(sorted(keys))
     found = set(pending)
     while pending and len(found) < MAX_REACH:
-        new = sorted(set(neighbours(pending.popleft())) - found)
-        found.update(new)
-        pending.extend(new)
+        if new := set(neighbours(pending.popleft())) - found:
+            found |= new
+            pending += sorted(new)
     return found
 
 

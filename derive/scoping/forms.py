@@ -19,6 +19,7 @@ IDENTITIES = frozenset({"I", r"\mathbf{I}"})
 _MOMENT = re.compile(r"E|\\mathbb\{[EV]\}|\\mathbf\{E\}|\\operatorname\{(E|Var|Cov|Corr)\}")
 _PROBABILITY = re.compile(r"[pPq]|\\math(bb|bf)\{P\}|\\operatorname\{Pr?\}")
 _OPERATION = re.compile(r"\\(partial|nabla|sum|prod|int|lim)\b|\\mathrm\{d\}|\\frac\{d|\\operatorname\{arg")
+_OPTIMUM = re.compile(r"\\(min|max|operatorname\{arg)")
 _WRAPPED = re.compile(r"\\(?:mathbf|boldsymbol|bar|vec)\{(.*)\}")
 _ACCENTED = re.compile(r"(\\hat|\\tilde)\{(.*)\}")
 
@@ -90,6 +91,11 @@ def is_computation(step: Node) -> bool:
 
 def is_derivative(node: Node) -> bool:
     return bool(re.match(r"\\frac\{(\\partial|\\mathrm\{d\}|d)|\\nabla|\\partial", node.latex))
+
+
+def varies_something(node: Node) -> bool:
+    """Whether it holds a derivative or an optimum."""
+    return any(is_derivative(part) or _OPTIMUM.match(part.text) for part in node.walk())
 
 
 def relates_quantities(step: Node) -> bool:

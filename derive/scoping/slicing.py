@@ -133,7 +133,8 @@ def _is_ruled_out(environment: Environment, entry: Entry) -> bool:
 def _is_introduced(environment: Environment, key: str, entries: list[Entry]) -> bool:
     """Whether the text, nearby, gives a symbol a type or a definition, or names it in a law or a moment."""
     names = {*variants(key), key + "^{2}", key.partition("_")[0]}
-    said = [entry for name in names for entry in environment.entries(name) if entry.in_force]
+    said = [entry for name in names for entry in environment.entries(name)]
+    said = [entry for entry in said if entry.in_force or (entry.is_notation and entry.is_current)]
     typed = any(
         isinstance(entry.content, Defines | Supposes)
         or (isinstance(entry.content, Declares) and entry.content.hint != Hint())

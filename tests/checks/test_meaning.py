@@ -59,6 +59,9 @@ def test_a_confirmation_needs_what_is_in_force(text):
         (r"$$u^\top u + r^\top r + 2 r^\top u = (u ⟦+¦-⟧ r)^\top (u ⟦+¦-⟧ r)$$", ""),
         (r"The Poisson mass function is $$f(k) = \frac{r^k e^{⟦-¦⟧r}}{k!}$$", "-r"),
         (r"The normal density is $$f(u) = \frac{1}{\sqrt{2\pi s^2}} \exp(-\frac{(u - m)^2}{⟦2¦⟧s^2})$$", "2"),
+        (r"The chance is $\frac{5}{4} \cdot \frac{81}{256} \approx ⟦0.40¦0.32⟧$.", ""),
+        (r"In the model $u_i = a + e_i$, we get $$\frac{d}{da} \sum_i (u_i - a)^2 = ⟦-¦⟧2 \sum_i (u_i - a)$$", "-"),
+        (r"In the model $u = a + bv + e$, we get $$\frac{\partial u}{\partial v} = ⟦¦-⟧b$$", "b"),
         (r"So the total is $0.25 \cdot 0.4 + 0.75 \cdot ⟦0.2¦0.6⟧ = 0.25$.", ""),
         (
             r"Let $e_t$ be white noise with variance $s^2$ and consider the MA(q) model "
@@ -106,6 +109,9 @@ def test_a_slip_is_flagged_once(text, hint):
         r"Angles are in degrees, so $$\cos 60 = \frac{1}{2}$$",
         r"For a random variable $U$, we have $$P(|U - E(U)| \ge u) \le \frac{\mathrm{Var}(U)}{u^2}$$",
         r"Take $K = [[3, 1], [1, 2]]$ and $w = [1, 0]$. Then $w'Kw = 3$.",
+        r"In the model $u = Gb + e$ with $e \sim N(0, I)$, we get $$\arg\min_b \|u - Gb\|^2 = (G^TG)^{-1}G^Tu$$",
+        r"Let $u_i = a + e_i$ and $g(a) = \sum_{i=1}^n (u_i - a)^2$. So $$g'(a) = -2 \sum_{i=1}^n (u_i - a)$$",
+        r"Let $r = 1 - s$. Then $$\frac{\partial}{\partial s} (r s) = r$$",
         r"So the mean is $\frac{10}{3} = 3.33$.",
         "# Example\n\nLet $f(u) = u^3$.\n\n# Method\n\nAt a root, we get $$f(u + s) = f(u) + s f'(r)$$",
     ],
