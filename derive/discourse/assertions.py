@@ -107,6 +107,7 @@ class Unread:
     keys: frozenset[str]  # none, for an assumption that names no symbol: "assume that the data are centred"
     words: str
     restricts: bool = True  # false where it only names a role, as in "the learning rate $\eta$"
+    is_reason: bool = False  # it justifies a step and changes no hypothesis: "by symmetry", "since the mean is zero"
 
 
 @dataclass(frozen=True)

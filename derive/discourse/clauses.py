@@ -138,8 +138,11 @@ def _parse(chart: Chart, start: int, cue: str, ends: set[int], *, gapped: bool) 
     found = chart.best("gapped" if gapped else "clause", start, ends) or chart.best("mention", start, ends)
     if found is None or (found[0] == start + 1 and "symbol" in tokens[start].kinds):
         return None  # a bare symbol is only the start of something
+    unread = sum(kind in COSTLY for kind, _ in found[1].leaves())
+    if found[1].label == "Phrase" and "relation" in tokens[found[0] - 1].kinds:
+        return None if unread > 1 else found  # "the same holds here: $$...$$" is no noun phrase
     # The "it" of "it is clear that" stands for nothing.
-    return None if tokens[start].is_a("it", "its") and any(kind in COSTLY for kind, _ in found[1].leaves()) else found
+    return None if unread and tokens[start].is_a("it", "its") else found
 
 
 def _stands_alone(tokens: Sequence[Token], place: int) -> bool:

@@ -75,7 +75,7 @@ class Reader:
             return Force.SUPPOSED
         if clause.cue in ("if", "for") and not (isinstance(found, Withdraws) and not found.name):
             return Force.CASE
-        if isinstance(found, Unread) and not found.keys and unread.is_reason(clause):
+        if isinstance(found, Unread) and not found.keys and found.is_reason:
             return Force.CASE  # "by symmetry" bears on its own sentence
         if clause.force in (Force.MENTIONED, Force.CASE):
             return Force.STATED
@@ -147,7 +147,7 @@ class Reader:
             elif self._matters(found, said, clause):
                 is_new = clause.cue == "define" and said.article and clause.tree and not said.has_formula
                 yield from (Declares(one.key, introduces=True) for one in said.subjects if one.key and is_new)
-                yield found
+                yield replace(found, is_reason=clause.cue in ("since", "so"))
 
     def _matters(self, found: Unread, said: Description, clause: Clause) -> bool:
         """Whether to report a description that was not understood."""
@@ -173,7 +173,10 @@ class Reader:
         if not (dropped or named or clause.has(*NEGATIONS) or clause.force is Force.MENTIONED):
             self.stray |= tags_of(clause.tokens, "adjective") - {"random"}
         if clause.tokens and (self.assumed or not (dropped and clause.denied)):
-            yield from (Unread(keys, text_of(clause.tokens)) for keys in sorted(self._restricted(clause), key=sorted))
+            words, is_reason = text_of(clause.tokens), unread.is_reason(clause) and not dropped
+            yield from (
+                Unread(keys, words, is_reason=is_reason) for keys in sorted(self._restricted(clause), key=sorted)
+            )
         if clause.has("inline"):
             yield from self._in_passing(clause)
         self.setting = named_by(clause.tokens) if all(token.math for token in clause.tokens) else []
