@@ -180,6 +180,7 @@ def test_a_shared_condition_is_a_constant_unless_it_is_declared_random():
     assert reading(r"E[X^T y | X] = 0", Scope(), r"y \sim N(0, I)").term.args[0].op is Op.EXPECTATION
     assert reading("E[y | x = 1] = 0", Scope()).term.args[0].op is Op.MEAN_AT
     assert reading("E[y | x] = 0", Scope(), "E[y] = 0").term.args[0].op is Op.MEAN_GIVEN
+    assert reading("E[YZ | X] = 0", Scope(), r"Y \perp Z").term.args[0].op is Op.MEAN_GIVEN
 
 
 def test_each_usual_parametrisation_is_a_reading():

@@ -16,6 +16,7 @@ from derive.latex.writing import (
     to_mathml,
     to_text,
 )
+from derive.latex.writing.meanings import labelled
 from derive.latex.writing.tokens import strictly
 from derive.latex.writing.widths import INDENT, break_lines, width
 from derive.terms import (
@@ -36,6 +37,7 @@ from derive.terms import (
     integer,
     inv,
     invertible,
+    largest_eigenvalue,
     log,
     matrix,
     named,
@@ -48,12 +50,15 @@ from derive.terms import (
     rounds_to,
     scalar,
     size,
+    softmax,
+    spectral_norm,
     sqrt,
     student,
     subterms,
     surely,
     symmetric,
     total,
+    vec,
     vector,
     zeros,
 )
@@ -246,3 +251,8 @@ def test_prose():
     assert prose_to_text(prose + "\x1b") == "5% of xᵢ costs $2 & <b> "
     assert prose_to_latex(prose) == r"5\% of $x_i$ costs \$2 \& \textless{}b\textgreater{}"
     assert prose_to_html(prose).endswith("</math> costs $2 &amp; &lt;b&gt;")
+
+
+def test_a_standard_function_needs_no_definition():
+    A = matrix("A", 2, 2)
+    assert not labelled(vec(A), largest_eigenvalue(A), spectral_norm(A), softmax(vector("z", 2)))

@@ -30,6 +30,11 @@ from derive.terms import (
 )
 
 _LAG_POLYNOMIAL = "(B) #1"  # how its label ends
+_STANDARD = re.compile(
+    r"\\operatorname\{(E|P|Var|Cov)\}.*\\mid"
+    r"|(\\operatorname\{(vec|softmax)\}|\\lambda_\{\\m(ax|in)\})\(#1\)$"
+    r"|\\lVert #1 \\rVert_2$"
+)
 
 
 def labelled(*terms: Term, opaque: Callable[[Term], object] = lambda term: False) -> list[Term]:
@@ -45,14 +50,15 @@ def labelled(*terms: Term, opaque: Callable[[Term], object] = lambda term: False
             is_label = term.op is Op.NAMED
             if is_label and to_latex(term) != to_latex(term.args[0]) and not _is_standard(term):
                 found.append(term)
-            pending += reversed(term.args[1:] if is_label and opaque(term) else term.args)
+            is_closed = is_label and (opaque(term) or _STANDARD.match(term.data))
+            pending += reversed(term.args[1:] if is_closed else term.args)
     return _most_general([_generalised(term) for term in _most_general(found)])
 
 
 def _is_standard(term: Term) -> bool:
-    """Whether a label is a conditional moment or density, which every reader knows."""
+    """Whether a label is a conditional moment, a density or a function that every reader knows."""
     is_density = any(part.op is Op.DENSITY for part in (term.args[0], *term.args[0].args[:1]))
-    return (is_density and "(" in term.data) or bool(re.match(r"\\operatorname\{(E|P|Var|Cov)\}.*\\mid", term.data))
+    return (is_density and "(" in term.data) or bool(_STANDARD.match(term.data))
 
 
 def _most_general(found: list[Term]) -> list[Term]:

@@ -122,6 +122,8 @@ def _holds_fixed(context: Context, items: list[Node], condition: Node | None) ->
         return False
     if any(map(context.is_random, keys)) or context.fact("conditional"):
         return False
+    if _relates_random_quantities(context) and not all(_is_design(context, item) for item in items):
+        return False
     for variable in variables:
         if constant(context, context.value(variable), always=True).is_random:
             return False
@@ -134,6 +136,15 @@ def _stop_holding_fixed(context: Context) -> None:
     if not context.learnt.facts.get(("conditional", "")):
         context.learnt.constant.clear()
         context.note("conditional")
+
+
+def _relates_random_quantities(context: Context) -> bool:
+    """Whether a hypothesis ties two of the claim's random symbols. Independence need not survive a condition."""
+    hypotheses = context.roots[context.claimed :]
+    if any(root.is_a(Kind.RELATION, r"\perp") for root in hypotheses):
+        return True
+    subjects = {root.latex for root in hypotheses if root.kind is not Kind.RELATION}
+    return sum(map(context.is_random, subjects & mentions(context.roots[0]))) > 1
 
 
 def _is_design(context: Context, item: Node) -> bool:
