@@ -67,7 +67,7 @@ def _letters(translator: Translator, word: Sequence[Term]) -> Word:
     letters: list[Term] = []
     for letter in word:
         bare = letter.args[0] if letter.op is Op.TRANSPOSE else letter
-        if bare.op is Op.NAMED and bare not in translator.parameters.names:
+        if bare.op is Op.NAMED and not bare.args[1:] and bare not in translator.parameters.names:
             meaning = translator.algebra.product(unnamed(bare) if bare is letter else unnamed(bare).T)
             if meaning.word and meaning._replace(word=()) == Product():
                 letters += _letters(translator, meaning.word)
