@@ -17,7 +17,7 @@ from derive.scoping.environment import Environment
 from derive.scoping.forms import EQUALITIES, is_constant, is_derivative, is_unreadable, relates_quantities, signature_of
 from derive.scoping.roles import Role, role_of
 from derive.scoping.slicing import Slice, slice_for
-from derive.scoping.standard import names_for
+from derive.scoping.standard import law_named, names_for
 from derive.scoping.steps import Statement, WrittenStep
 from derive.scoping.usage import Usage
 
@@ -31,6 +31,9 @@ class ChainChecker:
     lone: frozenset[str] = frozenset()
     usage: Usage = field(default_factory=lambda: Usage.of(()))
     last_side: Node | None = None  # what a formula that opens with a sign goes on from
+    cues_ahead: frozenset[str] = frozenset()  # of the next sentences
+    last_law: tuple[Node, int] | None = None  # with the number of its paragraph
+    computed: set[Node] = field(default_factory=set)  # the left sides that have been given numbers in this section
     slips: set[tuple[Node, Node]] = field(default_factory=set)  # the edits that have mended steps of this section
 
     def check(self, statement: Statement, *, remembers: bool = True) -> list[Ruling]:
@@ -38,10 +41,15 @@ class ChainChecker:
         links: list[list[Ruling]] = []
         for step in self._steps(statement):
             role = role_of(self.environment, step)
+            if step.node.text == r"\sim":
+                self.last_law = step.node, self.environment.extents.paragraph.level
             after_wrong = bool(links) and any(one.is_flagged or one.cause is Cause.INHERITED for one in links[-1])
             links.append(self._rulings(step, role, after_wrong=after_wrong))
             if len(links) > 1:
                 links[-2:] = _blamed_once(links[-2], links[-1])
+        self.computed.update(
+            link[0].step.left for link in links if is_constant(link[0].step.right) and link[0].verdict in HOLDS
+        )
         if remembers and links:
             self._remember(links)
         self.environment.seen.update(key for side in statement.chain.sides for key in mentions(side))
@@ -114,9 +122,13 @@ class ChainChecker:
         if evidence is None:
             return Ruling(step, Verdict.TESTED if role is Role.CLAIM else Verdict.GIVEN, "not examined yet")
         edit = evidence.repair.edit if evidence.repair is not None else None
+        record = record_for(step, role, part, evidence, self.environment.extents.cues)
         record = replace(
-            record_for(step, role, part, evidence, self.environment.extents.cues),
+            record,
+            names_the_missing=record.names_the_missing
+            or (evidence.missing is not None and evidence.missing.name in self.cues_ahead),
             after_wrong_side=after_wrong,
+            is_recomputed=bool(mentions(step.left)) and step.left in self.computed and is_constant(step.right),
             repeats_a_slip=edit is not None and (edit.old, edit.new) in self.slips and len(edit.old.walk()) > 3,
         )
         return replace(rule_on(step, record, part), extent=part.extent)
@@ -126,7 +138,7 @@ class ChainChecker:
         if any(map(is_unreadable, step.node.walk())) or step.node.kind is not Kind.RELATION:
             return None
         whole = relation(step.statement.chain.sides[0], step.node.text, step.right) if step.is_equation else step.node
-        names = names_for(whole, self.environment.recent_cues | self.environment.extents.innermost().title)
+        names = names_for(whole, self._subjects())
         is_shaped = (
             is_given and step.is_equation and signature_of(step.left, step.right) and not is_constant(step.right)
         )
@@ -137,6 +149,15 @@ class ChainChecker:
             return None
         ruling = self._ruling(step, Role.CLAIM, replace(part, obligation=replace(part.obligation, names=names)))
         return ruling if ruling.is_flagged and (is_given or ruling.edit is not None) else None
+
+    def _subjects(self) -> frozenset[str]:
+        """What the words nearby speak of. "Its density" is that of the law which has just been given."""
+        environment = self.environment
+        cues = environment.recent_cues | environment.extents.innermost().title
+        if self.last_law is None or cues.isdisjoint(("density", "mass_function")):
+            return cues
+        law, paragraph = self.last_law
+        return cues | {law_named(law)} if environment.extents.paragraph.level - paragraph <= 1 else cues
 
     def _remember(self, links: list[list[Ruling]]) -> None:
         first, last = links[0][0], links[-1][0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -84,6 +85,7 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         rests_on=frozenset(premises[place].standing for place in evidence.used),
         may_be_given=role is Role.EITHER,
         is_concluded=is_concluded or step.is_continuation,
+        is_displayed=step.statement.math.display,
         continues=step.is_continuation,
         differs_from_its_proof=step.is_proved_below and _has_closed_form(step, part),
         reverses_a_line=any({*line.args} == {*step.node.args} for line in open_lines),
@@ -95,13 +97,26 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         relates_quantities=relates_quantities(step.node),
         redefines=not is_concluded and not step.is_continuation and _has_closed_form(step, part),
         doubt=_doubt(step, part, evidence),
+        overtaken_by=next((part.overtaken[place] for place in evidence.used if place in part.overtaken), ""),
         doubt_is_general=not any(key and said.restricts for key, said in part.unread),
         undeclared=tuple(sorted(part.undeclared - evidence.operators)),
-        is_loose=units or (is_approximate and not _is_rounded(step)),
+        is_loose=units or _is_figurative(step) or (is_approximate and not _is_rounded(step)),
         names_the_missing=evidence.missing is not None
-        and (evidence.missing.name in cues | own or sign_of(step.node) == r"\perp"),
+        and (evidence.missing.name in cues | own or _names_independence(step)),
         stands_alone=part.obligation.thorough,
     )
+
+
+def _is_figurative(step: WrittenStep) -> bool:
+    r"""Nobody means $0 = 1$, or $3 \pm 1 = (2, 4)$, as an equation between numbers."""
+    is_absurd = not step.is_continuation and all(side.kind is Kind.NUMBER for side in sides(step.node))
+    is_interval = r"\pm" in step.left.latex and any(part.kind is Kind.LIST for part in step.right.walk())
+    return is_absurd or is_interval
+
+
+def _names_independence(step: WrittenStep) -> bool:
+    r"""In the formula itself, as its sign or as a remark such as `\overset{ind}{=}`."""
+    return sign_of(step.node) == r"\perp" or bool(re.search(r"[{( ](ind|iid|i\.i\.d|独立)", step.statement.math.text))
 
 
 def _is_rounded(step: WrittenStep) -> bool:

@@ -25,6 +25,7 @@ from derive.scoping.usage import Usage
 _PROOFS = frozenset({"proof", "solution", "answer", "derivation"})
 _EXAMPLES = frozenset({"example", "exercise", "problem", "question"})
 _PARTS = {"item": Part.ITEM, "row": Part.ROW, "footnote": Part.ROW, "caption": Part.ROW}
+_LOOKAHEAD = 3  # sentences and boundaries in which an assumption may be owned up to: "this step used independence"
 _LAYOUT = frozenset({"list", "table", "quote", "frame", "group"})
 
 
@@ -74,6 +75,7 @@ class Walk:
             extents.open_section(event.level, is_example=is_example)
             self.checker.last_side, self.last_passage = None, None
             self.checker.slips.clear()
+            self.checker.computed.clear()
             self.environment.offers_options = False
             if any(one.analysis.turn is Turn.GENERAL for one in title):
                 self.environment.withdraw(None)
@@ -245,6 +247,10 @@ def walk(events: Iterable[Event], examine: Examiner) -> Walk:
             if not place:
                 state.settle() if not isinstance(one.event, Opening) or not _is_proof_heading(one) else None
                 state.checker.usage = usage
+            ahead = parsed[start + place + 1 : start + place + 1 + _LOOKAHEAD]
+            state.checker.cues_ahead = frozenset().union(
+                *(two.analysis.cues for later in ahead for two in later.sentences)
+            )
             first = len(state.rulings)
             state.take(one)
             state.rulings[first:] = [replace(ruling, macros=one.macros) for ruling in state.rulings[first:]]

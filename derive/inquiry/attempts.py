@@ -15,7 +15,7 @@ from derive.judge import judge, may_have_no_value
 from derive.latex.reading import About, Kind, Misfit, Node, ReadError, ShapeClash
 from derive.results import HOLDS, Judgement, Verdict
 from derive.scoping import Obligation, Standing, Task
-from derive.scoping.forms import is_derivative, sides, sign_of
+from derive.scoping.forms import calls, is_derivative, sides, sign_of
 from derive.scoping.obligation import IN_FORCE
 from derive.terms import Claim, Op, Term, TermError, subterms
 
@@ -222,6 +222,12 @@ def _unread(posed: Posed, stated: Sequence[int]) -> str:
             return f"what is said of ${said.nodes[0].latex}$ could not be read together with it"
     if posed.unread_asides:
         return "its side condition could not be read"
+    functions = {
+        said.left.factors[0].latex for said in posed.setting.definitions.values() if len(said.left.factors) > 1
+    }
+    uncalled = (part for part in posed.step.walk() if part.latex.rstrip("'") in functions and part.latex.endswith("'"))
+    if any(all(call.args[0] is not part for call in calls(posed.step)) for part in uncalled):
+        return "it speaks of functions, and not of their values"
     opaque = sorted(reach & posed.setting.opaque.keys())
     return f"the definition of ${opaque[0]}$ could not be read" if opaque else ""
 

@@ -292,8 +292,14 @@ def _ratios(site: Site) -> Iterator[Node]:
     node = site.node
     if node.kind is Kind.FRACTION and not is_derivative(node):
         yield replace(node, args=node.args[::-1]) if node.args[0] != _ONE else bracketed(node.args[1])
+        above, below = node.args[0].factors, node.args[1].factors
+        if len(above) > len(below) and above[-len(below)].core == below[0].core:  # as P(A) and P(B) in Bayes' rule
+            yield replace(node, args=(product(*above[: -len(below)], *below), product(*above[-len(below) :])))
     elif node.kind is Kind.PRODUCT and len(node.args) == 3 and node.args[1].is_a(Kind.MARK, "/"):
         yield replace(node, args=node.args[::-1])
+    elif site.parent.kind is Kind.RELATION and node.kind is Kind.PRODUCT and node.args[0].kind is Kind.FRACTION:
+        above, below = node.args[0].args
+        yield Node(Kind.FRACTION, "", (below, product(*[above] * (above != _ONE), *node.args[1:])))
 
 
 def _fewer_powers(site: Site) -> Iterator[Node]:
@@ -350,6 +356,8 @@ def _logarithms(site: Site, step: Node) -> Iterator[Node]:
         and (node.kind is Kind.FRACTION or (site.is_term and _is_call(node)))
     ):
         yield product(logarithm, node)
+    if logarithm is not None and site.is_factor and node.kind is Kind.NAME and not site.in_script:
+        yield product(logarithm, Node(Kind.GROUP, "()", (node,)))
 
 
 def _is_call(node: Node) -> bool:

@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, permutations
 
 from derive.discourse import Declares, Defines, Supposes
 from derive.evaluate import Effort, Outcome, screen, trial
@@ -20,7 +20,7 @@ from derive.inquiry.attempts import Attempt, attempt, described, hypotheses
 from derive.inquiry.edits import SWEEPING, TELLING, Edit, Slip
 from derive.inquiry.evidence import Evidence, Gap, Missing, Repair, Result, View
 from derive.inquiry.fitting import with_data_fixed
-from derive.inquiry.posing import Posed, Setting, pose, setting_for
+from derive.inquiry.posing import Posed, Setting, averages, pose, setting_for
 from derive.inquiry.regions import examine_region
 from derive.inquiry.repairs import assuming, holds, repair, rescue, shape_repair
 from derive.inquiry.standard import compare
@@ -44,6 +44,7 @@ from derive.terms import Claim, Declaration, Op, Sort, Term, TermError, declare,
 
 _MOST_PARTS = 3
 _MOST_CLAIMS = 3  # sets of hypotheses under which an edit is tried
+_MOST_RANGED = 3
 _MOST_OPAQUE = 4
 _OPEN = (Result.UNREAD, Result.UNDECIDED, Result.MISFIT)
 _MENDABLE = (*EQUALITIES, *ORDERS, r"\sim", r"\approx", r"\propto", r"\to")
@@ -278,8 +279,8 @@ def _diagnosed(failed: Attempt) -> Evidence:
         return evidence
     if evidence.view is not View.WHOLE and _may_differ_inside(obligation.step, posed, failed.claims[0][0]):
         return replace(evidence, gap=None)
-    if sign_of(posed.step) in ORDERS and not obligation.thorough and _holds_if_positive(failed.claims[0][0]):
-        return _for_positive_numbers(evidence)
+    if sign_of(posed.step) in ORDERS and not obligation.thorough and _may_hold_if_positive(failed.claims[0][0]):
+        return replace(evidence, excused=True, reservation="it may be meant of positive numbers, which is not said")
     evidence = replace(
         evidence,
         equals_before=_equal(failed.setting, obligation.before, sides(obligation.step)[1]),
@@ -292,7 +293,7 @@ def _diagnosed(failed: Attempt) -> Evidence:
         return replace(evidence, excused=True, reservation=same)
     missing = _missing(claim, obligation, replace(evidence, repair=mended))
     if mended is None and missing is None and not (obligation.thorough or evidence.one_sided or evidence.gap):
-        evidence = _for_positive_numbers(evidence) if _holds_if_positive(claim) else evidence
+        evidence = _with_range_in_mind(evidence, claim)
     grounds = described(posed, places, Result.FAILS, evidence.view)
     evidence = replace(
         evidence,
@@ -330,21 +331,33 @@ def _measured(failed: Attempt, posed: Posed) -> Evidence:
         one_sided=tuple(symbol.name for symbol in one_sided),
         operators=mentions(posed.step) - _quantities(posed),
         arbitrary_functions=any(symbol.data.smooth or symbol.sort is Sort.DENSITY for symbol in claim.conclusion.free),
-        is_impossible=numbers.differ_by_a_constant(posed.under(())[0]),
+        is_impossible=not averages(posed.conclusion) and numbers.differ_by_a_constant(posed.under(())[0]),
         is_arithmetic=not mentions(failed.setting.obligation.step),
         gap=numbers.gap(posed, claim) if posed.step.kind is Kind.RELATION else None,
     )
 
 
-def _for_positive_numbers(evidence: Evidence) -> Evidence:
-    return replace(evidence, excused=True, reservation="it may be meant of positive numbers only, which is not said")
+def _with_range_in_mind(evidence: Evidence, claim: Claim) -> Evidence:
+    """A slip fails nearly everywhere. What holds on a natural range, as a distribution function does, is no slip."""
+    reals = _reals(claim)[:_MOST_RANGED]
+    ranges = [[], [symbol < 1 for symbol in reals], *([low < high] for low, high in permutations(reals, 2))]
+    if reals and any(holds(_of_positives(claim, *bounds)) for bounds in ranges):
+        return replace(evidence, excused=True, reservation="it holds only on a range of values, which is not stated")
+    return evidence
 
 
-def _holds_if_positive(claim: Claim) -> bool:
-    """Many a formula is meant of positive numbers only."""
-    reals = [one for one in claim.symbols if one.is_scalar and not one.is_random and one in claim.conclusion.free]
-    positive = Claim(claim.conclusion, (*claim.hypotheses, *(symbol > 0 for symbol in reals)))
-    return bool(reals) and screen(positive).outcome is not Outcome.REFUTED
+def _reals(claim: Claim) -> list[Term]:
+    return [one for one in claim.symbols if one.is_scalar and not one.is_random and one in claim.conclusion.free]
+
+
+def _of_positives(claim: Claim, *bounds: Term) -> Claim:
+    return Claim(claim.conclusion, (*claim.hypotheses, *(symbol > 0 for symbol in _reals(claim)), *bounds))
+
+
+def _may_hold_if_positive(claim: Claim) -> bool:
+    """Many an inequality is meant of positive numbers only."""
+    tries = (screen, trial) if _reals(claim) else ()
+    return bool(tries) and all(test(_of_positives(claim)).outcome is not Outcome.REFUTED for test in tries)
 
 
 def _mended(failed: Attempt, posed: Posed, evidence: Evidence) -> tuple[Repair | None, tuple[Claim, tuple[int, ...]]]:
@@ -433,7 +446,7 @@ def _one_sided(claim: Claim) -> list[Term]:
     left, right = ({one for one in side.free if not one.is_integer or one.is_random} for side in conclusion.args)
     for hypothesis in claim.hypotheses * 2:
         tied = {one for one in hypothesis.free if not one.is_integer}
-        if len(tied) > 1 or any(part.op in (Op.EQ, Op.DISTRIBUTED) for part in subterms(hypothesis)):
+        if len(hypothesis.free) > 1 or any(part.op in (Op.EQ, Op.DISTRIBUTED) for part in subterms(hypothesis)):
             left, right = (
                 side | tied if len(tied) == 1 or not side.isdisjoint(tied) else side for side in (left, right)
             )

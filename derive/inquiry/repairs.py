@@ -7,9 +7,9 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, islice
 
-from derive.evaluate import Effort, Outcome, screen, trial
+from derive.evaluate import Outcome, screen, trial
 from derive.inquiry.assumptions import Assumption, assumptions
-from derive.inquiry.edits import OF_SHAPES, SWEEPING, Edit, Slip, edits
+from derive.inquiry.edits import OF_SHAPES, SWEEPING, TELLING, Edit, Slip, edits
 from derive.inquiry.evidence import Repair
 from derive.inquiry.parts import OPAQUE, bound_in
 from derive.inquiry.posing import Posed, Setting, at_one_outcome, pose
@@ -18,8 +18,8 @@ from derive.inquiry.weights import reweighted
 from derive.latex.reading import Kind, Node, ReadError, head, mentions
 from derive.latex.reading.heads import INDEX_LETTERS
 from derive.scoping import Obligation, Task
-from derive.scoping.forms import ORDERS, calls, is_unevaluated, relates_quantities, sides, sign_of
-from derive.terms import AVERAGING, SCALAR, Claim, Op, Term, TermError, eq, subterms, zeros
+from derive.scoping.forms import ORDERS, calls, is_unevaluated, main_relation, relates_quantities, sides, sign_of
+from derive.terms import AVERAGING, SCALAR, Claim, Op, Term, TermError, all_of, eq, subterms, zeros
 
 # Parts of formulas typed in one search. A long step gets fewer edits.
 _WORK = 3_000
@@ -34,7 +34,7 @@ _MOST_ASSUMPTIONS = 14
 
 
 def holds(claim: Claim) -> bool:
-    return screen(claim).outcome is Outcome.HELD and trial(claim, effort=Effort.QUICK).outcome is Outcome.HELD
+    return screen(claim).outcome is Outcome.HELD and trial(claim).outcome is Outcome.HELD
 
 
 def assuming(claim: Claim, assumption: Assumption) -> Claim:
@@ -68,7 +68,11 @@ def repair(posed: Posed, claims: Sequence[Claim]) -> tuple[Repair, int] | None:
         return [at_one_outcome(Claim(new.conclusion, (*claim.hypotheses, *own))) for claim in claims]
 
     undecided = 0
+    of_left: tuple[Repair, int] | None = None
     for edit in _candidates(setting, step, claims, typed):
+        is_left = edit.path[len(main_relation(step)[0]) :][:1] == (0,)
+        if is_left and of_left is not None:
+            continue
         versions = typed(edit.step)
         broken: list[set[Term]] = []
         # What breaks it under many hypotheses does so under some of them, so the fullest are tried first.
@@ -80,10 +84,14 @@ def repair(posed: Posed, claims: Sequence[Claim]) -> tuple[Repair, int] | None:
         for place, mended in enumerate(versions):
             is_open = not any(hypotheses.issuperset(mended.hypotheses) for hypotheses in broken)
             if is_open and holds(mended) and not _is_vacuous(mended, claims[place]):
-                return Repair(edit, mended, _is_explicable(edit, claims[place], obligation.restricted)), place
+                found = Repair(edit, mended, _is_explicable(edit, claims[place], obligation.restricted)), place
+                if not is_left and (of_left is None or edit.slip in TELLING or of_left[0].edit.slip not in TELLING):
+                    return found
+                of_left = of_left or found  # the right side is the new one, so look on for an edit of that
+                break
         if undecided > _MOST_UNDECIDED * (1 + obligation.thorough):
             break
-    return None
+    return of_left
 
 
 def _candidates(
@@ -112,7 +120,8 @@ def _candidates(
     # A turned sign or ratio reads better than a factor put in front.
     yield from islice(chain(islice(blind, _FIRST_EDITS), scaled, blind), count)
     if is_equation:
-        yield from solved_numbers(step, claim, lambda mended: next(iter(typed(mended)), None))
+        solved = solved_numbers(step, claim, lambda mended: next(iter(typed(mended)), None))
+        yield from (edit for edit in solved if not _says_nothing(edit))
 
 
 def _escaped(step: Node, claim: Claim) -> set[str]:
@@ -179,6 +188,7 @@ def _is_worth_trying(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
     if sign_of(edit.step) in ORDERS:
         # Most edits that make an inequality hold do so by making it say less.
         is_power = slip is Slip.POWER and edit.old.core == edit.new.core and _is_fixed(edit.old.core, claim)
+        is_power &= _raised_to(edit.old) + _raised_to(edit.new) == "2"
         return slip is Slip.DIRECTION or is_power
     if slip in (*SWEEPING, Slip.STRAY):
         return obligation.thorough or _may_sweep(edit, claim, obligation)
@@ -207,6 +217,10 @@ def _may_sweep(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
         return False
     # A symbol is often given another value, so that dropping or swapping a part of that value means little.
     return obligation.continues or (obligation.task is Task.CLAIM and head(sides(step)[0]) is None)
+
+
+def _raised_to(node: Node) -> str:
+    return node.args[1].latex if node.kind is Kind.SUP else ""
 
 
 def _is_fixed(node: Node, claim: Claim) -> bool:
@@ -239,8 +253,12 @@ def _loses_a_matrix(new: Posed, old: Posed) -> bool:
 
 def _is_vacuous(mended: Claim, claim: Claim) -> bool:
     """Whether an edit has made both sides zero, where neither was."""
-    if mended.conclusion.op is not Op.EQ or claim.conclusion.op is not Op.EQ:
+    new, old = (
+        one.conclusion.args[0] if one.conclusion.op is Op.ALMOST_SURELY else one.conclusion for one in (mended, claim)
+    )
+    if new.op is not Op.EQ or old.op is not Op.EQ:
         return False
-    side = mended.conclusion.args[0]
-    is_zero = screen(Claim(eq(side, zeros(*side.shape)), mended.hypotheses)).outcome is Outcome.HELD
-    return is_zero and all(one.free for one in claim.conclusion.args) and side is not claim.conclusion.args[0]
+    # The mended claim stays in, since where it has a value may be just where its sides vanish.
+    vanishes = all_of(new, eq(new.args[0], zeros(*new.args[0].shape)))
+    is_zero = screen(Claim(vanishes, mended.hypotheses)).outcome is Outcome.HELD
+    return is_zero and all(side.free for side in old.args)

@@ -43,6 +43,7 @@ from derive.scoping.steps import ParsedSentence, WrittenStep
 # These say what a random quantity is, and so outlast the list item that introduces it.
 _IDENTIFYING = frozenset({"law", "mean", "variance", "noise", "model"})
 _LONGEST_OPTION = 8  # words and formulas
+_SUPPOSABLE = (*EQUALITIES, *ORDERS, r"\ne", r"\succ", r"\succeq", r"\perp")
 _OUTER = (Part.SECTION, Part.PASSAGE, Part.ROW, Part.CASE)
 
 
@@ -162,7 +163,7 @@ def give(environment: Environment, step: WrittenStep) -> str:
         for said in assertions:
             assert_(environment, said, force, step.origin)
         return "a law" if node.text == r"\sim" else "a declaration"
-    if any(map(is_unreadable, node.args)) or node.text not in (*EQUALITIES, *ORDERS, r"\ne", r"\succ", r"\succeq"):
+    if any(map(is_unreadable, node.args)) or node.text not in _SUPPOSABLE:
         _not_understood(environment, step)
         return "an assignment" if node.text == r"\gets" else "a definition" if step.is_equation else "a condition"
     if node.text in EQUALITIES:

@@ -46,6 +46,7 @@ class Entry:
     content: Content
     standing: Standing
     extent: Extent
+    sentence: Extent
     paragraph: Extent
     section: Extent
     origin: Origin
@@ -150,6 +151,7 @@ class Environment:
             content,
             standing,
             self.pinning or extent,
+            self.extents.sentence,
             self.extents.paragraph,
             self.extents.innermost(Part.SECTION),
             origin,

@@ -56,6 +56,8 @@ def role_of(environment: Environment, step: WrittenStep) -> Role:
     if force in SUPPOSING or force in (Force.ASSIGNED, Force.CRITERION):
         return Role.EITHER if is_computation(step.node) else Role.GIVEN
     is_set_to_zero = is_derivative(step.left) and step.right.text == "0"
+    if force is Force.REQUIRED and _is_solved_for(step):
+        return Role.CLAIM
     if force is Force.REQUIRED or (is_set_to_zero and "stationary_point" in environment.recent_cues):
         return Role.EITHER
     if step.is_equation and signature_of(step.left, step.right) is not None and not is_probability(step.left):
@@ -84,6 +86,18 @@ def names_its_left(environment: Environment, step: WrittenStep) -> bool:
         and not (is_constant(step.left) or is_unreadable(step.left) or is_specification)
         and (step.is_continuation or not is_new(environment, step.left))
         and not (step.is_continuation and step.after is not None and not step.statement.math.display)
+    )
+
+
+def _is_solved_for(step: WrittenStep) -> bool:
+    """As the end of "setting it to zero gives" or "solving for $x$"."""
+    written = head(step.left)
+    is_alone = step.is_equation and written is not None and not written.arguments
+    return (
+        is_alone
+        and head(step.right) is None
+        and not is_constant(step.right)
+        and not mentions(step.left) <= mentions(step.right)
     )
 
 
@@ -125,7 +139,9 @@ def _of_continuation(step: WrittenStep) -> Role:
         is_set = (
             step.force in (*SUPPOSING, Force.REQUIRED, Force.CRITERION) or "stationary_point" in step.statement.cues
         )
-        return Role.EITHER if is_set else Role.CLAIM
+        first = chain.sides[0]
+        is_slope = is_derivative(first) or any(call.args[0].latex.endswith("'") for call in calls(first))
+        return Role.EITHER if is_set or (is_slope and step.right.text == "0") else Role.CLAIM
     return Role.EITHER if step.force in SUPPOSING and not step.is_equation else Role.CLAIM
 
 
@@ -202,15 +218,24 @@ def _specifies(environment: Environment, step: WrittenStep) -> bool:
         is_bound = any(head(side) or is_constant(side) or side.kind is Kind.LIST for side in (left, right))
         return is_bound and not step.statement.math.display and sign not in (r"\approx", r"\propto", r"\to")
     if is_moment(left) and not any(averaged(right)):
-        keys = [subject(item).key for item in averaged(left)]
-        is_open = all(key and not environment.definitions(key) for key in keys)
-        return is_open and not any(entry.in_force for key in keys for entry in _laws(environment, key))
+        return not _is_determined(environment, left)
     if is_probability(left):
         if any(entry.in_force for key in mentions(left) for entry in _laws(environment, key)) and not head(left):
             return False
         return not any(is_probability(part) for part in calls(right)) and not _has_been_equated(environment, left)
     written = head(left)
     return written is not None and bool(written.subscripts) and written.base in mentions(right)
+
+
+def _is_determined(environment: Environment, moment: Node) -> bool:
+    """Whether what has been said of its symbols bears on this moment, so that it is worked out and not supposed."""
+    operands = list(averaged(moment))
+    keys = frozenset().union(*map(mentions, operands))
+    said = {entry.name for key in keys for entry in environment.hypotheses(key) if entry.in_force}
+    is_plain = all((written := head(one)) is not None and not written.squared for one in operands)
+    deciding = {"law", "model", "noise", *(["variance"] * (not is_plain)), *(["independent"] * (len(operands) > 1))}
+    is_derived = any(key.startswith(r"\bar") or environment.definitions(key) for key in keys - INDEX_LETTERS)
+    return is_derived or not deciding.isdisjoint(said)
 
 
 def _outcomes(left: Node) -> list[Node]:

@@ -31,6 +31,7 @@ class Slice:
     unread: tuple[tuple[str, Unread], ...]  # each symbol, or none, with what was not understood about it
     undeclared: frozenset[str]  # its symbols that the text has said nothing about
     extent: Extent  # the narrowest that holds one of its hypotheses
+    overtaken: dict[int, str]  # by their places, the hypotheses that later words may have changed, with those words
 
 
 def slice_for(
@@ -90,7 +91,20 @@ def slice_for(
     undeclared = frozenset(
         key for key in letters(step.node) - _INDICES if not _is_introduced(environment, key, entries)
     )
-    return Slice(obligation, origins, unread, undeclared, _narrowest(environment, entries))
+    later = {len(inferred) + at: _later_words(environment, entry, remarks) for at, entry in enumerate(entries)}
+    overtaken = {place: words for place, words in later.items() if words}
+    return Slice(obligation, origins, unread, undeclared, _narrowest(environment, entries), overtaken)
+
+
+def _later_words(environment: Environment, hypothesis: Entry, remarks: list[tuple[str, Entry]]) -> str:
+    """As "replace $X$ by $2X$", said after the law of $X$ and shortly before the step."""
+    if not hypothesis.nodes or hypothesis.pinned or hypothesis.standing in LINES:
+        return ""
+    since = environment.extents.paragraph.level - 1
+    about = (remark for key, remark in remarks if not key or key in hypothesis.subjects)
+    later = (one for one in about if one.number > hypothesis.number and one.sentence is not hypothesis.sentence)
+    said = (one.content for one in later if one.paragraph.level >= since)
+    return next((one.words for one in said if isinstance(one, Unread) and one.restricts and not one.is_reason), "")
 
 
 def _is_of_every_member(entry: Entry) -> bool:
@@ -132,7 +146,7 @@ def _is_ruled_out(environment: Environment, entry: Entry) -> bool:
 
 def _is_introduced(environment: Environment, key: str, entries: list[Entry]) -> bool:
     """Whether the text, nearby, gives a symbol a type or a definition, or names it in a law or a moment."""
-    names = {*variants(key), key + "^{2}", key.partition("_")[0]}
+    names = {*variants(key), key + "^{2}", key.partition("_")[0]} - {key.swapcase()}
     said = [entry for name in names for entry in environment.entries(name)]
     said = [entry for entry in said if entry.in_force or (entry.is_notation and entry.is_current)]
     typed = any(
@@ -180,6 +194,7 @@ def _closed(environment: Environment, lines: list[Entry], step: Node, near: set[
     """A relation with a symbol that neither the step nor another relation has can serve only by its left side."""
     own = frozenset().union(*map(variants, near)) | INDEX_LETTERS | _INDICES
     nodes = {line: line.content.nodes[0] for line in lines if isinstance(line.content, Supposes)}
+    own |= {key for node in nodes.values() for key in letters(node) if _is_indexed(key, node)}
     keys = {
         line: {key for key in environment.through_definitions(letters(node)) if not environment.definitions(key)}
         for line, node in nodes.items()

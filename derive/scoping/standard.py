@@ -178,6 +178,18 @@ FORMULAS = (
 )
 
 
+_LAWS = {
+    **{"n": "normal", "bin": "binomial", "b": "binomial", "pois": "poisson", "exp": "exponential"},
+    **{"ber": "bernoulli", "bern": "bernoulli", "geom": "geometric"},
+}
+
+
+def law_named(relation: Node) -> str:
+    r"""The name, as `FORMULAS` has it, of the law in $X \sim N(0, 1)$."""
+    name = re.sub(r"\\(math\w+|operatorname|text)|\W", "", relation.args[-1].factors[0].core.text).lower()
+    return _LAWS.get(name, name)
+
+
 def names_for(step: Node, cues: frozenset[str]) -> frozenset[str]:
     """The names under which a step may be a standard formula."""
     suited = (one for one in FORMULAS if step.kind is Kind.RELATION and (not one.name or one.name in cues))

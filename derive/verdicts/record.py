@@ -16,13 +16,16 @@ class Record:
     may_be_given: bool = False  # its wording leaves open whether it is a claim
     is_concluded: bool = False  # "hence", an arrow, or a later line of a calculation
     continues: bool = False  # it is a later line of a calculation
+    is_displayed: bool = False
     is_equation: bool = True
     is_computation: bool = False  # it works out a moment, a derivative or a sum
     relates_probabilities: bool = False  # as an assumption of independence would
     relates_quantities: bool = False  # one side has a symbol that the other lacks, as a condition would
     gives_a_value: bool = False  # it opens with a symbol alone, which may be meant anew
     redefines: bool = False  # it gives a symbol a second closed form, which may be a variant of the first
+    is_recomputed: bool = False  # the same quantity was given another number before, so its inputs have changed
     doubt: str = ""  # what the text says of its symbols that was not understood
+    overtaken_by: str = ""  # words that came after a hypothesis that it uses, and were not understood
     doubt_is_general: bool = False  # those words are about no symbol in particular
     undeclared: tuple[str, ...] = ()  # its symbols that the text says nothing about
     is_loose: bool = False  # the words allow it to be inexact, or its logarithms or angles to be in other units
@@ -83,6 +86,7 @@ class Record:
             and (self.continues or not self.evidence.is_stronger)
             and not self.may_be_given
             and not self.redefines
+            and not self.is_recomputed
         )
 
     @property

@@ -77,12 +77,17 @@ def repeats_what_is_given(r: Record, e: Evidence) -> object:
 
 @rule(GIVEN)
 def restates_a_condition(r: Record, e: Evidence) -> object:
-    return r.is_a(Result.HOLDS) and r.may_be_given and (e.fragile or Standing.LAPSED in r.rests_on)
+    return r.is_a(Result.HOLDS) and r.may_be_given and (e.fragile or r.overtaken_by or Standing.LAPSED in r.rests_on)
 
 
 @rule(UNKNOWN, "it holds under a hypothesis of an earlier case or section, which has ended", Cause.HYPOTHESIS)
 def holds_under_an_ended_hypothesis(r: Record, e: Evidence) -> object:
     return r.is_a(Result.HOLDS) and Standing.LAPSED in r.rests_on
+
+
+@rule(UNKNOWN, "it holds under an earlier hypothesis, which “{r.overtaken_by}” may have changed", Cause.PROSE)
+def holds_unless_later_words_change_it(r: Record, e: Evidence) -> object:
+    return r.is_a(Result.HOLDS) and r.overtaken_by
 
 
 @rule(UNKNOWN, "{e.fragile}", Cause.PROSE)
@@ -281,7 +286,8 @@ def mended_where_all_is_understood(r: Record, e: Evidence) -> object:
 @rule(REFUTED)
 def fails_where_all_is_declared(r: Record, e: Evidence) -> object:
     may_be_known = e.arbitrary_functions or r.relates_probabilities or r.gives_a_value
-    return r.is_plain_identity and r.is_unexplained and e.gap is None and not r.undeclared and not may_be_known
+    is_asserted = r.is_concluded or (r.is_displayed and r.is_meant_as_identity)
+    return r.is_understood and is_asserted and r.is_unexplained and not (e.gap or r.undeclared or may_be_known)
 
 
 # Suspicions
@@ -290,7 +296,13 @@ def fails_where_all_is_declared(r: Record, e: Evidence) -> object:
 @rule(SUSPECT, "it fails as read, and one small edit mends it")
 def mended_by_a_sure_edit_but_in_doubt(r: Record, e: Evidence) -> object:
     is_claimed = r.is_computation or not r.may_be_given
-    return r.has_telling_repair and (r.is_equation or r.slip is Slip.DIRECTION) and e.gap is None and is_claimed
+    return (
+        r.has_telling_repair
+        and (r.is_equation or r.slip is Slip.DIRECTION)
+        and e.gap is None
+        and is_claimed
+        and not r.is_recomputed
+    )
 
 
 @rule(SUSPECT, "it fails as read, and one small edit mends it")

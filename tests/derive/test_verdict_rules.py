@@ -45,6 +45,7 @@ CASES = [
     ("repeats what is given", REPEATS, HOLDS),
     ("restates a condition", HOLDS | EITHER | on(Standing.LAPSED), on(Standing.STATED)),
     ("holds under an ended hypothesis", HOLDS | on(Standing.LAPSED), on(Standing.DISTANT)),
+    ("holds unless later words change it", HOLDS | {"overtaken_by": "double it"}, {"overtaken_by": ""}),
     ("holds under a doubtful guess", HOLDS | {"fragile": "only for numbers"}, {"fragile": ""}),
     ("holds", HOLDS, {"result": Result.UNDECIDED}),
     ("shapes mended by an edit", CLASH | TRANSPOSE | DOUBT, LETTER),
@@ -79,7 +80,7 @@ CASES = [
     ("missing assumption", {"missing": USUAL}, {"names_the_missing": True}),
     ("odd one out", ODD, ONE_SIDED),
     ("mended where all is understood", LETTER, on(Standing.DISTANT)),
-    ("fails where all is declared", {}, {"gives_a_value": True}),
+    ("fails where all is declared", {"is_concluded": True}, {"gives_a_value": True}),
     ("mended by a sure edit but in doubt", SIGN | on(Standing.POSSIBLE), EITHER),
     ("mended but in doubt", LETTER | DOUBT, {"relates_quantities": True}),
     ("odd one out but in doubt", ODD | DOUBT, {"arbitrary_functions": True}),
@@ -88,7 +89,7 @@ CASES = [
     ("fails at an edge", {"at_edge": True}, {"at_edge": False}),
     ("described in words", DOUBT, {"doubt": ""}),
     ("undefined symbol", ONE_SIDED, {"one_sided": ()}),
-    ("may be a condition", UNDECLARED, {"undeclared": ()}),
+    ("may be a condition", {}, {"is_concluded": True}),
 ]
 
 
