@@ -183,6 +183,7 @@ class Walk:
             return
         passage = self.environment.extents.find(Part.PASSAGE)
         is_theorem = passage is not None and passage.name == THEOREM
+        threads.set_to_zero(self.environment, statement)
         found = self.checker.check(statement, remembers=not is_theorem)
         if is_theorem and statement.force not in (Force.CASE, Force.MENTIONED):
             self.waiting += [len(self.rulings) + at for at, one in enumerate(found) if one.verdict is Verdict.UNKNOWN]

@@ -8,7 +8,7 @@ from derive.latex.reading import Kind, Node, relation
 from derive.results import HOLDS, Verdict
 from derive.scoping.environment import Environment, Origin
 from derive.scoping.extents import Part
-from derive.scoping.forms import EQUALITIES, is_unreadable
+from derive.scoping.forms import EQUALITIES, is_derivative, is_unreadable
 from derive.scoping.obligation import Standing
 from derive.scoping.steps import ParsedSentence, Statement
 
@@ -35,17 +35,21 @@ def label(environment: Environment, statement: Statement, verdicts: Sequence[Ver
         ]
 
 
+def set_to_zero(environment: Environment, statement: Statement) -> None:
+    """Where the words say so, the derivatives that were just worked out become conditions."""
+    if "stationary_point" not in environment.recent_cues or is_derivative(statement.chain.sides[0]):
+        return
+    extent = environment.extents.innermost(Part.SECTION, Part.PASSAGE, Part.CASE)
+    latest = {one[0].args[0]: one for one in environment.derivatives if one[2].in_force}
+    for derivative, origin, _ in list(latest.values())[-_MOST_DERIVATIVES:]:
+        vanishes = relation(derivative.args[1], "=", Node(Kind.NUMBER, "0"))
+        environment.add_line(vanishes, Standing.CONDITION, extent, origin)
+    environment.derivatives.clear()
+
+
 def recall(environment: Environment, parsed: ParsedSentence) -> None:
     """Bring to hand the lines that a sentence says it uses."""
     extents = environment.extents
-    if "stationary_point" in parsed.analysis.cues:
-        latest = {one[0].args[0]: one for one in environment.derivatives if one[2].in_force}
-        for derivative, origin, _ in list(latest.values())[-_MOST_DERIVATIVES:]:
-            vanishes = relation(derivative.args[1], "=", Node(Kind.NUMBER, "0"))
-            environment.add_line(
-                vanishes, Standing.CONDITION, extents.innermost(Part.SECTION, Part.PASSAGE, Part.CASE), origin
-            )
-        environment.derivatives.clear()
     passage = extents.find(Part.PASSAGE)
     for name in (citation.label for citation in parsed.sentence.citations):
         for node, standing, origin in environment.labelled.get(name, ()):
