@@ -122,7 +122,7 @@ class Algebra:
         opposite = sorted(negated(products), key=lambda one: one.number < 0)
         if bracket.op is not Op.ADD or opposite[0].number < 0 or bracket in self.authors:
             return None
-        if bracket.is_scalar and is_backwards(opposite, self.is_positive):
+        if bracket.is_scalar and self.is_positive(bracket):
             return None
         return self.spellings.setdefault((bracket.shape, signature(opposite)), written_sum(opposite, bracket.shape))
 

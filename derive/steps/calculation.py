@@ -10,7 +10,7 @@ from copy import copy
 from functools import partial
 
 from derive.steps import calculus, integrals, labels, laws, moments, processes, sums
-from derive.steps.products import length
+from derive.steps.products import signature
 from derive.steps.shortening import cleaned, shortened
 from derive.steps.worksheet import Calculation, Line, Rule, Worksheet, everywhere, is_unworked
 from derive.terms import Term
@@ -105,5 +105,7 @@ def calculated(sheet: Worksheet, start: Term) -> Calculation:
     slow = copy(sheet)
     slow.in_detail = True
     *lines, last = calculated(slow, start).lines or whole.lines
-    is_same = length(last.term) <= length(whole.result)
+    is_same = signature(sheet.plain.terms(last.term)) == signature(sheet.plain.terms(whole.result))
+    if not is_same and last.reason in ("factoring", "simplifying") and lines:
+        return Calculation(start, (*lines, last._replace(term=whole.result)))
     return Calculation(start, (*lines, last) if is_same else (*lines, last, Line(whole.result, "collecting terms")))
