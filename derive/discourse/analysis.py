@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from derive.discourse.assertions import SUPPOSING, Analysis, Force, Said, Turn, Withdraws
+from derive.discourse.assertions import SUPPOSING, Analysis, Force, Said, Turn, Unread, Withdraws
 from derive.discourse.chart import Chart
+from derive.discourse.circumstances import circumstances
 from derive.discourse.clauses import NEGATIONS, Clause, clauses_of, kinds_of
 from derive.discourse.cues import cues_of
 from derive.discourse.forces import give_forces
 from derive.discourse.grammar import GRAMMAR
 from derive.discourse.headings import heading_of
 from derive.discourse.reader import Reader
+from derive.discourse.relations import INDEPENDENT
 from derive.discourse.stances import mark_stances
 from derive.discourse.subjects import subject, subjects
 from derive.discourse.text import Math, Sentence
@@ -22,7 +24,7 @@ from derive.latex.reading import Formula, Kind, Node, mentions
 _DERIVATIVE = re.compile(r"\\partial|\\nabla|\\frac\s*\{\s*(\\mathrm\s*\{?\s*)?d|'\s*\(")
 _ORDERS = ("<", ">", r"\le", r"\ge", r"\ne")
 _HEAD = 6  # words
-_TELLING = (*TELLING, "turn", "wrong", "assumed")
+_TELLING = (*TELLING, "turn", "wrong", "assumed", "assumption", "unusual")
 _TURNS = (Turn.FURTHER, Turn.GENERAL, Turn.OTHER, Turn.EXAMPLE)  # the first that is signalled counts
 _ANNOUNCING = ("define", "suppose", "consider", "pick", "assuming", "if")
 
@@ -43,7 +45,8 @@ def analyse(
     if assumed and any(clause.cue in ("if", "iff") for clause in clauses):
         for clause in clauses:  # an implication supposes neither of its sides
             clause.force = Force.MENTIONED
-    turn = Turn.OTHER if opens in ("case", "example") else _turn(clauses)
+    is_case = opens in ("case", "example") or (sentence.is_item and any(map(_supposes, clauses[:1])))
+    turn = Turn.OTHER if is_case else _turn(clauses)
     asserted = [clause for clause in clauses if clause.is_asserted and clause.has("member")]
     limits = _steps((clause for clause in clauses if clause.cue == "for"), *_ORDERS)
     # An assumption is short, so the laws of its earlier sentences go along with the topic.
@@ -53,11 +56,17 @@ def analyse(
     )
     forces: list[tuple[Math, Force]] = []
     said: list[Said] = []
-    for clause in clauses:
-        said += [Said(found, force, len(forces)) for found, force in reader.read(clause)]
+    for place, clause in enumerate(clauses):
+        found = [
+            *reader.read(clause),
+            *(() if assumed else circumstances(clause, clauses[:place], clauses[place + 1 :])),
+        ]
+        said += [Said(assertion, force, len(forces)) for assertion, force in found]
         forces += [(token.math, _force(token, clause, assumed)) for token in clause.tokens if token.math]
     if turn is Turn.NONE and any(one.assertion == Withdraws(frozenset()) for one in said):
         turn = Turn.GENERAL
+    if any(map(_notes_independence, (formulas[math] for math in sentence.formulas))):
+        said.append(Said(Unread(frozenset(), "independence", is_reason=True), Force.CASE, 0))
     cues = cues_of(sentence) | reader.stray | _cues(clauses)
     following = tuple(one.node for one in reader.topic or reader.inherited)
     following += tuple(dict.fromkeys(laws.values())) if assumed else ()
@@ -68,6 +77,13 @@ def _steps(clauses: Iterable[Clause], *signs: str) -> list[Node]:
     """The relations with these signs."""
     chains = (chain for clause in clauses for token in clause.tokens if token.formula for chain in token.formula.chains)
     return [chain.step(place) for chain in chains for place, sign in enumerate(chain.signs) if sign.text in signs]
+
+
+def _notes_independence(parsed: Formula) -> bool:
+    r"""As "\overset{ind}{=}" and a trailing "(indep.)" do."""
+    notes = (sign.note for chain in parsed.chains for sign in chain.signs if sign.text == "=")
+    is_equation = any(sign.text == "=" for chain in parsed.chains for sign in chain.signs[:1])
+    return is_equation and any(map(INDEPENDENT.search, (*notes, *parsed.remarks)))
 
 
 def _laws(steps: Sequence[Node]) -> dict[str, Node]:
@@ -97,8 +113,9 @@ def _turn(clauses: Sequence[Clause]) -> Turn:
         changes = _changes(clause)
         head = clause.tokens[: _HEAD if changes else 2 if clause is clauses[0] else 0]
         found = tags_of([*clause.opening, *head], "turn")
-        names |= found if supposes or changes else found & {"general", "example"}
-    names |= {"example"} if "first" in names else set()
+        names |= found if supposes or changes else found & {"general", "example", "away"}
+    names |= {name for sign, name in (("first", "example"), ("away", "other")) if sign in names}
+    names |= {"other"} if clauses and clauses[0].opens_like("Hypothetical") else set()
     return next((turn for turn in _TURNS if turn.value in names), Turn.NONE)
 
 

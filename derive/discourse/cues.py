@@ -39,7 +39,8 @@ CUES = {
     "hartleys|dits|比特|以(2/10)为底|底数|常用对数",
     "degrees": "degree(s)|角度",
     # An equals sign may stand for an approximation.
-    "approximate": "approx(imate/imates/imately/imated/imating/imation/imations/)|roughly|(is/are/of/to) about|taylor|"
+    "approximate": "clt|central limit|delta method|poisson limit|rare events|eventually|中心极限|"
+    "approx(imate/imates/imately/imated/imating/imation/imations/)|roughly|(is/are/of/to) about|taylor|"
     "asymptotic(ally)|ignor(e/es/ed/ing)|neglect(s/ed/ing/)|negligible|dropping|discard(ing)|round(ed/ing)|"
     "to (first/second/leading) order|for (sufficiently/very/) (large/small)|in the limit|lineari(s/z)(e/ed/ing/ation)|"
     "近似|大约|约为|约等于|泰勒|渐近|忽略|略去|四舍五入|(充分/足够)(大/小)",
@@ -63,6 +64,8 @@ CUES = {
     "quiz": "which of (the following/these)|true or false|multiple choice|"
     "(select/choose/mark/circle) (all/the correct)|(spot/find) the (error/mistake/flaw)|what is wrong|"
     "(下列/以下)(哪/说法/等式/各式/选项)|判断(题/正误/对错)|选择题",
+    # What is supposed may be false.
+    "contradiction": "contradiction|absurd|反证|矛盾",
     "algorithm": "algorithm|pseudocode|repeat|until convergence|(go/return) to step|iterat(e/es/ion/ions/ively)|"
     "update(s)|initiali(s/z)(e/ation)|算法|迭代|更新|初始化",
     # A value may be reported from data or from software, and so follow from nothing in the text.

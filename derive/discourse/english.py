@@ -4,9 +4,10 @@
 _FORCES = {
     "cue:define": "let|define|(is/are/be/was) defined( as/ by/ to be/ through/ via/)|defined (as/by/to be)|put|"
     "denote by|we (denote/call/introduce/abbreviate)|(is/are) initiali(s/z)ed( as/ to/)",
-    "cue:suppose": "(usually/often/typically/commonly/generally) assume( that)|"
-    "it is (usually/often/typically/commonly) assumed that|it is reasonable to assume( that)|suppos(e/ed)( that)|"
-    "assum(e/es/ed)( that)|(it is/it will be) assumed that|"
+    "cue:suppose": "(we/you) are told( that)|the (problem/question) (states/says)( that)|it is given that|"
+    "(we/you) are given that|without (any/) loss of generality|wlog|"
+    "(usually/often/typically/commonly/generally) assume( that)|it is (usually/often/typically/commonly) assumed that|"
+    "it is reasonable to assume( that)|suppos(e/ed)( that)|assum(e/es/ed)( that)|(it is/it will be) assumed that|"
     "(it is/it will be) (natural/convenient/common/usual/standard/customary/enough) to assume( that)|"
     "under the (assumption/assumptions/hypothesis/condition) that|imagine( that)|we (posit/postulate)( that)|"
     "restrict (attention/ourselves) to",
@@ -29,8 +30,8 @@ _FORCES = {
     "using( that)|follows from|noting( that)|recalling( that)|although|though|even though|by definition|due to",
     "cue:state": "(note/notice/recall/remember/observe) that|we (know/note/notice/recall/observe) that|we know|"
     "it is (well/) known that|in fact|indeed|clearly|obviously|by assumption",
-    "cue:so": "and (get/obtain/find)|leaving|such that we (have/get)|then|so|so that|thus|hence|therefore|whence|"
-    "consequently|it follows( that)|as a result|"
+    "cue:so": "forces|entails|and (get/obtain/find)|leaving|such that we (have/get)|then|so|so that|thus|hence|"
+    "therefore|whence|consequently|it follows( that)|as a result|"
     "(this/which/that/) (implies/means that/shows/proves/gives/yields/leaves/leads to/results in)( that/ us/)|"
     "implying( that)|giving( us)|yielding|leading to|resulting in|imply( that)|give( us)|yield|lead to|"
     "(we/one/you/to/can) (get/gets/obtain/obtains/find/finds/see/sees/conclude/deduce/arrive at)( that)|"
@@ -122,9 +123,11 @@ _STANCES = {
     "turn:further": "in addition|additionally|further(more)|moreover|also|besides",
     "turn:example": "for (example/instance)|eg|as an (example/illustration)|(as/in) (a/the) special case|"
     "to illustrate|for concreteness",
-    "turn:first": "first",
+    "turn:first": "for (the moment/now/a moment/the time being)|first",
     "turn:other": "from now on|now|instead|otherwise|another|alternatively|conversely|on the other hand|"
     "(by/in) contrast|this time|next|second(ly)|a different|(second/other) (case/example)",
+    "turn:away": "(the/) (remaining/other/opposite) case|return(ing) to|(going/coming) back to|"
+    "under the (null/alternative)",
     "turn:general": "(arbitrary/general) (setting/model)|in general|(more/) generally|general case|in full generality",
     # Phrases that only look like one of the above.
     "word": "time dependent|false (positive/negative/discovery/discoveries/alarm)(s)|either of|naive bayes|"
@@ -198,6 +201,26 @@ _GRAMMAR = {
     "constraining": "vanish(es)|zero|equal|same|balanced|commute(s)|intercept|cancel(s) out",
     "fails": "fails",
     "forbids": "cannot|can't|never|(do/should/must) not|don't",
+    "under": "under",
+    "such": "such",
+    "occasion": "event",
+    "implies": "implies( that)|forces|entails|would (imply/mean/give)",
+    "causes": "gives( us)|yields|leads to|results in|leaves",
+    # Words that speak of the working, and not of the setting.
+    "working": "term(s)|form|notation|step(s)|side(s)|line(s)|equation(s)|expression(s)|algebra|moment(s)|sum(s)|"
+    "product|integral(s)|derivative(s)|gradient(s)|part(s)|words|summary|total|particular|short|detail|addition|turn|"
+    "theorem|lemma|rule|proof|definition|argument|result(s)|symbols|above|below|section|chapter|figure|reference|"
+    "(this/that/either/both/each/any) case(s)|numerator|denominator|entry|entries|components|matrix|likelihood|"
+    "density|posterior|loss|objective|estimator(s)|answer|solution|convenience|completeness|clarity|brevity|end|fact|"
+    "order to|"
+    "(differentiat/integrat/substitut/tak/solv/rearrang/combin/divid/squar/complet/comput/calculat/evaluat)(e/ing)|"
+    "(deriv/prov/writ/rewrit/compar/us/mov/examin/introduc/defin/summaris/summariz)(e/ing)|cancel|discuss|"
+    "(expand/simplify/multiply/add/subtract/apply/collect/factor)(ing)|"
+    "(insert/group/check/show/verify/look/recall/explain)(ing)|plug(ging)|put(ting)|summing|cancelling|see|find|"
+    "proceed|return|ready|time to",
+    # Conventions under which the usual algebra does not hold.
+    "unusual": "modulo|(finite/the) field (with/of)|broadcasting|vectors are rows|censored|"
+    "(never/not) (recorded/observed)|(observe/observed/recorded/record) only|in reality",
     "respectively": "respectively|resp",
     "dimensional": "dimensional|variate|dim|element|component",
     "distributed": "prior( distribution)|distributed|population( distribution)|distribution(s)|law",
@@ -364,7 +387,7 @@ _QUALITIES = {
     "abstract:positive": "positivity",
     "abstract:variance": "homos(k/c)edasticity|(equal/constant) variance(s)",
     # Words that tie a symbol to others, so that its role is not a mere name.
-    "statistic": "estimated|estimator(s)|sample|empirical",
+    "statistic": "(index/position) of the (largest/smallest/maximum/minimum)|estimated|estimator(s)|sample|empirical",
     "tie": "commuting|singular (value/values/vector/vectors)|normal vector(s)|unit normal|hessian|jacobian|"
     "gradient(s)|laplacian|optimal|optimum|(mini/maxi)mi(s/z)(er/ers/es/ing)|minimum|maximum|estimator(s)|"
     "estimate(s/d/)|unbiased|residual(s)|fitted|predicted|least squares|ols|ridge|lasso|posterior|conditional|"

@@ -92,6 +92,8 @@ class _Walk:
         if self.now.force is Force.STATED and clause.has("assumed") and not self.now.subordinate:
             self._take("suppose", inside=False)
         clause.force, clause.cue = self.now.force, self.now.cue
+        if clause.force is Force.STATED and not clause.cues and after and _is_antecedent(clause, before, after[0]):
+            clause.force = Force.CASE
         if self.to_solve and clause.has("relation") and not self.now.subordinate:
             clause.force, self.to_solve = Force.REQUIRED, False
         self.is_met |= clause.has("relation")
@@ -153,6 +155,14 @@ def _cues_of(clause: Clause, before: Clause | None, after: Sequence[Clause]) -> 
         "consider": "state" if clause.has("result") else "consider",  # "consider the identity"
     }
     return [changed.get(name, name) for name in clause.cues]
+
+
+def _is_antecedent(clause: Clause, before: Clause | None, following: Clause) -> bool:
+    """As in "$a = 0$ implies $ab = 0$", and in an item "$x < 0$: we get ..."."""
+    if "inline" not in clause.kinds or not clause.tokens[-1].is_a("relation"):
+        return False
+    is_label = before is None and len(clause.tokens) == 1 and clause.has("bound") and ":" in following.joints
+    return is_label or (following.opens_with("implies") and not following.joints)
 
 
 def _is_authors(clause: Clause, before: Clause) -> bool:

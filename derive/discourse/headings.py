@@ -21,10 +21,11 @@ HEADINGS = {
     "assumption": "assumption(s)|假设",
     "algorithm": "algorithm|算法",
     "case": "case|情形|情况",
+    "variant": "model|scenario|setting|模型",  # a case, if it has a number
 }
 _NUMBER = r"(?:(?:\d[\d.]*|[a-h]|[ivx]+|[一二三四五六七八九]) )"
 _TITLE = r"(?:\( [^()]* \) |of (?:\S+ ){1,3})?"
-_REST = re.compile(rf"{_NUMBER}*{_TITLE}(?:[.:。—] |$)|{_NUMBER}+{_TITLE}(?=let |suppose |assume |if |[㐀-鿿])")
+_REST = re.compile(rf"{_NUMBER}*{_TITLE}(?:[.:。—] |$)|{_NUMBER}+{_TITLE}(?=\( \$|let |suppose |assume |if |[㐀-鿿])")
 _LONGEST = 24  # atoms
 
 
@@ -39,6 +40,8 @@ def heading_of(atoms: Sequence[Atom]) -> tuple[str, int]:
         words = list(takewhile(lambda atom: not isinstance(atom, Math), atoms[end:_LONGEST])) if kinds else []
         text = "".join("1 " if isinstance(word, Citation) else f"{word} " for word in words)
         if kinds and (rest := _REST.match(text + "$" * (end + len(words) < len(atoms)))):
-            return next(iter(kinds)), end + rest[0].count(" ")
+            kind = next(iter(kinds))
+            if kind != "variant" or re.match(_NUMBER, text):
+                return kind.replace("variant", "case"), end + rest[0].count(" ")
         break
     return "", 0

@@ -147,6 +147,10 @@ class Reader:
             elif self._matters(found, said, clause):
                 is_new = clause.cue == "define" and said.article and clause.tree and not said.has_formula
                 yield from (Declares(one.key, introduces=True) for one in said.subjects if one.key and is_new)
+                others = keys_of(named_by([*said.unknown, *said.rest])) - keys if found.restricts else frozenset()
+                yield from (
+                    Depends(one.key, others) for one in said.subjects if one.key and others and said.is_predicate
+                )
                 yield replace(found, is_reason=clause.cue in ("since", "so"))
 
     def _matters(self, found: Unread, said: Description, clause: Clause) -> bool:

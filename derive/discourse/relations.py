@@ -33,7 +33,7 @@ from derive.latex.reading import (
 from derive.terms import ONE, Term, TermError, number
 
 MOMENTS = {"mean": r"\mathrm{E}\left(#1\right)", "variance": r"\mathrm{Var}\left(#1\right)"}
-_INDEPENDENT = re.compile(r"i\W*i\W*d|\bind|独立", re.IGNORECASE)
+INDEPENDENT = re.compile(r"i\W*i\W*d|\bind(?![iu]|ex)|独立", re.IGNORECASE)
 _APPROXIMATE = re.compile(r"approx|asy|^\W*(a|\\?cdot|\.)\W*$|H_|近似", re.IGNORECASE)
 _NOISE = re.compile(r"(?:\\(?:mathrm|operatorname|text)\{)?(WN|GWN|IID|iid|wn|NID|IN|i\.i\.d\.?)\}?")
 _FONT = re.compile(r"\\(?:mathbf|boldsymbol)\{(.*)\}")
@@ -149,7 +149,7 @@ def _law(chain: Chain, step: Node) -> Iterator[Assertion]:
             yield from (moment(one, name, value) for name, value in zip(MOMENTS, arguments, strict=True))
     if len(arguments) == 2 and (only_moments or re.search(r"N|Normal|Gauss", factors[0].latex)):
         yield from spread(arguments[1])
-    is_marked = bool(kinds - {"WN"}) or any(map(_INDEPENDENT.search, marks))
+    is_marked = bool(kinds - {"WN"}) or any(map(INDEPENDENT.search, marks))
     if given is None and not (only_moments and not is_marked):
         # "$X_1, \dots, X_n \sim F$" and a model's errors are nearly always meant to be independent.
         yield from (of_all([one], "independent", conventional=not is_marked) for one in listed if one.indices)

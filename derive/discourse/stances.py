@@ -120,7 +120,13 @@ def _runs_into(before: Clause, clause: Clause) -> bool:
     if clause.joints == {"and"}:
         return before.is_remark and not clause.cues  # "the product of the matrix $A$ and the matrix $B$ is ..."
     is_own = clause.opens_with("we") or any(name in _OWN for name in clause.cues[:1])
-    is_inverted = clause.opens_with("we") and not before.cues and before.is_remark and before.has("not", "modal")
+    is_inverted = (
+        clause.opens_with("we")
+        and not before.cues
+        and before.is_remark
+        and before.has("not", "modal")
+        and not before.has("drop")
+    )
     return clause.joints <= {":"} and (not is_own or is_inverted or "that" in before.tokens[-1].kinds)
 
 
@@ -132,7 +138,7 @@ def _stance(clause: Clause) -> set[str]:
     verb = max((place for place, token in enumerate(words) if token.is_a("is", "are", "link")), default=0)
     introduces = end - that <= _REACH or end == len(clause.tokens)
     governing = words[: that * introduces] + words[max(verb, end - _REACH + 1) :]
-    negated = any(token.is_a(*NEGATIONS) for token in governing)
+    negated = any(token.is_a(*NEGATIONS) and not token.is_a("drop") for token in governing)
     return ({"negated"} if negated else set()) | (kinds_of(words) & {"reported"})
 
 

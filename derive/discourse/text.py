@@ -42,6 +42,7 @@ Atom: TypeAlias = str | Math | Citation  # a string is a lower-case word, one Ch
 class Sentence:
     atoms: tuple[Atom, ...]
     opens_paragraph: bool = False
+    is_item: bool = False  # it opened with a label such as "(a)" or "(1)", which is not among its atoms
 
     @property
     def formulas(self) -> list[Math]:
@@ -73,6 +74,7 @@ _BARE_WORDS = re.compile(
     r"((?:(?<![\\\w{^_])(?:[A-Za-z]?[a-z]{2,}(?![\w(\[{])|[Bb]e|[Ii][sfn]|an|of|by|i\.i\.d\.|"
     r"(?<=\s)a(?=\s+(?!is\b|be\b|and\b)[\w\\]))(?!\w)|[㐀-鿿。，；、]|(?<=[a-z]{2})[,;]|(?<!\.)\.(?=\s|$)|[,;](?=\s+[A-Za-z][a-z]|\s*$))+)"
 )
+_LABEL = re.compile(r"\(?(?:[a-h]|[ivx]{1,4}|\d{1,2})\)")
 ENDS = frozenset(".!?。")
 _MARKS = {"×": "by", "-": "—", "--": "—", "---": "—"}
 _CARRYING_ON = frozenset([*",;:()其这式", "Where", "Here"])
@@ -106,21 +108,21 @@ def words_of(text: str) -> list[str]:
 def sentences(pieces: Iterable[Piece]) -> Iterator[Sentence]:
     """A sentence runs through a displayed formula, so it holds both the "Then" before and the "where" after."""
     atoms: list[Atom] = []
-    opens = True
+    opens, is_item = True, False
     pause: Break | None = None
     for item in _items(pieces):
         if isinstance(item, Break):
             pause = item if pause is not Break.PARAGRAPH else pause
             continue
         if atoms and (len(atoms) >= MAX_ATOMS or _starts_anew(atoms[-1], pause, item)):
-            yield Sentence(tuple(atoms), opens)
-            atoms, opens = [], pause is Break.PARAGRAPH and not _is_display(item)
-        if len(atoms) == 1 and isinstance(atoms[0], Citation) and not _is_lower(item) and item not in (",", "和", "与"):
-            atoms.clear()  # "(1) Let ..." numbers an item
+            yield Sentence(tuple(atoms), opens, is_item)
+            atoms, opens, is_item = [], pause is Break.PARAGRAPH and not _is_display(item), False
+        if 0 < len(atoms) <= 3 and _is_label(atoms, item):
+            atoms, is_item = [], True
         pause = None
         atoms.append(item.lower().replace("’", "'") if isinstance(item, str) else item)
     if atoms:
-        yield Sentence(tuple(atoms), opens)
+        yield Sentence(tuple(atoms), opens, is_item)
 
 
 def _items(pieces: Iterable[Piece]) -> Iterator[Atom | Break]:
@@ -136,6 +138,13 @@ def _items(pieces: Iterable[Piece]) -> Iterator[Atom | Break]:
             yield Citation(match[match.lastindex or 1])
             start = match.end()
         yield from words_of(text[start:])
+
+
+def _is_label(atoms: list[Atom], following: Atom) -> bool:
+    """Whether these only number an item, as in "(1) Let" and "b) Let", and not as in "(1) implies"."""
+    if len(atoms) == 1 and isinstance(atoms[0], Citation):
+        return not _is_lower(following) and following not in (",", "和", "与")
+    return atoms[-1] == ")" and following not in ENDS and bool(_LABEL.fullmatch("".join(map(str, atoms))))
 
 
 def _is_display(atom: Atom) -> bool:

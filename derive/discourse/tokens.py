@@ -3,8 +3,8 @@
 A token has every category that it could belong to, and the grammar chooses. Besides those of the tables:
 
     formulas   math; inline or display; one of symbol, member (of a set or a law), bound, equation; relation (the last
-               three); shape ($n \\times p$), range ($i = 1, \\dots, n$), index ($i$), tested ($H_0: ...$), applied
-               ($N(0, 1)$), call ($P(m)$), bracketed ($(0, 1)$)
+               three); shape ($n \\times p$), range ($i = 1, \\dots, n$), index ($i$), tested ($H_0: ...$),
+               tested_symbol ($H_0$), applied ($N(0, 1)$), call ($P(m)$), bracketed ($(0, 1)$)
     words      word (could be an unknown modifier or noun), plain (is no boundary), han (Chinese), plural, number, and
                some that sum up the tables': relational, density, vector, quality_word, passive
     either     count (could be a size), constant, boundary (a clause may end before it), loose (neither that nor a
@@ -240,6 +240,7 @@ def _of_formula(math: Math, parsed: Formula) -> dict[str, str]:
     elif parsed.chains and (left := parsed.chains[0].sides[0]).kind is not Kind.UNREADABLE:
         is_shape = any(factor.is_a(Kind.MARK, r"\times") for part in left.walk() for factor in part.factors)
         kinds += ["shape"] if is_shape else ["symbol", "applied" if is_law(left) else "count"]
+        kinds += ["tested_symbol"] * (left.kind is Kind.SUB and left.core.text == "H")
         kinds += ["constant"] * (not mentions(left))
         kinds += ["index"] * all(item.text in INDEX_LETTERS | {"n"} for item in left.items)
         kinds += ["call"] * (

@@ -156,6 +156,10 @@ def test_a_run_in_heading_is_told_from_a_sentence(text, kind):
     [
         ("Now suppose that $A$ is diagonal.", Turn.OTHER),
         ("Case 2: $a < 0$.", Turn.OTHER),
+        ("(b) Suppose that $A$ is diagonal.", Turn.OTHER),
+        ("（2）设 $A$ 为对角矩阵。", Turn.OTHER),
+        ("In the remaining case, $a = b$.", Turn.OTHER),
+        ("Under $H_1$, $a = b$.", Turn.OTHER),
         ("Correlated errors", Turn.OTHER),
         ("Suppose first that $A$ is diagonal.", Turn.EXAMPLE),
         ("Now assume in addition that $A$ is diagonal.", Turn.FURTHER),
@@ -240,6 +244,11 @@ def test_what_follows_a_condition_lasts_no_longer_than_it():
 def test_words_do_not_prove_the_formula_that_spells_them_out():
     found = analyses(r"The covariance of $X$ and $Y$ is zero: $$\mathrm{Cov}(X, Y) = 0.$$")[0].assertions
     assert {one.force for one in found if isinstance(one.assertion, Supposes)} == {Force.CONCLUDED}
+
+
+def test_a_reason_is_told_from_a_change_of_setting():
+    assert [one.is_reason for one in said("Since the mean is zero, $a = b$.", Unread)] == [True]
+    assert [one.is_reason for one in said("Among the survivors, $a = b$.", Unread)] == [False]
 
 
 def test_dependence_and_the_variable_of_a_proportion():
