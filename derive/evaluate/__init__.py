@@ -8,10 +8,13 @@ It shares the term language with the kernel and nothing else, so that each can t
 
 The layers, each of which imports only those before it:
 
-    values/      rationals, balls, matrices, power series, polynomials
-    chance/      laws, integrals, expectations, distributions
+    values/      rationals, balls, matrices, power series, polynomials, asymptotic expansions
+    chance/      laws, integrals, expectations, conditioning, distributions
     rules/       the meaning of each operator
     instances/   from hypotheses to values that satisfy them
+
+`screening` looks at a claim on pooled instances, `run` and `worst_case` search for a counterexample, and `trials` joins
+them.
 """
 
 from derive.evaluate.data import DataError, Outcomes, value

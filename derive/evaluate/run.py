@@ -85,6 +85,7 @@ class Run:
         self.large: dict[Term, bool] = {}  # for each size, whether the goal has held with it above 1
         self.passed: list[World] = []
         self.costly = is_bulky(self.symbols)  # an instance of the usual size takes too long
+        self.has_collapsed = False  # an equation was solved by making a whole matrix zero
         self.forced = False  # the hypotheses leave no choice
 
     def result(self) -> Trial:
@@ -157,33 +158,30 @@ class Run:
         """A goal that has held on drawn instances is tried where it is weakest."""
         if not self.passed or self.suspicion or not self.budget.shrinking:
             return None
-        plan = self.search.plan
-        worst, breadth = WorstCase(self.search, self.goal.conclusion, self.budget.steps), self.goal.breadth
+        worst, plan = WorstCase(self.search, self.goal.conclusion, self.budget.steps), self.search.plan
         try:
-            if not self.estimate and (
-                breadth > Breadth.IDENTITY or any(part.op in _SIGN_BLIND for part in parts_of(self.goal.conclusion))
-            ):
-                worst.reverse_signs(self.passed)
-            if (
-                (plan.has_loose_laws or plan.has_loose_start)
-                and not worst.in_style(Style.ENTANGLED, 3)
-                and plan.has_loose_laws
-            ):
-                self.suspicion = "it holds for independent variables, and could not be tried on dependent ones"
-            if self.estimate:
-                return None
-            if any(part.op in (Op.RANK, Op.PSEUDOINVERSE) for part in parts_of(self.goal.conclusion)):
-                worst.in_style(Style.SPARSE, 24)
-            if breadth > Breadth.IDENTITY:
-                worst.grow(self.passed[0])
-            if breadth is Breadth.REGION:
-                worst.in_style(Style.ZERO, 1)
-                worst.descend(self.passed)
+            is_tried = (plan.has_loose_laws or plan.has_loose_start) and worst.in_style(Style.ENTANGLED, 5)
+            if plan.has_loose_laws and not is_tried:
+                worst.suspicion = "it holds for independent variables, and could not be tried on dependent ones"
+            if not self.estimate:
+                self._at_extremes(worst)
         except Broken as broken:
             return self._judge(broken.world, special=True)
-        if worst.is_sinking:
-            self.suspicion = "it holds at every size tried, but by a margin that falls steadily as the size grows"
+        self.suspicion = worst.suspicion
         return None
+
+    def _at_extremes(self, worst: WorstCase) -> None:
+        breadth, ops = self.goal.breadth, {part.op for part in parts_of(self.goal.conclusion)}
+        if breadth > Breadth.IDENTITY or ops & _SIGN_BLIND:
+            worst.reverse_signs(self.passed)
+        if self.has_collapsed or ops & {Op.RANK, Op.PSEUDOINVERSE}:
+            worst.in_style(Style.SPARSE, 24)
+        if breadth > Breadth.IDENTITY:
+            worst.grow(self.passed[0])
+        if breadth is Breadth.REGION:
+            worst.in_style(Style.ZERO, 1)
+            worst.in_style(Style.WIDE, 4 if Op.DENSITY in ops else 0)  # the only style in which a density exceeds 1
+            worst.descend(self.passed)
 
     def _attempt(self, draws: Draws, *nudges: Term) -> Trial | None:
         METER.estimate = ""
@@ -203,6 +201,7 @@ class Run:
         conclusion = self.goal.conclusion
         self.found += 1
         collapsed = self.search.solver.collapsed and not any(map(is_null, conclusion.args))
+        self.has_collapsed |= self.search.solver.collapsed
         special = special or world.draws.style is Style.EDGE or collapsed or world.is_lean
         try:
             truth = world.frame.truth(conclusion)

@@ -22,6 +22,7 @@ from derive.evaluate.outcome import Effort, Outcome, Trial
 from derive.evaluate.rules import probability
 from derive.evaluate.run import BUDGETS, Run, misses_the_event
 from derive.evaluate.stated_sizes import for_any_size
+from derive.evaluate.structure import ORDERS
 from derive.evaluate.values.arithmetic import entries
 from derive.evaluate.values.limits import METER, PRECISION, EvaluationError, Exhausted, Rejected, Undecided, Undefined
 from derive.evaluate.values.truth import FALSE, UNLIKELY, Truth
@@ -84,6 +85,8 @@ def _screened(hypotheses: tuple[Term, ...], goal: Goal) -> Trial:
         if truth is FALSE and not estimate:
             evidence = partial(_evidence, hypotheses, goal, instance)
             return Trial(Outcome.REFUTED, held, evidence, "an instance satisfies the hypotheses and breaks it")
+        if truth is UNLIKELY and not estimate and goal.conclusion.op in ORDERS and instance.is_evident:
+            continue  # the sides agree to every digit, as saturated probabilities do
         if truth is not None and truth < 0:
             return Trial(Outcome.UNDECIDED, held, reason="it seems to fail, but not for certain", seems_false=True)
         held, simulated = held + (truth is not None), simulated or bool(estimate)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from functools import lru_cache
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from derive.evaluate.structure import literal, parts_of
 from derive.terms import Claim, Domain, Op, Term, TermError, all_of, declare, fresh, make, size
@@ -18,13 +18,12 @@ _LARGE, _BULKY = 9, 300  # a size, and a number of entries
 
 
 def is_bulky(symbols: Iterable[Term]) -> bool:
-    return any(
-        (literal(s.shape[0]) or 3) * (literal(s.shape[1]) or 3) > _BULKY * (3 if _is_vector(s) else 1) for s in symbols
-    )
-
-
-def _is_vector(symbol: Term) -> bool:
-    return 1 in map(literal, symbol.shape)
+    """Whether a stated shape has too many entries to draw. Each entry of a random one may depend on all the others."""
+    for symbol in symbols:
+        rows, columns = (literal(length) or 3 for length in symbol.shape)
+        if rows * columns > (12 if symbol.is_random else 3 * _BULKY if 1 in (rows, columns) else _BULKY):
+            return True
+    return False
 
 
 def _lengths(term: Term) -> Sequence[Term]:
@@ -55,6 +54,10 @@ def for_any_size(claim: Claim) -> Claim | None:
         table |= {Fraction(1, count): 1 / m, Fraction(1, count - 1): 1 / (m - 1), count**2: m * m, 2 * count: 2 * m}
         table |= {Fraction(count, 2): m / 2} if count > 20 else {}
         table |= {count - 2: m - 2, count - 1: m - 1, count + 1: m + 1}
+    for (small, m), (large, n) in combinations(symbols.items(), 2):
+        table |= {large - small - 1: n - m - 1, large - small: n - m, large + small: n + m, large * small: n * m}
+        table |= {Fraction(1, large - small): 1 / (n - m)}
+    table = {value: term for value, term in table.items() if max(value.numerator, value.denominator) > 4}
     table |= symbols.items()
     done: dict[Term, Term] = {}
 

@@ -35,6 +35,11 @@ def trial(claim: Claim, *, effort: Effort = Effort.NORMAL, seed: int = 0) -> Tri
     screened = screen(claim)
     if screened.outcome is Outcome.REFUTED:
         return screened
+    found = _at_some_size(claim, effort, seed)
+    return screened if screened.seems_false and found.outcome is Outcome.HELD else found
+
+
+def _at_some_size(claim: Claim, effort: Effort, seed: int) -> Trial:
     if (general := for_any_size(claim)) is None:
         return _tried(claim, BUDGETS[effort], seed, {})
     widely = _tried(general, BUDGETS[effort], seed, {})

@@ -69,15 +69,17 @@ class WorstCase:
 
     def __init__(self, search: Search, conclusion: Term, steps: int) -> None:
         self.search, self.conclusion, self.steps = search, conclusion, steps
-        self.is_sinking = False  # at the largest size that could be afforded, the margin was still falling steadily
+        self.suspicion = ""  # why it is not to be trusted, though no counterexample was found
 
     def probe(self, draws: Draws, tries: int = 1) -> Probe | None:
         METER.estimate = ""
         try:
             if (world := self.search.complete(draws, tries)) is None:
                 return None
-            if (truth := world.frame.truth(self.conclusion)) is FALSE or (truth < 0 and METER.estimate):
+            if (truth := world.frame.truth(self.conclusion)) is FALSE and not METER.estimate:
                 raise Broken(world)
+            if truth < 0 and METER.estimate:
+                self.suspicion = f"it seems to fail, but only by {METER.estimate}, which cannot refute it"
             return Probe(world, margin_of(world.frame, self.conclusion))
         except Exhausted:
             raise
@@ -115,23 +117,27 @@ class WorstCase:
         with suppress(Exhausted), METER.allow(32 * self.steps):
             for count in (fmpq(4 << k) for k in range(40)):
                 draws = replace(world.draws, values=kept | dict.fromkeys(keys, count), styles={}, style=style)
-                with METER.allow(32 * self.steps if falling else self.steps // 2):
+                with METER.allow(32 * self.steps if falling else 2 * self.steps if count <= 8 else self.steps // 2):
                     found = self.probe(replace(draws, frozen=False, salt=0))
                 if found is not None and found.margin is not None and found.world.draws.values[keys[0]] == count:
                     for trend, margin in zip(trends, found.margin, strict=True):
                         trend.append(margin)
                 falling = style is not Style.ORDINARY and any(map(_may_reach_zero, trends))
                 if not falling and (
-                    count >= (16 if style is Style.ORDINARY else 128) or METER.used - start > self.steps // 4
+                    count >= (16 if style is Style.ORDINARY else 128)
+                    or (count >= 8 and METER.used - start > self.steps // 4)
                 ):
                     return
         drops = [a - b for a, b in pairwise(trends[0][-5:])]
-        self.is_sinking |= falling and len(drops) == 4 and all(0 < 0.95 * a < b for a, b in pairwise(drops))
+        if falling and len(drops) == 4 and all(0 < 0.95 * a < b for a, b in pairwise(drops)):
+            self.suspicion = "it holds at every size tried, but by a margin that falls steadily as the size grows"
 
     def in_style(self, style: Style, count: int) -> bool:
         """Whether any such instance could be worked out."""
-        tried = []
+        tried, start = [], METER.used
         for sizes in islice(cycle(((3, 2), (2, 3), (2, 2))), count):
+            if METER.used - start > 8 * self.steps and any(tried):
+                break
             with suppress(Exhausted), METER.allow(8 * self.steps):
                 tried.append(self.probe(Draws(self.search.generator, style, sizes), 4))
         return any(tried)

@@ -310,3 +310,14 @@ equation(
 equation("after an identity", exp(a + b), None, exp(a) + exp(b), eq(exp(a - b), exp(a) / exp(b)))
 double = tm.total(j, 0, INFINITY, tm.total(k, 0, INFINITY, a**j * a**k * tm.cov(es[t - j], es[t + h - k])))
 equation("double sum", double, s**2 * a**h / (1 - a**2), None, tm.white_noise(t, s**2, es[t]), abs(a) < 1, h >= 0)
+equation(
+    "probit", E(tm.normal_cdf(X)), *[tm.normal_cdf(mu / sqrt(v + a)) for v in (1, 0)], has(Op.NORMAL, mu, a), a > 0
+)
+equation("larger of two", E(tm.maximum(X, Y)), 1 / sqrt(PI), 1 / sqrt(2 * PI), *bells[:2], in_pairs[0])
+equation("quadrant", P((X > 0) & (Y > 0)), None, tm.number("0.25"), *bells[:2], eq(tm.cov(X, Y), 0))
+lives = (tm.forall(i, has(Op.EXPONENTIAL, a, of=Xs[i])), tm.mutually_independent(i, 1, n, Xs[i]))
+equation("longest life", P(tm.largest(i, 1, n, Xs[i]) <= c), (1 - exp(-a * c)) ** n, 1 - exp(-n * a * c), *lives, c > 0)
+equation("biased rate", E(1 / tm.total(i, 1, n, Xs[i])), a / (n - 1), a / n, *lives, n > 1)
+equation("independent of each", E(X * Y * Z), None, E(X) * E(Y * Z), *in_pairs[:2])
+equation("given anything", mean_given(Y, X), None, mu, has(Op.NORMAL, mu, 1, of=Y))
+equation("given anything positive", mean_given(Y, X), None, 1 / a, has(Op.EXPONENTIAL, a, of=Y), X > 0)

@@ -27,6 +27,8 @@ big, z = square("B", 784), tm.vector("z", 100)
 w, m = tm.vector("w", 100, random=True), tm.vector("m", 100)
 design, response = tm.matrix("D", 784, 10), tm.vector("r", 784)
 fit = tm.inv(design.T * design) * design.T * response
+residual_maker = tm.identity(784) - design * tm.inv(design.T * design) * design.T
+B, Z, rho = tm.matrix("B", n, n), tm.scalar("Z", random=True), number("0.6")
 sample = (
     tm.for_each(i, 1, 100, eq(tm.var(Xs[i]), sigma**2)),
     tm.mutually_independent(i, 1, 100, Xs[i]),
@@ -49,6 +51,7 @@ RIGHT = {
     "second moment 100": Claim(eq(E(w * w.T), U + m * m.T), (eq(E(w), m), eq(tm.var(w), U))),
     "trace 784": Claim(eq(tm.tr(big * big.T + tm.identity(784)), tm.norm(big) ** 2 + 784)),
     "residual 784": Claim(eq(design.T * (response - design * fit), tm.zeros(10))),
+    "degrees of freedom 784": Claim(eq(tm.tr(residual_maker), 774)),
     "norms 100": Claim(tm.norm1(z) <= 10 * tm.norm(z)),
     "mean of 100": Claim(eq(tm.var(tm.total(i, 1, 100, Xs[i]) / 100), number("0.01") * sigma**2), sample),
 }
@@ -67,6 +70,12 @@ WRONG = {
     "three sigma": Claim(P(abs(X - mu) >= 3 * sigma) <= number("0.003"), spread),
     "five sigma": Claim(P(abs(X - mu) >= 5 * sigma) <= number("0.01"), spread),
     "half of chebyshev": Claim(P(X - mu >= a * sigma) <= 1 / (2 * a**2), (*spread, a > 0)),
+    "mostly above the mean": Claim(P(X > E(X)) <= number("0.95")),
+    "rarely large": Claim(5 * E(abs(X)) >= tm.sqrt(E(X**2))),
+    "correlation is transitive": Claim(tm.corr(X, Z) >= 0, (eq(tm.corr(X, Y), rho), eq(tm.corr(Y, Z), rho))),
+    "zero product": Claim(eq(B * A, tm.zeros(n, n)), (eq(A * B, tm.zeros(n, n)),)),
+    "bounded entries": Claim(tm.norm(x) <= 5, (tm.for_each(i, 1, n, abs(x[i]) <= 1),)),
+    "degrees of freedom 784": Claim(eq(tm.tr(residual_maker), 784)),
     "kurtosis": Claim(E((X - mu) ** 4) <= 30 * sigma**4, spread),
     "uncorrelated squares": Claim(eq(E(X**2 * Y**2), 1), uncorrelated),
     "uncorrelated sum": Claim(tm.distributed(X + Y, tm.normal(0, 2)), uncorrelated),

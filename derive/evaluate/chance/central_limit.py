@@ -7,13 +7,25 @@ arithmetic.
 
 from __future__ import annotations
 
+from collections.abc import Callable
+
 from derive.evaluate.chance.expectation import covariance, mean
-from derive.evaluate.chance.laws import Normal
+from derive.evaluate.chance.laws import Law, Normal, Poisson
 from derive.evaluate.chance.sources import Filtered, Source, delayed, stream_of, weights_of
 from derive.evaluate.values.arithmetic import HALF, comparison, multiply, subtract, total
-from derive.evaluate.values.expansions import VANISHING, Expansion, power, summed
+from derive.evaluate.values.expansions import VANISHING, Expansion, constant, power, summed
 from derive.evaluate.values.limits import Undecided, Undefined
 from derive.evaluate.values.polynomial import ONE, ZERO, Monomial, Polynomial, Scalar, from_terms, roots_of, terms_of
+
+_MOMENTS: dict[
+    str, Callable[[Expansion, Expansion], tuple[Expansion, Expansion]]
+] = {  # of the first and last parameter
+    "binomial": lambda n, p: (n.times(p), n.times(p).times(constant(ONE).minus(p))),
+    "poisson": lambda rate, _: (rate, rate),
+    "chi_square": lambda n, _: (n, n.plus(n)),
+    "gamma_law": lambda n, rate: (n.times(power(rate, -ONE)), n.times(power(rate, -2 * ONE))),
+    "student": lambda *_: (Expansion(), constant(ONE)),
+}
 
 
 def _long_run_covariance(first: Scalar, second: Scalar) -> Scalar:
@@ -38,6 +50,23 @@ class CentralLimit:
             tuple[Scalar, Scalar, Scalar]
         ] = []  # terms uncorrelated in the long run, their variances and Z
 
+        self.limits: list[Scalar] = []  # the variables that stand for limits in law
+
+    def _limit(self, law: Law) -> Scalar:
+        self.limits.append(Source(law).polynomial)
+        return self.limits[-1]
+
+    def with_law(self, name: str, parameters: list[Expansion]) -> Expansion | None:
+        """A variable whose law is that of a sum of ever more terms, or is t with ever more degrees of freedom."""
+        first, last, slow = parameters[0], parameters[-1], Expansion((), VANISHING)
+        if not first.is_large or name not in _MOMENTS:
+            return None
+        centre, variance = _MOMENTS[name](first, last)
+        if name == "binomial" and not variance.is_large:  # the law of rare events
+            rate = centre.parts()[1]
+            return None if centre.is_large or not rate > 0 else constant(self._limit(Poisson(rate))).plus(slow)
+        return centre.plus(power(variance, HALF).times(constant(self._limit(Normal(ZERO, ONE))).plus(slow)))
+
     def _fluctuation(self, term: Scalar) -> Scalar:
         parts = []
         for other, variance, gaussian in self.basis:
@@ -45,7 +74,7 @@ class CentralLimit:
             parts.append(multiply(share, gaussian))
             term = subtract(term, multiply(share, other))
         if comparison(variance := _long_run_covariance(term, term), ZERO):
-            self.basis.append((term, variance, Source(Normal(ZERO, variance)).polynomial))
+            self.basis.append((term, variance, self._limit(Normal(ZERO, variance))))
             parts.append(self.basis[-1][2])
         return total(parts)
 

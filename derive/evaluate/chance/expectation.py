@@ -46,7 +46,7 @@ from derive.evaluate.values.arithmetic import (
     total,
     transpose,
 )
-from derive.evaluate.values.functions import divide, exp, floor, log
+from derive.evaluate.values.functions import divide, exp, floor, log, step
 from derive.evaluate.values.limits import METER, Exhausted, Undecided
 from derive.evaluate.values.polynomial import (
     ONE,
@@ -210,7 +210,7 @@ def _leaves(value: Scalar) -> Iterator[Atom]:
 
 
 def _exact_mean(value: Polynomial, roots: frozenset[Atom]) -> Scalar:
-    if len(roots) == 1 and any(type(a) is Applied and a.name != "exp" for a in value.atoms):
+    if len(roots) == 1 and any(type(a) is Applied and a.name not in ("exp", "normal_cdf") for a in value.atoms):
         return mean_over(value, *roots)
     known: dict[Monomial, Scalar] = {}
     parts = []
@@ -253,6 +253,8 @@ def _mean_of_group(group: Monomial) -> Scalar:
                 raise
     if len(group) == 1 and len(roots) > 1 and (parts := _split_logarithm(functions[0])) is not None:
         return mean(parts)
+    if (rewritten := _with_one_switch(group)) is not None:
+        return mean(rewritten)
     if (extreme := _extreme_of_uniforms(group)) is not None:
         return extreme
     if len(roots) == 1 and type(min(roots)) is Source:
@@ -280,6 +282,20 @@ def _split_logarithm(atom: Applied) -> Scalar | None:
         return None
     side = sign(mean(own))
     return add(log(multiply(fmpq(side), own)), log(multiply(fmpq(side), other))) if side else None
+
+
+def _with_one_switch(group: Monomial) -> Scalar | None:
+    """Of Gaussian forms, max(a, b) is b + (a - b) 1(a > b), and Phi(a) has the mean of 1(a > Z) for a new Z."""
+    atom, *others = [atom for atom in group if type(atom) is Applied]
+    if others or not all(map(is_gaussian_form, atom.arguments)):
+        return None
+    rest = from_terms({tuple(other for other in group if other is not atom): ONE})
+    if atom.name == "normal_cdf":
+        return rest * step(atom.arguments[0] - Source(Normal(ZERO, ONE)).polynomial)
+    if atom.name == "max" and len(atom.arguments) == 2:
+        a, b = atom.arguments
+        return multiply(rest, add(b, multiply(subtract(a, b), step(subtract(a, b)))))
+    return None
 
 
 def _exponent(atom: Applied) -> Scalar | None:
@@ -328,9 +344,9 @@ def _by_sum_and_share(value: Polynomial, roots: frozenset[Atom]) -> Scalar | Non
     """Two gamma variables of one rate are their sum times a beta share that is independent of it, and the rest."""
     pair = [root for root in sorted(roots) if type(root) is Source and isinstance(root.law, Gamma)]
     powers = [atom.arguments[0] for atom in value.atoms if type(atom) is Applied and atom.name in ("power", "log")]
-    if len(pair) != 2 or len(roots) > 2 or not any(roots_of([base]) == roots for base in powers):
+    if len(pair) < 2 or len(roots) > len(pair) or not any(roots_of([base]) == roots for base in powers):
         return None
-    (a, rate), (b, other) = (source.law.parameters for source in pair)
+    (a, rate), (b, other) = (source.law.parameters for source in pair[:2])
     if not is_same(rate, other):
         return None
     whole, share = Source(Gamma(a + b, rate)).polynomial, Source(Beta(a, b)).polynomial

@@ -53,8 +53,10 @@ class Space:
         self.uses = [use for use in world.plan.uses if use.space == name]
         self.variable = next((use.variable for use in self.uses if use.variable is not None), None)
         self.listed = self._listed()
-        few = 2 if len({use.space for use in world.plan.uses}) > 3 else 3
-        self.size = len(self.listed) or few
+        names = sorted({use.space for use in world.plan.uses})
+        place = (names.index(name) + self.site.choice("size", 2)) if len(names) == 1 else names.index(name)
+        is_crowded = len(names) > 3 and any(use.joint is not None for use in self.uses)
+        self.size = len(self.listed) or (2 + (place == 0) if is_crowded else (3, 2, 4, 5)[place % 4])
         self.is_counted = (
             bool(self.listed) or any(use.counts for use in self.uses) or world.draws.style is not Style.WIDE
         )
@@ -92,7 +94,7 @@ class Space:
 
     @cached_property
     def weights(self) -> list[Scalar]:
-        return [ONE if self.is_counted else self.site.positive(("weight", k)) for k in range(self.size)]
+        return [ONE if self.is_counted else self.site.positive(("weight", k)) / 100 for k in range(self.size)]
 
     def point(self, value: Value) -> Point:
         digits = _digits(value)

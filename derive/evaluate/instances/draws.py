@@ -176,9 +176,13 @@ class Draws:
         else:
             value = self._unbounded(style, key.symbol.is_scalar)
         for candidate in (value, -value):
-            if bounds.admit(candidate) and (style in (Style.EDGE, Style.ZERO) or candidate not in (low, high)):
+            if bounds.admit(candidate) and (
+                style in (Style.EDGE, Style.ZERO, Style.LEVEL, Style.DIAGONAL) or candidate not in (low, high)
+            ):
                 return candidate
         if low is not None and high is not None:
+            if style is Style.LEVEL:
+                return high - (high - low) / 16
             if style is Style.GENERIC:
                 return low + (high - low) * fmpq(generator.randint(2, 21), 23)
             parts = generator.choice((50, 20) if style in (Style.WIDE, Style.EDGE) else (3, 4, 5, 6, 7, 8, 10))

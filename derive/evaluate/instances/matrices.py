@@ -87,11 +87,13 @@ def structured(site: Site) -> Value:
 
 
 def lean(site: Site) -> Value:
-    """A drawn corner, continued by ones along the diagonal, which wraps round if the matrix is not square."""
+    """A drawn corner, continued by ones along the diagonal, which wraps round if nothing more is asked of the
+    matrix.
+    """
     rows, columns = site.rows, site.columns
     site.rows, site.columns = min(rows, CORE), min(columns, CORE)
     corner, result, short = structured(site), fmpq_mat(rows, columns), min(rows, columns)
-    for k in range(max(rows, columns)):
+    for k in range(short if site.plan.recipes[site.symbol] else max(rows, columns)):
         result[(k, k % short) if rows >= columns else (k % short, k)] = 1
     for i in range(site.rows):
         for j in range(site.columns):

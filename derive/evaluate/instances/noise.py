@@ -17,10 +17,12 @@ from derive.evaluate.values.arithmetic import (
     dot,
     is_zero,
     midpoint,
+    multiply,
     product,
+    sign,
     subtract,
 )
-from derive.evaluate.values.functions import divide, sqrt, step
+from derive.evaluate.values.functions import divide, sqrt, square, step
 from derive.evaluate.values.limits import Rejected
 from derive.evaluate.values.linear import solve
 from derive.evaluate.values.polynomial import ONE, ZERO, Scalar
@@ -81,3 +83,31 @@ def corrected(part: Scalar, asked: list[tuple[Scalar, Scalar]]) -> Scalar:
     if weights is None:
         raise Rejected
     return add(part, dot(weights, [subtract(value, mean(value)) for value in values]))
+
+
+def random_sign(bias: Scalar) -> Finite:
+    return Finite([(ONE, (1 + bias) / 2), (-ONE, (1 - bias) / 2)])
+
+
+def flipped_when_small(normal: Scalar, variance: Scalar, correlation: Scalar) -> Scalar:
+    """A centred normal variable, negated within one deviation of 0, and beyond that often enough for this
+    correlation.
+    """
+    is_far = step(square(normal) - variance)
+    share = mean(is_far * square(normal)) / variance
+    return normal * (is_far * Source(random_sign((correlation + 1 - share) / share)).polynomial - (1 - is_far))
+
+
+def within(part: Scalar, asked: list[tuple[Scalar, Scalar]], variance: Scalar) -> Scalar:
+    """Corrected, and scaled down if need be to a little less than this variance."""
+    linked = corrected(part, asked)
+    if sign(subtract(variance, covariance(linked, linked))) >= 0:
+        return linked
+    least = corrected(ZERO, asked)
+    free, room = subtract(linked, least), subtract(variance, covariance(least, least))
+    if sign(room) < 0:
+        raise Rejected
+    most, scale = room / covariance(free, free), ONE
+    while sign(room) and not scale * scale < most:
+        scale *= fmpq(3, 4) if scale * scale < 2 * most else HALF
+    return add(least, multiply(scale if sign(room) else ZERO, free))

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
-from itertools import combinations
 from typing import Any, NamedTuple
 
 from derive.evaluate.instances.facts import Cell, Fact, Pattern
@@ -149,21 +148,25 @@ class Plan:
         return [recipe for role in roles for recipe in found.get(role, ())]
 
     @property
+    def named(self) -> list[Term]:
+        """The random scalars that have a named law."""
+        scalars = [symbol for symbol in self.symbols if symbol.is_random and symbol.shape == SCALAR]
+        return [symbol for symbol in scalars if Trait.GAUSSIAN in self.traits[symbol] or self.of(symbol, Role.LAW)]
+
+    @property
     def has_loose_laws(self) -> bool:
-        """Whether laws or ranges are given with no independence, or with independence only in pairs."""
-        named = [
-            s
-            for s in self.symbols
-            if s.shape == SCALAR
-            and s.is_random
-            and (Trait.GAUSSIAN in self.traits[s] or self.of(s, Role.LAW, Role.BOUND, Role.CHOICE))
-        ]
+        """Whether ordinary instances make independent what is not said to be, or is said to be only in pairs."""
         if self.twins or len(self.pairwise) > 2 or any(one is other for one, other in self.pairwise):
             return True
-        tight = {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY}
-        return any(s.data.arity and not self.traits[s] & tight for s in named) or not self.apart.issuperset(
-            combinations(named, 2)
-        )
+        scalars = [s for s in self.symbols if s.is_random and s.shape == SCALAR and self.is_free(s)]
+        rigid = [s for s in scalars if s in self.named or self.of(s, Role.BOUND, Role.CHOICE)]
+        if any(
+            s.data.arity and not self.traits[s] & {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY}
+            for s in rigid
+        ):
+            return True
+        others = [s for s in scalars if not s.data.arity] if self.compact else []
+        return any(a is not b and (a, b) not in self.apart for a in rigid for b in (*rigid, *others))
 
     @property
     def has_loose_start(self) -> bool:

@@ -24,7 +24,16 @@ from derive.evaluate.chance.sources import Source, Stream, is_gaussian_form, str
 from derive.evaluate.instances.conditioned import conditioned
 from derive.evaluate.instances.draws import Bounds, Kind, Style
 from derive.evaluate.instances.facts import Cell
-from derive.evaluate.instances.noise import at_first_outcome, being_large, corrected, finite_noise, leaning
+from derive.evaluate.instances.noise import (
+    at_first_outcome,
+    being_large,
+    corrected,
+    finite_noise,
+    flipped_when_small,
+    leaning,
+    random_sign,
+    within,
+)
 from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
 from derive.evaluate.instances.site import CORE, Position, Site
 from derive.evaluate.rules import Frame
@@ -46,7 +55,7 @@ from derive.evaluate.values.arithmetic import (
     tabulate,
     total,
 )
-from derive.evaluate.values.functions import absolute, sqrt, square
+from derive.evaluate.values.functions import absolute, divide, sqrt, square
 from derive.evaluate.values.limits import METER, Rejected
 from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Polynomial, Scalar, roots_of
 from derive.evaluate.values.sequences import Filter
@@ -75,7 +84,7 @@ class Population:
         self.shared: dict[Hashable, Source] = {}  # sources common to all the members of a family
         self.users: dict[Atom, set[Term]] = {}
         self.events: list[Scalar] = []
-        self.signs: list[tuple[Term, Scalar]] = []  # that no product has been taken of
+        self.signs: list[Scalar] = []  # that no product has been taken of
         self.by_law: dict[Term, Value] = {}  # the first quantity that was given each random law
 
     def event(self, site: Site) -> Scalar:
@@ -96,7 +105,7 @@ class Population:
         atoms = range(1 << len(events))
         if "atoms" not in self.shared:
             weights = [site.positive(("atom", k)) for k in atoms]
-            self.shared["atoms"] = Source(Finite([(fmpq(k), weights[k] / sum(weights)) for k in atoms]))
+            self.shared["atoms"] = Source(Finite([(fmpq(k), divide(weights[k], sum(weights))) for k in atoms]))
         return with_values(self.shared["atoms"], [fmpq(k >> events.index(site.symbol) & 1) for k in atoms])
 
     def start(self, site: Site) -> Value:
@@ -297,11 +306,11 @@ class _Member:
     def _signed(self, law: AnyLaw | None) -> Scalar | None:
         """Two random signs and their product are independent in pairs. Each variable leans on one."""
         signs = self.population.signs
-        if len(signs) == 2 and all((self.symbol, other) in self.plan.pairwise for other, _ in signs):
-            side = multiply(signs.pop()[1], signs.pop()[1])
+        if len(signs) == 2:
+            side = multiply(signs.pop(), signs.pop())
         else:
-            side = Source(Finite([(ONE, HALF), (-ONE, HALF)])).polynomial
-            signs[:] = [*signs[-1:], (self.symbol, side)]
+            side = Source(random_sign(ZERO)).polynomial
+            signs.append(side)
         if law is not None:
             return leaning(law, (side + 1) * HALF, HALF) if isinstance(law, Law) else None
         centre, variance = self.given(Role.MEAN, (0, 0)), self.given(Role.VARIANCE, (0, 0), (0, 0))
@@ -340,9 +349,15 @@ class _Member:
         if site.columns > 1 and self.plan.known:  # a design matrix, which two outcomes keep cheap to invert
             coin = shared.setdefault("design", Source(Finite([(ZERO, fmpq(1, 3)), (ONE, fmpq(2, 3))])))
             return with_values(coin, [site.number((position, "outcome", k)) for k in range(2)])
+        usable = self._free_to_use(position) if self._is_entangled and not self.plan.of(self.symbol, Role.MEAN) else []
+        if usable:
+            return usable[-1].value
         if "outcome" not in shared:
             size = 7 if self.plan.known else 2 + site.choice("outcomes", 3, shared=True)
             masses = [fmpq(1, size) if size < 4 else fmpq(2 * k + 2, size * (size + 1)) for k in range(size)]
+            if self.plan.tails and not self.plan.known:  # so that a search can make an outcome rare
+                weights = [site.positive(("weight", k)) for k in range(size)]
+                masses = [divide(weight, sum(weights)) for weight in weights]
             shared["outcome"] = Source(Finite([(fmpq(k), mass) for k, mass in enumerate(masses)]))
         source = shared["outcome"]
         levels = list(range(len(source.law.outcomes)))
@@ -411,6 +426,9 @@ class _Member:
             ).polynomial
         finite = self._finite_sources(position)
         own = self._source(position, self._few_values(position))
+        if self._is_entangled and not finite and not self.index and (sources := self._usable_sources(position)):
+            other = Source(self._few_values(position, "other ")).polynomial
+            return add(own, multiply(being_large(sources[-1])[0], subtract(other, own)))
         if not finite or not (self.plan.known or self._is_entangled or self.site.choice((position, "leans"), 2)):
             return own
         return add(
@@ -496,16 +514,11 @@ class _Member:
         if self.gaussian and variance is not None and (twisted := self._twisted(position, variance, asked)) is not None:
             return add(centre, twisted)
         part = ZERO if site.draws.lean and position[0] >= CORE else self._arbitrary_part(position)
-        for scale in (ONE, fmpq(1, 4), ZERO):
-            linked = corrected(multiply(scale, part), asked)
-            if variance is None:
-                rest = square(site.number(self._slot(position, "spread"), Bounds(ZERO)))
-                break
-            rest = subtract(variance, covariance(linked, linked))
-            if sign(rest) >= 0:
-                break
+        if variance is None:
+            linked, rest = corrected(part, asked), square(site.number(self._slot(position, "spread"), Bounds(ZERO)))
         else:
-            raise Rejected
+            linked = within(part, asked, variance)
+            rest = subtract(variance, covariance(linked, linked))
         if self.gaussian and not is_gaussian_form(linked):
             raise Rejected
         return add(add(centre, linked), self._noise(position, rest) if sign(rest) else ZERO)
@@ -543,7 +556,9 @@ class _Member:
             or any(not is_zero(bias * found - wanted) for found, wanted in pairs)
         ):
             return None
-        return multiply(base, self._source(position, Finite([(ONE, (1 + bias) / 2), (-ONE, (1 - bias) / 2)])))
+        if self.steady or abs(bias) > HALF or self.site.choice((position, "by size"), 2):
+            return multiply(base, self._source(position, random_sign(bias)))
+        return flipped_when_small(base, variance, bias)
 
     def _noise(self, position: Position, variance: Scalar) -> Scalar:
         site, slot = self.site, self._slot(position, "noise")

@@ -38,8 +38,7 @@ class Site:
         """Whether to draw only its corner. What is asked entry by entry, or of its rank, needs all of it."""
         if not self.draws.lean or max(self.rows, self.columns) <= 2 * CORE or self.symbol.is_random:
             return False
-        whole = all(role is Role.PROPERTY for role in self.plan.recipes[self.symbol])
-        return whole and (self.rows == self.columns or not self.plan.recipes[self.symbol])
+        return all(role is Role.PROPERTY for role in self.plan.recipes[self.symbol])
 
     def recipes(self, *roles: Role, position: Position | None = None) -> Iterator[tuple[Recipe, Frame]]:
         """Those that speak of this whole value or, given a position, of that entry; each with its variables bound."""

@@ -85,10 +85,10 @@ class World:
 
     def build(self) -> None:
         """Give a value to every single symbol; random ones that must be independent of others come first."""
-        apart = {symbol for symbol, _ in self.plan.apart}
+        plan, apart = self.plan, {symbol for symbol, _ in self.plan.apart}
+        leaders = plan.named if self.draws.style is Style.ENTANGLED else plan.known  # on which the others may lean
         for symbol in sorted(
-            self.plan.symbols,
-            key=lambda s: (s.data.domain is not Domain.SIZE, s not in apart, s not in self.plan.known),
+            plan.symbols, key=lambda s: (s.data.domain is not Domain.SIZE, s not in apart, s not in leaders)
         ):
             self.building = symbol
             self.frame.value(symbol)
@@ -293,7 +293,14 @@ class Members:
     @property
     def formula(self) -> Lambda | None:
         """What defines all its late members, if one expression in the index does."""
-        for rule in self.rules if not self.recursive and self.symbol.data.arity == 1 else ():
+        return None if self.recursive else self._for_late_members(self.rules)
+
+    @property
+    def law(self) -> Lambda | None:
+        return self._for_late_members(self.plan.of(self.symbol, Role.LAW))
+
+    def _for_late_members(self, rules: list[Recipe]) -> Lambda | None:
+        for rule in rules if self.symbol.data.arity == 1 else ():
             index = unnamed(rule.cell.indices[0])
             if (
                 rule.fact.variables == (index,)

@@ -252,6 +252,14 @@ class _Expander:
         family = frame.value(head)
         if (formula := getattr(family, "formula", None)) is not None:
             return self.table(frame, substitute(formula.body, dict(zip(formula.parameters, arguments, strict=True))))
+        if (law := getattr(family, "law", None)) is not None and not law.body.is_random:
+            law = substitute(law.body, {law.parameters[0]: arguments[0]})
+            found = (
+                self.central.with_law(law.op.label, [self.scalar(frame, arg) for arg in law.args])
+                if term.is_scalar
+                else None
+            )
+            return None if found is None else [[found]]
         if not head.data.smooth or len(arguments) > 1 or not term.is_scalar:
             return None
         cells = [cell for row in self.table(frame, arguments[0]) for cell in row]
@@ -393,7 +401,7 @@ def _from_one_side(frame: Frame, variable: Term, point: Scalar | None, side: int
     return Limit(
         matrix(len(table), len(table[0]), levels),
         0,
-        not roots_of(levels).isdisjoint(roots_of(z for *_, z in expander.central.basis)),
+        not roots_of(levels).isdisjoint(roots_of(expander.central.limits)),
     )
 
 

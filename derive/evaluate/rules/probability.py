@@ -120,7 +120,11 @@ def _correlation(frame: Frame, term: Term) -> Value:
 @rule(Op.CONDITIONAL)
 def _conditional(frame: Frame, term: Term) -> Value:
     event, given = (indicator(frame, arg) for arg in term.args)
-    return divide(mean(multiply(given, event)), mean(given))
+    if is_zero(mass := mean(given)) and any(
+        isinstance(root, Source | Child) and not root.law.discrete for root in roots_of([given])
+    ):
+        raise Undecided("a probability is conditional on one value of a continuous quantity")
+    return divide(mean(multiply(given, event)), mass)
 
 
 class Outcome:

@@ -100,10 +100,10 @@ def entry(value: Value, row: int, column: int) -> Scalar:
     return value.map(lambda part: entry(part, row, column)) if kind is Jet else value
 
 
-def reserve(rows: int, columns: int) -> None:
+def reserve(rows: int, columns: int, *, in_flint: bool = False) -> None:
     if rows * columns > MAX_ENTRIES:
         raise Undecided(f"a matrix has more than {MAX_ENTRIES:,} entries")
-    METER.spend(1 + rows * columns // 4)
+    METER.spend(1 + rows * columns // (32 if in_flint else 4))
 
 
 def matrix(rows: int, columns: int, cells: Sequence[Scalar]) -> Value:
@@ -138,7 +138,7 @@ def map_linear(function: Callable[[Scalar], Scalar], value: Value) -> Value:
 
 
 def zeros(rows: int, columns: int) -> Value:
-    reserve(rows, columns)
+    reserve(rows, columns, in_flint=True)
     return ZERO if rows == columns == 1 else fmpq_mat(rows, columns)
 
 
@@ -208,7 +208,7 @@ def multiply(a: Value, b: Value) -> Value:
         return _multiply_jets(a, b)
     if first in FLINT_MATRICES and second in FLINT_MATRICES:
         rows, columns = a.nrows(), b.ncols()
-        reserve(rows, columns)
+        reserve(rows, columns, in_flint=True)
         METER.spend(1 + rows * columns * a.ncols() // (192 if first is second is fmpq_mat else 32))
         result = a * b if first is second else arb_mat(a) * arb_mat(b)
         return result[0, 0] if rows == columns == 1 else result
@@ -343,7 +343,8 @@ def comparison(a: Scalar, b: Scalar) -> int | None:
         return sign(difference)
     scale = arb(a).abs_lower().max(arb(b).abs_lower())
     if METER.estimate:
-        close = difference.rad() < (scale + HALF) / 8
+        is_null = is_zero(a) or is_zero(b)  # else two small numbers would agree, whatever their ratio
+        close = difference.rad() < (HALF / 8 if is_null else scale / 8 + 2.0**-30)
     else:
         close = difference.rad() < (scale if scale > 0 else arb(2) ** -(ctx.prec // 6)) * arb(2) ** -36
     if not close:

@@ -259,7 +259,12 @@ def _power_of_polynomial(base: Polynomial, exponent: fmpq) -> Scalar:
 def step(x: Scalar) -> Scalar:
     """1 if x > 0, else 0."""
     if type(x) is Polynomial:
-        return applied("step", step, x)
+        (monomial, c), *others = [(monomial, c) for monomial, c in x.terms.items() if any(a.roots for a in monomial)]
+        if others or len(monomial) > 1 or type(atom := monomial[0]) is not Applied or atom.name != "max":
+            return applied("step", step, x)
+        # The largest is below a level where each one is, and that splits into independent factors.
+        each = [step(x + c * subtract(argument, atom.polynomial)) for argument in atom.arguments]
+        return product(each) if c < 0 else subtract(ONE, product(subtract(ONE, part) for part in each))
     return ONE if sign(x) > 0 else ZERO
 
 
