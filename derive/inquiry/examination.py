@@ -365,7 +365,11 @@ def _mended(failed: Attempt, posed: Posed, evidence: Evidence) -> tuple[Repair |
     plainest, *fuller = failed.claims
     mendable = (pair for pair in (plainest, *fuller[::-1]) if evidence.equals_after or _may_be_mended(posed, pair[0]))
     candidates = list(islice(mendable, _MOST_CLAIMS))
-    found = repair(posed, [claim for claim, _ in candidates]) if candidates and not evidence.at_edge else None
+    obligation = failed.setting.obligation
+    is_moot = evidence.at_edge or (
+        evidence.is_stronger and not (obligation.continues or obligation.thorough or evidence.equals_after)
+    )
+    found = repair(posed, [claim for claim, _ in candidates]) if candidates and not is_moot else None
     if found is None:
         return None, plainest
     # What was not taken into account may well make two letters equal, or a term vanish.

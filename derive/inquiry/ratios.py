@@ -45,7 +45,7 @@ def scalings(step: Node, claim: Claim) -> Iterator[Edit]:
 def lost_terms(step: Node, claim: Claim) -> Iterator[Edit]:
     r"""The right side with one more summand: one of the left side's, or a product of one or two of its symbols."""
     conclusion = claim.conclusion
-    if step.kind is not Kind.RELATION or conclusion.op is not Op.EQ or not mentions(step.args[1]):
+    if step.kind is not Kind.RELATION or conclusion.op is not Op.EQ or not mentions(step.args[1]) or head(step.args[1]):
         return
     terms = {
         node: term for _, node, term in _parts(step.args[0], conclusion.args[0], 0)[:-1] if node.kind is not Kind.DOTS

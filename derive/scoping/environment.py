@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from derive.discourse import Declares, Defines, Depends, Math, Supposes, Unread, Varies, Withdraws
 from derive.latex.reading import Form, Hint, Kind, Node, Signature, Span, head, mentions
-from derive.latex.reading.heads import INDEX_LETTERS
+from derive.latex.reading.heads import INDEX_LETTERS, is_capital
 from derive.scoping.extents import Extent, Extents, Part
 from derive.scoping.forms import ORDERS, is_probability, signature_of, variants
 from derive.scoping.obligation import LINES, Premise, Standing
@@ -331,6 +331,10 @@ class Environment:
         # $\phi(z)$ may be defined by $\phi_1$, and $\sigma^2$ by $\sigma_e^2$, but neither by its own letter alone.
         if signature.key.endswith("^{2}"):
             return signature.key[:-4] in bare
+        written = head(left)
+        arguments = {argument.latex for argument in (written.arguments if written else ())}
+        if any(map(is_capital, arguments)) and arguments.isdisjoint(self.through_definitions(mentions(body))):
+            return True  # the entropy $h(Y) = \dots$ is of this $Y$, and says nothing of $h(X)$
         if signature.arguments and not signature.indices:
             others = self.through_definitions(mentions(body) - {signature.key}, stated=True)
             return signature.key in bare or (signature.key in others and signature.key not in mentions(body))

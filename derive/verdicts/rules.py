@@ -280,7 +280,8 @@ def odd_one_out(r: Record, e: Evidence) -> object:
 @rule(REFUTED)
 def mended_where_all_is_understood(r: Record, e: Evidence) -> object:
     is_declared = r.has_shape_repair or r.is_computation or not r.undeclared
-    return e.repair and r.is_plain_identity and is_declared and e.gap is None and not r.lacks_a_usual_assumption
+    may_be_a_property = r.lacks_a_usual_assumption or (e.missing and e.one_sided)
+    return e.repair and r.is_plain_identity and is_declared and e.gap is None and not may_be_a_property
 
 
 @rule(REFUTED)
@@ -329,7 +330,7 @@ def needs_an_assumption(r: Record, e: Evidence) -> object:
     return e.missing
 
 
-@rule(UNKNOWN, "it fails only at a special value, such as a zero, a tie or a size of one", Cause.HYPOTHESIS)
+@rule(UNKNOWN, "it fails only in a special case, such as a zero, a tie or an unusual joint law", Cause.HYPOTHESIS)
 def fails_at_an_edge(r: Record, e: Evidence) -> object:
     return e.at_edge
 

@@ -122,6 +122,7 @@ def test_a_slip_is_flagged_once(text, hint):
         r"The interval is $10 \pm 2 \times 0.4 = (9.2, 10.8)$.",
         r"Let $s(z) = 1 / (1 + e^{-z})$. Then $s' = s(1 - s)$.",
         r"For random variables $U$ and $V$, we get $$E[UV] = E[U]E[V]$$ This step used independence.",
+        r"Let $Q \in \mathbb{R}^{d \times d}$ be a rotation. That is, $Q^\top Q = I$.",
         r"So the mean is $\frac{10}{3} = 3.33$.",
         "# Example\n\nLet $f(u) = u^3$.\n\n# Method\n\nAt a root, we get $$f(u + s) = f(u) + s f'(r)$$",
     ],
