@@ -366,9 +366,9 @@ def _mended(failed: Attempt, posed: Posed, evidence: Evidence) -> tuple[Repair |
     mendable = (pair for pair in (plainest, *fuller[::-1]) if evidence.equals_after or _may_be_mended(posed, pair[0]))
     candidates = list(islice(mendable, _MOST_CLAIMS))
     obligation = failed.setting.obligation
-    is_moot = evidence.at_edge or (
-        evidence.is_stronger and not (obligation.continues or obligation.thorough or evidence.equals_after)
-    )
+    # Read as saying more than it does, a line that gives a value can be mended in many ways.
+    gives_a_value = not obligation.continues and any(_is_bare(side) or is_constant(side) for side in sides(posed.step))
+    is_moot = evidence.at_edge or (evidence.is_stronger and gives_a_value and not obligation.thorough)
     found = repair(posed, [claim for claim, _ in candidates]) if candidates and not is_moot else None
     if found is None:
         return None, plainest
