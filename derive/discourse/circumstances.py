@@ -30,8 +30,10 @@ def circumstances(
         yield Withdraws(_NONE), Force.STATED  # "this assumption fails", "we make no such assumption"
     elif clause.has("unusual") or (is_first and _is_new_step(clause)):
         yield from _unread(clause, Force.STATED)
-    elif leads_to_claim and (_is_condition(clause) or (is_first and _is_circumstance(clause, after[0]))):
+    elif leads_to_claim and (_is_condition(clause) or (is_first and _is_circumstance(clause))):
         yield from _unread(clause, Force.CASE)
+    elif leads_to_claim and _is_ground(clause, after[0]):
+        yield Unread(_NONE, text_of([*clause.opening, *clause.tokens]), is_reason=True), Force.CASE
 
 
 def _unread(clause: Clause, force: Force) -> Iterator[tuple[Assertion, Force]]:
@@ -59,16 +61,18 @@ def _is_condition(clause: Clause) -> bool:
     return is_given or (clause.cue == "event" and clause.opens_with("occasion"))
 
 
-def _is_circumstance(clause: Clause, following: Clause) -> bool:
-    if (
-        clause.tree
-        or clause.cues
-        or clause.has("relation")
-        or clause.begins("by", "to", "from", "as")
-        or _is_working(clause)
-    ):
-        return False
+def _is_skipped(clause: Clause) -> bool:
+    return clause.is_remark and clause.has("word") and not _is_working(clause)
+
+
+def _is_circumstance(clause: Clause) -> bool:
     openers = ("in", "with", "for", "qualifier", *["preposition"] * (not clause.has("han")))
-    is_adverbial = clause.begins(*openers) and clause.is_remark and clause.has("word")
-    is_cause = following.opens_with("causes") and not following.joints and not clause.has("math")
-    return is_adverbial or is_cause
+    is_adverbial = clause.begins(*openers) and not clause.begins("to", "from", "as") and not clause.cues
+    return is_adverbial and _is_skipped(clause)
+
+
+def _is_ground(clause: Clause, following: Clause) -> bool:
+    """As in "by Jensen, ..." and "doubling the sample gives ..."."""
+    is_cause = following.opens_with("causes") and not following.joints
+    is_cited = clause.begins("by", "from") or "since" in clause.cues
+    return (is_cause or is_cited) and not clause.has("math") and _is_skipped(clause)
