@@ -133,9 +133,8 @@ def _as_written(obligation: Obligation) -> Attempt:
         wary = replace(obligation, cues=obligation.cues | {"matrices"})
         other = attempt(setting_for(wary, {*IN_FORCE, Standing.CONDITION}, distant=False), step)
         whole = other if other.result not in (Result.UNREAD, Result.MISFIT) or whole.result is Result.CLASH else whole
-    if whole.result in _MISSHAPEN and (turned := whole.setting.with_lists_turned(step)) is not None:
-        whole = other if (other := attempt(turned, step)).result not in _MISSHAPEN else whole
-    return whole
+    others = (attempt(one, step) for one in whole.setting.with_other_lists(step) if whole.result in _MISSHAPEN)
+    return next((other for other in others if other.result not in _MISSHAPEN), whole)
 
 
 def _attempts(obligation: Obligation) -> Iterator[Attempt]:

@@ -64,13 +64,18 @@ class Setting:
         kept = {place: said for place, said in self.definitions.items() if place not in places}
         return replace(self, scope=scope, definitions=kept)
 
-    def with_lists_turned(self, step: Node) -> Setting | None:
-        r"""With each vector that is defined as a plain list, like $v = [1, 0]$, taken the other way up."""
-        lists = {place: said for place, said in self.definitions_of(step).items() if _is_plain_list(said.body)}
-        scope = self.scope.copy()
-        for said in lists.values():
-            scope.define(said.left, Node(Kind.SUP, "", (said.body, Node(Kind.NAME, r"\top"))))
-        return replace(self, scope=scope) if lists else None
+    def with_other_lists(self, step: Node) -> Iterator[Setting]:
+        r"""A list says little of a shape: $v = [1, 0]$ may be a column, and $(x_1, \dots, x_n)^\top$ a matrix."""
+        used = self.definitions_of(step)
+        if plain := [said for said in used.values() if _is_plain_list(said.body)]:
+            scope = self.scope.copy()
+            for said in plain:
+                scope.define(said.left, Node(Kind.SUP, "", (said.body, Node(Kind.NAME, r"\top"))))
+            yield replace(self, scope=scope)
+        if stacked := [
+            place for place, said in used.items() if is_capital(_key(said)) and _is_plain_list(said.body.core)
+        ]:
+            yield self.without(stacked)
 
     def definitions_of(self, *nodes: Node) -> dict[int, Defines]:
         """Those that these formulas use, directly or through others."""

@@ -123,6 +123,7 @@ def test_a_slip_is_flagged_once(text, hint):
         r"Let $s(z) = 1 / (1 + e^{-z})$. Then $s' = s(1 - s)$.",
         r"For random variables $U$ and $V$, we get $$E[UV] = E[U]E[V]$$ This step used independence.",
         r"Let $Q \in \mathbb{R}^{d \times d}$ be a rotation. That is, $Q^\top Q = I$.",
+        r"Put $G = (g_1, \dots, g_m)^T$ and $U = (u_1, \dots, u_m)^T$. Then $$w^TG^TU + U^TGw = 2w^TG^TU$$",
         r"So the mean is $\frac{10}{3} = 3.33$.",
         "# Example\n\nLet $f(u) = u^3$.\n\n# Method\n\nAt a root, we get $$f(u + s) = f(u) + s f'(r)$$",
     ],
