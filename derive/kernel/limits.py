@@ -138,14 +138,17 @@ def in_mean_square(statement: Term) -> Theorem:
 
 
 def _sample(family: Term, n: Term, summands: Sequence[Lambda], order: int) -> tuple[list[Term], list[Term], list[Term]]:
-    """The means of functions of an i.i.d. sample, those functions of its first member, and the hypotheses."""
+    """The means of functions of an i.i.d. sample, those functions of its first member, and the hypotheses.
+
+    Where an observation is a block matrix, each function takes its blocks.
+    """
     _, first, last, _ = expect(family, Op.MUTUALLY_INDEPENDENT)
     if first is not ONE or last is not INFINITY or n in family.free.union(*(summand.free for summand in summands)):
         raise KernelError("the sample must run from 1 without end, and not depend on its size")
     i = new_symbol(T.integer("i"), family, n, *(summand.body for summand in summands))
     member, one = body_at(family, i), body_at(family, 1)
-    means = [T.total(i, 1, n, image(summand, member)) / n for summand in summands]
-    draws = [image(summand, one) for summand in summands]
+    means = [T.total(i, 1, n, image(summand, *T.known_parts(member))) / n for summand in summands]
+    draws = [image(summand, *T.known_parts(one)) for summand in summands]
     identical = T.for_each(i, 1, INFINITY, T.same_law(member, one))
     return means, draws, [family, identical, *(T.moments(draw, order) for draw in draws)]
 

@@ -19,6 +19,7 @@ from derive.tactics.limits import Approach, Way, approach_of, with_limit
 from derive.tactics.named_laws import function_of, parameter_like, with_symbols
 from derive.terms import (
     INFINITY,
+    ONE,
     ZERO,
     E,
     Lambda,
@@ -35,7 +36,7 @@ from derive.terms import (
     scalar,
     sqrt,
     subterms,
-    tabulate,
+    unnamed,
 )
 
 MOST_DEGREE = 2
@@ -50,44 +51,48 @@ class Statistic(NamedTuple):
 
 def _summand(context: Context, body: Term, member: Term) -> Lambda:
     """The body as a function of one observation, which may be a stack of several quantities."""
-    w, offset, pieces = parameter_like(member), ZERO, {}
-    for part in known_parts(member):
-        k = context.fresh(integer("k"), body)
-        piece = w[offset + 1] if part.is_scalar else tabulate(k, part.shape[0], w[offset + k])
-        pieces[context.canonical(part)], offset = w if part is member else piece, offset + part.shape[0]
+    parts = known_parts(member)
+    parameters = tuple(parameter_like(part, f"?w{place}") for place, part in enumerate(parts))
+    pieces = dict(zip(map(context.canonical, parts), parameters, strict=True))
     inside = with_symbols(body, pieces)
     if inside.is_random:
         raise NotProved(eq(body, body))
-    return Lambda((w,), inside)
+    return Lambda(parameters, inside)
+
+
+def _with_sums_opened(approach: Approach, term: Term) -> Term:
+    """Each sum in normal form, and the rest as it is written, since a product of two sums would become one."""
+    if term.is_random and term.op.binds:
+        return approach.near.canonical(term)
+    return rebuild(term, [_with_sums_opened(approach, arg) for arg in term.args]) if term.is_random else term
 
 
 def _statistic(approach: Approach, body: Term) -> Statistic:
     n, context = approach.variable, approach.context
     defined = any(fact.statement.op is Op.EQ and fact.statement.is_random for fact in context.facts)
-    # That may need a sum not to be 0, which is so only in the limit.
+    # Simplifying may need a sum not to be 0, which is so only in the limit.
     simple = attempt(approach.near.simplified, body) if defined else None
-    form = right_side(simple) if simple else approach.near.canonical(body)
+    form = right_side(simple) if simple else _with_sums_opened(approach, body)
     sums = [
         part
         for part in subterms(form)
         if part.op is Op.SUM and part.is_random and part.args[2] is n and part.free <= form.free
     ]
     i, h = context.fresh(integer("i"), form), context.fresh(scalar("h"), form)
-    means = [context.fresh(parameter_like(whole, f"m{place}"), form) for place, whole in enumerate(sums)]
+    means = {whole: context.fresh(parameter_like(whole, f"m{place}"), form) for place, whole in enumerate(sums)}
 
     def moved(term: Term) -> Term:
-        if term in sums:
-            return means[sums.index(term)] / h
-        return 1 / h if term is n else rebuild(term, [moved(arg) for arg in term.args]) if n in term.free else term
+        term = unnamed(term)
+        if term in means or term is n:
+            return means.get(term, ONE) / h
+        return rebuild(term, [moved(arg) for arg in term.args]) if n in term.free else term
 
-    function = context.supposing(h > 0, h < 1).canonical(moved(form))
+    function = Lambda((*means.values(), h), context.supposing(h > 0, h < 1).canonical(moved(form)))
     for fact in context.facts if sums else ():
         if fact.is_plain and fact.statement.op is Op.MUTUALLY_INDEPENDENT and fact.statement.args[2] is INFINITY:
             member = body_at(fact.statement, i)
-            summands = attempt(list, (_summand(context, body_at(whole, i), member) for whole in sums))
-            if summands:
-                family = context.prove(mutually_independent(i, 1, INFINITY, member))
-                return Statistic(family, summands, Lambda((*means, h), function))
+            if summands := attempt(list, (_summand(context, body_at(whole, i), member) for whole in sums)):
+                return Statistic(context.prove(mutually_independent(i, 1, INFINITY, member)), summands, function)
     raise NotProved(eq(body, body))
 
 

@@ -1,4 +1,4 @@
-"""Conditional expectations: the tower rule in both directions, independence, random sums and posteriors.
+"""Conditional expectations: the tower rule in both directions, independence and random sums.
 
 The normal form takes out what is known. With m = E[Y | X], the rules here add
 
@@ -16,40 +16,27 @@ from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.gaussians import normal_given, with_law
 from derive.tactics.independence import by_information
 from derive.tactics.inequalities import by_real_arithmetic
-from derive.tactics.inference import axiom_part, closed_over, conjuncts, right_side
+from derive.tactics.inference import axiom_part, closed_over, conjuncts, reverse, right_side
 from derive.tactics.instances import instances, known
-from derive.tactics.integration import coefficients, features
 from derive.tactics.named_laws import function_of, mean_under_law, parameter_like, same_information, with_symbols
+from derive.tactics.posteriors import posterior
 from derive.tactics.processes import families
 from derive.terms import (
     AVERAGING,
-    INFINITY,
-    MINUS_INFINITY,
     ONE,
-    ZERO,
     E,
     Lambda,
     Op,
     Term,
-    beta_law,
     eq,
-    for_each,
-    gamma_law,
     independent,
     independent_given,
     integer,
     jointly,
     known_parts,
-    law_density,
-    law_ends,
     law_support,
-    log,
     make,
     mean_given,
-    normal,
-    product,
-    scalar,
-    strictly_between,
     substitute,
     subterms,
     total,
@@ -160,6 +147,18 @@ def _without_irrelevant(context: Context, inside: Term, given: Term) -> Theorem:
     raise NotProved(eq(inside, inside))
 
 
+def _stated_to_be_a_mean(context: Context, inside: Term, given: Term) -> Theorem:
+    """What the facts equate with a mean given less, as they do a conditional variance, is known."""
+    for fact in known(context, Op.EQ, inside):
+        mean, value = fact.conclusion.args
+        if unnamed(mean).op is Op.MEAN_GIVEN and context.canonical(value) is inside and is_known(context, mean, given):
+            same = context.settled(fact)
+            inner = kernel.congruence(make(Op.MEAN_GIVEN, value, given), make(Op.MEAN_GIVEN, mean, given))
+            inner = cut(inner, kernel.almost_surely(reverse(same)))
+            return chain(inner, context.algebra(eq(right_side(inner), mean)), same)
+    raise NotProved(eq(inside, inside))
+
+
 def _factor_apart(context: Context, inside: Term, given: Term) -> Theorem:
     """Where one factor is independent of the others and of what is given, condition on those others too."""
     [(factors, _)] = context.poly(inside)
@@ -220,65 +219,6 @@ def _in_normal_vector(context: Context, inside: Term, given: Term) -> Theorem:
     return _under(context, normal_given(context, unknown, given), inside)
 
 
-def _law_of_kernel(context: Context, density: Term, u: Term, ends: tuple[Term, Term]) -> Term:
-    found = features(context, log(density), u)
-    if ends == (ZERO, ONE) and (read := coefficients(context, found, log(u), log(1 - u))):
-        return beta_law(read[0] + 1, read[1] + 1)
-    if ends == (ZERO, INFINITY) and (read := coefficients(context, found, log(u), u)):
-        return gamma_law(read[0] + 1, -read[1])
-    if ends == (ZERO, INFINITY) and (read := coefficients(context, found, log(u), 1 / u)):
-        return make(Op.INVERSE_GAMMA, -read[0] - 1, -read[1])
-    if ends == (MINUS_INFINITY, INFINITY) and (read := coefficients(context, found, u, u**2)):
-        return normal(-read[0] / (2 * read[1]), -1 / (2 * read[1]))
-    raise NotProved(eq(density, density))
-
-
-def _likelihood(context: Context, theta: Term, data: Term) -> tuple[Theorem, Term]:
-    """What the facts say of the data given θ, and the law of one observation, or of the member `?i`."""
-    i = integer("?i")
-    member = data if data.op is not Op.HISTORY else substitute(data.args[3], {data.args[0]: i})
-    for fact in known(context, Op.DISTRIBUTED_GIVEN, member):
-        subject, model, given = fact.conclusion.args
-        if given is theta and context.canonical(subject) is context.canonical(member):
-            if data.op is not Op.HISTORY:
-                return context.settled(fact), model
-            return context.prove(laws.sample_given(i, data.args[2], subject, model, theta)), model
-    raise NotProved(eq(theta, theta))
-
-
-def posterior(context: Context, theta: Term, data: Term) -> Theorem:
-    """⊢ the law of a parameter given one observation or a sample, where its prior is conjugate."""
-    key = (posterior, theta, context.canonical(data))
-    if key not in context.notes:
-        context.notes[key] = None
-        context.notes[key] = _posterior(context, theta, data)
-    found: Theorem | None = context.notes[key]
-    if found is None:
-        raise NotProved(eq(theta, theta))
-    return found
-
-
-def _posterior(context: Context, theta: Term, data: Term) -> Theorem:
-    likelihood, model = _likelihood(context, theta, data)
-    [prior, *_] = [fact for fact in known(context, Op.DISTRIBUTED, theta) if fact.conclusion.args[0] is theta]
-    before, i = prior.conclusion.args[1], integer("?i")
-    u = context.fresh(scalar("u"))
-    x = context.fresh(scalar("x", indices=int(data.op is Op.HISTORY)), u)
-    model, point = substitute(model, {theta: u}), x[i] if data.op is Op.HISTORY else x
-    chance, possible = law_density(model, point), law_support(model, point)
-    if data.op is Op.HISTORY:
-        chance, possible = product(i, 1, data.args[2], chance), for_each(i, 1, data.args[2], possible)
-    ends = law_ends(before)
-    inner = context.supposing(possible, strictly_between(ends[0], u, ends[1]))
-    joint = law_density(before, u) * chance
-    after = _law_of_kernel(inner, joint, u, ends)
-    after = make(after.op, *map(inner.canonical, after.args))
-    constant = joint / law_density(after, u)
-    constant = substitute(constant, {u: ONE / 2})
-    rule = laws.posterior(prior.conclusion, likelihood.conclusion, x, after, constant)
-    return context.settled(cut(rule, context.settled(prior), likelihood))
-
-
 def _under_posterior(context: Context, inside: Term, given: Term) -> Theorem:
     [theta] = _unknowns(inside)
     return mean_under_law(context, posterior(context, theta, given), inside)
@@ -312,7 +252,7 @@ def conditional_values(context: Context, part: Term) -> Iterator[Theorem]:
     inside, given = (*part.args, ONE)[:2]
     ways = [_with_inner_means, _through_finer, _with_one_fixed]
     if given.is_random:
-        ways = [_without_irrelevant, _factor_apart, _of_random_sum, *ways]
+        ways = [_without_irrelevant, _stated_to_be_a_mean, _factor_apart, _of_random_sum, *ways]
         stated = (fact.conclusion for fact in known(context, Op.DISTRIBUTED_GIVEN, inside))
         if not any(law.args[0].free & inside.free and same_information(context, law.args[2], given) for law in stated):
             ways += [_in_normal_vector, _under_posterior]
@@ -354,8 +294,10 @@ def by_conditional_variance(context: Context, goal: Term) -> Theorem:
     if not signs:
         raise NotProved(goal)
     same = context.simplified(goal)
-    forms = [_simplest(context, sign) for sign in signs]
-    return tautology(goal, same, by_real_arithmetic(context, right_side(same), tuple(forms)))
+    for sign in signs:  # one at a time, since each may assume higher moments
+        if found := attempt(by_real_arithmetic, context, right_side(same), (_simplest(context, sign),)):
+            return tautology(goal, same, found)
+    raise NotProved(goal)
 
 
 def _simplest(context: Context, theorem: Theorem) -> Theorem:

@@ -17,7 +17,7 @@ from derive.kernel.integrals import Substitution
 from derive.kernel.normal.polynomials import Factors, Poly, term_of, value_of
 from derive.tactics.congruence import replaced
 from derive.tactics.context import Context, NotProved, attempt
-from derive.tactics.inference import instance_of, right_side
+from derive.tactics.inference import instance_of, reflexive, right_side
 from derive.terms import (
     INFINITY,
     MINUS_INFINITY,
@@ -147,7 +147,8 @@ class _Integral:
         poly = self.inner.poly(body)
         for point in self._kinks(poly):
             return self._split(self.whole, point)
-        if len(poly) > 1 and (part := attempt(self._of_kernel, body)):
+        unspecified = any(part.op is Op.APPLY and self.x in part.free for part in subterms(body))
+        if len(poly) > 1 and not unspecified and (part := attempt(self._of_kernel, body)):
             return combination(self.context, self.whole, [part])
         return combination(self.context, self.whole, [self._of_kernel(term_of({m: c})) for m, c in poly.items()])
 
@@ -179,6 +180,8 @@ class _Integral:
         found = attempt(self._standard, varying) or (
             attempt(self._by_antiderivative, whole, varying) if finite else None
         )
+        if found is None and finite and any(part.op is Op.APPLY for part in subterms(whole)):
+            found = Valued(reflexive(whole), self.context.settled(rules.smooth_integrand(whole)))  # it stays as it is
         found = found or self._moved(whole, varying)
         return constant_ratio(inner, body, body_at(found.whole, x), x), found
 

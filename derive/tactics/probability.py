@@ -10,7 +10,7 @@ from derive.kernel.normal.workspace import is_reserved
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.gaussians import parts_of_normal
 from derive.tactics.independence import product_rule
-from derive.tactics.inference import closed_over, conjuncts, unfolded
+from derive.tactics.inference import closed_over, conjuncts, right_side, unfolded
 from derive.tactics.instances import known
 from derive.tactics.named_laws import function_of, law_consequences, parameter_like
 from derive.terms import (
@@ -19,6 +19,7 @@ from derive.terms import (
     Op,
     Sort,
     Term,
+    alike,
     body_at,
     declare,
     forall,
@@ -80,6 +81,17 @@ def has_moments(context: Context, goal: Term) -> Theorem:
         if not any(hypothesis.op is Op.MOMENTS and hypothesis.args[0] is form for hypothesis in parts.hypotheses):
             return context.settled(parts)
     raise NotProved(goal)
+
+
+def moments_after_simplifying(context: Context, goal: Term) -> Theorem:
+    """Unless nothing defines the quantity: loading the other equations may itself need its moments."""
+    defined = any(fact.statement.op is Op.EQ and fact.statement.is_random for fact in context.facts)
+    if not defined and unnamed(goal.args[0]).op in (Op.SYMBOL, Op.APPLY):
+        raise NotProved(goal)
+    same = context.simplified(goal)
+    if alike(*same.conclusion.args):
+        raise NotProved(goal)
+    return tautology(goal, same, context.prove(right_side(same)))
 
 
 def presentable(term: Term) -> Term:

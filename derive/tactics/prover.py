@@ -344,7 +344,7 @@ TACTICS: dict[Op, tuple[Tactic, ...]] = {
         conditioning.of_conditional_mean,
         probability.has_moments,
         named_laws.moments_under_law,
-        after_simplifying,
+        probability.moments_after_simplifying,
         probability.assumed_moments,
     ),
     Op.DISTRIBUTED: (

@@ -146,7 +146,7 @@ class Rewriter:
         gap = mapped(equation, lambda side: make(Op.ADD, side, -right))
         vanishing = chain(gap, kernel.instantiate(*_self_difference(right)))
         reduced = chain(reverse(self.simplified(gap.conclusion.args[0])), vanishing)
-        if left.is_scalar and attempt(self.context.algebra, reduced.conclusion):
+        if left.is_scalar and attempt(self.context.algebra, reduced.conclusion) is not None:
             return []  # nothing is left but an identity between fractions
         added = self._install(reduced)
         if added and not left.is_scalar:

@@ -30,7 +30,7 @@ def _parameter(rng):
 
 
 def _signs(rng):
-    return [fact for fact in (a > 0, b > 0, c > 0, a < 1, a > 2, b > a, m >= 0) if rng.random() < 0.45]
+    return [fact for fact in (a > 0, b > 0, c > 0, rng.choice([a < 1, a > 2]), b > a, m >= 0) if rng.random() < 0.45]
 
 
 def _times(rng, factors, most):

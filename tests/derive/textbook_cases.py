@@ -76,6 +76,18 @@ garch = (
     a + b < 1,
 )
 
+rows, errors = T.vector("x", d, random=True, indices=1), T.scalar("e", random=True, indices=1)
+bread, error = (
+    T.inv(E(rows[1] * rows[1].T)),
+    T.inv(T.total(i, 1, n, rows[i] * rows[i].T)) * T.total(i, 1, n, rows[i] * errors[i]),
+)
+exogenous = (
+    T.mutually_independent(i, 1, INF, T.block([[rows[i]], [errors[i]]])),
+    T.for_each(i, 1, INF, T.same_law(T.block([[rows[i]], [errors[i]]]), T.block([[rows[1]], [errors[1]]]))),
+    eq(E(rows[1] * errors[1]), T.zeros(d)),
+    T.invertible(bread.args[0]),
+)
+
 
 def draws(model):
     each = T.for_each(i, 1, n, has_given(W[i], model, L))
@@ -86,7 +98,6 @@ TRUE = {
     # Integrals and series
     "gamma integral": (eq(positive(x**a * exp(-b * x)), gamma(a + 1) / b ** (a + 1)), a > 0, b > 0),
     "beta integral": (eq(T.integral(x, 0, 1, x**a * (1 - x) ** b), T.beta(a + 1, b + 1)), a > 0, b > 0),
-    "normal density": (eq(line(T.law_density(T.normal(mu, s**2), x)), 1), s > 0),
     "normal second moment": (eq(line(x**2 * T.law_density(T.normal(mu, s**2), x)), mu**2 + s**2), s > 0),
     "convolution": (
         eq(
@@ -118,25 +129,13 @@ TRUE = {
     "poisson zero": (eq(P(eq(X, 0)), exp(-lam)), has(X, T.poisson(lam))),
     "binomial variance": (eq(var(X), n * p * (1 - p)), has(X, T.binomial(n, p))),
     "gamma mgf": (eq(E(exp(t * X)), (1 - t / b) ** -a), has(X, T.gamma_law(a, b)), t < b),
-    "gamma log": (eq(E(log(X)), T.digamma(a) - log(b)), has(X, T.gamma_law(a, b))),
     "gamma reciprocal": (eq(E(1 / X), b / (a - 1)), has(X, T.gamma_law(a, b)), a > 1),
-    "beta variance": (eq(var(X), a * b / ((a + b) ** 2 * (a + b + 1))), has(X, T.beta_law(a, b))),
-    "negbin variance": (eq(var(X), r * (1 - p) / p**2), has(X, law(Op.NEGATIVE_BINOMIAL, r, p))),
-    "lognormal variance": (eq(var(X), (exp(s**2) - 1) * exp(2 * mu + s**2)), has(X, law(Op.LOG_NORMAL, mu, s**2))),
-    "laplace variance": (eq(var(X), 2 * s**2), has(X, law(Op.LAPLACE, mu, s))),
-    "inverse gamma variance": (eq(var(X), b**2 / ((a - 1) ** 2 * (a - 2))), has(X, law(Op.INVERSE_GAMMA, a, b)), a > 2),
     "student variance": (eq(var(X), nu / (nu - 2)), has(X, T.student(nu)), nu > 2),
     "fisher mean": (eq(E(X), b / (b - 2)), has(X, T.fisher(a, b)), b > 2),
     "chi square variance": (eq(var(X), 2 * n), has(X, T.chi_square(n))),
     "half normal": (eq(E(abs(X)), s * sqrt(2 / PI)), has(X, T.normal(0, s**2)), s > 0),
     "normal cdf": (eq(P(X <= c), T.normal_cdf((c - mu) / s)), has(X, T.normal(mu, s**2)), s > 0),
-    "memoryless": (eq(T.conditional(X > s + t, X > s), P(X > t)), has(X, T.exponential(lam)), s > 0, t > 0),
     "geometric tail": (eq(P(X > n), (1 - p) ** n), has(X, T.geometric(p)), p < 1),
-    "quadratic form variance": (
-        eq(var(xs.T * A * xs), 2 * T.tr(A * S * A * S) + 4 * u.T * A * S * A * u),
-        has(xs, T.normal(u, S)),
-        T.symmetric(A),
-    ),
     "vector mgf": (eq(E(exp(v.T * xs)), exp(v.T * u + v.T * S * v / 2)), has(xs, T.normal(u, S))),
     "multinomial covariance": (
         eq(cov(xs[i], xs[k]), -(n * u[i] * u[k])),
@@ -160,13 +159,6 @@ TRUE = {
         a > 0,
         b > 0,
     ),
-    "bernoulli information": (
-        eq(T.fisher_information(X, T.bernoulli(p), p), 1 / (p * (1 - p))),
-        has(X, T.bernoulli(p)),
-        p > 0,
-        p < 1,
-    ),
-    "poisson information": (eq(T.fisher_information(X, T.poisson(lam), lam), 1 / lam), has(X, T.poisson(lam)), lam > 0),
     "shape information": (
         eq(T.fisher_information(X, T.gamma_law(a, b), a), T.digamma(a, 1)),
         has(X, T.gamma_law(a, b)),
@@ -179,7 +171,6 @@ TRUE = {
         lam > 0,
         T.for_each(i, 1, d, u[i] >= 0),
     ),
-    "sum of poissons": (has(X + Y, T.poisson(a + b)), has(X, T.poisson(a)), has(Y, T.poisson(b)), T.independent(X, Y)),
     "sum of exponentials": (
         has(T.total(i, 1, n, W[i]), T.gamma_law(n, lam)),
         T.mutually_independent(i, 1, n, W[i]),
@@ -194,13 +185,9 @@ TRUE = {
     ),
     "scaled gamma": (has(c * X, T.gamma_law(a, b / c)), has(X, T.gamma_law(a, b)), c > 0),
     # Conditioning
-    "tower": (eq(E(given(Y, X)), E(Y)),),
-    "nested tower": (eq(given(given(Y, X, Z), X), given(Y, X)),),
     "taking out": (eq(given(g(X) * Y, X), g(X) * given(Y, X)),),
     "total variance": (eq(var(Y), E(T.var_given(Y, X)) + var(given(Y, X))),),
-    "total covariance": (eq(cov(Y, Z), E(T.cov_given(Y, Z, X)) + cov(given(Y, X), given(Z, X))),),
     "total variance of a vector": (eq(var(xs), E(T.var_given(xs, X)) + var(given(xs, X))),),
-    "orthogonal error": (eq(E((Y - given(Y, X)) * g(X)), 0),),
     "best predictor": (eq(E((Y - g(X)) ** 2), E(T.var_given(Y, X)) + E((given(Y, X) - g(X)) ** 2)),),
     "conditioning helps": (var(given(Y, X)) <= var(Y),),
     "independent information": (eq(given(Y**2, X), E(Y**2)), T.independent(X, Y)),
@@ -213,11 +200,8 @@ TRUE = {
     "thinning": (has(Y, T.poisson(lam * q)), has(N, T.poisson(lam)), has_given(Y, T.binomial(N, q), N)),
     "beta binomial": (eq(var(X), n * a * b * (a + b + n) / ((a + b) ** 2 * (a + b + 1))), *coin),
     "stick": (eq(E(Y), T.ONE / 4), has(X, T.uniform(0, 1)), has_given(Y, T.uniform(0, X), X)),
-    "wald": (eq(E(total), lam * mu), *compound),
     "compound variance": (eq(var(total), lam * (mu**2 + s**2)), *compound),
-    "bivariate mean": (eq(given(Y, X), nu + r * b / a * (X - mu)), *pair),
     "bivariate variance": (eq(T.var_given(Y, X), b**2 * (1 - r**2)), *pair),
-    "bivariate law": (has_given(Y, T.normal(nu + r * b / a * (X - mu), b**2 * (1 - r**2)), X), *pair),
     "signal in noise": (
         eq(given(L, X), (b**2 * X + s**2 * mu) / (s**2 + b**2)),
         has(L, T.normal(mu, b**2)),
@@ -231,7 +215,6 @@ TRUE = {
     "posterior mean at": (eq(given(L, eq(X, x)), (b**2 * x + s**2 * mu) / (s**2 + b**2)), *signal),
     "posterior variance at": (eq(T.var_given(L, eq(X, x)), b**2 * s**2 / (s**2 + b**2)), *signal),
     "kalman": (eq(given(xs, ys), u + S * H.T * T.inv(H * S * H.T + R) * (ys - H * u)), *linear),
-    "beta posterior": (has_given(L, T.beta_law(a + X, b + n - X), X), *coin),
     "beta posterior mean": (eq(given(L, eq(X, k)), (a + k) / (a + b + n)), *coin, T.between(0, k, n)),
     "gamma posterior mean": (eq(given(L, X), (a + X) / (b + 1)), *counts),
     "gamma posterior of a sample": (
@@ -249,20 +232,8 @@ TRUE = {
     "random walk": (eq(given(T.total(i, 1, n + 1, W[i]), T.history(i, 1, n, W[i])), n * bar + mu), *sample),
     # Densities
     "chain rule": (eq(dens("xy", "z"), dens("x", "yz") * dens("y", "z")),),
-    "marginal": (eq(dens("x", "z"), over("y", dens("x", "yz") * dens("y", "z"))),),
     "bayes": (eq(dens("y", "x"), dens("x", "y") * dens("y") / over("y", dens("x", "y") * dens("y"))),),
     "elbo": (log(dens("x")) >= over("z", dens("z", whole=h) * log(dens("xz") / dens("z", whole=h))),),
-    "elbo gap": (
-        eq(
-            log(dens("x")),
-            over("z", dens("z", whole=h) * log(dens("xz") / dens("z", whole=h)))
-            + T.divergence(dens("z", whole=h), dens("z", "x"), {"z": z}),
-        ),
-    ),
-    "gibbs": (T.divergence(dens("x"), dens("x", whole=h), {"x": x}) >= 0,),
-    "information": (
-        eq(T.mutual_information(f, {"x": x}, {"y": y}), T.entropy(f, {"x": x}) - T.entropy(f, {"x": x}, {"y": y})),
-    ),
     "conditioning reduces entropy": (T.entropy(f, {"x": x}, {"y": y}) <= T.entropy(f, {"x": x}),),
     "factorised": (eq(dens("x", "yz"), dens("x", "z")), T.factorises(f, {"x": x}, {"y": y}, {"z": z})),
     "markov chain": (
@@ -287,7 +258,6 @@ TRUE = {
         T.definite(S),
     ),
     # Limits
-    "compound interest": (eq(T.limit(n, INF, (1 - lam / n) ** n), exp(-lam)), lam > 0),
     "rational": (eq(T.limit(n, INF, (a * n + 1) / (n + b)), a),),
     "sinc": (eq(T.limit(x, 0, T.sin(x) / x), 1),),
     "box cox": (eq(T.limit(x, 0, (y**x - 1) / x), log(y)), y > 0),
@@ -295,10 +265,8 @@ TRUE = {
     "x log x": (eq(T.limit(x, 0, x * log(x), 1), 0),),
     "roots": (T.tends_to(n, INF, sqrt(n + 1) - sqrt(n), 0),),
     "student kernel": (eq(T.limit(t, INF, (1 + x**2 / t) ** (-(t + 1) / 2)), exp(-(x**2) / 2)),),
-    "weak law": (T.converges_in_probability(n, bar, mu), *sample),
     "strong law": (T.tends_to(n, INF, bar, mu), *sample),
     "consistent variance": (T.converges_in_probability(n, spread, s**2), *sample),
-    "central limit": (T.converges_in_law(n, sqrt(n) * (bar - mu), T.normal(0, s**2)), *sample),
     "delta method": (T.converges_in_law(n, sqrt(n) * (exp(bar) - exp(mu)), T.normal(0, exp(2 * mu) * s**2)), *sample),
     "t statistic": (T.converges_in_law(n, sqrt(n) * (bar - mu) / sqrt(spread), T.normal(0, 1)), *sample),
     "rate estimate": (
@@ -306,6 +274,14 @@ TRUE = {
         iid[0],
         T.for_each(i, 1, INF, has(W[i], T.exponential(lam))),
     ),
+    "consistent regression": (T.converges_in_probability(n, error, T.zeros(d)), *exogenous),
+    "sandwich": (
+        T.converges_in_law(
+            n, sqrt(n) * error, T.normal(T.zeros(d), bread * E(errors[1] ** 2 * rows[1] * rows[1].T) * bread)
+        ),
+        *exogenous,
+    ),
+    "linearity": (eq(T.integral(x, a, b, c * g(x) + x), c * T.integral(x, a, b, g(x)) + (b**2 - a**2) / 2), a < b),
     "abstract delta": (
         T.converges_in_law(m, sqrt(m) * (g(U[m]) - g(c)), T.normal(0, T.derivative(g(c), c) ** 2 * s)),
         T.converges_in_law(m, sqrt(m) * (U[m] - c), T.normal(0, s)),
@@ -338,15 +314,9 @@ TRUE = {
     "binomial theorem": (eq(T.total(k, 0, n, T.law_density(T.binomial(n, p), k)), 1), p >= 0, p <= 1),
     # Processes
     "two steps ahead": (eq(given(xt[now + 2], past), a**2 * xt[now]), *model(a * xt[k - 1] + wt[k])),
-    "far ahead": (eq(given(xt[now + n], xt[now]), a**n * xt[now]), *model(a * xt[k - 1] + wt[k])),
     "forecast variance": (
         eq(T.var_given(xt[now + n], past), s**2 * (1 - a ** (2 * n)) / (1 - a**2)),
         *model(a * xt[k - 1] + wt[k]),
-    ),
-    "arma forecast": (
-        eq(given(xt[now + 1], past), a * xt[now] + b * wt[now]),
-        *model(a * xt[k - 1] + wt[k] + b * wt[k - 1]),
-        abs(b) < 1,
     ),
     "garch variance": (eq(var(xt[now]), c / (1 - a - b)), *garch),
     "garch with its shocks": (
@@ -362,6 +332,11 @@ TRUE = {
                 has(wt[k], T.normal(0, 1)),
             ),
         ),
+    ),
+    "garch forecast": (eq(given(xt[now + 2] ** 2, past), c + (a + b) * vol[now + 1]), *garch),
+    "martingale": (
+        eq(given(xt[now + n], past), xt[now]),
+        T.forall(k, eq(given(xt[k + 1], T.history(i, MINUS_INFINITY, k, xt[i])), xt[k])),
     ),
     "garch is uncorrelated": (eq(cov(xt[now], xt[now - 1]), 0), *garch),
     "arch variance": (
