@@ -306,7 +306,13 @@ class _Examination:
     def _on_stated_ranges(self, needs: Iterable[Condition]) -> list[Condition]:
         ranged = stated_symbols(self.facts, self.stated.union(self.part.variables))
         real = [need for need in needs if not all(symbol.is_integer for symbol in need.holds.free)]
-        return [need for need in real if _may_fail_widely(need) and are_among(need.holds.free, ranged)]
+        # "For all t, E exp(tX)" speaks of every t, whatever the parameters of the law of X may be.
+        lawful = ranged.union(*(fact.args[0].free for fact in self.facts if fact.op is Op.DISTRIBUTED))
+        return [
+            need
+            for need in real
+            if _may_fail_widely(need) and are_among(need.holds.free, lawful if need.holds.free & ranged else ranged)
+        ]
 
     def _narrows(self, needs: Iterable[Condition]) -> bool:
         return any(
@@ -316,16 +322,15 @@ class _Examination:
         )
 
     def _shrunk(self, needs: list[Condition]) -> Fault | None:
-        narrowing = self._on_stated_ranges(needs)
-        for need in narrowing:
+        narrowing = {need: _as_region(need) for need in self._on_stated_ranges(needs)}
+        for need, region in narrowing.items():
             for others in self._other_sides(need):
-                if need.kind in (Kind.VALUE, Kind.GENERIC):
-                    if self._lacks_a_sign(need, others):
-                        return Fault(Verdict.UNKNOWN, "one side was found to be defined on only part of the range")
-                elif found := self._certain(~need.closure, *(other.holds for other in others)):
-                    missing = tuple(other.holds for other in narrowing if other.kind not in (Kind.VALUE, Kind.GENERIC))
+                if region and (found := self._certain(~region.closure, *(other.holds for other in others))):
+                    missing = tuple(other.holds for other in narrowing.values() if other)
                     reason = "it is not defined on all of the stated range"
-                    return Fault(Verdict.CONDITIONAL, reason, missing, _undefined(found, need))
+                    return Fault(Verdict.CONDITIONAL, reason, missing, _undefined(found, region))
+                if region is not need and self._lacks_a_stretch(need, others):
+                    return Fault(Verdict.UNKNOWN, "one side was found to be defined on only part of the range")
         return None
 
     def _other_sides(self, need: Condition) -> Iterator[list[Condition]]:
@@ -339,19 +344,34 @@ class _Examination:
                 if need not in others:
                     yield [other for other in others if other.necessary and other in self.doubtful]
 
-    def _lacks_a_sign(self, need: Condition, others: list[Condition]) -> bool:
-        """Whether a condition fails for one whole sign of a parameter, where the other side is defined."""
+    def _lacks_a_stretch(self, need: Condition, others: list[Condition]) -> bool:
+        """Whether a condition fails on a whole stretch of a parameter's values, where the other side is defined."""
         reals = [symbol for symbol in need.holds.free if symbol.is_scalar and not symbol.is_integer]
-        signs = [sign for symbol in reals if not symbol.is_random for sign in (symbol < 0, symbol > 0)]
-        return any(self._can_meet(others, sign, at_length=False) and not self._can_meet([need], sign) for sign in signs)
+        stretches = [part for x in reals if not x.is_random for part in (x < 0, (x > 0) & (x < 1), x > 1)]
+        return any(
+            self._can_meet(others, stretch, at_length=False) and not self._can_meet([need], stretch)
+            for stretch in stretches
+        )
+
+
+def _as_region(need: Condition) -> Condition | None:
+    """The condition in a form that an instance can break. An integral that oscillates may converge without that."""
+    if need.kind not in (Kind.VALUE, Kind.GENERIC):
+        return need
+    whole = need.holds.args[0]
+    if whole.op is not Op.INTEGRAL or any(part.op in (Op.SIN, Op.COS) for part in subterms(whole)):
+        return None
+    return condition(Kind.CONVERGENCE, make(Op.INTEGRABLE_ON, *whole.args))
 
 
 def _may_fail_widely(need: Condition) -> bool:
-    """An endless integral may diverge on a whole region, and a divisor with a kink may be 0 on one."""
+    """An integral or a series may diverge on a whole region, and a divisor with a kink may be 0 on one."""
     ops = {part.op for part in subterms(need.holds)}
     if need.kind is Kind.GENERIC:
         return not ops.isdisjoint((Op.ABS, Op.SIGN, Op.MIN, Op.MAX, Op.IF))
-    return Op.INFINITY in ops if need.kind is Kind.VALUE else need.kind in (Kind.REGION, Kind.CONVERGENCE, Kind.MOMENT)
+    if need.kind is Kind.VALUE:
+        return not ops.isdisjoint((Op.INTEGRAL, Op.INFINITY))
+    return need.kind in (Kind.REGION, Kind.CONVERGENCE, Kind.MOMENT)
 
 
 def _undefined(instance: Instance, need: Condition) -> Counterexample:

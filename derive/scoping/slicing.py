@@ -121,7 +121,7 @@ def _ranges_freely(entry: Entry) -> bool:
     said = entry.content
     return (
         isinstance(said, Declares)
-        and said.introduces
+        and (said.introduces or entry.sentence.is_open)
         and said.hint.form is Form.SCALAR
         and said.hint.random is None
         and not said.hint.indices

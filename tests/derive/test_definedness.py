@@ -22,6 +22,7 @@ X, Y = T.scalar("X", random=True), T.scalar("Y", random=True)
 f = T.scalar("f", indices=1)
 geometric = eq(total(k, 0, INFINITY, r**k), 1 / (1 - r))
 standard = distributed(X, T.normal(0, 1))
+power_tail = T.integral(x, 1, INFINITY, x**-a)
 decay = eq(T.integral(x, 0, INFINITY, T.exp(-a * x)), 1 / a)
 
 
@@ -43,6 +44,7 @@ CONFIRMED = {
     "enough freedom": (Claim(var(X) >= 0, (distributed(X, T.student(3)),)), set()),
     "a guarded root": (Claim(T.forall(x, T.implies(x >= 0, eq(sqrt(x) ** 2, x)))), set()),
     "a singular end": (Claim(eq(T.integral(x, 0, 1, log(x)), -1)), set()),
+    "a power's tail": (Claim(eq(power_tail, 1 / (a - 1)), (a > 1,)), set()),
     "a decay": (Claim(decay, (a > 0,)), set()),
 }
 
@@ -61,6 +63,11 @@ CONDITIONAL = {
     "every real": (Claim(T.forall(x, eq(T.exp(log(x)), x))), x > 0),
     "a defined symbol": (Claim(eq(T.exp(log(b)), b), (x > 0, eq(b, x - 1))), b > 0),
     "a divergent series": (Claim(geometric, (ne(r, 1),)), T.summable(k, 0, r**k)),
+    "a slow decay": (Claim(eq(power_tail, 1 / (a - 1)), (a > 0,)), T.make(Op.INTEGRABLE_ON, *power_tail.args)),
+    "a generating function": (
+        Claim(eq(E(T.exp(s * X)), a / (a - s)), (distributed(X, T.make(Op.EXPONENTIAL, a)), ne(s, 0))),
+        T.moments(T.exp(s * X), 1),
+    ),
     "little freedom": (Claim(eq(var(X), a / (a - 2)), (distributed(X, T.student(a)), a > 0)), T.moments(X, 2)),
     "two inverses": (Claim(eq(inv(D.T * D) * D.T, D.T * inv(D * D.T))), eq(n, p)),
     "a full rank": (Claim(eq(inv(D * D.T) * D * D.T, T.identity(n)), (T.full_column_rank(D),)), eq(n, p)),
