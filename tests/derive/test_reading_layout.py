@@ -34,6 +34,8 @@ def outline(text):
         [r"\mathbb{E}(x,y)", r"\E\left(x，y\right)", "𝔼（x,\u00a0y）", r"\mathrm E \bigl( x, y \bigr)"],
         [r"\frac{1}{2}", r"\tfrac12", r"{1 \over 2}", "½"],
         [r"\|x\|", r"\lVert x \rVert", "||x||", r"\left\| x \right\|", r"\norm{x}", "‖x‖"],
+        ["a+b", "a {+ b}", r"a \textcolor{red}{+ b}", r"\boxed{a +} b", r"a \uncover<2->{+ b}", r"a \mkern-3mu + b"],
+        ["a-b+c", r"a \underbrace{- b + c}_{0}", "a{-}b{+}c"],
     ],
     ids=lambda spellings: spellings[0],
 )
@@ -164,6 +166,7 @@ def test_a_subscript_is_a_parameter_only_where_the_body_varies_with_it():
 
 def test_mentions_leaves_out_operators_and_bound_indices():
     assert mentions(expression(r"E[A^T b] + \log \sum_{i=1}^n c^i")) == {"A", "b", "n", "c"}
+    assert "T" in mentions(expression(r"\sum_{t=1}^T t")) & mentions(expression(r"\int_0^T t \, dt"))
 
 
 @pytest.mark.parametrize(
@@ -175,6 +178,7 @@ def test_mentions_leaves_out_operators_and_bound_indices():
         ("x^23", "^2", "only one digit"),
         ("x^a^b", "^", "two superscripts"),
         ("a +", "+", "missing"),
+        (r"a \only<2>{+ b}", r"\only<2>{+ b}", "from one slide"),
         (r"\frac{}{2} x", "{}", "missing"),
         ("{a + b}^2", "a + b", "braces do not print"),
         ("a - {b + c}", "b + c", "braces do not print"),

@@ -183,6 +183,12 @@ def test_a_shared_condition_is_a_constant_unless_it_is_declared_random():
     assert reading("E[YZ | X] = 0", Scope(), r"Y \perp Z").term.args[0].op is Op.MEAN_GIVEN
 
 
+def test_a_value_of_what_may_be_continuous_is_no_event_to_divide_by():
+    found = reading("P(Z = 1 | Y = a)", None, r"Y \sim N(0, 1)").term
+    assert found == T.probability_given(T.eq(Z, 1), T.eq(Y, a))
+    assert reading("P(Z = 1 | Y = a)").term.op is Op.CONDITIONAL
+
+
 def test_each_usual_parametrisation_is_a_reading():
     laws = [found.term.args[1] for found in readings(expression(r"X \sim \mathrm{Gamma}(a, b)"), declared())]
     assert laws == [T.gamma_law(a, b), T.gamma_law(a, 1 / b)]

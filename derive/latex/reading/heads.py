@@ -207,7 +207,7 @@ def mentions(node: Node) -> frozenset[str]:
                 found = found.difference(bound_by(factor))
             following = factor.core
         return found
-    if node.kind is Kind.SUP and node.args[1].is_a(Kind.NAME, "T"):
+    if node.kind is Kind.SUP and node.args[1].is_a(Kind.NAME, "T") and not node.core.is_a(Kind.NAME, *BINDERS, r"\int"):
         return mentions(node.args[0])
     node = upper_index(node)
     found = frozenset().union(*map(mentions, node.args))

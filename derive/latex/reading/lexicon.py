@@ -163,6 +163,9 @@ IGNORED = _commands(
 ) | {"$", r"\(", r"\)", r"\[", r"\]"}
 SPACES = _commands(": ; > enspace medspace thickspace space") | {"\\ ", "~"}
 SKIPPED_WITH_ARGUMENT = _commands("phantom hphantom vphantom vspace color cline noalign mspace")
+SKIPS = _commands("kern mkern hskip mskip")  # a length follows, with no braces
+REVEALS = _commands("alert uncover visible onslide structure action")
+REPLACES = _commands("only alt temporal invisible")
 TRANSPARENT = _commands("cancel bcancel xcancel mathllap mathrlap fbox alert") | _commands(
     "boxed mathop mathrel mathbin mathord ensuremath smash mathclap mathnormal lefteqn substack"
 )

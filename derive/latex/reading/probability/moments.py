@@ -44,6 +44,8 @@ def probability(context: Context, inside: Node) -> Term:
     randomised(context, inside, event)
     if condition is not None and all(_is_event(context, item) for item in listed(condition)):
         _stop_holding_fixed(context)
+        if observed := _observations(context, condition):
+            return probability_given(event, *observed)
         other = context.proposition(condition)
         randomised(context, inside, other)
         return make(Op.CONDITIONAL, event, other)
@@ -51,6 +53,17 @@ def probability(context: Context, inside: Node) -> Term:
     if given and all(part.sort is Sort.PROPOSITION for part in given):
         return make(Op.CONDITIONAL, event, all_of(*given))
     return probability_given(event, *given) if given else make(Op.PROBABILITY, event)
+
+
+def _observations(context: Context, condition: Node) -> tuple[Term, ...]:
+    """The events, if one is `Y = y` and a law may make Y continuous. A ratio of probabilities is then 0/0."""
+    items = list(listed(condition))
+    has_law = any(root.is_a(Kind.RELATION, r"\sim") for root in context.roots)
+    if not has_law or not any(item.is_a(Kind.RELATION, "=") for item in items):
+        return ()
+    events = information(context, items, condition)
+    is_observed = any(part.op is Op.EQ and part.args[0].is_random and not part.args[1].is_random for part in events)
+    return events if is_observed else ()
 
 
 def moment(context: Context, word: str, inside: Node, node: Node) -> Term:

@@ -51,6 +51,7 @@ _NUMBER = re.compile(r"(\d{1,3}((\{,\}|\\,)\d{3})+(?!\d)|\d+)(\.\d+)?(e[-+]\d{1,
 _SUMS_OF_SQUARES = re.compile(r"(SS|MS)(_|[A-Z][a-z]{2,}|[A-Z])")
 _TWO_WORD_LAW = re.compile(r"(multivariate|negative|inverse|log|chi)[ -][a-z]+", re.IGNORECASE)
 _DECIMAL_COMMA = re.compile(r"0\{,\}\d+|\d+\{,\}(\d{1,2}|\d{4,})(?!\d)")
+_LENGTH = re.compile(r"-?[\d.]+(pt|em|ex|mm|cm|in|mu)")
 _NOTED_ARROWS = {r"\rightsquigarrow": "d", r"\downarrow": "+", r"\uparrow": "-"}
 
 
@@ -60,6 +61,21 @@ def _split_word(initial: Token, rest: list[Token]) -> str | None:
         return None
     word = initial.text[-2] + "".join(token.text.removeprefix(r"\mathrm{").removesuffix("}") for token in rest)
     return word if word in ("Var", "Cov", "Cor", "Corr") else None
+
+
+def _continues_a_sum(before: list[Token], found: list[Token]) -> bool:
+    r"""Whether these braces only mark a part of a sum or product, as in `a \textcolor{red}{+ b}`. They do not print."""
+    if len(found) > 1 or found[0].type is not Type.GROUP or not (inner := found[0].inner):
+        return False
+    end = len(before)
+    while end > 2 and before[end - 2].sign in ("_", "^"):
+        end -= 2
+    if not end or inner[0].sign not in lex.SIGNS | lex.TIMES:
+        return len(inner) > 1 and inner[-1].sign in lex.SIGNS and inner[0].type is not Type.SIGN
+    base = before[end - 1]
+    if base.type is Type.SIGN:
+        return base.text in (*lex.CLOSERS, "'", "!") or (base.text in lex.BARS and inner[0].sign == "+")
+    return not (base.type is Type.NAME and lex.is_operator(base.text))
 
 
 class _Tokeniser:
@@ -106,6 +122,8 @@ class _Tokeniser:
                 if tokens and (word := _split_word(tokens[-1], found)) is not None:
                     tokens[-1] = Token(Type.NAME, word_name(word), tokens[-1].span.to(found[-1].span))
                     continue
+                if _continues_a_sum(tokens, found):
+                    found = list(found[0].inner)
                 if spaces > 1:
                     tokens.append(Token(Type.SIGN, r"\quad", found[0].span))
                 tokens += [replace(found[0], wide=True), *found[1:]] if spaces else found
@@ -231,9 +249,7 @@ class _Tokeniser:
             return self.script(text, start)
         if text == r"\\":
             self.accept("*")
-            if self.peek() == "[" and re.match(
-                r"\[-?[\d.]+(pt|em|ex|mm|cm|in)", "".join(self.texts[start + 1 : start + 12])
-            ):
+            if self.peek() == "[" and _LENGTH.match("".join(self.texts[self.place + 1 : self.place + 12])):
                 self.raw("[", "]")
         elif text == "." and self.peek() == ".":
             while self.accept("."):
@@ -278,6 +294,8 @@ class _Tokeniser:
                 self.place += 1
                 if self.texts[self.place - 1] == r"\mspace":
                     self.raw()
+        if self.peek() == "<" and (name in lex.REVEALS or name in lex.REPLACES):
+            return self.overlay(name, start)
         if name in _PLAIN_SIGNS:
             return [self.token(Type.SIGN, name, start)]
         if name in _NOTED_ARROWS:
@@ -384,6 +402,8 @@ class _Tokeniser:
             self.accept("*")
             self.raw()
             return [self.token(Type.SIGN, r"\quad", start)] if name == r"\hspace" else []
+        if name in lex.SKIPS and self.length():
+            return []
         if name in lex.TRANSPARENT or name in (r"\underbrace", r"\overbrace"):
             argument = self.argument(font)
             if name.endswith("brace") and self.accept("_" if name == r"\underbrace" else "^"):
@@ -400,6 +420,21 @@ class _Tokeniser:
         if name == r"\end":
             return [self.token(Type.BAD, rf"\end{{{self.raw()}}} closes nothing", start)]
         return [self.token(Type.BAD, f"the command {name.strip()} is not known", start)]
+
+    def length(self) -> bool:
+        r"""Pass over the `-3mu` of `\mkern-3mu`."""
+        found = _LENGTH.match("".join(self.texts[self.place : self.place + 12]))
+        self.place += found.end() if found else 0
+        return bool(found)
+
+    def overlay(self, name: str, start: int) -> list[Token]:
+        r"""The `<2->` after a command of a slide is no relation. What some slides replace is no part of one formula."""
+        self.raw("<", ">")
+        if name in lex.REVEALS:
+            return []
+        while self.peek() == "{":
+            self.raw()
+        return [self.token(Type.BAD, "this differs from one slide to the next", start)]
 
     def long_arrow(self, text: str, start: int) -> Token:
         r"""`\xrightarrow[n \to \infty]{d}`. What tends where is kept inside the token."""
