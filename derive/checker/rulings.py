@@ -31,7 +31,7 @@ from derive.scoping.slicing import Slice
 from derive.scoping.steps import WrittenStep
 from derive.verdicts import Record, decide
 
-_LOOSENING = frozenset({"approximate", "up_to_constant", "substitution", "data"})
+_LOOSENING = frozenset({"approximate", "up_to_constant", "substitution", "data", "contradiction"})
 _UNITS = {"log_base": ("{log}",), "degrees": ("{sin}", "{cos}", "{tan}")}
 _BASES = {
     Standing.CONVENTION: Basis.CONVENTION,

@@ -58,7 +58,15 @@ class Assumption:
 def assumptions(claim: Claim) -> Iterator[Assumption]:
     """Weaker ones come first, so the first that helps is the one to name."""
     stated = set(claim.hypotheses)
+    lawful = {
+        symbol
+        for one in stated
+        if one.op is Op.DISTRIBUTED and one.args[1].op is not Op.NORMAL
+        for symbol in one.args[0].free
+    }
     for assumption in chain(_usual_names(claim), _candidates(claim.conclusion)):
+        if assumption.name in ("centred", "normal") and not lawful.isdisjoint(assumption.symbols):
+            continue  # it would only make the stated law degenerate
         if not stated.issuperset(assumption.propositions):
             yield assumption
 
@@ -125,7 +133,8 @@ def _candidates(conclusion: Term) -> Iterator[Assumption]:
         yield Assumption("centred", means, f"Let {_listed(group)} have mean zero.")
     averages = [term for term in subterms(conclusion) if term.op is Op.NAMED and term.data.startswith(r"\bar")]
     for average in averages[:_MOST_SYMBOLS]:
-        if not average.is_random and len(average.args) == 1 and average.free <= conclusion.free:
+        is_shared = all(average in subterms(side) for side in conclusion.args)  # nobody goes on writing a zero
+        if not average.is_random and len(average.args) == 1 and average.free <= conclusion.free and not is_shared:
             yield Assumption("centred", (eq(average, zeros(*average.shape)),), f"Assume ${average.data} = 0$.")
     for group in _groups([symbol for symbol in random if symbol.shape[1] is ONE and not symbol.data.arity]):
         laws = tuple(distributed(symbol, normal(E(symbol), var(symbol))) for symbol in group)

@@ -274,6 +274,8 @@ def _diagnosed(failed: Attempt) -> Evidence:
     evidence = _measured(failed, posed)
     if obligation.task is Task.EITHER and not is_computation(obligation.step) and not obligation.is_displayed:
         return evidence
+    if "{log}" in posed.step.latex and not obligation.thorough and (base := _other_base(posed, failed.claims[0][1])):
+        return replace(evidence, gap=None, excused=True, reservation=f"it holds for logarithms to base {base}")
     if evidence.gap is Gap.ROUNDING or (evidence.excused and not obligation.thorough):
         return evidence
     if evidence.view is not View.WHOLE and _may_differ_inside(obligation.step, posed, failed.claims[0][0]):
@@ -334,6 +336,18 @@ def _measured(failed: Attempt, posed: Posed) -> Evidence:
         is_arithmetic=not mentions(failed.setting.obligation.step),
         gap=numbers.gap(posed, claim) if posed.step.kind is Kind.RELATION else None,
     )
+
+
+def _other_base(posed: Posed, places: tuple[int, ...]) -> int | None:
+    """Entropies are worked out in bits, and some worked numbers in powers of ten."""
+    for base in (2, 10) if any(map(is_constant, sides(posed.step))) else ():
+        other = next(
+            pose(replace(posed.setting, scope=replace(posed.setting.scope, log_base=base)), posed.step, places, 1)
+        )
+        claim = other.under(places)[0]
+        if screen(claim).outcome is Outcome.HELD or numbers.gap(other, claim) is Gap.ROUNDING:
+            return base
+    return None
 
 
 def _with_range_in_mind(evidence: Evidence, claim: Claim) -> Evidence:

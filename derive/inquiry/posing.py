@@ -9,8 +9,9 @@ from itertools import islice
 
 from derive.discourse import Declares, Defines, Supposes, proposition
 from derive.inquiry.factoring import factorisations
+from derive.inquiry.parts import summands
 from derive.inquiry.roots import causal
-from derive.latex.reading import Hint, Kind, Node, ReadError, Reading, Scope, ShapeClash, mentions, read, readings
+from derive.latex.reading import Hint, Kind, Node, ReadError, Reading, Scope, ShapeClash, head, mentions, read, readings
 from derive.latex.reading.heads import is_capital
 from derive.scoping import Obligation, Standing
 from derive.scoping.forms import averaged, sides, signature_of
@@ -127,7 +128,9 @@ def setting_for(
     for said in definitions.values():
         scope.define(said.left, said.body)
     setting = Setting(obligation, scope, definitions, {})
-    return setting.with_hints(dict.fromkeys(_constants(setting) | _thresholds(setting), Hint(random=False)))
+    return setting.with_hints(
+        dict.fromkeys(_constants(setting) | _thresholds(setting) | _regressors(setting), Hint(random=False))
+    )
 
 
 def _declare(scope: Scope, said: Declares, defined: set[str]) -> None:
@@ -159,6 +162,17 @@ def _constants(setting: Setting) -> frozenset[str]:
     typed = {key for key in setting.reach(step) if key in hints and hints[key].form is not None}
     kept = {*setting.scope.symbols, *setting.scope.entries, *setting.obligation.described}
     return frozenset(typed - random - unexplained - kept)
+
+
+def _regressors(setting: Setting) -> frozenset[str]:
+    r"""In $y_i = a + b x_i + e_i$, where the text makes the last term random, the small letters before it are fixed."""
+    hints, found = setting.scope.hints, set[str]()
+    for said in setting.definitions_of(setting.obligation.step).values():
+        *terms, last = summands(said.body)
+        if terms and (noise := head(last)) is not None and hints.get(noise.base, Hint()).random:
+            found.update(key for term in terms for key in mentions(term) if not is_capital(key))
+    kept = {*setting.scope.symbols, *setting.obligation.restricted, *map(_key, setting.definitions.values())}
+    return frozenset(key for key in found - kept if "_" not in key and hints.get(key, Hint()).random is None)
 
 
 def _thresholds(setting: Setting) -> frozenset[str]:

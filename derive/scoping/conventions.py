@@ -70,6 +70,7 @@ def _process(environment: Environment, equation: Node) -> tuple[Node, Node] | No
     declared = environment.declaration(noise.latex)
     is_white = any(entry.name == "noise" for entry in environment.hypotheses(noise.latex))
     is_named = "process" in environment.extents.cues or (declared is not None and bool(declared.hint.random))
+    is_named |= time.text == "t" and noise.latex in _NOISE_NAMES[:2] and not environment.entries(noise.latex)
     if all(part.args[1] == time for part in timed) or not (is_white or (is_named and noise.latex in _NOISE_NAMES)):
         return None
     return Node(Kind.SUB, "", (series, time)), Node(Kind.SUB, "", (noise, time))

@@ -201,6 +201,8 @@ def test_ctrl_c_on_a_terminal_ends_every_worker_and_writes_nothing(tmp_path):
         cwd=tmp_path,
         env={**ENVIRONMENT, "TERM": "xterm"},
         start_new_session=True,
+        # A job that a shell starts in the background inherits the order to ignore Ctrl-C.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     os.close(terminal)
     shown = b""

@@ -124,6 +124,10 @@ def test_a_slip_is_flagged_once(text, hint):
         r"For random variables $U$ and $V$, we get $$E[UV] = E[U]E[V]$$ This step used independence.",
         r"Let $Q \in \mathbb{R}^{d \times d}$ be a rotation. That is, $Q^\top Q = I$.",
         r"Put $G = (g_1, \dots, g_m)^T$ and $U = (u_1, \dots, u_m)^T$. Then $$w^TG^TU + U^TGw = 2w^TG^TU$$",
+        r"So there are $\log 64 = 6$ questions, and $\log 1000 = 3$ digits.",
+        r"Let $u_i = a + b v_i + e_i$ with $E[e_i] = 0$, and "
+        r"$m = \sum_{i=1}^n v_i u_i$. So $$E[m] = \sum_{i=1}^n v_i E[u_i]$$",
+        r"Let $u_t = m + w_t + c w_{t-1}$. Then $$E[u_t] = m$$",
         r"So the mean is $\frac{10}{3} = 3.33$.",
         "# Example\n\nLet $f(u) = u^3$.\n\n# Method\n\nAt a root, we get $$f(u + s) = f(u) + s f'(r)$$",
     ],
