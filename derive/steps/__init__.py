@@ -2,11 +2,12 @@
 
 Nothing here is trusted. Rules write lines, and `checking.py` puts each to the kernel.
 
-    products, algebra, fractions, factoring, linear      algebra that keeps an author's brackets
-    worksheet                                            what the rules may use, and how a rule is applied
-    calculus, moments, laws, processes, integrals, sums, labels, inverses, guesses      the rules
-    calculation, shortening                              the order of the rules
-    solving, optima, proofs                              equations, optima, and statements that are already proved
+    algebra that keeps brackets   products, algebra, evident, ordering, fractions, factoring, linear
+    what a rule may use           worksheet
+    the rules                     calculus, slopes, logarithms, moments, laws, models, processes, integrals, sums,
+                                  labels, inverses, guesses
+    their order                   calculation, shortening
+    whole problems                solving, optima, proofs
 """
 
 from derive.steps.proofs import explained

@@ -14,8 +14,9 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import pairwise
-from math import factorial, isqrt
+from math import isqrt
 
+from derive.steps.evident import evident_value
 from derive.steps.ordering import in_order, is_backwards
 from derive.steps.products import (
     EULER,
@@ -40,7 +41,6 @@ from derive.terms import (
     Shape,
     Sort,
     Term,
-    body_at,
     column,
     diag,
     identity,
@@ -49,7 +49,6 @@ from derive.terms import (
     norm,
     number,
     rebuild,
-    row,
     tabulate,
     tr,
 )
@@ -239,7 +238,7 @@ class Algebra:
             case Op.SUM:
                 return self._sum(term)
         inside = term if op is Op.NAMED and not args[1:] else self._inside(term)
-        value = self._evident(inside)
+        value = evident_value(inside, self.is_positive)
         return [single(inside)] if value is None else self.terms(value)
 
     def _inside(self, term: Term) -> Term:
@@ -254,44 +253,6 @@ class Algebra:
         whole = self.product(term)
         return written(whole) if whole.number == 1 else written_sum(in_order(products, self.is_positive))
 
-    def _evident(self, term: Term) -> Term | None:
-        """The value of a function where nobody would leave it unworked."""
-        first = term.args[0] if term.args else term
-        value = constant_of(first)
-        match term.op:
-            case Op.LOG if first is ONE or first.op is Op.EXP:
-                return ZERO if first is ONE else first.args[0]
-            case Op.NORM if not self.terms(first):
-                return ZERO
-            case Op.ABS if first.op is Op.NEG:
-                return abs(first.args[0])
-            case Op.ABS if first is ZERO or self.is_positive(first):
-                return first
-            case Op.GAMMA | Op.FACTORIAL if value is not None and value.denominator == 1 and 0 < value <= 20:
-                return number(factorial(int(value) - (term.op is Op.GAMMA)))
-            case Op.DET if first.op is Op.IDENTITY or first.is_scalar:
-                return first if first.is_scalar else ONE
-            case Op.EXPECTATION if not first.is_random:
-                return first
-            case Op.COVARIANCE if first is term.args[1]:
-                return make(Op.VARIANCE, first)
-            case Op.EXPECTATION if first.op is Op.TRANSPOSE:
-                return rebuild(term, first.args).T
-            case Op.TABLE if term.args[4].op is Op.ENTRY and term.args[4].args[1:] == (first, ONE):
-                whole = term.args[4].args[0]
-                return whole if whole.shape == term.shape and first not in whole.free else None
-            case Op.ENTRY if first.op is Op.TABLE:
-                return body_at(first, *term.args[1:])
-            case Op.ENTRY if first.op is Op.ONES:
-                return ONE
-            case Op.ENTRY if first.op is Op.ROW and term.args[1] is ONE:
-                return first.args[0][first.args[1], term.args[2]]
-            case Op.ENTRY if first.op is Op.TRANSPOSE:
-                return make(Op.ENTRY, first.args[0], term.args[2], term.args[1])
-            case Op.COLUMN if first.op is Op.TRANSPOSE:
-                return row(first.args[0], term.args[1]).T
-        return None
-
     def _distributed(self, left: list[Product], right: list[Product]) -> list[Product]:
         if len(left) * len(right) > MOST_TERMS:
             raise TooLong
@@ -301,6 +262,9 @@ class Algebra:
         is_small = exponent.op is Op.NUMBER and exponent.is_integer and 0 < exponent.data <= HIGHEST_POWER
         if self.expands and base.op is Op.NORM and exponent is number(2):
             return self.terms(tr(times(base.args[0].T, base.args[0])))
+        if base.op is Op.NORM and exponent is number(2) and (inside := self.inner.product(base.args[0])).word:
+            bare = Product(powers=((norm(written(Product(word=inside.word), base.args[0].shape)), exponent),))
+            return self.opened(self.times(self.raised(inside._replace(word=()), exponent), bare))
         if is_small and (self.expands or exponent is ONE):
             return self.terms(times(*[base] * int(exponent.data)))
         if base.is_scalar:
@@ -316,6 +280,8 @@ class Algebra:
     def _inverse(self, matrix: Term) -> Product:
         product = self.inner.product(matrix)
         front, word = self.raised(product._replace(word=()), _MINUS_ONE), product.word
+        if len(word) == 1 and word[0].op is Op.TRANSPOSE:
+            return self.times(front, self.transposed([self._inverse(word[0].args[0])])[0])
         if len(word) == 1 and word[0].op is Op.INVERSE:
             return self.times(front, self.inner.product(word[0].args[0]))
         return self.times(front, single(inv(times(*word)))) if word else front

@@ -9,7 +9,7 @@ from __future__ import annotations
 from copy import copy
 from functools import partial
 
-from derive.steps import calculus, integrals, labels, laws, moments, processes, sums
+from derive.steps import calculus, integrals, labels, laws, logarithms, moments, processes, sums
 from derive.steps.products import signature
 from derive.steps.shortening import cleaned, shortened
 from derive.steps.worksheet import Calculation, Line, Rule, Worksheet, everywhere, is_unworked
@@ -34,13 +34,15 @@ def _aside(sheet: Worksheet, term: Term) -> Calculation:
 RULES: tuple[Rule, ...] = (
     labels.named_moment,
     laws.already_known,
+    laws.known_part,
     laws.random_count,
     partial(laws.under_conditional_law, _aside),
     processes.forecast,
     partial(laws.normal_conditioning, _aside),
     laws.bayes,
+    partial(calculus.second_derivative, _aside),
     labels.definitions,
-    calculus.logarithms,
+    logarithms.taken_apart,
     calculus.expanded,
     calculus.linearity,
     calculus.one_rule,
@@ -67,6 +69,7 @@ RULES: tuple[Rule, ...] = (
     integrals.to_the_unit_interval,
     integrals.normal_volume,
     integrals.gamma_kernel,
+    integrals.rescaling,
     integrals.beta_kernel,
     integrals.normal_kernel,
     integrals.antiderivative,

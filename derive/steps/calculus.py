@@ -4,8 +4,7 @@
                           = -2Xᵀ(y - Xw) + λ ∇wᵀDw        ∇‖u‖² = 2u, and the chain rule
                           = -2Xᵀ(y - Xw) + λ(D + Dᵀ)w     the gradient of a quadratic form
 
-A function of scalars gives up one layer a line. A function of matrices is done whole, by pulling a weight back to the
-variable: if f changes by tr(Cᵀ dY) and Y = AB, then A gets the weight CBᵀ and B the weight AᵀC.
+A function of scalars gives up one layer a line. A function of matrices is done whole, by the weights of `slopes.py`.
 """
 
 from __future__ import annotations
@@ -13,70 +12,45 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derive.latex.writing.values import replaced
-from derive.steps.products import EULER, Product, length, plus, single, times, written, written_sum
-from derive.steps.worksheet import Line, Worksheet, is_worked
+from derive.steps.products import Product, plus, times, written, written_sum
+from derive.steps.slopes import NoRule, outer_layer, weights
+from derive.steps.worksheet import Line, Solver, Worksheet, is_worked
 from derive.terms import (
     ONE,
-    PI,
     Op,
     Term,
-    column,
-    cos,
     derivative,
     diag,
-    diagonal,
-    digamma,
-    exp,
     fresh,
     gradient,
     identity,
     integer,
     inv,
     jacobian,
-    log,
-    make,
     matrix,
     norm,
     number,
     rebuild,
     scalar,
-    sign,
-    sin,
-    sqrt,
     substitute,
     subterms,
     total,
     tr,
-    unnamed,
     zeros,
 )
 
 DERIVATIVES = (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN)
-_SLOPES: dict[Op, Callable[[Term], Term]] = {
-    Op.EXP: exp,
-    Op.LOG: lambda x: 1 / x,
-    Op.SQRT: lambda x: 1 / (2 * sqrt(x)),
-    Op.ABS: sign,
-    Op.GAMMA: lambda x: make(Op.GAMMA, x) * digamma(x),
-    Op.SIN: cos,
-    Op.COS: lambda x: -sin(x),
-    Op.TAN: lambda x: 1 / cos(x) ** 2,
-    Op.TANH: lambda x: 1 - make(Op.TANH, x) ** 2,
-    Op.ARCTAN: lambda x: 1 / (1 + x**2),
-    Op.NORMAL_CDF: lambda x: exp(-(x**2) / 2) / sqrt(2 * PI),
-}
 _CHAIN = "the chain rule"
 
 
-class NoRule(ValueError):
-    """This derivative is left to the prover."""
-
-
-def is_sigmoid(term: Term) -> bool:
-    """Whether a label stands for the logistic function of its one argument."""
-    return (
-        term.op is Op.NAMED and len(term.args) == 2 and term.is_scalar and term.args[0] is 1 / (1 + exp(-term.args[1]))
-    )
+def second_derivative(solve: Solver, sheet: Worksheet, term: Term) -> Line | None:
+    """The first derivative has a calculation of its own."""
+    if term.op not in DERIVATIVES or term.args[2].op not in DERIVATIVES or term.args[0] is not term.args[1]:
+        return None
+    first = solve(sheet, term.args[2])
+    if not is_worked(first.result):
+        return None
+    return Line(rebuild(term, [*term.args[:2], first.result]), "by the first derivative", (first,))
 
 
 def linearity(sheet: Worksheet, term: Term) -> Line | None:
@@ -160,6 +134,8 @@ class _Calculus:
 
     def inner(self, body: Term) -> Term:
         """The derivative of a part, worked out if a reader would see it at once."""
+        if self.sheet.in_detail and body is not self.variable:
+            return self.unworked(body)
         if body.op is Op.SUM or (len(self.algebra.terms(body)) > 2 and not self.is_plain(body)):
             return self.unworked(body)
         return self.spread(body, lambda core: self.layer(core).term if self.is_plain(core) else self.unworked(core))
@@ -202,7 +178,7 @@ class _Calculus:
         if base.op is Op.NORM and exponent is ONE and not self.variable.is_scalar:
             return Line(self.unworked(base**2) / (2 * base), f"{_CHAIN}, for the root of the squared norm")
         is_log_determinant = core.op is Op.LOG and core.args[0].op is Op.DET and not self.sheet.in_detail
-        if not is_log_determinant and (outer := _outer_layer(base, exponent, self.variable)):
+        if not is_log_determinant and (outer := outer_layer(base, exponent, self.variable)):
             is_simple = [part for part, _ in outer] == [self.variable]
             chained = plus(*(times(slope, self.inner(part)) for part, slope in outer))
             return Line(chained, "differentiating" if is_simple else _CHAIN)
@@ -336,118 +312,12 @@ class _Calculus:
         if term.op is Op.SUM and term.args[0] not in weight.free:
             return rebuild(term, [*term.args[:3], self.back(term.args[3], weight)])
         return plus(
-            *(self.back(part, self.algebra.simplified(on)) for part, on in _weights(term, weight, self.variable))
+            *(self.back(part, self.algebra.simplified(on)) for part, on in weights(term, weight, self.variable))
         )
 
 
 def _shape(word: tuple[Term, ...]) -> tuple[Term, Term]:
     return (word[0].shape[0], word[-1].shape[1]) if word else (ONE, ONE)
-
-
-def _outer_layer(base: Term, exponent: Term, variable: Term) -> list[tuple[Term, Term]]:
-    """The scalars that a power or a function of scalars is made from, each with the slope in it."""
-    if base is EULER:
-        return [(exponent, exp(exponent))]
-    if exponent is not ONE:
-        parts = [(base, exponent * base ** (exponent - 1)), (exponent, base**exponent * log(base))]
-        return [part for part in parts if variable in part[0].free]
-    if is_sigmoid(base):
-        return [(base.args[1], base * (1 - base))]
-    if base.op is Op.LOG and is_sigmoid(base.args[0]):
-        return [(base.args[0].args[1], 1 - base.args[0])]
-    if base.op is Op.POLYGAMMA:
-        return [(base.args[0], digamma(base.args[0], base.data + 1))]
-    return [(base.args[0], _SLOPES[base.op](base.args[0]))] if base.op in _SLOPES else []
-
-
-def _weights(term: Term, weight: Term, variable: Term) -> list[tuple[Term, Term]]:
-    """The parts of a term, each with the weight that reaches it."""
-    op, args = term.op, term.args
-    first = args[0]
-    if op is Op.POW and unnamed(first).op is Op.NORM and args[1] is number(2):
-        return [(unnamed(first).args[0], times(number(2), weight, unnamed(first).args[0]))]
-    base, exponent = args if op is Op.POW else (term, ONE)
-    if term.is_scalar and (outer := _outer_layer(base, exponent, variable)):
-        return [(part, times(weight, slope)) for part, slope in outer]
-    match op:
-        case Op.ADD:
-            return [(part, weight) for part in args]
-        case Op.NAMED:
-            return [(first, weight)]
-        case Op.NEG:
-            return [(first, -weight)]
-        case Op.TRANSPOSE:
-            return [(first, weight.T)]
-        case Op.TRACE:
-            return [(first, times(weight, identity(first.shape[0])))]
-        case Op.DIV:
-            return [(times(first, inv(args[1])), weight)]
-        case Op.POW if args[1].op is Op.NUMBER and 1 <= args[1].data <= 8:
-            return [(times(*[first] * int(args[1].data)), weight)]
-        case Op.MUL:
-            left, right = times(*args[:-1]), args[-1]
-            if left.is_scalar or right.is_scalar:
-                factor, scaled = (left, right) if left.is_scalar else (right, left)
-                return [(factor, tr(times(weight.T, scaled))), (scaled, times(factor, weight))]
-            return [(left, times(weight, right.T)), (right, times(left.T, weight))]
-        case Op.INVERSE:
-            return [(first, -times(term.T, weight, term.T))]
-        case Op.DET:
-            return [(first, times(weight, term, inv(first).T))]
-        case Op.NORM:
-            return [(first, times(weight, first) / term)]
-        case Op.HADAMARD:
-            return [(first, make(op, weight, args[1])), (args[1], make(op, weight, first))]
-        case Op.DIAG:
-            return [(first, diagonal(weight))]
-        case Op.ENTRY | Op.ROW | Op.COLUMN:
-            left = _unit(first.shape[0], args[1]) if op is not Op.COLUMN else ONE
-            right = _unit(first.shape[1], args[-1]).T if op is not Op.ROW else ONE
-            return [(first, times(left, weight, right))]
-    raise NoRule
-
-
-def _unit(size: Term, index: Term) -> Term:
-    return ONE if size is ONE else column(identity(size), index)
-
-
-def logarithms(sheet: Worksheet, term: Term) -> Line | None:
-    """Logarithms of products taken apart, where they are about to be differentiated or averaged."""
-    if term.op not in (*DERIVATIVES, Op.EXPECTATION):
-        return None
-    body = without_products(sheet, term.args[-1], term.args[0] if term.op.binds else None)
-    is_same = sheet.plain.simplified(body) is sheet.plain.simplified(term.args[-1])
-    return None if is_same else Line(rebuild(term, [*term.args[:-1], body]), "the laws of logarithms")
-
-
-def without_products(sheet: Worksheet, term: Term, variable: Term | None) -> Term:
-    """With the logarithms taken apart that depend on the variable or, if there is none, on chance."""
-
-    def varies(part: Term) -> bool:
-        return part.is_random if variable is None else variable in part.free
-
-    def is_positive(base: Term, exponent: Term) -> bool:
-        return not exponent.is_integer or base.op in (Op.GAMMA, Op.CHOOSE, Op.PRODUCT) or sheet.is_positive(base)
-
-    def logarithm(inside: Term) -> Term:
-        """Of what is positive, in parts that are positive too."""
-        if inside.op is Op.PRODUCT:
-            return make(Op.SUM, *inside.args[:3], logarithm(inside.args[3]))
-        product = sheet.plain.product(inside)
-        apart = [pair for pair in product.powers if is_positive(*pair) and (varies(pair[0]) or varies(pair[1]))]
-        if not apart or product == single(inside):
-            return log(inside)
-        rest = product._replace(powers=tuple(pair for pair in product.powers if pair not in apart))
-        parts = [exponent if base is EULER else exponent * logarithm(base) for base, exponent in apart]
-        upturned = written(sheet.plain.raised(rest, number(-1)))
-        return plus(*parts, min(log(written(rest)), -log(upturned), key=length))
-
-    def changed(part: Term) -> Term:
-        if part.op is Op.NAMED or not varies(part):
-            return part
-        return logarithm(part.args[0]) if part.op is Op.LOG else rebuild(part, [changed(arg) for arg in part.args])
-
-    return changed(term)
 
 
 def expanded(sheet: Worksheet, term: Term) -> Line | None:

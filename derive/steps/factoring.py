@@ -71,6 +71,8 @@ class _Factoring:
     def factor(self, term: Term) -> Term:
         if term.op is Op.ADD:
             return self.term(term)
+        if term.op is Op.LOG and term.args[0] in self.algebra.authors:
+            return term
         if term.op is Op.MUL and len(term.args) == 2 and term.args[1].op is Op.ADD and term.args[0] is term.args[1].T:
             return norm(self.term(term.args[1])) ** 2
         if term.op in (Op.NAMED, Op.APPLY, Op.IF):
@@ -225,7 +227,7 @@ def _is_worth(new: Sum, old: Sum, shape: Shape) -> bool:
     """Whether a form is so much shorter that a reader would want it. One that adds a bracket must save more."""
     before, after = written_sum(old, shape), written_sum(new, shape)
     if not new[1:] and old[1:] and not _depth(before):  # a common factor of plain terms
-        return length(after) <= length(before) + 0.75 * bool(new[0].powers[1:])
+        return length(after) <= length(before) + 0.75 * bool(new[0].powers[1:] or abs(new[0].number) > 1)
     is_nested = _depth(after) > _depth(before)
     return length(after) <= length(before) - (max(1, length(before) / 8) if is_nested else 0.5)
 

@@ -105,6 +105,7 @@ def gamma_kernel(sheet: Worksheet, term: Term) -> Line | None:
     if not _is_ready(term) or term.args[1:3] != (ZERO, INFINITY):
         return None
     x = term.args[0]
+    sheet = sheet.inside(term.args[3], x > 0)
     found = kernel_of(sheet, term.args[3], x)
     if found is None or found.others or len(found.exponent) != 1:
         return None
@@ -134,6 +135,19 @@ def beta_kernel(sheet: Worksheet, term: Term) -> Line | None:
     return value._replace(via=(Line(integral(x, 0, 1, standard), "in the form of a beta density"),))
 
 
+def rescaling(sheet: Worksheet, term: Term) -> Line | None:
+    """From 0 to c, a power times a power of c - x."""
+    if not _is_ready(term) or term.args[1] is not ZERO or term.args[2] in (ONE, INFINITY):
+        return None
+    x, _, end, body = term.args
+    found = kernel_of(sheet, body, x)
+    if found is None or found.exponent or len(found.others) != 1 or sheet.plain.terms(found.others[0][0] + x - end):
+        return None
+    u, power = fresh(scalar("u"), term.free | {x}), found.others[0][1]
+    standard = integral(u, 0, 1, u**found.power * (1 - u) ** power)
+    return Line(found.front * end ** (found.power + power + 1) * standard, f"substituting ${to_latex(eq(u, x / end))}$")
+
+
 def normal_kernel(sheet: Worksheet, term: Term) -> Line | None:
     """Over the whole line, a whole power times the exponential of a quadratic."""
     if not _is_ready(term) or term.args[1:3] != (MINUS_INFINITY, INFINITY):
@@ -158,6 +172,11 @@ def normal_kernel(sheet: Worksheet, term: Term) -> Line | None:
         "the moments of a normal density" if degree else "the Gaussian integral",
     )
     square = integral(x, MINUS_INFINITY, INFINITY, x**found.power * exp(-(rate * (x - mean) ** 2)))
+    if mean is not ZERO and sheet.plain.simplified(front * square) is sheet.plain.simplified(term):
+        u = fresh(scalar("u"), term.free | {x})
+        shifted = integral(u, MINUS_INFINITY, INFINITY, substitute(term.args[3], {x: u + mean}))
+        reason = f"substituting ${to_latex(eq(u, sheet.plain.simplified(x - mean)))}$"
+        return value._replace(via=(Line(sheet.plain.simplified(shifted), reason),))
     if mean is not ZERO:
         return value._replace(via=(Line(sheet.plain.simplified(front * square), "completing the square"),))
     if rate is ONE:

@@ -11,8 +11,9 @@ from dataclasses import replace
 from derive.latex.writing import to_latex
 from derive.latex.writing.meanings import name_of
 from derive.steps.algebra import Algebra
-from derive.steps.calculus import DERIVATIVES, is_sigmoid
+from derive.steps.calculus import DERIVATIVES
 from derive.steps.products import Product, Word, length, signature, single, times, written, written_sum
+from derive.steps.slopes import is_sigmoid
 from derive.steps.worksheet import Line, Worksheet, is_closed, is_parameter, is_unworked
 from derive.terms import Op, Sort, Term, number, rebuild, subterms, unnamed
 

@@ -8,14 +8,15 @@ A posterior moment comes from the covariances where all is normal, and otherwise
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from derive.latex.writing import describe
 from derive.latex.writing.values import replaced
 from derive.steps import moments
+from derive.steps.labels import by_definition
 from derive.steps.products import Product, plus, times, written
-from derive.steps.worksheet import MOMENTS, Calculation, Line, Worksheet, is_closed, searching
+from derive.steps.worksheet import MOMENTS, Line, Solver, Worksheet, is_closed, searching
 from derive.terms import (
     LAWS,
     ONE,
@@ -49,7 +50,6 @@ from derive.terms import (
     zeros,
 )
 
-Solver = Callable[[Worksheet, Term], Calculation]
 _GIVEN = {r"\operatorname{Var}(#1 \mid": 1, r"\operatorname{Cov}(#1, #2 \mid": 2}  # how labels begin; their subjects
 
 
@@ -143,6 +143,23 @@ def already_known(sheet: Worksheet, term: Term) -> Line | None:
     if found is None or not any(is_function_of(subject, found.given) for subject in found.subjects):
         return None
     return Line(zeros(*term.shape) if found.subjects[1:] else found.at(found.subjects[0]), "what is given is known")
+
+
+def known_part(sheet: Worksheet, term: Term) -> Line | None:
+    """The conditional moment of a defined quantity, such as Y = a + bX + e, in which what is given stands."""
+    found = conditional_parts(term)
+    subject = found.subjects[0] if found else term
+    if not found or subject.op is not Op.NAMED or subject is not found.subjects[-1] or subject is found.given:
+        return None
+    constant, parts = moments.parts_of(sheet, subject.args[0])
+    known = [times(*part) for part in parts if is_function_of(part.core, found.given)]
+    rest = plus(zeros(*subject.shape), *(times(*part) for part in parts if times(*part) not in known))
+    rest = sheet.plain.simplified(rest)
+    if not known or not sheet.holds(make(Op.INDEPENDENT, rest, found.given)):
+        return None
+    value = var(rest) if found.subjects[1:] else plus(constant, *map(found.at, known), E(rest))
+    opened = Line(replaced(term, subject, subject.args[0]), by_definition([subject]))
+    return Line(value, "what is given is known, and the rest is independent of it", via=(opened,))
 
 
 def random_count(sheet: Worksheet, term: Term) -> Line | None:

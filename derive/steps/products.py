@@ -98,6 +98,8 @@ def written(product: Product, shape: Shape = SCALAR) -> Term:
         word, last = _with_powers(last[0].args), []
     if not below:
         whole = times(*above, *last, *word)
+    elif not product.word and word and any(factor.op is Op.ADD for factor in below):
+        whole = times(*above, *word) / _denominator(below)
     elif any(map(_is_long, below)) and not (product.word and (above or last)):
         whole = times(*above, *last, *word) / _denominator(below)
     else:
@@ -137,7 +139,7 @@ def _power(base: Term, exponent: Term) -> Term:
     if base is EULER:
         return exp(exponent)
     if exponent.op is Op.NUMBER and exponent.data.denominator > 2:
-        return base ** (number(exponent.data.numerator) / exponent.data.denominator)
+        return base ** (number(exponent.data.numerator) / number(exponent.data.denominator))
     return base if exponent is ONE else sqrt(base) if exponent is HALF else base**exponent
 
 

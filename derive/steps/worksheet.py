@@ -80,6 +80,12 @@ class Worksheet:
     def about(cls, term: Term, hypotheses: Iterable[Term], labels: Iterable[Term] = ()) -> Worksheet:
         return cls(Claim(eq(term, term), tuple(hypotheses)), labels)
 
+    def inside(self, term: Term, *bounds: Term) -> Worksheet:
+        """A new sheet for the body of an integral, whose algebra knows where the variable lies."""
+        sheet = Worksheet.about(term, (*self.claim.hypotheses, *bounds))
+        sheet.in_detail = self.in_detail
+        return sheet
+
     def towards(self, claim: Claim) -> Worksheet:
         """For checking the lines that lead to a claim, which may assume that it is defined."""
         return self.supposing(*(need for need in assumable(claim) if need not in self.context.base))
@@ -178,6 +184,7 @@ class Worksheet:
 
 
 Rule = Callable[[Worksheet, Term], Line | None]
+Solver = Callable[[Worksheet, Term], Calculation]  # all the rules, for a rule that needs a part worked out
 
 
 def _briefly(hypothesis: Term) -> list[str]:

@@ -14,8 +14,8 @@ from typing import TYPE_CHECKING
 
 from derive.finding.code.source import Expression, call, literal
 from derive.finding.code.words import Array
-from derive.steps.calculus import is_sigmoid
 from derive.steps.products import EULER, HALF, Product, constant_of, plus, single, times, written, written_sum
+from derive.steps.slopes import is_sigmoid
 from derive.terms import ONE, Op, Term, exp, log, make, named, number
 
 if TYPE_CHECKING:
