@@ -26,11 +26,15 @@ def objection(posed: Posed, written: Node, places: Collection[int]) -> str:
 def _objections(posed: Posed, written: Node, places: Collection[int]) -> Iterator[str]:
     setting, obligation = posed.setting, posed.setting.obligation
     reach, bound = setting.reach(written), bound_in(written)
-    dependences = [(one.key, one.on) for one in obligation.dependences]
+    operands = setting.reach(*averaged(posed.step))
+    random = {symbol.name for symbol in posed.conclusion.free if symbol.is_random}
+    dependences = [(one.key.removesuffix("^{2}"), one.on) for one in obligation.dependences]
     dependences += [(key, mentions(body)) for key, body in setting.opaque.items()]
     for key, others in dependences:
         if key in reach and (hidden := sorted((others & bound) - _shown_with(written, key))):
             yield f"it holds only if ${key}$ does not vary with ${hidden[0]}$"
+        if key in operands - random and not random.isdisjoint(others) and _is_free(key, posed):
+            yield f"it holds only if ${key}$ is not random"
     described = obligation.described | setting.opaque.keys()
     guessed = {key: symbol for key, symbol in posed.reading.undeclared.items() if symbol in posed.conclusion.free}
     scalars = [
@@ -48,7 +52,6 @@ def _objections(posed: Posed, written: Node, places: Collection[int]) -> Iterato
         has_gram = any(f"{key}^{{{mark}}}{key}" in written.latex for mark in TRANSPOSES)
         if is_open and has_gram and symbol.shape[0] is symbol.shape[1] and f"{key}^{{-1}}" in written.latex:
             yield f"it holds only if ${key}$ is square"
-    operands = setting.reach(*averaged(posed.step))
     constants = [
         key
         for key, symbol in guessed.items()
@@ -62,6 +65,11 @@ def _objections(posed: Posed, written: Node, places: Collection[int]) -> Iterato
     in_bits = replace(posed, setting=replace(setting, scope=replace(setting.scope, log_base=2)))
     if "log_base" in obligation.cues and _fails(in_bits, {}, places):
         yield "it holds only for natural logarithms, and the text speaks of another base"
+
+
+def _is_free(key: str, posed: Posed) -> bool:
+    """Whether it was read as a quantity of its own, and not as a function or by its definition."""
+    return any(symbol.name == key and not symbol.data.smooth for symbol in posed.conclusion.free)
 
 
 def _shown_with(step: Node, key: str) -> set[str]:

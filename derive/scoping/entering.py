@@ -77,7 +77,7 @@ def _turn(environment: Environment, parsed: ParsedSentence, case: Extent | None)
         keys.update(key for one in said if isinstance(one, Unread | Withdraws) for key in one.keys)
         keys.update(key for statement in _supposed_formulas(parsed) for key in mentions(statement))
         names_none = any(isinstance(one, Unread | Withdraws) and not one.keys for one in said)
-        environment.withdraw(None if names_none else keys)
+        environment.withdraw(None if names_none or not keys else keys)
     if case is not None and extents.stack[-1] is case:
         extents.close(case)
     if turn is not Turn.GENERAL:

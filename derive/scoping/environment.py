@@ -196,6 +196,8 @@ class Environment:
         """
         for entry in self.entries(signature.key) if lasting else ():
             entry.forgotten = isinstance(entry.content, Unread) and entry.paragraph is not self.extents.paragraph
+        for entry in self.hypotheses(signature.key):
+            entry.lapsed |= entry.name == "independent" and not entry.subjects.isdisjoint(mentions(body))
         for key in {signature.key.removesuffix("^{2}"), *self.through_definitions(mentions(body))}:
             for entry in self.definitions(key):
                 is_usual = entry.standing in (Standing.CONVENTION, Standing.POSSIBLE)

@@ -36,6 +36,8 @@ def versions(text):
         r"Let $L \sim \mathrm{Gamma}(a, b)$ with shape $a$ and ⟦rate¦scale⟧ $b$. Then $E[L] = a / b$.",
         "Let $G$ be an $m \\times k$ matrix of full column rank and $Q = G(G^TG)^{-1}G^T$. Then $⟦QG = G¦QW = WQ⟧$.",
         "Let $U \\sim N(0, 1)$. ⟦¦Replace $U$ by $3U$. ⟧Then $E[U^2] = 1$.",
+        "Let $U$ be a random variable. The stake $c$ is ⟦a constant¦a function of $U$⟧. Then $E[cU] = cE[U]$.",
+        f"Let $U$ and $V$ be independent random variables. Now put $⟦W¦V⟧ = U$. Then {PRODUCT}.",
         "Let $v^2$ be a ⟦constant¦random variable⟧ and $U$ a random variable. Then $E[v^2 U] = v^2 E[U]$.",
         "Let $r$ be a real number. Expanding, $$(r + 1)^2 = r^2 + ⟦2¦⟧r + 1.$$ Hence $$(r + 1)^2 - 1 = r^2 + ⟦2¦⟧r$$",
     ],
