@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from importlib.metadata import version
+from importlib.metadata import distributions
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -103,7 +103,8 @@ def main() -> int:
     if not jobs and not {"threads", "resources"} & {*words}:
         parser.error(f"no job's name holds {' or '.join(options.words)}")
     clock = time.process_time if options.cpu_time else time.perf_counter
-    packages = ", ".join(f"{name} {version(name)}" for name in _PACKAGES)
+    installed = {each.name: each.version for each in distributions()}
+    packages = ", ".join(f"{name} {installed[name]}" for name in _PACKAGES if name in installed)
     machine = f"{platform.system()} {platform.machine()}, {os.cpu_count()} CPUs"
     print(f"{machine}, Python {platform.python_version()}, {packages}.")
     failures = compare(jobs, clock, not options.cpu_time) if jobs else []

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 Frame: TypeAlias = "nw.DataFrame[Any] | nw.Series[Any]"
 
+_PLAIN = (np.ndarray, list, tuple, range, float, int)
+
 
 class Column(NamedTuple):
     """`present` holds the entries that are not `missing`, in their own type. A column of labels has `levels`."""
@@ -26,7 +28,7 @@ class Column(NamedTuple):
 
 def as_frame(data: object, argument: str) -> "Frame | None":
     """None for what is no table or series of a data frame library."""
-    if data is None or isinstance(data, np.ndarray | list | tuple | range | float | int):
+    if data is None or isinstance(data, _PLAIN):
         return None
     import narwhals as nw  # slow to import, and arrays do not need it
 

@@ -219,6 +219,8 @@ def _length(data: Data, argument: str) -> int:
 
 
 def read_only(values: NDArray[Any]) -> NDArray[Any]:
+    if not values.flags.writeable:
+        return values
     view = values.view()
     view.setflags(write=False)
     return view
@@ -226,6 +228,8 @@ def read_only(values: NDArray[Any]) -> NDArray[Any]:
 
 def _real_array(data: Data, argument: str) -> tuple[NDArray[Any], tuple[str, ...] | None]:
     """The values, and the names of the columns if they have any."""
+    if type(data) is np.ndarray and data.dtype.kind in _REAL_KINDS:
+        return data, None
     frame = frames.as_frame(data, argument)
     if frame is None:
         return _plain_array(data, argument), None

@@ -16,7 +16,7 @@ from numeric.gram import working_type
 from numeric.inputs import Data, Floats, Table, read_only
 from numeric.regression import doubled
 from numeric.regression.sample import Layout
-from numeric.threads import over_rows
+from numeric.threads import is_one_chunk, over_rows
 
 INTERCEPT = "intercept"
 
@@ -184,24 +184,27 @@ def _is_read_in_place(values: NDArray[Any]) -> bool:
 
 
 def _find_ranges(table: Table, bounds: Floats, first: int) -> None:
-    least, most, rounding = bounds[:, first : first + table.columns]
-    found = over_rows(lambda part: _ranges(table.values[part]), table.rows, table.columns)
-    least[:], most[:], finite = next(found)
-    for low, high, also_finite in found:
-        least[:], most[:], finite = np.minimum(least, low), np.maximum(most, high), finite and also_finite
+    values = table.values
+    if is_one_chunk(*values.shape):
+        found, finite = _ranges(values)
+    else:
+        chunks, flags = zip(*over_rows(lambda part: _ranges(values[part]), *values.shape), strict=True)
+        found, finite = np.array([np.min(chunks, axis=0)[0], np.max(chunks, axis=0)[1]]), all(flags)
     if not finite:
         table.require_finite()
-    if table.values.dtype.kind != "f" or table.values.dtype.itemsize > 8:
-        rounding[:] = (_LOW_BITS + 1) * (np.maximum(most, -least) >= _EXACT_INTEGERS)
+    own = slice(first, first + values.shape[1])
+    bounds[:2, own] = found
+    if values.dtype.kind != "f" or values.dtype.itemsize > 8:
+        bounds[2, own] = (_LOW_BITS + 1) * (np.abs(found).max(axis=0) >= _EXACT_INTEGERS)
 
 
-def _ranges(values: NDArray[Any]) -> tuple[Floats, Floats, bool]:
+def _ranges(values: NDArray[Any]) -> tuple[Floats, bool]:
     """The least and greatest of each column, and whether all is finite."""
     bounds = np.empty((2, values.shape[1]))
     if _is_native(values):
-        return bounds[0], bounds[1], doubled.find_ranges(values, bounds)
+        return bounds, doubled.find_ranges(values, bounds)
     bounds[0], bounds[1] = values.min(axis=0), values.max(axis=0)
-    return bounds[0], bounds[1], bool(np.isfinite(bounds).all())
+    return bounds, bool(np.isfinite(bounds).all())
 
 
 def _shifted(values: NDArray[Any], origin: Floats) -> Floats:

@@ -27,6 +27,8 @@ _SAMPLE_ROWS_PER_TERM = 100
 _MAX_CONDITION = 1e5
 _SINGULAR = 1e12
 _TOLERANCE = 1e-10
+# A last step of this size leaves an error far below that of sampling the rows.
+_PILOT_TOLERANCE = 1e-2
 _USUAL_STEPS = 12
 _MAX_STEPS = 500
 
@@ -134,7 +136,7 @@ def maximise(design: Design, signs: Floats, lam: float) -> tuple[Coordinates, Op
     full = _likelihood(coordinates, signs, 1) if large else pilot
     zero = np.zeros(coordinates.count)
     beta, root = zero, None
-    if large and (start := _newton(pilot, zero, None, tolerance=1e-3)):
+    if large and (start := _newton(pilot, zero, None, tolerance=_PILOT_TOLERANCE)):
         beta, root = start.beta, start.root / math.sqrt(_SAMPLE_SHARE)
     optimum = _newton(full, beta, root)
     if optimum is None:

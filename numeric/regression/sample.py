@@ -22,6 +22,7 @@ from numeric.inputs import (
     Data,
     Floats,
     Table,
+    as_column,
     as_table,
     columns_of,
     is_vector,
@@ -108,9 +109,13 @@ class Sample(NamedTuple):
 
 def read_sample(X: Data, y: Data, intercept: bool, missing: Missing, **weights: Data) -> Sample:
     """`weights`, under any one name, is a further vector whose missing entries count too."""
-    if not isinstance(intercept, bool | np.bool_):
+    if not isinstance(intercept, (bool, np.bool_)):
         raise InputError(f"intercept must be True or False, but is {intercept!r:.60}")
     require_choice(missing, "missing", ("raise", "drop"))
+    if type(X) is type(y) is np.ndarray and missing == "raise" and not weights:  # a small fit would feel the rest
+        regressors, response = as_table(X), as_column(y, "y")
+        if regressors.rows == response.rows:
+            return Sample(regressors, response, Layout(regressors.names, False))
     vectors = {"y": y, **weights}
     frame = frames.as_frame(X, "X")
     if missing == "raise" and (frame is None or frames.float_block(frame) is not None):

@@ -13,7 +13,7 @@ from numeric.moments import as_symmetric
 from numeric.regression import doubled
 from numeric.regression.basis import doubled_sum
 from numeric.regression.design import Design, combine
-from numeric.threads import over_rows
+from numeric.threads import is_one_chunk, over_rows
 
 
 class Weighting:
@@ -33,6 +33,8 @@ class Weighting:
                 doubled.accumulate_rows(*block, gram)
             return gram
 
+        if is_one_chunk(design.X.rows, len(design.origin)):
+            return of_chunk(slice(0, design.X.rows))
         chunks = over_rows(of_chunk, design.X.rows, len(design.origin))
         return reduce(lambda gram, more: doubled_sum(doubled_sum(gram, more[0]), more[1]), chunks)
 
