@@ -106,6 +106,8 @@ def _slope_in(theorem: Theorem) -> Term:
 def _by_generating_function(context: Context, fact: Theorem, inside: Term) -> list[Theorem]:
     """The mean of a monomial in X and exponentials of it and when that is finite."""
     X, law = fact.conclusion.args[:2]
+    if any(part.op is Op.POW and part.args[1].is_random for part in subterms(inside)):
+        raise NotProved(fact.conclusion)  # its base may be negative
     w = parameter_like(X)
     [(factors, _)] = context.poly(with_symbols(inside, {context.canonical(X): w}))
     point, directions = [zeros(*X.shape)], []

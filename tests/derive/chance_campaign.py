@@ -6,7 +6,7 @@ that they need, so a rule that lacks a condition meets values at which it is fal
 
 from derive import kernel
 from derive import terms as T
-from derive.kernel import integrals, laws
+from derive.kernel import conditioning, integrals, laws
 from derive.tactics import OutOfSteps, Prover, attempt
 from derive.tactics.context import Search
 from derive.tactics.inference import conjuncts
@@ -96,6 +96,16 @@ def integral_value(rng):
     return _closed_form(T.integral(x, *ends, _times(rng, factors, 3)), _signs(rng))
 
 
+def substitution_rule(rng):
+    """The new integral equals the old. Where either diverges the evaluator says so, and that is no clash."""
+    ends = rng.choice([(0, INFINITY), (2, INFINITY), (MINUS_INFINITY, INFINITY), (MINUS_INFINITY, 1), (1, 3)])
+    whole = T.integral(x, *ends, rng.choice([exp(-(x**2)), x**-3, x * exp(-x), 1 / (1 + x**2)]))
+    rules = (attempt(integrals.substituted, whole, how, rng.choice(NUMBERS)) for how in integrals.Substitution)
+    rule = rng.choice(list(filter(None, rules)))
+    conditions = [need for need in rule.hypotheses if need.op is not Op.INTEGRABLE_ON]
+    return Claim(rule.conclusion.args[0], tuple(conditions)), kernel.assume(T.TRUE)
+
+
 def series_value(rng):
     s = rng.choice([a, a, -a, *NUMBERS[1:4]])
     factors = [
@@ -168,12 +178,33 @@ def conditional_form(rng):
         return None
 
 
+def conditioning_rule(rng):
+    """The rules applied blindly, so that only their own guards stand in the way."""
+
+    def information():
+        return T.jointly(*rng.choice([[X], [Y], [Z], [X, Z], [X**2], [X + Z], [Y, Z]]))
+
+    def independence():
+        return (
+            T.independent_given(information(), information(), Z)
+            if rng.random() < 0.5
+            else T.independent(information(), information())
+        )
+
+    rule = rng.choice([
+        lambda: conditioning.tower(_conditioned(rng, 1), information(), information()),
+        lambda: conditioning.independence_from(independence(), independence()),
+        lambda: conditioning.irrelevance(independence()),
+    ])  # fmt: skip
+    return _as_claim(rule())
+
+
 def _of_densities(rng, depth):
     points = {"x": x, "y": y, "z": z}
     if not depth or rng.random() < 0.15:
         names = rng.sample("xyz", rng.randint(1, 3))
         cut = rng.randint(1, len(names))
-        moved = points | ({"x": y} if rng.random() < 0.1 else {})
+        moved = points | ({"x": y} if rng.random() < 0.3 else {})
         groups = ({name: moved[name] for name in part} for part in (names[:cut], names[cut:]))
         density = T.density(T.joint(rng.choice("pppq")), *groups)
         return rng.choice([density, density, density, log(density), points[names[0]] * density])
@@ -246,7 +277,9 @@ SOURCES = {
         law_rule,
         standard_value,
         integral_value,
+        substitution_rule,
         series_value,
+        conditioning_rule,
         moment_value,
         conditional_form,
         density_form,

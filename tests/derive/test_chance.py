@@ -44,6 +44,7 @@ FALSE = {
     ),
     "the future taken as known": (eq(T.mean_given(W[m + 1], T.history(i, 1, m, W[i])), W[m + 1]),),
     "a density integrated over what is given": (eq(over("y", dens("x", "y")), 1),),
+    "a density integrated over another space": (eq(T.integral_over({"y": x}, dens("x")), 1),),
     "every density is positive": (dens("x") > 0,),
     "a limit from one side": (eq(T.limit(x, 0, abs(x) / x), 1),),
     "a growing power": (eq(T.limit(n, INFINITY, a**n), 0), a < 1),

@@ -10,6 +10,7 @@ from derive.terms import mean_given as given
 a, b, c, t, x, y, z, p, q, r, s = map(T.scalar, "abctxyzpqrs")
 mu, nu, lam, theta = map(T.scalar, (r"\mu", r"\nu", r"\lambda", r"\theta"))
 X, Y, Z, N, L = (T.scalar(name, random=True) for name in "XYZNL")
+K = T.declare(T.Declaration("K", T.SCALAR, T.Domain.INTEGER, random=True))
 W, U = (T.scalar(name, random=True, indices=1) for name in "WU")
 i, k, m = map(T.integer, "ikm")
 n, d = T.size("n"), T.size("d")
@@ -124,6 +125,7 @@ TRUE = {
     "pascal": (eq(T.choose(n + 1, k + 1), T.choose(n, k) + T.choose(n, k + 1)), k >= 0, k < n),
     # Named laws
     "poisson mgf": (eq(E(exp(t * X)), exp(lam * (exp(t) - 1))), has(X, T.poisson(lam))),
+    "poisson pgf": (eq(E(s**K), exp(lam * (s - 1))), has(K, T.poisson(lam))),
     "poisson third": (eq(E((X - lam) ** 3), lam), has(X, T.poisson(lam))),
     "poisson reciprocal": (eq(E(1 / (X + 1)), (1 - exp(-lam)) / lam), has(X, T.poisson(lam)), lam > 0),
     "poisson zero": (eq(P(eq(X, 0)), exp(-lam)), has(X, T.poisson(lam))),
