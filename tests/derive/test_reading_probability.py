@@ -202,6 +202,7 @@ def test_each_usual_parametrisation_is_a_reading():
         (r"a + \frac{b \nosuch a}{2}", r"\nosuch"),
         (r"a + \mathrm{adj} A", r"\mathrm{adj} A"),
         (r"a + \min_x b", r"\min_x b"),
+        (r"a + P(X \in R)", "R"),
     ],
 )
 def test_a_refusal_spans_just_the_construct(text, part):

@@ -198,6 +198,11 @@ def test_undeclared_shapes_are_the_most_general_that_fit():
     }
 
 
+def test_an_index_of_a_minimum_is_not_summed_over():
+    found = readings(expression(r"\min_{1 \le i \le n} x_i = c"), Scope())
+    assert not any("summed" in str(guess) for reading in found for guess in reading.guesses)
+
+
 def test_a_prime_and_a_t_are_told_by_use():
     assert parse("x'x").args[0].op is Op.TRANSPOSE
     assert parse("b' + b").args[0].name == "b'"

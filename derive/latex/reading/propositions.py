@@ -318,6 +318,11 @@ def _among(context: Context, subject: Node, items: tuple[Node, ...], node: Node)
     return between(run.first, term, run.last)
 
 
+def _is_bracketed(node: Node, root: Node) -> bool:
+    """Whether this relation stands in brackets, as an event does."""
+    return any(part.kind is Kind.GROUP and node in part.walk() for part in root.walk())
+
+
 def _membership(context: Context, subject: Node, group: Node, node: Node) -> Term:
     if group.is_a(Kind.GROUP, "{}") and group.args[0].kind is not Kind.GIVEN:
         return _among(context, subject, group.args[0].items, node)
@@ -337,6 +342,8 @@ def _membership(context: Context, subject: Node, group: Node, node: Node) -> Ter
         return term >= 1 if mark else TRUE
     if not group.core.is_a(Kind.NAME, r"\mathbb{R}", r"\mathbf{R}", "R", r"\mathcal{R}") or (below and not mark):
         raise ReadError(f"membership of ${group.latex}$ is not read", group.span)
+    if group.is_a(Kind.NAME, "R", r"\mathcal{R}") and any(_is_bracketed(node, root) for root in context.roots):
+        raise ReadError(f"membership of ${group.latex}$ is not read", group.span)  # a region, as of a test
     sizes = names.sizes_in(context, above) if above is not None and above.kind is not Kind.MARK else [ONE]
     term, _ = shapes.same(
         context, [context.value(subject), matrix("", sizes[0], sizes[1] if sizes[1:] else 1)], node, "match"
