@@ -85,6 +85,9 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         rests_on=frozenset(premises[place].standing for place in evidence.used),
         may_be_given=role is Role.EITHER,
         is_concluded=is_concluded or step.is_continuation,
+        may_be_binomial=any(
+            [len(row.args) for row in one.args] == [1, 1] for one in step.node.walk() if one.kind is Kind.MATRIX
+        ),
         is_displayed=step.statement.math.display,
         continues=step.is_continuation,
         differs_from_its_proof=step.is_proved_below and _has_closed_form(step, part),

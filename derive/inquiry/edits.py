@@ -493,7 +493,9 @@ def _labels(site: Site) -> Iterator[Node]:
 def _strays(site: Site, pool: list[Node], lone: Collection[str]) -> Iterator[Node]:
     node = site.node
     if node.latex in lone and _is_symbol(node) and (site.is_factor or site.in_index):
-        yield from (other for other in pool if other.latex not in lone and site.in_index == (other.text in _COUNTS))
+        yield from (
+            other for other in pool if other.latex not in lone and site.in_index == other.is_a(Kind.NAME, *_COUNTS)
+        )
         yield from (_ONE, _TWO) if site.parent.kind is Kind.SIGNED else ()
 
 

@@ -30,6 +30,8 @@ def _objections(posed: Posed, written: Node, places: Collection[int]) -> Iterato
     random = {symbol.name for symbol in posed.conclusion.free if symbol.is_random}
     dependences = [(one.key.removesuffix("^{2}"), one.on) for one in obligation.dependences]
     dependences += [(key, mentions(body)) for key, body in setting.opaque.items()]
+    ignored = (said for said in setting.definitions_of(written).values() if _is_free(said.left.latex, posed))
+    dependences += [(said.left.latex, mentions(said.body)) for said in ignored]  # as of a letter that is an index
     for key, others in dependences:
         if key in reach and (hidden := sorted((others & bound) - _shown_with(written, key))):
             yield f"it holds only if ${key}$ does not vary with ${hidden[0]}$"

@@ -32,6 +32,8 @@ def gap(posed: Posed, claim: Claim) -> Gap | None:
     printed = [side for side in posed.step.args if side.kind is Kind.NUMBER]
     if printed and not is_exact and not decimals and apart < 1:
         return Gap.ROUNDING  # to a whole number
+    if not is_exact and not decimals and all(float(f"{a:.1e}") == b for a, b in zip(left, right, strict=True)):
+        return Gap.ROUNDING  # to two digits, as 10^{12} for 1.024 \cdot 10^{12}
     ratio = abs(left[0] / right[0]) if left[0] and right[0] else 1.0
     is_unit = ratio != 1 and abs(math.log10(ratio) - round(math.log10(ratio))) < _SMALL / 10
     is_given = bool(claim.conclusion.free) and apart <= size * _SMALL

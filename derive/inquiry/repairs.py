@@ -261,4 +261,5 @@ def _is_vacuous(mended: Claim, claim: Claim) -> bool:
     # The mended claim stays in, since where it has a value may be just where its sides vanish.
     vanishes = all_of(new, eq(new.args[0], zeros(*new.args[0].shape)))
     is_zero = screen(Claim(vanishes, mended.hypotheses)).outcome is Outcome.HELD
-    return is_zero and all(side.free for side in old.args)
+    was_zero = (screen(Claim(eq(side, zeros(*side.shape)), claim.hypotheses)) for side in old.args)
+    return is_zero and all(tried.outcome is not Outcome.HELD for tried in was_zero)

@@ -58,6 +58,7 @@ def slice_for(
     known = keys.union(*(entry.keys for entry in entries))
     inferred = list(_inferred(environment, known, usage))
     remarks = [(key, entry) for key in sorted({"", *near} - _INDICES) for entry in environment.entries(key)]
+    remarks += [(key, entry) for key in sorted(near) for entry in environment.entries(key + "^{2}") if entry.is_current]
     remarks = [
         (key, entry)
         for key, entry in remarks

@@ -24,6 +24,7 @@ class Record:
     gives_a_value: bool = False  # it opens with a symbol alone, which may be meant anew
     redefines: bool = False  # it gives a symbol a second closed form, which may be a variant of the first
     is_recomputed: bool = False  # the same quantity was given another number before, so its inputs have changed
+    may_be_binomial: bool = False  # it has a column of two entries, as some write a binomial coefficient
     doubt: str = ""  # what the text says of its symbols that was not understood
     overtaken_by: str = ""  # words that came after a hypothesis that it uses, and were not understood
     doubt_is_general: bool = False  # those words are about no symbol in particular

@@ -116,7 +116,8 @@ def shapes_that_an_edit_would_mend(r: Record, e: Evidence) -> object:
 
 @rule(REFUTED, "its shapes clash")
 def declared_shapes_clash(r: Record, e: Evidence) -> object:
-    return r.is_a(Result.CLASH) and r.is_understood and (r.stands_alone or not e.may_broadcast)
+    is_sure = r.stands_alone or not (e.may_broadcast or r.may_be_binomial)
+    return r.is_a(Result.CLASH) and r.is_understood and is_sure
 
 
 # Steps that were not decided
@@ -263,7 +264,7 @@ def off_by_a_constant(r: Record, e: Evidence) -> object:
 
 @rule(REFUTED)
 def odd_one_out_and_mended(r: Record, e: Evidence) -> object:
-    return e.equals_after and e.repair and r.is_equation and not r.is_loose and not r.may_be_given
+    return e.equals_after and e.repair and r.is_equation and not r.may_be_given
 
 
 @rule(CONDITIONAL, "false as declared; it holds under one more assumption: {e.missing.sentence}")
