@@ -14,9 +14,9 @@ from derive import kernel
 from derive.kernel import Theorem, cut, tautology
 from derive.kernel import limits as rules
 from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.functions import function_of, parameter_like, with_symbols
 from derive.tactics.inference import conjuncts, right_side
 from derive.tactics.limits import Approach, Way, approach_of, with_limit
-from derive.tactics.named_laws import function_of, parameter_like, with_symbols
 from derive.terms import (
     INFINITY,
     ONE,

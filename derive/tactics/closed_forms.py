@@ -13,8 +13,8 @@ from derive.kernel import integrals as rules
 from derive.kernel.normal.matrices import is_finite_sum
 from derive.kernel.normal.polynomials import UNIT
 from derive.tactics.context import Context
+from derive.tactics.features import factored, product_of
 from derive.tactics.inference import axiom_part, instance_of, reverse
-from derive.tactics.integration import factored, product_of
 from derive.tactics.lemmas import lemma
 from derive.tactics.power_series import growth_factors
 from derive.terms import SCALAR, Lambda, Op, Term, body_at, eq, gamma, integer, scalar, substitute, subterms, total

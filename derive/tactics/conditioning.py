@@ -13,12 +13,13 @@ from derive import kernel
 from derive.kernel import Theorem, chain, cut, laws, tautology
 from derive.kernel import conditioning as rules
 from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.functions import function_of, parameter_like, with_symbols
 from derive.tactics.gaussians import normal_given, with_law
 from derive.tactics.independence import by_information
 from derive.tactics.inequalities import by_real_arithmetic
 from derive.tactics.inference import axiom_part, closed_over, conjuncts, reverse, right_side
 from derive.tactics.instances import instances, known
-from derive.tactics.named_laws import function_of, mean_under_law, parameter_like, same_information, with_symbols
+from derive.tactics.named_laws import mean_under_law, same_information
 from derive.tactics.posteriors import posterior
 from derive.tactics.processes import families
 from derive.terms import (

@@ -13,9 +13,9 @@ from derive.kernel import Theorem, cut, tautology
 from derive.kernel import integrals as rules
 from derive.kernel.normal.polynomials import Poly, term_of
 from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.features import factored, product_of
 from derive.tactics.inequalities import by_real_arithmetic
 from derive.tactics.inference import closed_over, instance_of
-from derive.tactics.integration import factored, product_of
 from derive.tactics.lemmas import lemma
 from derive.tactics.positivity import taken_for_granted
 from derive.tactics.probability import presentable

@@ -14,9 +14,9 @@ from derive.kernel import processes as rules
 from derive.kernel.normal.polynomials import UNIT
 from derive.tactics.congruence import replaced
 from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.functions import parameter_like, with_symbols
 from derive.tactics.inference import closed_over, consequent, mapped, right_side
 from derive.tactics.instances import instances
-from derive.tactics.named_laws import parameter_like, with_symbols
 from derive.tactics.processes import families, linear_form, stable
 from derive.tactics.rules import rearranged
 from derive.terms import (

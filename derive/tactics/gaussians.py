@@ -13,9 +13,9 @@ from derive import kernel
 from derive.kernel import Theorem, cut, laws, tautology
 from derive.tactics.congruence import replaced
 from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.functions import parameter_like, with_symbols
 from derive.tactics.inference import axiom_part, conjuncts, mapped, reflexive, right_side
 from derive.tactics.instances import known
-from derive.tactics.named_laws import parameter_like, with_symbols
 from derive.terms import (
     Lambda,
     Op,
@@ -84,7 +84,9 @@ def affine_in(context: Context, term: Term, x: Term) -> tuple[Term, Term]:
     def slope(body: Term, of: Term) -> Term:
         if _is_stack(of):
             return block([[slope(body, unnamed(part)) for part in of.args]])
-        return context.canonical(jacobian(body, leaves[context.canonical(of)]))
+        if (leaf := leaves.get(context.canonical(of))) is None:
+            raise NotProved(eq(term, term))
+        return context.canonical(jacobian(body, leaf))
 
     rows = [with_symbols(context.canonical(row), leaves) for row in (term.args if _is_stack(term) else [term])]
     slopes = _stacked([slope(row, unnamed(x)) for row in rows])

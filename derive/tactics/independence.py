@@ -10,9 +10,9 @@ from derive.kernel import conditioning as rules
 from derive.kernel.normal.polynomials import term_of
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.forecasts import innovations
+from derive.tactics.functions import function_of
 from derive.tactics.inference import axiom_part, conjuncts, consequent
 from derive.tactics.instances import known
-from derive.tactics.named_laws import function_of
 from derive.terms import (
     INFINITY,
     MINUS_INFINITY,

@@ -7,17 +7,17 @@ substitution, a body with a kink or a jump is split there, and a sum is taken te
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Sequence
 
 from derive import kernel
-from derive.kernel import Theorem, chain, cut, tautology
+from derive.kernel import Theorem
 from derive.kernel import integrals as rules
 from derive.kernel.integrals import Substitution
-from derive.kernel.normal.polynomials import Factors, Poly, term_of, value_of
-from derive.tactics.congruence import replaced
+from derive.kernel.normal.polynomials import Poly, term_of, value_of
 from derive.tactics.context import Context, NotProved, attempt
-from derive.tactics.inference import instance_of, reflexive, right_side
+from derive.tactics.convergent import Valued, combination, from_parts
+from derive.tactics.features import coefficients, constant_ratio, factored, features, product_of, root_of
+from derive.tactics.inference import instance_of, reflexive
 from derive.terms import (
     INFINITY,
     MINUS_INFINITY,
@@ -46,88 +46,6 @@ from derive.terms import (
 )
 
 MOST_MOVES = 5
-
-
-class Valued(NamedTuple):
-    """That an integral or a series has a value, and that it converges."""
-
-    equation: Theorem
-    convergence: Theorem
-
-    @property
-    def whole(self) -> Term:
-        return self.equation.conclusion.args[0]
-
-
-def pointwise(context: Context, goal: Term) -> Theorem:
-    """A condition of a rule, where an equation between bodies gets no more than algebra."""
-    if goal.op is Op.FORALL:
-        variable = context.fresh(goal.args[0], goal)
-        return tautology(goal, kernel.generalise(variable, pointwise(context, body_at(goal, variable))))
-    if goal.op is Op.IMPLIES:
-        return kernel.discharge(goal.args[0], pointwise(context.supposing(goal.args[0]), goal.args[1]))
-    return context.algebra(goal) if goal.op is Op.EQ else context.prove(goal)
-
-
-def from_parts(context: Context, rule: Theorem, *parts: Valued) -> Valued:
-    """Finish a rule that gives a value in terms of these parts."""
-    rule = cut(rule, *(part.convergence for part in parts))
-    needs = sorted(rule.hypotheses - context.base - context.search.assumed, key=lambda need: need.key)
-    conditions = [pointwise(context, need) for need in needs]
-    rule = cut(rule, *conditions)
-    context = context.knowing(*(one for one in conditions if one.conclusion.op is Op.AND))  # signs for the value
-    equation, convergence = (tautology(side, rule) for side in rule.conclusion.args)
-    known = replaced(context, right_side(equation), {part.whole: part.equation for part in parts})
-    equation = chain(equation, known) if known else equation
-    return Valued(chain(equation, context.normalised(right_side(equation))), convergence)
-
-
-def combination(context: Context, whole: Term, parts: Sequence[tuple[Term, Valued]]) -> Valued:
-    rule = rules.term_by_term(whole, [(weight, part.whole) for weight, part in parts])
-    return from_parts(context, rule, *(part for _, part in parts))
-
-
-def factored(context: Context, term: Term) -> tuple[Term, Factors]:
-    """A number and the powers whose product a scalar is, for planning."""
-    space = context.space
-    poly = context.poly(term)
-    front, factors = space.run(lambda: space.factor(poly))[0]
-    return make(Op.MUL, front), factors
-
-
-def product_of(factors: Iterable[tuple[Term, Operand]]) -> Term:
-    return make(Op.MUL, ONE, *(base**power for base, power in factors))
-
-
-def constant_ratio(context: Context, first: Term, second: Term, variable: Term) -> Term:
-    front, factors = factored(context, first / second)
-    if any(variable in base.free for base, _ in factors):
-        raise NotProved(eq(first, second))
-    return front * product_of(factors)
-
-
-def features(context: Context, term: Term, variable: Term) -> dict[Term, Term]:
-    """Each product of atoms in the variable that the term's normal form has, with its coefficient."""
-    groups: dict[Term, Poly] = {}
-    for (factors, _), c in context.poly(term).items():
-        if varying := tuple(pair for pair in factors if variable in pair[0].free):
-            rest = tuple(pair for pair in factors if pair not in varying)
-            groups.setdefault(term_of({(varying, ()): 1}), {})[rest, ()] = c
-    return {feature: term_of(poly) for feature, poly in groups.items()}
-
-
-def coefficients(context: Context, found: dict[Term, Term], *wanted: Term) -> list[Term] | None:
-    """The coefficients of these features, if there are no others."""
-    keys = [context.canonical(feature) for feature in wanted]
-    return [found.get(key, ZERO) for key in keys] if set(found) <= set(keys) else None
-
-
-def root_of(context: Context, term: Term, variable: Term) -> Term | None:
-    """Where a term that is linear in the variable is 0."""
-    slopes = features(context, term, variable)
-    return (
-        context.canonical(-substitute(term, {variable: 0}) / slopes[variable]) if list(slopes) == [variable] else None
-    )
 
 
 def integrated(context: Context, whole: Term, moves: int = MOST_MOVES) -> Valued:

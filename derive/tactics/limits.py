@@ -13,9 +13,9 @@ from derive.kernel import Theorem, cut, tautology
 from derive.kernel import limits as rules
 from derive.kernel.normal.polynomials import term_of
 from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.features import coefficients, features, product_of
+from derive.tactics.functions import parameter_like
 from derive.tactics.inference import right_side
-from derive.tactics.integration import coefficients, features, product_of
-from derive.tactics.named_laws import parameter_like
 from derive.terms import (
     AVERAGING,
     INFINITY,

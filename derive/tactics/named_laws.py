@@ -7,20 +7,20 @@ arbitrary parameters. Any other function of X is summed or integrated against th
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cache
 
 from derive import kernel
 from derive.kernel import Theorem, chain, cut, laws, tautology
 from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.convergent import Valued
+from derive.tactics.functions import function_of, parameter_like, with_symbols
 from derive.tactics.inference import closed_over, conjuncts, consequent, instance_of, right_side
 from derive.tactics.instances import known
-from derive.tactics.integration import Valued, integrated
+from derive.tactics.integration import integrated
 from derive.tactics.power_series import summed
 from derive.terms import (
     INFINITY,
     LAWS,
     ONE,
-    Lambda,
     Op,
     Term,
     at_parameters,
@@ -31,7 +31,6 @@ from derive.terms import (
     make,
     matrix,
     moments,
-    rebuild,
     size,
     substitute,
     subterms,
@@ -40,33 +39,7 @@ from derive.terms import (
 )
 
 HIGHEST_MOMENT = 8
-_derivatives: dict[tuple[Op, bool], list[Theorem]] = {}
-
-
-def parameter_like(like: Term, name: str = "?w") -> Term:
-    return matrix(name, *like.shape)
-
-
-def with_symbols(term: Term, symbols: dict[Term, Term]) -> Term:
-    """The term with these subterms, as they are written, replaced."""
-
-    @cache
-    def swapped(part: Term) -> Term:
-        part = unnamed(part)
-        if part in symbols or not part.is_random or part.op is Op.MEAN_GIVEN:
-            return symbols.get(part, part)
-        return rebuild(part, [swapped(arg) for arg in part.args])
-
-    return swapped(term)
-
-
-def function_of(term: Term, quantity: Term) -> Lambda:
-    """The term as a function of one random quantity that is written in it."""
-    parameter = parameter_like(quantity)
-    body = with_symbols(term, {unnamed(quantity): parameter})
-    if body.is_random:
-        raise NotProved(eq(term, term))
-    return Lambda((parameter,), body)
+_derivatives: dict[tuple[Op, bool, int], Theorem] = {}
 
 
 def law_consequences(theorem: Theorem) -> list[Theorem]:
@@ -87,16 +60,16 @@ def _generic(law: Term) -> tuple[list[Term], Term]:
 
 
 def _derivative(context: Context, law: Term, order: int) -> Theorem:
-    """For arbitrary parameters and directions: near 0, the next derivative of the generating function."""
+    """For arbitrary parameters and directions: near 0, this derivative of the generating function."""
     row, (parameters, t) = LAWS[law.op], _generic(law)
-    found = _derivatives.setdefault((law.op, t.is_scalar), [])
-    while len(found) < order and row.generating:
-        value = _slope_in(found[-1]) if found else row.generating(t, *parameters)
+    key = law.op, t.is_scalar, order
+    if key not in _derivatives and row.generating:
+        value = _slope_in(_derivative(context, law, order - 1)) if order > 1 else row.generating(t, *parameters)
         region = row.near_zero(t, *parameters)
         inner = context.empty().supposing(row.valid(*parameters), region)
-        slope = make(Op.MUL, ONE if t.is_scalar else parameter_like(t, f"d{len(found)}").T, gradient(value, t))
-        found.append(closed_over(inner.normalised(slope), (region,), (t,)))
-    return found[order - 1]
+        slope = make(Op.MUL, ONE if t.is_scalar else parameter_like(t, f"d{order - 1}").T, gradient(value, t))
+        _derivatives[key] = closed_over(inner.normalised(slope), (region,), (t,))
+    return _derivatives[key]
 
 
 def _slope_in(theorem: Theorem) -> Term:
@@ -188,8 +161,9 @@ def law_values(context: Context, part: Term) -> Iterator[Theorem]:
 def binary_values(context: Context, part: Term) -> Iterator[Theorem]:
     """A bracket about a quantity that is 0 or 1, as a linear function of it."""
     for fact in known(context, Op.OR, part) if part.op is Op.IF and part.is_random else ():
-        X = fact.conclusion.args[0].args[0]
-        if fact.conclusion is (eq(X, 0) | eq(X, 1)) and (function := attempt(function_of, part, X)):
+        first = fact.conclusion.args[0]
+        X = first.args[0] if first.op is Op.EQ else part
+        if X.is_scalar and fact.conclusion is (eq(X, 0) | eq(X, 1)) and (function := attempt(function_of, part, X)):
             low, high = (substitute(function.body, {function.parameters[0]: value}) for value in (0, 1))
             same = eq(part, low + (high - low) * X)
             yield context.settled(tautology(same, kernel.by_arithmetic(implies(fact.conclusion, same)), fact))

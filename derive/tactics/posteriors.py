@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from derive.kernel import Theorem, cut, laws
 from derive.tactics.context import Context, NotProved
+from derive.tactics.features import coefficients, features
 from derive.tactics.instances import known
-from derive.tactics.integration import coefficients, features
 from derive.terms import (
     INFINITY,
     MINUS_INFINITY,

@@ -12,8 +12,9 @@ from derive.kernel import Theorem, by_algebra, cut
 from derive.kernel import integrals as rules
 from derive.kernel.normal.polynomials import Factors, Poly, Rational, term_of
 from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.convergent import Valued, combination, from_parts
+from derive.tactics.features import factored, product_of, root_of
 from derive.tactics.inference import instance_of
-from derive.tactics.integration import Valued, combination, factored, from_parts, product_of, root_of
 from derive.terms import INFINITY, Op, Term, body_at, eq, exp, integer, substitute
 
 MOST_SKIPPED = 2

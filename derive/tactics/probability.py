@@ -8,11 +8,12 @@ from derive import kernel
 from derive.kernel import Theorem, assume, cut, tautology
 from derive.kernel.normal.workspace import is_reserved
 from derive.tactics.context import Context, NotProved, attempt
+from derive.tactics.functions import function_of, parameter_like
 from derive.tactics.gaussians import parts_of_normal
 from derive.tactics.independence import product_rule
 from derive.tactics.inference import closed_over, conjuncts, right_side, unfolded
 from derive.tactics.instances import known
-from derive.tactics.named_laws import function_of, law_consequences, parameter_like
+from derive.tactics.named_laws import law_consequences
 from derive.terms import (
     ONE,
     Lambda,
