@@ -21,7 +21,7 @@ from derive.evaluate.rules.probability import surely
 from derive.evaluate.structure import parts_of
 from derive.evaluate.values.arithmetic import Value, entries, equal, matrix, shape, subtract, total, zeros
 from derive.evaluate.values.functions import square
-from derive.evaluate.values.limits import EvaluationError, Exhausted, Undecided, Undefined
+from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Undecided, Undefined
 from derive.evaluate.values.truth import FALSE
 from derive.results import Counterexample, Shown
 from derive.terms import Domain, Op, Term, unnamed
@@ -144,7 +144,9 @@ def _as_table(values: list[tuple[Term, Value]], display: Display) -> tuple[dict[
     random = [(symbol, value) for symbol, value in values if symbol.is_random]
     if not random or any(symbol.data.arity for symbol, _ in random):
         return {}, ""
-    table = finite_law([cell for _, value in random for cell in entries(value)])
+    table = None
+    with suppress(Exhausted), METER.allow(3000):
+        table = finite_law([cell for _, value in random for cell in entries(value)])
     if table is None or not 1 < len(table) <= 8:
         return {}, ""
     shown, start = {}, 0

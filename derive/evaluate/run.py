@@ -161,7 +161,7 @@ class Run:
         worst, plan = WorstCase(self.search, self.goal.conclusion, self.budget.steps), self.search.plan
         try:
             is_tried = (plan.has_loose_laws or plan.has_loose_start) and worst.in_style(Style.ENTANGLED, 5)
-            if plan.has_loose_laws and not is_tried:
+            if plan.has_loose_laws and not is_tried and (plan.named or plan.twins or plan.pairwise):
                 worst.suspicion = "it holds for independent variables, and could not be tried on dependent ones"
             if not self.estimate:
                 self._at_extremes(worst)

@@ -134,7 +134,8 @@ class WorstCase:
 
     def in_style(self, style: Style, count: int) -> bool:
         """Whether any such instance could be worked out."""
-        tried, start = [], METER.used
+        tried: list[Probe | None] = []
+        start = METER.used
         for sizes in islice(cycle(((3, 2), (2, 3), (2, 2))), count):
             if METER.used - start > 8 * self.steps and any(tried):
                 break

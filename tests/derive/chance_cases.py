@@ -321,3 +321,6 @@ equation("biased rate", E(1 / tm.total(i, 1, n, Xs[i])), a / (n - 1), a / n, *li
 equation("independent of each", E(X * Y * Z), None, E(X) * E(Y * Z), *in_pairs[:2])
 equation("given anything", mean_given(Y, X), None, mu, has(Op.NORMAL, mu, 1, of=Y))
 equation("given anything positive", mean_given(Y, X), None, 1 / a, has(Op.EXPONENTIAL, a, of=Y), X > 0)
+views = has(Op.BINOMIAL, 10_000, tm.number("0.02"))
+case("many trials", *[tm.rounds_to(P(X <= 200), v) for v in ("0.5188", "0.5000")], views)
+case("many trials strictly", *[tm.rounds_to(P((X < 200) & (X >= 180)), v) for v in ("0.4206", "0.4491")], views)

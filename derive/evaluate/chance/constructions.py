@@ -147,7 +147,7 @@ def binomial(trials: Scalar, chance: Scalar) -> Law | Construction:
 
 
 def _poisson(rate: Scalar) -> Law:
-    return laws.Finite([(ZERO, ONE)]) if is_zero(rate) else laws.Poisson(rate)
+    return laws.Binomial(ZERO, ZERO) if is_zero(rate) else laws.Poisson(rate)
 
 
 def poisson(rate: Scalar) -> Law | Construction:

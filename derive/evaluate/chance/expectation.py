@@ -148,7 +148,7 @@ def _pairings(atoms: list[Atom], stream: Stream) -> Scalar:
 def finite_sources(roots: frozenset[Atom]) -> list[Source] | None:
     """The roots, if they have few enough joint outcomes to list."""
     sources = [atom for atom in sorted(roots) if isinstance(atom, Source) and isinstance(atom.law, Finite)]
-    if len(sources) < len(roots):
+    if len(sources) < len(roots) or not all(source.law.is_short for source in sources):
         return None
     sizes = [len(source.law.outcomes) for source in sources]
     return sources if len(sources) == 1 or prod(sizes) <= MAX_OUTCOMES else None
@@ -401,7 +401,7 @@ def mean_over(value: Scalar, source: Atom) -> Scalar:
             raise Undecided("an expectation has no closed form")
         return mean(rotated)
     law = source.law
-    if isinstance(law, Finite):
+    if isinstance(law, Finite) and law.is_short:
         return total(multiply(mass, at(value, source, point)) for point, mass in law.outcomes)
     if law.discrete:
         return _over_integers(value, source)
@@ -420,18 +420,32 @@ def mean_over(value: Scalar, source: Atom) -> Scalar:
 def _over_integers(value: Scalar, source: Source | Child) -> Scalar:
     """Beyond its last switch the function has one formula. Take its mean, and correct the first few outcomes."""
     law = source.law
-    *_, (tail, last, _) = pieces(value, source, law.low - 1, None)
+    stretches = list(pieces(value, source, law.low - 1, None))
+    tail, last, _ = stretches[-1]
     if type(last) is Polynomial:
         raise Undecided("an expectation has no closed form")
     functions = [atom for monomial in split(tail, source) for atom in monomial if type(atom) is Applied]
     if any(_exponent(atom) is None for atom in functions):
         return _summed_numerically(value, source)
     count = int(floor(last + fmpq(1, 2)) - law.low) + 2
+    if count > 40 and type(source) is Source and not any(source in roots_of([part]) for part, _, _ in stretches):
+        return total(_over_a_stretch(value, source, *stretch) for stretch in stretches)
     METER.spend(20 * count)
     points = [law.low + k for k in range(count)]
     corrections = (multiply(law.density(x), subtract(at(value, source, x), at(tail, source, x))) for x in points)
     whole = total(multiply(c, _tilted_or_plain(monomial, source)) for monomial, c in split(tail, source).items())
     return add(whole, total(corrections))
+
+
+def _over_a_stretch(value: Scalar, source: Source, height: Scalar, low: Scalar, high: Scalar) -> Scalar:
+    """Of a function that is constant between two points: the part of its mean from above the first to the second."""
+    law, below = source.law, source.law.cdf(floor(low))
+    if high is None:
+        return multiply(height, 1 - below)
+    if (end := floor(high)) < law.low or not end > low:
+        return ZERO
+    before = law.cdf(end - 1)
+    return add(multiply(height, before - below), multiply(at(value, source, end), law.cdf(end) - before))
 
 
 def _summed_numerically(value: Scalar, source: Source | Child) -> Scalar:

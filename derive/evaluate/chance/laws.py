@@ -67,6 +67,7 @@ class Law:
     low: Scalar = None
     high: Scalar = None
     discrete = False
+    is_short = True  # if it is finite, its outcomes are few enough to list
     outcomes: list[tuple[Scalar, Scalar]]  # of a finite law, with their probabilities
     moments_below: Scalar | None = None  # those of this order and above do not exist
 
@@ -192,6 +193,11 @@ class Binomial(Finite):
         _require(*[is_positive(x, strictly=False) for x in (trials, chance, 1 - chance)])
         _require(type(trials) is Polynomial or as_integer(trials) is not None)
         self.parameters, self.high = (trials, chance), trials
+        self.is_short = type(trials) is not fmpq or trials <= 200
+
+    def _cdf(self, x: Scalar) -> Scalar:
+        (trials, chance), count = self.parameters, floor(x)
+        return super()._cdf(x) if self.is_short else _beta_cdf(1 - chance, trials - count, count + 1)
 
     @cached_property
     def outcomes(self) -> list[tuple[Scalar, Scalar]]:  # type: ignore[override]

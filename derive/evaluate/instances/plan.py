@@ -166,7 +166,8 @@ class Plan:
         ):
             return True
         others = [s for s in scalars if not s.data.arity] if self.compact else []
-        return any(a is not b and (a, b) not in self.apart for a in rigid for b in (*rigid, *others))
+        pairs = ((a, b) for a in rigid for b in (*rigid, *others) if (a, b) not in self.apart)
+        return any(a not in self.closure([b]) and b not in self.closure([a]) for a, b in pairs)
 
     @property
     def has_loose_start(self) -> bool:
