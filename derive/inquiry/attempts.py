@@ -14,7 +14,7 @@ from derive.inquiry.repairs import assuming, rescue
 from derive.judge import judge, may_have_no_value
 from derive.latex.reading import About, Kind, Misfit, Node, ReadError, ShapeClash
 from derive.results import HOLDS, Judgement, Verdict
-from derive.scoping import Obligation, Standing, Task
+from derive.scoping import Obligation, Premise, Standing, Task
 from derive.scoping.forms import calls, is_derivative, sides, sign_of
 from derive.scoping.obligation import IN_FORCE
 from derive.terms import Claim, Op, Term, TermError, subterms
@@ -180,7 +180,8 @@ def _under_premises(posed: Posed, every: list[int], stated: list[int], view: Vie
             elif is_first:
                 tried[claim] = result = replace(result, outcome=Outcome.UNDECIDED, reason=judgement.reason)
         standings = {premises[one.place].standing for one in taken if one.place is not None}
-        is_example = any(premises[place].name == "value" for place in places if place not in stated)
+        # An ended property may be what a repair needs. An ended number or event would make almost any edit hold.
+        is_example = any(_is_instance(premises[one.place]) for one in taken if one.place is not None)
         if (result.outcome is Outcome.REFUTED or result.seems_false) and not (
             is_example or Standing.WRONG in standings
         ):
@@ -196,6 +197,11 @@ def _under_premises(posed: Posed, every: list[int], stated: list[int], view: Vie
         evidence = Evidence(Result.FAILS, view, reservation=reservation, is_stronger=is_stronger, at_edge=first.edge)
         return _with_tacit(Attempt(evidence, posed.setting, posed.step, posed, tuple(failing)), stated)
     return _undecided(posed, claim, first, view)
+
+
+def _is_instance(premise: Premise) -> bool:
+    is_relation = premise.name in ("", "value") and premise.nodes[0].text not in (r"\succ", r"\succeq")
+    return premise.standing is Standing.LAPSED and is_relation
 
 
 def _is_at_edge(claim: Claim) -> bool:

@@ -209,6 +209,8 @@ class Environment:
             entry.paragraph is self.extents.paragraph and _is_exact_law(entry) for entry in known
         ):
             return  # the words have said which parameter is which
+        if standing is Standing.STATED and said.name == "noise":
+            self._drop_usual_noise(known)
         for entry in (entry for entry in known if not entry.pinned):
             if entry.content == said and (entry.extent is extent or not entry.in_force):
                 entry.forgotten = True
@@ -219,6 +221,11 @@ class Environment:
         # "Suppose $\mu = 0$" bears on $x$, if $\mu$ is defined as its mean.
         keys = self.through_definitions(said.subjects) if said.name in ("", "value") else said.subjects
         self.add(said, sorted(keys), standing, extent, origin)
+
+    def _drop_usual_noise(self, known: list[Entry]) -> None:
+        r"""A model that came before the words on its noise gave that a variance $\sigma_e^2$, and made $\sigma$ this."""
+        for entry in (*(one for one in known if one.name == "noise"), *self.definitions(r"\sigma")):
+            entry.forgotten |= entry.standing is Standing.CONVENTION
 
     def _is_rival(self, entry: Entry, new: Supposes) -> bool:
         old = entry.content

@@ -6,6 +6,7 @@ import pytest
 
 from checks.documents import checking
 from checks.documents.formats import read
+from derive import prove
 
 HOLDS = {"proved", "tested"}
 FLAGS = {"refuted", "conditional", "suspect"}
@@ -138,6 +139,11 @@ def test_a_right_line_is_not_flagged(text):
     found = verdicts(text)
     assert found
     assert FLAGS.isdisjoint(found)
+
+
+def test_the_noise_of_a_model_may_be_described_after_it():
+    model = r"Let $u_t = c u_{t-1} + w_t$ be stationary, where $w_t$ is white noise with variance $\sigma^2$"
+    assert prove(r"\mathrm{Cov}(u_t, u_{t+1}) = \frac{c \sigma^2}{1 - c^2}", assume=model).verdict in HOLDS
 
 
 def test_a_claim_that_cannot_be_read_is_unknown_and_not_given():
