@@ -198,8 +198,9 @@ def test_undeclared_shapes_are_the_most_general_that_fit():
     }
 
 
-def test_an_index_of_a_minimum_is_not_summed_over():
-    found = readings(expression(r"\min_{1 \le i \le n} x_i = c"), Scope())
+@pytest.mark.parametrize("text", [r"\min_{i \le n} x_i = c", r"\lim_{k \to \infty} a_k = c", "E[X_i] E[Y_i] = c"])
+def test_an_index_beside_an_operator_is_not_summed_over(text):
+    found = readings(expression(text), Scope())
     assert not any("summed" in str(guess) for reading in found for guess in reading.guesses)
 
 

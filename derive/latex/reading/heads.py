@@ -229,7 +229,8 @@ def upper_limits(node: Node) -> set[str]:
 @remembered
 def repeated_indices(node: Node) -> list[str]:
     r"""The indices that Einstein's convention would sum a product over."""
-    if has_optimum(node) or any(factor.core.is_a(Kind.NAME, *BINDERS) for factor in node.factors):
+    names = {factor.core.text for factor in node.factors if factor.core.kind is Kind.NAME} - {r"\partial", r"\nabla"}
+    if any(map(lex.is_operator, names)) or any(factor.is_a(Kind.NAME, "E", "P") for factor in node.factors):
         return []
     indexed = [mentions(factor) for factor in node.factors if any(part.kind is Kind.SUB for part in factor.walk())]
     return [name for name in "ijkl" if sum(name in names for names in indexed) == 2]
