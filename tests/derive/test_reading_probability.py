@@ -189,6 +189,12 @@ def test_a_value_of_what_may_be_continuous_is_no_event_to_divide_by():
     assert reading("P(Z = 1 | Y = a)").term.op is Op.CONDITIONAL
 
 
+@pytest.mark.parametrize("given", ["B^c", r"\bar B", r"(A \cup B)^c", r"(A \cap B)", "A, B^c"])
+def test_a_condition_may_be_built_from_declared_events(given):
+    scope = Scope(hints=dict.fromkeys("AB", Hint(Form.EVENT, random=True)))
+    assert reading(f"P(A | {given})", scope).term.op is Op.CONDITIONAL
+
+
 def test_each_usual_parametrisation_is_a_reading():
     laws = [found.term.args[1] for found in readings(expression(r"X \sim \mathrm{Gamma}(a, b)"), declared())]
     assert laws == [T.gamma_law(a, b), T.gamma_law(a, 1 / b)]

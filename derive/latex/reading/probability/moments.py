@@ -167,13 +167,23 @@ def _is_design(context: Context, item: Node) -> bool:
     return letter_of(item.latex) == "X" and is_used and not context.value(item).is_scalar
 
 
+def _is_declared_event(context: Context, key: str) -> bool | None:
+    """None where nothing is declared."""
+    if (symbol := context.scope.symbols.get(key)) is not None:
+        return symbol.sort is Sort.PROPOSITION
+    form = context.scope.hints.get(key, NO_HINT).form
+    return None if form is None else form is Form.EVENT
+
+
 def _is_event(context: Context, item: Node) -> bool:
     if item.kind in (Kind.RELATION, Kind.LOGIC):
         return True
-    declared, form = context.scope.symbols.get(item.latex), context.scope.hints.get(item.latex, NO_HINT).form
-    if declared is not None or form is not None:
-        return declared.sort is Sort.PROPOSITION if declared is not None else form is Form.EVENT
-    if any(map(context.is_random, mentions(item))):
+    if (declared := _is_declared_event(context, item.latex)) is not None:
+        return declared
+    is_complement = item.kind is Kind.SUP and item.args[1].is_a(Kind.NAME, "c", "C")
+    if is_complement or (item.is_a(Kind.GROUP, "()") and item.args[0].kind is not Kind.LIST):
+        return _is_event(context, item.args[0])
+    if any(context.is_random(key) and not _is_declared_event(context, key) for key in mentions(item)):
         return False
     if head(item) is not None and is_capital(item.latex):
         return is_event(item) and (letter_of(item.latex) in "ABCDEH" or bool(context.fact("probability")))
