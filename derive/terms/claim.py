@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
+from derive.terms.binding import alike
 from derive.terms.build import all_of, implies, surely
 from derive.terms.sorts import Sort, TermError
 from derive.terms.term import Term
@@ -24,7 +25,11 @@ class Claim:
             if part.sort is not Sort.PROPOSITION:
                 raise TermError(f"a claim is made of propositions, and {part!r} is a {part.sort.value}")
         object.__setattr__(self, "conclusion", surely(self.conclusion))
-        object.__setattr__(self, "hypotheses", tuple(dict.fromkeys(map(surely, self.hypotheses))))
+        distinct: list[Term] = []  # a text may say one thing twice, under different labels
+        for hypothesis in map(surely, self.hypotheses):
+            if not any(alike(hypothesis, earlier) for earlier in distinct):
+                distinct.append(hypothesis)
+        object.__setattr__(self, "hypotheses", tuple(distinct))
 
     @property
     def proposition(self) -> Term:

@@ -66,3 +66,7 @@ def test_every_law_has_a_row(op):
     assert len(LAWS[op].parameters) == len(law.args)
     assert T.law_density(law, point).is_scalar
     assert (T.valid_parameters(law) & T.law_support(law, point)).free <= law.free | point.free
+
+
+def test_a_claim_keeps_one_of_two_hypotheses_that_differ_only_in_labels():
+    assert T.Claim(x > 0, (a > 0, T.named("b", a) > 0, y > 0)).hypotheses == (a > 0, y > 0)
