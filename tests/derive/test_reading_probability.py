@@ -195,6 +195,24 @@ def test_a_condition_may_be_built_from_declared_events(given):
     assert reading(f"P(A | {given})", scope).term.op is Op.CONDITIONAL
 
 
+@pytest.mark.parametrize(
+    ("text", "meant"),
+    [
+        (r"P(A \subseteq B)", r"P(A^c \cup B)"),
+        ("1_{A^c}", r"\mathbb{1}_{\bar A}"),
+        ("E[X | A^c]", r"E[X | \bar A]"),
+    ],
+)
+def test_declared_events_are_sets(text, meant):
+    scope = Scope(hints=dict.fromkeys("AB", Hint(Form.EVENT, random=False)))
+    assert reading(text, scope).term == reading(meant, scope).term
+
+
+def test_a_declared_family_of_events_has_members():
+    scope = Scope(hints={"A": Hint(Form.EVENT, indices=1)})
+    assert reading(r"P(\bigcup_{i=1}^n A_i) \le \sum_{i=1}^n P(A_i)", scope).term.op is Op.LE
+
+
 def test_each_usual_parametrisation_is_a_reading():
     laws = [found.term.args[1] for found in readings(expression(r"X \sim \mathrm{Gamma}(a, b)"), declared())]
     assert laws == [T.gamma_law(a, b), T.gamma_law(a, 1 / b)]

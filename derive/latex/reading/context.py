@@ -22,7 +22,7 @@ from derive.latex.reading.errors import Span
 from derive.latex.reading.scope import NO_HINT, Form, Scope, Signature
 from derive.latex.reading.tree import Kind, Node
 from derive.latex.reading.usage import MEMBERS, distributed_in, values_in
-from derive.terms import Term, fresh
+from derive.terms import Sort, Term, fresh
 
 
 class About(Enum):
@@ -160,6 +160,13 @@ class Context(ABC):
     def is_free(self, key: str) -> bool:
         """Whether nothing gives this key a meaning of its own."""
         return key not in self.locals and not self.scope.knows(key)
+
+    def declared_event(self, key: str) -> bool | None:
+        """Whether the scope makes this key an event. None where it gives the key no type."""
+        if (symbol := self.scope.symbols.get(key)) is not None:
+            return symbol.sort is Sort.PROPOSITION
+        form = self.scope.hints.get(key, NO_HINT).form
+        return None if form is None else form is Form.EVENT
 
     @property
     def in_view(self) -> tuple[Node, ...]:

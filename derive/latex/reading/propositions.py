@@ -12,7 +12,7 @@ from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import is_optimum, mentions, repeated_indices
 from derive.latex.reading.probability import distributions, laws
-from derive.latex.reading.probability.events import event
+from derive.latex.reading.probability.events import are_events, event
 from derive.latex.reading.ranges import scripts
 from derive.latex.reading.scope import Form
 from derive.latex.reading.symbols import randomised, whole_number
@@ -91,6 +91,8 @@ def _relation(context: Context, node: Node) -> Term:
             raise ReadError(side.text, side.span)
     if node.text == r"\perp" and (right.kind is Kind.GIVEN or any(_is_several(side) for side in node.args)):
         return distributions.independent(context, left, right)
+    if node.text == r"\subset" and are_events(context, node):
+        return ~context.proposition(left) | context.proposition(right)
     if node.text == r"\to":
         return limits.convergence(context, left, right, node)
     if node.text == "=" and (arrow := limits.as_arrow(node)) is not None:

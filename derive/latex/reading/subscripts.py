@@ -14,7 +14,7 @@ from derive.latex.reading.context import About, Context
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import index_name, is_bold, is_capital, letter_of, marginal, mentions, subscripts_of
 from derive.latex.reading.names import IDENTITIES, IOTAS, ONES, ZEROS, is_family, is_identity, member, name, sizes_in
-from derive.latex.reading.scope import NO_HINT, Form, Hint, Signature
+from derive.latex.reading.scope import Form, Hint, Signature
 from derive.latex.reading.symbols import (
     at_another_size,
     could_index,
@@ -27,7 +27,6 @@ from derive.latex.reading.symbols import (
 from derive.latex.reading.tree import Kind, Node
 from derive.terms import (
     Op,
-    Sort,
     Term,
     eq,
     identity,
@@ -235,9 +234,9 @@ def _special(context: Context, node: Node) -> Term | None:
 
 def _names_an_event(context: Context, script: Node, key: str) -> bool:
     r"""Whether the subscript of `\mathbb{1}_A` is an event, and no size."""
-    declared = context.scope.symbols.get(script.latex)
-    if declared is not None or context.scope.knows(script.latex):
-        form = context.scope.hints.get(script.latex, NO_HINT).form
-        return form is Form.EVENT if declared is None else declared.sort is Sort.PROPOSITION
+    if context.scope.knows(script.latex):
+        return bool(context.declared_event(script.latex))
+    if any(map(context.declared_event, mentions(script))):
+        return True
     letters = {letter_of(name) for name in mentions(script)} - set("cij")
     return bool(letters) and letters <= set("ABE") and (key.startswith(r"\mathbb") or bool(context.fact("probability")))

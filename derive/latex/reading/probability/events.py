@@ -7,7 +7,7 @@ from dataclasses import replace
 from derive.latex.reading import names
 from derive.latex.reading.context import About, Context, on_core
 from derive.latex.reading.errors import ReadError
-from derive.latex.reading.heads import head, mentions
+from derive.latex.reading.heads import head, is_capital, mentions
 from derive.latex.reading.probability.density_calls import family_of, is_event
 from derive.latex.reading.ranges import over_range
 from derive.latex.reading.scope import Form, Signature
@@ -61,6 +61,13 @@ def event(context: Context, node: Node) -> Term:
     raise ReadError(f"${key}$ is not a statement or an event", node.span)
 
 
+def are_events(context: Context, node: Node) -> bool:
+    """Whether all its letters are declared as events, or have been used as events."""
+    letters = {part.text for part in node.walk() if part.kind is Kind.NAME and is_capital(part.text)}
+    made = {signature.key for signature, symbol in context.made.items() if symbol.sort is Sort.PROPOSITION}
+    return bool(letters) and all(key in made or context.declared_event(key) for key in letters)
+
+
 def _over_range(context: Context, sign: Node, body: Node) -> Term:
     """A union holds where some of its events do, and an intersection where none fails."""
     is_union = sign.core.text == r"\bigcup"
@@ -77,14 +84,13 @@ def _over_range(context: Context, sign: Node, body: Node) -> Term:
 
 def _member(context: Context, node: Node) -> Term | None:
     """One of a family of events. Terms have no such family, so it is where a random number is positive."""
-    if (
-        node.kind is not Kind.SUB
-        or node.args[0].text not in tuple("ABCDEFGH")
-        or not context.is_free(node.args[0].text)
-    ):
+    if node.kind is not Kind.SUB:
         return None
     key = node.args[0].text
-    if family_of(node) is not None:
+    is_declared = key not in context.scope.symbols and context.declared_event(key)
+    if not is_declared and (key not in tuple("ABCDEFGH") or not context.is_free(key)):
+        return None
+    if is_declared or family_of(node) is not None:
         context.note("events", key)
     if not context.fact("events", key):
         return None

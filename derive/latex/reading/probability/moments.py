@@ -14,7 +14,7 @@ from derive.latex.reading.ellipsis import combination, linear, written
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import head, is_capital, letter_of, mentions
 from derive.latex.reading.probability.density_calls import is_event, listed, variable_of
-from derive.latex.reading.scope import NO_HINT, Form
+from derive.latex.reading.scope import NO_HINT
 from derive.latex.reading.symbols import constant, randomised, whole_number
 from derive.latex.reading.tree import Kind, Node
 from derive.latex.reading.usage import is_transposed
@@ -110,7 +110,7 @@ def conditions(context: Context, condition: Node | None) -> tuple[Term, ...]:
 
 def _is_declared_constant(context: Context, item: Node) -> bool:
     keys = {key for key in mentions(variable_of(item)) if context.scope.knows(key)}
-    if item.kind is Kind.RELATION or not keys or any(map(context.is_random, keys)):
+    if item.kind is Kind.RELATION or not keys or any(context.is_random(k) or context.declared_event(k) for k in keys):
         return False
     stated = all(key in context.scope.symbols or context.scope.hints.get(key, NO_HINT).random is False for key in keys)
     return stated and item.core.text in keys and not context.value(item).is_random
@@ -167,23 +167,15 @@ def _is_design(context: Context, item: Node) -> bool:
     return letter_of(item.latex) == "X" and is_used and not context.value(item).is_scalar
 
 
-def _is_declared_event(context: Context, key: str) -> bool | None:
-    """None where nothing is declared."""
-    if (symbol := context.scope.symbols.get(key)) is not None:
-        return symbol.sort is Sort.PROPOSITION
-    form = context.scope.hints.get(key, NO_HINT).form
-    return None if form is None else form is Form.EVENT
-
-
 def _is_event(context: Context, item: Node) -> bool:
     if item.kind in (Kind.RELATION, Kind.LOGIC):
         return True
-    if (declared := _is_declared_event(context, item.latex)) is not None:
+    if (declared := context.declared_event(item.latex)) is not None:
         return declared
     is_complement = item.kind is Kind.SUP and item.args[1].is_a(Kind.NAME, "c", "C")
     if is_complement or (item.is_a(Kind.GROUP, "()") and item.args[0].kind is not Kind.LIST):
         return _is_event(context, item.args[0])
-    if any(context.is_random(key) and not _is_declared_event(context, key) for key in mentions(item)):
+    if any(context.is_random(key) and not context.declared_event(key) for key in mentions(item)):
         return False
     if head(item) is not None and is_capital(item.latex):
         return is_event(item) and (letter_of(item.latex) in "ABCDEH" or bool(context.fact("probability")))
