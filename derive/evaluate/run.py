@@ -160,7 +160,8 @@ class Run:
             return None
         worst, plan = WorstCase(self.search, self.goal.conclusion, self.budget.steps), self.search.plan
         try:
-            is_tried = (plan.has_loose_laws or plan.has_loose_start) and worst.in_style(Style.ENTANGLED, 5)
+            is_loose = plan.has_loose_laws or plan.has_loose_start or any(use.may_be_part for use in plan.uses)
+            is_tried = is_loose and worst.in_style(Style.ENTANGLED, 5)
             if plan.has_loose_laws and not is_tried and (plan.named or plan.twins or plan.pairwise):
                 worst.suspicion = "it holds for independent variables, and could not be tried on dependent ones"
             if not self.estimate:

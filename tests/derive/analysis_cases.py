@@ -261,3 +261,5 @@ counts = tm.for_each(i, 1, INFINITY, tm.distributed(X[i], tm.binomial(i, a)))
 in_law("de moivre", (X[N] - N * a) / sqrt(N), tm.normal(0, a * (1 - a)), tm.normal(0, a), counts, a > 0, a < 1)
 rare = tm.for_each(i, 1, INFINITY, tm.distributed(X[i], tm.binomial(i, a / i)))
 in_law("rare events", X[N], tm.poisson(a), tm.normal(a, a), rare, a > 0, a < 1)
+equation("over its range", tm.integral_over({r"\mathcal{X}": x}, P_, counting=True), 1, 2)
+DOUBTFUL = {"over some data": tm.Claim(eq(tm.integral_over({"D": x}, P_, counting=True), 1))}

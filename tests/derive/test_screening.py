@@ -7,11 +7,12 @@ from derive import terms as tm
 from derive.evaluate import Outcome, generic_values, screen, trial, value, witness
 from derive.evaluate.instances import pool
 from derive.terms import Claim, E, P, eq
-from tests.derive import stress_cases
+from tests.derive import analysis_cases, stress_cases
 
 n, p, i = tm.size("n"), tm.size("p"), tm.integer("i")
 a, b, A = tm.scalar("a"), tm.scalar("b"), tm.matrix("A", n, p)
 x, X, Y = tm.scalar("x", indices=1), tm.scalar("X", random=True, indices=1), tm.scalar("Y", random=True)
+DOUBTFUL = stress_cases.DOUBTFUL | analysis_cases.DOUBTFUL
 
 
 def forget():
@@ -70,9 +71,9 @@ def test_generic_values_show_the_ratio_of_two_sides():
         assert (whole / half, missing, three) == (Fraction(2), None, 3 * one)
 
 
-@pytest.mark.parametrize("name", stress_cases.DOUBTFUL)
+@pytest.mark.parametrize("name", DOUBTFUL)
 def test_what_seems_to_fail_out_of_reach_is_not_confirmed(name):
-    found = trial(stress_cases.DOUBTFUL[name])
+    found = trial(DOUBTFUL[name])
     assert (found.outcome, found.seems_false) == (Outcome.UNDECIDED, True)
 
 

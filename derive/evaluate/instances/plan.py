@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from enum import Enum, auto
@@ -108,7 +109,16 @@ class Use(NamedTuple):
     points: Term | None = None  # a point, or a history of them, that the author takes to be among all that there are
     variable: Term | None = None  # that is integrated over it
     counts: bool = False  # that is written as a sum
-    alias: str | None = None  # a set that is summed over, and taken to be all of it
+    alias: str | None = None  # a set of its points that is summed over
+
+    @property
+    def may_be_part(self) -> bool:
+        """Whether that set may leave points out. A range is named after its variable, as X and Val(X) are for x."""
+        letters = [
+            re.sub(r"\\(math[a-z]+|boldsymbol|operatorname|text)|Val|supp|[\\{}() ]", "", name).lower()
+            for name in (self.space, self.alias or self.space)
+        ]
+        return letters[1] not in (letters[0], letters[0].partition("_")[0], "omega")
 
 
 class Formula(NamedTuple):

@@ -181,8 +181,11 @@ class World:
     def measure(self, space: str) -> list[tuple[Value, Value]]:
         if isinstance(self.outside, Enclosing):
             return self.outside.frame.environment.measure(space)
-        found = self.space(next((use.space for use in self.plan.uses if use.alias == space), space))
-        return [(point.value, weight) for point, weight in zip(found.points, found.weights, strict=True)]
+        use = next((use for use in self.plan.uses if use.alias == space), None)
+        found = self.space(space if use is None else use.space)
+        measure = [(point.value, weight) for point, weight in zip(found.points, found.weights, strict=True)]
+        is_part = use is not None and use.may_be_part and self.draws.style is Style.ENTANGLED
+        return measure[:-1] if is_part and len(measure) > 1 else measure
 
     def is_filtration(self, symbol: Term) -> bool:
         return symbol in self.plan.recipes and symbol not in self.plan.observed
