@@ -223,7 +223,7 @@ class Environment:
         self.add(said, sorted(keys), standing, extent, origin)
 
     def _drop_usual_noise(self, known: list[Entry]) -> None:
-        r"""A model that came before the words on its noise gave that a variance $\sigma_e^2$, and made $\sigma$ this."""
+        r"""A model that came before the words on its noise gave that the variance $\sigma_e^2$, by convention."""
         for entry in (*(one for one in known if one.name == "noise"), *self.definitions(r"\sigma")):
             entry.forgotten |= entry.standing is Standing.CONVENTION
 
