@@ -43,7 +43,7 @@ from derive.scoping.steps import ParsedSentence, WrittenStep
 # These say what a random quantity is, and so outlast the list item that introduces it.
 _IDENTIFYING = frozenset({"law", "mean", "variance", "noise", "model"})
 _LONGEST_OPTION = 8  # words and formulas
-_SUPPOSABLE = (*EQUALITIES, *ORDERS, r"\ne", r"\succ", r"\succeq", r"\perp")
+_SUPPOSABLE = (*EQUALITIES, *ORDERS, r"\ne", r"\succ", r"\succeq", r"\perp", r"\subset")
 _OUTER = (Part.SECTION, Part.PASSAGE, Part.ROW, Part.CASE)
 
 
