@@ -175,7 +175,7 @@ def components_and_factors(rng: Generator) -> Iterator[Certificate]:
     yield _is("factor.thomson_scores", fit.scores(X), **given)
     yield _chi_square(fit, 4)
     for gamma, rotation in (1, "varimax"), (0, "quartimax"):
-        turned = fit.loadings @ numeric.rotate(fit.loadings, rotation, normalise=False).matrix  # type: ignore[arg-type]
+        turned = numeric.rotate(fit.loadings, rotation, normalise=False).loadings  # type: ignore[arg-type]
         yield _is("factor.orthomax_gradient", np.zeros(4), Lambda=turned, gamma=gamma).within(1e-7)
     oblique = numeric.rotate(fit.loadings, "oblimin", normalise=False)
     yield _is("factor.quartimin_gradient", np.zeros(4), Lambda=oblique.loadings, Phi=oblique.factor_correlation).within(

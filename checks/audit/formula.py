@@ -147,7 +147,8 @@ def _read(text: str, assume: Sequence[str]) -> tuple[Term, list[Term]]:
         raise ReadError(value.text, value.span)
     if any(sign.text not in ("=", ":=", r"\equiv") for sign in first.signs):
         raise ReadError("it must be a value, or an equation whose right side is the value", first.span)
-    attached = [f"Let ${text[part.span.start : part.span.end]}$" for part in (*others, *first.conditions)]
+    spans = [*(chain.span for chain in others), *(condition.span for condition in first.conditions)]
+    attached = [f"Let ${text[span.start : span.end]}$" for span in spans]
     latex = text[value.span.start : value.span.end]
     term, hypotheses = _typed(f"({latex})" if value.kind is Kind.CASES else latex, [*assume, *attached])
     if any(symbol.data.smooth for part in (term, *hypotheses) for symbol in part.free):

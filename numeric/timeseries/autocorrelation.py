@@ -8,9 +8,10 @@ import numpy as np
 from scipy import special
 
 from numeric.errors import DegenerateError
-from numeric.inputs import Data, Floats, as_column, as_count, as_level, require_choice
+from numeric.inputs import Data, Floats, as_count, as_level, require_choice
 from numeric.plotting import axes
 from numeric.results import Grid, Result, Summary
+from numeric.timeseries.dates import as_series
 from numeric.timeseries.series import Centred, centred, lag_products, levinson
 
 if TYPE_CHECKING:
@@ -135,7 +136,7 @@ def correlogram(x: Data, nlags: int | None = None, *, level: float = 0.95) -> Co
 
 
 def _series_and_lags(x: Data, nlags: int | None, fewest: int = 0) -> tuple[Centred, int]:
-    column = as_column(x, min_rows=2)
+    column = as_series(x, min_rows=2)
     if nlags is None:
         nlags = min(int(10 * math.log10(column.rows)), column.rows - 1)
     return centred(column), as_count(nlags, "nlags", low=fewest, high=column.rows - 1)

@@ -54,6 +54,11 @@ def read_series(x: Data, *, min_rows: int = 1) -> tuple[Table, Calendar | None]:
     return column, None if index is None else _calendar(index)
 
 
+def as_series(x: Data, *, min_rows: int = 1) -> Table:
+    """The values alone. Any dates must still be in order."""
+    return read_series(x, min_rows=min_rows)[0]
+
+
 def on_grid(column: Table, calendar: Calendar | None, period: int) -> tuple[Table, Calendar | None]:
     """With a gap for each date that was skipped, unless every period skips alike, as a week of six days does."""
     if calendar is None or calendar.grid is None or len(calendar.grid) == column.rows:

@@ -7,9 +7,10 @@ import numpy as np
 from scipy import special
 
 from numeric.errors import DegenerateError, InputError
-from numeric.inputs import Data, Floats, as_column, as_count, as_number
+from numeric.inputs import Data, Floats, as_count, as_number
 from numeric.results import Result, Summary
 from numeric.timeseries.autocorrelation import acf
+from numeric.timeseries.dates import as_series
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -71,7 +72,7 @@ def runs_test(x: Data, cut: float | None = None) -> RunsTest:
 
     Values at the cut count as low, unless no value is above it. So a series of two values always splits into them.
     """
-    column = as_column(x, min_rows=3)
+    column = as_series(x, min_rows=3)
     column.require_finite()
     values, n = column.values[:, 0], column.rows
     if cut is None:
@@ -94,7 +95,7 @@ def runs_test(x: Data, cut: float | None = None) -> RunsTest:
 
 
 def _squared_correlations(x: Data, nlags: int | None, fitted: int) -> tuple[int, Floats, int]:
-    column, fitted = as_column(x, min_rows=2), as_count(fitted, "fitted")
+    column, fitted = as_series(x, min_rows=2), as_count(fitted, "fitted")
     column.require_finite()
     if nlags is None:
         nlags = min(fitted + max(1, min(10, column.rows // 5)), column.rows - 1)

@@ -130,7 +130,7 @@ class _Likelihood:
             for i, j in combinations(range(len(point)), 2):
                 both = sum(self.profile(point + sign * (moves[i] + moves[j])).value for sign in (1, -1))
                 bends[i, j] = bends[j, i] = (both - 2 * value - bends[i, i] - bends[j, j]) / 2
-            return bends / self.nudge**2
+            return np.asarray(bends / self.nudge**2)
 
         return value, (ahead - behind) / (2 * self.nudge), hessian
 

@@ -8,9 +8,9 @@ import numpy as np
 
 from numeric.errors import InputError, NonFiniteError, ShapeError
 from numeric.gram import shifted
-from numeric.inputs import Data, Floats, Table, as_column, as_count, as_level, as_number, require_choice
+from numeric.inputs import Data, Floats, Table, as_count, as_level, as_number, require_choice
 from numeric.results import Grid, Result, Summary
-from numeric.timeseries.dates import Calendar, read_series
+from numeric.timeseries.dates import Calendar, as_series, read_series
 from numeric.timeseries.forecast import Forecast
 from numeric.timeseries.series import centred, run_filter
 
@@ -66,7 +66,7 @@ class ExponentialSmoothing(Result):
 def difference(x: Data, order: int = 1, *, lag: int = 1) -> Floats:
     """(1 − B^lag)^order x, which is shorter than x by order·lag. Integers do not wrap around."""
     order, lag = as_count(order, "order"), as_count(lag, "lag", low=1)
-    return differenced(as_column(x, min_rows=order * lag + 1), order, lag)
+    return differenced(as_series(x, min_rows=order * lag + 1), order, lag)
 
 
 def differenced(column: Table, order: int, lag: int = 1) -> Floats:
@@ -88,7 +88,7 @@ def moving_average(x: Data, window: int, *, centre: bool = False) -> Floats:
     A centred even window spans one more value, with half weights at both ends. Each mean is summed afresh, so a huge
     value leaves no trace once it has left the window.
     """
-    values = as_column(x).floats()[:, 0]
+    values = as_series(x).floats()[:, 0]
     window = as_count(window, "window", low=1)
     weights = np.full(window, 1 / window)
     if centre and window % 2 == 0:
@@ -116,7 +116,7 @@ def decompose(x: Data, period: int, *, model: Literal["additive", "multiplicativ
     """The trend is a centred moving average over one period, and a seasonal index is the mean of what it leaves."""
     require_choice(model, "model", ("additive", "multiplicative"))
     period = as_count(period, "period", low=2)
-    column = as_column(x, min_rows=2 * period)
+    column = as_series(x, min_rows=2 * period)
     if model == "additive":
         series = centred(column)
         values, offset = series.values * series.scale, series.mean

@@ -19,8 +19,9 @@ from scipy import linalg, special
 
 from numeric.errors import DegenerateError
 from numeric.gram import row_blocks
-from numeric.inputs import Data, Floats, as_column, as_count, require_choice
+from numeric.inputs import Data, Floats, as_count, require_choice
 from numeric.results import Result, Summary
+from numeric.timeseries.dates import as_series
 from numeric.timeseries.series import centred, lag_products
 
 Trend: TypeAlias = Literal["none", "constant", "linear"]
@@ -168,7 +169,7 @@ def _prepare(x: Data, trend: str) -> tuple[Floats, int, float]:
     """The series in a safe range, the number of trend terms, and the size of the rounding in one of its values."""
     require_choice(trend, "trend", _TRENDS)
     terms = _TRENDS.index(trend)
-    column = as_column(x, min_rows=max(3, 2 * terms + 2))
+    column = as_series(x, min_rows=max(3, 2 * terms + 2))
     series = centred(column)
     levels, offset = series.varying("a unit root test"), series.mean / series.scale
     exact = terms > 0 and column.values.dtype.kind != "f"

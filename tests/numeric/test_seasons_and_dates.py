@@ -97,3 +97,11 @@ def test_a_table_may_hold_the_dates_in_a_column():
 def test_a_series_without_an_answer_is_refused(x, seasonal, message):
     with pytest.raises(numeric.InputError, match=message):
         numeric.arima(x, (0, 0, 0), seasonal)
+
+
+@pytest.mark.parametrize(
+    "function", [numeric.acf, numeric.ljung_box, numeric.adf, numeric.runs_test, numeric.difference]
+)
+def test_shuffled_dates_are_refused(function):
+    with pytest.raises(numeric.InputError, match="go backwards"):
+        function(pd.Series(NOISE, pd.date_range("2020", periods=40)).sample(frac=1, random_state=0))
