@@ -46,6 +46,7 @@ _COARSE = frozenset(
         Op.NOT,
         Op.INDEPENDENT,
         Op.PROBABILITY,
+        Op.CONDITIONAL,
     }
 )
 

@@ -175,6 +175,8 @@ class Run:
         breadth, ops = self.goal.breadth, {part.op for part in parts_of(self.goal.conclusion)}
         if breadth > Breadth.IDENTITY or ops & _SIGN_BLIND:
             worst.reverse_signs(self.passed)
+        if breadth > Breadth.IDENTITY:
+            worst.on_atoms(self.passed[0])
         if self.has_collapsed or ops & {Op.RANK, Op.PSEUDOINVERSE}:
             worst.in_style(Style.SPARSE, 24)
         if breadth > Breadth.IDENTITY:

@@ -21,12 +21,13 @@ from derive.evaluate.instances.search import Search
 from derive.evaluate.instances.world import World
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.logic import branches
-from derive.evaluate.structure import ORDERS
+from derive.evaluate.rules.probability import Outcome
+from derive.evaluate.structure import ORDERS, parts_of
 from derive.evaluate.values.arithmetic import NUMBERS, subtract
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted
 from derive.evaluate.values.polynomial import Scalar
 from derive.evaluate.values.truth import FALSE
-from derive.terms import Op, Term, unnamed
+from derive.terms import RELATIONS, Op, Term, unnamed
 
 _FACTORS = [fmpq(*ratio) for ratio in ((2, 1), (1, 2), (-1, 1), (9, 8), (7, 8), (16, 1), (1, 16), (65, 64), (63, 64))]
 _LONGEST = 64  # bits of a draw
@@ -143,6 +144,23 @@ class WorstCase:
                 tried.append(self.probe(Draws(self.search.generator, style, sizes), 4))
         return any(tried)
 
+    def on_atoms(self, world: World) -> None:
+        """Move one draw until the boundary of an event passes through an outcome that has positive probability."""
+        events = [part for part in parts_of(self.conclusion) if part.op in RELATIONS and part.is_random]
+        keys = sorted(
+            (key for key, kind in world.used.items() if kind is Kind.REAL), key=lambda key: key.symbol.is_random
+        )
+        values, gaps = (
+            world.draws.values,
+            [event.args[0] - event.args[1] for event in events if event.args[0].is_scalar],
+        )
+        with suppress(Exhausted), METER.allow(2 * self.steps):
+            for gap in (gap for gap in gaps[:3] if gap.free <= self.conclusion.free):
+                for key in keys[:4] if (here := _at_first_outcome(world, gap)) is not None else ():
+                    moved = self.search.world(world.draws.changed({key: values[key] + 1}, lenient=True))
+                    if (there := _at_first_outcome(moved, gap)) is not None and there != here:
+                        self.probe(world.draws.changed({key: values[key] - here / (there - here)}))
+
     def descend(self, worlds: list[World]) -> None:
         """From the tightest instances. A margin shrinks to nothing with the scale, and a relative one has plateaus."""
         probes = [Probe(world, margin) for world in worlds if (margin := _margin(world, self.conclusion))]
@@ -163,6 +181,17 @@ class WorstCase:
                     best, factor = found, factor if factor < 0 else factor * factor
             if not 1e-9 < _height(best, measure) < 0.9 * before:
                 return
+
+
+def _at_first_outcome(world: World, term: Term) -> fmpq | None:
+    try:
+        world.build()
+        found = Outcome(lambda options: 0)(world.frame.value(term))
+    except Exhausted:
+        raise
+    except EvaluationError:
+        return None
+    return found if type(found) is fmpq else None
 
 
 def _margin(world: World, conclusion: Term) -> Margin | None:

@@ -324,3 +324,8 @@ equation("given anything positive", mean_given(Y, X), None, 1 / a, has(Op.EXPONE
 views = has(Op.BINOMIAL, 10_000, tm.number("0.02"))
 case("many trials", *[tm.rounds_to(P(X <= 200), v) for v in ("0.5188", "0.5000")], views)
 case("many trials strictly", *[tm.rounds_to(P((X < 200) & (X >= 180)), v) for v in ("0.4206", "0.4491")], views)
+on_it = E(X * tm.indicator(last))
+equation("on an event", on_it, mean_given(X, last) * P(last), E(X) * P(last))
+equation("normal on an event", on_it, None, 0, bells[0])
+equation("member on an event", E(Xs[1] * tm.indicator(last)), None, E(Xs[1]) * P(last))
+equation("independent of an event", on_it, E(X) * P(last), E(X), tm.independent(X, tm.indicator(last)))

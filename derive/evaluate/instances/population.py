@@ -88,17 +88,39 @@ class Population:
         self.by_law: dict[Term, Value] = {}  # the first quantity that was given each random law
 
     def event(self, site: Site) -> Scalar:
-        """An event has its own chance in each cell that the last few events cut out."""
+        """An event has its own chance in each cell that the last few events, and one about a variable, cut out."""
         events = [symbol for symbol in self.plan.symbols if symbol.data.domain is Domain.EVENT]
-        if 3 < len(events) < 6 and all(fact.term.free.isdisjoint(events) for fact in self.plan.facts if fact.sides):
+        if (
+            3 < len(events) < 6
+            and not self.made
+            and all(fact.term.free.isdisjoint(events) for fact in self.plan.facts if fact.sides)
+        ):
             return self._event_of_atoms(site, events)
         cells = [ONE]
-        for earlier in self.events[-2:]:
+        for earlier in (*self.events[-2:], *self._event_of_a_variable(site)):
             cells = [multiply(cell, part) for cell in cells for part in (earlier, subtract(ONE, earlier))]
         chances = [site.number(("chance", k), _CHANCE) for k in range(len(cells))]
         coins = [Source(Finite([(ONE, chance), (ZERO, 1 - chance)])).polynomial for chance in chances]
         self.events.append(dot(cells, coins))
         return self.events[-1]
+
+    def _event_of_a_variable(self, site: Site) -> list[Scalar]:
+        """If there is one that this event may depend on."""
+        for family in (s for s in self.plan.symbols if s.is_random and s.data.arity == 1 and self.plan.is_free(s)):
+            site.frame.value(family)((1,))
+        roots = dict.fromkeys(root for made in self.made for root in sorted(roots_of([made.value])))
+        sources = [
+            root
+            for root in roots
+            if type(root) is Source
+            and all((user, site.symbol) not in self.plan.apart for user in self.users[stream_of(root) or root])
+        ]
+        if not sources:
+            return []
+        source = sources[site.choice("about", len(sources))]
+        self.users[stream_of(source) or source].add(site.symbol)
+        is_few = isinstance(source.law, Finite) and source.law.is_short and len(source.law.outcomes) < 9
+        return [at_first_outcome(source) if is_few else being_large(source)[0]]
 
     def _event_of_atoms(self, site: Site, events: list[Term]) -> Scalar:
         """Many events are cheaper as the binary digits of one outcome."""

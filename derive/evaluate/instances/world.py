@@ -87,9 +87,12 @@ class World:
         """Give a value to every single symbol; random ones that must be independent of others come first."""
         plan, apart = self.plan, {symbol for symbol, _ in self.plan.apart}
         leaders = plan.named if self.draws.style is Style.ENTANGLED else plan.known  # on which the others may lean
-        for symbol in sorted(
-            plan.symbols, key=lambda s: (s.data.domain is not Domain.SIZE, s not in apart, s not in leaders)
-        ):
+
+        def turn(symbol: Term) -> tuple[bool, ...]:
+            domain = symbol.data.domain
+            return domain is not Domain.SIZE, domain is Domain.EVENT, symbol not in apart, symbol not in leaders
+
+        for symbol in sorted(plan.symbols, key=turn):
             self.building = symbol
             self.frame.value(symbol)
         self.building = None
