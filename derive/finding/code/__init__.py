@@ -31,10 +31,11 @@ def numpy_code(term: Term, hypotheses: Sequence[Term] = ()) -> Code:
     """Raises `NoCode` for what NumPy and SciPy cannot compute."""
     from derive.finding.code.trial import require_agreement
 
-    parameters = Parameters(term)
+    parameters = Parameters(term, hypotheses)
     result = Translator(Worksheet.about(term, hypotheses).symmetric, parameters).array(term).code
     arguments = parameters.used_by(result)
-    source = function_source(list(arguments), result, parameters.taken)
+    arrays = [name for name, one in arguments.items() if not one.is_scalar]
+    source = function_source(list(arguments), arrays, result, parameters.taken)
     families = parameters.as_matrices()
     if families is not None:
         given = {name: families[one][0] if one in families else one for name, one in arguments.items()}

@@ -5,13 +5,13 @@ Under Σᵢ, the scalar yᵢ(Xw)ᵢ is the vector `y * (X @ w)`, and the vector 
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import reduce
 from operator import mul
 
 from derive.finding.code import scalars, words
 from derive.finding.code.parameters import RANGES, Parameters, ranges_of
-from derive.finding.code.source import Binding, Expression, NoCode, call, literal
+from derive.finding.code.source import Binding, Expression, NoCode, call, listed, literal
 from derive.finding.code.words import Array, own_axes
 from derive.steps.algebra import Algebra
 from derive.steps.products import Product, constant_of
@@ -156,9 +156,6 @@ class Translator:
         raise NoCode(f"NumPy has no {op.label.replace('_', ' ')}")
 
     def blocks(self, term: Term) -> Expression:
-        def listed(parts: Sequence[Expression]) -> Expression:
-            return Expression(f"[{', '.join(['{}'] * len(parts))}]", tuple(parts))
-
         if own_axes(term.shape) < 2:
             return call("np.hstack", listed([self.code(block) for block in term.args]))
         cells = [

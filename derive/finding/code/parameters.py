@@ -6,7 +6,7 @@ argument of its own, and so is a random quantity that has a name.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.finding.code.source import Expression, NoCode, call, identifier, parts_of
@@ -25,7 +25,8 @@ def ranges_of(binder: Term) -> list[tuple[Term, Term, Term]]:
 
 
 class Parameters:
-    def __init__(self, term: Term) -> None:
+    def __init__(self, term: Term, hypotheses: Sequence[Term]) -> None:
+        self.definite = {part.args[0] for part in hypotheses if part.op is Op.DEFINITE}
         self.starts: dict[tuple[Term, int], int] = {}  # the first index along each axis of a family's array
         self.lengths: dict[tuple[Term, int], Term] = {}
         for binder in (part for part in subterms(term) if part.op in RANGES):

@@ -108,7 +108,12 @@ def scaled(translator: Translator, product: Product, matrix: Array | None) -> Ar
     size, powers = abs(product.number), dict(product.powers)
     above = [Array(literal(size.numerator))] * (size.numerator != 1)
     below = [Array(literal(size.denominator))] * (size.denominator != 1)
-    special = [*_sigmoids(translator, powers), *_in_logarithms(translator, powers)]
+    special = [
+        *_sigmoids(translator, powers),
+        *_softmax(translator, powers),
+        *_betas(translator, powers),
+        *_in_logarithms(translator, powers),
+    ]
     for base, exponent in powers.items():
         is_negative = base is not EULER and (constant_of(exponent) or 0) < 0
         (below if is_negative else above).append(
@@ -164,6 +169,29 @@ def _sigmoids(translator: Translator, powers: dict[Term, Term]) -> Iterator[Arra
             if is_above:
                 del powers[EULER]
             yield _applied(translator, "special.expit", inner if is_above else -inner)
+
+
+def _softmax(translator: Translator, powers: dict[Term, Term]) -> Iterator[Array]:
+    """Take out e^{uᵢ}/Σ e^{uⱼ}."""
+    for base, exponent in list(powers.items()) if EULER in powers else ():
+        inner = _exponent_of(translator.algebra.product(base.args[3])) if base.op is Op.SUM else None
+        if inner is not None and exponent is number(-1):
+            ours = translator.array(powers[EULER])
+            if len(ours.indices) == 1 and ours.code == translator.under(base).array(inner).code:
+                del powers[EULER], powers[base]
+                yield ours._replace(code=call("special.softmax", ours.code))
+                return
+
+
+def _betas(translator: Translator, powers: dict[Term, Term]) -> Iterator[Array]:
+    """Take out Γ(a)Γ(b)/Γ(a + b)."""
+    above, below = ([b for b, e in powers.items() if b.op is Op.GAMMA and e is number(side)] for side in (1, -1))
+    if (len(above), len(below)) == (2, 1):
+        first, second = (base.args[0] for base in above)
+        if not translator.algebra.terms(first + second - below[0].args[0]):
+            for base in (*above, *below):
+                del powers[base]
+            yield _applied(translator, "special.beta", first, second)
 
 
 def _in_logarithms(translator: Translator, powers: dict[Term, Term]) -> Iterator[Array]:

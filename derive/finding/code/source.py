@@ -11,6 +11,7 @@ from enum import IntEnum
 from itertools import count
 
 WIDEST_LINE = 88
+_VIEWS = ("{}.T", "{}[:, None]", "{}[0]", "{}[1]")
 _RESERVED = {"np", "special", "formula", "len", "abs", "float", "min", "max"}
 
 
@@ -88,6 +89,10 @@ def call(function: str, *arguments: Expression, options: str = "") -> Expression
     return Expression(f"{function}({', '.join(['{}'] * len(arguments) + [options] * bool(options))})", arguments)
 
 
+def listed(parts: Sequence[Expression]) -> Expression:
+    return Expression(f"[{', '.join(['{}'] * len(parts))}]", tuple(parts))
+
+
 def identifier(latex: str, taken: Collection[str]) -> str:
     r"""A new name of ASCII letters and digits: `\hat{\beta}_0` is `beta_hat_0`, and `\lambda` is `lam`."""
     words = re.findall(r"[A-Za-z]+|[0-9]+", latex.replace("'", " prime").replace("*", " star"))
@@ -115,10 +120,15 @@ def parts_of(expression: Expression) -> Iterator[Expression]:
     return visit(expression)
 
 
-def function_source(parameters: Sequence[str], result: Expression, reserved: Collection[str]) -> str:
+def function_source(
+    parameters: Sequence[str], arrays: Sequence[str], result: Expression, reserved: Collection[str]
+) -> str:
+    """The parameters in `arrays` are first made floats, since products of integers would overflow."""
     parts = list(parts_of(result))
-    uses = Counter(inner for part in parts for inner in part.parts)
-    taken, lines = {*parameters, *reserved}, []
+    uses: Counter[Expression] = Counter()
+    for part in reversed(parts):  # a view is written out at each use, and so then is what it views
+        uses.update(part.parts * (max(uses[part], 1) if part.template in _VIEWS else 1))
+    taken, lines = {*parameters, *reserved}, [f"    {name} = np.asarray({name}, dtype=float)" for name in arrays]
     spelled: dict[Expression, tuple[str, int]] = {}
     spare = (f"t{number}" for number in count(1))
 
@@ -141,7 +151,7 @@ def function_source(parameters: Sequence[str], result: Expression, reserved: Col
             if len(spell(part)) > WIDEST_LINE - 12 and len(spelled[inner][0]) > 20:
                 assign(inner)
         spelled[part] = spell(part), part.binding
-        is_view = part.template in ("{}.T", "{}[:, None]") or not part.parts
+        is_view = part.template in _VIEWS or not part.parts
         if part is not result and (part.is_named or (uses[part] > 1 and not is_view and len(spelled[part][0]) > 4)):
             assign(part)
     body = "\n".join([*lines, f"    return {spelled[result][0]}"])

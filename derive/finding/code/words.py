@@ -10,6 +10,7 @@ from functools import cache, reduce
 from operator import add
 from typing import TYPE_CHECKING, NamedTuple
 
+from derive.finding.code.fits import least_squares
 from derive.finding.code.source import Expression, NoCode, call, literal
 from derive.steps.products import Product, Word, times, written
 from derive.terms import ONE, Op, Shape, Term, unnamed
@@ -117,7 +118,8 @@ class _Chain:
         translator, word = self.translator, self.word[start:end]
         if len(word) == 1:
             return translator.factor(word[0]).code
-        if (fitted := self.least_squares(start, end)) is not None:
+        gram = _inverted(word[0])
+        if gram is not None and (fitted := least_squares(translator, gram, word[1:])) is not None:
             return fitted
         cut = self.cheapest(start, end)[1]
         left, right = self.word[start:cut], self.word[cut:end]
@@ -139,19 +141,6 @@ class _Chain:
         if len(left) == 1 and rows is ONE and left[0].op is Op.TRANSPOSE and left[0].args[0].op is Op.ONES:
             return call("np.sum", self.code(cut, end), options="axis=0" * (columns is not ONE))
         return self.code(start, cut) @ self.code(cut, end)
-
-    def least_squares(self, start: int, end: int) -> Expression | None:
-        """(XᵀX)⁻¹XᵀB without XᵀX, which would square the condition number."""
-        word = self.word[start:end]
-        gram = _inverted(word[0])
-        if gram is None or gram.op is not Op.MUL or gram.args != (word[1], gram.args[-1]):
-            return None
-        if word[1] is not gram.args[1].T:
-            return None
-        design = self.translator.code(gram.args[1])
-        if len(word) == 2:
-            return call("np.linalg.pinv", design, options="rcond=0")
-        return call("np.linalg.lstsq", design, self.code(start + 2, end), options="rcond=0").then("[0]")
 
 
 def _inverted(letter: Term) -> Term | None:
