@@ -329,3 +329,27 @@ equation("on an event", on_it, mean_given(X, last) * P(last), E(X) * P(last))
 equation("normal on an event", on_it, None, 0, bells[0])
 equation("member on an event", E(Xs[1] * tm.indicator(last)), None, E(Xs[1]) * P(last))
 equation("independent of an event", on_it, E(X) * P(last), E(X), tm.independent(X, tm.indicator(last)))
+equation("anything and a normal", E(X * Y), None, 0, bells[1])
+equation("anything and a count", tm.cov(X, Y), None, 0, has(Op.POISSON, a, of=Y), eq(E(X), 0))
+equation("anything and a normal vector", tm.cov(V, L), None, tm.zeros(d), distributed(V, tm.normal(m, S)))
+Vs = tm.vector("U", d, random=True)
+equation(
+    "a count and a normal vector",
+    tm.cov(Vs, Y),
+    None,
+    tm.zeros(d),
+    distributed(Vs, tm.normal(m, S)),
+    has(Op.POISSON, a, of=Y),
+)
+equation("a count and a normal", tm.cov(X, Y), None, 0, has(Op.POISSON, a), bells[1])
+equation("a positive and a normal", tm.cov(X, Y), None, 0, X > 0, bells[1])
+equation("anything and a sample", tm.cov(L, Xs[1]), None, 0, *lives)
+equation(
+    "two samples",
+    tm.cov(es[1], Xs[1]),
+    None,
+    0,
+    *lives,
+    tm.forall(i, has(Op.POISSON, b, of=es[i])),
+    tm.mutually_independent(i, 1, n, es[i]),
+)

@@ -159,24 +159,22 @@ class Plan:
 
     @property
     def named(self) -> list[Term]:
-        """The random scalars that have a named law."""
-        scalars = [symbol for symbol in self.symbols if symbol.is_random and symbol.shape == SCALAR]
-        return [symbol for symbol in scalars if Trait.GAUSSIAN in self.traits[symbol] or self.of(symbol, Role.LAW)]
+        """The random symbols that have a named law. Normal ones come first, since they cannot lean on others."""
+        random = [symbol for symbol in self.symbols if symbol.is_random]
+        normal = [symbol for symbol in random if Trait.GAUSSIAN in self.traits[symbol]]
+        return normal + [symbol for symbol in random if symbol not in normal and self.of(symbol, Role.LAW)]
 
     @property
     def has_loose_laws(self) -> bool:
         """Whether ordinary instances make independent what is not said to be, or is said to be only in pairs."""
         if self.twins or len(self.pairwise) > 2 or any(one is other for one, other in self.pairwise):
             return True
-        scalars = [s for s in self.symbols if s.is_random and s.shape == SCALAR and self.is_free(s)]
-        rigid = [s for s in scalars if s in self.named or self.of(s, Role.BOUND, Role.CHOICE)]
-        if any(
-            s.data.arity and not self.traits[s] & {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY}
-            for s in rigid
-        ):
+        free, named = [symbol for symbol in self.symbols if symbol.is_random and self.is_free(symbol)], self.named
+        rigid = [symbol for symbol in free if symbol in named or self.of(symbol, Role.BOUND, Role.CHOICE)]
+        tight = {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY}
+        if any(symbol.data.arity and symbol.shape == SCALAR and not self.traits[symbol] & tight for symbol in rigid):
             return True
-        others = [s for s in scalars if not s.data.arity] if self.compact else []
-        pairs = ((a, b) for a in rigid for b in (*rigid, *others) if (a, b) not in self.apart)
+        pairs = ((a, b) for a in rigid for b in free if (a, b) not in self.apart)
         return any(a not in self.closure([b]) and b not in self.closure([a]) for a, b in pairs)
 
     @property

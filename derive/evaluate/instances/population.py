@@ -138,6 +138,14 @@ class Population:
             lambda i, j: add(site.entry((i, j)), Source(finite_noise(site, (i, j), ONE)).polynomial),
         )
 
+    def _is_sample(self, symbol: Term) -> bool:
+        """Whether it has independent members with a named law, and nothing needs them to be a process."""
+        plan, traits = self.plan, self.plan.traits[symbol]
+        is_process = traits & {Trait.WHITE, Trait.STATIONARY, Trait.FADING, Trait.ENDLESS} or any(
+            plan.of(other, Role.PROCESS, Role.VOLATILITY) for other in plan.symbols
+        )
+        return Trait.INDEPENDENT_MEMBERS in traits and bool(plan.of(symbol, Role.LAW)) and not is_process
+
     def is_steady(self, site: Site) -> bool:
         symbol, plan = site.symbol, self.plan
         if symbol not in self.steady:
@@ -150,6 +158,7 @@ class Population:
                 r.value.is_random or r.value.op is Op.MULTINOMIAL for r in plan.of(symbol, Role.LAW)
             )
             able = able and not (site.draws.style is Style.ENTANGLED and (symbol, symbol) in plan.pairwise)
+            able = able and not (site.draws.style is Style.ENTANGLED and self._is_sample(symbol))
             obliged = traits & {Trait.IDENTICAL, Trait.WHITE, Trait.STATIONARY, Trait.FADING, Trait.ENDLESS} or plan.of(
                 symbol, Role.LAW
             )
@@ -481,6 +490,8 @@ class _Member:
         closed = traits & {Trait.INDEPENDENT_ENTRIES, Trait.INDEPENDENT_ROWS, Trait.IDENTICAL} and not self.steady
         closed = closed or symbol in self.plan.twins or symbol in self.plan.twins.values()
         others = [] if closed or (self.self_apart and not self.steady and site.index) else self.earlier[-6:]
+        if self._is_entangled and self.index == (1,) and not self.steady and self.plan.of(symbol, Role.LAW):
+            others = [made for made in self.earlier[-6:] if made.symbol is not symbol]  # one member can lean on those
 
         def is_allowed(made: Made) -> bool:
             roots = roots_of([made.value])

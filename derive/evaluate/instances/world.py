@@ -88,13 +88,20 @@ class World:
         plan, apart = self.plan, {symbol for symbol, _ in self.plan.apart}
         leaders = plan.named if self.draws.style is Style.ENTANGLED else plan.known  # on which the others may lean
 
-        def turn(symbol: Term) -> tuple[bool, ...]:
+        def turn(symbol: Term) -> tuple[int, ...]:
             domain = symbol.data.domain
-            return domain is not Domain.SIZE, domain is Domain.EVENT, symbol not in apart, symbol not in leaders
+            return (
+                domain is not Domain.SIZE,
+                domain is Domain.EVENT,
+                symbol not in apart,
+                [*leaders, symbol].index(symbol),
+            )
 
         for symbol in sorted(plan.symbols, key=turn):
             self.building = symbol
-            self.frame.value(symbol)
+            value = self.frame.value(symbol)
+            if self.draws.style is Style.ENTANGLED and symbol in leaders and symbol.data.arity == 1:
+                value((1,))
         self.building = None
 
     def fresh_frame(self) -> Frame:
