@@ -111,10 +111,11 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
 
 
 def _is_figurative(step: WrittenStep) -> bool:
-    r"""Nobody means $0 = 1$, or $3 \pm 1 = (2, 4)$, as an equation between numbers."""
+    r"""Nobody means $0 = 1$, or $3 \pm 1 = (2, 4)$, as an equation between numbers. Nor qnorm$(0.9) = 1.3$."""
     is_absurd = not step.is_continuation and all(side.kind is Kind.NUMBER for side in sides(step.node))
     is_interval = r"\pm" in step.left.latex and any(part.kind is Kind.LIST for part in step.right.walk())
-    return is_absurd or is_interval
+    is_argument = step.left.kind is Kind.GROUP and not step.is_continuation and not step.statement.math.display
+    return is_absurd or is_interval or (is_argument and is_constant(step.left))
 
 
 def _names_independence(step: WrittenStep) -> bool:

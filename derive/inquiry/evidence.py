@@ -77,6 +77,7 @@ class Evidence:
     at_edge: bool = False  # it fails only at a zero, a tie or a size of one
     one_sided: tuple[str, ...] = ()  # symbols on one side only, which no hypothesis ties to the other
     operators: frozenset[str] = frozenset()  # its letters that were read as no quantity, like a backshift
+    open_shapes: bool = False  # a matrix of no stated size was taken not to be square
     arbitrary_functions: bool = False
     may_broadcast: bool = False  # its shapes clash only in that a number or a row is added to every entry or row
     gap: Gap | None = None

@@ -40,7 +40,7 @@ from derive.scoping.forms import (
     variants,
 )
 from derive.scoping.obligation import IN_FORCE
-from derive.terms import Claim, Declaration, Op, Sort, Term, TermError, declare, make, subterms
+from derive.terms import ONE, Claim, Declaration, Op, Sort, Term, TermError, declare, make, subterms
 
 _MOST_PARTS = 3
 _MOST_CLAIMS = 3  # sets of hypotheses under which an edit is tried
@@ -331,11 +331,18 @@ def _measured(failed: Attempt, posed: Posed) -> Evidence:
         judgement=Judgement(Verdict.UNKNOWN, claim, assumptions=claim.hypotheses),
         one_sided=tuple(symbol.name for symbol in one_sided),
         operators=mentions(posed.step) - _quantities(posed),
+        open_shapes=_has_open_shapes(posed),
         arbitrary_functions=any(symbol.data.smooth or symbol.sort is Sort.DENSITY for symbol in claim.conclusion.free),
         is_impossible=not averages(posed.conclusion) and numbers.differ_by_a_constant(posed.under(())[0]),
         is_arithmetic=not mentions(failed.setting.obligation.step),
         gap=numbers.gap(posed, claim) if posed.step.kind is Kind.RELATION else None,
     )
+
+
+def _has_open_shapes(posed: Posed) -> bool:
+    hints, made = posed.setting.scope.hints, posed.reading.undeclared
+    oblong = (key for key, symbol in made.items() if len({*symbol.shape, ONE}) == 3 and symbol in posed.conclusion.free)
+    return any(key not in hints or hints[key].rows is None for key in oblong)
 
 
 def _other_base(posed: Posed, places: tuple[int, ...]) -> int | None:
@@ -431,7 +438,11 @@ def _differ_in_font(edit: Edit) -> bool:
 def _may_be_mended(posed: Posed, claim: Claim) -> bool:
     """No one edit connects sides that have little in common, and an inequality between unlike things is no slip."""
     one_sided = _one_sided(claim)
-    if sign_of(posed.step) not in _MENDABLE or all(_is_bare(side) for side in sides(posed.setting.obligation.step)):
+    if sign_of(posed.step) not in _MENDABLE or (
+        all(map(_is_bare, sides(posed.setting.obligation.step))) and not posed.setting.obligation.thorough
+    ):
+        return False
+    if any(symbol.name.startswith(parts.OPAQUE) for symbol in one_sided):
         return False
     if sign_of(posed.step) in ORDERS or any(
         symbol.data.smooth for symbol in one_sided if not posed.setting.obligation.continues
@@ -444,7 +455,8 @@ def _may_be_mended(posed: Posed, claim: Claim) -> bool:
 
 
 def _is_bare(side: Node) -> bool:
-    return (written := head(side)) is not None and not written.arguments
+    """Whether it is one symbol or number, with whatever scripts."""
+    return side.core.kind in (Kind.NAME, Kind.NUMBER, Kind.ACCENT) and len(side.factors) == 1
 
 
 def _may_differ_inside(step: Node, posed: Posed, claim: Claim) -> bool:

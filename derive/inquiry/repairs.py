@@ -211,7 +211,7 @@ def _may_sweep(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
     if edit.slip is Slip.STRAY:
         return True
     random = {symbol.name for symbol in claim.symbols if symbol.is_random}
-    kinds = (random,) if len(edit.path) == 1 else (INDEX_LETTERS, random)
+    kinds = (random,) if len(edit.path) == 1 else (INDEX_LETTERS, random, {"d", "e"})
     is_unlike = any((old.core.text in kind) != (new.core.text in kind) for kind in kinds)
     if edit.slip is Slip.LETTER and (is_unlike or (_is_called(edit, step) and not obligation.continues)):
         return False

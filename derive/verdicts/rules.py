@@ -287,7 +287,7 @@ def mended_where_all_is_understood(r: Record, e: Evidence) -> object:
 
 @rule(REFUTED)
 def fails_where_all_is_declared(r: Record, e: Evidence) -> object:
-    may_be_known = e.arbitrary_functions or r.relates_probabilities or r.gives_a_value
+    may_be_known = e.arbitrary_functions or e.open_shapes or r.relates_probabilities or r.gives_a_value
     is_asserted = r.is_concluded or (r.is_displayed and r.is_meant_as_identity)
     return r.is_understood and is_asserted and r.is_unexplained and not (e.gap or r.undeclared or may_be_known)
 

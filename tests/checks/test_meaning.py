@@ -131,6 +131,9 @@ def test_a_slip_is_flagged_once(text, hint):
         r"Let $u_i = a + b v_i + e_i$ with $E[e_i] = 0$, and "
         r"$m = \sum_{i=1}^n v_i u_i$. So $$E[m] = \sum_{i=1}^n v_i E[u_i]$$",
         r"Let $u_t = m + w_t + c w_{t-1}$. Then $$E[u_t] = m$$",
+        r"Draw $z^*$. If it is accepted, then $z^k = z^*$, and otherwise we have $z^k = z^{k-1}$.",
+        r"From the table we find qnorm$(1 - 0.05/2) \approx 1.96$.",
+        r"Suppose $Q^TQ = I$. Hence $$\mathrm{tr}(QQ^TK^TK) = \mathrm{tr}(K^TK)$$",
         r"So the mean is $\frac{10}{3} = 3.33$.",
         "# Example\n\nLet $f(u) = u^3$.\n\n# Method\n\nAt a root, we get $$f(u + s) = f(u) + s f'(r)$$",
     ],
