@@ -41,6 +41,7 @@ SHARES = {
     **dict.fromkeys(("conditional_form", "density_form", "gamma_form"), 0.003),
     **dict.fromkeys(("law_rule", "standard_value", "integral_value", "series_value"), 0.0005),
     **dict.fromkeys(("moment_value", "limit_value", "textbook_slip"), 0.0005),
+    **dict.fromkeys(("substitution_rule", "conditioning_rule"), 0.0005),
     "roots_and_logarithms": 0.006,
     "series": 0.001,
     "moments": 0.001,
@@ -94,6 +95,12 @@ FAULTS = (
     ("kernel/normal/matrices.py", "make(Op.MUL, first[i, j], ", "make(Op.MUL, first[i, i], ", "kronecker_form"),
     ("kernel/definitions.py", "(Op.INFIMUM, Op.ARGMIN, Op.MINIMISES_WITHIN) else", "(Op.INFIMUM,) else", "optimum"),
     ("kernel/definedness.py", "Op.SQRT: _besides(_nonnegative)", "Op.SQRT: _of_arguments", "roots_and_logarithms"),
+    ("kernel/integrals.py", "(a - 2 * b * c) / sqrt(2 * b)", "(a - b * c) / sqrt(2 * b)", "standard_value"),
+    ("kernel/normal/special.py", "(-1) ** term.data * factorial", "factorial", "gamma_form"),
+    ("kernel/conditioning.py", "1), *knowing(coarser, finer, facts)]", "1)]", "conditioning_rule"),
+    ("terms/conditioning.py", "return bool(inner) and all(", "return bool(inner) and any(", "conditional_form"),
+    ("kernel/limits.py", "slopes[0] / slopes[1])", "slopes[0])", "limit_value"),
+    ("terms/laws.py", "exp(rate * (exp(t) - 1))", "exp(rate * exp(t) - 1)", "moment_value"),
     ("kernel/axioms.py", "(T.rank(B) <= m)", "(T.rank(B) < m)", "axiom_instance"),
 )
 
