@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from derive.evaluate import Effort, Instance, Outcome, Trial, screen, trial, witness
 from derive.kernel import Theorem
@@ -32,10 +33,18 @@ def from_trial(claim: Claim, tried: Trial, stated: Iterable[Term] = ()) -> Judge
 
 
 def certified(
-    claim: Claim, theorem: Theorem, steps: tuple[Step, ...], tried: Trial | None = None, stated: Iterable[Term] = ()
+    claim: Claim,
+    theorem: Theorem,
+    steps: tuple[Step, ...],
+    tried: Trial | None = None,
+    stated: Iterable[Term] = (),
+    example: Sequence[Term] = (),
 ) -> Judgement:
-    """The verdict on a claim that has a theorem. A trial that refutes it overrules the theorem."""
-    judgement = confirmed(claim, theorem, steps, _evidence(tried), stated, tried.reason if tried else "")
+    """The verdict on a claim that has a theorem. A trial that refutes it overrules the theorem.
+
+    `example` gives some symbols values, for where the evaluator finds no certain instance unaided.
+    """
+    judgement = confirmed(claim, theorem, steps, _evidence(tried, example), stated, tried.reason if tried else "")
     if tried is None or tried.outcome is not Outcome.REFUTED:
         return judgement
     if judgement.verdict is not Verdict.PROVED:
@@ -44,13 +53,17 @@ def certified(
     return Judgement(Verdict.UNKNOWN, claim, reason, claim.hypotheses, counterexample=tried.counterexample)
 
 
-def _evidence(tried: Trial | None) -> Evidence:
+def _evidence(tried: Trial | None, example: Sequence[Term] = ()) -> Evidence:
     held = tried is not None and tried.outcome is Outcome.HELD
-    return Evidence(side_conditions().proof, _instance, held, tried is not None and tried.simulated)
+    return Evidence(side_conditions().proof, partial(_instance, example), held, tried is not None and tried.simulated)
 
 
-def _instance(propositions: Sequence[Term], at_length: bool) -> Instance | None:
-    return witness(propositions, effort=Effort.NORMAL if at_length else Effort.QUICK)
+def _instance(example: Sequence[Term], propositions: Sequence[Term], at_length: bool) -> Instance | None:
+    effort = Effort.NORMAL if at_length else Effort.QUICK
+    found = witness(propositions, effort=effort)
+    if example and (found is None or not found.certain):
+        return witness((*example, *propositions), effort=effort) or found
+    return found
 
 
 def _is_false(claim: Claim) -> bool:

@@ -13,7 +13,7 @@ from derive.kernel import Theorem
 from derive.latex.writing import Link, derivation, derivation_html, tidied
 from derive.proof import Proof, StepError
 from derive.results import Counterexample, Judgement, Step, Verdict
-from derive.terms import Claim, Op, ShapeError, Sort, Term, all_of, eq
+from derive.terms import Claim, Lambda, Op, ShapeError, Sort, Term, all_of, eq, forall
 
 Script = Callable[[Proof], object]
 TITLES: dict[str, str] = {}  # of the entries loaded so far, which include every one that a loaded proof cites
@@ -74,7 +74,7 @@ class Entry:
         try:
             # The test suite puts every entry's conclusion to the evaluator, so that is not repeated here.
             supplied = check(self.claim, self.instance) if self.instance else None
-            proved = certified(*self._proved, supplied)
+            proved = certified(*self._proved, supplied, example=_as_equations(self.instance or {}))
         except StepError as error:
             return Judgement(Verdict.UNKNOWN, self.claim, str(error), self.claim.hypotheses)
         if self.declared is Verdict.REFUTED and proved.verdict is Verdict.PROVED:
@@ -105,6 +105,17 @@ class Entry:
 
     def _repr_html_(self) -> str:
         return derivation_html(tidied(self.judgement), title=self.title, cite=_link, written=self.written)
+
+
+def _as_equations(instance: Mapping[Term, Any]) -> list[Term]:
+    """The values that are integers or formulas."""
+    return [
+        forall(value.parameters, eq(symbol(*value.parameters), value.body))
+        if isinstance(value, Lambda)
+        else eq(symbol, value)
+        for symbol, value in instance.items()
+        if isinstance(value, Lambda | int)
+    ]
 
 
 def _link(id: str) -> Link:
