@@ -172,7 +172,8 @@ class Plan:
         free, named = [symbol for symbol in self.symbols if symbol.is_random and self.is_free(symbol)], self.named
         rigid = [symbol for symbol in free if symbol in named or self.of(symbol, Role.BOUND, Role.CHOICE)]
         tight = {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY}
-        if any(symbol.data.arity and symbol.shape == SCALAR and not self.traits[symbol] & tight for symbol in rigid):
+        families = [symbol for symbol in rigid if symbol.data.arity and symbol.shape == SCALAR]
+        if any(not self.traits[symbol] & tight and not self.of(symbol, Role.GIVEN) for symbol in families):
             return True
         pairs = ((a, b) for a in rigid for b in free if (a, b) not in self.apart)
         return any(a not in self.closure([b]) and b not in self.closure([a]) for a, b in pairs)
