@@ -396,6 +396,7 @@ def _mended(failed: Attempt, posed: Posed, evidence: Evidence) -> tuple[Repair |
     is_weak = bool(evidence.reservation) and found[0].edit.slip in SWEEPING and not evidence.equals_after
     # Few instances tell two probabilities apart, so one that still has a symbol of its own is not mended.
     left_over = {symbol.name for symbol in _one_sided(found[0].claim)} & mentions(found[0].edit.step)
+    is_weak |= bool(evidence.reservation) and any(side.text == "0" for side in sides(posed.step))  # or a side vanish
     is_weak |= bool(left_over) and any(part.op is Op.PROBABILITY for part in subterms(found[0].claim.conclusion))
     if found[0].edit.slip is Slip.DIRECTION and candidates[found[1]] is not plainest:
         # A bound that holds the other way whatever was said, as a probability is at most 1, may hold both ways.

@@ -31,7 +31,9 @@ from derive.terms import (
     declare,
     eq,
     forall,
+    fresh,
     implies,
+    integer,
     substitute,
     subterms,
     unnamed,
@@ -288,6 +290,7 @@ def _posed(setting: Setting, step: Node, reading: Reading, said: Mapping[int, Su
         own.append(conclusion.args[0])
         conclusion = conclusion.args[1]
     offered = [Hypothesis(None, condition, condition.free) for condition in reading.conditions]
+    offered += [Hypothesis(None, condition, condition.free) for condition in _group_sizes(conclusion)]
     unread = []
     for place, one in said.items():
         try:
@@ -298,6 +301,14 @@ def _posed(setting: Setting, step: Node, reading: Reading, said: Mapping[int, Su
         Hypothesis(one.place, term, term.free) for one in offered for term in factorisations(one.term, conclusion)
     ]
     return Posed(step, setting, reading, conclusion, tuple(own), tuple(offered), tuple(unread), unread_asides)
+
+
+def _group_sizes(conclusion: Term) -> Iterator[Term]:
+    r"""The $n_i$ of $\sum_{j=1}^{n_i}$ count something."""
+    limits = (part.args[2] for part in subterms(conclusion) if part.op in (Op.SUM, Op.PRODUCT))
+    for family in dict.fromkeys(limit.args[0] for limit in limits if limit.op is Op.APPLY and len(limit.args) == 2):
+        index = fresh(integer("i"), conclusion.free)
+        yield forall(index, family(index) >= 1)
 
 
 def _hypothesis(place: int, said: Supposes, typed: list[Term | None]) -> Hypothesis:
