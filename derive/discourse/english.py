@@ -37,6 +37,7 @@ _FORCES = {
     "(we/one/you/to/can) (get/gets/obtain/obtains/find/finds/see/sees/conclude/deduce/arrive at)( that)|"
     "(show/prove/verify/check/deduce/conclude/shown/see) that|we claim that|it (always/also/) holds that|"
     "it turns out that|that is ,|ie|in other words|equivalently|in particular|in which case",
+    "gloss": "that is ,|ie|in other words",
     "cue:have": "(we/one) (also/then/now/thus/still/always/therefore/will/must/) (have/has)( that)",
     "cue:becomes": "become(s)|(reduce/reduces/simplify/simplifies/evaluates/expands/amounts/comes/works out) to|"
     "(can/may) (also/then/now/) be (written/rewritten/expressed/expanded/decomposed/simplified)( as/ to/)|"

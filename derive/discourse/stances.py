@@ -9,7 +9,7 @@ No list of doubting words could be complete, so any words that run into a clause
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from derive.discourse.assertions import SUPPOSING, Force
 from derive.discourse.clauses import NEGATIONS, VERBS, Clause, kinds_of
@@ -31,6 +31,7 @@ def mark_stances(clauses: Sequence[Clause], *, is_question: bool) -> None:
     for part in filter(None, parts):
         _frames(part)
         _alternatives(part)
+        _glosses(part)
         _disowned(part, is_asked=is_question and part is parts[-1])
     for place, (clause, following) in enumerate(zip_longest(clauses, clauses[1:])):
         clause.denied |= clause.cue == "deny"
@@ -112,6 +113,14 @@ def _frames(part: Sequence[Clause]) -> None:
         clause.qualified |= bool(frame)
         if clause.tree is None and clause.has("that") and clause.has("math"):
             frame |= _stance(clause) | {"unread"}
+
+
+def _glosses(part: Sequence[Clause]) -> None:
+    """In "it is not homogeneous, i.e. [...]" the formula may be the denial, or what is denied."""
+    for before, clause in pairwise(part):
+        is_gloss = any("gloss" in token.kinds for token in clause.opening)
+        if is_gloss and before.has(*NEGATIONS) and not before.has("relation"):
+            clause.force = Force.MENTIONED
 
 
 def _runs_into(before: Clause, clause: Clause) -> bool:

@@ -210,6 +210,8 @@ def _may_sweep(edit: Edit, claim: Claim, obligation: Obligation) -> bool:
         return False
     if edit.slip is Slip.STRAY:
         return True
+    if any(side.text == "0" for side in sides(step)) and not obligation.continues:
+        return False  # almost anything can be made to vanish
     random = {symbol.name for symbol in claim.symbols if symbol.is_random}
     kinds = (random,) if len(edit.path) == 1 else (INDEX_LETTERS, random, {"d", "e"})
     is_unlike = any((old.core.text in kind) != (new.core.text in kind) for kind in kinds)

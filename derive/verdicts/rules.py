@@ -249,7 +249,9 @@ def differs_from_the_standard_formula(r: Record, e: Evidence) -> object:
 @rule(REFUTED)
 def mended_by_a_sure_edit(r: Record, e: Evidence) -> object:
     is_plain = r.is_equation or r.is_understood or (r.slip is Slip.DIRECTION and r.turns_plainly)
-    return r.has_telling_repair and r.is_firm and e.gap is None and is_plain
+    # A formula in running text leans on its sentence far more than a displayed one does.
+    stands_out = r.is_displayed or r.continues or not (r.uncertainty or e.one_sided)
+    return r.has_telling_repair and r.is_firm and e.gap is None and is_plain and stands_out
 
 
 @rule(REFUTED)

@@ -73,7 +73,7 @@ CASES = [
     ("wrong for the values given", LARGE | {"is_concluded": True}, DOUBT),
     ("doubtful numbers", {"gap": Gap.SMALL, "is_arithmetic": True}, {"is_arithmetic": False}),
     ("differs from the standard formula", SIGN | {"view": View.STANDARD}, {"repair": None}),
-    ("mended by a sure edit", SIGN | DOUBT, LETTER),
+    ("mended by a sure edit", SIGN | DOUBT | {"is_displayed": True}, {"is_displayed": False}),
     ("differs from its proof", LETTER | DOUBT | {"differs_from_its_proof": True}, LOOSE),
     ("off by a constant", DOUBT | {"is_impossible": True}, {"view": View.PART}),
     ("odd one out and mended", ODD | LETTER | DOUBT, EITHER),

@@ -27,6 +27,7 @@ _NAMED |= {re.sub("[ -]", "", title).lower(): op for op, row in LAWS.items() for
 _NAMED |= {"wn": Op.WHITE_NOISE, "be": Op.BETA_LAW, "chisq": Op.CHI_SQUARE, "studentt": Op.STUDENT}
 _DENSITY_LETTERS = ("N", r"\mathcal{N}", r"\mathcal{U}", r"\mathcal{W}", r"\Gamma", r"\chi", "t")
 _KEYWORDS = {"sd": "standard deviation", "var": "variance", "prob": "probability", "df": "degrees of freedom"}
+_SCALES = (r"\theta", r"\beta", r"\mu", r"\sigma", r"\tau", "m", "s")
 _PRECISIONS = (r"\tau", r"\lambda", r"\Lambda", r"\beta")
 
 
@@ -113,8 +114,14 @@ def _parametrisation(
     if op is Op.GEOMETRIC and below is not None and below.text in ("0", "1"):
         return ways[below.text == "0"], arguments
     ways = _likely(op, ways, arguments[-1])
-    titled = [way.words and f"of a {row.titles[0]} law, {way.words}" for way in ways]
-    return ways[context.choose(About.CONVENTION, op, node, *titled) if ways[1:] else 0], arguments
+    titled = [way.words and f"in the {row.titles[0]} law, {way.words}" for way in ways]
+    # Under a scale, $E[X] = a$ would be true of $\mathrm{Exp}(a)$, which nearly everyone reads with a rate.
+    doubtful = (
+        op is Op.EXPONENTIAL
+        and arguments[-1].kind in (Kind.NAME, Kind.SUB)
+        and letter_of(arguments[-1].latex) not in _SCALES
+    )
+    return ways[context.choose(About.CONVENTION, op, node, *titled, doubtful=doubtful) if ways[1:] else 0], arguments
 
 
 def _likely(op: Op, ways: list[Parametrisation], last: Node) -> list[Parametrisation]:
@@ -122,6 +129,8 @@ def _likely(op: Op, ways: list[Parametrisation], last: Node) -> list[Parametrisa
         deviation = last.kind is Kind.ROOT or (last.kind is not Kind.SUP and last.core.text in (r"\sigma", "s"))
         precision = op is Op.NORMAL and last.kind is not Kind.SUP and letter_of(last.latex) in _PRECISIONS
         return [ways[0], ways[1]] if deviation else [ways[0], ways[2]] if precision else ways[:1]
+    if op in (Op.EXPONENTIAL, Op.GAMMA_LAW) and last.core.text == r"\lambda":
+        return ways[:1]
     return ways[: {Op.POISSON: 1, Op.EXPONENTIAL: 2}.get(op)]
 
 
