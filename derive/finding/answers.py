@@ -83,6 +83,13 @@ def _of_expression(question: Question) -> Answer:
     term, tried = question.term, list[Answer]()
     sheet = Worksheet.about(term, question.hypotheses, question.labels)
     first = calculated(sheet, term)
+    needs = [
+        need for need in dict.fromkeys(sheet.convergence) if need.free and need.free <= sheet.claim.proposition.free
+    ]
+    if needs := [need for need in needs if need not in question.hypotheses and not sheet.holds(need)]:
+        if any(sheet.holds(~need) for need in needs):
+            return _unknown(question, f"it converges only if {mention(needs)}, which the assumptions rule out")
+        return _of_expression(question._replace(hypotheses=(*question.hypotheses, *needs)))
     if _is_finished(sheet, term) and not first.lines and not question.symbols:
         return _unknown(question, f"there is nothing to work out in {mention([term])}, and no shorter form was found")
 

@@ -110,7 +110,8 @@ def gamma_kernel(sheet: Worksheet, term: Term) -> Line | None:
     if found is None or found.others or len(found.exponent) != 1:
         return None
     [(degree, slope)] = found.exponent.items()
-    rate = sheet.plain.simplified(-slope)
+    rate = sheet.plain.argument(-slope)
+    sheet.convergence += [rate > 0, sheet.tidied((found.power + 1) / degree) > 0]
     if degree is ONE and rate is ONE:
         return Line(found.front * _gamma(found.power + 1), r"the definition of $\Gamma$")
     shape, u = (found.power + 1) / degree, fresh(scalar("u"), term.free | {x})
@@ -128,6 +129,7 @@ def beta_kernel(sheet: Worksheet, term: Term) -> Line | None:
     if found is None or found.exponent or len(found.others) != 1 or sheet.plain.terms(found.others[0][0] + x - 1):
         return None
     first, second = (sheet.plain.simplified(power + 1) for power in (found.power, found.others[0][1]))
+    sheet.convergence += [first > 0, second > 0]
     standard = x ** make(Op.ADD, first, -ONE) * (1 - x) ** make(Op.ADD, second, -ONE)
     value = Line(found.front * _gamma(first) * _gamma(second) / _gamma(first + second), "the beta integral")
     if not sheet.in_detail or sheet.plain.simplified(found.front) is not ONE:
@@ -160,6 +162,7 @@ def normal_kernel(sheet: Worksheet, term: Term) -> Line | None:
     if not {number(2)} <= set(found.exponent) <= {ONE, number(2)}:
         return None
     rate, slope = sheet.plain.simplified(-found.exponent[number(2)]), found.exponent.get(ONE, ZERO)
+    sheet.convergence.append(rate > 0)
     mean, variance = sheet.tidied(slope / (2 * rate)), sheet.tidied(1 / (2 * rate))
     front = sheet.tidied(found.front * exp(slope**2 / (4 * rate)))
     parts = [

@@ -170,6 +170,7 @@ def known_series(sheet: Worksheet, term: Term) -> Line | None:
     ratio, front, rest = form
     if last is INFINITY and (differences := _differences(sheet, rest, index)):
         parts = [substitute(d, {index: first}) * ratio**j / (1 - ratio) ** (j + 1) for j, d in enumerate(differences)]
+        sheet.convergence.append(abs(ratio) < 1)
         reason = "the geometric series" + ", and its derivatives" * bool(differences[1:])
         return _after_aligning(sheet, term, Line(front * ratio**first * plus(*parts), reason))
     weights = [(1 / make(Op.FACTORIAL, index), "the exponential series")] if last is INFINITY else []

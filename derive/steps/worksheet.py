@@ -66,6 +66,7 @@ class Worksheet:
         self.is_an_aside = False  # the claim is about an objective or an equation, and is not what is asked
         self.avoided: frozenset[Rule] = frozenset()  # the rules whose lines the kernel did not accept
         self.guessed: dict[Hashable, list[Any]] = {}  # what SymPy has answered
+        self.convergence: list[Term] = []  # what the rules so far need, for their integrals and series to converge
         self._signs: dict[Term, bool] = {}
         self._values: dict[Term, Theorem | None] = {}
         self.plain = Algebra(self.is_positive)
@@ -83,7 +84,7 @@ class Worksheet:
     def inside(self, term: Term, *bounds: Term) -> Worksheet:
         """A new sheet for the body of an integral, whose algebra knows where the variable lies."""
         sheet = Worksheet.about(term, (*self.claim.hypotheses, *bounds))
-        sheet.in_detail = self.in_detail
+        sheet.in_detail, sheet.convergence = self.in_detail, self.convergence
         return sheet
 
     def towards(self, claim: Claim) -> Worksheet:

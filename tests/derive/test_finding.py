@@ -171,3 +171,8 @@ def test_no_name_reaches_the_code_as_it_was_typed():
     text = source(sum(symbols[1:], symbols[0]))
     assert text.isascii() and not set("'\"") & set(text)
     assert loaded(text)(*range(len(names))) == 21
+
+
+def test_what_convergence_needs_is_assumed_and_listed():
+    found = derive.find(r"\int_0^\infty e^{-bx} \, dx")
+    assert (found.verdict, list(map(to_text, found.assumptions))) == ("proved", ["b > 0"])
