@@ -13,7 +13,7 @@ from dataclasses import replace
 from itertools import islice, permutations
 
 from derive.discourse import Declares, Defines, Supposes
-from derive.evaluate import Effort, Outcome, screen, trial
+from derive.evaluate import Effort, Outcome, Undecided, screen, trial
 from derive.inquiry import numbers, parts
 from derive.inquiry.assumptions import Assumption
 from derive.inquiry.attempts import Attempt, attempt, described, hypotheses
@@ -56,7 +56,7 @@ def examine(obligation: Obligation) -> Evidence:
     """A pure function: equal obligations have equal evidence. A fault in one step spares the rest of its document."""
     try:
         return _examine(obligation)
-    except (RecursionError, MemoryError):
+    except (RecursionError, MemoryError, OverflowError, Undecided):
         return Evidence(Result.UNDECIDED, note="it is too large or too deeply nested to check")
     except Exception as error:
         if obligation.thorough:

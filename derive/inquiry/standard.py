@@ -54,7 +54,7 @@ def _against(standard: Standard, step: Node) -> Evidence | None:
     reading = read(renumbered(body), Scope(values=values, hints=matrices | counts))
     scope = Scope(symbols={key.rstrip("_"): symbol for key, symbol in reading.undeclared.items()}, values=values)
     symbols = [template(key) for key in sorted(scope.symbols)]
-    if len(symbols) > _MOST_SYMBOLS or reading.loose or reading.term.sort is not Sort.VALUE:
+    if len(symbols) > _MOST_SYMBOLS or reading.loose or reading.term.sort is not Sort.VALUE or reading.term.is_random:
         return None
     ranges = tuple(bound for symbol in scope.symbols.values() for bound in _range(symbol))
     forms = list(_forms(standard, symbols, scope, reading.term, ranges))

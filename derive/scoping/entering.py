@@ -127,11 +127,22 @@ def _name(environment: Environment, said: Defines, force: Force, origin: Origin)
     """A symbol that the words call the mean, say, of something."""
     stated = relation(said.body, "=", said.left)
     is_said = any(stated in e.nodes for k in mentions(said.body) for e in environment.hypotheses(k))
-    if not is_said and environment.is_circular(said.left, said.body):
+    if not is_said and not said.conventional and (common := _common_moment(environment, said.left, said.body)):
+        environment.suppose(common, Standing.STATED, _extent(environment, force, "model"), origin)
+    elif not is_said and environment.is_circular(said.left, said.body):
         assert_(environment, Unread(frozenset([subject(said.left).key]), f"${said.body.latex}$"), force, origin)
     elif not is_said:
         standing = Standing.POSSIBLE if said.conventional else Standing.STATED
         environment.define(said, standing, _extent(environment, force, "model"), origin)
+
+
+def _common_moment(environment: Environment, name: Node, moment: Node) -> Supposes | None:
+    """One name for the variance of $w_t$ says that all the members of $w$ have the same."""
+    members = [subject(operand) for operand in averaged(moment) if head(operand) is not None and is_moment(moment)]
+    indices = tuple(index for one in members for index in one.indices if index not in mentions(name))
+    if not indices or head(name) is None or any(environment.definitions(one.key) for one in members):
+        return None
+    return Supposes((relation(moment, "=", name),), frozenset(one.key for one in members) | mentions(name), "", indices)
 
 
 def _suppose(environment: Environment, said: Supposes, force: Force, origin: Origin) -> None:
@@ -210,6 +221,9 @@ def _equation(environment: Environment, step: WrittenStep) -> str:
             environment.declare(Declares(key, Hint(indices=0)), step.origin)
         environment.define(Defines(left, right), Standing.STATED, _extent(environment, force, "model"), step.origin)
         return f"names the blocks of ${left.latex}$"
+    if common := _common_moment(environment, left, right):
+        environment.suppose(common, Standing.STATED, _extent(environment, force, "model"), step.origin)
+        return f"defines ${left.latex}$"
     is_case = force is Force.CASE and environment.definition_of(left, right) is not None
     if not environment.is_circular(left, right) and not is_case:
         is_new = subject(left).key not in environment.seen

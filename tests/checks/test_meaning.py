@@ -73,6 +73,7 @@ def test_a_confirmation_needs_what_is_in_force(text):
         (r"Let $v = 2u + 1$. Solving for $u$, $u = (v ⟦-¦+⟧ 1) / 2$.", "-"),
         (r"Let $N \sim \mathrm{Poisson}(r)$. Taking expectations, $E[N^2] = r^2 ⟦+¦-⟧ r$.", "+"),
         (r"$$\sum_{i=1}^k \sum_{j=1}^{m_i} (u_i - c) = \sum_{i=1}^k m_i (u_i ⟦-¦+⟧ c)$$", "-"),
+        (r"So $$\sum_{i=1}^m Var(w_i) = m s^⟦2¦3⟧,$$ where $s^2 = Var(w_t)$.", "2"),
         (r"So the total is $0.25 \cdot 0.4 + 0.75 \cdot ⟦0.2¦0.6⟧ = 0.25$.", ""),
         (
             r"Let $e_t$ be white noise with variance $s^2$ and consider the MA(q) model "

@@ -93,7 +93,7 @@ def _is_followed(world: World, recipe: Recipe) -> bool:
     rivals = [other for other in plan.rivals(recipe) if (other.role, other.value) != (recipe.role, recipe.value)]
     if not rivals:
         return True
-    if len(recipe.cell.indices) != 1 or any(other.cell.position for other in (recipe, *rivals)):
+    if any(len(other.cell.indices) != 1 or other.cell.position for other in (recipe, *rivals)):
         return False
     reach = 2
     for other in (recipe, *rivals):
