@@ -8,7 +8,7 @@ from functools import partial
 from derive.evaluate import Effort, Instance, Outcome, Trial, screen, trial, witness
 from derive.kernel import Theorem
 from derive.kernel.certificate import confirmed, never_defined
-from derive.kernel.domain import Evidence
+from derive.kernel.domain import Findings
 from derive.kernel.stated import bearing_on
 from derive.results import Judgement, Step, Verdict
 from derive.tactics.search import SideConditions
@@ -53,9 +53,9 @@ def certified(
     return Judgement(Verdict.UNKNOWN, claim, reason, claim.hypotheses, counterexample=tried.counterexample)
 
 
-def _evidence(tried: Trial | None, example: Sequence[Term] = ()) -> Evidence:
+def _evidence(tried: Trial | None, example: Sequence[Term] = ()) -> Findings:
     held = tried is not None and tried.outcome is Outcome.HELD
-    return Evidence(side_conditions().proof, partial(_instance, example), held, tried is not None and tried.simulated)
+    return Findings(side_conditions().proof, partial(_instance, example), held, tried is not None and tried.simulated)
 
 
 def _instance(example: Sequence[Term], propositions: Sequence[Term], at_length: bool) -> Instance | None:

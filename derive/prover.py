@@ -14,7 +14,7 @@ from derive.checker.question import Assumed, whole
 from derive.discourse import Defines
 from derive.inquiry.attempts import hypotheses
 from derive.inquiry.evidence import Result
-from derive.inquiry.posing import Posed, conjuncts, pose, setting_for
+from derive.inquiry.posing import Posed, informative_parts, pose, setting_for
 from derive.inquiry.repairs import assuming, rescue
 from derive.judge import judge
 from derive.latex.reading import Kind, Node, ReadError, key, readings, relation
@@ -57,7 +57,7 @@ def read(latex: str, assume: str | Iterable[str] = ()) -> TypedFormula:
     is_value = node.kind not in (Kind.RELATION, Kind.LOGIC)
     posed = _posed(assumed, node, asides, is_value=is_value)
     offered = posed.bearing(hypotheses(posed.setting.obligation, *IN_FORCE))
-    stated = tuple(conjuncts(all_of(*posed.own, *(surely(one.term) for one in offered))))
+    stated = tuple(informative_parts(all_of(*posed.own, *(surely(one.term) for one in offered))))
     guesses = tuple(guess.sentence for guess in posed.reading.guesses)
     missed = (*assumed.missed, *_unread(posed))
     return TypedFormula(posed.conclusion, stated, _definitions(assumed, posed), missed, guesses)

@@ -29,7 +29,7 @@ from numeric.inputs import (
     require_choice,
     require_same_rows,
 )
-from numeric.results import Result, Summary
+from numeric.results import FrozenResult, Summary
 
 TRADING_DAYS = 252
 # No real returns have a mean of this many standard deviations.
@@ -84,7 +84,7 @@ def correlation(x: Data, y: Data = None) -> Any:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CorrelationTest(Result):
+class CorrelationTest(FrozenResult):
     """The t test that a correlation is zero, on n − 2 degrees of freedom. `r` keeps its sign."""
 
     r: float

@@ -29,7 +29,7 @@ def format_cell(value: object) -> str:
     return str(value)
 
 
-class Grid:
+class TextTable:
     """A table whose first column labels the rows. The middle of a very long one is left out."""
 
     def __init__(self, header: Iterable[object], rows: Iterable[Iterable[object]], caption: str = "") -> None:
@@ -69,11 +69,11 @@ class Summary:
 
     title: str
     facts: Mapping[str, object] = field(default_factory=dict)
-    tables: Sequence[Grid] = ()
+    tables: Sequence[TextTable] = ()
     notes: Sequence[str] = ()
 
-    def _grids(self) -> list[Grid]:
-        return [Grid([], self.facts.items()), *self.tables] if self.facts else list(self.tables)
+    def _grids(self) -> list[TextTable]:
+        return [TextTable([], self.facts.items()), *self.tables] if self.facts else list(self.tables)
 
     def __repr__(self) -> str:
         return "\n\n".join([self.title, *(grid.text() for grid in self._grids()), *self.notes])
@@ -87,7 +87,7 @@ class Summary:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Result(ABC):
+class FrozenResult(ABC):
     """A frozen record whose arrays are read-only too."""
 
     def __post_init__(self) -> None:

@@ -1,8 +1,10 @@
 """The packages import each other only as docs/architecture.md says."""
 
 import ast
+import re
 import subprocess
 import sys
+from collections import Counter
 from functools import cache
 from pathlib import Path
 
@@ -110,3 +112,12 @@ def test_proving_an_entry_loads_no_heavy_library():
     )
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, cwd=ROOT, check=True)
     assert run.stdout.strip() == "proved set()"
+
+
+def test_a_class_name_has_one_meaning():
+    sources = [path for package in ("derive", "numeric", "checks") for path in (ROOT / package).rglob("*.py")]
+    names = Counter(
+        name for path in sources for name in re.findall(r"^class ([A-Z]\w*)", path.read_text("utf-8"), re.M)
+    )
+    # `derive` and `numeric` may not import each other, and each has an error for shapes that do not fit.
+    assert {name for name, count in names.items() if count > 1} == {"ShapeError"}

@@ -27,11 +27,11 @@ from checks.audit.introspection import Method, has_parts, parameters_of, parts_o
 from checks.audit.laws import scipy_call
 from checks.audit.recognition import followed
 from checks.audit.specification import Quantity
-from checks.audit.trial import Call, Subject
-from checks.audit.wrappers import Expression, argument, constant, library
+from checks.audit.trial import AuditSubject, Call
+from checks.audit.wrappers import CallExpression, argument, constant, library
 from derive.terms import ONE
 
-Given = Mapping[str, Expression]
+Given = Mapping[str, CallExpression]
 
 # What libraries call the quantities' arguments. Case is ignored.
 _ALIASES = {
@@ -65,7 +65,7 @@ class Caller:
         inner = self.target.func if isinstance(self.target, partial) else self.target
         return str(getattr(inner, "__name__", type(inner).__name__))
 
-    def subject(self, ordinary: Sequence[Arguments]) -> Subject:
+    def subject(self, ordinary: Sequence[Arguments]) -> AuditSubject:
         """The code in the wrapper that suits these inputs."""
         given = {name: argument(name) for name in self.quantity.parameters}
         if not ordinary:
@@ -81,11 +81,11 @@ class Caller:
             raise self._misfit(f"raises {error} on every ordinary input", self._call(given).text)
         return self._subject(wrapper)
 
-    def _subject(self, wrapper: Expression) -> Subject:
+    def _subject(self, wrapper: CallExpression) -> AuditSubject:
         code = self.target.owner if isinstance(self.target, Method) else self.target
-        return Subject(code, self.quantity, self.quantity.variants[0], wrapper)
+        return AuditSubject(code, self.quantity, self.quantity.variants[0], wrapper)
 
-    def _matches(self, wrapper: Expression, inputs: Sequence[Arguments]) -> bool:
+    def _matches(self, wrapper: CallExpression, inputs: Sequence[Arguments]) -> bool:
         subject = self._subject(wrapper)
         return followed(subject, [subject.call(arguments) for arguments in inputs]) is not None
 
@@ -102,7 +102,7 @@ class Caller:
 
     # Passing the arguments
 
-    def _call(self, given: Given) -> Expression:
+    def _call(self, given: Given) -> CallExpression:
         target = self.target
         options = {name: constant(value) for name, value in self.keywords.items()}
         if isinstance(target, Method):
@@ -118,7 +118,7 @@ class Caller:
             return self._in_two_steps(target, "fit", given, options)
         return self._applied(function, declared, self._assigned(declared, given, options) | options)
 
-    def _call_method(self, method: Method, given: Given, options: Given) -> Expression:
+    def _call_method(self, method: Method, given: Given, options: Given) -> CallExpression:
         """Where the class only holds data, as a series does, each array is put into one."""
         if not hasattr(method.owner, "__array__"):
             return self._in_two_steps(method.owner, method.name, given, options)
@@ -135,7 +135,7 @@ class Caller:
         own = parameters_of(declared)[1:]
         return self._applied(member, own, {**self._assigned(own, held, options), **options})
 
-    def _in_two_steps(self, owner: type, name: str, given: Given, options: Given) -> Expression:
+    def _in_two_steps(self, owner: type, name: str, given: Given, options: Given) -> CallExpression:
         """Build an object and call its method, giving each the arguments that it declares."""
         first, is_callable = parameters_of(owner), callable(getattr(owner, name))
         second = parameters_of(getattr(owner, name))[1:] if is_callable else []
@@ -151,13 +151,15 @@ class Caller:
         if name != "fit":
             return self._applied(built.attribute(name), second, late)
         fit = self._applied(argument("model").attribute(name), second, late)
-        return Expression(
+        return CallExpression(
             lambda arguments: _fitted(built.run(arguments), fit, arguments),
             f"({fit.text.replace('model', f'(model := {built.text})', 1)} or model)",
             built.modules | fit.modules,
         )
 
-    def _assigned(self, declared: Sequence[inspect.Parameter], given: Given, options: Given) -> dict[str, Expression]:
+    def _assigned(
+        self, declared: Sequence[inspect.Parameter], given: Given, options: Given
+    ) -> dict[str, CallExpression]:
         """Each argument under the name of its parameter, or under its position if the code declares none for it."""
         free = [each for each in declared if each.name not in options]
         chosen: dict[str, str] = {}
@@ -179,7 +181,7 @@ class Caller:
         return {parameter: given[name] for name, parameter in chosen.items()}
 
     @staticmethod
-    def _applied(function: Expression, declared: Sequence[inspect.Parameter], values: Given) -> Expression:
+    def _applied(function: CallExpression, declared: Sequence[inspect.Parameter], values: Given) -> CallExpression:
         named, positional = dict(values), []
         for each in declared:
             if each.name not in named or each.kind is each.KEYWORD_ONLY:
@@ -188,7 +190,7 @@ class Caller:
         positional += [named.pop(key) for key in list(named) if key.isdigit()]
         return function(*positional, **named)
 
-    def _accepted(self, given: Given, inputs: Sequence[Arguments]) -> tuple[Expression | None, list[Call]]:
+    def _accepted(self, given: Given, inputs: Sequence[Arguments]) -> tuple[CallExpression | None, list[Call]]:
         """The first wrapper that the code does not reject, with its calls. The values that come back play no part."""
         tried = []
         for wrapper in self._containers(given):
@@ -199,7 +201,7 @@ class Caller:
             tried.append((wrapper if rejected < len(calls) else None, calls))
         return tried[0]
 
-    def _containers(self, given: Given) -> Iterator[Expression]:
+    def _containers(self, given: Given) -> Iterator[CallExpression]:
         symbols = self.quantity.parameters
         arrays = [name for name in given if not symbols[name].is_scalar]
         vectors = [name for name in arrays if ONE in symbols[name].shape]
@@ -212,7 +214,7 @@ class Caller:
         yield self._call({**given, **{name: given[name].attribute("tolist")() for name in arrays}})
         if self.quantity.entrywise and arrays == [first := next(iter(given))]:
             single = self._call({**given, first: argument("entry")})
-            yield Expression(
+            yield CallExpression(
                 lambda values: [single.run({**values, "entry": entry}) for entry in values[first].tolist()],
                 f"[{single.text} for entry in {first}.tolist()]",
             )
@@ -222,7 +224,7 @@ class Caller:
 
     # Reading the result
 
-    def _part(self, wrapper: Expression, calls: Sequence[Call]) -> Expression | None:
+    def _part(self, wrapper: CallExpression, calls: Sequence[Call]) -> CallExpression | None:
         """None if the result has parts, and none of them is the quantity."""
         returned = next((call.returned for call in calls if call.error is None), None)
         inputs, is_number = [call.arguments for call in calls], self.quantity.definition.term.is_scalar
@@ -254,10 +256,10 @@ class Caller:
         shaped = [part for place in range(len(returned)) if self._has_shape(part := wrapper.item(place), inputs)]
         return shaped[0] if len(shaped) == 1 else wrapper if not is_number and calls[0].values is not None else None
 
-    def _has_shape(self, wrapper: Expression, inputs: Sequence[Arguments]) -> bool:
+    def _has_shape(self, wrapper: CallExpression, inputs: Sequence[Arguments]) -> bool:
         return not any(failure and failure.is_misshapen for failure in map(self._subject(wrapper).failure, inputs))
 
-    def _unread_result(self, wrapper: Expression, calls: Sequence[Call]) -> AuditError:
+    def _unread_result(self, wrapper: CallExpression, calls: Sequence[Call]) -> AuditError:
         returned = next(call.returned for call in calls if call.error is None)
         names = textwrap.shorten(", ".join(name for name, _ in parts_of(wrapper, returned)), 120, placeholder=" …")
         problem = f"returns a {type(returned).__name__}, and none of its parts ({names}) is that"
@@ -272,7 +274,7 @@ class Caller:
         )
         if misfits and "nlags" in given and not self.quantity.definition.term.is_scalar:
             single = self._call({**given, "nlags": argument("lag")})
-            by_lag = Expression(
+            by_lag = CallExpression(
                 lambda values: [single.run({**values, "lag": lag}) for lag in range(values["nlags"] + 1)],
                 f"[{single.text} for lag in range(nlags + 1)]",
             )
@@ -306,7 +308,7 @@ class Caller:
                 yield other, given, f"needs --keyword {each.name}={value}"
 
 
-def _fitted(model: object, fit: Expression, arguments: Mapping[str, Any]) -> object:
+def _fitted(model: object, fit: CallExpression, arguments: Mapping[str, Any]) -> object:
     """A `fit` that returns nothing leaves its results on the model."""
     results = fit.run({**arguments, "model": model})
     return model if results is None else results

@@ -15,7 +15,7 @@ import numpy as np
 from numpy.random import Generator
 
 import numeric
-from checks.audit.exact import Formula
+from checks.audit.exact import ExactFormula
 from checks.audit.inputs import Floats
 from derive import catalog
 from derive.terms import Op
@@ -53,7 +53,7 @@ def exact_value(id: str, **given: Any) -> Floats:
     symbols = entry.term.free.union(*(law.free for _, law in laws))
     names = {symbol: symbol.name.strip("\\").replace("^", "").replace("lambda", "lam") for symbol in symbols}
     point = {symbol: np.asarray(given[name]).tolist() for symbol, name in names.items() if name in given}
-    return Formula(entry.term, tuple(point), laws=laws).at(point).values
+    return ExactFormula(entry.term, tuple(point), laws=laws).at(point).values
 
 
 def _is(entry: str, claimed: Any, **given: Any) -> Certificate:

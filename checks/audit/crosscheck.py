@@ -19,7 +19,7 @@ from checks.audit.inputs import Arguments
 from checks.audit.quantities import find
 from checks.audit.report import evidence
 from checks.audit.specification import DEFAULT
-from checks.audit.trial import Subject
+from checks.audit.trial import AuditSubject
 
 _PHASES = (Phase.generate, Phase.shrink)
 
@@ -38,7 +38,7 @@ class ClosedForm:
 def hold(form: ClosedForm, examples: int = 100) -> int:
     """Search with Hypothesis for an input on which it fails. Returns how many inputs had an exact value to match."""
     quantity = find(form.quantity)
-    subject, compared = Subject(form.function, quantity, quantity.variant(form.convention)), 0
+    subject, compared = AuditSubject(form.function, quantity, quantity.variant(form.convention)), 0
 
     @settings(
         max_examples=examples, derandomize=True, deadline=None, phases=_PHASES, suppress_health_check=list(HealthCheck)

@@ -15,7 +15,7 @@ from random import Random
 import numpy as np
 
 from checks.audit.inputs import Argument, Arguments, Theme
-from checks.audit.trial import Failure, Fault, Subject
+from checks.audit.trial import AuditSubject, Failure, Mismatch
 
 GROSS = 1e-3  # a relative error that rounding cannot cause on ordinary data
 _PROBES = 6
@@ -37,17 +37,17 @@ class Diagnosis:
     certain: bool = True
 
 
-def diagnose(subject: Subject, failure: Failure, theme: Theme) -> Diagnosis:
-    if failure.fault in (Fault.SHAPE, Fault.MODIFIED):
+def diagnose(subject: AuditSubject, failure: Failure, theme: Theme) -> Diagnosis:
+    if failure.fault in (Mismatch.SHAPE, Mismatch.MODIFIED):
         return Diagnosis(AuditVerdict.WRONG, "")
-    if failure.fault is Fault.RANGE:
+    if failure.fault is Mismatch.RANGE:
         return Diagnosis(AuditVerdict.UNSTABLE, "Rounding the data could explain the error, but not such a value.")
     if found := _integer_fault(subject, failure):
         return found
     call = failure.call
     if theme is Theme.ORDINARY and failure.severity > GROSS and "overflow" not in call.signals:
         return Diagnosis(AuditVerdict.WRONG, "Rounding cannot explain that.")
-    if failure.fault is Fault.VALUE and _is_erratic(subject, failure):
+    if failure.fault is Mismatch.VALUE and _is_erratic(subject, failure):
         return Diagnosis(AuditVerdict.UNSTABLE, "The error jumps about between nearby inputs, as rounding does.")
     if _is_cured_by_rescaling(subject, failure):
         if theme in _PLAIN | {Theme.SMALL} and _has_moderate_magnitudes(failure):
@@ -59,7 +59,7 @@ def diagnose(subject: Subject, failure: Failure, theme: Theme) -> Diagnosis:
     for signal in ("overflow", "underflow"):
         if signal in call.signals:
             return Diagnosis(AuditVerdict.UNSTABLE, f"An intermediate value {signal}s.")
-    if failure.fault is Fault.VALUE:
+    if failure.fault is Mismatch.VALUE:
         if _is_left_over_from_one(failure):
             return Diagnosis(AuditVerdict.UNSTABLE, "The error is that of a sum or a difference with 1, which cancels.")
         if theme not in _PLAIN | _CLIPPED:
@@ -89,7 +89,7 @@ def _is_integer_array(argument: Argument) -> bool:
     return isinstance(argument, np.ndarray) and argument.dtype.kind == "i"
 
 
-def _integer_fault(subject: Subject, failure: Failure) -> Diagnosis | None:
+def _integer_fault(subject: AuditSubject, failure: Failure) -> Diagnosis | None:
     arguments = failure.call.arguments
     integers = [np.asarray(argument) for argument in arguments if _is_integer_array(argument)]
     if not integers or subject.failure(_retyped(arguments, "float64")):
@@ -101,7 +101,7 @@ def _integer_fault(subject: Subject, failure: Failure) -> Diagnosis | None:
     return Diagnosis(AuditVerdict.WRONG, "The same values as floats give the right result: it mishandles integers.")
 
 
-def _neighbours(subject: Subject, failure: Failure) -> Iterator[Arguments]:
+def _neighbours(subject: AuditSubject, failure: Failure) -> Iterator[Arguments]:
     """Inputs that round differently but pose nearly the same problem: each column is stretched by a hair."""
     rng, arguments = Random(0), _retyped(failure.call.arguments, "float64")
     room = 0.05 * abs(failure.expected).max() + failure.tolerance.allowed
@@ -121,7 +121,7 @@ def _neighbours(subject: Subject, failure: Failure) -> Iterator[Arguments]:
                 break
 
 
-def _is_erratic(subject: Subject, failure: Failure) -> bool:
+def _is_erratic(subject: AuditSubject, failure: Failure) -> bool:
     """Whether nearby inputs fail by other amounts. One that passes shows nothing: it may have crossed a threshold."""
     allowed, errors = failure.tolerance.allowed, failure.errors
     for nearby in _neighbours(subject, failure):
@@ -134,7 +134,7 @@ def _is_erratic(subject: Subject, failure: Failure) -> bool:
     return False
 
 
-def _is_cured_by_rescaling(subject: Subject, failure: Failure) -> bool:
+def _is_cured_by_rescaling(subject: AuditSubject, failure: Failure) -> bool:
     """Whether a change of units by powers of two, which alters no digit of the exact result, makes it pass."""
     arguments = _retyped(failure.call.arguments, "float64")
     for place, argument in enumerate(arguments):

@@ -47,7 +47,7 @@ class Exact:
 
 
 @dataclass(frozen=True)
-class Rule:
+class MemberRule:
     """The value of a member of a family, where the index meets a condition."""
 
     family: Term
@@ -56,11 +56,11 @@ class Rule:
 
 
 @dataclass(frozen=True)
-class Recursion:
+class RecursiveFamilies:
     """Families that are worked out index by index from `first`. `span` says which members make up the result."""
 
     index: Term
-    rules: tuple[Rule, ...]
+    rules: tuple[MemberRule, ...]
     first: int = 0
     span: Span | None = None
 
@@ -95,26 +95,26 @@ class Recursion:
 
 
 @dataclass(frozen=True)
-class Formula:
+class ExactFormula:
     term: Term
     symbols: tuple[Term, ...]  # one for each argument
     skips_first: bool = False
     laws: tuple[tuple[Term, Term], ...] = ()  # of the random symbols whose probabilities it takes
-    recursion: Recursion | None = None  # which defines the families in the term
+    recursion: RecursiveFamilies | None = None  # which defines the families in the term
 
     @cached_property
     def needs_symmetry(self) -> bool:
         return any(part.op is Op.EIGENVALUE for part in subterms(self.term))
 
     @cached_property
-    def poles(self) -> list[Formula]:
+    def poles(self) -> list[ExactFormula]:
         """The inverses and reciprocals in it, outside any sum over their own indices."""
         parts = [
             part if part.op is Op.INVERSE else 1 / part.args[1] for part in subterms(self.term) if part.op in _POLES
         ]
         known = frozenset().union(*(symbol.free for symbol in self.symbols))
         real = [part for part in dict.fromkeys(parts) if not all(symbol.is_integer for symbol in part.free)]
-        return [Formula(part, self.symbols) for part in real if part.free <= known]
+        return [ExactFormula(part, self.symbols) for part in real if part.free <= known]
 
     def at(self, point: dict[Term, Any]) -> Exact:
         for precision in _PRECISIONS:
@@ -150,16 +150,16 @@ class Formula:
 
 
 @dataclass(frozen=True)
-class Problem:
+class ExactCase:
     """A formula with its input and its exact result."""
 
-    formula: Formula
+    formula: ExactFormula
     arguments: Arguments
     point: dict[Term, Any]
     exact: Exact
 
     @classmethod
-    def solve(cls, formula: Formula, arguments: Arguments) -> Problem:
+    def solve(cls, formula: ExactFormula, arguments: Arguments) -> ExactCase:
         point = _point(formula.symbols, arguments)
         return cls(formula, arguments, point, formula.at(point))
 
@@ -175,12 +175,12 @@ class Problem:
 
     def part(self, term: Term) -> Floats:
         """The value of a subterm."""
-        return Formula(term, self.formula.symbols).at(self.point).values
+        return ExactFormula(term, self.formula.symbols).at(self.point).values
 
-    def poles(self) -> Iterator[Problem]:
+    def poles(self) -> Iterator[ExactCase]:
         for pole in self.formula.poles:
             with suppress(NoValue):  # it is in a branch not taken, or beyond the range of floats
-                yield Problem(pole, self.arguments, self.point, pole.at(self.point))
+                yield ExactCase(pole, self.arguments, self.point, pole.at(self.point))
 
     def cancellation(self, step: float) -> Floats:
         """How far the exact result goes when every term of every sum is moved by about this share of itself."""

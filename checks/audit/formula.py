@@ -16,7 +16,7 @@ from checks.audit import recursions
 from checks.audit.errors import AuditError
 from checks.audit.formula_inputs import family_for, up_to_rounding
 from checks.audit.matching import match_arguments, namesake, symbol_written
-from checks.audit.specification import Convention, Definition, Quantity
+from checks.audit.specification import Convention, Quantity, StatedDefinition
 from derive.latex.reading import Kind, Macros, ReadError, formula
 from derive.latex.writing import clauses, prose_to_text, to_text
 from derive.prover import read
@@ -125,7 +125,7 @@ def _recursive(
 
 def _definition(
     term: Term, hypotheses: Sequence[Term], parameters: Mapping[str, Term], shown: str, needed: frozenset[Term]
-) -> Definition:
+) -> StatedDefinition:
     supplied = frozenset().union(*(symbol.free for symbol in parameters.values()))
     if missing := sorted({symbol.name for symbol in needed.union(*(part.free for part in hypotheses)) - supplied}):
         raise AuditError(
@@ -134,7 +134,7 @@ def _definition(
         )
     given = [f"{name}: {_kind(symbol)} {to_text(symbol)}" for name, symbol in parameters.items()]
     reading = "; ".join([shown, *given, *map(prose_to_text, clauses(hypotheses))])
-    return Definition(term, tuple(map(up_to_rounding, hypotheses)), reading=reading)
+    return StatedDefinition(term, tuple(map(up_to_rounding, hypotheses)), reading=reading)
 
 
 def _read(text: str, assume: Sequence[str]) -> tuple[Term, list[Term]]:

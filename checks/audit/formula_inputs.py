@@ -14,8 +14,20 @@ from random import Random
 
 import numpy as np
 
-from checks.audit.exact import Formula, NoValue, Problem, holds
-from checks.audit.inputs import Argument, Drawn, Family, Floats, Style, Theme, bend, bend_all, cast, length, noise
+from checks.audit.exact import ExactCase, ExactFormula, NoValue, holds
+from checks.audit.inputs import (
+    Argument,
+    Drawn,
+    Floats,
+    InputFamily,
+    InputStyle,
+    Theme,
+    bend,
+    bend_all,
+    cast,
+    length,
+    noise,
+)
 from derive.terms import ONE, Domain, Op, Term, dimension, make, norm, number, rebuild, substitute, unnamed
 
 _THEMES = (
@@ -37,8 +49,8 @@ def up_to_rounding(hypothesis: Term) -> Term:
     return norm(left - right) <= Fraction(1, 2**50) * norm(right)
 
 
-def family_for(parameters: Mapping[str, Term], hypotheses: Sequence[Term]) -> Family:
-    return Family(_Generator(parameters, hypotheses).draw, _THEMES)
+def family_for(parameters: Mapping[str, Term], hypotheses: Sequence[Term]) -> InputFamily:
+    return InputFamily(_Generator(parameters, hypotheses).draw, _THEMES)
 
 
 @dataclass
@@ -78,7 +90,7 @@ class _Generator:
             for symbol in part.free.intersection(self.demands):
                 self.demands[symbol].form = _form(part, symbol) or self.demands[symbol].form
 
-    def draw(self, rng: Random, style: Style) -> Drawn:
+    def draw(self, rng: Random, style: InputStyle) -> Drawn:
         for _ in range(_ATTEMPTS):
             sizes = self._sizes(rng, style)
             drawn = {name: self._value(rng, style, symbol, sizes) for name, symbol in self.parameters.items()}
@@ -89,7 +101,7 @@ class _Generator:
                 break
         return drawn
 
-    def _sizes(self, rng: Random, style: Style) -> dict[Term, int]:
+    def _sizes(self, rng: Random, style: InputStyle) -> dict[Term, int]:
         """Columns are few, and there are more rows, as most formulas with an inverse need."""
         sizes = sorted({s for symbol in self.symbols for s in symbol.free if _is_size(s)}, key=lambda s: s.name)
         narrow = frozenset().union(*(symbol.shape[1].free for symbol in self.symbols))
@@ -97,13 +109,13 @@ class _Generator:
         least = max((found[size] for size in sizes if size in narrow), default=1)
         return {size: found[size] if size in narrow else length(rng, style, least) for size in sizes}
 
-    def _value(self, rng: Random, style: Style, symbol: Term, sizes: dict[Term, int]) -> Argument:
+    def _value(self, rng: Random, style: InputStyle, symbol: Term, sizes: dict[Term, int]) -> Argument:
         demands = self.demands[symbol]
         if symbol.is_integer:
             first = int(max(demands.low, 0 if demands.high > 0 else demands.high - 8))
             return sizes.get(symbol) or rng.randint(first, max(first, int(min(demands.high, first + 8))))
         rows, columns = (int(dimension(substitute(size, sizes)).data) for size in symbol.shape)
-        style = Style(style.theme) if symbol.is_scalar else style
+        style = InputStyle(style.theme) if symbol.is_scalar else style
         if demands.choices:
             values = np.array([rng.choice(demands.choices) for _ in range(rows * columns)]).reshape(rows, columns)
         else:
@@ -122,7 +134,7 @@ class _Generator:
         values = drawn[name]
         try:
             have, want = (
-                Problem.solve(Formula(s, self.symbols), (*drawn.values(),)).exact.values for s in (left, right)
+                ExactCase.solve(ExactFormula(s, self.symbols), (*drawn.values(),)).exact.values for s in (left, right)
             )
         except NoValue:
             return drawn
@@ -155,7 +167,7 @@ def _whole(part: Term) -> Term:
 
 
 def _constant(term: Term) -> float | None:
-    return None if term.free else float(Problem.solve(Formula(term, ()), ()).exact.values)
+    return None if term.free else float(ExactCase.solve(ExactFormula(term, ()), ()).exact.values)
 
 
 def _form(part: Term, symbol: Term) -> str:
@@ -174,7 +186,7 @@ def _form(part: Term, symbol: Term) -> str:
     )
 
 
-def _table(rng: Random, style: Style, rows: int, columns: int) -> Floats:
+def _table(rng: Random, style: InputStyle, rows: int, columns: int) -> Floats:
     table = [noise(rng, rows) for _ in range(columns)]
     if style.theme is Theme.ORDINARY:
         return np.column_stack(table) / 3
@@ -187,18 +199,18 @@ def _table(rng: Random, style: Style, rows: int, columns: int) -> Floats:
     return np.column_stack(bend_all(rng, style, table, _REACH))
 
 
-def _within(rng: Random, style: Style, values: Floats, low: float, high: float) -> Floats:
+def _within(rng: Random, style: InputStyle, values: Floats, low: float, high: float) -> Floats:
     if np.isinf(low) or np.isinf(high):
         return values if low == -high else low + abs(values) if np.isinf(high) else high - abs(values)
     shares = abs(noise(rng, values.size)).reshape(values.shape) / 10
     if style.theme is Theme.TIES:
         shares = np.rint(4 * shares) / 4
     elif style.theme in (Theme.SMALL, Theme.BOUNDARY):
-        shares = abs(bend(rng, Style(Theme.SMALL, style.dtype), shares))
+        shares = abs(bend(rng, InputStyle(Theme.SMALL, style.dtype), shares))
     return high - (high - low) * shares if style.theme is Theme.BOUNDARY else low + (high - low) * shares
 
 
-def _shaped(values: Floats, form: str, style: Style) -> Floats:
+def _shaped(values: Floats, form: str, style: InputStyle) -> Floats:
     values = np.rint(values) if style.is_integer and form else values
     match form:
         case "symmetric":

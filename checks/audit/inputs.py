@@ -50,7 +50,7 @@ class Theme(StrEnum):
 
 
 @dataclass(frozen=True)
-class Style:
+class InputStyle:
     theme: Theme
     dtype: str = "float64"
 
@@ -64,8 +64,8 @@ class Style:
 
 
 @dataclass(frozen=True)
-class Family:
-    draw: Callable[[Random, Style], Drawn]
+class InputFamily:
+    draw: Callable[[Random, InputStyle], Drawn]
     themes: tuple[Theme, ...]
 
 
@@ -82,11 +82,11 @@ def as_dtypes(dtypes: Any) -> tuple[str, ...]:
     return tuple(name for name in DTYPES if name in names)
 
 
-def schedule(family: Family, dtypes: tuple[str, ...], rounds: int) -> Iterator[Style]:
+def schedule(family: InputFamily, dtypes: tuple[str, ...], rounds: int) -> Iterator[InputStyle]:
     """Every theme in every type, with most draws in the first type and few of the slow, long ones."""
     for round_ in range(rounds):
         for dtype in dtypes if round_ % 4 == 0 else dtypes[:1]:
-            yield from (Style(theme, dtype) for theme in family.themes if theme is not Theme.LONG or round_ < 4)
+            yield from (InputStyle(theme, dtype) for theme in family.themes if theme is not Theme.LONG or round_ < 4)
 
 
 def noise(rng: Random, count: int) -> Floats:
@@ -103,7 +103,7 @@ def cast(values: Floats, dtype: str) -> NDArray[Any]:
     return values.astype(dtype)
 
 
-def length(rng: Random, style: Style, least: int, longest: tuple[int, ...] = (130, 300, 1100)) -> int:
+def length(rng: Random, style: InputStyle, least: int, longest: tuple[int, ...] = (130, 300, 1100)) -> int:
     if style.theme is Theme.LONG:
         return rng.choice(longest) + rng.randint(0, 9)
     if style.theme is Theme.SHORT:
@@ -113,7 +113,7 @@ def length(rng: Random, style: Style, least: int, longest: tuple[int, ...] = (13
     return least + rng.choice((1, 2, 3, 5, 8, 13, 21, 40))
 
 
-def bend(rng: Random, style: Style, values: Floats, reach: int = 97) -> Floats:
+def bend(rng: Random, style: InputStyle, values: Floats, reach: int = 97) -> Floats:
     """One column of noise, changed as the theme asks. No magnitude passes 10 to the power `reach` by much."""
     count, sign = len(values), rng.choice((1, 1, -1))
     match style.theme:
@@ -145,7 +145,7 @@ def bend(rng: Random, style: Style, values: Floats, reach: int = 97) -> Floats:
     return values + rng.choice((0, 2, -3, 12))
 
 
-def bend_all(rng: Random, style: Style, columns: list[Floats], reach: int = 97) -> list[Floats]:
+def bend_all(rng: Random, style: InputStyle, columns: list[Floats], reach: int = 97) -> list[Floats]:
     """Bend several columns: all in the same way, each in its own, or only some."""
     way = rng.choice(("each",) if style.theme in (Theme.UNITS, Theme.PATTERN) else ("alike", "alike", "each", "some"))
     if way == "alike":
@@ -154,7 +154,7 @@ def bend_all(rng: Random, style: Style, columns: list[Floats], reach: int = 97) 
     return [bend(rng, style, column, reach) if way == "each" or rng.randint(0, 1) else column for column in columns]
 
 
-def _series(rng: Random, style: Style) -> Drawn:
+def _series(rng: Random, style: InputStyle) -> Drawn:
     count = length(rng, style, least=2)
     x, other = noise(rng, count), noise(rng, count)
     slack = 10.0 ** -style.pick(rng, (4, 8, 20), (2, 20)) if style.theme is Theme.COLLINEAR else 1.0
@@ -172,12 +172,12 @@ def _series(rng: Random, style: Style) -> Drawn:
     }
 
 
-def _single(rng: Random, style: Style) -> Drawn:
+def _single(rng: Random, style: InputStyle) -> Drawn:
     count = length(rng, style, least=1, longest=(130, 1100, 4500))
     return {"x": cast(bend(rng, style, noise(rng, count)), style.dtype)}
 
 
-def _columns(rng: Random, style: Style, count: int, width: int, reach: int) -> list[Floats]:
+def _columns(rng: Random, style: InputStyle, count: int, width: int, reach: int) -> list[Floats]:
     columns = [noise(rng, count) for _ in range(width)]
     if style.theme is not Theme.COLLINEAR:
         return bend_all(rng, style, columns, reach)
@@ -190,13 +190,13 @@ def _columns(rng: Random, style: Style, count: int, width: int, reach: int) -> l
     return [column / gap for column in columns] if style.is_integer else columns
 
 
-def _table(rng: Random, style: Style) -> Drawn:
+def _table(rng: Random, style: InputStyle) -> Drawn:
     width = rng.choice((2, 2, 3, 4))
     count = length(rng, style, least=width + 1, longest=(130, 520))
     return {"X": cast(np.column_stack(_columns(rng, style, count, width, 97)), style.dtype)}
 
 
-def _response(rng: Random, style: Style, columns: list[Floats]) -> Floats:
+def _response(rng: Random, style: InputStyle, columns: list[Floats]) -> Floats:
     """Each column matters about equally, whatever its units, so that no coefficient hides behind another."""
     count = len(columns[0])
     signal: Floats = np.full(count, float(rng.randint(-3, 3)))
@@ -210,11 +210,11 @@ def _response(rng: Random, style: Style, columns: list[Floats]) -> Floats:
     return bend(rng, style, signal, reach=48) if rng.randint(0, 3) else signal
 
 
-def _regression(rng: Random, style: Style) -> Drawn:
+def _regression(rng: Random, style: InputStyle) -> Drawn:
     width = rng.choice((1, 1, 2, 2, 3))
     count = length(rng, style, least=width + 2, longest=(130, 260))
     plain = style.theme in (Theme.SMALL, Theme.LARGE, Theme.OFFSET) and rng.randint(0, 2) == 0
-    columns = _columns(rng, Style(Theme.ORDINARY) if plain else style, count, width, reach=48)
+    columns = _columns(rng, InputStyle(Theme.ORDINARY) if plain else style, count, width, reach=48)
     X = cast(np.column_stack([np.ones(count), *columns]), style.dtype)
     y = _response(rng, style, list(X.T[1:].astype(float)))
     weights = 10 ** (noise(rng, count) / rng.choice((4, 10)))
@@ -227,7 +227,7 @@ def _regression(rng: Random, style: Style) -> Drawn:
     }
 
 
-def _generalised(rng: Random, style: Style) -> Drawn:
+def _generalised(rng: Random, style: InputStyle) -> Drawn:
     drawn = _regression(rng, style)
     count = min(len(np.asarray(drawn["y"])), 9)
     steps, spread = np.arange(count), 1 + abs(noise(rng, count))
@@ -235,7 +235,7 @@ def _generalised(rng: Random, style: Style) -> Drawn:
     return {name: np.asarray(drawn[name])[:count] for name in "Xy"} | {"Sigma": Sigma}
 
 
-def _penalised(rng: Random, style: Style) -> Drawn:
+def _penalised(rng: Random, style: InputStyle) -> Drawn:
     drawn = _regression(rng, style)
     X, y = np.asarray(drawn["X"]), np.asarray(drawn["y"])
     if style.theme is Theme.ORDINARY:
@@ -247,7 +247,7 @@ def _penalised(rng: Random, style: Style) -> Drawn:
     return {"X": X, "features": X[:, rng.randint(0, 1) :].copy(), "y": y, "lam": lam}
 
 
-def _logits(rng: Random, style: Style) -> Drawn:
+def _logits(rng: Random, style: InputStyle) -> Drawn:
     values = noise(rng, rng.choice((1, 2, 5)))
     if style.theme is Theme.SATURATED:
         values = np.copysign(rng.choice((12, 20, 30, 40, 90, 110, 400, 715, 760, 1e4)) + values / 2, values)
@@ -256,7 +256,7 @@ def _logits(rng: Random, style: Style) -> Drawn:
     return {"x": cast(values, style.dtype)}
 
 
-def _classes(rng: Random, style: Style) -> Drawn:
+def _classes(rng: Random, style: InputStyle) -> Drawn:
     width = rng.choice((1, 2, 3))
     count = length(rng, style, least=1, longest=(300, 1300))
     columns = _columns(rng, style, count, width, reach=97)
@@ -273,7 +273,7 @@ def _classes(rng: Random, style: Style) -> Drawn:
     }
 
 
-def _inside_unit_circle(rng: Random, style: Style, digits: tuple[int, ...]) -> float:
+def _inside_unit_circle(rng: Random, style: InputStyle, digits: tuple[int, ...]) -> float:
     if style.theme is Theme.BOUNDARY:
         return rng.choice((1, 1, -1)) * (1 - rng.choice((1, 2, 5)) * 10.0 ** -style.pick(rng, digits, (1, 2)))
     if style.theme is Theme.TIES:
@@ -282,7 +282,7 @@ def _inside_unit_circle(rng: Random, style: Style, digits: tuple[int, ...]) -> f
     return rng.choice((1, -1)) * rng.randint(100, 900) / 1000 * shrunk
 
 
-def _process(rng: Random, style: Style) -> Drawn:
+def _process(rng: Random, style: InputStyle) -> Drawn:
     """Stationary coefficients, built from their roots: real, repeated or in conjugate pairs."""
     orders = (1,) if style.theme is Theme.SHORT else (1, 2, 2, 3, 4)
     roots: list[complex] = []
@@ -296,24 +296,24 @@ def _process(rng: Random, style: Style) -> Drawn:
     if style.theme is Theme.TIES or style.is_integer:
         theta = np.rint(2 * theta)
     scaled = style.theme in (Theme.SMALL, Theme.LARGE, Theme.EXTREME)
-    floating = Style(style.theme, "float64" if style.is_integer else style.dtype)
+    floating = InputStyle(style.theme, "float64" if style.is_integer else style.dtype)
     sigma2 = rng.choice((2.5, 0.3, 4.0, 1.0))
     return {
         "phi": phi.astype(floating.dtype),
         "theta": cast(theta, style.dtype),
         "invertible": -phi.astype(floating.dtype),
-        "coefficient": _inside_unit_circle(rng, Style(style.theme), (2, 3, 4, 4, 5, 7, 10)),
+        "coefficient": _inside_unit_circle(rng, InputStyle(style.theme), (2, 3, 4, 4, 5, 7, 10)),
         "sigma2": float(bend(rng, floating, np.array([sigma2]))[0] ** 2) ** 0.5 if scaled else sigma2,
         "nlags": rng.randint(20, 40) if style.theme is Theme.LONG else rng.randint(1, 8),
     }
 
 
-def _correlations(rng: Random, style: Style) -> Drawn:
-    a, b = (_inside_unit_circle(rng, Style(style.theme), (2, 5, 8, 11)) for _ in range(2))
+def _correlations(rng: Random, style: InputStyle) -> Drawn:
+    a, b = (_inside_unit_circle(rng, InputStyle(style.theme), (2, 5, 8, 11)) for _ in range(2))
     return {"a": a, "b": rng.choice((b, b, a))}
 
 
-def _moments(rng: Random, style: Style) -> Drawn:
+def _moments(rng: Random, style: InputStyle) -> Drawn:
     count = rng.randint(1, 4)
     A, root, mu = (bend(rng, style, noise(rng, size), reach=24) for size in (count**2, count**2, count))
     square = root.reshape(count, count)
@@ -326,15 +326,15 @@ _SCALES = (Theme.ORDINARY, Theme.TIES, Theme.SMALL, Theme.LARGE)
 _DATA = (*_SCALES, Theme.SHORT, Theme.PATTERN, Theme.OFFSET, Theme.OUTLIER, Theme.EXTREME)
 _COLUMNS = (*_DATA, Theme.UNITS, Theme.COLLINEAR)
 
-SAMPLE = Family(_single, (*_DATA, Theme.LONG))
-SERIES = Family(_series, (*_DATA, Theme.LONG))
-PAIR = Family(_series, (*_COLUMNS, Theme.LONG))
-TABLE = Family(_table, (*_COLUMNS, Theme.LONG))
-REGRESSION = Family(_regression, (*_COLUMNS, Theme.CLOSE_FIT, Theme.LONG))
-GENERALISED = Family(_generalised, (*_COLUMNS, Theme.CLOSE_FIT))
-PENALISED = Family(_penalised, REGRESSION.themes)
-LOGITS = Family(_logits, (*_SCALES, Theme.SATURATED, Theme.SATURATED, Theme.SATURATED, Theme.EXTREME))
-CLASSES = Family(_classes, (*_SCALES, Theme.SHORT, Theme.SATURATED, Theme.SATURATED, Theme.UNITS, Theme.LONG))
-PROCESS = Family(_process, (*_SCALES, Theme.SHORT, Theme.BOUNDARY, Theme.BOUNDARY, Theme.EXTREME, Theme.LONG))
-CORRELATIONS = Family(_correlations, (Theme.ORDINARY, Theme.TIES, Theme.SMALL, Theme.BOUNDARY))
-MOMENTS = Family(_moments, (*_SCALES, Theme.OFFSET, Theme.EXTREME))
+SAMPLE = InputFamily(_single, (*_DATA, Theme.LONG))
+SERIES = InputFamily(_series, (*_DATA, Theme.LONG))
+PAIR = InputFamily(_series, (*_COLUMNS, Theme.LONG))
+TABLE = InputFamily(_table, (*_COLUMNS, Theme.LONG))
+REGRESSION = InputFamily(_regression, (*_COLUMNS, Theme.CLOSE_FIT, Theme.LONG))
+GENERALISED = InputFamily(_generalised, (*_COLUMNS, Theme.CLOSE_FIT))
+PENALISED = InputFamily(_penalised, REGRESSION.themes)
+LOGITS = InputFamily(_logits, (*_SCALES, Theme.SATURATED, Theme.SATURATED, Theme.SATURATED, Theme.EXTREME))
+CLASSES = InputFamily(_classes, (*_SCALES, Theme.SHORT, Theme.SATURATED, Theme.SATURATED, Theme.UNITS, Theme.LONG))
+PROCESS = InputFamily(_process, (*_SCALES, Theme.SHORT, Theme.BOUNDARY, Theme.BOUNDARY, Theme.EXTREME, Theme.LONG))
+CORRELATIONS = InputFamily(_correlations, (Theme.ORDINARY, Theme.TIES, Theme.SMALL, Theme.BOUNDARY))
+MOMENTS = InputFamily(_moments, (*_SCALES, Theme.OFFSET, Theme.EXTREME))

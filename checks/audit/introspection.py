@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from checks.audit.errors import AuditError
-from checks.audit.wrappers import Expression
+from checks.audit.wrappers import CallExpression
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ def has_parts(returned: object) -> bool:
     return not is_value and type(returned).__module__ != "builtins"
 
 
-def parts_of(wrapper: Expression, returned: Any) -> Iterator[tuple[str, Expression]]:
+def parts_of(wrapper: CallExpression, returned: Any) -> Iterator[tuple[str, CallExpression]]:
     """The items of a tuple or a mapping, and the attributes that hold data."""
     if isinstance(returned, Mapping) or hasattr(type(returned), "columns"):
         yield from ((str(key), wrapper.item(key)) for key in getattr(returned, "columns", returned))

@@ -14,9 +14,9 @@ from random import Random
 import numpy as np
 
 from checks.audit.formula_inputs import up_to_rounding
-from checks.audit.inputs import Argument, Drawn, Family, Style, Theme, noise
-from checks.audit.specification import Convention, Definition, Quantity
-from checks.audit.wrappers import Expression, argument, library
+from checks.audit.inputs import Argument, Drawn, InputFamily, InputStyle, Theme, noise
+from checks.audit.specification import Convention, Quantity, StatedDefinition
+from checks.audit.wrappers import CallExpression, argument, library
 from derive.catalog import law_quantities
 from derive.terms import LAWS, Op, Term, sqrt
 
@@ -28,7 +28,7 @@ def quantities() -> Iterator[Quantity]:
     for law in law_quantities.FAMILIES:
         discrete = LAWS[law.law.op].discrete
         parameters = {"k" if law.point.is_integer else "x": law.point} | law.parameters
-        family = Family(partial(_draw if law.point.is_scalar else _draw_array, law), _THEMES)
+        family = InputFamily(partial(_draw if law.point.is_scalar else _draw_array, law), _THEMES)
         common = {
             "parameters": parameters,
             "family": family,
@@ -42,7 +42,7 @@ def quantities() -> Iterator[Quantity]:
             yield Quantity(f"{law.name}_cdf", definition, limits=(0.0, 1.0), **common)  # type: ignore[arg-type]
 
 
-def scipy_call(function: Expression, law: str, given: Mapping[str, Expression]) -> Expression:
+def scipy_call(function: CallExpression, law: str, given: Mapping[str, CallExpression]) -> CallExpression:
     """A method of one of SciPy's distributions, which take a location and a scale after any shapes."""
     point, *parameters = given.values()
     match law, parameters:
@@ -53,20 +53,20 @@ def scipy_call(function: Expression, law: str, given: Mapping[str, Expression]) 
         case "log_normal", [mu, sigma]:
             return function(point, sigma, scale=library("math", "exp")(mu))
         case "uniform", [low, _]:
-            return function(point, low, Expression(lambda values: values["high"] - values["low"], "high - low"))
+            return function(point, low, CallExpression(lambda values: values["high"] - values["low"], "high - low"))
         case "multivariate_t", _:
             return function(point, argument("mu"), argument("Sigma"), argument("df"))
     return function(point, *parameters)
 
 
-def _definition(id: str) -> Definition:
+def _definition(id: str) -> StatedDefinition:
     entry = _ENTRIES[id]
     assert entry.claim is not None  # a definition has one
     parts = [part for each in entry.claim.hypotheses for part in (each.args if each.op is Op.AND else [each])]
-    return Definition(entry.term, tuple(map(up_to_rounding, parts)), id)
+    return StatedDefinition(entry.term, tuple(map(up_to_rounding, parts)), id)
 
 
-def _conventions(law: law_quantities.Family) -> Iterator[Convention]:
+def _conventions(law: law_quantities.SymbolicLaw) -> Iterator[Convention]:
     def other(name: str, description: str, symbol: Term, meaning: Callable[[Term], Term]) -> Convention:
         return Convention(name, description, constants={symbol: meaning(symbol)})
 
@@ -102,7 +102,7 @@ def _share(rng: Random, theme: Theme) -> float:
     return rng.randint(1, 3) / 4 if theme is Theme.TIES else _decimal(rng.uniform(0.1, 0.9))
 
 
-def _draw(law: law_quantities.Family, rng: Random, style: Style) -> Drawn:
+def _draw(law: law_quantities.SymbolicLaw, rng: Random, style: InputStyle) -> Drawn:
     theme = style.theme
     unit = 10.0 ** ({Theme.SMALL: -1, Theme.LARGE: 1}.get(theme, 0) * rng.choice((0, 3, 6, 12)))
     shapes, scale = (_shape(rng, theme), _shape(rng, theme)), _decimal(unit * _shape(rng, Theme.ORDINARY) / 3)
@@ -143,7 +143,7 @@ def _draw(law: law_quantities.Family, rng: Random, style: Style) -> Drawn:
     return drawn
 
 
-def _draw_array(law: law_quantities.Family, rng: Random, style: Style) -> Drawn:
+def _draw_array(law: law_quantities.SymbolicLaw, rng: Random, style: InputStyle) -> Drawn:
     """The arrays are float64 whatever the style, as no other type holds probabilities that sum to 1."""
     theme, size = style.theme, rng.choice((2, 3, 4))
     unit = 10.0 ** ({Theme.SMALL: -1, Theme.LARGE: 1}.get(theme, 0) * rng.choice((2, 6, 45)))

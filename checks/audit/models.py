@@ -7,19 +7,19 @@ from dataclasses import replace
 
 import numpy as np
 
-from checks.audit.exact import Formula, Problem, replaced
+from checks.audit.exact import ExactCase, ExactFormula, replaced
 from checks.audit.tolerance import Model
 from derive.catalog import quantities as terms
 from derive.terms import Op, Term, matrix, subterms
 
 
-def stacked_least_squares(problem: Problem) -> Sequence[Problem]:
+def stacked_least_squares(problem: ExactCase) -> Sequence[ExactCase]:
     """Ridge is least squares for X stacked on √λ·I, and y on zeros. Any entry of those may be rounded."""
     inverse = next(part for part in subterms(problem.formula.term) if part.op is Op.INVERSE)
     penalty = problem.part(inverse.args[0].args[-1])
     X, y = problem.reals[:2]
     stacked = np.vstack([X, np.sqrt(penalty)]), np.concatenate([y, np.zeros(len(penalty))])
-    return [Problem.solve(Formula(terms.coefficients, (terms.X, terms.y)), stacked)]
+    return [ExactCase.solve(ExactFormula(terms.coefficients, (terms.X, terms.y)), stacked)]
 
 
 def also_rounding(label: str, in_form: Term | None = None) -> Model:
@@ -29,13 +29,13 @@ def also_rounding(label: str, in_form: Term | None = None) -> Model:
     `in_form` is another textbook form of the quantity, where that is the one to excuse.
     """
 
-    def model(problem: Problem) -> Sequence[Problem]:
+    def model(problem: ExactCase) -> Sequence[ExactCase]:
         formula = problem.formula if in_form is None else replace(problem.formula, term=in_form)
         step = next((part for part in subterms(formula.term) if part.op is Op.NAMED and part.data == label), None)
         if step is None:
             return [problem]
         stand_in = matrix("rounded", *step.shape)
-        rest = Formula(replaced(formula.term, step, stand_in), (*formula.symbols, stand_in), formula.skips_first)
-        return [problem, Problem.solve(rest, (*problem.arguments, problem.part(step)))]
+        rest = ExactFormula(replaced(formula.term, step, stand_in), (*formula.symbols, stand_in), formula.skips_first)
+        return [problem, ExactCase.solve(rest, (*problem.arguments, problem.part(step)))]
 
     return model

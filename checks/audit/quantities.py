@@ -13,9 +13,9 @@ from typing import Any
 
 from checks.audit import inputs, laws
 from checks.audit.errors import AuditError
-from checks.audit.inputs import Family
+from checks.audit.inputs import InputFamily
 from checks.audit.models import also_rounding, stacked_least_squares
-from checks.audit.specification import Convention, Definition, Quantity
+from checks.audit.specification import Convention, Quantity, StatedDefinition
 from checks.audit.tolerance import Model
 from derive.catalog import inference_quantities
 from derive.catalog import quantities as terms
@@ -55,13 +55,13 @@ def find(name: str) -> Quantity:
     return QUANTITIES[name]
 
 
-def _entry(id: str) -> Definition:
+def _entry(id: str) -> StatedDefinition:
     entry = _ENTRIES[id]
-    return Definition(entry.term, entry.claim.hypotheses if entry.claim else (), id)
+    return StatedDefinition(entry.term, entry.claim.hypotheses if entry.claim else (), id)
 
 
 def _add(
-    name: str, entry: str, parameters: dict[str, Term], family: Family, *groups: list[Convention], **options: Any
+    name: str, entry: str, parameters: dict[str, Term], family: InputFamily, *groups: list[Convention], **options: Any
 ) -> None:
     options |= {"limits": _LIMITS.get(name, (-inf, inf)), "results": _RESULTS.get(name, ())}
     QUANTITIES[name] = Quantity(name, _entry(entry), parameters, family, tuple(map(tuple, groups)), **options)

@@ -9,10 +9,10 @@ import numpy as np
 from checks.audit.diagnosis import GROSS
 from checks.audit.inputs import Floats
 from checks.audit.specification import Quantity, Variant
-from checks.audit.trial import Call, Subject
+from checks.audit.trial import AuditSubject, Call
 
 
-def followed(subject: Subject, calls: Sequence[Call]) -> Variant | None:
+def followed(subject: AuditSubject, calls: Sequence[Call]) -> Variant | None:
     """The variant that most calls roughly match. It is only a candidate: every later input must match it closely."""
     best, most = None, len(calls) / 2
     for variant in dict.fromkeys([subject.variant.name, *(each.name for each in subject.quantity.variants)]):
@@ -25,11 +25,11 @@ def followed(subject: Subject, calls: Sequence[Call]) -> Variant | None:
     return best
 
 
-def resemblance(subject: Subject, calls: Sequence[Call], others: Iterable[Quantity]) -> str:
+def resemblance(subject: AuditSubject, calls: Sequence[Call], others: Iterable[Quantity]) -> str:
     """What a wrong function seems to compute instead, as a sentence. This is a hint, and never excuses it."""
     for other in others:
         if other is not subject.quantity and [*other.parameters.values()] == [*subject.quantity.parameters.values()]:
-            pairs = list(_compared(Subject(subject.function, other, other.variants[0]), calls))
+            pairs = list(_compared(AuditSubject(subject.function, other, other.variants[0]), calls))
             if len(pairs) > len(calls) / 2 and all(_roughly_equal(*pair, within=1e-9) for pair in pairs):
                 return f"On ordinary data it computes {other.name} instead."
     pairs = [(got, exact) for got, exact in _compared(subject, calls) if exact.any()]
@@ -43,7 +43,7 @@ def resemblance(subject: Subject, calls: Sequence[Call], others: Iterable[Quanti
     return ""
 
 
-def _compared(subject: Subject, calls: Sequence[Call]) -> Iterable[tuple[Floats, Floats]]:
+def _compared(subject: AuditSubject, calls: Sequence[Call]) -> Iterable[tuple[Floats, Floats]]:
     for call in calls:
         if call.values is not None and np.isfinite(call.values).all():
             problem = subject.problem(call.arguments)

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from checks.audit.errors import AuditError
-from checks.audit.exact import Formula, Recursion, Rule, Span, holds, replaced
+from checks.audit.exact import ExactFormula, MemberRule, RecursiveFamilies, Span, holds, replaced
 from derive.latex.reading import Chain, Kind, Node, formula, head, mentions
 from derive.terms import (
     TRUE,
@@ -58,7 +58,7 @@ def equations_of(text: str, assume: Sequence[str]) -> tuple[list[str], list[str]
     return equations, rest
 
 
-def rules_of(statement: Term) -> tuple[Recursion, Term]:
+def rules_of(statement: Term) -> tuple[RecursiveFamilies, Term]:
     """The recursion, and the left side of its first equation in terms of its index."""
     index, rules, shown = integer("t"), [], []
     cases = list(_cases(statement, TRUE))
@@ -76,23 +76,23 @@ def rules_of(statement: Term) -> tuple[Recursion, Term]:
         for letter in place.free:  # which may have been read as a size, so it cannot simply be substituted
             moved = index - offset_of(place) if offset_of(place) else index
             applies, value = replaced(applies, letter, moved), replaced(value, letter, moved)
-        rules.append(Rule(family, applies, value))
+        rules.append(MemberRule(family, applies, value))
     rules.sort(key=lambda rule: rule.applies is TRUE)  # starting values come before the general rule
-    return Recursion(index, tuple(rules)), shown[0]
+    return RecursiveFamilies(index, tuple(rules)), shown[0]
 
 
 def offset_of(place: Term) -> int:
     """The number in an index such as t − 2."""
-    return int(Formula(place, ()).at(dict.fromkeys(place.free, 1)).values) - len(place.free)
+    return int(ExactFormula(place, ()).at(dict.fromkeys(place.free, 1)).values) - len(place.free)
 
 
-def starting_indices(recursion: Recursion) -> list[int]:
+def starting_indices(recursion: RecursiveFamilies) -> list[int]:
     """Where a rule gives one member, or the first members, without looking back."""
     rules = [rule for rule in recursion.rules if not rule.value.free & recursion.families and rule.applies is not TRUE]
     return [t for t in range(-4, 5) if any(holds([rule.applies], (recursion.index,), (t,)) for rule in rules)]
 
 
-def data_offsets(recursion: Recursion, family: Term) -> Iterator[tuple[int, bool]]:
+def data_offsets(recursion: RecursiveFamilies, family: Term) -> Iterator[tuple[int, bool]]:
     """The number in each index of a family of data, and whether it is added to the recursion's index."""
     for rule in recursion.rules:
         for part in subterms(rule.value):
@@ -100,10 +100,10 @@ def data_offsets(recursion: Recursion, family: Term) -> Iterator[tuple[int, bool
                 yield offset_of(part.args[1]), bool(part.args[1].free)
 
 
-def with_given_starts(recursion: Recursion, arguments: Sequence[str]) -> Recursion:
+def with_given_starts(recursion: RecursiveFamilies, arguments: Sequence[str]) -> RecursiveFamilies:
     """An argument such as `s0` gives a starting value."""
     starts = [
-        Rule(family, eq(recursion.index, place), scalar(f"{family.name}_{place}"))
+        MemberRule(family, eq(recursion.index, place), scalar(f"{family.name}_{place}"))
         for family in recursion.families
         for place in (0, 1)
         if family.name.strip("\\") + str(place) in [name.replace("_", "") for name in arguments]
@@ -111,7 +111,9 @@ def with_given_starts(recursion: Recursion, arguments: Sequence[str]) -> Recursi
     return replace(recursion, rules=(*starts, *recursion.rules))
 
 
-def over_arrays(recursion: Recursion, data: Sequence[Term]) -> tuple[Recursion, dict[Term, Term], dict[str, Span]]:
+def over_arrays(
+    recursion: RecursiveFamilies, data: Sequence[Term]
+) -> tuple[RecursiveFamilies, dict[Term, Term], dict[str, Span]]:
     """With a vector for each family of data. Also the spans that code may return."""
     if not (starts := starting_indices(recursion)):
         raise AuditError("the recursion has no starting value; add one, as in 's_1 = x_1', or an argument such as s0")
@@ -137,7 +139,7 @@ def over_arrays(recursion: Recursion, data: Sequence[Term]) -> tuple[Recursion, 
         } | spans
     elif not data:
         spans["as many members as it is asked for"] = (first, last + (first - 1))
-    return Recursion(recursion.index, rules, first), vectors, spans
+    return RecursiveFamilies(recursion.index, rules, first), vectors, spans
 
 
 def _cases(statement: Term, condition: Term) -> Iterator[tuple[Term, Term]]:

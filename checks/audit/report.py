@@ -14,17 +14,17 @@ import numpy as np
 from checks.audit.diagnosis import AuditVerdict
 from checks.audit.inputs import Argument, Floats, Theme
 from checks.audit.reproduction import literal, pytest_function
-from checks.audit.trial import Failure, Fault, Subject
+from checks.audit.trial import AuditSubject, Failure, Mismatch
 
 
 @dataclass(frozen=True, eq=False)
-class Evidence:
+class Discrepancy:
     """The smallest input found. For a convention, `expected` is the default's value, and nothing is at fault."""
 
     input: dict[str, Argument]
     expected: Floats
     got: Floats | str  # words, where no numbers came back
-    fault: Fault | None = None
+    fault: Mismatch | None = None
     digits_lost: float | None = None  # in the worst entry
     digits_explained: float | None = None  # by the conditioning of the problem, in that entry
     precision: str = "float64"
@@ -41,7 +41,7 @@ class Report:
     entry: str | None  # the catalog entry that was the oracle
     inputs_tried: int
     seed: int
-    evidence: Evidence | None = None
+    evidence: Discrepancy | None = None
     reading: str = ""  # how the user's own formula was understood
     wrapper: str = ""  # how the code was called, unless simply with the arguments in order
 
@@ -119,7 +119,7 @@ class Report:
         }
 
 
-def evidence(subject: Subject, failure: Failure, *, is_fault: bool) -> Evidence:
+def evidence(subject: AuditSubject, failure: Failure, *, is_fault: bool) -> Discrepancy:
     call = failure.call
     arguments = dict(zip(subject.quantity.parameters, call.arguments, strict=True))
     if call.error is not None:
@@ -127,37 +127,39 @@ def evidence(subject: Subject, failure: Failure, *, is_fault: bool) -> Evidence:
     else:
         got = reprlib.repr(call.returned) if call.values is None else call.values
     if not is_fault:
-        return Evidence(arguments, failure.expected, got)
+        return Discrepancy(arguments, failure.expected, got)
     lost, explained = _digits(failure)
     test = pytest_function(subject, failure)
-    return Evidence(arguments, failure.expected, got, failure.fault, lost, explained, call.precision.dtype.name, test)
+    return Discrepancy(
+        arguments, failure.expected, got, failure.fault, lost, explained, call.precision.dtype.name, test
+    )
 
 
 def account(failure: Failure, theme: Theme) -> str:
     """What happened, in a sentence."""
     call, origin = failure.call, f" (shrunk from a failure on {theme})"
     match failure.fault:
-        case Fault.MODIFIED:
+        case Mismatch.MODIFIED:
             return f"It modifies its argument {call.modified}."
-        case Fault.SHAPE:
+        case Mismatch.SHAPE:
             wanted = f"shape {failure.expected.shape}" if failure.expected.shape else "one number"
             if call.values is None:
                 return f"It returns {reprlib.repr(call.returned)}, which is not real numbers, in place of {wanted}."
             return f"It returns shape {call.values.shape} in place of {wanted}."
-        case Fault.EXCEPTION:
+        case Mismatch.EXCEPTION:
             return f"It raises {type(call.error).__name__} on valid input{origin}."
-        case Fault.RANGE:
+        case Mismatch.RANGE:
             low, high = failure.tolerance.limits
             return f"It returns a value outside [{low:g}, {high:g}]{origin}."
-        case Fault.NAN:
+        case Mismatch.NAN:
             return f"It returns NaN{origin}."
-        case Fault.OVERFLOW:
+        case Mismatch.OVERFLOW:
             return f"It returns infinity{origin}."
     return f"Its error is {failure.excess:.2g} times what conditioning allows{origin}."
 
 
 def _digits(failure: Failure) -> tuple[float | None, float | None]:
-    if failure.fault is not Fault.VALUE or not failure.severity:
+    if failure.fault is not Mismatch.VALUE or not failure.severity:
         return None, None
     worst, roundoff = np.argmax(failure.relative_errors), failure.tolerance.unit_roundoff
     size = abs(failure.expected.flat[worst])

@@ -15,7 +15,7 @@ import numpy as np
 from checks.audit.exact import NoValue
 from checks.audit.inputs import Argument, Floats
 from checks.audit.target import LOADED_FROM
-from checks.audit.trial import Failure, Fault, Subject
+from checks.audit.trial import AuditSubject, Failure, Mismatch
 
 _OWN_NAMES = {"np", "runpy", "function", "got", "expected", "allowed", "before"}
 
@@ -32,7 +32,7 @@ def literal(value: Argument) -> str:
     return np.format_float_positional(number, trim="0")
 
 
-def pytest_function(subject: Subject, failure: Failure) -> str:
+def pytest_function(subject: AuditSubject, failure: Failure) -> str:
     imports, binding = _locate(subject.function)
     call, quantity = failure.call, subject.quantity
     names = {name: f"{name}_" if name in _OWN_NAMES else name for name in quantity.parameters}
@@ -50,14 +50,14 @@ def pytest_function(subject: Subject, failure: Failure) -> str:
     if call.modified:
         changed = names[call.modified]
         body += [f"before = {changed}.copy()", called, f"assert np.array_equal({changed}, before)"]
-    elif failure.fault is Fault.RANGE:
+    elif failure.fault is Mismatch.RANGE:
         (low, high), slack = quantity.limits, float(f"{failure.tolerance.overshoot(call.values):.1e}")
         body += [f"got = np.asarray({called}, dtype=float)", f"assert got.min() >= {low} - {slack}"]
         body += [f"assert got.max() <= {high} + {slack}"] if np.isfinite(high) else []
     else:
         body += [f"expected = {_array(failure.expected)}", f"allowed = {_array(_allowed(failure))}"]
         body.append(f"got = np.asarray({called}, dtype=float)")
-        if failure.fault is Fault.SHAPE:
+        if failure.fault is Mismatch.SHAPE:
             body.append("assert got.size == 1" if failure.expected.size == 1 else "assert got.shape == expected.shape")
         body.append("assert np.all(np.abs(got - expected) <= allowed)")
     name = re.sub(r"\W+", "_", getattr(subject.function, "__name__", "function")).strip("_")

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from checks.audit.calling import Caller
 from checks.audit.diagnosis import AuditVerdict, Diagnosis, diagnose
 from checks.audit.errors import AuditError
-from checks.audit.inputs import Arguments, Style, Theme, schedule
+from checks.audit.inputs import Arguments, InputStyle, Theme, schedule
 from checks.audit.quantities import QUANTITIES
 from checks.audit.recognition import followed, resemblance
 from checks.audit.report import Report, account, evidence
 from checks.audit.shrinking import shrink
 from checks.audit.specification import Variant
-from checks.audit.trial import Call, Failure, Fault, Subject
+from checks.audit.trial import AuditSubject, Call, Failure, Mismatch
 
 _ORDINARY = 8
 _ENOUGH_FAILURES = 10
@@ -26,7 +26,7 @@ _FEWEST_INPUTS = 10
 
 class _Finding(NamedTuple):
     failure: Failure
-    style: Style
+    style: InputStyle
     diagnosis: Diagnosis
 
     @property
@@ -47,9 +47,9 @@ def run(
 ) -> Report:
     quantity, rng = caller.quantity, Random(seed)
     meant = quantity.variants[0] if convention is None else quantity.variant(convention)
-    plain = Style(Theme.ORDINARY, dtypes[0])
+    plain = InputStyle(Theme.ORDINARY, dtypes[0])
     draws = (quantity.draw(rng, plain) for _ in range(40 * _ORDINARY))
-    ordinary = list(islice(filter(Subject(print, quantity, meant).problem, draws), _ORDINARY))
+    ordinary = list(islice(filter(AuditSubject(print, quantity, meant).problem, draws), _ORDINARY))
     subject = caller.subject(ordinary).held_to(meant)
     calls = [subject.call(arguments) for arguments in ordinary]
     report = partial(_report, caller.name, seed)
@@ -90,11 +90,11 @@ def run(
     return report(held, AuditVerdict.CORRECT, meant, f"It matches the exact value, {agreement}", None, tried)
 
 
-def _failures(subject: Subject, inputs: Iterable[Arguments]) -> Iterator[Failure]:
+def _failures(subject: AuditSubject, inputs: Iterable[Arguments]) -> Iterator[Failure]:
     return filter(None, map(subject.failure, inputs))
 
 
-def _search(subject: Subject, inputs: Iterable[tuple[Style, Arguments]]) -> tuple[list[_Finding], int]:
+def _search(subject: AuditSubject, inputs: Iterable[tuple[InputStyle, Arguments]]) -> tuple[list[_Finding], int]:
     """Go on past the first failure, because another may be easier to diagnose, or may show a graver fault."""
     findings: list[_Finding] = []
     tried = 0
@@ -117,17 +117,17 @@ def _unwieldiness(failure: Failure) -> tuple[bool, bool, float, int]:
     return entries > 200, unusual, -min(failure.severity, 0.1), entries
 
 
-def _contrast(subject: Subject, calls: list[Call]) -> Failure | None:
+def _contrast(subject: AuditSubject, calls: list[Call]) -> Failure | None:
     """A small input on which the function's convention differs from the one meant."""
     found = _failures(subject, (call.arguments for call in calls))
-    failure = next((each for each in found if each.fault in (Fault.VALUE, Fault.SHAPE)), None)
+    failure = next((each for each in found if each.fault in (Mismatch.VALUE, Mismatch.SHAPE)), None)
     return shrink(subject, failure) if failure else None
 
 
 def _report(
     name: str,
     seed: int,
-    subject: Subject,
+    subject: AuditSubject,
     verdict: AuditVerdict,
     variant: Variant,
     reason: str,

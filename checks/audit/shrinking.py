@@ -16,13 +16,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from checks.audit.inputs import Argument, Arguments, Floats
-from checks.audit.trial import Failure, Subject
+from checks.audit.trial import AuditSubject, Failure
 from derive.terms import ONE, Op, Term
 
 _BUDGET = 260
 
 
-def shrink(subject: Subject, failure: Failure) -> Failure:
+def shrink(subject: AuditSubject, failure: Failure) -> Failure:
     symbols = tuple(subject.quantity.parameters.values())
     severity, excess = min(failure.severity, 0.1) / 3, min(failure.excess / 3, 100)
     best, budget = failure, float(_BUDGET)
@@ -63,7 +63,7 @@ def shrink(subject: Subject, failure: Failure) -> Failure:
     return _worsened(subject, best)
 
 
-def _worsened(subject: Subject, failure: Failure) -> Failure:
+def _worsened(subject: AuditSubject, failure: Failure) -> Failure:
     """Move data that sit far from zero further out, while that makes a slight error plainer to see."""
     for _ in range(6):
         if failure.severity >= 0.5:

@@ -10,8 +10,8 @@ from math import inf
 from random import Random
 
 from checks.audit.errors import AuditError
-from checks.audit.exact import Formula, Recursion, holds
-from checks.audit.inputs import Arguments, Family, Style
+from checks.audit.exact import ExactFormula, RecursiveFamilies, holds
+from checks.audit.inputs import Arguments, InputFamily, InputStyle
 from checks.audit.tolerance import Model
 from derive.terms import Op, Term, substitute
 
@@ -19,12 +19,12 @@ DEFAULT = "default"
 
 
 @dataclass(frozen=True)
-class Definition:
+class StatedDefinition:
     term: Term
     hypotheses: tuple[Term, ...] = ()
     entry: str | None = None  # its id in the catalog, unless it is the user's own formula
     reading: str = ""  # how the user's formula was understood
-    recursion: Recursion | None = None
+    recursion: RecursiveFamilies | None = None
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class Convention:
 
     name: str
     description: str  # finishes the sentence "It …"
-    definition: Definition | None = None
+    definition: StatedDefinition | None = None
     constants: Mapping[Term, Term | int] = field(default_factory=dict)
     skips_first: bool = False
 
@@ -43,7 +43,7 @@ class Variant:
     """A quantity under one choice of conventions."""
 
     conventions: tuple[Convention, ...]
-    formula: Formula
+    formula: ExactFormula
     entry: str | None
     conditions: tuple[Term, ...]  # on the input
 
@@ -62,9 +62,9 @@ class Variant:
 @dataclass(frozen=True, eq=False)
 class Quantity:
     name: str
-    definition: Definition
+    definition: StatedDefinition
     parameters: Mapping[str, Term]  # each argument's name and symbol, in order
-    family: Family
+    family: InputFamily
     conventions: tuple[tuple[Convention, ...], ...] = ()  # a function follows at most one from each group
     constants: Mapping[Term, Term | int] = field(default_factory=dict)
     only_where: tuple[Term, ...] = ()  # what a function may take for granted, beyond the definition's hypotheses
@@ -102,7 +102,7 @@ class Quantity:
             if each.op is Op.DISTRIBUTED
         )
         conditions = [each for each in definition.hypotheses if each.op is not Op.DISTRIBUTED]
-        formula = Formula(
+        formula = ExactFormula(
             substitute(definition.term, constants),
             tuple(self.parameters.values()),
             skips_first,
@@ -119,6 +119,6 @@ class Quantity:
         groups = "; ".join(" or ".join(convention.name for convention in group) for group in self.conventions)
         raise AuditError(f"{self.name} has no convention {name!r}; it has {DEFAULT}" + (groups and f"; {groups}"))
 
-    def draw(self, rng: Random, style: Style) -> Arguments:
+    def draw(self, rng: Random, style: InputStyle) -> Arguments:
         drawn = self.family.draw(rng, style)
         return tuple(drawn[self.drawn_as.get(name, name)] for name in self.parameters)

@@ -21,7 +21,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from checks.audit.exact import NoValue, Problem
+from checks.audit.exact import ExactCase, NoValue
 from checks.audit.inputs import Floats
 
 MARGIN = 30
@@ -29,12 +29,12 @@ _MOST_GROUPS = 32  # more entries than this are moved in groups, and long data i
 _REACH = 1024  # a problem is ill-posed if a singularity lies within about this many roundings
 
 # The problems whose inputs an honest algorithm may be taken to have rounded. All have the same exact result.
-Model: TypeAlias = Callable[[Problem], Sequence[Problem]]
+Model: TypeAlias = Callable[[ExactCase], Sequence[ExactCase]]
 
 
 @dataclass(frozen=True)
 class Tolerance:
-    problem: Problem
+    problem: ExactCase
     precision: np.finfo[np.floating]
     model: Model | None = None
     entrywise: bool = False  # each entry of the result depends on one entry of the input, and stands alone
@@ -93,10 +93,10 @@ class Tolerance:
         return rounding
 
     @cached_property
-    def _problems(self) -> Sequence[Problem]:
+    def _problems(self) -> Sequence[ExactCase]:
         return self.model(self.problem) if self.model else [self.problem]
 
-    def _moves(self, problem: Problem, seed: int) -> Floats:
+    def _moves(self, problem: ExactCase, seed: int) -> Floats:
         """How far rounding may move each real entry, with a random sign and a little jitter."""
         sizes = [
             abs(array) if self.entrywise else np.broadcast_to(abs(array).max(axis=0), array.shape)
@@ -110,7 +110,7 @@ class Tolerance:
     def _together(self) -> Floats:
         return np.asarray(sum(problem.change(self._moves(problem, 0)) for problem in self._problems))
 
-    def _changes_one_by_one(self, problem: Problem) -> Iterator[Floats]:
+    def _changes_one_by_one(self, problem: ExactCase) -> Iterator[Floats]:
         moves = self._moves(problem, 0)
         groups = min(len(moves), _MOST_GROUPS) if len(moves) < 10 * _MOST_GROUPS else _MOST_GROUPS // 4
         for group in range(groups):

@@ -10,14 +10,14 @@ from typing import Any
 
 import numpy as np
 
-from checks.audit.exact import NoValue, Problem
+from checks.audit.exact import ExactCase, NoValue
 from checks.audit.inputs import Arguments, Floats
 from checks.audit.specification import Quantity, Variant
 from checks.audit.tolerance import Tolerance
-from checks.audit.wrappers import Expression
+from checks.audit.wrappers import CallExpression
 
 
-class Fault(StrEnum):
+class Mismatch(StrEnum):
     VALUE = "inaccurate value"
     OVERFLOW = "overflow"
     NAN = "NaN"
@@ -41,7 +41,7 @@ class Call:
 @dataclass(frozen=True)
 class Failure:
     call: Call
-    fault: Fault
+    fault: Mismatch
     tolerance: Tolerance
 
     @property
@@ -50,7 +50,7 @@ class Failure:
 
     @property
     def is_misshapen(self) -> bool:
-        return self.fault is Fault.SHAPE
+        return self.fault is Mismatch.SHAPE
 
     @property
     def errors(self) -> Floats:
@@ -67,32 +67,32 @@ class Failure:
     @property
     def severity(self) -> float:
         """From 0 to 1: the share of the worst entry that is wrong."""
-        return min(1.0, float(self.relative_errors.max())) if self.fault is Fault.VALUE else 1.0
+        return min(1.0, float(self.relative_errors.max())) if self.fault is Mismatch.VALUE else 1.0
 
     @property
     def excess(self) -> float:
         """The error over the error allowed."""
-        return float((abs(self.errors) / self.tolerance.allowed).max()) if self.fault is Fault.VALUE else np.inf
+        return float((abs(self.errors) / self.tolerance.allowed).max()) if self.fault is Mismatch.VALUE else np.inf
 
 
 @dataclass(frozen=True)
-class Subject:
+class AuditSubject:
     """A function, and the formula that it is held to."""
 
     function: Callable[..., object]
     quantity: Quantity
     variant: Variant
-    wrapper: Expression | None = None  # if it is not simply given the arguments in order
+    wrapper: CallExpression | None = None  # if it is not simply given the arguments in order
 
-    def held_to(self, variant: Variant) -> Subject:
+    def held_to(self, variant: Variant) -> AuditSubject:
         return replace(self, variant=variant)
 
-    def problem(self, arguments: Arguments) -> Problem | None:
+    def problem(self, arguments: Arguments) -> ExactCase | None:
         """None unless the input is valid and has an exact result."""
         if not all(np.isfinite(argument).all() for argument in arguments) or not self.variant.admits(arguments):
             return None
         try:
-            return Problem.solve(self.variant.formula, arguments)
+            return ExactCase.solve(self.variant.formula, arguments)
         except NoValue:
             return None
 
@@ -111,28 +111,28 @@ class Subject:
         values = None if numbers is None else numbers.astype(float)
         return Call(arguments, returned, values, _coarsest(*arguments, numbers), None, modified, frozenset(signals))
 
-    def judge(self, call: Call, problem: Problem) -> Failure | None:
+    def judge(self, call: Call, problem: ExactCase) -> Failure | None:
         quantity = self.quantity
         tolerance = Tolerance(
             problem, call.precision, quantity.model, quantity.entrywise, quantity.limits, quantity.sums_terms
         )
         exact = problem.exact
         if call.modified:
-            return Failure(call, Fault.MODIFIED, tolerance)
+            return Failure(call, Mismatch.MODIFIED, tolerance)
         if call.error is None and (call.values is None or not exact.fits(call.values)):
-            return Failure(call, Fault.SHAPE, tolerance)
+            return Failure(call, Mismatch.SHAPE, tolerance)
         if not _within_range(call, problem):
             return None
         if call.values is not None and np.isfinite(call.values).all():
-            fault, error = Fault.VALUE, abs(exact.errors(call.values))
+            fault, error = Mismatch.VALUE, abs(exact.errors(call.values))
         else:
-            fault, error = Fault.EXCEPTION, np.full_like(exact.values, np.inf)
+            fault, error = Mismatch.EXCEPTION, np.full_like(exact.values, np.inf)
             if call.values is not None:
-                fault = Fault.NAN if np.isnan(call.values).any() else Fault.OVERFLOW
+                fault = Mismatch.NAN if np.isnan(call.values).any() else Mismatch.OVERFLOW
         if not tolerance.excuses(error):
             return Failure(call, fault, tolerance)
-        is_impossible = fault is Fault.VALUE and call.values is not None and tolerance.is_impossible(call.values)
-        return Failure(call, Fault.RANGE, tolerance) if is_impossible else None
+        is_impossible = fault is Mismatch.VALUE and call.values is not None and tolerance.is_impossible(call.values)
+        return Failure(call, Mismatch.RANGE, tolerance) if is_impossible else None
 
     def failure(self, arguments: Arguments) -> Failure | None:
         """How the function fails on this input, if the input is valid and it does."""
@@ -157,7 +157,7 @@ def _coarsest(*values: object) -> np.finfo[np.floating]:
     return np.finfo(min([np.dtype(np.float64), *types], key=lambda dtype: dtype.itemsize))
 
 
-def _within_range(call: Call, problem: Problem) -> bool:
+def _within_range(call: Call, problem: ExactCase) -> bool:
     """Whether the type in use can hold the result, and the squares of the inputs, with room to spare."""
     largest = float(call.precision.max)
     sizes = [size for array in problem.reals if (size := float(abs(array).max()))]

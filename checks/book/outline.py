@@ -10,11 +10,11 @@ from typing import Protocol
 
 from derive.catalog import TOPICS, Entry, Topic, catalog
 from derive.latex.writing import tidied
-from derive.latex.writing.blocks import Block, Lead, Link, Phrase, flow
+from derive.latex.writing.blocks import Block, DisplayedLink, Lead, Phrase, flow
 from derive.latex.writing.exposition import evidence, sentence, stated_labels, statement
 from derive.latex.writing.meanings import covers, is_definition
 from derive.latex.writing.notation import listed
-from derive.latex.writing.propositions import conjuncts
+from derive.latex.writing.propositions import printed_parts
 from derive.latex.writing.reasons import linked
 from derive.results import Judgement, Verdict
 from derive.terms import Claim, Op, Term, subterms
@@ -56,7 +56,7 @@ _PREFACE = (
 )
 
 
-class Axiom(Protocol):
+class AxiomListing(Protocol):
     @property
     def name(self) -> str: ...
     @property
@@ -112,7 +112,7 @@ def catalog_book() -> Book:
 
 
 def outline(
-    topics: Sequence[Topic], entries: Sequence[Entry], axioms: Sequence[Axiom], reference: Sequence[str] = ()
+    topics: Sequence[Topic], entries: Sequence[Entry], axioms: Sequence[AxiomListing], reference: Sequence[str] = ()
 ) -> Book:
     """The entries whose ids are in `reference` leave their topics for an appendix, in that order."""
     judgements = {entry.id: _judged(entry) for entry in entries}
@@ -128,12 +128,14 @@ def outline(
         for number, topic in enumerate(groups, 1)
     }
     links = {
-        entry.id: Link(f"{_kind(entry, judgements[entry.id], topic)} {numbers[topic]}.{place}", entry.id)
+        entry.id: DisplayedLink(f"{_kind(entry, judgements[entry.id], topic)} {numbers[topic]}.{place}", entry.id)
         for topic, group in groups.items()
         for place, entry in enumerate(group, 1)
     }
     letter = next(letters)
-    axiom_links = {axiom.name: Link(f"Axiom {letter}.{k}", "axiom." + axiom.name) for k, axiom in enumerate(axioms, 1)}
+    axiom_links = {
+        axiom.name: DisplayedLink(f"Axiom {letter}.{k}", "axiom." + axiom.name) for k, axiom in enumerate(axioms, 1)
+    }
     editor = _Editor([by_id[id] for id in links], judgements, links, axiom_links)
     chapters = [editor.chapter(topic, numbers[topic], group) for topic, group in groups.items()]
     if axioms:
@@ -173,7 +175,7 @@ def _in_reading_order(entries: list[Entry]) -> list[Entry]:
 
 
 def _defined(claim: Claim | None) -> list[Term]:
-    return [part.args[0] for part in conjuncts(claim.conclusion) if is_definition(part)] if claim else []
+    return [part.args[0] for part in printed_parts(claim.conclusion) if is_definition(part)] if claim else []
 
 
 def _is_mistake(entry: Entry) -> bool:
@@ -192,7 +194,7 @@ def _kind(entry: Entry, judgement: Judgement, topic: Topic) -> str:
     return "Lemma" if topic.is_technical else "Example" if is_worked else "Theorem"
 
 
-def _census(links: Iterable[Link]) -> str:
+def _census(links: Iterable[DisplayedLink]) -> str:
     counts = Counter(link.words.partition(" ")[0] for link in links)
     nouns = {
         "Definition": "definition",
@@ -213,17 +215,19 @@ class _Editor:
         self,
         entries: Collection[Entry],
         judgements: Mapping[str, Judgement],
-        links: dict[str, Link],
-        axiom_links: dict[str, Link],
+        links: dict[str, DisplayedLink],
+        axiom_links: dict[str, DisplayedLink],
     ) -> None:
         self.entries, self.judgements, self.links, self.axiom_links = entries, judgements, links, axiom_links
-        self.defined: dict[str, list[tuple[Term, Link]]] = defaultdict(list)  # by definitions, for the whole book
-        self.met: dict[str, list[tuple[Term, Link]]] = defaultdict(list)  # by any statement, for one chapter
+        self.defined: dict[str, list[tuple[Term, DisplayedLink]]] = defaultdict(
+            list
+        )  # by definitions, for the whole book
+        self.met: dict[str, list[tuple[Term, DisplayedLink]]] = defaultdict(list)  # by any statement, for one chapter
 
-    def cite(self, name: str) -> Link:
-        return self.links.get(name) or self.axiom_links.get(name, Link(name))
+    def cite(self, name: str) -> DisplayedLink:
+        return self.links.get(name) or self.axiom_links.get(name, DisplayedLink(name))
 
-    def source(self, term: Term) -> Link | None:
+    def source(self, term: Term) -> DisplayedLink | None:
         places = (*self.met[term.data], *self.defined[term.data])
         return next((link for defined, link in places if covers(defined, term)), None)
 
@@ -241,7 +245,7 @@ class _Editor:
             heading = Lead("Not refuted." if _is_mistake(entry) else "Not proved.")
             discussion = flow(heading, f" The verdict is “{judgement.verdict}”{why}.")
         discussion += evidence(replace(judgement, reason="") if discussion else judgement, self.cite, self.source)
-        notes: list[str | Link] = [" " + sentence(entry.remark)] if entry.remark else []
+        notes: list[str | DisplayedLink] = [" " + sentence(entry.remark)] if entry.remark else []
         if entry.see:
             notes += [" The right statement is ", self.cite(entry.see), "."]
         if mistakes := [self.cite(other.id) for other in self.entries if other.see == entry.id]:
@@ -258,7 +262,7 @@ class _Editor:
                 self.met[term.data].append((term, link))
         return Item(entry.id, link.words, entry.title, entry.id, said, discussion, tuple(linked(axioms)))
 
-    def axiom(self, axiom: Axiom) -> Item:
+    def axiom(self, axiom: AxiomListing) -> Item:
         link = self.axiom_links[axiom.name]
         said = flow(sentence(axiom.words))
         if (proposition := axiom.statement) is not None:

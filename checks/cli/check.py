@@ -17,7 +17,7 @@ from checks.documents.formats.search import documents, is_data, without_parts
 from checks.reports.terminal import Terminal, counted
 
 if TYPE_CHECKING:
-    from checks.reports.records import Run
+    from checks.reports.records import CheckRun
 
 _FORMATS = ("text", "json", "github", "sarif", "html")
 _FORMAT_OF_SUFFIX = {".json": "json", ".sarif": "sarif", ".html": "html", ".htm": "html"}
@@ -108,7 +108,7 @@ def _spare(output: Path | None, inputs: Iterable[Path]) -> None:
 
 def _answer(request: _Request, cache: DiskCache, jobs: int) -> _Answer:
     from checks.cli.batch import Job, check_all
-    from checks.reports.records import ALARMS, Run
+    from checks.reports.records import ALARMS, CheckRun
     from checks.reports.text import summary
     from derive.results import Verdict
 
@@ -118,7 +118,7 @@ def _answer(request: _Request, cache: DiskCache, jobs: int) -> _Answer:
     errors = tuple(done[path].error for path in paths if done[path].error)
     read = {str(path): done[path] for path in paths if not done[path].error}
     results = tuple(result for file in read.values() for result in file.results)
-    found = Run(tuple(read), results, tuple(file.html for file in read.values()), errors)
+    found = CheckRun(tuple(read), results, tuple(file.html for file in read.values()), errors)
     failing = {*ALARMS, Verdict.UNKNOWN} if request.strict else {Verdict.REFUTED}
     answer = _Answer(
         _report(found, request) if read or not errors else "",
@@ -135,7 +135,7 @@ def _answer(request: _Request, cache: DiskCache, jobs: int) -> _Answer:
     return answer
 
 
-def _report(found: Run, request: _Request) -> str:
+def _report(found: CheckRun, request: _Request) -> str:
     from checks.reports.data import check_result, json_report
     from checks.reports.github import github_report
     from checks.reports.text import check_report

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import derive
 from checks.cli.console import ALL_WELL, FOUND_FAULT, UsageError, emit, progress
 from checks.reports.data import json_report, proof_result
-from checks.reports.records import GRAVEST_FIRST, Outcome, Proven, proven, typed
+from checks.reports.records import GRAVEST_FIRST, Proven, ReportedResult, proven, typed
 from checks.reports.terminal import Terminal
 from checks.reports.text import proof_report, table
 from derive.catalog import TOPICS, Entry, catalog, entries_of
@@ -98,7 +98,7 @@ def _topic(job: tuple[str, str]) -> list[_Judged]:
 def _verdict_only(entry: Entry) -> _Judged:
     """The overview shows no formula, so none is typeset."""
     return _Judged(
-        Proven(Outcome(entry.verdict, "", entry.judgement.reason), entry.id, entry.title), entry.declared, ""
+        Proven(ReportedResult(entry.verdict, "", entry.judgement.reason), entry.id, entry.title), entry.declared, ""
     )
 
 

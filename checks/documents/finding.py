@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from checks.documents.source import Place, Span
+from checks.documents.source import Place, SourceSpan
 from derive.results import Basis, Cause, Judgement, Verdict
 
 
@@ -14,7 +14,7 @@ class Fix:
 
     statement: str  # the whole step as mended, in LaTeX
     hint: str = ""  # plain words, with mathematics between dollars: "did you mean $-\theta_j$?"
-    span: Span | None = None  # what to change, where that is known
+    span: SourceSpan | None = None  # what to change, where that is known
     replacement: str | None = None  # what to put there, in the author's notation
 
 
@@ -32,10 +32,10 @@ class Finding:
     """The verdict on one relation sign, or on one branch of `cases`."""
 
     verdict: Verdict
-    sign: Span  # the relation sign or the branch, or the spot where reading failed
+    sign: SourceSpan  # the relation sign or the branch, or the spot where reading failed
     statement: str  # LaTeX, as it was understood; as it was written, where it was not understood
     reason: str = ""  # plain words, with mathematics between dollars
-    step: Span | None = None  # what to underline: both sides of the sign, or only the right one within a chain
+    step: SourceSpan | None = None  # what to underline: both sides of the sign, or only the right one within a chain
     judgement: Judgement | None = None  # the assumptions, derivation and counterexample
     fix: Fix | None = None
     advice: str = ""  # a sentence that would settle it if the document said it: "Let $A$ be symmetric."

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from checks.documents import source
 from checks.documents.finding import Finding, Fix, Ground
 from checks.documents.fixes import fix_for
-from derive.checker import Assumption, Closing, Event, Examiner, MacroText, Opening, Ruling, Support, walk
+from derive.checker import Closing, Event, Examiner, MacroText, Opening, OutsideAssumption, Ruling, Support, walk
 from derive.discourse import Break, Citation, Math, Piece, Sentence, sentences
 from derive.inquiry.evidence import Result
 from derive.latex.reading import Kind, Span
@@ -27,7 +27,7 @@ class Written(NamedTuple):
 def check(document: source.Document, examine: Examiner) -> Iterator[Finding]:
     done = walk(_events(document.blocks), examine)
     for one in done.misunderstood:
-        if isinstance(span := one.assumption.origin, source.Span):
+        if isinstance(span := one.assumption.origin, source.SourceSpan):
             reason = f"this assumption was not wholly understood: {'; '.join(one.parts)}"
             yield Finding(Verdict.UNKNOWN, span, "", reason, span, rule="not understood", cause=Cause.PROSE)
     yield from map(_finding, done.rulings)
@@ -39,7 +39,7 @@ def _events(blocks: Iterable[source.Block]) -> Iterator[Event]:
     early: dict[Math | None, list[Event]] = {None: []}  # by the formula that they precede
     started = False
     for block in blocks:
-        if isinstance(block, source.Prose | source.Math):
+        if isinstance(block, source.Prose | source.MathBlock):
             started, new = True, list(_pieces(block))
             pieces += new
             if early[None] and (first := next((piece for piece in new if isinstance(piece, Math)), None)):
@@ -65,7 +65,7 @@ def _aside(block: source.Block, *, throughout: bool) -> Event | None:
     if isinstance(block, source.Macro):
         return MacroText(block.latex.text)
     if isinstance(block, source.Directive) and block.sentence is not None:
-        return Assumption(_sentences(block.sentence), throughout, block.span)
+        return OutsideAssumption(_sentences(block.sentence), throughout, block.span)
     return None
 
 
@@ -79,10 +79,10 @@ def _sentences(prose: source.Prose | None) -> tuple[Sentence, ...]:
     return () if prose is None else tuple(sentences(_pieces(prose)))
 
 
-def _pieces(block: source.Prose | source.Math) -> Iterator[Piece]:
+def _pieces(block: source.Prose | source.MathBlock) -> Iterator[Piece]:
     yield Break.LINE if block.continues and not getattr(block, "item", False) else Break.PARAGRAPH
     for part in block.parts if isinstance(block, source.Prose) else [replace(block, display=True)]:
-        if isinstance(part, source.Math):
+        if isinstance(part, source.MathBlock):
             yield Math(part.latex.text, part.display, Written(part.latex, tuple(label.name for label in part.labels)))
         else:
             yield Citation(part.label) if isinstance(part, source.Reference) else part.text

@@ -69,7 +69,7 @@ class Source:
 
 
 @dataclass(frozen=True)
-class Span:
+class SourceSpan:
     """The characters from `start` up to `end` of a source."""
 
     source: Source
@@ -105,11 +105,11 @@ class Excerpt:
     def place(self, offset: int = 0) -> Place:
         return self.span(offset, offset).place
 
-    def span(self, start: int = 0, end: int | None = None) -> Span:
+    def span(self, start: int = 0, end: int | None = None) -> SourceSpan:
         """Where `text[start:end]` stands in the source."""
         start, end, _ = slice(start, end).indices(len(self.text))
         first = self.offsets[start]
-        return Span(self.source, first, self.offsets[end - 1] + 1 if end > start else first)
+        return SourceSpan(self.source, first, self.offsets[end - 1] + 1 if end > start else first)
 
     def cut(self, start: int, end: int | None = None) -> Excerpt:
         start, end, _ = slice(start, end).indices(len(self.text))
@@ -137,7 +137,7 @@ class Reference:
 
 
 @dataclass(frozen=True)
-class Math:
+class MathBlock:
     r"""A formula: a block of its own if displayed, and otherwise a part of some prose.
 
     `latex` has no dollars or brackets round it, but an environment keeps its `\begin` and `\end`.
@@ -157,7 +157,7 @@ class Prose:
     are each a `PLACEHOLDER`.
     """
 
-    parts: tuple[Excerpt | Math | Reference, ...]
+    parts: tuple[Excerpt | MathBlock | Reference, ...]
     continues: bool = False  # no blank line parts it from the block before
     item: bool = False  # it opens a list item
 
@@ -166,7 +166,7 @@ class Prose:
         """The words, with each formula between dollars and each reference as a placeholder."""
         return "".join(
             f"${part.latex.text}$"
-            if isinstance(part, Math)
+            if isinstance(part, MathBlock)
             else part.text
             if isinstance(part, Excerpt)
             else PLACEHOLDER
@@ -190,7 +190,7 @@ class Boundary:
 
     name: str  # one of `LAYOUT`, or else a kind of passage in lower case and in full: "theorem", never "thm"
     opens: bool
-    span: Span
+    span: SourceSpan
     title: Prose | None = None  # on the opening boundary, as is the label
     label: str = ""
 
@@ -213,7 +213,7 @@ class Directive:
     """A comment such as `<!-- quod: assume $A$ is symmetric -->` or `% quod: ignore`."""
 
     action: Literal["assume", "ignore", "off", "on"]
-    span: Span
+    span: SourceSpan
     sentence: Prose | None = None  # what to assume
 
 
@@ -222,27 +222,29 @@ class Problem:
     """A part of the file that could not be read, such as a formula that is never closed."""
 
     reason: str
-    span: Span
+    span: SourceSpan
 
 
-Block = Heading | Prose | Math | Boundary | Macro | Directive | Problem
+Block = Heading | Prose | MathBlock | Boundary | Macro | Directive | Problem
 
 
-def formulas(block: Block) -> list[Math]:
+def formulas(block: Block) -> list[MathBlock]:
     """Those of a block, or of its title."""
     prose = block.title if isinstance(block, Heading | Boundary) else block
-    return [part for part in (prose.parts if isinstance(prose, Prose) else [block]) if isinstance(part, Math)]
+    return [part for part in (prose.parts if isinstance(prose, Prose) else [block]) if isinstance(part, MathBlock)]
 
 
 @dataclass(frozen=True)
 class Document:
     file: str
     blocks: tuple[Block, ...]
-    silenced: tuple[Span, ...] = ()  # formulas that still give context, but whose verdicts the author does not want
+    silenced: tuple[
+        SourceSpan, ...
+    ] = ()  # formulas that still give context, but whose verdicts the author does not want
     included: frozenset[Path] = frozenset()  # the other files that it reads, resolved
     consulted: Mapping[Path, str] = field(default_factory=dict, hash=False)  # each path looked at, and its fingerprint
 
-    def silences(self, span: Span) -> bool:
+    def silences(self, span: SourceSpan) -> bool:
         return any(span.source is quiet.source and quiet.start <= span.start < quiet.end for quiet in self.silenced)
 
 

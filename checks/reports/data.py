@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from checks.documents.finding import Ground
-    from checks.reports.records import Checked, Instance, Outcome, Proven
+    from checks.reports.records import Checked, Proven, ReportedResult, ShownInstance
 
 
 def json_report(results: Iterable[Mapping[str, object]]) -> str:
@@ -52,7 +52,7 @@ def proof_result(result: Proven) -> dict[str, object]:
     }
 
 
-def _shared(judged: Outcome) -> dict[str, object]:
+def _shared(judged: ReportedResult) -> dict[str, object]:
     return {
         "verdict": judged.verdict,
         "statement": judged.statement,
@@ -65,7 +65,7 @@ def _shared(judged: Outcome) -> dict[str, object]:
     }
 
 
-def _counterexample(example: Instance) -> dict[str, object]:
+def _counterexample(example: ShownInstance) -> dict[str, object]:
     return {
         "values": {symbol: shown.latex for symbol, shown in example.values},
         "broken": example.broken or None,

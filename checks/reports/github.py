@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from checks.reports.records import Checked, Run, relative
+from checks.reports.records import Checked, CheckRun, relative
 from checks.reports.terminal import Terminal, harmless
 from checks.reports.text import message, summary
 
 
-def github_report(run: Run, *, everything: bool = False, strict: bool = False) -> str:
+def github_report(run: CheckRun, *, everything: bool = False, strict: bool = False) -> str:
     lines = [_annotation(*flagged) for flagged in run.flagged(everything=everything, strict=strict)]
     return "\n".join([*lines, summary(run, Terminal())]) + "\n"
 

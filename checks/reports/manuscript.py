@@ -18,11 +18,11 @@ from checks.documents.source import (
     Excerpt,
     Heading,
     Macro,
-    Math,
+    MathBlock,
     Problem,
     Prose,
     Reference,
-    Span,
+    SourceSpan,
 )
 from checks.reports.panels import button, card, panel, words
 from checks.reports.records import ALARMS, Checked
@@ -69,7 +69,7 @@ class _Manuscript:
                 return f"<h{min(level + 1, 6)}>{self._prose(title)}</h{min(level + 1, 6)}>\n"
             case Prose():
                 return f"<p>{self._prose(block)}</p>\n"
-            case Math():
+            case MathBlock():
                 return self._math(block) + "\n"
             case Boundary():
                 return self._boundary(block)
@@ -97,14 +97,14 @@ class _Manuscript:
         return f'<{element} class="{name if name in LAYOUT else "passage"}">{heading}'
 
     def _prose(self, prose: Prose) -> str:
-        def part_html(part: Excerpt | Math | Reference) -> str:
+        def part_html(part: Excerpt | MathBlock | Reference) -> str:
             if isinstance(part, Reference):
                 return f'<span class="reference">{words(part.label)}</span>'
-            return self._math(part) if isinstance(part, Math) else "".join(_words(part))
+            return self._math(part) if isinstance(part, MathBlock) else "".join(_words(part))
 
         return "".join(map(part_html, prose.parts))
 
-    def _math(self, math: Math) -> str:
+    def _math(self, math: MathBlock) -> str:
         latex, buttons = math.latex, {}
         for at, offset in enumerate(latex.offsets[:-1]):
             if results := self._waiting.get((latex.source.file, latex.source.cell, offset)):
@@ -112,7 +112,7 @@ class _Manuscript:
                 buttons[at] = partial(button, self._marked[-1])
         return typeset(latex.text.replace(PLACEHOLDER, "□"), self._macros[-1], buttons, display=math.display)
 
-    def _buttons(self, span: Span) -> str:
+    def _buttons(self, span: SourceSpan) -> str:
         results = self._waiting.pop((span.source.file, span.source.cell, span.start), [])
         self._marked += results
         return "".join(button(result) for result in results)

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from importlib import resources
 
 from checks.reports.panels import anchor, where, words
-from checks.reports.records import ALARMS, MEANINGS, Run, best_advice
+from checks.reports.records import ALARMS, MEANINGS, CheckRun, best_advice
 from checks.reports.terminal import counted
 from derive.latex.writing import prose_to_html
 from derive.latex.writing.render import STYLE
 
 
-def page(run: Run) -> str:
+def page(run: CheckRun) -> str:
     title = words(run.files[0] if len(run.files) == 1 else counted(len(run.files), "file"))
     style = resources.files("checks.reports").joinpath("page.css").read_text(encoding="utf-8")
     bodies = [
@@ -39,7 +39,7 @@ def page(run: Run) -> str:
 """
 
 
-def _overview(run: Run) -> Iterator[str]:
+def _overview(run: CheckRun) -> Iterator[str]:
     checked = f"{run.checked} of {counted(run.claims, 'claim')} checked" if run.results else "No equations found"
     yield f'<p class="lead">{checked}.</p><div class="bar" aria-hidden="true">'
     yield from (f'<span class="{verdict}" style="flex:{count}"></span>' for verdict, count in run.counts.items())

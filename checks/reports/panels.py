@@ -7,7 +7,7 @@ import html
 from collections.abc import Iterator
 
 from checks.documents.source import Place
-from checks.reports.records import MEANINGS, Checked, Instance, Outcome, Quoted
+from checks.reports.records import MEANINGS, Checked, Quoted, ReportedResult, ShownInstance
 from checks.reports.terminal import harmless
 from checks.reports.typesetting import wrapping
 from derive.latex.writing import prose_to_html
@@ -90,7 +90,7 @@ def _section(title: str, content: str) -> str:
     return f"<section><h3>{title}</h3>{content}</section>" if content else ""
 
 
-def _counterexample(example: Instance, judged: Outcome) -> Iterator[str]:
+def _counterexample(example: ShownInstance, judged: ReportedResult) -> Iterator[str]:
     sides = [(side, shown) for side, shown in (("left side", example.left), ("right side", example.right)) if shown]
     if example.values:
         values = (wrapping(f"{symbol} = {shown.latex}") for symbol, shown in example.values)

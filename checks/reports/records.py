@@ -12,7 +12,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from checks.documents.source import Place, Span
+from checks.documents.source import Place, SourceSpan
 from derive.latex.writing import clauses, declarations, definitions, describe, tidied, to_latex
 from derive.latex.writing.argument import reaches, supposition, taken
 from derive.latex.writing.exposition import evidence, stated_labels
@@ -43,7 +43,7 @@ _QUOTED_LINES = 5
 
 
 @dataclass(frozen=True)
-class Line:
+class ProofLine:
     """One step of a derivation."""
 
     latex: str
@@ -56,7 +56,7 @@ class Line:
 
 
 @dataclass(frozen=True)
-class Instance:
+class ShownInstance:
     """A counterexample."""
 
     values: tuple[tuple[str, Shown], ...]  # each symbol in LaTeX, with its value
@@ -67,7 +67,7 @@ class Instance:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ReportedResult:
     verdict: Verdict
     statement: str  # LaTeX
     reason: str = ""  # prose
@@ -75,8 +75,8 @@ class Outcome:
     definitions: tuple[str, ...] = ()  # LaTeX
     assumptions: tuple[str, ...] = ()  # prose
     axioms: tuple[str, ...] = ()
-    steps: tuple[Line, ...] = ()
-    counterexample: Instance | None = None
+    steps: tuple[ProofLine, ...] = ()
+    counterexample: ShownInstance | None = None
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Quoted:
 
 
 @dataclass(frozen=True)
-class Edit:
+class TextEdit:
     """Text to put in the place of what stands from `start` up to `end`."""
 
     start: Place
@@ -105,13 +105,13 @@ class Checked:
     place: Place  # of its sign
     offset: int  # likewise
     extent: tuple[Place, Place]  # where the step starts, and the place after its end
-    outcome: Outcome
+    outcome: ReportedResult
     quoted: tuple[Quoted, ...] = ()
     fix: str = ""  # LaTeX
     hint: str = ""  # prose
     advice: str = ""  # prose
     proof: str = ""  # HTML
-    edit: Edit | None = None  # the fix, in the author's notation
+    edit: TextEdit | None = None  # the fix, in the author's notation
     rule: str = ""
     cause: Cause | None = None
     grounds: tuple[Ground, ...] = ()
@@ -131,7 +131,7 @@ class Checked:
 class Proven:
     """A catalog entry or a typed formula, whatever its verdict."""
 
-    outcome: Outcome
+    outcome: ReportedResult
     id: str | None = None
     title: str = ""
     remark: str = ""  # prose
@@ -142,7 +142,7 @@ class Proven:
 
 
 @dataclass(frozen=True)
-class Run:
+class CheckRun:
     """All that one `quod check` found."""
 
     files: tuple[str, ...]
@@ -192,7 +192,7 @@ def relative(file: str) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
 
-def outcome(judgement: Judgement, statement: str = "", *, in_full: bool = True) -> Outcome:
+def outcome(judgement: Judgement, statement: str = "", *, in_full: bool = True) -> ReportedResult:
     """`statement` is shown where the judgement has no claim, as when the formula could not be read.
 
     Unless it is wanted in full, it has no derivation, and only those hypotheses that the verdict relies on.
@@ -205,7 +205,7 @@ def outcome(judgement: Judgement, statement: str = "", *, in_full: bool = True) 
     conclusion = [claim.conclusion] if claim else []
     written = to_latex(claim.conclusion) if claim else statement
     labels = definitions(*conclusion, *hypotheses, *(step.statement for step in steps))
-    return Outcome(
+    return ReportedResult(
         judgement.verdict,
         written,
         judgement.reason,
@@ -221,7 +221,7 @@ def outcome(judgement: Judgement, statement: str = "", *, in_full: bool = True) 
 def checked(finding: Finding, *, derivation: bool = False, explain: bool = False) -> Checked:
     """With `derivation` a proof is typeset, and with `explain` line by line, which takes longer than finding it."""
     judgement = finding.judgement
-    judged = outcome(judgement, in_full=False) if judgement else Outcome(finding.verdict, "")
+    judged = outcome(judgement, in_full=False) if judgement else ReportedResult(finding.verdict, "")
     judged = replace(
         judged,
         verdict=finding.verdict,
@@ -234,7 +234,7 @@ def checked(finding: Finding, *, derivation: bool = False, explain: bool = False
     sign, step = finding.sign, underlined(finding)
     edit = None
     if finding.fix and (old := finding.fix.span) and finding.fix.replacement is not None:
-        edit = Edit(old.place, old.source.place(old.end), finding.fix.replacement)
+        edit = TextEdit(old.place, old.source.place(old.end), finding.fix.replacement)
     return Checked(
         sign.place,
         sign.start,
@@ -260,11 +260,11 @@ def _typeset_proof(judgement: Judgement, explain: bool) -> str:
     return blocks_to_html(evidence(judgement))
 
 
-def underlined(finding: Finding) -> Span:
+def underlined(finding: Finding) -> SourceSpan:
     """The step together with its sign."""
     sign = finding.sign
     step = finding.step if finding.step and finding.step.source is sign.source else sign
-    return Span(sign.source, min(step.start, sign.start), max(step.end, sign.end))
+    return SourceSpan(sign.source, min(step.start, sign.start), max(step.end, sign.end))
 
 
 def proven(entry: Entry) -> Proven:
@@ -291,7 +291,7 @@ def _written(labels: Labels) -> str:
     return "".join(map(str, labels.write())).strip()
 
 
-def _lines(steps: Sequence[Step], known: list[Term]) -> Iterator[Line]:
+def _lines(steps: Sequence[Step], known: list[Term]) -> Iterator[ProofLine]:
     for place, step in enumerate(steps):
         latex, short, preamble = to_latex(step.statement), describe(step.statement), []
         if step.supposed:
@@ -306,13 +306,13 @@ def _lines(steps: Sequence[Step], known: list[Term]) -> Iterator[Line]:
             if labels := Labels([link.statement for link in chain], known):
                 known = known + labels.all
                 preamble.append("w" + _written(labels)[1:-1])
-        yield Line(latex, short, step.reason, step.cites, step.depth, step.continues, tuple(preamble))
+        yield ProofLine(latex, short, step.reason, step.cites, step.depth, step.continues, tuple(preamble))
 
 
-def _instance(example: Counterexample) -> Instance:
+def _instance(example: Counterexample) -> ShownInstance:
     values = tuple((to_latex(symbol), shown) for symbol, shown in example.values)
     broken = "" if example.broken is None else to_latex(example.broken)
-    return Instance(values, broken, example.left, example.right, example.note)
+    return ShownInstance(values, broken, example.left, example.right, example.note)
 
 
 def _quoted(finding: Finding) -> tuple[Quoted, ...]:

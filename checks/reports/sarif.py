@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from checks.documents.source import Place
 from checks.reports.data import as_json
-from checks.reports.records import ALARMS, MEANINGS, Checked, Run, relative
+from checks.reports.records import ALARMS, MEANINGS, Checked, CheckRun, relative
 from checks.reports.text import message
 from derive.latex.writing import prose_to_text
 from derive.results import Verdict
@@ -16,7 +16,7 @@ _RULES = (*ALARMS, Verdict.UNKNOWN)
 _Object = dict[str, object]
 
 
-def sarif_report(run: Run, *, everything: bool = False, strict: bool = False) -> str:
+def sarif_report(run: CheckRun, *, everything: bool = False, strict: bool = False) -> str:
     rules = [
         {
             "id": verdict,

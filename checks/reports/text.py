@@ -14,7 +14,17 @@ from __future__ import annotations
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from checks.reports.records import ALARMS, MEANINGS, Checked, Instance, Outcome, Proven, Quoted, Run, best_advice
+from checks.reports.records import (
+    ALARMS,
+    MEANINGS,
+    Checked,
+    CheckRun,
+    Proven,
+    Quoted,
+    ReportedResult,
+    ShownInstance,
+    best_advice,
+)
 from checks.reports.terminal import Terminal, cells, counted, harmless
 from derive.latex.writing import latex_to_text, prose_to_text
 from derive.latex.writing.exposition import item_labels
@@ -29,7 +39,7 @@ _Field = tuple[str, str]
 
 
 def check_report(
-    run: Run, terminal: Terminal, *, everything: bool = False, strict: bool = False, explain: bool = False
+    run: CheckRun, terminal: Terminal, *, everything: bool = False, strict: bool = False, explain: bool = False
 ) -> str:
     """Mistakes and suspects in full, then the unknown steps by cause, then the count.
 
@@ -51,7 +61,7 @@ def check_report(
     return "\n\n".join("\n".join(lines) for lines in paragraphs if lines) + "\n"
 
 
-def summary(run: Run, terminal: Terminal) -> str:
+def summary(run: CheckRun, terminal: Terminal) -> str:
     files = counted(len(run.files), "file")
     if not run.results:
         return f"No equations found in {files}."
@@ -195,7 +205,7 @@ def _wrapped(head: str, prose: str, width: int, hang: int = 4) -> list[str]:
     return [line.replace("\xa0", " ") for line in lines] or [head]
 
 
-def _derivation(judged: Outcome, terminal: Terminal) -> Iterator[str]:
+def _derivation(judged: ReportedResult, terminal: Terminal) -> Iterator[str]:
     """A step to a line, with the reasons in a column beside them."""
     rows = [_wrapped("  " * (2 + line.depth + line.continues), line.short, terminal.width) for line in judged.steps]
     column = max((cells(row[-1]) for row in rows if cells(row[-1]) < terminal.width * 0.6), default=8) + 3
@@ -249,7 +259,7 @@ def _underlined(quoted: Quoted, width: int) -> tuple[str, str]:
     return before + text[start:end] + after, (" " * len(before) + underline).rstrip()
 
 
-def _counterexample(example: Instance, judged: Outcome) -> Iterator[_Field]:
+def _counterexample(example: ShownInstance, judged: ReportedResult) -> Iterator[_Field]:
     values = [_assignment(latex_to_text(symbol), shown.text) for symbol, shown in example.values]
     if sum(map(len, values)) < 60 and not any("\n" in value for value in values):
         values = [", ".join(values)] if values else []

@@ -30,7 +30,7 @@ class Draft:
 
 
 @dataclass(frozen=True)
-class Analysis:
+class LiveCheck:
     draft: Draft
     document: Document | None = None
     findings: tuple[Finding, ...] = ()  # those that stand in the document itself
@@ -42,7 +42,7 @@ class _StaleError(BaseException):
 
 
 class Analyst:
-    def __init__(self, deliver: Callable[[Analysis], object], disk: DiskCache) -> None:
+    def __init__(self, deliver: Callable[[LiveCheck], object], disk: DiskCache) -> None:
         self._evidence = EvidenceCache(disk)
         self._deliver = deliver
         self._waiting: dict[str, Draft] = {}
@@ -75,15 +75,15 @@ class Analyst:
             except _StaleError:
                 continue
             except UnreadableError as error:
-                analysis = Analysis(draft, error=str(error))
+                analysis = LiveCheck(draft, error=str(error))
             except Exception as error:  # the next edit may well be fine
-                analysis = Analysis(draft, error=f"internal error, {type(error).__name__}: {str(error)[:200]}")
+                analysis = LiveCheck(draft, error=f"internal error, {type(error).__name__}: {str(error)[:200]}")
             with self._changed:
                 if self._current is draft:
                     self._current = None
                     self._deliver(analysis)
 
-    def _analyse(self, draft: Draft) -> Analysis:
+    def _analyse(self, draft: Draft) -> LiveCheck:
         path = draft.path
         config, folder = (find_config(path), path.parent) if path else (None, None)
         document = read(draft.text, draft.suffix, config, name=str(path or draft.uri), folder=folder)
@@ -94,4 +94,4 @@ class Analyst:
             return self._evidence.examine(obligation)
 
         found = tuple(finding for finding in findings(document, examine) if finding.file == document.file)
-        return Analysis(draft, document, found)
+        return LiveCheck(draft, document, found)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from checks.documents.finding import Finding
-from checks.documents.source import Document, Span, formulas
+from checks.documents.source import Document, SourceSpan, formulas
 from checks.reports.records import ALARMS
 from checks.reports.terminal import harmless
 from derive.latex.writing import prose_to_text
@@ -18,7 +18,7 @@ _COMMENT = re.compile(r"(?:\\.|[^\\%\n])*")
 @dataclass(frozen=True)
 class QuickFix:
     title: str
-    span: Span
+    span: SourceSpan
     text: str
     mends: bool = False
 
@@ -40,7 +40,7 @@ def _comment(words: str, *, latex: bool) -> str:
     return f"% quod: {words}" if latex else f"<!-- quod: {words.replace('-->', '-- >')} -->"
 
 
-def _assume(finding: Finding, spans: list[Span], *, latex: bool) -> QuickFix:
+def _assume(finding: Finding, spans: list[SourceSpan], *, latex: bool) -> QuickFix:
     """Just before the formula opens, and so after whatever the paragraph has declared."""
     source = finding.sign.source
     start = next((span.start for span in spans if span.start <= finding.sign.start < span.end), finding.sign.start)
@@ -50,10 +50,10 @@ def _assume(finding: Finding, spans: list[Span], *, latex: bool) -> QuickFix:
     margin = source.text[source.text.rfind("\n", 0, start) + 1 : start]
     comment = _comment("assume " + " ".join(finding.advice.split()), latex=latex)
     after = f"\n{margin}" if not margin.strip(" \t>") else "\n" if latex else " "
-    return QuickFix(f"Assume: {prose_to_text(finding.advice)}", Span(source, start, start), comment + after)
+    return QuickFix(f"Assume: {prose_to_text(finding.advice)}", SourceSpan(source, start, start), comment + after)
 
 
-def _ignore(sign: Span, spans: list[Span], *, latex: bool) -> QuickFix:
+def _ignore(sign: SourceSpan, spans: list[SourceSpan], *, latex: bool) -> QuickFix:
     """At the end of the sign's line. Within a formula, only TeX's own comment is one."""
     source, line = sign.source, sign.place.line
     end = source.line_starts[line - 1] + len(source.line(line))
@@ -61,4 +61,4 @@ def _ignore(sign: Span, spans: list[Span], *, latex: bool) -> QuickFix:
     code = _COMMENT.match(source.text, sign.start, end)
     at = code.end() if is_tex and code else end
     text = " " + _comment("ignore", latex=is_tex) + " " * (at < end)
-    return QuickFix("Ignore this line", Span(source, at, at), text)
+    return QuickFix("Ignore this line", SourceSpan(source, at, at), text)

@@ -15,11 +15,11 @@ from pygls.uris import to_fs_path
 from checks.cache.disk import DiskCache
 from checks.documents.finding import Finding
 from checks.documents.formats import FORMATS
-from checks.documents.source import Span
+from checks.documents.source import SourceSpan
 from checks.reports.records import ALARMS, checked, underlined
 from checks.reports.terminal import harmless
 from checks.reports.text import described, message
-from checks.server.analysis import Analysis, Analyst, Draft
+from checks.server.analysis import Analyst, Draft, LiveCheck
 from checks.server.fixes import quick_fixes
 from derive.results import Verdict
 
@@ -33,7 +33,7 @@ class Server(LanguageServer):
         self._disk = disk
         self._analyst: Analyst | None = None
         self._drafts: dict[str, Draft] = {}
-        self._analyses: dict[str, Analysis] = {}  # only of the text as it is now
+        self._analyses: dict[str, LiveCheck] = {}  # only of the text as it is now
         self._news = asyncio.Event()  # set and replaced whenever a draft or an analysis comes or goes
         quick_fix = types.CodeActionOptions(code_action_kinds=[types.CodeActionKind.QuickFix])
         for method, handler, options in (
@@ -84,7 +84,7 @@ class Server(LanguageServer):
         )
         self._analyst.submit(self._drafts[uri])
 
-    def _publish(self, analysis: Analysis) -> None:
+    def _publish(self, analysis: LiveCheck) -> None:
         draft = analysis.draft
         if self._drafts.get(draft.uri) is not draft:
             return
@@ -101,7 +101,7 @@ class Server(LanguageServer):
         self._news.set()
         self._news = asyncio.Event()
 
-    async def _analysis(self, uri: str) -> Analysis | None:
+    async def _analysis(self, uri: str) -> LiveCheck | None:
         """That of the text as it is now, once it is ready. None if the text changes first."""
         draft = self._drafts.get(uri)
         while draft and self._drafts.get(uri) is draft:
@@ -149,11 +149,11 @@ class Server(LanguageServer):
                 )
         return list(actions.values())
 
-    def _touched(self, analysis: Analysis | None, extent: types.Range) -> list[Finding]:
+    def _touched(self, analysis: LiveCheck | None, extent: types.Range) -> list[Finding]:
         found = analysis.findings if analysis else ()
         return [finding for finding in found if _overlap(self._range(underlined(finding)), extent)]
 
-    def _range(self, span: Span) -> types.Range:
+    def _range(self, span: SourceSpan) -> types.Range:
         def position(offset: int) -> types.Position:
             place = span.source.place(offset)
             before = span.source.text[offset - place.column + 1 : offset]

@@ -10,7 +10,7 @@ from typing import Any
 from derive.certify import certified, from_trial
 from derive.evaluate import Effort, check, trial
 from derive.kernel import Theorem
-from derive.latex.writing import Link, derivation, derivation_html, tidied
+from derive.latex.writing import DisplayedLink, derivation, derivation_html, tidied
 from derive.proof import Proof, StepError
 from derive.results import Counterexample, Judgement, Step, Verdict
 from derive.terms import Claim, Lambda, Op, ShapeError, Sort, Term, all_of, eq, forall
@@ -118,8 +118,8 @@ def _as_equations(instance: Mapping[Term, Any]) -> list[Term]:
     ]
 
 
-def _link(id: str) -> Link:
-    return Link(f"“{TITLES[id]}”" if id in TITLES else id)
+def _link(id: str) -> DisplayedLink:
+    return DisplayedLink(f"“{TITLES[id]}”" if id in TITLES else id)
 
 
 class Entries:

@@ -7,9 +7,10 @@ from typing import NamedTuple
 
 from derive import kernel
 from derive.kernel import Theorem
-from derive.proof import Citable, Proof
+from derive.proof import Proof
 from derive.tactics import Context
 from derive.tactics.inference import axiom_part, conjuncts, mapped
+from derive.tactics.library import Citable
 from derive.tactics.substitution import substitution
 from derive.terms import (
     INFINITY,

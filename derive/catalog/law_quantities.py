@@ -27,7 +27,7 @@ entries = Entries()
 
 
 @dataclass(frozen=True)
-class Family:
+class SymbolicLaw:
     """A law with symbols for its point and its parameters, under the names of a function's arguments."""
 
     name: str
@@ -36,8 +36,8 @@ class Family:
     parameters: dict[str, Term]
 
 
-def _family(name: str, op: Op, point: Term, **parameters: Term) -> Family:
-    return Family(name, make(op, *parameters.values()), point, parameters)
+def _family(name: str, op: Op, point: Term, **parameters: Term) -> SymbolicLaw:
+    return SymbolicLaw(name, make(op, *parameters.values()), point, parameters)
 
 
 _x, _k, _n, _d = scalar("x"), integer("k"), integer("n"), size("d")
@@ -46,8 +46,8 @@ _xs, _mus, _Sigma = vector("x", _d), vector(r"\mu", _d), matrix(r"\Sigma", _d, _
 
 FAMILIES = (
     # Code nearly always takes the standard deviation, though formulas show the variance.
-    Family("normal", make(Op.NORMAL, _mu, _sigma**2), _x, {"mu": _mu, "sigma": _sigma}),
-    Family("log_normal", make(Op.LOG_NORMAL, _mu, _sigma**2), _x, {"mu": _mu, "sigma": _sigma}),
+    SymbolicLaw("normal", make(Op.NORMAL, _mu, _sigma**2), _x, {"mu": _mu, "sigma": _sigma}),
+    SymbolicLaw("log_normal", make(Op.LOG_NORMAL, _mu, _sigma**2), _x, {"mu": _mu, "sigma": _sigma}),
     _family("uniform", Op.UNIFORM, _x, low=_a, high=_b),
     _family("exponential", Op.EXPONENTIAL, _x, rate=_lam),
     _family("gamma", Op.GAMMA_LAW, _x, shape=_a, rate=_lam),

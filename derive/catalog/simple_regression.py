@@ -39,7 +39,7 @@ x_varies = x_variance > 0
 
 
 @dataclass(frozen=True)
-class Line:
+class FittedLine:
     """The least-squares line through the points (x, y), where y is data or is drawn from the model."""
 
     y: Term
@@ -73,8 +73,8 @@ class Line:
         return named("e", self.y - self.fitted)
 
 
-data = Line(y)
-drawn = Line(named("y", beta0 * one + beta1 * x + errors))
+data = FittedLine(y)
+drawn = FittedLine(named("y", beta0 * one + beta1 * x + errors))
 
 entries.define(
     "simple.model",

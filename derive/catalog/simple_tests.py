@@ -5,7 +5,7 @@ from derive.catalog.entry import Entries
 from derive.catalog.normal_pivots import HALF, alpha, level, n, t_cutoff
 from derive.catalog.simple_intervals import prove_pivot
 from derive.catalog.simple_regression import (
-    Line,
+    FittedLine,
     beta1,
     data,
     drawn,
@@ -33,7 +33,7 @@ entries = Entries()
 class Statistics:
     """The three test statistics of a line, and the sums of squares that they are made of."""
 
-    def __init__(self, line: Line) -> None:
+    def __init__(self, line: FittedLine) -> None:
         self.SSR = named(r"\mathrm{SSR}", norm(line.fitted - line.y_bar * one) ** 2)
         self.SSE = named(r"\mathrm{SSE}", norm(line.residuals) ** 2)
         self.t = named("t", line.slope * sqrt(n * x_variance) / sqrt(named("s^2", self.SSE / (n - 2))))

@@ -7,8 +7,8 @@
 """
 
 from derive.checker.chains import Examiner
-from derive.checker.outline import Assumption, Closing, Event, MacroText, Opening
+from derive.checker.outline import Closing, Event, MacroText, Opening, OutsideAssumption
 from derive.checker.rulings import Ruling, Support
 from derive.checker.walk import walk
 
-__all__ = ["Assumption", "Closing", "Event", "Examiner", "MacroText", "Opening", "Ruling", "Support", "walk"]
+__all__ = ["Closing", "Event", "Examiner", "MacroText", "Opening", "OutsideAssumption", "Ruling", "Support", "walk"]

@@ -37,7 +37,7 @@ class MacroText:
 
 
 @dataclass(frozen=True)
-class Assumption:
+class OutsideAssumption:
     """Sentences that are to be taken as given, whatever the text declares."""
 
     sentences: tuple[Sentence, ...]
@@ -45,7 +45,7 @@ class Assumption:
     origin: object = None
 
 
-Event = Sentence | Opening | Closing | MacroText | Assumption
+Event = Sentence | Opening | Closing | MacroText | OutsideAssumption
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def parse(events: Iterable[Event]) -> list[ParsedEvent]:
         for sentence in _sentences(event):
             for math in sentence.formulas:
                 macros = _learnt(macros, math.text) if _DEFINES.search(math.text) else macros
-            sentences.append(_parsed(sentence, macros, topic, assumed=isinstance(event, Assumption)))
+            sentences.append(_parsed(sentence, macros, topic, assumed=isinstance(event, OutsideAssumption)))
             topic = sentences[-1].analysis.topic
         found.append(ParsedEvent(event, tuple(sentences), macros))
     return found
@@ -114,7 +114,9 @@ def _learnt(macros: Macros, latex: str) -> Macros:
 def _sentences(event: Event) -> tuple[Sentence, ...]:
     if isinstance(event, Sentence):
         return (event,)
-    return event.title if isinstance(event, Opening) else event.sentences if isinstance(event, Assumption) else ()
+    return (
+        event.title if isinstance(event, Opening) else event.sentences if isinstance(event, OutsideAssumption) else ()
+    )
 
 
 def lone_symbols(parsed: Iterable[ParsedEvent]) -> frozenset[str]:

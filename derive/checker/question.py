@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from derive.checker.outline import Assumption, parse
+from derive.checker.outline import OutsideAssumption, parse
 from derive.checker.rulings import Ruling, record_for, rule_on
 from derive.checker.walk import assume
 from derive.discourse import Force, Math, assumption_pieces, sentences
@@ -38,7 +38,7 @@ class Assumed:
     def of(cls, texts: Iterable[str], typed: Iterable[Term] = ()) -> Assumed:
         environment = Environment()
         (parsed,) = parse(
-            [Assumption(tuple(one for text in texts for one in sentences(assumption_pieces(text))), True)]
+            [OutsideAssumption(tuple(one for text in texts for one in sentences(assumption_pieces(text))), True)]
         )
         environment.pinning = environment.extents.document
         missed = tuple(part for one in parsed.sentences for part in assume(environment, one))

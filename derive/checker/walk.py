@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from itertools import groupby
 
 from derive.checker.chains import ChainChecker, Examiner
-from derive.checker.outline import Assumption, Closing, Event, Opening, ParsedEvent, lone_symbols, parse
+from derive.checker.outline import Closing, Event, Opening, OutsideAssumption, ParsedEvent, lone_symbols, parse
 from derive.checker.regions import check_region, is_inequality
 from derive.checker.rulings import Ruling
 from derive.discourse import Force, Math, Said, Turn, Unread
@@ -33,7 +33,7 @@ _LAYOUT = frozenset({"list", "table", "quote", "frame", "group"})
 class Misunderstood:
     """An assumption from outside the text that was not wholly understood."""
 
-    assumption: Assumption
+    assumption: OutsideAssumption
     parts: tuple[str, ...]
 
 
@@ -54,7 +54,7 @@ class Walk:
 
     def take(self, parsed: ParsedEvent) -> None:
         event = parsed.event
-        if isinstance(event, Assumption):
+        if isinstance(event, OutsideAssumption):
             self._assume(event, parsed.sentences)
         elif isinstance(event, Opening) and event.name not in _LAYOUT:
             self._open(event, parsed.sentences)
@@ -190,7 +190,7 @@ class Walk:
         threads.label(self.environment, statement, [one.verdict for one in found])
         self.rulings += found
 
-    def _assume(self, event: Assumption, sentences: Sequence[ParsedSentence]) -> None:
+    def _assume(self, event: OutsideAssumption, sentences: Sequence[ParsedSentence]) -> None:
         environment, extents = self.environment, self.environment.extents
         environment.pinning = extents.document if event.throughout else extents.innermost(Part.SECTION)
         missed = [part for parsed in sentences for part in assume(environment, parsed)]

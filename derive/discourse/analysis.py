@@ -18,7 +18,7 @@ from derive.discourse.relations import INDEPENDENT
 from derive.discourse.stances import mark_stances
 from derive.discourse.subjects import subject, subjects
 from derive.discourse.text import Math, Sentence
-from derive.discourse.tokens import TELLING, Token, tags_of, tokenise
+from derive.discourse.tokens import TELLING, WordToken, tags_of, tokenise
 from derive.latex.reading import Formula, Kind, Node, mentions
 
 _DERIVATIVE = re.compile(r"\\partial|\\nabla|\\frac\s*\{\s*(\\mathrm\s*\{?\s*)?d|'\s*\(")
@@ -90,7 +90,7 @@ def _laws(steps: Sequence[Node]) -> dict[str, Node]:
     return {one.key: step for step in steps for one in subjects(step.args[0]) if one.key}
 
 
-def _is_telling(tokens: Sequence[Token]) -> bool:
+def _is_telling(tokens: Sequence[WordToken]) -> bool:
     """A sentence with no formula or quality can assert nothing, and many have none."""
     return not kinds_of(tokens).isdisjoint(_TELLING) or not tags_of(tokens, "cue").isdisjoint(_ANNOUNCING)
 
@@ -145,7 +145,7 @@ def _supposes(clause: Clause) -> bool:
     )
 
 
-def _force(token: Token, clause: Clause, assumed: bool) -> Force:
+def _force(token: WordToken, clause: Clause, assumed: bool) -> Force:
     if clause.force is Force.MENTIONED or clause.is_conditional(token):
         return Force.MENTIONED
     if assumed:

@@ -11,7 +11,7 @@ from derive.discourse.chance import JOINT
 from derive.discourse.descriptions import Description
 from derive.discourse.laws import is_ambiguous, is_law, law_of, name_of
 from derive.discourse.relations import MOMENTS, declares, distributed, in_set, of_all, of_each
-from derive.discourse.sense import VARIANCES, NotUnderstood, Sense, family
+from derive.discourse.sense import VARIANCES, NoSense, Sense, family
 from derive.discourse.subjects import Subject, keys_of, subject, subjects, template
 from derive.latex.reading import Form, Hint, Kind, Node, head, relation
 
@@ -64,7 +64,7 @@ def had(sense: Sense, one: Subject) -> Iterator[Assertion]:
         yield from _called(subject(sense.own(name, one)[0]), "average" if name == "mean" else name, [one])
     if "eigenvalue" in names and not sense.said.meaning:
         if sense.context.isdisjoint(("symmetric", "definite", "semidefinite")):
-            raise NotUnderstood  # they may be complex
+            raise NoSense  # they may be complex
         values = family(sense.take("eigenvalue"))
         yield declares(values, Hint(Form.SCALAR))
         yield Supposes((values.node, one.node), values.keys, "eigenvalues")
@@ -84,7 +84,7 @@ def _range(sense: Sense, one: Subject) -> Iterator[Assertion]:
         yield of_each(one, "", template(r"#1 \in \{#2\}", one.node, ", ".join(values)))
     for value in sense.own("value", one):
         if sense.tags - {"real"} or head(one.node) is None or sense.said.given:
-            raise NotUnderstood
+            raise NoSense
         yield (
             Defines(one.node, value)
             if value.kind is not Kind.NUMBER
@@ -95,7 +95,7 @@ def _range(sense: Sense, one: Subject) -> Iterator[Assertion]:
 def _within(one: Subject, group: Node) -> Iterator[Assertion]:
     """ "In" also means "as it stands in" and "in the variable", so only a set will do."""
     if group.kind is not Kind.GROUP and not group.core.text.startswith(r"\mathbb") and group.core.text != "R":
-        raise NotUnderstood
+        raise NoSense
     return in_set(one, group)
 
 
@@ -127,7 +127,7 @@ def being(sense: Sense) -> Iterator[Assertion]:
             own = owners[place : place + 1] if len(owners) == len(listed) > 1 else owners
             yield from _called(one, said.meaning[place % len(said.meaning)], own)
     elif owners or said.meaning:
-        raise NotUnderstood
+        raise NoSense
 
 
 def information(said: Description, laws: Iterable[Node]) -> Defines | None:
@@ -168,7 +168,7 @@ def sum_over(one: Subject) -> str:
 def _called(one: Subject, meaning: str, owners: list[Subject]) -> Iterator[Assertion]:
     written = head(one.node)
     if written is None:
-        raise NotUnderstood
+        raise NoSense
     is_average = written.base.startswith(r"\bar{") or any(owner.members for owner in owners)
     if meaning == "average" or (meaning == "mean" and is_average):
         yield _average(one, owners)
@@ -183,7 +183,7 @@ def _called(one: Subject, meaning: str, owners: list[Subject]) -> Iterator[Asser
     elif meaning in _ROLES:
         yield Unread(one.keys, meaning, restricts=False)
     else:
-        raise NotUnderstood
+        raise NoSense
 
 
 def _of_owners(one: Subject, meaning: str, owners: list[Subject], lags: tuple[Node, ...]) -> Iterator[Assertion]:
@@ -197,7 +197,7 @@ def _of_owners(one: Subject, meaning: str, owners: list[Subject], lags: tuple[No
         yield from (declares(owner, Hint(random=True)) for owner in owners if owner.key and meaning not in _OF_MATRICES)
         yield Defines(one.node, template(table[meaning], *nodes))
     else:
-        raise NotUnderstood
+        raise NoSense
 
 
 def _average(name: Subject, owners: list[Subject]) -> Assertion:
@@ -206,4 +206,4 @@ def _average(name: Subject, owners: list[Subject]) -> Assertion:
         return Declares(owners[0].key if owners else barred[5:-1], averaged=True)
     if len(owners) == 1 and (members := owners[0].members) and members[0].text == "1":
         return Defines(name.node, template(rf"\frac{{1}}{{#1}} {sum_over(owners[0])} #2", members[1], owners[0].node))
-    raise NotUnderstood
+    raise NoSense

@@ -9,7 +9,7 @@ from itertools import product
 from derive.discourse import laws
 from derive.discourse.assertions import Assertion, Supposes
 from derive.discourse.relations import declares, distributed, moment, of_all, of_each, spread
-from derive.discourse.sense import VARIANCES, NotUnderstood, Sense
+from derive.discourse.sense import VARIANCES, NoSense, Sense
 from derive.discourse.subjects import Subject, keys_of, subject, template
 from derive.latex.reading import Form, Hint, Kind, Node, head, relation
 
@@ -35,7 +35,7 @@ def of_the_pair(sense: Sense) -> Iterator[Assertion]:
     names = ("correlation", "covariance") if are_numbers or sense.said.is_attribute else ("correlation",)
     shared = {name: sense.values.pop(name)[0] for name in names if name in sense.values}
     if shared and sense.said.given:
-        raise NotUnderstood
+        raise NoSense
     moments = [_moments(sense, one) for one in sense.subjects] if "jointly" in sense.tags else [{}]
     if len(shared) == 1 and all(len(own) == 2 for own in moments):
         yield from _bivariate_normal(sense, moments, *shared.popitem())
@@ -66,20 +66,20 @@ def distribution(sense: Sense, one: Subject) -> Iterator[Assertion]:
     if "random" not in sense.tags:
         return
     if one.arguments and not sense.tags.isdisjoint(laws.FORMS):
-        raise NotUnderstood  # "$p(y)$ is normal" speaks of a density
+        raise NoSense  # "$p(y)$ is normal" speaks of a density
     given = _condition(sense)
     moments = _moments(sense, one)
     yield from spread(moments["variance"]) if "variance" in moments else ()
     if "noise" in sense.tags:
         if given or moments.get("mean", template("0")).text != "0":
-            raise NotUnderstood
+            raise NoSense
         variance = moments.get("variance") or template(r"\sigma_{#1}^2", one.key)
         yield Supposes((one.node, variance), one.keys, "noise")
         moments = {"mean": template("0"), "variance": variance} if "normal" in sense.tags else {}
         yield from [of_all([one], "independent")] if "normal" in sense.tags else ()
     named = sense.tags & laws.FORMS.keys()
     if len(named) > 1:
-        raise NotUnderstood
+        raise NoSense
     if "law" in sense.values:
         yield from (distributed(one, law, given) for law in sense.own("law", one))
     elif named:
@@ -103,7 +103,7 @@ def _moments(sense: Sense, one: Subject) -> dict[str, Node]:
     if "unit_variance" in sense.tags:
         variances.append(template("I" if sense.context & {"vector", "isotropic"} or sense.said.size else "1"))
     if len(set(means)) > 1 or len(set(variances)) > 1:
-        raise NotUnderstood
+        raise NoSense
     return {name: values[0] for name, values in (("mean", means), ("variance", variances)) if values}
 
 
@@ -128,7 +128,7 @@ def _named_law(sense: Sense, one: Subject, name: str, moments: dict[str, Node]) 
     elif name == "normal" and not sense.said.given:
         yield from [] if sense.said.law else [of_each(one, "normal")]
     elif not sense.said.law:
-        raise NotUnderstood
+        raise NoSense
 
 
 def together(sense: Sense) -> Iterator[Assertion]:
@@ -142,13 +142,13 @@ def together(sense: Sense) -> Iterator[Assertion]:
         if len(listed) > 1:
             yield _group(listed, tag, given)
         elif not families and not (tags & {"noise", "copies", "iid"} and listed[0].node.kind is Kind.NAME):
-            raise NotUnderstood
+            raise NoSense
     yield from (_group(listed, tag, given) for tag in sorted(tags & {"orthogonal", "orthonormal"}))
     if "jointly" in tags and (len(listed) > 1 or listed[0].indices):
         yield _group(listed, "jointly_normal", given)
     for tag, others in sense.said.others:
         if tag not in _APART:
-            raise NotUnderstood
+            raise NoSense
         yield from (declares(one, Hint(random=True)) for one in others if one.key and tag == "independent")
         if tag == "independent" and others[1:] and not given and not any(one.indices for one in (*listed, *others)):
             yield from (of_all([one, *others], "independent_of") for one in listed)  # of them all together
@@ -164,7 +164,7 @@ def _group(listed: Sequence[Subject], name: str, given: Sequence[Node]) -> Suppo
     """Several subjects are taken member by member, unless no index is shared or they are written as whole runs."""
     families = [one for one in listed if one.indices]
     if len(families) > len({one.key for one in families}) or (name == "jointly_normal" and len(listed) == 1):
-        raise NotUnderstood  # "$X_i$ and $X_j$" leaves out i = j
+        raise NoSense  # "$X_i$ and $X_j$" leaves out i = j
     is_alone = len(families) == 1 and not any(
         set(families[0].indices) & _letters(one) for one in listed if not one.indices
     )
@@ -173,7 +173,7 @@ def _group(listed: Sequence[Subject], name: str, given: Sequence[Node]) -> Suppo
     if not given:
         return found
     if name != "independent" or len(listed) > 2:
-        raise NotUnderstood
+        raise NoSense
     return replace(found, nodes=(*found.nodes, *given), name="independent_given" if listed[1:] else "members_given")
 
 

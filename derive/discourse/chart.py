@@ -17,7 +17,7 @@ from itertools import accumulate
 from operator import and_, or_
 from typing import NamedTuple, TypeAlias
 
-from derive.discourse.tokens import Token
+from derive.discourse.tokens import WordToken
 
 
 class Tree(NamedTuple):
@@ -25,16 +25,16 @@ class Tree(NamedTuple):
 
     label: str
     parts: tuple[Tree, ...] = ()
-    token: Token | None = None
+    token: WordToken | None = None
 
     def all(self, *labels: str) -> list[Tree]:
         return [part for part in self.parts if part.label in labels]
 
     @property
-    def tokens(self) -> list[Token]:
+    def tokens(self) -> list[WordToken]:
         return [token for _, token in self.leaves()]
 
-    def leaves(self) -> Iterator[tuple[str, Token]]:
+    def leaves(self) -> Iterator[tuple[str, WordToken]]:
         if self.token is not None:
             yield self.label, self.token
         for part in self.parts:
@@ -97,7 +97,7 @@ class Grammar:
 class Chart:
     """The parses of one sentence. Its last token must be one that no rule takes."""
 
-    def __init__(self, grammar: Grammar, tokens: Sequence[Token]) -> None:
+    def __init__(self, grammar: Grammar, tokens: Sequence[WordToken]) -> None:
         self._grammar, self.tokens = grammar, tokens
         self.masks = [grammar.mask(token.categories) for token in tokens]
         self.lacking = [~mask for mask in accumulate(reversed(self.masks), or_)][::-1]  # from each place on

@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from derive.discourse.assertions import SUPPOSING, Force
 from derive.discourse.chart import Chart, Tree
 from derive.discourse.grammar import COSTLY
-from derive.discourse.tokens import Token
+from derive.discourse.tokens import WordToken
 
 VERBS = ("is", "are", "be", "have", "link")
 NEGATIONS = ("not", "need_not")
@@ -27,7 +27,7 @@ _GAPPING = ("define", "where", "suppose", "assuming", "setting")
 @dataclass
 class Clause:
     chart: Chart
-    opening: Sequence[Token]  # the marks, conjunctions and cues before it
+    opening: Sequence[WordToken]  # the marks, conjunctions and cues before it
     start: int
     end: int
     tree: Tree | None  # if the grammar covers it
@@ -37,7 +37,7 @@ class Clause:
     denied: bool = False  # it is said not to hold, or not to be assumed
     qualified: bool = False  # words outside it change what it says
     is_spelt_out: bool = False  # a formula after a colon says the same
-    tokens: list[Token] = field(init=False)
+    tokens: list[WordToken] = field(init=False)
     kinds: set[str] = field(init=False)
     cues: list[str] = field(init=False)
     joints: set[str] = field(init=False)  # the marks and conjunctions before its cues
@@ -77,7 +77,7 @@ class Clause:
     def is_asserted(self) -> bool:
         return self.force not in (Force.MENTIONED, Force.CRITERION)
 
-    def is_conditional(self, token: Token) -> bool:
+    def is_conditional(self, token: WordToken) -> bool:
         """Whether this law or independence is supposed only on some terms, so that it cannot be taken as it stands."""
         has_terms = self.given is not None or (self.qualified and (self.has("qualifier") or "inline" in token.kinds))
         return has_terms and self.force in SUPPOSING and token.kinds.get("relation") in (r"\sim", r"\perp")
@@ -88,7 +88,7 @@ class Clause:
         return self.tree is None and bool(self.tokens) and not self.has("relation", *VERBS)
 
 
-def kinds_of(tokens: Iterable[Token]) -> set[str]:
+def kinds_of(tokens: Iterable[WordToken]) -> set[str]:
     return set().union(*[token.categories for token in tokens])
 
 
@@ -112,7 +112,7 @@ def clauses_of(chart: Chart, *, gapped: bool) -> list[Clause]:
     return clauses
 
 
-def _opening(tokens: Sequence[Token], first: int, *, has_cue: bool) -> tuple[int, str]:
+def _opening(tokens: Sequence[WordToken], first: int, *, has_cue: bool) -> tuple[int, str]:
     """Where the marks and cues before a clause end, and the last cue. "And that" takes up an earlier cue."""
     place, cue = first, ""
     while place < len(tokens) - 1 and not tokens[place].math:
@@ -145,7 +145,7 @@ def _parse(chart: Chart, start: int, cue: str, ends: set[int], *, gapped: bool) 
     return None if unread and tokens[start].is_a("it", "its") else found
 
 
-def _stands_alone(tokens: Sequence[Token], place: int) -> bool:
+def _stands_alone(tokens: Sequence[WordToken], place: int) -> bool:
     """Whether nothing more can be said of the formula before this place. Most are so, and need no parsing."""
     following = tokens[place + ("," in tokens[place].kinds)]
     return following.is_a("end", "we") or (
@@ -153,7 +153,7 @@ def _stands_alone(tokens: Sequence[Token], place: int) -> bool:
     )
 
 
-def _has_subject(tokens: Sequence[Token], place: int) -> bool:
+def _has_subject(tokens: Sequence[WordToken], place: int) -> bool:
     """Whether a formula or a pronoun comes soon enough for the grammar to be worth trying."""
     for token in tokens[place : place + _LONGEST_SUBJECT]:
         if token.is_a("math", "it", "its"):
@@ -163,12 +163,12 @@ def _has_subject(tokens: Sequence[Token], place: int) -> bool:
     return False
 
 
-def _may_end(last: Token, following: Token) -> bool:
+def _may_end(last: WordToken, following: WordToken) -> bool:
     """A clause needs no mark after a relation: "for $h > 0$ the mean is ..."."""
     return "display" in last.kinds or ("relation" in last.kinds and following.is_a("the", "it", "its", "math"))
 
 
-def _stretch_end(tokens: Sequence[Token], start: int) -> int:
+def _stretch_end(tokens: Sequence[WordToken], start: int) -> int:
     """Words that the grammar does not cover run to the next mark or cue, or through a displayed formula."""
     for place in range(start, len(tokens)):
         kinds = tokens[place].kinds

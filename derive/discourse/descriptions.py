@@ -13,7 +13,7 @@ from dataclasses import dataclass, field
 from derive.discourse.chart import Tree
 from derive.discourse.laws import is_law
 from derive.discourse.subjects import Subject, subject
-from derive.discourse.tokens import EQUALITIES, Token, text_of
+from derive.discourse.tokens import EQUALITIES, WordToken, text_of
 from derive.latex.reading import Node
 
 
@@ -39,8 +39,8 @@ class Description:
     others: list[tuple[str, list[Subject]]] = field(default_factory=list)  # "independent of $Z$"
     given: list[Node] = field(default_factory=list)  # what it is conditional on
     parts: list[tuple[str, set[str]]] = field(default_factory=list)  # "with orthonormal columns"
-    unknown: list[Token] = field(default_factory=list)  # modifiers, or the head noun
-    rest: list[Token] = field(default_factory=list)  # what follows the last word that was understood
+    unknown: list[WordToken] = field(default_factory=list)  # modifiers, or the head noun
+    rest: list[WordToken] = field(default_factory=list)  # what follows the last word that was understood
     inner: list[Description] = field(default_factory=list)  # of other symbols, in passing
 
     @property
@@ -226,7 +226,7 @@ def _feature(said: Description, tree: Tree) -> None:
         said.values[name] = [values[place]] if len(names) > 1 else values
 
 
-def _speaks_for_itself(token: Token) -> bool:
+def _speaks_for_itself(token: WordToken) -> bool:
     r"""As the formula of "with mean $E(X) = \mu$" does. That of "with mean $\mu = 0$" also names the mean."""
     return "relation" in token.kinds and not any(one.key and not one.arguments for one in token.named[:1])
 

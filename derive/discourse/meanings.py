@@ -16,14 +16,14 @@ from derive.discourse.descriptions import Description
 from derive.discourse.laws import FORMS
 from derive.discourse.propositions import NAMES, OF_EACH
 from derive.discourse.relations import of_all, of_each
-from derive.discourse.sense import OF_CHANCE, VARIANCES, NotUnderstood, Sense
+from derive.discourse.sense import OF_CHANCE, VARIANCES, NoSense, Sense
 from derive.discourse.shapes import FORM_OF, SQUARE, types
 from derive.discourse.subjects import Subject, keys_of, subjects, template
 from derive.discourse.tokens import QUALITIES, tags_of
 from derive.latex.reading import Kind, Operator, ReadError
 from derive.terms import TermError
 
-_FAILURES = (NotUnderstood, ReadError, TermError)
+_FAILURES = (NoSense, ReadError, TermError)
 _OF_MATRICES = SQUARE | {"diagonal", "lower", "upper", "column_rank", "row_rank", "full_rank"}
 _OF_VECTORS = {"orthogonal", "orthonormal", "unit", "ones", "linear"}
 # The adjectives that mean something else, or nothing, with a noun of each kind.
@@ -107,20 +107,20 @@ def _understood(sense: Sense) -> list[Assertion]:
     if found := list(_operator(sense)):
         return found
     if not keys_of(sense.subjects) and sense.values:
-        raise NotUnderstood
+        raise NoSense
     if "information" in sense.tags and not sense.said.has_formula:
-        raise NotUnderstood
+        raise NoSense
     found += [*types(sense), *chance.of_the_pair(sense)]
     for one in sense.subjects:
         found += [*chance.distribution(sense, one), *attributes.had(sense, one), *_qualities(sense, one)]
     found += [*chance.together(sense), *attributes.being(sense)]
     if sense.values.keys() - sense.used or (sense.said.given and "random" not in sense.tags):
-        raise NotUnderstood
+        raise NoSense
     if sense.tags & {"failures", "trials"} and "geometric" not in sense.tags:
-        raise NotUnderstood
+        raise NoSense
     is_vague = "distributed" in sense.tags and not any(isinstance(one, Supposes) for one in found)
     if (is_vague and not sense.said.law) or ("conditionally" in sense.tags and not sense.said.given):
-        raise NotUnderstood
+        raise NoSense
     return found
 
 
@@ -182,9 +182,9 @@ def _qualities(sense: Sense, one: Subject) -> Iterator[Assertion]:
     if "density" in sense.context:
         own -= {"positive", "nonnegative"}
     if "possible" in own and "event" not in sense.context:
-        raise NotUnderstood
+        raise NoSense
     if own and ("function" in sense.context or sense.said.given):
-        raise NotUnderstood
+        raise NoSense
     for tag, total in (("centred", "0"), ("sum_one", "1")):
         if tag in own and one.indices and "vector" not in sense.context:
             own.remove(tag)

@@ -23,7 +23,7 @@ _OF_PARTS = {
 }
 
 
-class NotUnderstood(Exception):
+class NoSense(Exception):
     """The words are known, but not what they mean together."""
 
 
@@ -38,7 +38,7 @@ class Sense:
                 self.tags |= _STANDARD_NORMAL | {"isotropic"}
                 continue
             if not tags or any((part, tag) not in _OF_PARTS for tag in tags):
-                raise NotUnderstood
+                raise NoSense
             self.tags |= {_OF_PARTS[part, tag] for tag in tags}
         if said.law is not None:
             self._name_parameters(said.law)
@@ -76,7 +76,7 @@ class Sense:
         if len(values) > 1 and one.indices and len(self.subjects) == 1:
             return [template("{#1}_{#2}", family(values).key, one.indices[0])]
         if values and len(values) not in (1, len(self.subjects)):
-            raise NotUnderstood
+            raise NoSense
         return [values[self.subjects.index(one) % len(values)]] if values else []
 
 
@@ -84,5 +84,5 @@ def family(values: list[Node]) -> Subject:
     """The one family that some values list."""
     found = list(subjects(Node(Kind.LIST, ",", tuple(values))))
     if len(found) != 1 or not found[0].indices:
-        raise NotUnderstood
+        raise NoSense
     return found[0]

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from derive.discourse.assertions import Declares
 from derive.discourse.laws import FORMS
 from derive.discourse.relations import declares
-from derive.discourse.sense import NotUnderstood, Sense
+from derive.discourse.sense import NoSense, Sense
 from derive.discourse.subjects import Subject, subject
 from derive.latex.reading import Form, Hint, Scope, sizes
 from derive.terms import ONE, Term
@@ -59,10 +59,10 @@ def _shape(sense: Sense, one: Subject) -> tuple[Term | None, ...]:
         written = sense.own("size", one)
         is_shaped = not sense.context.isdisjoint(("matrix", "vector", "row", "square"))
         if written and not is_shaped and sense.context & {"function", "series", "role", "sample"}:
-            raise NotUnderstood  # the order of a model or of a polynomial
+            raise NoSense  # the order of a model or of a polynomial
     shape = tuple(size for node in written for size in sizes(node, Scope()))
     if len(shape) > 2:
-        raise NotUnderstood
+        raise NoSense
     return shape
 
 

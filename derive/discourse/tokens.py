@@ -56,7 +56,7 @@ _SHORT_ASIDE = 4  # atoms
 
 
 @dataclass(frozen=True, eq=False)
-class Token:
+class WordToken:
     kinds: dict[str, str]  # its categories, each with its value
     categories: frozenset[str]
     text: str
@@ -80,15 +80,15 @@ class Token:
         return Node(Kind.NUMBER, self.kinds["number"]) if "number" in self.kinds else Node(Kind.NAME, self.text)
 
 
-def named_by(tokens: Iterable[Token], kind: str = "symbol") -> list[Subject]:
+def named_by(tokens: Iterable[WordToken], kind: str = "symbol") -> list[Subject]:
     return [one for token in tokens if kind in token.kinds for one in token.named]
 
 
-def tags_of(tokens: Iterable[Token], kind: str) -> set[str]:
+def tags_of(tokens: Iterable[WordToken], kind: str) -> set[str]:
     return {tag for token in tokens if kind in token.kinds for tag in token.kinds[kind].split()}
 
 
-def text_of(tokens: Iterable[Token]) -> str:
+def text_of(tokens: Iterable[WordToken]) -> str:
     text = ""
     for token in tokens:
         joined = not text or token.text in ",;:.)" or text[-1] == "(" or min(text[-1], token.text[0]) >= "㐀"
@@ -101,7 +101,7 @@ def _lexicon() -> Lexicon:
     return Lexicon(*english.TABLES, *chinese.TABLES)
 
 
-def tokenise(written: Sequence[Atom], formulas: Mapping[Math, Formula]) -> list[Token]:
+def tokenise(written: Sequence[Atom], formulas: Mapping[Math, Formula]) -> list[WordToken]:
     """The last token is an `end`."""
     atoms = _without_short_brackets(written)
     tokens = []
@@ -121,15 +121,15 @@ def tokenise(written: Sequence[Atom], formulas: Mapping[Math, Formula]) -> list[
     return tokens
 
 
-def _token(kinds: dict[str, str], text: str, math: Math | None = None, formula: Formula | None = None) -> Token:
+def _token(kinds: dict[str, str], text: str, math: Math | None = None, formula: Formula | None = None) -> WordToken:
     if not _BOUNDARIES.isdisjoint(kinds):
         kinds["boundary"] = ""
     elif "relation" not in kinds:
         kinds |= {"loose": ""} if math else {"loose": "", "plain": ""}
-    return Token(kinds, frozenset(kinds), text, math, formula)
+    return WordToken(kinds, frozenset(kinds), text, math, formula)
 
 
-def _in_context(tokens: list[Token], place: int) -> Token:
+def _in_context(tokens: list[WordToken], place: int) -> WordToken:
     """With what its neighbours make of it: "set" is a cue before a relation, and "take" at the head of a clause."""
     token, cue = tokens[place], ""
     if "symbol" in token.kinds and "distributed" in tokens[place + 1].kinds and token.node.latex in _LETTER_LAWS:
@@ -148,7 +148,7 @@ def _in_context(tokens: list[Token], place: int) -> Token:
     return _token(kinds | {"cue": cue}, token.text)
 
 
-def _governs(tokens: list[Token], start: int) -> bool:
+def _governs(tokens: list[WordToken], start: int) -> bool:
     """Whether a relation comes next or, after "for", a symbol with its noun: "for a fixed vector $t$"."""
     cue, place = tokens[start - 1], start
     if cue.is_a("for", "with") and "symbol" in tokens[start].kinds and "adjective" in tokens[start + 1].kinds:
@@ -168,7 +168,7 @@ def _governs(tokens: list[Token], start: int) -> bool:
     return "inline" in tokens[place].kinds and (is_named or "relation" in tokens[place].kinds)
 
 
-def _is_in_list(tokens: list[Token], place: int) -> bool:
+def _is_in_list(tokens: list[WordToken], place: int) -> bool:
     """Whether a joint may stand between two symbols of one phrase: "the product of $A$ and $B$ is ..."."""
     goes_on = tokens[place].is_a("and", ",") and "symbol" in tokens[place - 1].categories & tokens[place + 1].categories
     return goes_on and (
@@ -204,7 +204,7 @@ def _is_gloss(before: list[Atom], inside: list[Atom]) -> bool:
 
 
 @lru_cache(maxsize=8192)
-def _of_words(text: str, *meanings: tuple[str, str]) -> Token:
+def _of_words(text: str, *meanings: tuple[str, str]) -> WordToken:
     if text in _MARKS:
         return _token({_MARKS[text]: ""}, text)
     kinds = dict(meanings)

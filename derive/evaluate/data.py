@@ -12,7 +12,7 @@ from typing import Any
 from flint import arb, arb_mat, fmpq, fmpq_mat, fmpz
 
 from derive.evaluate.chance.laws import Finite
-from derive.evaluate.chance.sources import Source, with_values
+from derive.evaluate.chance.sources import RandomSource, with_values
 from derive.evaluate.instances.search import sample
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.named_laws import specimen
@@ -82,7 +82,7 @@ class Listed:
 
 def converted(assignment: Mapping[Term, Any]) -> dict[Term, Value]:
     """Exact values for the symbols, and for the sizes that their shapes reveal."""
-    spaces: dict[str, Source] = {}
+    spaces: dict[str, RandomSource] = {}
 
     def convert(data: Any) -> Value:
         return _random(data, spaces) if isinstance(data, Outcomes) else exact(data)
@@ -130,12 +130,12 @@ def _infer_sizes(values: dict[Term, Value], shapes: list[tuple[Term, tuple[int, 
             raise DataError(f"the value of {symbol.name} does not have the shape that is declared for it")
 
 
-def _random(data: Outcomes, spaces: dict[str, Source]) -> Value:
+def _random(data: Outcomes, spaces: dict[str, RandomSource]) -> Value:
     count = len(data.values)
     masses = [fmpq(1, count)] * count if data.probabilities is None else [exact(mass) for mass in data.probabilities]
     if len(masses) != count or sum(masses) != 1:
         raise DataError("each outcome needs a probability, and they must sum to 1")
-    source = spaces.setdefault(str(masses), Source(Finite([(fmpq(k), mass) for k, mass in enumerate(masses)])))
+    source = spaces.setdefault(str(masses), RandomSource(Finite([(fmpq(k), mass) for k, mass in enumerate(masses)])))
     tables = [exact(value) for value in data.values]
     columns = zip(*map(entries, tables), strict=True)
     return matrix(*shape(tables[0]), [with_values(source, list(cells)) for cells in columns])

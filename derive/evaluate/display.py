@@ -7,10 +7,10 @@ from itertools import groupby, islice
 
 from flint import arb, fmpq
 
-from derive.evaluate.chance.laws import Binomial, Finite, Law
-from derive.evaluate.chance.sources import Child, Filtered, Recurrent, Source, Stream
+from derive.evaluate.chance.laws import Binomial, EvaluatedLaw, Finite
+from derive.evaluate.chance.sources import Child, Filtered, RandomSource, Recurrent, Stream
 from derive.evaluate.instances.densities import Joint
-from derive.evaluate.instances.plan import Role
+from derive.evaluate.instances.plan import CellRole
 from derive.evaluate.instances.world import Function, Members
 from derive.evaluate.values.arithmetic import Jet, Value, is_zero, midpoint, shape
 from derive.evaluate.values.linear import rows_of
@@ -76,7 +76,7 @@ def _subscripted(letter: str, index: str) -> Shown:
     return Shown(letter + index.translate(_SUBSCRIPTS), f"{letter}_{{{index}}}")
 
 
-def show_law(law: Law) -> Shown:
+def show_law(law: EvaluatedLaw) -> Shown:
     if isinstance(law, Finite) and not isinstance(law, Binomial):
         values, masses = (joined(map(show_number, part), ", ") for part in zip(*law.outcomes, strict=True))
         return joined([values, words(" with probabilities "), masses]) if len(law.outcomes) > 1 else values
@@ -147,9 +147,9 @@ class Display:
                 self._scalar(argument)
         if isinstance(atom, Filtered):
             return self._filtered(atom)
-        if isinstance(atom, Source) and isinstance(atom.law, Finite) and len(atom.law.outcomes) == 1:
+        if isinstance(atom, RandomSource) and isinstance(atom.law, Finite) and len(atom.law.outcomes) == 1:
             return joined(["(", show_number(atom.law.outcomes[0][0]), ")"])
-        if isinstance(atom, Source) and atom.stream is not None:
+        if isinstance(atom, RandomSource) and atom.stream is not None:
             return self._stream(atom.stream, atom.time)
         return self.sources.setdefault(atom, _subscripted(self.letters[0], str(len(self.sources) + 1)))
 
@@ -199,14 +199,14 @@ class Display:
             for i in range(site.rows)
             for j in range(site.columns)
         ]
-        if function.world.plan.of(function.symbol, Role.PINNED):
+        if function.world.plan.of(function.symbol, CellRole.PINNED):
             cells[-1] = joined([cells[-1], words(" plus the constant that the hypotheses ask for")])
         support = [words(" between 0 and 2, and 0 elsewhere")] if function.is_confined else []
         return joined(["(", joined(names, ", "), ")", Shown(" ↦ ", r" \mapsto "), joined(cells, ", "), *support])
 
     def laws(self) -> str:
         """A sentence on the variables that have been named."""
-        parts = [(name.latex, atom.law) for atom, name in self.sources.items() if isinstance(atom, Source)]
+        parts = [(name.latex, atom.law) for atom, name in self.sources.items() if isinstance(atom, RandomSource)]
         children = [(name.latex, atom) for atom, name in self.sources.items() if isinstance(atom, Child)]
         parts += [(f"{letter}_t", stream.law) for stream, letter in self.streams.items()]
         clauses = []
@@ -222,7 +222,7 @@ class Display:
         return " ".join(sentences)
 
 
-def _law_in_words(law: Law) -> str:
+def _law_in_words(law: EvaluatedLaw) -> str:
     if isinstance(law, Finite) and not isinstance(law, Binomial):
         values, masses = (joined(map(show_number, part), ", ").latex for part in zip(*law.outcomes, strict=True))
         return (

@@ -10,7 +10,7 @@ from flint import fmpq, fmpq_poly
 from derive.evaluate.chance.distributions import finite_law
 from derive.evaluate.chance.expectation import mean
 from derive.evaluate.display import Display, joined, show_number, words
-from derive.evaluate.instances.plan import Role
+from derive.evaluate.instances.plan import CellRole
 from derive.evaluate.instances.world import World
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.calculus import low_order_terms
@@ -132,7 +132,7 @@ def _members_used(world: World, frame: Frame, term: Term) -> dict[tuple[Term, tu
         for part in finite:
             root.value(part)
         for symbol, index in list(asked) if len(asked) < 50 else ():
-            for recipe in world.plan.of(symbol, Role.VALUE, Role.PROCESS):
+            for recipe in world.plan.of(symbol, CellRole.VALUE, CellRole.PROCESS):
                 if not recipe.cell.position and (bound := recipe.pattern.match(root, index)):
                     bound.value(recipe.value)
     world.asked = None

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from derive.evaluate.rules.logic import EQUATIONS_OF, is_index
 from derive.evaluate.rules.ranges import prefix
-from derive.evaluate.structure import ORDERS, conjuncts, is_arithmetic, parts_of
+from derive.evaluate.structure import ORDERS, asserted_parts, is_arithmetic, parts_of
 from derive.terms import Claim, Domain, Op, Term, all_of, body_at, eq, fresh, number, substitute, unnamed
 from derive.terms.ops import AVERAGING
 
@@ -111,7 +111,7 @@ def goals_of(claim: Claim) -> list[Goal]:
         term = unnamed(goal.conclusion)
         op, args = term.op, term.args
         if op is Op.AND:
-            parts = list(conjuncts(term))
+            parts = list(asserted_parts(term))
             direct = [part for part in parts if _is_direct(part)]
             for is_region in (False, True):
                 if alike := [part for part in direct if (Goal(part).breadth is Breadth.REGION) == is_region]:
@@ -126,7 +126,7 @@ def goals_of(claim: Claim) -> list[Goal]:
             yield from split(Goal(body_at(term, variable), goal.given, (*goal.introduced, variable)))
         else:
             for antecedent, consequent in [args, args[::-1]][: 1 + (op is Op.IFF)]:
-                given = (*goal.given, *conjuncts(antecedent))
+                given = (*goal.given, *asserted_parts(antecedent))
                 yield from split(Goal(consequent, given, goal.introduced, term if op is Op.IFF else None))
 
     return list(split(Goal(claim.conclusion)))

@@ -16,9 +16,9 @@ from flint import ctx, fmpq
 
 from derive.evaluate.evidence import counterexample, says_something
 from derive.evaluate.goals import Breadth, Goal
-from derive.evaluate.instances.draws import Draws, Kind, Style
+from derive.evaluate.instances.draws import DrawKind, Draws, Style
 from derive.evaluate.instances.hints import domain_of
-from derive.evaluate.instances.search import Search
+from derive.evaluate.instances.search import InstanceSearch
 from derive.evaluate.instances.shrink import shrunk
 from derive.evaluate.instances.world import World
 from derive.evaluate.outcome import Effort, Outcome, Trial
@@ -75,7 +75,7 @@ class Run:
             seed,
             given,
         )
-        self.search = Search(self.hypotheses, goal.conclusion, given, seed)
+        self.search = InstanceSearch(self.hypotheses, goal.conclusion, given, seed)
         self.symbols = list(symbols_of(all_of(goal.conclusion, *self.hypotheses)))
         self.held = self.ordinary = self.found = self.troubles = 0
         self.estimate = ""
@@ -214,7 +214,7 @@ class Run:
                     self.passed.append(world)
                     self.ordinary += not special and not misses_the_event(world, conclusion)
                     for key, kind in world.used.items():
-                        if kind is Kind.SIZE:
+                        if kind is DrawKind.SIZE:
                             self.large[key.symbol] = self.large.get(key.symbol, False) or world.draws.values[key] > 1
                     self.estimate = self.estimate or METER.estimate
                 return None
@@ -259,9 +259,9 @@ class Run:
         for _ in range(6):
             moved = dict(values)
             for key, kind in world.used.items():
-                if kind is Kind.SIZE:
+                if kind is DrawKind.SIZE:
                     moved[key] = max(values[key], fmpq(2))
-                elif kind is Kind.REAL:
+                elif kind is DrawKind.REAL:
                     moved[key] += fmpq(generator.choice((-1, 1)) * generator.randint(1, 9), 1000)
             if self._failing(replace(world.draws, values=moved, style=Style.ORDINARY, frozen=False)) is not None:
                 return True
@@ -331,7 +331,7 @@ class Run:
         domain = [fact.term for fact in domain_of(conclusion) if not fact.variables]
         if not domain:
             return None
-        self.search = Search((*self.hypotheses, *domain), conclusion, self.given, self.seed)
+        self.search = InstanceSearch((*self.hypotheses, *domain), conclusion, self.given, self.seed)
         self.budget = self.budget._replace(attempts=12)
         refuted = self._explore()
         self.search = self.search if refuted else ordinary
@@ -346,7 +346,7 @@ def _gap(world: World, term: Term) -> EvaluationError | None:
     return None
 
 
-def _is_certain(search: Search, world: World) -> bool:
+def _is_certain(search: InstanceSearch, world: World) -> bool:
     try:
         return search.doubt(world) is None
     except EvaluationError:

@@ -137,7 +137,7 @@ def generic_values(
 
 
 def _entries(terms: Sequence[Term], world: World) -> list[Entries | None]:
-    outcome = probability.Outcome(Random(0).randrange)
+    outcome = probability.SamplePoint(Random(0).randrange)
 
     def of(term: Term) -> Entries | None:
         try:

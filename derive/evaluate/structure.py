@@ -36,13 +36,13 @@ def symbols_of(term: Term) -> tuple[Term, ...]:
     return tuple(sorted(term.free, key=lambda symbol: (symbol.name, symbol.key)))
 
 
-def conjuncts(term: Term) -> Iterator[Term]:
+def asserted_parts(term: Term) -> Iterator[Term]:
     term = unnamed(term)
     if term.op is Op.AND:
         for part in term.args:
-            yield from conjuncts(part)
+            yield from asserted_parts(part)
     elif term.op is Op.NOT and (simpler := negation(term.args[0])).op is not Op.NOT:
-        yield from conjuncts(simpler)
+        yield from asserted_parts(simpler)
     elif term.op is not Op.TRUE:
         yield term
 

@@ -12,7 +12,7 @@ from derive.evaluate.data import converted
 from derive.evaluate.display import Display
 from derive.evaluate.evidence import shown_values
 from derive.evaluate.goals import Breadth, Goal, goals_of, with_optima_written_out
-from derive.evaluate.instances.search import Search
+from derive.evaluate.instances.search import InstanceSearch
 from derive.evaluate.outcome import Effort, Instance, Outcome, Trial
 from derive.evaluate.run import BUDGETS, Budget, Run
 from derive.evaluate.screening import at_stated_size, screen
@@ -79,7 +79,7 @@ def witness(propositions: Iterable[Term], *, effort: Effort = Effort.NORMAL, see
     found, doubtful = None, 0
     try:
         with METER.session(budget.limit // 2):
-            search = Search(hypotheses, seed=seed)
+            search = InstanceSearch(hypotheses, seed=seed)
             symbols = list(symbols_of(all_of(*hypotheses)))
             for turn, draws in enumerate(islice(search.schedule(), budget.attempts // 2)):
                 METER.estimate = ""

@@ -16,12 +16,12 @@ from typing import NamedTuple
 
 from flint import arb, fmpq
 
-from derive.evaluate.instances.draws import Draws, Key, Kind, Style
-from derive.evaluate.instances.search import Search
+from derive.evaluate.instances.draws import DrawKind, Draws, Key, Style
+from derive.evaluate.instances.search import InstanceSearch
 from derive.evaluate.instances.world import World
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.logic import branches
-from derive.evaluate.rules.probability import Outcome
+from derive.evaluate.rules.probability import SamplePoint
 from derive.evaluate.structure import ORDERS, parts_of
 from derive.evaluate.values.arithmetic import NUMBERS, subtract
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted
@@ -68,7 +68,7 @@ def margin_of(frame: Frame, term: Term) -> Margin | None:
 class WorstCase:
     """Each search raises `Broken` if it succeeds, and gives up quietly after so many steps."""
 
-    def __init__(self, search: Search, conclusion: Term, steps: int) -> None:
+    def __init__(self, search: InstanceSearch, conclusion: Term, steps: int) -> None:
         self.search, self.conclusion, self.steps = search, conclusion, steps
         self.suspicion = ""  # why it is not to be trusted, though no counterexample was found
 
@@ -92,7 +92,7 @@ class WorstCase:
         signs: dict[Key, set[bool]] = {}
         for world in worlds:
             for key, kind in world.used.items():
-                if kind in (Kind.REAL, Kind.INTEGER) and key.symbol.is_scalar and not key.symbol.is_random:
+                if kind in (DrawKind.REAL, DrawKind.INTEGER) and key.symbol.is_scalar and not key.symbol.is_random:
                     signs.setdefault(key, set()).add(bool(world.draws.values[key] > 0))
         with suppress(Exhausted), METER.allow(self.steps):
             for key in (key for key, seen in signs.items() if len(seen) == 1):
@@ -102,9 +102,11 @@ class WorstCase:
     def grow(self, world: World) -> None:
         """Double each size or count in turn, and then all together."""
         counts = [
-            key for key, kind in world.used.items() if kind is Kind.SIZE or (key.symbol.is_integer and not key.member)
+            key
+            for key, kind in world.used.items()
+            if kind is DrawKind.SIZE or (key.symbol.is_integer and not key.member)
         ]
-        counts = [key for key in counts if world.used[key] is not Kind.CHOICE and not key.symbol.is_random]
+        counts = [key for key in counts if world.used[key] is not DrawKind.CHOICE and not key.symbol.is_random]
         has_matrices = any(not key.symbol.is_scalar for key in world.used)
         for keys in [[key] for key in counts[:3]] + [counts] * (len(counts) > 1):
             for style in (Style.LEVEL, Style.ORDINARY, *[Style.DIAGONAL] * has_matrices):
@@ -112,7 +114,7 @@ class WorstCase:
 
     def _ladder(self, world: World, keys: list[Key], style: Style) -> None:
         values = world.draws.values
-        kept = {key: values[key] for key, kind in world.used.items() if key.symbol.is_scalar or kind is Kind.SIZE}
+        kept = {key: values[key] for key, kind in world.used.items() if key.symbol.is_scalar or kind is DrawKind.SIZE}
         trends: tuple[list[float], ...] = ([], [])  # of the absolute margin, and the relative
         start, falling = METER.used, False
         with suppress(Exhausted), METER.allow(32 * self.steps):
@@ -148,7 +150,7 @@ class WorstCase:
         """Move one draw until the boundary of an event passes through an outcome that has positive probability."""
         events = [part for part in parts_of(self.conclusion) if part.op in RELATIONS and part.is_random]
         keys = sorted(
-            (key for key, kind in world.used.items() if kind is Kind.REAL), key=lambda key: key.symbol.is_random
+            (key for key, kind in world.used.items() if kind is DrawKind.REAL), key=lambda key: key.symbol.is_random
         )
         values, gaps = (
             world.draws.values,
@@ -186,7 +188,7 @@ class WorstCase:
 def _at_first_outcome(world: World, term: Term) -> fmpq | None:
     try:
         world.build()
-        found = Outcome(lambda options: 0)(world.frame.value(term))
+        found = SamplePoint(lambda options: 0)(world.frame.value(term))
     except Exhausted:
         raise
     except EvaluationError:
@@ -217,7 +219,7 @@ def _moves(world: World) -> Iterator[tuple[list[Key], fmpq]]:
     """Scale all the draws of a symbol together, and then each alone."""
     by_symbol: dict[Term, list[Key]] = {}
     for key, kind in world.used.items():
-        if kind is Kind.REAL and type(world.draws.values[key]) is fmpq:
+        if kind is DrawKind.REAL and type(world.draws.values[key]) is fmpq:
             by_symbol.setdefault(key.symbol, []).append(key)
     groups = [*by_symbol.values(), *[[key] for keys in by_symbol.values() if len(keys) > 1 for key in keys]]
     return ((keys, factor) for factor in _FACTORS for keys in groups)

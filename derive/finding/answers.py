@@ -14,7 +14,7 @@ from derive.finding.wording import reworded
 from derive.judge import certified, judge
 from derive.kernel import Theorem, almost_surely, tautology
 from derive.latex.writing import to_latex
-from derive.latex.writing.propositions import conjuncts
+from derive.latex.writing.propositions import printed_parts
 from derive.results import Judgement, Step, Verdict
 from derive.steps.calculation import calculated
 from derive.steps.checking import MOST_REWRITES, TESTED, checked, doubtful_rule
@@ -155,7 +155,7 @@ def _verdict(claim: Claim, theorem: Theorem | None) -> Judgement:
 
 
 def _concluded(claim: Claim, theorem: Theorem | None, reason: str, steps: Callable[[], Sequence[Step]]) -> Answer:
-    judgement, value = _verdict(claim, theorem), conjuncts(claim.conclusion)[0].args[1]
+    judgement, value = _verdict(claim, theorem), printed_parts(claim.conclusion)[0].args[1]
     if judgement.verdict not in CONFIRMED:
         return Answer(judgement)
     last = Step(claim.conclusion, reason + TESTED * (judgement.verdict is Verdict.TESTED))

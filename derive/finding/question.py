@@ -9,7 +9,7 @@ from typing import NamedTuple
 from derive.latex.reading import ReadError, key
 from derive.latex.writing import to_latex
 from derive.latex.writing.notation import listed
-from derive.latex.writing.propositions import conjuncts
+from derive.latex.writing.propositions import printed_parts
 from derive.prover import TypedFormula, read
 from derive.steps.labels import labels_in
 from derive.steps.worksheet import is_closed, mention
@@ -55,7 +55,7 @@ def question(
     symbols = tuple(_named(name, known) for name in _names(in_terms_of))
     unknowns = [_named(name, known) for name in _names(solve_for or ())]
     if term.sort is Sort.PROPOSITION:
-        equations = tuple(conjuncts(term))
+        equations = tuple(printed_parts(term))
         if any(part.op is not Op.EQ for part in equations):
             raise BadQuestion("this is a statement, which `quod prove` checks; give an expression or an equation")
         unknowns = unknowns or [symbol for symbol in term.free if not symbol.is_integer]
@@ -66,7 +66,7 @@ def question(
     elif term.sort is not Sort.VALUE:
         raise BadQuestion("this is not a value, so it has no closed form")
     else:
-        stated = (part for whole in hypotheses for part in conjuncts(whole))
+        stated = (part for whole in hypotheses for part in printed_parts(whole))
         equations = tuple(part for part in stated if part.op is Op.EQ and term in part.free and is_closed(part))
         unknowns = [term]
     if equations and (absent := [one for one in unknowns if not any(one in part.free for part in equations)]):
@@ -86,7 +86,7 @@ def question(
 def _telling(typed: TypedFormula) -> tuple[str, ...]:
     """The guesses, but for that a symbol which is compared with another is a number."""
     compared = {
-        side for whole in typed.hypotheses for part in conjuncts(whole) if part.op in _ORDERS for side in part.args
+        side for whole in typed.hypotheses for part in printed_parts(whole) if part.op in _ORDERS for side in part.args
     }
     evident = {f"${to_latex(side)}$ is a real number" for side in compared}
     return tuple(guess for guess in typed.guesses if guess not in evident)

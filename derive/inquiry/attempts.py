@@ -9,7 +9,7 @@ from derive.discourse import Defines, Supposes
 from derive.evaluate import Effort, Outcome, Trial, screen, trial
 from derive.inquiry.evidence import Evidence, Result, View
 from derive.inquiry.guesses import objection
-from derive.inquiry.posing import Posed, Setting, at_one_outcome, conjuncts, pose, without_unreadable
+from derive.inquiry.posing import Posed, Setting, at_one_outcome, informative_parts, pose, without_unreadable
 from derive.inquiry.repairs import assuming, rescue
 from derive.judge import judge, may_have_no_value
 from derive.latex.reading import About, Kind, Misfit, Node, ReadError, ShapeClash
@@ -326,7 +326,7 @@ def _settled(posed: Posed, places: list[int], view: View, judgement: Judgement |
 
 def _as_claimed(hypothesis: Term) -> Iterator[Term]:
     """The forms in which a claim may hold it."""
-    for part in conjuncts(hypothesis):
+    for part in informative_parts(hypothesis):
         yield from (Claim(part).conclusion, at_one_outcome(Claim(part)).conclusion)
 
 

@@ -298,8 +298,8 @@ def _ratios(site: Site) -> Iterator[Node]:
     elif node.kind is Kind.PRODUCT and len(node.args) == 3 and node.args[1].is_a(Kind.MARK, "/"):
         yield replace(node, args=node.args[::-1])
     elif site.parent.kind is Kind.RELATION and node.kind is Kind.PRODUCT and node.args[0].kind is Kind.FRACTION:
-        above, below = node.args[0].args
-        yield Node(Kind.FRACTION, "", (below, product(*[above] * (above != _ONE), *node.args[1:])))
+        top, bottom = node.args[0].args
+        yield Node(Kind.FRACTION, "", (bottom, product(*[top] * (top != _ONE), *node.args[1:])))
 
 
 def _fewer_powers(site: Site) -> Iterator[Node]:

@@ -302,7 +302,7 @@ def _diagnosed(failed: Attempt) -> Evidence:
         guesses=grounds.guesses,
         conventions=grounds.conventions,
         repair=mended,
-        missing=missing and Missing(missing.name, missing.sentence, missing.standard),
+        missing=None if missing is None else Missing(missing.name, missing.sentence, missing.standard),
     )
     hints = (mended, missing, evidence.gap, evidence.is_impossible, evidence.equals_after, not evidence.one_sided)
     return (

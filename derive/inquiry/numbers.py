@@ -24,7 +24,7 @@ def gap(posed: Posed, claim: Claim) -> Gap | None:
         return None
     left, right = sides
     apart = max(abs(one - other) for one, other in zip(left, right, strict=True))
-    size = max(map(abs, (*left, *right)))
+    size = max(abs(value) for value in (*left, *right))
     decimals = [part for part in posed.step.walk() if part.kind is Kind.NUMBER and _last_place(part) is not None]
     is_exact = not decimals and all(value == round(value) and abs(value) < 1e4 for value in (*left, *right))
     if apart <= sum(_effects(posed, claim, decimals, sides)) or (apart <= size * _SMALL / 10 and not is_exact):
@@ -47,10 +47,7 @@ def differ_by_a_constant(claim: Claim) -> bool:
         return False
     gaps = [row[0] for row in generic_values([conclusion.args[0] - conclusion.args[1]], claim.hypotheses)]
     return (
-        len(gaps) > 2
-        and all(one == gaps[0] for one in gaps)
-        and gaps[0] is not None
-        and any(abs(one) > 1e-9 for one in gaps[0])
+        len(gaps) > 2 and all(one == gaps[0] for one in gaps) and any(abs(float(one)) > 1e-9 for one in gaps[0] or ())
     )
 
 

@@ -28,6 +28,7 @@ from derive.terms import (
     TermError,
     all_of,
     between,
+    conjuncts,
     declare,
     eq,
     forall,
@@ -237,7 +238,7 @@ class Posed:
             taken = tuple(self.bearing(chosen))
             typed = (term for term in self.setting.obligation.typed if term.sort is Sort.PROPOSITION and term.args)
             parts = all_of(*self.own, *(one.term for one in taken), *typed)
-            self._claims[chosen] = at_one_outcome(Claim(self.conclusion, tuple(conjuncts(parts)))), taken
+            self._claims[chosen] = at_one_outcome(Claim(self.conclusion, tuple(informative_parts(parts)))), taken
         return self._claims[chosen]
 
 
@@ -382,9 +383,6 @@ def _bears(one: Hypothesis, linked: set[Term]) -> bool:
     return linked.issuperset(wanted) if one.place is None else not linked.isdisjoint(wanted)
 
 
-def conjuncts(term: Term) -> Iterator[Term]:
-    if term.op is Op.AND:
-        for part in term.args:
-            yield from conjuncts(part)
-    elif term is not TRUE and not (term.op is Op.FORALL and term.args[1] is TRUE):
-        yield term
+def informative_parts(term: Term) -> list[Term]:
+    """Its conjuncts, less those that are plainly true."""
+    return [part for part in conjuncts(term) if (part.args[1] if part.op is Op.FORALL else part) is not TRUE]

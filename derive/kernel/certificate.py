@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from derive.kernel.definedness import Kind, asserted_conditions
-from derive.kernel.domain import Evidence, Fault, assumable, examine, is_convention
+from derive.kernel.definedness import ConditionKind, asserted_conditions
+from derive.kernel.domain import Fault, Findings, assumable, examine, is_convention
 from derive.kernel.errors import KernelError, TooMuchWork
 from derive.kernel.theorem import Theorem
 from derive.results import Judgement, Step, Verdict
@@ -16,7 +16,7 @@ def confirmed(
     claim: Claim,
     theorem: Theorem | None,
     steps: tuple[Step, ...],
-    evidence: Evidence,
+    evidence: Findings,
     stated: Iterable[Term] = (),
     tested: str = "",
 ) -> Judgement:
@@ -47,10 +47,10 @@ def confirmed(
     return Judgement(Verdict.PROVED, claim, reason, assumptions, tuple(sorted(theorem.axioms)), steps)
 
 
-def never_defined(claim: Claim, evidence: Evidence) -> Judgement | None:
+def never_defined(claim: Claim, evidence: Findings) -> Judgement | None:
     """Refuted or unknown, for a claim whose roots and logarithms seem to leave it no domain."""
     try:
-        signed = any(need.kind is Kind.REGION for need in asserted_conditions(claim.conclusion))
+        signed = any(need.kind is ConditionKind.REGION for need in asserted_conditions(claim.conclusion))
         fault = examine(claim, None, (), evidence).fault if signed else None
     except TooMuchWork:
         return None

@@ -33,6 +33,7 @@ from derive.terms import (
     all_of,
     any_of,
     between,
+    conjuncts,
     cos,
     forall,
     implies,
@@ -53,7 +54,7 @@ MOST_CONDITIONS = 1000
 LATE = 20  # a sequence that is defined from here on has a tail
 
 
-class Kind(Enum):
+class ConditionKind(Enum):
     GENERIC = auto()  # fails at exceptional points: a divisor is not 0, a matrix is not singular
     REGION = auto()  # a sign, which fails on a whole region
     CONVERGENCE = auto()  # of a series
@@ -65,7 +66,7 @@ class Kind(Enum):
 
 @dataclass(frozen=True)
 class Condition:
-    kind: Kind
+    kind: ConditionKind
     holds: Term
     interior: Term  # it holds, and not only just: `x > 0` for a root
     closure: Term  # it holds, or fails only just: `x ≥ 0` for a logarithm
@@ -82,7 +83,7 @@ class Condition:
 Rule = Callable[[Term], Iterable[Condition]]
 
 
-def condition(kind: Kind, holds: Term) -> Condition:
+def condition(kind: ConditionKind, holds: Term) -> Condition:
     return Condition(kind, holds, holds, holds)
 
 
@@ -147,12 +148,8 @@ def _almost_surely(need: Term) -> Term:
 def _given(guard: Term, needs: Iterable[Condition]) -> Iterator[Condition]:
     stated = conjuncts(guard)
     for need in needs:
-        if need.kind is Kind.VALUE or not all(part in stated for part in conjuncts(need.holds)):
+        if need.kind is ConditionKind.VALUE or not all(part in stated for part in conjuncts(need.holds)):
             yield need.under(partial(implies, guard))
-
-
-def conjuncts(statement: Term) -> list[Term]:
-    return [leaf for part in statement.args for leaf in conjuncts(part)] if statement.op is Op.AND else [statement]
 
 
 def _besides(own: Callable[..., Iterable[Condition]]) -> Rule:
@@ -161,7 +158,7 @@ def _besides(own: Callable[..., Iterable[Condition]]) -> Rule:
 
 
 def _has_value(term: Term) -> Condition:
-    return condition(Kind.VALUE, same(term, term))
+    return condition(ConditionKind.VALUE, same(term, term))
 
 
 def _evaluated(term: Term) -> Iterator[Condition]:
@@ -181,15 +178,23 @@ def _has_inverse(term: Term) -> Term:
 
 
 def _nonsingular(term: Term) -> list[Condition]:
-    return [] if term.op is Op.NUMBER and term.data else [condition(Kind.GENERIC, _has_inverse(term))]
+    return [] if term.op is Op.NUMBER and term.data else [condition(ConditionKind.GENERIC, _has_inverse(term))]
 
 
 def _positive(term: Term) -> list[Condition]:
-    return [] if term.op is Op.NUMBER and term.data > 0 else [Condition(Kind.REGION, term > 0, term > 0, term >= 0)]
+    return (
+        []
+        if term.op is Op.NUMBER and term.data > 0
+        else [Condition(ConditionKind.REGION, term > 0, term > 0, term >= 0)]
+    )
 
 
 def _nonnegative(term: Term) -> list[Condition]:
-    return [] if term.op is Op.NUMBER and term.data >= 0 else [Condition(Kind.REGION, term >= 0, term > 0, term >= 0)]
+    return (
+        []
+        if term.op is Op.NUMBER and term.data >= 0
+        else [Condition(ConditionKind.REGION, term >= 0, term > 0, term >= 0)]
+    )
 
 
 def _power(base: Term, exponent: Term) -> list[Condition]:
@@ -212,17 +217,17 @@ def _number(term: Term) -> Fraction | None:
 
 def _in_range(*pairs: tuple[Term, Term]) -> list[Condition]:
     first = [(index, size) for index, size in pairs if not (index.op is Op.NUMBER and index.data == 1)]
-    return [condition(Kind.NOTATION, between(1, index, size)) for index, size in first]
+    return [condition(ConditionKind.NOTATION, between(1, index, size)) for index, size in first]
 
 
 def _eigenvalue(matrix: Term, place: Term) -> list[Condition]:
-    return [condition(Kind.NOTATION, symmetric(matrix)), *_in_range((place, matrix.shape[0]))]
+    return [condition(ConditionKind.NOTATION, symmetric(matrix)), *_in_range((place, matrix.shape[0]))]
 
 
 def _factorial(term: Term) -> Iterable[Condition]:
     if not term.args[0].is_integer:
         return _evaluated(term)
-    return (*_of_arguments(term), condition(Kind.NOTATION, term.args[0] >= 0))
+    return (*_of_arguments(term), condition(ConditionKind.NOTATION, term.args[0] >= 0))
 
 
 def _choose(term: Term) -> Iterable[Condition]:
@@ -241,7 +246,7 @@ def _sum(term: Term) -> Iterator[Condition]:
     index, first, last, body = term.args
     yield from _of_arguments(term)
     if last.op is Op.INFINITY and first.op is not Op.INFINITY and term.is_scalar:
-        yield condition(Kind.CONVERGENCE, summable(index, first, body))
+        yield condition(ConditionKind.CONVERGENCE, summable(index, first, body))
     elif Op.INFINITY in (first.op, last.op):
         yield _has_value(term)
 
@@ -304,7 +309,7 @@ def _recurrence(term: Term) -> Iterable[Condition]:
 
 
 def _moments(order: int, *quantities: Term) -> list[Condition]:
-    return [condition(Kind.MOMENT, moments(quantity, order)) for quantity in quantities if quantity.is_random]
+    return [condition(ConditionKind.MOMENT, moments(quantity, order)) for quantity in quantities if quantity.is_random]
 
 
 def _covariance(first: Term, second: Term) -> list[Condition]:
@@ -313,13 +318,13 @@ def _covariance(first: Term, second: Term) -> list[Condition]:
 
 
 def _correlation(first: Term, second: Term) -> list[Condition]:
-    return _moments(2, first, second) + [condition(Kind.GENERIC, var(side) > 0) for side in (first, second)]
+    return _moments(2, first, second) + [condition(ConditionKind.GENERIC, var(side) > 0) for side in (first, second)]
 
 
 def _quantile(term: Term) -> Iterator[Condition]:
     level = term.args[1]
     yield from _evaluated(term)
-    yield from (condition(Kind.NOTATION, side) for side in (level > 0, level < 1))
+    yield from (condition(ConditionKind.NOTATION, side) for side in (level > 0, level < 1))
 
 
 # Logic
@@ -349,10 +354,10 @@ def _for_all(variable: Term, needs: Iterable[Condition]) -> Iterator[Condition]:
     for need in needs:
         if variable not in need.holds.free:
             yield need
-        elif _is_index(variable) or need.kind is Kind.VALUE:
+        elif _is_index(variable) or need.kind is ConditionKind.VALUE:
             yield need.under(partial(forall, variable)).sufficient
         else:
-            yield replace(need.under(partial(forall, variable)), kind=Kind.COVERAGE, necessary=False)
+            yield replace(need.under(partial(forall, variable)), kind=ConditionKind.COVERAGE, necessary=False)
 
 
 def _exists(term: Term) -> Iterator[Condition]:
@@ -361,10 +366,10 @@ def _exists(term: Term) -> Iterator[Condition]:
     for need in conditions(body):
         if variable not in need.holds.free:
             yield need
-        elif need.kind is Kind.VALUE:
+        elif need.kind is ConditionKind.VALUE:
             yield _has_value(term)
-        elif not (need.kind is Kind.CONVERGENCE and _is_filter(need.holds, body)):
-            yield condition(Kind.COVERAGE, forall(variable, implies(body, need.holds))).sufficient
+        elif not (need.kind is ConditionKind.CONVERGENCE and _is_filter(need.holds, body)):
+            yield condition(ConditionKind.COVERAGE, forall(variable, implies(body, need.holds))).sufficient
 
 
 def _is_filter(convergence: Term, statement: Term) -> bool:
@@ -436,7 +441,7 @@ RULES: dict[Op, Rule] = {
     Op.COLUMN: _besides(lambda matrix, index: _in_range((index, matrix.shape[1]))),
     Op.EIGENVALUE: _besides(_eigenvalue),
     Op.SUM: _sum,
-    Op.LARGEST: _besides(lambda _, first, last, __: [condition(Kind.NOTATION, first <= last)]),
+    Op.LARGEST: _besides(lambda _, first, last, __: [condition(ConditionKind.NOTATION, first <= last)]),
     Op.LAG: lambda term: _at(term, term.args[2] - term.args[1]),
     Op.RECURRENCE: _recurrence,
     **dict.fromkeys((Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN), _derivative),
@@ -448,10 +453,12 @@ RULES: dict[Op, Rule] = {
     Op.VARIANCE: _besides(partial(_moments, 2)),
     Op.COVARIANCE: _besides(_covariance),
     Op.CORRELATION: _besides(_correlation),
-    Op.CONDITIONAL: _besides(lambda _, given: [condition(Kind.GENERIC, P(given) > 0)]),
+    Op.CONDITIONAL: _besides(lambda _, given: [condition(ConditionKind.GENERIC, P(given) > 0)]),
     Op.QUANTILE: _quantile,
     Op.MEAN_GIVEN: _besides(lambda quantity, _: _moments(1, quantity)),
-    Op.MEAN_AT: _besides(lambda y, x, point: [*_moments(1, y), condition(Kind.NOTATION, in_support(x, point))]),
+    Op.MEAN_AT: _besides(
+        lambda y, x, point: [*_moments(1, y), condition(ConditionKind.NOTATION, in_support(x, point))]
+    ),
     **dict.fromkeys((Op.CONVERGES_IN_PROBABILITY, Op.CONVERGES_IN_LAW), _converges),
     **dict.fromkeys((Op.AND, Op.OR), _connective),
     Op.IMPLIES: _in_turn,

@@ -20,8 +20,8 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple, Protocol
 
-from derive.kernel.definedness import Condition, Kind, asserted_conditions, condition, conditions, conjuncts, rivals
-from derive.kernel.stated import Part, are_among, asserted_parts, bearing_on, innermost, stated_symbols
+from derive.kernel.definedness import Condition, ConditionKind, asserted_conditions, condition, conditions, rivals
+from derive.kernel.stated import AssertedPart, are_among, asserted_parts, bearing_on, innermost, stated_symbols
 from derive.kernel.tails import is_about_outcomes, is_moment, may_be_infinite, may_have_heavy_tails
 from derive.kernel.theorem import Theorem
 from derive.results import Counterexample, Shown, Verdict
@@ -35,6 +35,7 @@ from derive.terms import (
     Term,
     alike,
     all_of,
+    conjuncts,
     definite,
     eq,
     identity,
@@ -48,7 +49,7 @@ from derive.terms import (
 _MINIMISERS = (Op.MINIMISES, Op.ONLY_MINIMISER, Op.MINIMISES_WITHIN)
 
 
-class Instance(Protocol):
+class OfferedInstance(Protocol):
     @property
     def values(self) -> tuple[tuple[Term, Shown], ...]: ...
     @property
@@ -56,11 +57,11 @@ class Instance(Protocol):
 
 
 @dataclass(frozen=True)
-class Evidence:
+class Findings:
     """What the kernel cannot find for itself. A proof is checked; an instance is the evaluator's word."""
 
     proof: Callable[[tuple[Term, ...], Term], Theorem | None]  # of a goal from hypotheses
-    instance: Callable[[Sequence[Term], bool], Instance | None]  # of propositions; whether to search at length
+    instance: Callable[[Sequence[Term], bool], OfferedInstance | None]  # of propositions; whether to search at length
     held: bool = False  # a trial found the claim defined and true on ordinary instances
     estimated: bool = False  # but some of that was simulation
 
@@ -104,11 +105,11 @@ def may_assume_moments(claim: Claim) -> bool:
 def assumable(claim: Claim) -> dict[Term, Condition]:
     """What a proof may assume beyond the hypotheses and finite moments, until `examine` has its say."""
     needs = [need for part in (claim.conclusion, *claim.hypotheses) for need in asserted_conditions(part)]
-    unusable = (Kind.MOMENT, Kind.VALUE, Kind.COVERAGE)
+    unusable = (ConditionKind.MOMENT, ConditionKind.VALUE, ConditionKind.COVERAGE)
     return {need.holds: need for need in needs if need.kind not in unusable and need.holds.free}
 
 
-def examine(claim: Claim, theorem: Theorem | None, stated: Iterable[Term], evidence: Evidence) -> DomainReport:
+def examine(claim: Claim, theorem: Theorem | None, stated: Iterable[Term], evidence: Findings) -> DomainReport:
     """The one check of definedness, for a claim that was proved or that passed a trial."""
     report = DomainReport()
     heavy = may_have_heavy_tails(all_of(claim.proposition, *(theorem.hypotheses if theorem else ())))
@@ -125,7 +126,9 @@ def _borrowed(claim: Claim, theorem: Theorem) -> list[Condition]:
     known = assumable(claim)
     extra = sorted(theorem.hypotheses.difference(claim.hypotheses), key=lambda term: term.key)
     used = [given for given in claim.hypotheses if given in theorem.hypotheses]
-    return [known.get(term) or condition(Kind.MOMENT, term).sufficient for term in extra] + _of_suppositions(used)
+    return [known.get(term) or condition(ConditionKind.MOMENT, term).sufficient for term in extra] + _of_suppositions(
+        used
+    )
 
 
 def _of_suppositions(suppositions: Iterable[Term]) -> list[Condition]:
@@ -150,12 +153,12 @@ class _Examination:
     """Of one part of a claim."""
 
     hypotheses: tuple[Term, ...]
-    part: Part
+    part: AssertedPart
     borrowed: list[Condition]
     stated: frozenset[Term]
     heavy_tails: bool
     proved: bool
-    evidence: Evidence
+    evidence: Findings
 
     @cached_property
     def facts(self) -> tuple[Term, ...]:
@@ -182,7 +185,7 @@ class _Examination:
         return [
             need
             for need in first.values()
-            if need.kind is Kind.VALUE or need.holds in positive or not self._follows(need.holds, *positive)
+            if need.kind is ConditionKind.VALUE or need.holds in positive or not self._follows(need.holds, *positive)
         ]
 
     def _follows(self, goal: Term, *more: Term) -> bool:
@@ -193,7 +196,7 @@ class _Examination:
         theorem = self.evidence.proof(known, goal)
         return theorem is not None and alike(theorem.conclusion, goal) and theorem.hypotheses.issubset(known)
 
-    def _certain(self, *propositions: Term, at_length: bool = True) -> Instance | None:
+    def _certain(self, *propositions: Term, at_length: bool = True) -> OfferedInstance | None:
         found = self.evidence.instance((*self.facts, *propositions), at_length)
         return found if found is not None and found.certain else None
 
@@ -215,24 +218,28 @@ class _Examination:
 
     def _may_be_estimated(self, need: Condition) -> bool:
         """An estimate can show a value, but no rare outcome, and no moment where there is a pole or a heavy tail."""
-        if need.kind is Kind.REGION:
+        if need.kind is ConditionKind.REGION:
             return self.evidence.instance((*self._facts_for([need.closure]), ~need.closure), False) is None
-        return need.kind is not Kind.NOTATION and not may_be_infinite(need, self.facts)
+        return need.kind is not ConditionKind.NOTATION and not may_be_infinite(need, self.facts)
 
     def add_to(self, report: DomainReport) -> None:
         necessary = [need for need in self.doubtful if need.necessary]
         others = [need for need in self.doubtful if not need.necessary]
         report.fault = self._empty_or_corner(necessary) or self._shrunk(necessary)
         if others and not report.fault:
-            covered = all(need.kind is not Kind.COVERAGE for need in others)
+            covered = all(need.kind is not ConditionKind.COVERAGE for need in others)
             report.faithful &= covered and self._has_room(self.doubtful, at_length=True) and not self._narrows(others)
-        shown = [need for need in self.own if need in self.doubtful and need.kind not in (Kind.VALUE, Kind.NOTATION)]
-        shown = [need for need in shown if need.necessary or need.kind is Kind.REGION]
+        shown = [
+            need
+            for need in self.own
+            if need in self.doubtful and need.kind not in (ConditionKind.VALUE, ConditionKind.NOTATION)
+        ]
+        shown = [need for need in shown if need.necessary or need.kind is ConditionKind.REGION]
         given = all_of(*self.part.given)
         report.listed += [implies(given, need.holds) if self.part.given else need.holds for need in shown]
 
     def _rooms(self, needs: Sequence[Condition]) -> list[Room]:
-        free = frozenset().union(*(need.holds.free for need in needs if need.kind is not Kind.VALUE))
+        free = frozenset().union(*(need.holds.free for need in needs if need.kind is not ConditionKind.VALUE))
         sizes = sorted((symbol for symbol in free if symbol.data.domain is Domain.SIZE), key=lambda size: size.name)
         rooms = [Room(ne(a, b), ne(a, b), eq(a, b)) for a, b in combinations(sizes, 2)]
         rooms += [Room(size > 1, size > 1, eq(size, 1)) for size in sizes]
@@ -246,7 +253,7 @@ class _Examination:
             rooms += [Room(ne(matrix, value), ne(matrix, value), eq(matrix, value)) for value in trivial]
         for need in needs:
             if need.interior is not need.holds:
-                rooms.append(Room(need.interior, need.interior if need.kind is Kind.VALUE else ~need.closure))
+                rooms.append(Room(need.interior, need.interior if need.kind is ConditionKind.VALUE else ~need.closure))
         laws = [part.args for fact in self.facts for part in subterms(fact) if part.op is Op.DISTRIBUTED]
         known = all_of(*self.facts).free
         for law in (law for quantity, law in laws if quantity.free & free and law.free and law.free <= known):
@@ -286,7 +293,7 @@ class _Examination:
 
     def _failure(self, needs: Iterable[Condition], *where: Term) -> Counterexample | None:
         for need in needs:
-            if need.kind is not Kind.VALUE and (found := self._certain(*where, ~need.holds, at_length=False)):
+            if need.kind is not ConditionKind.VALUE and (found := self._certain(*where, ~need.holds, at_length=False)):
                 return _undefined(found, need)
         return None
 
@@ -318,7 +325,7 @@ class _Examination:
         return any(
             self._certain(~need.closure, at_length=False)
             for need in self._on_stated_ranges(needs)
-            if need.kind is not Kind.GENERIC
+            if need.kind is not ConditionKind.GENERIC
         )
 
     def _shrunk(self, needs: list[Condition]) -> Fault | None:
@@ -356,25 +363,25 @@ class _Examination:
 
 def _as_region(need: Condition) -> Condition | None:
     """The condition in a form that an instance can break. An integral that oscillates may converge without that."""
-    if need.kind not in (Kind.VALUE, Kind.GENERIC):
+    if need.kind not in (ConditionKind.VALUE, ConditionKind.GENERIC):
         return need
     whole = need.holds.args[0]
     if whole.op is not Op.INTEGRAL or any(part.op in (Op.SIN, Op.COS) for part in subterms(whole)):
         return None
-    return condition(Kind.CONVERGENCE, make(Op.INTEGRABLE_ON, *whole.args))
+    return condition(ConditionKind.CONVERGENCE, make(Op.INTEGRABLE_ON, *whole.args))
 
 
 def _may_fail_widely(need: Condition) -> bool:
     """An integral or a series may diverge on a whole region, and a divisor with a kink may be 0 on one."""
     ops = {part.op for part in subterms(need.holds)}
-    if need.kind is Kind.GENERIC:
+    if need.kind is ConditionKind.GENERIC:
         return not ops.isdisjoint((Op.ABS, Op.SIGN, Op.MIN, Op.MAX, Op.IF))
-    if need.kind is Kind.VALUE:
+    if need.kind is ConditionKind.VALUE:
         return not ops.isdisjoint((Op.INTEGRAL, Op.INFINITY))
-    return need.kind in (Kind.REGION, Kind.CONVERGENCE, Kind.MOMENT)
+    return need.kind in (ConditionKind.REGION, ConditionKind.CONVERGENCE, ConditionKind.MOMENT)
 
 
-def _undefined(instance: Instance, need: Condition) -> Counterexample:
+def _undefined(instance: OfferedInstance, need: Condition) -> Counterexample:
     return Counterexample(instance.values, need.holds, note="it is not defined unless this holds")
 
 
@@ -383,4 +390,4 @@ def _is_about_moments(need: Term) -> bool:
 
 
 def _is_implied(need: Condition) -> bool:
-    return need.necessary and need.kind is not Kind.VALUE
+    return need.necessary and need.kind is not ConditionKind.VALUE

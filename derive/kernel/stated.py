@@ -5,20 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from derive.kernel.definedness import conjuncts
 from derive.terms import (
     RELATIONS,
     Claim,
     Op,
     Term,
     body_at,
+    conjuncts,
     fresh,
     unnamed,
     valid_parameters,
 )
 
 
-class Part(NamedTuple):
+class AssertedPart(NamedTuple):
     """Relations that the conclusion asserts together, under its outer quantifiers and antecedents."""
 
     statements: tuple[Term, ...]
@@ -26,7 +26,7 @@ class Part(NamedTuple):
     variables: tuple[Term, ...] = ()
 
 
-def asserted_parts(claim: Claim) -> list[Part]:
+def asserted_parts(claim: Claim) -> list[AssertedPart]:
     """The first has no antecedent and no variable, and may be empty."""
     found: dict[tuple[tuple[Term, ...], tuple[Term, ...]], list[Term]] = {((), ()): []}
 
@@ -44,7 +44,7 @@ def asserted_parts(claim: Claim) -> list[Part]:
             found.setdefault((given, variables), []).append(statement)
 
     split(claim.conclusion, (), ())
-    return [Part(tuple(statements), *scope) for scope, statements in found.items()]
+    return [AssertedPart(tuple(statements), *scope) for scope, statements in found.items()]
 
 
 def stated_symbols(hypotheses: Sequence[Term], stated: frozenset[Term]) -> frozenset[Term]:

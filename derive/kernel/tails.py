@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.kernel.algebra import by_algebra
-from derive.kernel.definedness import Condition, Kind, asserted_conditions, conditions
+from derive.kernel.definedness import Condition, ConditionKind, asserted_conditions, conditions
 from derive.kernel.errors import KernelError
 from derive.terms import (
     Claim,
@@ -57,12 +57,12 @@ def may_have_heavy_tails(statement: Term) -> bool:
 
 def may_be_infinite(need: Condition, facts: Sequence[Term]) -> bool:
     """Whether a moment may be infinite by a pole or a heavy tail, which no simulation would show."""
-    if need.kind is not Kind.MOMENT:
+    if need.kind is not ConditionKind.MOMENT:
         return False
     parts = [part for term in (need.holds, *facts) for part in subterms(term)]
     poles = (own for part in parts if part.is_random and part.sort is Sort.VALUE for own in conditions(part))
     return any(map(_is_heavy_law, parts)) or any(
-        pole.kind is Kind.GENERIC and pole.holds.is_random and not _is_evident(pole.holds) for pole in poles
+        pole.kind is ConditionKind.GENERIC and pole.holds.is_random and not _is_evident(pole.holds) for pole in poles
     )
 
 
@@ -74,7 +74,7 @@ def _is_evident(proposition: Term) -> bool:
 
 
 def is_about_outcomes(need: Condition) -> bool:
-    return need.kind is Kind.REGION and any(symbol.is_random for symbol in need.holds.free)
+    return need.kind is ConditionKind.REGION and any(symbol.is_random for symbol in need.holds.free)
 
 
 def may_have_no_value(claim: Claim) -> bool:

@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from derive.discourse import Declares, Defines, Supposes, Unread, Withdraws, subject, template
 from derive.latex.reading import Form, Hint, Kind, Node, head, mentions
-from derive.scoping.environment import Entry, Environment, Origin
+from derive.scoping.environment import Environment, Origin, ScopeEntry
 from derive.scoping.extents import Part
 from derive.scoping.forms import variants
 from derive.scoping.obligation import Standing
@@ -35,7 +35,7 @@ def follow_model(environment: Environment, equation: Node, origin: Origin) -> No
         _linear_model(environment, equation, origin)
 
 
-def is_contradicted(environment: Environment, entry: Entry) -> bool:
+def is_contradicted(environment: Environment, entry: ScopeEntry) -> bool:
     """Whether something in scope speaks against a convention."""
     content, cues = entry.content, environment.extents.cues
     keys = content.subjects if isinstance(content, Supposes) else [entry.signature.key] if entry.signature else []
@@ -115,7 +115,7 @@ def _series(environment: Environment, equation: Node, series: Node, noise: Node,
             environment.define(said, Standing.CONVENTION, extent, origin)
 
 
-def _is_explosive(entry: Entry) -> bool:
+def _is_explosive(entry: ScopeEntry) -> bool:
     r"""Whether it says something like $|\phi| > 1$, under which a stationary solution is not causal."""
     return entry.in_force and any(node.text in (">", r"\ge") and node.args[1].text == "1" for node in entry.nodes)
 

@@ -42,7 +42,7 @@ class Origin:
 
 
 @dataclass(eq=False)
-class Entry:
+class ScopeEntry:
     content: Content
     standing: Standing
     extent: Extent
@@ -129,25 +129,27 @@ class Environment:
         self.recent_cues: frozenset[str] = frozenset()  # of this sentence and the one before
         self.offers_options = False  # the formulas at hand are the options of a question, some of them false
         self.pinning: Extent | None = None
-        self._entries: dict[str, list[Entry]] = {}  # what names no symbol is under the empty key
-        self._lines: deque[Entry] = deque(maxlen=4 * MAX_LINES)
-        self._users: dict[str, list[Entry]] = {}  # the definitions that mention a symbol, and die with it
+        self._entries: dict[str, list[ScopeEntry]] = {}  # what names no symbol is under the empty key
+        self._lines: deque[ScopeEntry] = deque(maxlen=4 * MAX_LINES)
+        self._users: dict[str, list[ScopeEntry]] = {}  # the definitions that mention a symbol, and die with it
         self._count = 0
         self.labelled: dict[str, list[tuple[Node, Standing, Origin]]] = {}  # the equations that a label names
         self.derivatives: deque[tuple[Node, Origin, Extent]] = deque(maxlen=MAX_LINES)  # as they were worked out
 
     # Entering
 
-    def add(self, content: Content, keys: Iterable[str], standing: Standing, extent: Extent, origin: Origin) -> Entry:
+    def add(
+        self, content: Content, keys: Iterable[str], standing: Standing, extent: Extent, origin: Origin
+    ) -> ScopeEntry:
         entry = self._entry(content, standing, extent, origin)
         for key in keys:
             self._entries[key] = [*self.entries(key)[1 - MAX_ENTRIES :], entry]
         return entry
 
-    def _entry(self, content: Content, standing: Standing, extent: Extent, origin: Origin) -> Entry:
+    def _entry(self, content: Content, standing: Standing, extent: Extent, origin: Origin) -> ScopeEntry:
         self._count += 1
         pinned = self.pinning is not None
-        return Entry(
+        return ScopeEntry(
             content,
             standing,
             self.pinning or extent,
@@ -222,12 +224,12 @@ class Environment:
         keys = self.through_definitions(said.subjects) if said.name in ("", "value") else said.subjects
         self.add(said, sorted(keys), standing, extent, origin)
 
-    def _drop_usual_noise(self, known: list[Entry]) -> None:
+    def _drop_usual_noise(self, known: list[ScopeEntry]) -> None:
         r"""A model that came before the words on its noise gave that the variance $\sigma_e^2$, by convention."""
         for entry in (*(one for one in known if one.name == "noise"), *self.definitions(r"\sigma")):
             entry.forgotten |= entry.standing is Standing.CONVENTION
 
-    def _is_rival(self, entry: Entry, new: Supposes) -> bool:
+    def _is_rival(self, entry: ScopeEntry, new: Supposes) -> bool:
         old = entry.content
         if not isinstance(old, Supposes) or old.subjects != new.subjects:
             return False
@@ -274,7 +276,7 @@ class Environment:
 
     # Looking up
 
-    def entries(self, key: str) -> list[Entry]:
+    def entries(self, key: str) -> list[ScopeEntry]:
         return [entry for entry in self._entries.get(key, ()) if not entry.forgotten]
 
     def every(self, kind: type[OneKind]) -> list[OneKind]:
@@ -287,12 +289,12 @@ class Environment:
         parts = tuple(entry.content for entry in self.entries(key) if isinstance(entry.content, Declares))
         return _all_merged(parts) if parts else None
 
-    def definitions(self, key: str) -> list[Entry]:
+    def definitions(self, key: str) -> list[ScopeEntry]:
         """The newest of each signature that still holds."""
         alive = [entry for entry in self.entries(key) if entry.signature and (entry.in_force or entry.is_notation)]
         return list({entry.signature: entry for entry in alive}.values())
 
-    def definition_of(self, left: Node, body: Node) -> Entry | None:
+    def definition_of(self, left: Node, body: Node) -> ScopeEntry | None:
         """The definition that already gives this left side a value."""
         written = head(left)
         if written is None or is_probability(left):
@@ -308,10 +310,10 @@ class Environment:
                     return entry
         return None
 
-    def hypotheses(self, key: str) -> list[Entry]:
+    def hypotheses(self, key: str) -> list[ScopeEntry]:
         return [entry for entry in self.entries(key) if isinstance(entry.content, Supposes)]
 
-    def lines(self, keys: Iterable[str]) -> list[Entry]:
+    def lines(self, keys: Iterable[str]) -> list[ScopeEntry]:
         """The newest earlier lines that mention one of these symbols."""
         related = frozenset().union(*map(variants, keys))
         alive = [line for line in self._lines if not line.forgotten and line.in_force]
@@ -349,7 +351,7 @@ class Environment:
             return signature.key in bare or (signature.key in others and signature.key not in mentions(body))
         return signature.key in self.through_definitions(mentions(body), stated=True)
 
-    def bearing_on(self, keys: Collection[str]) -> list[Entry]:
+    def bearing_on(self, keys: Collection[str]) -> list[ScopeEntry]:
         """The declarations, definitions and hypotheses that could bear on these symbols, oldest first."""
         reach = _closure(keys, self._neighbours)
         found = [entry for key in reach for entry in self.definitions(key)]
@@ -383,11 +385,11 @@ class Environment:
         return [key + "^{2}"] * any(entry.is_current or key not in INDEX_LETTERS for entry in entries)
 
 
-def _is_exact_law(entry: Entry) -> bool:
+def _is_exact_law(entry: ScopeEntry) -> bool:
     return isinstance(entry.content, Supposes) and entry.name == "law" and not entry.content.ambiguous
 
 
-def _number(entry: Entry) -> int:
+def _number(entry: ScopeEntry) -> int:
     return entry.number
 
 

@@ -7,7 +7,7 @@ from enum import Enum
 from derive.discourse import SUPPOSING, Defines, Force, subject
 from derive.latex.reading import Kind, Node, head, mentions
 from derive.latex.reading.heads import INDEX_LETTERS, index_name
-from derive.scoping.environment import Entry, Environment
+from derive.scoping.environment import Environment, ScopeEntry
 from derive.scoping.extents import Part
 from derive.scoping.forms import (
     IDENTITIES,
@@ -243,7 +243,7 @@ def _outcomes(left: Node) -> list[Node]:
     return [item for item in items if item.kind is not Kind.DOTS]
 
 
-def _laws(environment: Environment, key: str) -> list[Entry]:
+def _laws(environment: Environment, key: str) -> list[ScopeEntry]:
     return [entry for entry in environment.hypotheses(key) if entry.name in ("law", "model")]
 
 

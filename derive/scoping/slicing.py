@@ -11,7 +11,7 @@ from derive.discourse import Declares, Defines, Depends, Supposes, Unread, Varie
 from derive.latex.reading import Form, Hint, Kind, Node, head, mentions, variables_of
 from derive.latex.reading.heads import INDEX_LETTERS, is_bold
 from derive.scoping.conventions import is_contradicted
-from derive.scoping.environment import Entry, Environment, Origin
+from derive.scoping.environment import Environment, Origin, ScopeEntry
 from derive.scoping.extents import Extent, Part
 from derive.scoping.forms import is_derivative, letters, replaced, sides, sign_of, variants
 from derive.scoping.obligation import LINES, Obligation, Premise, Standing, Task
@@ -97,7 +97,7 @@ def slice_for(
     return Slice(obligation, origins, unread, undeclared, _narrowest(environment, entries), overtaken)
 
 
-def _later_words(environment: Environment, hypothesis: Entry, remarks: list[tuple[str, Entry]]) -> str:
+def _later_words(environment: Environment, hypothesis: ScopeEntry, remarks: list[tuple[str, ScopeEntry]]) -> str:
     """As "replace $X$ by $2X$", said after the law of $X$ and shortly before the step."""
     if not hypothesis.nodes or hypothesis.pinned or hypothesis.standing in LINES:
         return ""
@@ -108,7 +108,7 @@ def _later_words(environment: Environment, hypothesis: Entry, remarks: list[tupl
     return next((one.words for one in said if isinstance(one, Unread) and one.restricts and not one.is_reason), "")
 
 
-def _is_of_every_member(entry: Entry) -> bool:
+def _is_of_every_member(entry: ScopeEntry) -> bool:
     return isinstance(entry.content, Supposes) and bool(entry.content.indices)
 
 
@@ -117,7 +117,7 @@ def _is_reintroduced(environment: Environment, key: str) -> bool:
     return any(entry.is_current for entry in environment.entries(key)) or key in INDEX_LETTERS
 
 
-def _ranges_freely(entry: Entry) -> bool:
+def _ranges_freely(entry: ScopeEntry) -> bool:
     """As after "for every real $x$" or "let $x$ be a real number"."""
     said = entry.content
     return (
@@ -141,11 +141,11 @@ def _varying(environment: Environment, step: WrittenStep) -> tuple[str, ...]:
     )
 
 
-def _is_ruled_out(environment: Environment, entry: Entry) -> bool:
+def _is_ruled_out(environment: Environment, entry: ScopeEntry) -> bool:
     return entry.standing in (Standing.CONVENTION, Standing.POSSIBLE) and is_contradicted(environment, entry)
 
 
-def _is_introduced(environment: Environment, key: str, entries: list[Entry]) -> bool:
+def _is_introduced(environment: Environment, key: str, entries: list[ScopeEntry]) -> bool:
     """Whether the text, nearby, gives a symbol a type or a definition, or names it in a law or a moment."""
     names = {*variants(key), key + "^{2}", key.partition("_")[0]} - {key.swapcase()}
     said = [entry for name in names for entry in environment.entries(name)]
@@ -175,7 +175,7 @@ def _inferred(environment: Environment, keys: frozenset[str], usage: Usage) -> I
             yield Premise(Declares(key, hint), Standing.POSSIBLE)
 
 
-def _narrowest(environment: Environment, entries: list[Entry]) -> Extent:
+def _narrowest(environment: Environment, entries: list[ScopeEntry]) -> Extent:
     extents = environment.extents
     holding = [entry.extent for entry in entries if isinstance(entry.content, Supposes) and entry.in_force]
     outer = extents.innermost(Part.SECTION, Part.PASSAGE, Part.ROW, Part.CASE)
@@ -183,7 +183,7 @@ def _narrowest(environment: Environment, entries: list[Entry]) -> Extent:
     return next(extent for extent in candidates if extent is outer or extent in holding)
 
 
-def _earlier_lines(environment: Environment, step: WrittenStep, near: set[str]) -> list[Entry]:
+def _earlier_lines(environment: Environment, step: WrittenStep, near: set[str]) -> list[ScopeEntry]:
     r"""The lines that it may follow from. For an estimate $\hat\beta$, the conditions on $\beta$ are about it."""
     estimates = {plain: key for key in sorted(mentions(step.node)) if (plain := _estimated(key))}
     lines = environment.lines((near | estimates.keys()) - _INDICES)
@@ -191,7 +191,7 @@ def _earlier_lines(environment: Environment, step: WrittenStep, near: set[str]) 
     return _closed(environment, [_about_estimates(line, names) for line in lines], step.node, near)
 
 
-def _closed(environment: Environment, lines: list[Entry], step: Node, near: set[str]) -> list[Entry]:
+def _closed(environment: Environment, lines: list[ScopeEntry], step: Node, near: set[str]) -> list[ScopeEntry]:
     """A relation with a symbol that neither the step nor another relation has can serve only by its left side."""
     own = frozenset().union(*map(variants, near)) | INDEX_LETTERS | _INDICES
     nodes = {line: line.content.nodes[0] for line in lines if isinstance(line.content, Supposes)}
@@ -235,7 +235,7 @@ def _is_member(key: str, near: set[str], step: Node) -> bool:
     )
 
 
-def _about_estimates(line: Entry, names: dict[str, Node]) -> Entry:
+def _about_estimates(line: ScopeEntry, names: dict[str, Node]) -> ScopeEntry:
     said = line.content
     if not isinstance(said, Supposes) or line.standing is not Standing.CONDITION:
         return line

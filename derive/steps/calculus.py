@@ -13,7 +13,7 @@ from collections.abc import Callable
 
 from derive.latex.writing.values import replaced
 from derive.steps.products import Product, plus, times, written, written_sum
-from derive.steps.slopes import NoRule, outer_layer, weights
+from derive.steps.slopes import NoSlopeRule, outer_layer, weights
 from derive.steps.worksheet import Line, Solver, Worksheet, is_worked
 from derive.terms import (
     ONE,
@@ -209,7 +209,7 @@ class _Calculus:
         if core.op is Op.HADAMARD:
             first, second = core.args
             return Line(diag(second) * self.inner(first) + diag(first) * self.inner(second), "the product rule")
-        raise NoRule
+        raise NoSlopeRule
 
     def entry_by_entry(self, table: Term) -> Term:
         """The Jacobian of a column whose entry i depends on entry i of one vector."""
@@ -218,11 +218,11 @@ class _Calculus:
             part for part in subterms(body) if part.op is Op.ENTRY and part.args[1] is index and self.varies(part)
         ]
         if len(entries) != 1 or entries[0].args[0].shape != table.shape or index in entries[0].args[0].free:
-            raise NoRule
+            raise NoSlopeRule
         slot = scalar("?u")
         function = replaced(body, entries[0], slot)
         if self.varies(function):
-            raise NoRule
+            raise NoSlopeRule
         slope = substitute(_Calculus(self.sheet, derivative(function, slot)).back(function, ONE), {slot: entries[0]})
         return diag(rebuild(table, [*table.args[:4], slope])) * self.inner(entries[0].args[0])
 
@@ -300,7 +300,7 @@ class _Calculus:
             case Op.ENTRY:
                 return rebuild(term, [self.forward(args[0]), *args[1:]])
         if not term.is_scalar:
-            raise NoRule
+            raise NoSlopeRule
         return self.back(term, ONE)
 
     def back(self, term: Term, weight: Term) -> Term:

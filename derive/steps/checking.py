@@ -22,12 +22,12 @@ MOST_SKIPPED = 2
 MOST_REWRITES = 3
 
 
-class Checked(NamedTuple):
+class CheckedWorking(NamedTuple):
     steps: tuple[Step, ...]
     theorem: Theorem | None  # that the start equals the result, if the kernel accepted every line shown
 
 
-def checked(sheet: Worksheet, calculation: Calculation, *, may_test: bool = False) -> Checked | None:
+def checked(sheet: Worksheet, calculation: Calculation, *, may_test: bool = False) -> CheckedWorking | None:
     """None if the result was not reached. With `may_test`, a line that the evaluator confirms is kept, and says so."""
     lines = _distinct(calculation)
     steps: list[Step] = []
@@ -50,7 +50,7 @@ def checked(sheet: Worksheet, calculation: Calculation, *, may_test: bool = Fals
         links.append(link)
         left, place = lines[at].term, at + 1
     accepted = [link for link in links if link]
-    return Checked((*shown, *steps), kernel.chain(*accepted) if links and accepted == links else None)
+    return CheckedWorking((*shown, *steps), kernel.chain(*accepted) if links and accepted == links else None)
 
 
 def with_checked_lines(sheet: Worksheet, write: Callable[[Worksheet], Calculation]) -> tuple[Step, ...]:

@@ -47,7 +47,7 @@ from derive.terms import (
 )
 
 
-class Kernel(NamedTuple):
+class DensityKernel(NamedTuple):
     """front · x^power · Π others · exp(Σ exponent[k] xᵏ)."""
 
     front: Term
@@ -67,7 +67,7 @@ def polynomial(sheet: Worksheet, term: Term, variable: Term) -> dict[Term, Term]
     return {power: sheet.tidied(written_sum(group)) for power, group in groups.items()}
 
 
-def kernel_of(sheet: Worksheet, body: Term, variable: Term) -> Kernel | None:
+def kernel_of(sheet: Worksheet, body: Term, variable: Term) -> DensityKernel | None:
     product = sheet.plain.product(body)
     powers = dict(product.powers)
     exponent = polynomial(sheet, powers.pop(EULER, ZERO), variable)
@@ -76,7 +76,7 @@ def kernel_of(sheet: Worksheet, body: Term, variable: Term) -> Kernel | None:
     power = powers.pop(variable, ZERO)
     others = tuple(pair for pair in powers.items() if variable in pair[0].free | pair[1].free)
     front = written(Product(product.number, tuple(pair for pair in powers.items() if pair not in others)))
-    return Kernel(front * exp(exponent.pop(ZERO, ZERO)), power, others, exponent)
+    return DensityKernel(front * exp(exponent.pop(ZERO, ZERO)), power, others, exponent)
 
 
 def _is_ready(term: Term) -> bool:

@@ -116,7 +116,7 @@ def conditioning(sheet: Worksheet, term: Term) -> Line | None:
     return Line(E(cov_given(*term.args, information)) + cov(*means), "the law of total covariance")
 
 
-class Conditional(NamedTuple):
+class ConditionalLaw(NamedTuple):
     subjects: tuple[Term, ...]  # one for a mean, and two for a variance or a covariance
     given: Term
     point: Term | None  # the value of what is given, if that is given
@@ -125,13 +125,13 @@ class Conditional(NamedTuple):
         return term if self.point is None else replaced(term, self.given, self.point)
 
 
-def conditional_parts(term: Term) -> Conditional | None:
+def conditional_parts(term: Term) -> ConditionalLaw | None:
     count = next((count for start, count in _GIVEN.items() if term.op is Op.NAMED and term.data.startswith(start)), 0)
     mean = term.args[0] if count else term
     if mean.op not in (Op.MEAN_GIVEN, Op.MEAN_AT):
         return None
     subjects = (term.args[1], term.args[count]) if count else term.args[:1]
-    return Conditional(subjects, mean.args[1], mean.args[2] if mean.op is Op.MEAN_AT else None)
+    return ConditionalLaw(subjects, mean.args[1], mean.args[2] if mean.op is Op.MEAN_AT else None)
 
 
 def _plain_moment(subjects: tuple[Term, ...]) -> Term:

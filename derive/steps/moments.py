@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from itertools import combinations
 
 from derive.latex.writing import describe
-from derive.steps.linear import Part, linear_parts
+from derive.steps.linear import LinearPart, linear_parts
 from derive.steps.products import Product, plus, times, written
 from derive.steps.worksheet import MOMENTS, Line, Worksheet, is_simple, is_worked
 from derive.terms import (
@@ -37,7 +37,7 @@ from derive.terms import (
 _TWO = number(2)
 
 
-def parts_of(sheet: Worksheet, term: Term) -> tuple[Term, list[Part]]:
+def parts_of(sheet: Worksheet, term: Term) -> tuple[Term, list[LinearPart]]:
     """A random quantity as a constant, plus multiples of random cores."""
     return linear_parts(sheet.plain, term, lambda part: part.is_random)
 

@@ -11,7 +11,7 @@ from functools import partial
 from typing import NamedTuple
 
 from derive.kernel import Theorem, chain
-from derive.latex.writing.propositions import conjuncts
+from derive.latex.writing.propositions import printed_parts
 from derive.latex.writing.values import replaced
 from derive.results import Step
 from derive.steps.calculation import calculated
@@ -60,8 +60,8 @@ class Optimisation:
         self.term, self.hypotheses, self.is_least = term, hypotheses, term.op in (Op.ARGMIN, Op.INFIMUM)
         taken = term.free.union(*(hypothesis.free for hypothesis in hypotheses))
         self.variables, constraint, self.objective = _opened(term, taken)
-        self.equalities = [part for part in conjuncts(constraint) if part.op is Op.EQ]
-        self.region = [part for part in conjuncts(constraint) if part.op not in (Op.EQ, Op.TRUE)]
+        self.equalities = [part for part in printed_parts(constraint) if part.op is Op.EQ]
+        self.region = [part for part in printed_parts(constraint) if part.op not in (Op.EQ, Op.TRUE)]
         self.sheet = Worksheet.about(self.objective, [*hypotheses, *self.region], labels)
         self.sheet.is_an_aside = True
         is_likelihood = _is_a_likelihood(self.sheet, self.objective, self.variables)

@@ -10,7 +10,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
 from derive.latex.writing import to_latex
-from derive.latex.writing.propositions import conjuncts
+from derive.latex.writing.propositions import printed_parts
 from derive.results import Judgement, Step, Verdict
 from derive.steps.calculation import calculated, worked
 from derive.steps.checking import checked, with_checked_lines
@@ -34,7 +34,7 @@ def explained(judgement: Judgement) -> Judgement:
     if judgement.verdict is not Verdict.PROVED or claim is None or any(step.cites for step in judgement.steps):
         return judgement
     sheet = attempt(Worksheet, claim)
-    parts = [attempt(_steps, sheet, part) for part in conjuncts(claim.conclusion)] if sheet else [None]
+    parts = [attempt(_steps, sheet, part) for part in printed_parts(claim.conclusion)] if sheet else [None]
     steps = tuple(step for part in parts for step in part or ())
     return replace(judgement, steps=steps) if all(parts) else judgement
 

@@ -46,7 +46,7 @@ _SLOPES: dict[Op, Callable[[Term], Term]] = {
 }
 
 
-class NoRule(ValueError):
+class NoSlopeRule(ValueError):
     """This derivative is left to the prover."""
 
 
@@ -117,7 +117,7 @@ def weights(term: Term, weight: Term, variable: Term) -> list[tuple[Term, Term]]
             left = _unit(first.shape[0], args[1]) if op is not Op.COLUMN else ONE
             right = _unit(first.shape[1], args[-1]).T if op is not Op.ROW else ONE
             return [(first, times(left, weight, right))]
-    raise NoRule
+    raise NoSlopeRule
 
 
 def _unit(size: Term, index: Term) -> Term:

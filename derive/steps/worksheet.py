@@ -12,7 +12,7 @@ from derive.kernel import Theorem, TooMuchWork, assume
 from derive.kernel.domain import assumable
 from derive.latex.writing import clauses, to_latex
 from derive.latex.writing.notation import listed
-from derive.latex.writing.propositions import conjuncts
+from derive.latex.writing.propositions import printed_parts
 from derive.steps.algebra import Algebra
 from derive.steps.factoring import factored
 from derive.tactics.context import Context, OutOfSteps, attempt
@@ -60,7 +60,7 @@ class Worksheet:
         self.claim = claim
         named = (part for part in subterms(claim.proposition) if part.op is Op.NAMED)
         self.labels = list(dict.fromkeys([*named, *labels]))  # the author's definitions
-        self.hypotheses = [part for whole in claim.hypotheses for part in conjuncts(whole)]
+        self.hypotheses = [part for whole in claim.hypotheses for part in printed_parts(whole)]
         self.context = starting_from(claim, STEPS_A_LINE, *assumable(claim))
         self.in_detail = False  # whether to pass over the rules that do several things at once
         self.is_an_aside = False  # the claim is about an objective or an equation, and is not what is asked
@@ -161,7 +161,7 @@ class Worksheet:
         for term in terms:
             theorem = self.normal_form(term)
             wholes = [whole for whole in self.claim.hypotheses if theorem and whole in theorem.hypotheses]
-            used = [part for whole in wholes for part in conjuncts(whole) if _is_telling(part)]
+            used = [part for whole in wholes for part in printed_parts(whole) if _is_telling(part)]
             telling |= dict.fromkeys([part for part in used if part.op is Op.EQ and term in part.args] or used)
         said = list(dict.fromkeys(clause for part in telling for clause in _briefly(part)))
         return listed(said) if 0 < len(said) <= 3 else "by the assumptions" if said else ""
@@ -193,7 +193,7 @@ def _briefly(hypothesis: Term) -> list[str]:
     if hypothesis.op in (Op.MUTUALLY_INDEPENDENT, Op.INDEPENDENT):
         return ["independence"]
     if hypothesis.op in (Op.FORALL, Op.IMPLIES):
-        return [clause for part in conjuncts(hypothesis.args[1]) for clause in _briefly(part)]
+        return [clause for part in printed_parts(hypothesis.args[1]) for clause in _briefly(part)]
     return clauses([hypothesis])
 
 

@@ -15,14 +15,14 @@ from derive.kernel.normal.polynomials import Monomial, ordered, term_of
 from derive.tactics.context import attempt
 from derive.tactics.inference import mapped, reverse
 from derive.tactics.rewriting import Rewriter
-from derive.tactics.rules import Rule, matched, pieces
+from derive.tactics.rules import RewriteRule, matched, pieces
 from derive.terms import Op, Term, eq, make
 
 MOST_OVERLAPS = 60
 MOST_NEW_RULES = 24
 
 
-def _overlaps(rewriter: Rewriter, first: Rule, second: Rule) -> Iterator[Monomial]:
+def _overlaps(rewriter: Rewriter, first: RewriteRule, second: RewriteRule) -> Iterator[Monomial]:
     """Monomials that both rules rewrite, and that are smaller than the two leads side by side."""
     (ours, left), (theirs, right) = first.lead, second.lead
     factors = ordered({base: max(dict(ours).get(base, 0), dict(theirs).get(base, 0)) for base, _ in ours + theirs})
@@ -35,7 +35,7 @@ def _overlaps(rewriter: Rewriter, first: Rule, second: Rule) -> Iterator[Monomia
             yield from rewriter.context.poly(make(Op.MUL, term_of({(factors, ()): 1}), *left, *right[shared:]))
 
 
-def _resolve(rewriter: Rewriter, monomial: Monomial, first: Rule, second: Rule) -> list[Rule]:
+def _resolve(rewriter: Rewriter, monomial: Monomial, first: RewriteRule, second: RewriteRule) -> list[RewriteRule]:
     ways = []
     for rule in (first, second):
         wrap = matched(monomial, rule.lead)
@@ -48,8 +48,8 @@ def _resolve(rewriter: Rewriter, monomial: Monomial, first: Rule, second: Rule) 
 
 def complete(rewriter: Rewriter, about: Term, done: Callable[[], bool]) -> None:
     """Add rules that bear on a term, smallest overlap first, until `done` says that they suffice."""
-    queue: list[tuple[int, int, Monomial, Rule, Rule]] = []
-    tick, paired = count(), list[Rule]()
+    queue: list[tuple[int, int, Monomial, RewriteRule, RewriteRule]] = []
+    tick, paired = count(), list[RewriteRule]()
     limit = len(rewriter.rules) + MOST_NEW_RULES
     tried = rewriter.context.notes.setdefault(complete, set())
     for _ in range(MOST_OVERLAPS):

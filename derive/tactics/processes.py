@@ -160,7 +160,7 @@ def stable(context: Context, past: Sequence[Term]) -> Theorem:
     return tautology(goal, meaning, closed_over(inside, (), (real, imaginary)))
 
 
-class Solution:
+class StationarySolution:
     """Theorems about the stationary solution of one stable equation, each proved when it is first needed."""
 
     def __init__(self, context: Context, equation: Equation) -> None:
@@ -372,20 +372,20 @@ def _in_lowest_terms(context: Context, numerator: Term, denominator: Term) -> Te
     return make(Op.MUL, number(front), *(base ** int(power) for base, power in factors))
 
 
-def _solution(context: Context, family: Term) -> Solution | None:
+def _solution(context: Context, family: Term) -> StationarySolution | None:
     """From the earliest context that knows enough, so that the cases of a proof share it."""
     inherited = _solution(context.parent, family) if context.parent else None
-    if inherited is None and (Solution, family) not in context.notes:
-        context.notes[Solution, family] = None
+    if inherited is None and (StationarySolution, family) not in context.notes:
+        context.notes[StationarySolution, family] = None
         news = frozenset[Term]().union(*(fact.statement.free for fact in context.own_facts))
         for equation in _equations(context):
             if equation.x is family and not news.isdisjoint(
                 equation.fact.statement.free - set(equation.fact.variables)
             ):
-                context.notes[Solution, family] = context.notes[Solution, family] or attempt(
-                    Solution, context, equation
+                context.notes[StationarySolution, family] = context.notes[StationarySolution, family] or attempt(
+                    StationarySolution, context, equation
                 )
-    return inherited or context.notes.get((Solution, family))
+    return inherited or context.notes.get((StationarySolution, family))
 
 
 def process_moments(context: Context, part: Term) -> Iterator[Theorem]:

@@ -13,7 +13,7 @@ from derive.tactics.context import Context, Fact, attempt
 from derive.tactics.inequalities import from_nearest
 from derive.tactics.inference import conjuncts, mapped, reflexive, reverse, right_side, unfolded
 from derive.tactics.instances import assignments
-from derive.tactics.rules import Rule, matched, oriented, pieces, weight
+from derive.tactics.rules import RewriteRule, matched, oriented, pieces, weight
 from derive.terms import (
     AVERAGING,
     FALSE,
@@ -65,7 +65,7 @@ class Rewriter:
     def __init__(self, context: Context, theories: tuple[Theory, ...]) -> None:
         self.context, self.theories = context, theories
         self.definitions: dict[Term, Theorem] = {}
-        self.rules: list[Rule] = []
+        self.rules: list[RewriteRule] = []
         self.schemes: list[tuple[Fact, Term]] = []  # universal equations, each with the atom that it replaces
         self.visited: set[Term] = set()
         self.results: dict[Term, Theorem] = {}
@@ -140,7 +140,7 @@ class Rewriter:
     def substituted(self, term: Term) -> Theorem:
         return replaced(self.context, term, self.definitions) or reflexive(term)
 
-    def add(self, equation: Theorem) -> list[Rule]:
+    def add(self, equation: Theorem) -> list[RewriteRule]:
         """Make rules of an equation and of its transpose, once the earlier rules have reduced it."""
         left, right = equation.conclusion.args
         gap = mapped(equation, lambda side: make(Op.ADD, side, -right))
@@ -154,7 +154,7 @@ class Rewriter:
             added += self._install(chain(reverse(self.simplified(turned.conclusion.args[0])), turned))
         return added
 
-    def _install(self, equation: Theorem, lead: Monomial | None = None) -> list[Rule]:
+    def _install(self, equation: Theorem, lead: Monomial | None = None) -> list[RewriteRule]:
         rule = attempt(oriented, self.context, equation, lead)
         if rule is None or any(rule.lead == known.lead for known in self.rules):
             return []
@@ -271,7 +271,7 @@ class Rewriter:
                 split = cut(split, *(tautology(need, *cases) for need in split.hypotheses))
                 whole = chain(context.algebra(eq(head, split.conclusion.args[0])), split)
                 for equation in (whole, mapped(whole, lambda side: side.T))[: 1 + bool(lead[1])]:
-                    self.rules.append(Rule(next(iter(context.poly(equation.conclusion.args[0]))), equation))
+                    self.rules.append(RewriteRule(next(iter(context.poly(equation.conclusion.args[0]))), equation))
                 return True
         return False
 

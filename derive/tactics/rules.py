@@ -24,7 +24,7 @@ Wrap = Callable[[Term], Term]
 
 
 @dataclass(frozen=True, eq=False)
-class Rule:
+class RewriteRule:
     lead: Monomial
     theorem: Theorem  # the lead, as a term, equals the rest
 
@@ -73,7 +73,7 @@ def rearranged(context: Context, equation: Theorem, left: Term, right: Term, mul
     return chain(context.algebra(eq(left, before)), moved, context.algebra(eq(after, right)))
 
 
-def oriented(context: Context, equation: Theorem, lead: Monomial | None = None) -> Rule | None:
+def oriented(context: Context, equation: Theorem, lead: Monomial | None = None) -> RewriteRule | None:
     """The equation as a rule, for this monomial or for its greatest."""
     left, right = equation.conclusion.args
     poly = context.poly(left - right)
@@ -99,7 +99,7 @@ def oriented(context: Context, equation: Theorem, lead: Monomial | None = None) 
     multiple = Fraction(1) / poly[lead] if list(front) == [((), ())] and lead in poly else 1 / term_of(front)
     multiples_of_lead = make(Op.MUL, term_of(front), head)
     remainder = context.canonical(make(Op.MUL, multiple, context.canonical(multiples_of_lead - (left - right))))
-    return Rule(lead, rearranged(context, equation, head, remainder, multiple))
+    return RewriteRule(lead, rearranged(context, equation, head, remainder, multiple))
 
 
 def _divided(factors: Factors, divisor: Factors) -> Factors | None:

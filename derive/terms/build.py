@@ -148,6 +148,12 @@ def all_of(*propositions: Term) -> Term:
     return make(Op.AND, *propositions) if len(propositions) > 1 else propositions[0] if propositions else TRUE
 
 
+def conjuncts(proposition: Term) -> list[Term]:
+    """What `all_of` joined."""
+    parts = proposition.args if proposition.op is Op.AND else ()
+    return [leaf for part in parts for leaf in conjuncts(part)] or [proposition]
+
+
 def any_of(*propositions: Term) -> Term:
     return make(Op.OR, *propositions) if len(propositions) > 1 else propositions[0] if propositions else FALSE
 

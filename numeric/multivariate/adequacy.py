@@ -8,11 +8,11 @@ from scipy import special
 from numeric.errors import DegenerateError, InputError
 from numeric.inputs import Data, Floats
 from numeric.multivariate.spread import spread_of
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Kmo(Result):
+class Kmo(FrozenResult):
     """The Kaiser–Meyer–Olkin index: squared correlations, over those plus the squared partial correlations."""
 
     names: tuple[str, ...]
@@ -20,13 +20,13 @@ class Kmo(Result):
     by_variable: Floats
 
     def summary(self) -> Summary:
-        table = Grid(["", "KMO"], zip(self.names, self.by_variable, strict=True))
+        table = TextTable(["", "KMO"], zip(self.names, self.by_variable, strict=True))
         note = "Below 0.5 the variables are unsuitable for factor analysis; above 0.7 they suit it well."
         return Summary("Kaiser–Meyer–Olkin index", {"Overall": self.overall}, [table], [note])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class SphericityTest(Result):
+class SphericityTest(FrozenResult):
     """A small p-value is evidence that the variables are correlated."""
 
     statistic: float

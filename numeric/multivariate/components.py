@@ -10,7 +10,7 @@ from numeric.errors import DegenerateError, NonFiniteError
 from numeric.inputs import Data, Floats, as_count
 from numeric.multivariate.spread import Spread, singular_values, spread_of
 from numeric.plotting import axes
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,7 +19,7 @@ _SHOWN_COMPONENTS = 6
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Pca(Result):
+class Pca(FrozenResult):
     """Components come largest first, and each is a column of `directions` and of `loadings`.
 
     `directions` are the unit eigenvectors, signed so that their largest entry is positive. `loadings` are the
@@ -49,8 +49,8 @@ class Pca(Result):
         shown = self.loadings[:, :_SHOWN_COMPONENTS]
         rows = [(name, *(f"{value:z.4f}" for value in row)) for name, row in zip(self.names, shown, strict=True)]
         tables = [
-            Grid(["", "variance", "share", "cumulative"], sizes),
-            Grid(["", *labels[:_SHOWN_COMPONENTS]], rows, "Loadings (correlations with the components)"),
+            TextTable(["", "variance", "share", "cumulative"], sizes),
+            TextTable(["", *labels[:_SHOWN_COMPONENTS]], rows, "Loadings (correlations with the components)"),
         ]
         facts = {} if self._spread.n is None else {"Rows": self._spread.n}
         return Summary(f"PCA of the {'correlation' if self.correlation else 'covariance'} matrix", facts, tables)

@@ -18,7 +18,7 @@ from numeric.multivariate.rotation import (
     rotate,
 )
 from numeric.multivariate.spread import COLLINEAR, Spread, spread_of
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 
 _METHODS = {
     "ml": "maximum likelihood",
@@ -28,7 +28,7 @@ _METHODS = {
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class FactorAnalysis(Result):
+class FactorAnalysis(FrozenResult):
     """R ≈ loadings·factor_correlation·loadings' + diag(uniquenesses), with a row for each variable.
 
     `heywood` names the variables whose uniqueness fell to zero. `identified` is false if other uniquenesses fit as
@@ -83,7 +83,7 @@ class FactorAnalysis(Result):
         labels = [f"F{index + 1}" for index in range(len(shares))]
         tables = [
             factor_grid(self.names, values, "Loadings", "communality", "uniqueness"),
-            Grid(
+            TextTable(
                 ["", "variance", "share", "cumulative"],
                 zip(labels, self.contributions, shares, shares.cumsum(), strict=True),
             ),

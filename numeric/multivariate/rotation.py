@@ -14,7 +14,7 @@ import numpy as np
 
 from numeric.errors import CollinearError, ConvergenceError
 from numeric.inputs import Data, Floats, as_matrix, as_number, require_choice
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 
 RotationMethod: TypeAlias = Literal["varimax", "quartimax", "equamax", "oblimin", "promax"]
 ROTATIONS = get_args(RotationMethod)
@@ -24,7 +24,7 @@ _MAX_SWEEPS = 5000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Rotation(Result):
+class Rotation(FrozenResult):
     """`loadings` is the given loadings times `matrix`; after an oblique rotation it is the pattern.
 
     Factors come largest first, each signed so that its loadings have a positive sum.
@@ -80,14 +80,14 @@ def arrangement(loadings: Floats) -> Floats:
     return np.diag(np.where(loadings.sum(axis=0) < 0, -1.0, 1.0))[:, order]
 
 
-def factor_grid(names: list[str] | tuple[str, ...], values: Floats, caption: str, *extra: str) -> Grid:
+def factor_grid(names: list[str] | tuple[str, ...], values: Floats, caption: str, *extra: str) -> TextTable:
     """A column for each factor, then those named by `extra`, to four decimals."""
     header = ["", *(f"F{index + 1}" for index in range(values.shape[1] - len(extra))), *extra]
     rows = [(name, *(f"{value:z.4f}" for value in row)) for name, row in zip(names, values, strict=True)]
-    return Grid(header, rows, caption)
+    return TextTable(header, rows, caption)
 
 
-def correlation_grids(correlation: Floats) -> list[Grid]:
+def correlation_grids(correlation: Floats) -> list[TextTable]:
     """One table for oblique factors, and none for orthogonal ones."""
     if np.allclose(correlation, np.eye(len(correlation)), rtol=0, atol=1e-12):
         return []

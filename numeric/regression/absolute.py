@@ -15,14 +15,14 @@ from numeric.regression.basis import orthogonalise
 from numeric.regression.design import Design, combine, make_design
 from numeric.regression.sample import Missing, read_sample
 from numeric.regression.weighting import Weighting
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 
 _ROUNDS = 30
 _CLIP = 1e6
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LadFit(Result):
+class LadFit(FrozenResult):
     """`coef` follows `names`. Where several fits tie, as the medians of an even count do, it is one of them."""
 
     names: tuple[str, ...]
@@ -50,7 +50,7 @@ class LadFit(Result):
     def summary(self) -> Summary:
         layout = self._design.layout
         facts = {"Observations": self.n, **layout.facts, "Mean absolute error": self.mean_absolute_error}
-        table = Grid(["", "coef"], zip(self.names, self.coef, strict=True))
+        table = TextTable(["", "coef"], zip(self.names, self.coef, strict=True))
         return Summary("Least absolute deviations", facts, [table], layout.notes)
 
 

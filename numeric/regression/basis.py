@@ -26,7 +26,7 @@ _NEGLIGIBLE = 1e-6
 _SINGLE_ROUNDING = float(np.finfo(np.float32).eps)
 
 
-class Basis(NamedTuple):
+class FitBasis(NamedTuple):
     """Doubled `combinations` of a tile's rows, their residual sums of squares, and the lengths of the rows.
 
     `projections` are the products of the response with the basis vectors. A row that is no part of the model has
@@ -39,7 +39,7 @@ class Basis(NamedTuple):
     lengths: Floats
 
 
-def orthogonalise(design: Design, gram: Floats, penalty: float = 0.0) -> Basis:
+def orthogonalise(design: Design, gram: Floats, penalty: float = 0.0) -> FitBasis:
     """Raises for collinear columns. With a ridge `penalty`, only if that is too small to settle them."""
     last, absent = design.response, design.absent
     gram = gram.copy()
@@ -64,7 +64,7 @@ def orthogonalise(design: Design, gram: Floats, penalty: float = 0.0) -> Basis:
         raise CollinearError(_describe(design, stopped, combinations[0, stopped], lengths, noise, penalty))
     if absent is not None:
         pivots[absent] = np.inf
-    return Basis(combinations, pivots, gram[0, :last, last], lengths)
+    return FitBasis(combinations, pivots, gram[0, :last, last], lengths)
 
 
 def last_pivot(gram: Floats, order: list[int]) -> float:

@@ -14,7 +14,7 @@ from numeric.inputs import Data, Floats, as_count, as_number, is_vector, require
 from numeric.regression.lasso import elastic_net_path, solve_path
 from numeric.regression.penalised_fit import PenalisedFit, PenaltyPath, as_penalties, method_name, penalty_axis
 from numeric.regression.sample import Missing, Sample, read_labels, read_sample
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -23,7 +23,7 @@ _FOLDS = 10
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class CrossValidation(Result):
+class CrossValidation(FrozenResult):
     """`mse` is the held-out mean squared error at each of `path.lams`, and `se` its standard error over the folds.
 
     `best` and `simplest` are fits to all the data: at the least error, and at the largest penalty within one standard
@@ -82,7 +82,7 @@ class CrossValidation(Result):
         at_end = self.lam in (self.path.lams.min(), self.path.lams.max()) and self.lam > 0
         notes = ["The least error is at an end of the penalties tried."] if at_end else []
         return Summary(
-            self._title, self.path._anchor.layout.facts, [Grid(["", "λ", "mse", "se", "nonzero"], rows)], notes
+            self._title, self.path._anchor.layout.facts, [TextTable(["", "λ", "mse", "se", "nonzero"], rows)], notes
         )
 
     @property

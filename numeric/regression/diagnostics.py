@@ -10,15 +10,15 @@ from numeric.errors import DegenerateError
 from numeric.inputs import Floats, as_table
 from numeric.regression.basis import orthogonalise
 from numeric.regression.design import make_design
-from numeric.regression.solution import Solution
+from numeric.regression.solution import TileSolution
 from numeric.regression.weighting import Weighting
-from numeric.results import Result, Summary
+from numeric.results import FrozenResult, Summary
 
 _MOST_ROWS_EXACTLY = 1000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class DurbinWatsonTest(Result):
+class DurbinWatsonTest(FrozenResult):
     """`statistic` is near 2 without autocorrelation, and lower if that is positive, the alternative "greater"."""
 
     statistic: float
@@ -31,7 +31,7 @@ class DurbinWatsonTest(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class BreuschPaganTest(Result):
+class BreuschPaganTest(FrozenResult):
     """Koenker's form, which does not need normal errors: n·R² of the squared residuals on the regressors."""
 
     statistic: float
@@ -46,7 +46,7 @@ class BreuschPaganTest(Result):
         return Summary("Breusch–Pagan test", facts, notes=["Null hypothesis: the errors have one variance."])
 
 
-def durbin_watson(solution: Solution, alternative: str) -> DurbinWatsonTest:
+def durbin_watson(solution: TileSolution, alternative: str) -> DurbinWatsonTest:
     _, bases, runs = zip(*solution.observations(), strict=True)
     basis, residuals = np.hstack(bases).T, np.concatenate(runs)
     residuals /= np.abs(residuals).max()
@@ -56,7 +56,7 @@ def durbin_watson(solution: Solution, alternative: str) -> DurbinWatsonTest:
     return DurbinWatsonTest(statistic, min(1.0, pvalue), alternative)
 
 
-def breusch_pagan(solution: Solution) -> BreuschPaganTest:
+def breusch_pagan(solution: TileSolution) -> BreuschPaganTest:
     squares = np.concatenate([residuals for _, _, residuals in solution.observations()]) ** 2
     squares /= squares.mean()
     squares -= 1

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 from numeric.inputs import Floats, as_level
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 
 
 def t_pvalue(t: Floats | float, df: float) -> Floats:
@@ -28,7 +28,7 @@ def row_norms(matrix: Floats) -> Floats:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class TTest(Result):
+class TTest(FrozenResult):
     """A two-sided test that `estimate` comes from a true value of `null`."""
 
     estimate: float
@@ -44,7 +44,7 @@ class TTest(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class FTest(Result):
+class FTest(FrozenResult):
     statistic: float
     df_numerator: int
     df_denominator: int
@@ -59,7 +59,7 @@ class FTest(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Anova(Result):
+class Anova(FrozenResult):
     """`ssr` is the regression's sum of squares and `sse` the residuals'. statsmodels calls the latter `ssr`."""
 
     ssr: float
@@ -78,12 +78,12 @@ class Anova(Result):
             ("Total", model + error, self.sst, None, None, None),
         ]
         return Summary(
-            "Analysis of variance", tables=[Grid(["", "df", "sum of squares", "mean square", "F", "p"], rows)]
+            "Analysis of variance", tables=[TextTable(["", "df", "sum of squares", "mean square", "F", "p"], rows)]
         )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Prediction(Result):
+class Prediction(FrozenResult):
     """An interval for each row: for its mean (`kind` is "confidence") or for a new observation ("prediction")."""
 
     kind: str
@@ -95,5 +95,5 @@ class Prediction(Result):
 
     def summary(self) -> Summary:
         rows = zip(range(len(self.mean)), self.mean, self.se, self.lower, self.upper, strict=True)
-        table = Grid(["row", "mean", "se", "lower", "upper"], rows)
+        table = TextTable(["row", "mean", "se", "lower", "upper"], rows)
         return Summary(f"{100 * self.level:g}% {self.kind} intervals", tables=[table])

@@ -11,7 +11,7 @@ from numeric.regression.basis import RESOLUTION, last_pivot, orthogonalise
 from numeric.regression.design import Design, make_design
 from numeric.regression.linear_fit import LinearFit
 from numeric.regression.sample import Missing, Sample, read_sample
-from numeric.regression.solution import Solution
+from numeric.regression.solution import TileSolution
 from numeric.regression.weighting import Covariance, Weighting, Weights, as_weights
 
 # Residuals shorter than this, relative to the terms that they are made of, are summed again from the data.
@@ -83,7 +83,7 @@ def _fit(design: Design, weighting: Weighting) -> LinearFit:
         terms - centred,
         rows - terms,
         "classical",
-        _solution=Solution(design, weighting, gram, basis, coefficients, sse, centred),
+        _solution=TileSolution(design, weighting, gram, basis, coefficients, sse, centred),
     )
 
 

@@ -21,9 +21,9 @@ from numeric.regression.design import combine
 from numeric.regression.diagnostics import BreuschPaganTest, DurbinWatsonTest
 from numeric.regression.inference import Anova, FTest, Prediction, TTest, row_norms, t_multiplier, t_pvalue
 from numeric.regression.sample import read_labels
-from numeric.regression.solution import FULL_LEVERAGE, Solution
+from numeric.regression.solution import FULL_LEVERAGE, TileSolution
 from numeric.regression.weighting import Weighting, as_weights
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -33,7 +33,7 @@ _PLOTTED_ROWS = 20_000
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LinearFit(Result):
+class LinearFit(FrozenResult):
     """`coef` and `se` follow `names`. `sigma` is the residual standard deviation, at a weight of 1."""
 
     names: tuple[str, ...]
@@ -44,7 +44,7 @@ class LinearFit(Result):
     df_model: int
     df_residual: int
     errors: str
-    _solution: Solution = field(kw_only=True)
+    _solution: TileSolution = field(kw_only=True)
     _robust_spread: Floats | None = field(default=None, kw_only=True)
     _clusters: int | None = field(default=None, kw_only=True)
 
@@ -254,7 +254,7 @@ class LinearFit(Result):
             facts |= {f"R²{about}": self.r_squared, f"Adjusted R²{about}": self.adjusted_r_squared}
         title = self._solution.weighting.title + ("" if self.errors == "classical" else f", {self.errors} errors")
         if self.sigma == 0:
-            table = Grid(["", "coef"], zip(self.names, self.coef, strict=True))
+            table = TextTable(["", "coef"], zip(self.names, self.coef, strict=True))
             return Summary(title, facts, [table], [*layout.notes, "The fit is exact, so there is nothing to test."])
         notes = layout.notes
         try:
@@ -263,7 +263,7 @@ class LinearFit(Result):
         except DegenerateError as error:
             notes.append(f"No F test: {error}.")
         rows = zip(self.names, self.coef, self.se, self.t, self.pvalues, *self.conf_int().T, strict=True)
-        table = Grid(["", "coef", "se", "t", "p", "2.5%", "97.5%"], rows)
+        table = TextTable(["", "coef", "se", "t", "p", "2.5%", "97.5%"], rows)
         return Summary(title, facts | {"AIC": self.aic, "BIC": self.bic}, [table], notes)
 
     def _scatter(self, ax: "Axes", x: Floats, y: Floats) -> None:
@@ -276,7 +276,7 @@ class LinearFit(Result):
         return replace(self, se=se, errors=name, _robust_spread=spread, _clusters=clusters)
 
     @property
-    def _inexact(self) -> Solution:
+    def _inexact(self) -> TileSolution:
         if self.sigma == 0:
             raise DegenerateError("the fit is exact, so it has no residuals to examine")
         return self._solution

@@ -13,9 +13,9 @@ from numeric.errors import DegenerateError, InputError, SeparationError, ShapeEr
 from numeric.inputs import Data, Floats, as_array, as_matrix, as_number, as_vector, require_choice, require_same_rows
 from numeric.regression.design import make_design
 from numeric.regression.inference import Prediction, normal_multiplier, row_norms
-from numeric.regression.logistic_newton import Coordinates, Optimum, maximise
+from numeric.regression.logistic_newton import Coordinates, NewtonOptimum, maximise
 from numeric.regression.sample import Missing, read_sample
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 
 _RULES = ("naive", "prior", "accuracy", "youden", "type1")
 
@@ -73,7 +73,7 @@ def logistic(
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LogisticFit(Result):
+class LogisticFit(FrozenResult):
     """`coef` and `se` follow `names`. The null model is a constant if this model has one, and otherwise p = ½.
 
     With a penalty, `se` and the intervals are those of the posterior under the normal prior that it stands for, and
@@ -90,7 +90,7 @@ class LogisticFit(Result):
     null_loglik: float
     df_model: int
     _coordinates: Coordinates = field(kw_only=True)
-    _optimum: Optimum = field(kw_only=True)
+    _optimum: NewtonOptimum = field(kw_only=True)
 
     @property
     def dropped(self) -> int:
@@ -210,7 +210,7 @@ class LogisticFit(Result):
             "McFadden R²": self.pseudo_r_squared,
         }
         if self.lam:
-            table = Grid(["", "coef", "posterior sd"], zip(self.names, self.coef, self.se, strict=True))
+            table = TextTable(["", "coef", "posterior sd"], zip(self.names, self.coef, self.se, strict=True))
             return Summary("Ridge logistic regression", facts | {"λ": self.lam}, [table], layout.notes)
         facts |= {
             f"Likelihood ratio χ²({self.df_model})": self.lr_statistic,
@@ -220,7 +220,7 @@ class LogisticFit(Result):
         }
         rows = zip(self.names, self.coef, self.se, self.z, self.pvalues, *self.conf_int().T, strict=True)
         return Summary(
-            "Logistic regression", facts, [Grid(["", "coef", "se", "z", "p", "2.5%", "97.5%"], rows)], layout.notes
+            "Logistic regression", facts, [TextTable(["", "coef", "se", "z", "p", "2.5%", "97.5%"], rows)], layout.notes
         )
 
     def _require_unpenalised(self, what: str) -> None:

@@ -79,7 +79,7 @@ class Coordinates:
 
 
 @dataclass(frozen=True)
-class Optimum:
+class NewtonOptimum:
     """`root` times its transpose is the inverse of the information. That and `loglik` include the penalty."""
 
     beta: Floats
@@ -122,7 +122,7 @@ class _Likelihood:
         return loglik - shrunk @ shrunk / 2, gradient[used] - shrunk @ self.penalty_root, information
 
 
-def maximise(design: Design, signs: Floats, lam: float) -> tuple[Coordinates, Optimum]:
+def maximise(design: Design, signs: Floats, lam: float) -> tuple[Coordinates, NewtonOptimum]:
     coordinates = Coordinates(design, None, lam)
     large = len(signs) >= _SAMPLE_SHARE * _SAMPLE_ROWS_PER_TERM * coordinates.count
     pilot = _likelihood(coordinates, signs, _SAMPLE_SHARE if large else 1)
@@ -193,7 +193,7 @@ def _inverse_root(information: Floats, max_condition: float) -> Floats | None:
 
 def _newton(
     likelihood: _Likelihood, beta: Floats, root: Floats | None, *, tolerance: float = _TOLERANCE, exists: bool = False
-) -> Optimum | None:
+) -> NewtonOptimum | None:
     """From `beta`, and a guess at `root` if there is one. None if the maximum was not reached.
 
     Only where it is known that the maximum `exists` are many steps taken, and a flat likelihood accepted as its top.
@@ -216,7 +216,7 @@ def _newton(
         size = float(np.max(np.abs(step) / np.maximum(1, np.abs(beta))))
         at_noise = exists and previous <= size < 1e-4 and standardised @ standardised < 1e-20
         if fresh and (size <= tolerance or at_noise):
-            return Optimum(beta, loglik, root, _inverse_root(information, 10 * _MAX_CONDITION) is not None)
+            return NewtonOptimum(beta, loglik, root, _inverse_root(information, 10 * _MAX_CONDITION) is not None)
         # The next step will be about size². If that is not yet the last, this information matrix will do for it.
         if not (fresh and thrifty and tolerance < size * size < 1e-5):
             root = None

@@ -11,7 +11,7 @@ from numeric.gram import row_blocks
 from numeric.inputs import Data, Floats, as_vector
 from numeric.regression.design import INTERCEPT
 from numeric.regression.sample import Layout, Sample
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -65,7 +65,7 @@ class Anchor:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class PenalisedFit(Result):
+class PenalisedFit(FrozenResult):
     """`coef` follows `names`, with the unpenalised intercept first."""
 
     names: tuple[str, ...]
@@ -88,11 +88,11 @@ class PenalisedFit(Result):
         notes = [f"Not shown, being zero: {zeros} of {len(self.coef)} coefficients."] if zeros else []
         layout = self._anchor.layout
         facts = {"λ": self.lam, **layout.facts}
-        return Summary(method_name(self.alpha), facts, [Grid(["", "coef"], kept)], [*layout.notes, *notes])
+        return Summary(method_name(self.alpha), facts, [TextTable(["", "coef"], kept)], [*layout.notes, *notes])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class PenaltyPath(Result):
+class PenaltyPath(FrozenResult):
     """`coef` has a row for each of `lams`, in the order given. `path[i]` is the fit at `lams[i]`."""
 
     names: tuple[str, ...]
@@ -143,7 +143,7 @@ class PenaltyPath(Result):
         shown = np.unique(np.linspace(0, len(self) - 1, 12).round().astype(int))
         rows = [(i, self.lams[i], np.count_nonzero(self.slopes[i]), np.abs(self.slopes[i]).sum()) for i in shown]
         facts = {"Penalties": len(self), "Regressors": self.slopes.shape[1], **self._anchor.layout.facts}
-        return Summary(f"{method_name(self.alpha)} path", facts, [Grid(["index", "λ", "nonzero", "‖β‖₁"], rows)])
+        return Summary(f"{method_name(self.alpha)} path", facts, [TextTable(["index", "λ", "nonzero", "‖β‖₁"], rows)])
 
 
 def penalty_axis(ax: "Axes", lams: Floats) -> None:

@@ -38,7 +38,7 @@ Missing: TypeAlias = Literal["raise", "drop"]
 _WRITTEN_NUMBER = re.compile(r"\s*[-+−$€£¥]*\s*\.?\d[\d,. ]*(e[-+]?\d+)?\s*%?\s*", re.IGNORECASE)
 
 
-class Source(NamedTuple):
+class SourceColumn(NamedTuple):
     """One of the user's columns. If it has `levels`, those from `first` on get an indicator."""
 
     name: str
@@ -51,7 +51,7 @@ class Layout(NamedTuple):
 
     names: tuple[str, ...]
     named: bool
-    sources: tuple[Source, ...] = ()  # empty unless some column is coded
+    sources: tuple[SourceColumn, ...] = ()  # empty unless some column is coded
     dropped: tuple[int, ...] = ()
     index: Any = None  # pandas' labels of the rows
 
@@ -89,7 +89,7 @@ class Layout(NamedTuple):
                 table = as_table(table.values.T)
             _require_width(table.columns, len(self.names))
         else:
-            sources = self.sources or tuple(map(Source, self.names))
+            sources = self.sources or tuple(map(SourceColumn, self.names))
             columns = _matched(X, frame, [source.name for source in sources], self.named)
             for column in columns:
                 require_complete(column, "X")
@@ -177,13 +177,13 @@ def _without(column: Column, rows: NDArray[np.bool_]) -> Column:
     return column._replace(present=column.present[~rows[~column.missing]], missing=column.missing[~rows])
 
 
-def _sources(columns: Sequence[Column], intercept: bool) -> tuple[Source, ...]:
+def _sources(columns: Sequence[Column], intercept: bool) -> tuple[SourceColumn, ...]:
     numeric = (column.present for column in columns if column.levels is None)
     has_constant = intercept or any(values[0] != 0 and np.all(values == values[0]) for values in numeric)
     sources = []
     for column in columns:
         if column.levels is None:
-            sources.append(Source(column.name))
+            sources.append(SourceColumn(column.name))
             continue
         seen = set(column.present)
         levels = tuple(level for level in column.levels if level in seen)
@@ -191,7 +191,7 @@ def _sources(columns: Sequence[Column], intercept: bool) -> tuple[Source, ...]:
             _require_labels(column, [str(level) for level in levels])
         if len(levels) == 1 and has_constant:
             raise CollinearError(f"column {column.name!r} is {levels[0]!r} in every row, so it has no effect; drop it")
-        sources.append(Source(column.name, levels, first=int(has_constant)))
+        sources.append(SourceColumn(column.name, levels, first=int(has_constant)))
         has_constant = True
     return tuple(sources)
 
@@ -207,7 +207,7 @@ def _require_labels(column: Column, levels: Sequence[str]) -> None:
         )
 
 
-def _coded(column: Column, source: Source) -> list[Column]:
+def _coded(column: Column, source: SourceColumn) -> list[Column]:
     if source.levels is None:
         return [column._replace(present=numbers_of(column, "X"), levels=None)]
     positions = {level: position for position, level in enumerate(source.levels)}

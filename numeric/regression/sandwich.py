@@ -16,10 +16,10 @@ from scipy import linalg
 from numeric.errors import DegenerateError
 from numeric.inputs import Floats
 from numeric.regression.inference import row_norms
-from numeric.regression.solution import FULL_LEVERAGE, Solution
+from numeric.regression.solution import FULL_LEVERAGE, TileSolution
 
 
-def white_root(solution: Solution, kind: str) -> Floats:
+def white_root(solution: TileSolution, kind: str) -> Floats:
     def scores() -> Iterator[Floats]:
         for part, basis, residuals in solution.observations():
             if kind in ("HC2", "HC3"):
@@ -33,7 +33,7 @@ def white_root(solution: Solution, kind: str) -> Floats:
     return _root(scores(), solution)
 
 
-def newey_west_root(solution: Solution, lags: int) -> Floats:
+def newey_west_root(solution: TileSolution, lags: int) -> Floats:
     def windows() -> Iterator[Floats]:
         padding = recent = np.zeros((lags, len(solution.lengths)))
         for scores in (*((basis * residuals).T for _, basis, residuals in solution.observations()), padding):
@@ -43,14 +43,14 @@ def newey_west_root(solution: Solution, lags: int) -> Floats:
     return _root(windows(), solution) / math.sqrt(lags + 1)
 
 
-def clustered_root(solution: Solution, clusters: NDArray[np.intp]) -> Floats:
+def clustered_root(solution: TileSolution, clusters: NDArray[np.intp]) -> Floats:
     totals = np.zeros((clusters.max() + 1, len(solution.lengths)))
     for part, basis, residuals in solution.observations():
         np.add.at(totals, clusters[part], (basis * residuals).T)
     return _root([totals], solution)
 
 
-def _root(blocks: Iterable[Floats], solution: Solution) -> Floats:
+def _root(blocks: Iterable[Floats], solution: TileSolution) -> Floats:
     """M with M·M' = Σ block'·block, by QR, which keeps the digits that the products would lose."""
     terms = len(solution.lengths)
     triangle = np.zeros((terms, terms))

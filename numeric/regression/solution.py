@@ -7,20 +7,20 @@ import numpy as np
 
 from numeric.errors import InputError
 from numeric.inputs import Floats
-from numeric.regression.basis import Basis, last_pivot
+from numeric.regression.basis import FitBasis, last_pivot
 from numeric.regression.design import Design, combine
 from numeric.regression.weighting import Weighting
 
 FULL_LEVERAGE = 1 - 1e-12
 
 
-class Solution(NamedTuple):
+class TileSolution(NamedTuple):
     """A fit in the units of its tiles. `coefficients` holds the basis's combinations in terms of unshifted columns."""
 
     design: Design
     weighting: Weighting
     gram: Floats
-    basis: Basis
+    basis: FitBasis
     coefficients: Floats
     sse: float
     centred: bool

@@ -10,7 +10,7 @@ from scipy import special
 from numeric.errors import DegenerateError
 from numeric.inputs import Data, Floats, as_count, as_level, require_choice
 from numeric.plotting import axes
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 from numeric.timeseries.dates import as_series
 from numeric.timeseries.series import Centred, centred, lag_products, levinson
 
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Correlogram(Result):
+class Correlogram(FrozenResult):
     """Arrays run over lags 0..nlags. A band is a half-width around zero.
 
     `acf_band[k]` is Bartlett's, for an MA(k − 1); `pacf_band` is that of white noise. A cut-off is the last lag that
@@ -57,7 +57,7 @@ class Correlogram(Result):
         rows = list(zip(range(len(self.acf)), self.acf, self.acf_band, self.pacf, self.pacf_band, strict=True))[1:]
         band = f"± ({100 * self.level:g}%)"
         notes = ["The suggestion holds for a stationary series; `adf` tests for a unit root."]
-        return Summary("Correlogram", facts, [Grid(["lag", "ACF", band, "PACF", band], rows)], notes)
+        return Summary("Correlogram", facts, [TextTable(["lag", "ACF", band, "PACF", band], rows)], notes)
 
     def plot(self, ax: "Axes | None" = None, *, show: Literal["both", "acf", "pacf"] = "both") -> "Axes":
         """Bars from lag 1, over their bands."""

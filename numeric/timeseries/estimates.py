@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from scipy import special
 
 from numeric.inputs import Floats
-from numeric.results import Grid, Result
+from numeric.results import FrozenResult, TextTable
 from numeric.timeseries.dates import Calendar
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class LikelihoodFit(Result):
+class LikelihoodFit(FrozenResult):
     """`se` matches `coef` and `names`, and is NaN where there is none. `n` counts the terms of the likelihood."""
 
     name: str
@@ -40,9 +40,9 @@ class LikelihoodFit(Result):
     def _facts(self) -> dict[str, object]:
         return {"Observations": self.n, "Log-likelihood": self.loglik, "AIC": self.aic, "BIC": self.bic}
 
-    def _tables(self) -> list[Grid]:
+    def _tables(self) -> list[TextTable]:
         rows = [
             (name, coef, se, coef / se, 2 * special.ndtr(-abs(coef / se))) if se > 0 else (name, coef, None, None, None)
             for name, coef, se in zip(self.names, self.coef, self.se, strict=True)
         ]
-        return [Grid(["", "coef", "se", "z", "p-value"], rows)] if rows else []
+        return [TextTable(["", "coef", "se", "z", "p-value"], rows)] if rows else []

@@ -9,7 +9,7 @@ from scipy import special
 
 from numeric.inputs import Floats, as_count
 from numeric.plotting import axes, literal
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 from numeric.timeseries.dates import Calendar
 
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Forecast(Result):
+class Forecast(FrozenResult):
     """Arrays run over steps 1, 2, … past the end of `history`. The fitted parameters are taken as known."""
 
     name: str
@@ -64,7 +64,7 @@ class Forecast(Result):
             range(1, len(mean) + 1) if dates is None else dates.astype(str), mean, self.se, lower, upper, strict=True
         )
         header = ["step" if dates is None else "date", "forecast", "se", f"{percent} lower", f"{percent} upper"]
-        return Summary(f"Forecast of {self.name}", tables=[Grid(header, rows)])
+        return Summary(f"Forecast of {self.name}", tables=[TextTable(header, rows)])
 
     def plot(self, ax: "Axes | None" = None, *, past: int | None = None) -> "Axes":
         """The last `past` observations (by default five times the horizon, and at least 50), then the forecast."""

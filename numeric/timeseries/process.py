@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 
 from numeric.errors import NonFiniteError, NonStationaryError
 from numeric.inputs import Data, Floats, as_count, as_number, as_vector, require_choice
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 from numeric.timeseries.series import run_filter
 
 Decimals: TypeAlias = list[Decimal]
@@ -31,7 +31,7 @@ _SPARE_DIGITS = 80
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ArmaRoots(Result):
+class ArmaRoots(FrozenResult):
     """Characteristic roots, largest first: those of Φ(1/λ) and Θ(1/λ), which should lie inside the unit circle."""
 
     ar: NDArray[np.complex128]
@@ -43,7 +43,7 @@ class ArmaRoots(Result):
         parts = (("AR", self.ar), ("MA", self.ma))
         rows = [(part, root.real, root.imag, abs(root)) for part, roots in parts for root in roots]
         facts = {"Stationary": self.stationary, "Invertible": self.invertible}
-        return Summary("Characteristic roots", facts, [Grid(["", "real", "imaginary", "modulus"], rows)])
+        return Summary("Characteristic roots", facts, [TextTable(["", "real", "imaginary", "modulus"], rows)])
 
 
 @dataclass(frozen=True)

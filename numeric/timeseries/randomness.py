@@ -8,13 +8,13 @@ from scipy import special
 
 from numeric.errors import DegenerateError, InputError
 from numeric.inputs import Data, Floats, as_count, as_number
-from numeric.results import Result, Summary
+from numeric.results import FrozenResult, Summary
 from numeric.timeseries.autocorrelation import acf
 from numeric.timeseries.dates import as_series
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class PortmanteauTest(Result):
+class PortmanteauTest(FrozenResult):
     """A small p-value is evidence of autocorrelation at some lag up to `lags`."""
 
     name: str
@@ -29,7 +29,7 @@ class PortmanteauTest(Result):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class RunsTest(Result):
+class RunsTest(FrozenResult):
     """`statistic` is the z score of the number of runs. `pvalue` is exact: twice the smaller tail."""
 
     statistic: float

@@ -9,14 +9,14 @@ import numpy as np
 from numeric.errors import InputError, NonFiniteError, ShapeError
 from numeric.gram import shifted
 from numeric.inputs import Data, Floats, Table, as_count, as_level, as_number, require_choice
-from numeric.results import Grid, Result, Summary
+from numeric.results import FrozenResult, Summary, TextTable
 from numeric.timeseries.dates import Calendar, as_series, read_series
 from numeric.timeseries.forecast import Forecast
 from numeric.timeseries.series import centred, run_filter
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Decomposition(Result):
+class Decomposition(FrozenResult):
     """x = trend + seasonal + residual, or their product. The first and last half period of the trend are NaN."""
 
     model: str
@@ -32,12 +32,12 @@ class Decomposition(Result):
 
     def summary(self) -> Summary:
         facts = {"Observations": len(self.trend), "Period": self.period, "Residual sd": np.nanstd(self.residual)}
-        table = Grid(["position", "seasonal index"], enumerate(self.indices))
+        table = TextTable(["position", "seasonal index"], enumerate(self.indices))
         return Summary(f"Classical {self.model} decomposition", facts, [table])
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class ExponentialSmoothing(Result):
+class ExponentialSmoothing(FrozenResult):
     """`smoothed[t]` is the forecast of x[t + 1], and `rmse` the root mean square error of those forecasts."""
 
     name: str

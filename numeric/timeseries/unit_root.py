@@ -20,7 +20,7 @@ from scipy import linalg, special
 from numeric.errors import DegenerateError
 from numeric.gram import row_blocks
 from numeric.inputs import Data, Floats, as_count, require_choice
-from numeric.results import Result, Summary
+from numeric.results import FrozenResult, Summary
 from numeric.timeseries.dates import as_series
 from numeric.timeseries.series import centred, lag_products
 
@@ -84,7 +84,7 @@ _SURFACES = {
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class UnitRootTest(Result):
+class UnitRootTest(FrozenResult):
     """A small p-value is evidence against a unit root. `n` counts the rows of the test's regression."""
 
     name: str

@@ -9,11 +9,11 @@ import pytest
 import checks
 import derive
 from checks.audit import AuditError, audit
-from checks.audit.exact import Problem
-from checks.audit.inputs import DTYPES, Style, Theme
+from checks.audit.exact import ExactCase
+from checks.audit.inputs import DTYPES, InputStyle, Theme
 from checks.audit.quantities import QUANTITIES
 from checks.audit.tolerance import Tolerance
-from checks.audit.trial import Subject
+from checks.audit.trial import AuditSubject
 
 
 def two_pass(x):
@@ -48,7 +48,7 @@ def by_math_exp(x):
 
 def solved(quantity, *arguments, convention="default"):
     arguments = tuple(np.array(part, dtype=float) if isinstance(part, list) else part for part in arguments)
-    return Problem.solve(QUANTITIES[quantity].variant(convention).formula, arguments)
+    return ExactCase.solve(QUANTITIES[quantity].variant(convention).formula, arguments)
 
 
 LINE = [[1, 0], [1, 1], [1, 2]], [0, 2, 1]  # fitted by 1/2 + x/2, with SSE 3/2 and SST 2
@@ -90,9 +90,9 @@ def test_oracles_give_values_worked_by_hand(quantity, convention, arguments, exp
 def test_every_convention_is_a_catalog_entry_that_differs_from_the_rest(quantity):
     rng, values = Random(1), {variant.name: [] for variant in quantity.variants}
     for _ in range(5):
-        arguments = quantity.draw(rng, Style(Theme.ORDINARY))
+        arguments = quantity.draw(rng, InputStyle(Theme.ORDINARY))
         for variant in quantity.variants:
-            problem = Subject(print, quantity, variant).problem(arguments)
+            problem = AuditSubject(print, quantity, variant).problem(arguments)
             values[variant.name].append(problem and problem.exact.values.tobytes())
     assert all(derive.catalog[variant.entry].verdict == "given" for variant in quantity.variants)
     assert all(any(results) for results in values.values())
@@ -103,7 +103,7 @@ def test_every_convention_is_a_catalog_entry_that_differs_from_the_rest(quantity
 def test_inputs_have_the_type_asked_for_and_stay_in_range(dtype):
     quantity, rng = QUANTITIES["variance"], Random(0)
     for theme in quantity.family.themes * 5:
-        [x] = quantity.draw(rng, Style(theme, dtype))
+        [x] = quantity.draw(rng, InputStyle(theme, dtype))
         assert x.dtype == dtype
         assert abs(x.astype(float)).max() <= (1e100 if dtype.endswith("64") else 1e12)
 

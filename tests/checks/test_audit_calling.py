@@ -16,7 +16,7 @@ import numeric
 from checks.audit import AuditError, audit
 from checks.audit.quantities import QUANTITIES
 from checks.audit.report import evidence
-from checks.audit.trial import Subject
+from checks.audit.trial import AuditSubject
 
 
 class Sample:
@@ -129,8 +129,8 @@ def test_a_correlation_above_one_is_a_fault_however_ill_conditioned():
         return (x - x[0]) @ (y - y[0]) / np.linalg.norm(x - x.mean()) / np.linalg.norm(y - y.mean())
 
     quantity, x = QUANTITIES["correlation"], 2.0**52 + np.arange(3)
-    subject = Subject(mixed_centres, quantity, quantity.variants[0])
+    subject = AuditSubject(mixed_centres, quantity, quantity.variants[0])
     failure = subject.failure((x, x))
     assert (failure.fault, failure.call.values) == ("impossible value", pytest.approx(2.5))
     assert "<= 1.0 + " in evidence(subject, failure, is_fault=True).test
-    assert Subject(lambda x, y: 1 + 2e-16, quantity, quantity.variants[0]).failure((x, x)) is None
+    assert AuditSubject(lambda x, y: 1 + 2e-16, quantity, quantity.variants[0]).failure((x, x)) is None

@@ -14,7 +14,7 @@ import numeric
 from checks.audit import ROUNDS
 from checks.audit.certificates import CASES
 from checks.audit.crosscheck import CLOSED_FORMS, ClosedForm, hold
-from checks.audit.inputs import Style, Theme
+from checks.audit.inputs import InputStyle, Theme
 from checks.audit.quantities import QUANTITIES
 
 # The rest get one round: every kind of hard input in every dtype, once.
@@ -74,7 +74,7 @@ def test_every_public_function_and_method_meets_an_oracle():
             if not frame.f_back.f_globals["__name__"].startswith("numeric"):
                 called_directly.add(frame.f_code)
 
-    draws = [QUANTITIES[form.quantity].draw(Random(1), Style(Theme.ORDINARY)) for form in CLOSED_FORMS]
+    draws = [QUANTITIES[form.quantity].draw(Random(1), InputStyle(Theme.ORDINARY)) for form in CLOSED_FORMS]
     runs = [partial(form.function, *arguments) for form, arguments in zip(CLOSED_FORMS, draws, strict=True)]
     sys.settrace(note)
     try:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from checks.documents.formats import load, read
-from checks.documents.source import Boundary, Heading, Macro, Math, Problem, Prose, Reference, formulas
+from checks.documents.source import Boundary, Heading, Macro, MathBlock, Problem, Prose, Reference, formulas
 
 
 def written(text, suffix):
@@ -21,7 +21,7 @@ def outline(text, suffix=".md"):
                 return f"<{name}{': ' + title.text if title else ''}>"
             case Boundary():
                 return "</>"
-            case Math(latex):
+            case MathBlock(latex):
                 return f"$${latex.text.strip()}$$"
             case Heading(_, title):
                 return f"# {title.text}"

@@ -10,7 +10,7 @@ from checks.documents.config import find_config
 from checks.documents.formats import load
 from checks.documents.formats.files import MAX_BYTES, decode
 from checks.documents.formats.search import documents, is_data, without_parts
-from checks.documents.source import Directive, Macro, Math, Problem, Prose, UnreadableError
+from checks.documents.source import Directive, Macro, MathBlock, Problem, Prose, UnreadableError
 
 
 @pytest.fixture
@@ -31,7 +31,7 @@ def project(tmp_path, monkeypatch):
 def outline(path, config=None):
     def brief(block):
         match block:
-            case Math(latex) | Macro(latex):
+            case MathBlock(latex) | Macro(latex):
                 return latex.text
             case Prose():
                 return block.text

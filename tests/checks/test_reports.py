@@ -12,12 +12,12 @@ import pytest
 
 from checks.documents.finding import Finding, Fix, Ground
 from checks.documents.formats import read
-from checks.documents.source import Place, Source, Span
+from checks.documents.source import Place, Source, SourceSpan
 from checks.reports.data import check_result, json_report
 from checks.reports.github import github_report
 from checks.reports.manuscript import manuscript
 from checks.reports.page import page
-from checks.reports.records import Run, checked
+from checks.reports.records import CheckRun, checked
 from checks.reports.sarif import sarif_report
 from checks.reports.terminal import Terminal
 from checks.reports.text import check_report
@@ -34,7 +34,9 @@ HOSTILE = "</pre><script>alert(1)</script><img src=x onerror=alert(1)>\x1b[2J\x9
 def finding(verdict, step, source=NOTE, **fields):
     start = source.text.index(step)
     sign = start + step.index("=")
-    return Finding(verdict, Span(source, sign, sign + 1), step, step=Span(source, start, start + len(step)), **fields)
+    return Finding(
+        verdict, SourceSpan(source, sign, sign + 1), step, step=SourceSpan(source, start, start + len(step)), **fields
+    )
 
 
 def number(value):
@@ -43,7 +45,7 @@ def number(value):
 
 def run_of(*findings):
     source, results = findings[0].sign.source, tuple(checked(found, derivation=True) for found in findings)
-    return Run((source.file,), results, (manuscript(read(source.text, name=source.file), results),))
+    return CheckRun((source.file,), results, (manuscript(read(source.text, name=source.file), results),))
 
 
 @pytest.fixture
@@ -51,7 +53,7 @@ def run():
     example = Counterexample(((a, number(1)), (b, number(1))), left=number(4), right=number(2))
     wrong = Judgement(Verdict.REFUTED, Claim(eq((a + b) ** 2, a**2 + b**2)), "the sides differ", counterexample=example)
     right = Judgement(Verdict.PROVED, Claim(eq(a + b, b + a)), steps=(Step(eq(a + b, b + a), "addition commutes"),))
-    fix = Fix("(a + b)^2 = a^2 + 2ab + b^2", "did you leave out $2ab$?", Span(NOTE, 31, 31), "+ 2ab ")
+    fix = Fix("(a + b)^2 = a^2 + 2ab + b^2", "did you leave out $2ab$?", SourceSpan(NOTE, 31, 31), "+ 2ab ")
     grounds = (Ground(Basis.HYPOTHESIS, "$a$ is real", Place("note.md", 1)), Ground(Basis.GUESS, "$b$ is a number"))
     return run_of(
         finding(Verdict.REFUTED, "(a + b)^2 = a^2 + b^2", judgement=wrong, fix=fix),

@@ -83,4 +83,14 @@ def sample(op):
     return T.distributed(X if term.shape == X.shape else T.matrix("M", *term.shape, random=True), term)
 
 
-_OF_MATRICES = {Op.TRANSPOSE, Op.PSEUDOINVERSE, Op.RANK, Op.NORM, Op.ENTRY, Op.ROW, Op.COLUMN, Op.HADAMARD, Op.KRONECKER}
+_OF_MATRICES = {
+    Op.TRANSPOSE,
+    Op.PSEUDOINVERSE,
+    Op.RANK,
+    Op.NORM,
+    Op.ENTRY,
+    Op.ROW,
+    Op.COLUMN,
+    Op.HADAMARD,
+    Op.KRONECKER,
+}

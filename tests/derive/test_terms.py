@@ -49,7 +49,13 @@ def test_a_clash_names_both_shapes():
 
 @pytest.mark.parametrize(
     "build",
-    [lambda: vector("v", n - 1), lambda: x[c], lambda: number(0.1), lambda: make(Op.DISTRIBUTED, u, normal(u, 1)), lambda: forall(n, n > 0)],
+    [
+        lambda: vector("v", n - 1),
+        lambda: x[c],
+        lambda: number(0.1),
+        lambda: make(Op.DISTRIBUTED, u, normal(u, 1)),
+        lambda: forall(n, n > 0),
+    ],
     ids=["a size that may be 0", "a real subscript", "a float", "a random parameter", "a bound size"],
 )
 def test_ill_formed_terms_are_refused(build):

@@ -8,7 +8,18 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from checks.documents.formats.excerpts import joined, without
-from checks.documents.source import LAYOUT, Block, Boundary, Excerpt, Heading, Macro, Math, Prose, Reference, Span
+from checks.documents.source import (
+    LAYOUT,
+    Block,
+    Boundary,
+    Excerpt,
+    Heading,
+    Macro,
+    MathBlock,
+    Prose,
+    Reference,
+    SourceSpan,
+)
 
 UNNAMED = ""  # a boundary that only the reader needs, such as a plain `div`
 _WITHIN_PARAGRAPH = ("list", "item", "group")
@@ -29,7 +40,7 @@ class Builder:
     def __init__(self) -> None:
         self.blocks: list[Block] = []
         self.opened: list[Boundary] = []
-        self._parts: list[Excerpt | Math | Reference] = []
+        self._parts: list[Excerpt | MathBlock | Reference] = []
         self._asides: list[Block] = []
         self._continues = False
         self._item = False
@@ -37,9 +48,9 @@ class Builder:
     def add(self, pieces: Iterable[Piece]) -> None:
         for piece in pieces:
             match piece:
-                case Excerpt() | Reference() | Math(display=False):
+                case Excerpt() | Reference() | MathBlock(display=False):
                     self._parts.append(piece)
-                case Math():
+                case MathBlock():
                     self.end_line()
                     self.blocks.append(replace(piece, continues=self._continues))
                     self._continues, self._item = True, False
@@ -56,7 +67,7 @@ class Builder:
                 case Heading():
                     self.end_paragraph()
                     self.blocks.append(piece)
-                case Macro() if any(isinstance(part, Math) for part in self._parts):
+                case Macro() if any(isinstance(part, MathBlock) for part in self._parts):
                     self.end_line()  # the formulas before it must not see it
                     self.blocks.append(piece)
                 case _:
@@ -70,7 +81,7 @@ class Builder:
         if boundary.name in ("item", "row"):
             sibling = self.innermost(boundary.name, "list" if boundary.name == "item" else "table")
             if sibling and sibling.name == boundary.name:
-                self.close(sibling, Span(boundary.span.source, boundary.span.start, boundary.span.start))
+                self.close(sibling, SourceSpan(boundary.span.source, boundary.span.start, boundary.span.start))
         self._break_for(boundary)
         self._item = self._item or boundary.name == "item"
         self.opened.append(boundary)
@@ -78,7 +89,7 @@ class Builder:
             self.blocks.append(boundary)
         return boundary
 
-    def close(self, opening: Boundary | None, span: Span) -> None:
+    def close(self, opening: Boundary | None, span: SourceSpan) -> None:
         """End a part, and all that is still open within it. Nothing happens if it has ended already."""
         while any(boundary is opening for boundary in self.opened):
             boundary = self.opened.pop()
@@ -114,7 +125,7 @@ class Builder:
         self.blocks.append(Heading(level, Prose(self._take())))
         self._continues = self._item = False
 
-    def finish(self, end: Span) -> list[Block]:
+    def finish(self, end: SourceSpan) -> list[Block]:
         self.end_paragraph()
         if self.opened:
             self.close(self.opened[0], end)
@@ -130,8 +141,8 @@ class Builder:
         self.blocks += self._asides
         self._asides = []
 
-    def _take(self) -> tuple[Excerpt | Math | Reference, ...]:
-        parts: list[Excerpt | Math | Reference] = []
+    def _take(self) -> tuple[Excerpt | MathBlock | Reference, ...]:
+        parts: list[Excerpt | MathBlock | Reference] = []
         for is_words, run in groupby(self._parts, lambda part: isinstance(part, Excerpt)):
             group = list(run)
             parts += [_tidy([part for part in group if isinstance(part, Excerpt)])] if is_words else group
@@ -145,13 +156,19 @@ class Builder:
 
 def one_line(blocks: Iterable[Block]) -> Prose | None:
     """The words and formulas of some blocks as a title."""
-    parts: list[Excerpt | Math | Reference] = []
+    parts: list[Excerpt | MathBlock | Reference] = []
     for block in blocks:
-        parts += block.parts if isinstance(block, Prose) else [Math(block.latex)] if isinstance(block, Math) else []
+        parts += (
+            block.parts
+            if isinstance(block, Prose)
+            else [MathBlock(block.latex)]
+            if isinstance(block, MathBlock)
+            else []
+        )
     return Prose(tuple(parts)) if parts else None
 
 
-def enclosed(name: str, span: Span, blocks: Iterable[Block]) -> tuple[Block, ...]:
+def enclosed(name: str, span: SourceSpan, blocks: Iterable[Block]) -> tuple[Block, ...]:
     """Some blocks between a pair of boundaries, unless there are none."""
     inner = tuple(blocks)
     return (Boundary(name, True, span), *inner, Boundary(name, False, span)) if inner else ()

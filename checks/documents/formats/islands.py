@@ -19,7 +19,18 @@ from checks.documents.formats.builder import Piece, enclosed
 from checks.documents.formats.definitions import DEFINER, arguments, defines_command, definition_end
 from checks.documents.formats.displays import COMPUTED, DISPLAYS, NESTING, labelled, unescaped
 from checks.documents.formats.excerpts import blanked, joined, placeholder, plain, standing_for, without
-from checks.documents.source import Block, Directive, Excerpt, Label, Macro, Math, Problem, Prose, Reference, Source
+from checks.documents.source import (
+    Block,
+    Directive,
+    Excerpt,
+    Label,
+    Macro,
+    MathBlock,
+    Problem,
+    Prose,
+    Reference,
+    Source,
+)
 
 CJK = "\u3001-\u303f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
 MARK = re.compile("\ue000(\\d+)\ue001")
@@ -237,7 +248,7 @@ class Scanner:
 def _grouped(blocks: tuple[Block, ...]) -> tuple[Block, ...]:
     """In LaTeX, though not in MathJax, a formula is a group. One that only defines is meant for MathJax."""
     macros = [block for block in blocks if isinstance(block, Macro)]
-    return enclosed("group", macros[0].latex.span(), blocks) if macros and isinstance(blocks[-1], Math) else blocks
+    return enclosed("group", macros[0].latex.span(), blocks) if macros and isinstance(blocks[-1], MathBlock) else blocks
 
 
 def _bare(latex: str) -> str:
@@ -290,7 +301,7 @@ def formula(body: Excerpt, *, display: bool, label: str = "") -> tuple[Block, ..
     body, labels = labelled(blanked(body, definitions))
     if body.text.strip():
         outer = (Label(label, len(body.text)),) if label else ()
-        blocks.append(Math(replace(body, text=body.text.replace("。", ".")), display, labels=labels + outer))
+        blocks.append(MathBlock(replace(body, text=body.text.replace("。", ".")), display, labels=labels + outer))
     return tuple(blocks)
 
 
@@ -313,7 +324,13 @@ def sentence(text: Excerpt | str, name: str = "<text>") -> Prose:
     excerpt = plain(Source(name, text)) if isinstance(text, str) else text
     excerpt = Excerpt(excerpt.text.replace("\n", " "), excerpt.source, excerpt.offsets)
     skeleton = Skeleton.of(excerpt, Scanner(excerpt).islands())
-    parts = [Math(part.latex) if isinstance(part, Math) else part for part in skeleton.restore(skeleton.excerpt)]
+    parts = [
+        MathBlock(part.latex) if isinstance(part, MathBlock) else part for part in skeleton.restore(skeleton.excerpt)
+    ]
     return Prose(
-        tuple(part for part in parts if isinstance(part, Math | Reference) or (isinstance(part, Excerpt) and part.text))
+        tuple(
+            part
+            for part in parts
+            if isinstance(part, MathBlock | Reference) or (isinstance(part, Excerpt) and part.text)
+        )
     )

@@ -16,7 +16,7 @@ from checks.documents.formats.excerpts import placeholder, standing_for
 from checks.documents.formats.islands import MARK, Skeleton
 from checks.documents.formats.passages import titled
 from checks.documents.formats.shorthands import Shorthands
-from checks.documents.source import PLACEHOLDER, Block, Boundary, Excerpt, Heading, Macro, Problem, Prose, Span
+from checks.documents.source import PLACEHOLDER, Block, Boundary, Excerpt, Heading, Macro, Problem, Prose, SourceSpan
 
 MAX_NESTED_NOTES = 8
 
@@ -180,7 +180,7 @@ class _Walk:
     def _say(self, text: str, token: re.Match[str]) -> None:
         self._words(standing_for(text, self._excerpt, token.start()))
 
-    def _span(self, token: re.Match[str]) -> Span:
+    def _span(self, token: re.Match[str]) -> SourceSpan:
         return self._excerpt.span(*token.span())
 
     def _in(self, name: str) -> bool:

@@ -25,10 +25,10 @@ from checks.documents.source import (
     Boundary,
     Excerpt,
     Heading,
-    Math,
+    MathBlock,
     Problem,
     Source,
-    Span,
+    SourceSpan,
     UnreadableError,
 )
 
@@ -117,7 +117,7 @@ class _Walk:
         self._tokens = homes[0]
         return notes
 
-    def _span(self, at: int) -> Span:
+    def _span(self, at: int) -> SourceSpan:
         return self._excerpt.span(at, at)
 
     def _blocks(self, tokens: Sequence[Token]) -> None:
@@ -176,7 +176,9 @@ class _Walk:
             marks = MARK.findall(content)
             self._met.update(marks)
             found = [piece for mark in marks for piece in self._skeleton.islands[int(mark)].blocks]
-            if math := next((piece for piece in found if isinstance(piece, Math) and "=" in piece.latex.text), None):
+            if math := next(
+                (piece for piece in found if isinstance(piece, MathBlock) and "=" in piece.latex.text), None
+            ):
                 self._builder.add([Problem("it is indented, so Markdown shows it as code", math.latex.strip().span())])
             return
         for paragraph in re.split(r"\n[ \t]*\n", content):

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterator, Sequence
 
-from checks.documents.source import Block, Directive, Math, Problem, Prose, Span, formulas
+from checks.documents.source import Block, Directive, MathBlock, Problem, Prose, SourceSpan, formulas
 
 
-def silenced(blocks: Sequence[Block]) -> Iterator[Span]:
+def silenced(blocks: Sequence[Block]) -> Iterator[SourceSpan]:
     if not any(isinstance(block, Directive) for block in blocks):
         return
     on_line = {
@@ -29,7 +29,7 @@ def silenced(blocks: Sequence[Block]) -> Iterator[Span]:
                 waiting.append(block)
         elif spans := _spans(block):
             # The words that lead into a displayed formula may hold formulas too.
-            ignoring = ignoring and isinstance(previous, Prose) and isinstance(block, Math) and block.continues
+            ignoring = ignoring and isinstance(previous, Prose) and isinstance(block, MathBlock) and block.continues
             for span in spans:
                 while waiting and (waiting[0].span.source is not span.source or waiting[0].span.start < span.end):
                     action = waiting.popleft().action
@@ -39,18 +39,18 @@ def silenced(blocks: Sequence[Block]) -> Iterator[Span]:
             previous = block
 
 
-def _line_of(comment: Span, formula: Span) -> Span:
+def _line_of(comment: SourceSpan, formula: SourceSpan) -> SourceSpan:
     """What an `ignore` covers when it shares a line with a formula."""
     source, line = comment.source, comment.place.line
     start = source.line_starts[line - 1]
     end = start + len(source.line(line))
     if not formula.start <= comment.start < formula.end:
-        return Span(source, min(start, formula.start), max(end, formula.end))
+        return SourceSpan(source, min(start, formula.start), max(end, formula.end))
     if source.text[start : comment.start].strip():
-        return Span(source, start, end)
+        return SourceSpan(source, start, end)
     next_row_end = source.text.find("\\\\", end, formula.end)
-    return Span(source, start, formula.end if next_row_end < 0 else next_row_end)
+    return SourceSpan(source, start, formula.end if next_row_end < 0 else next_row_end)
 
 
-def _spans(block: Block) -> list[Span]:
+def _spans(block: Block) -> list[SourceSpan]:
     return [block.span] if isinstance(block, Problem) else [math.latex.span() for math in formulas(block)]

@@ -23,7 +23,7 @@ from checks.documents.formats.excerpts import blanked, plain
 from checks.documents.formats.islands import CJK, MARK, Island, Skeleton, formula
 from checks.documents.formats.markup import MarkupScanner
 from checks.documents.formats.project import Project
-from checks.documents.source import Block, Boundary, Excerpt, Source, Span
+from checks.documents.source import Block, Boundary, Excerpt, Source, SourceSpan
 
 _Range = tuple[int, int]
 
@@ -80,7 +80,7 @@ def read_plain_text(source: Source, project: Project) -> list[Block]:
     return builder.finish(whole.span(len(whole.text)))
 
 
-def _nest(lists: list[tuple[int, Boundary]], indent: int, is_item: bool, builder: Builder, here: Span) -> None:
+def _nest(lists: list[tuple[int, Boundary]], indent: int, is_item: bool, builder: Builder, here: SourceSpan) -> None:
     """End the lists that a line of this indentation leaves, and start the item that it is."""
     while lists and lists[-1][0] >= indent + is_item:
         builder.close(lists.pop()[1], here)

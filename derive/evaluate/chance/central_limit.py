@@ -10,8 +10,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derive.evaluate.chance.expectation import covariance, mean
-from derive.evaluate.chance.laws import Law, Normal, Poisson
-from derive.evaluate.chance.sources import Filtered, Source, delayed, stream_of, weights_of
+from derive.evaluate.chance.laws import EvaluatedLaw, Normal, Poisson
+from derive.evaluate.chance.sources import Filtered, RandomSource, delayed, stream_of, weights_of
 from derive.evaluate.values.arithmetic import HALF, comparison, multiply, subtract, total
 from derive.evaluate.values.expansions import VANISHING, Expansion, constant, power, summed
 from derive.evaluate.values.limits import Undecided, Undefined
@@ -36,7 +36,7 @@ def _long_run_covariance(first: Scalar, second: Scalar) -> Scalar:
 
 def _with_short_memory(monomial: Monomial) -> Scalar | None:
     """Something whose sums fluctuate alike, and that looks at finitely many members."""
-    if all(type(root) is Source for atom in monomial for root in atom.roots):
+    if all(type(root) is RandomSource for atom in monomial for root in atom.roots):
         return Polynomial({monomial: ONE})
     if len(monomial) > 1 or not isinstance(atom := monomial[0], Filtered):
         return None
@@ -52,8 +52,8 @@ class CentralLimit:
 
         self.limits: list[Scalar] = []  # the variables that stand for limits in law
 
-    def _limit(self, law: Law) -> Scalar:
-        self.limits.append(Source(law).polynomial)
+    def _limit(self, law: EvaluatedLaw) -> Scalar:
+        self.limits.append(RandomSource(law).polynomial)
         return self.limits[-1]
 
     def with_law(self, name: str, parameters: list[Expansion]) -> Expansion | None:

@@ -18,7 +18,7 @@ from derive.evaluate.chance.laws import Finite
 from derive.evaluate.chance.sources import (
     Child,
     Filtered,
-    Source,
+    RandomSource,
     Stream,
     is_gaussian_form,
     recurrent_in,
@@ -83,7 +83,9 @@ class Information(NamedTuple):
 def past_of(member: Scalar) -> Information:
     """What a stationary process reveals by the time of this member."""
     if (recurrent := recurrent_in(member)) is not None:
-        times = [root.time for root in roots_of([member]) if type(root) is Source and root.stream is recurrent.stream]
+        times = [
+            root.time for root in roots_of([member]) if type(root) is RandomSource and root.stream is recurrent.stream
+        ]
         if len(collected(member)) > 2 or times != [recurrent.time] or any(m.count(recurrent) > 1 for m in member.terms):
             raise Undecided("the past of a process is given, which may not reveal its noise")
         return Information((), ((recurrent.stream, recurrent.time),))
@@ -139,7 +141,7 @@ class _Held:
     def _replacement(self, atom: Atom) -> Scalar | None:
         stream = stream_of(atom)
         horizon = self.information.until if stream is None else self.information.horizon(stream)
-        if horizon is None or type(atom) not in (Source, Filtered):
+        if horizon is None or type(atom) not in (RandomSource, Filtered):
             return None
         if isinstance(atom, Filtered):
             future, past = _cut(atom, horizon)
@@ -154,7 +156,7 @@ class _Held:
             revealed = [source.polynomial for cell in cells if (source := _revealed_by(self(cell)))]
             # A child has been rebuilt if its parents are held.
             atoms = (atom for atom, new in self.stand_ins.items() if any(is_same(new, found) for found in revealed))
-            if (original := next((atom for atom in atoms if isinstance(atom, Source | Child)), None)) is None:
+            if (original := next((atom for atom in atoms if isinstance(atom, RandomSource | Child)), None)) is None:
                 return
             known[original] = self.hold(original.polynomial)
 
@@ -174,7 +176,7 @@ def _random_roots(*values: Scalar) -> frozenset[Atom]:
 def _revealed_by(cell: Scalar) -> Atom | None:
     """The one source that it depends on, if it is a one-to-one function of that."""
     roots = _random_roots(cell)
-    if len(roots) != 1 or not isinstance(source := min(roots), Source | Child):
+    if len(roots) != 1 or not isinstance(source := min(roots), RandomSource | Child):
         return None
     (monomial, slope), *others = [(m, c) for m, c in split(cell, source).items() if m]
     if not others and len(monomial) == 1 and type(slope) in NUMBERS:
@@ -183,7 +185,7 @@ def _revealed_by(cell: Scalar) -> Atom | None:
             return source
         if type(atom) is Applied and (atom.name in _MONOTONE or (atom.name == "power" and atom.arguments[1] == -1)):
             return _revealed_by(atom.arguments[atom.name == "exponential"])
-    if type(source) is Source and isinstance(source.law, Finite) and roots_of([cell]) == roots:
+    if type(source) is RandomSource and isinstance(source.law, Finite) and roots_of([cell]) == roots:
         points = [at(cell, source, point) for point, _ in source.law.outcomes]
         return source if all(comparison(a, b) for k, a in enumerate(points) for b in points[:k]) else None
     return None
@@ -208,7 +210,7 @@ def _projected(value: Scalar, cells: Sequence[Scalar], points: Sequence[Scalar])
     basis = _uncorrelated(cells, points)
 
     def moved(atom: Atom) -> Scalar | None:
-        if type(atom) not in (Source, Filtered):
+        if type(atom) not in (RandomSource, Filtered):
             return None
         if not share_randomness(atom.roots, roots_of(cells)):
             return atom.polynomial
@@ -289,7 +291,7 @@ def is_discrete(value: Scalar) -> bool:
     return type(value) is not Polynomial or all(
         type(atom) is Constant
         or is_switch(atom)
-        or (isinstance(atom, Source | Child) and atom.law.discrete)
+        or (isinstance(atom, RandomSource | Child) and atom.law.discrete)
         or (type(atom) is Applied and (atom.name == "floor" or all(map(is_discrete, atom.arguments))))
         for atom in value.atoms
     )
@@ -332,7 +334,9 @@ def _settled(value: Scalar, cells: Sequence[Scalar], points: Sequence[Scalar]) -
     return substituted(value, settle)
 
 
-def _on_outcomes(value: Scalar, cells: Sequence[Scalar], points: Sequence[Scalar], sources: list[Source]) -> Scalar:
+def _on_outcomes(
+    value: Scalar, cells: Sequence[Scalar], points: Sequence[Scalar], sources: list[RandomSource]
+) -> Scalar:
     parts, masses = [], []
     for outcome, mass in joint_outcomes([*cells, *[source.polynomial for source in sources]], sources):
         if not any(map(comparison, outcome, points)):
@@ -348,7 +352,7 @@ def _solved(gap: Scalar) -> tuple[Atom, Scalar, Scalar] | None:
     """A source, the value at which it closes the gap, and its density there. `None` if an indicator will do."""
     discrete = is_discrete(gap)
     for source in sorted(_random_roots(gap), reverse=True):
-        if not isinstance(source, Source | Child) or source.law.discrete != discrete:
+        if not isinstance(source, RandomSource | Child) or source.law.discrete != discrete:
             continue
         law, found = source.law, coefficients_in(gap, source)
         if found is None or len(found) != 2 or isinstance(law, Finite):
@@ -372,6 +376,6 @@ def is_whole(value: Scalar) -> bool:
     return all(
         type(c) is fmpq
         and c.q == 1
-        and all(isinstance(a, Source | Child) and a.law.discrete and a.law.low is not None for a in monomial)
+        and all(isinstance(a, RandomSource | Child) and a.law.discrete and a.law.low is not None for a in monomial)
         for monomial, c in collected(value).items()
     )

@@ -12,7 +12,7 @@ from functools import partial
 from typing import NamedTuple
 
 from derive.evaluate.chance import laws
-from derive.evaluate.chance.laws import InvalidLaw, Law
+from derive.evaluate.chance.laws import EvaluatedLaw, InvalidLaw
 from derive.evaluate.chance.ranges import is_surely_positive
 from derive.evaluate.chance.sources import draw
 from derive.evaluate.values import linear
@@ -38,7 +38,7 @@ from derive.evaluate.values.limits import Undecided
 from derive.evaluate.values.polynomial import ONE, ZERO, Polynomial, Scalar, collected
 from derive.evaluate.values.truth import FALSE
 
-Maker = Callable[[Law], Scalar]
+Maker = Callable[[EvaluatedLaw], Scalar]
 
 
 class Construction(NamedTuple):
@@ -48,7 +48,7 @@ class Construction(NamedTuple):
 class Image(NamedTuple):
     """The law of a monotone function of one variable."""
 
-    base: Law
+    base: EvaluatedLaw
     function: Callable[[Scalar], Scalar]
     inverse: Callable[[Scalar], Scalar]
     rises: bool = True
@@ -126,11 +126,11 @@ def _varies(*parameters: Scalar) -> bool:
     return any(type(parameter) not in NUMBERS for parameter in parameters)
 
 
-def _plain(family: Callable[..., Law], *parameters: Scalar) -> Law | Construction:
+def _plain(family: Callable[..., EvaluatedLaw], *parameters: Scalar) -> EvaluatedLaw | Construction:
     return Construction(lambda _: draw(family, *parameters)) if _varies(*parameters) else family(*parameters)
 
 
-def _located(base: Law, centre: Scalar, scale: Scalar) -> Image:
+def _located(base: EvaluatedLaw, centre: Scalar, scale: Scalar) -> Image:
     require(scale)
     return Image(base, lambda x: add(centre, multiply(scale, x)), lambda x: divide(subtract(x, centre), scale))
 
@@ -141,43 +141,43 @@ def normal(mean: Value, variance: Value) -> Gaussian:
     return Gaussian(mean, variance)
 
 
-def binomial(trials: Scalar, chance: Scalar) -> Law | Construction:
+def binomial(trials: Scalar, chance: Scalar) -> EvaluatedLaw | Construction:
     require(trials, chance, 1 - chance, strictly=False)
     return _plain(laws.Binomial, trials, chance)
 
 
-def _poisson(rate: Scalar) -> Law:
+def _poisson(rate: Scalar) -> EvaluatedLaw:
     return laws.Binomial(ZERO, ZERO) if is_zero(rate) else laws.Poisson(rate)
 
 
-def poisson(rate: Scalar) -> Law | Construction:
+def poisson(rate: Scalar) -> EvaluatedLaw | Construction:
     require(rate, strictly=False)
     return _plain(_poisson, rate)
 
 
-def waiting(family: Callable[..., Law], *parameters: Scalar) -> Law | Construction:
+def waiting(family: Callable[..., EvaluatedLaw], *parameters: Scalar) -> EvaluatedLaw | Construction:
     """A geometric or negative binomial law."""
     require(*parameters)
     require(1 - parameters[-1], strictly=False)
     return _plain(family, *parameters)
 
 
-def positive(family: Callable[..., Law], *parameters: Scalar) -> Law:
+def positive(family: Callable[..., EvaluatedLaw], *parameters: Scalar) -> EvaluatedLaw:
     if _varies(*parameters):
         raise Undecided("a law has random degrees of freedom")
     return family(*parameters)
 
 
-def beta(a: Scalar, b: Scalar) -> Law | Construction:
+def beta(a: Scalar, b: Scalar) -> EvaluatedLaw | Construction:
     require(a, b)
     return _plain(laws.Beta, a, b)
 
 
-def uniform(low: Scalar, high: Scalar) -> Law | Image:
+def uniform(low: Scalar, high: Scalar) -> EvaluatedLaw | Image:
     return _located(laws.Uniform(ZERO, ONE), low, high - low) if _varies(low, high) else laws.Uniform(low, high)
 
 
-def gamma(form: Scalar, rate: Scalar) -> Law | Image | Construction:
+def gamma(form: Scalar, rate: Scalar) -> EvaluatedLaw | Image | Construction:
     require(form, rate)
     if _varies(form):
         return Construction(lambda _: divide(draw(laws.Gamma, form, ONE), rate))

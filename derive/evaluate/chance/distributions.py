@@ -15,9 +15,9 @@ from typing import NamedTuple
 from flint import arb, fmpq, fmpq_mat
 
 from derive.evaluate.chance.expectation import covariance, expectation, finite_sources, joint_outcomes, mean, mean_over
-from derive.evaluate.chance.laws import Finite, Fisher, Gamma, Law, Normal, Student
+from derive.evaluate.chance.laws import EvaluatedLaw, Finite, Fisher, Gamma, Normal, Student
 from derive.evaluate.chance.simulation import agrees, simulated
-from derive.evaluate.chance.sources import Source, is_gaussian, is_gaussian_form, share_randomness
+from derive.evaluate.chance.sources import RandomSource, is_gaussian, is_gaussian_form, share_randomness
 from derive.evaluate.values.arithmetic import (
     HALF,
     Value,
@@ -87,9 +87,9 @@ def is_normal(value: Value, centre: Value, spread: Value) -> Difference:
     return min([Difference(LIKELY), *found], key=lambda difference: difference.truth)
 
 
-def has_law(value: Scalar, law: Law) -> Difference:
+def has_law(value: Scalar, law: EvaluatedLaw) -> Difference:
     monomial, coefficient = single_term(value) or ((), ZERO)
-    if len(monomial) == 1 and coefficient == 1 and isinstance(source := monomial[0], Source):
+    if len(monomial) == 1 and coefficient == 1 and isinstance(source := monomial[0], RandomSource):
         if source.law.is_like(law):
             return Difference(TRUE)
         if type(source.law) is type(law) and not isinstance(law, Finite):
@@ -113,7 +113,7 @@ def has_law(value: Scalar, law: Law) -> Difference:
     return _by_distribution_function(value, law) or _by_exact_moments(value, law) or _simulated_law(value, law)
 
 
-def _by_exact_moments(value: Polynomial, law: Law) -> Difference | None:
+def _by_exact_moments(value: Polynomial, law: EvaluatedLaw) -> Difference | None:
     estimate, METER.estimate = METER.estimate, ""
     figures = []
     try:
@@ -130,10 +130,10 @@ def _by_exact_moments(value: Polynomial, law: Law) -> Difference | None:
     return Difference(LIKELY) if len(figures) == 4 else None
 
 
-def _by_distribution_function(value: Polynomial, law: Law) -> Difference | None:
+def _by_distribution_function(value: Polynomial, law: EvaluatedLaw) -> Difference | None:
     """For a function of a single source, whose probabilities can often be found exactly."""
     roots = roots_of([value])
-    if len(roots) > 1 or not isinstance(source := min(roots), Source):
+    if len(roots) > 1 or not isinstance(source := min(roots), RandomSource):
         return None
     points = [fmpq(k, 7) for k in (-9, 2, 5, 12, 30)]
     try:
@@ -148,7 +148,7 @@ def _by_distribution_function(value: Polynomial, law: Law) -> Difference | None:
     return found if found.truth < 0 else Difference(LIKELY)
 
 
-def _mass(law: Law, x: fmpq) -> Scalar:
+def _mass(law: EvaluatedLaw, x: fmpq) -> Scalar:
     if not law.discrete or (not isinstance(law, Finite) and (x.q != 1 or x < law.low)):
         return ZERO
     return law.density(x)
@@ -170,7 +170,7 @@ def _lower_bound(value: Scalar) -> Scalar | None:
     return ZERO if visible else None
 
 
-def _simulated_law(value: Scalar, law: Law) -> Difference:
+def _simulated_law(value: Scalar, law: EvaluatedLaw) -> Difference:
     (draws,) = simulated(value)
     draws.sort()
     for share in (0.005, 0.02, 0.1, 0.25, 0.4, 0.5, 0.6, 0.75, 0.9, 0.98, 0.995):
@@ -194,7 +194,7 @@ class _Quadratic(NamedTuple):
         size, place = len(sources), {source: k for k, source in enumerate(sources)}
         form = _Quadratic(fmpq_mat(size, size), fmpq_mat(size, 1), value.terms.get((), ZERO), fmpq_mat(size, size))
         for source, k in place.items():
-            if not (isinstance(source, Source) and is_gaussian(source) and is_zero(source.law.parameters[0])):
+            if not (isinstance(source, RandomSource) and is_gaussian(source) and is_zero(source.law.parameters[0])):
                 return None
             if type(source.law.parameters[1]) is not fmpq:
                 return None
@@ -239,7 +239,7 @@ def _common_factor(value: Polynomial) -> tuple[list[Atom], Scalar]:
     return factors, from_terms(rest)
 
 
-def _recognise(value: Scalar, law: Law) -> Difference | None:
+def _recognise(value: Scalar, law: EvaluatedLaw) -> Difference | None:
     """Decide exactly for a chi-square variable, or a t or F ratio."""
     if type(value) is not Polynomial:
         return None
@@ -300,7 +300,7 @@ def have_same_law(first: Value, second: Value) -> Difference:
         )
     for one, other in ((left, right), (right, left)):
         monomial, coefficient = single_term(other[0]) or ((), ZERO)
-        if len(other) == len(monomial) == coefficient == 1 and isinstance(monomial[0], Source):
+        if len(other) == len(monomial) == coefficient == 1 and isinstance(monomial[0], RandomSource):
             return has_law(one[0], monomial[0].law)
     if all(map(_is_plain, left + right)):
         gaussian = all(map(is_gaussian_form, left + right))
@@ -362,7 +362,7 @@ def _is_copy(left: list[Scalar], right: list[Scalar]) -> bool:
     if len(ours) != len(theirs) or not all(map(_is_plain, left + right)):
         return False
     for a, b in zip(ours, theirs, strict=True):
-        if not (isinstance(a, Source) and isinstance(b, Source) and a.law.is_like(b.law)):
+        if not (isinstance(a, RandomSource) and isinstance(b, RandomSource) and a.law.is_like(b.law)):
             return False
     partner = dict(zip(ours, theirs, strict=True))
     renamed = [

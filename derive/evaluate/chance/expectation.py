@@ -20,7 +20,7 @@ from derive.evaluate.chance.simulation import simulated_mean
 from derive.evaluate.chance.sources import (
     Child,
     Filtered,
-    Source,
+    RandomSource,
     Stream,
     is_gaussian,
     is_gaussian_form,
@@ -68,7 +68,7 @@ MAX_OUTCOMES = 2500
 
 def is_random(atom: Atom) -> bool:
     """As opposed to the variable of an enclosing integral."""
-    return isinstance(atom, Source | Stream | Child)
+    return isinstance(atom, RandomSource | Stream | Child)
 
 
 def expectation(value: Value) -> Value:
@@ -87,7 +87,7 @@ def covariance(first: Value, second: Value) -> Value:
 def _is_affine(value: Scalar) -> bool:
     """In independent sources that have a variance."""
     return type(value) is not Polynomial or all(
-        not m or (len(m) == 1 and type(m[0]) is Source and not m[0].law.moments_below) for m in value.terms
+        not m or (len(m) == 1 and type(m[0]) is RandomSource and not m[0].law.moments_below) for m in value.terms
     )
 
 
@@ -100,7 +100,7 @@ def _linear_covariance(first: Scalar, second: Scalar) -> Scalar:
         for m, c in first.terms.items()
         if m in second.terms
         for s in m
-        if isinstance(s, Source)
+        if isinstance(s, RandomSource)
     )
 
 
@@ -123,7 +123,7 @@ def _plain_moment(monomial: Monomial) -> Scalar:
     for atom, copies in groupby(monomial):
         if streams and (stream := stream_of(atom)) and stream in streams:
             streams[stream] += copies
-        elif type(atom) is Source:
+        elif type(atom) is RandomSource:
             result = multiply(result, atom.law.moment(len(list(copies))))
         else:
             result = multiply(result, from_terms({tuple(copies): ONE}))
@@ -145,16 +145,16 @@ def _pairings(atoms: list[Atom], stream: Stream) -> Scalar:
     )
 
 
-def finite_sources(roots: frozenset[Atom]) -> list[Source] | None:
+def finite_sources(roots: frozenset[Atom]) -> list[RandomSource] | None:
     """The roots, if they have few enough joint outcomes to list."""
-    sources = [atom for atom in sorted(roots) if isinstance(atom, Source) and isinstance(atom.law, Finite)]
+    sources = [atom for atom in sorted(roots) if isinstance(atom, RandomSource) and isinstance(atom.law, Finite)]
     if len(sources) < len(roots) or not all(source.law.is_short for source in sources):
         return None
     sizes = [len(source.law.outcomes) for source in sources]
     return sources if len(sources) == 1 or prod(sizes) <= MAX_OUTCOMES else None
 
 
-def joint_outcomes(values: list[Scalar], sources: list[Source]) -> Iterator[tuple[list[Scalar], Scalar]]:
+def joint_outcomes(values: list[Scalar], sources: list[RandomSource]) -> Iterator[tuple[list[Scalar], Scalar]]:
     for choice in combinations(*[source.law.outcomes for source in sources]):
         known: dict[Atom, Scalar] = {source: point for source, (point, _) in zip(sources, choice, strict=True)}
         yield [substituted(value, lambda atom: None, known) for value in values], product(mass for _, mass in choice)
@@ -194,7 +194,7 @@ def _without_child(value: Polynomial, child: Child) -> Scalar:
     except Exhausted:
         raise
     except Undecided:
-        finite = [root for root in sorted(child.roots) if type(root) is Source and isinstance(root.law, Finite)]
+        finite = [root for root in sorted(child.roots) if type(root) is RandomSource and isinstance(root.law, Finite)]
         if not finite:
             raise
         return mean_over(value, finite[0])
@@ -235,7 +235,7 @@ def _independent_groups(monomial: Monomial) -> list[Monomial]:
 
 def _is_linear(value: Scalar) -> bool:
     random = [[atom for atom in monomial if any(map(is_random, atom.roots))] for monomial in collected(value)]
-    return all(not atoms or (len(atoms) == 1 and type(atoms[0]) is Source) for atoms in random)
+    return all(not atoms or (len(atoms) == 1 and type(atoms[0]) is RandomSource) for atoms in random)
 
 
 def _mean_of_group(group: Monomial) -> Scalar:
@@ -257,11 +257,11 @@ def _mean_of_group(group: Monomial) -> Scalar:
         return mean(rewritten)
     if (extreme := _extreme_of_uniforms(group)) is not None:
         return extreme
-    if len(roots) == 1 and type(min(roots)) is Source:
+    if len(roots) == 1 and type(min(roots)) is RandomSource:
         return mean_over(value, *roots)
     if (rotated := _along_one_gaussian(value) or _by_sum_and_share(value, roots)) is not None:
         return _exact_mean(rotated, frozenset(filter(is_random, roots_of([rotated]))))
-    sources = [root for root in sorted(roots) if type(root) is Source]
+    sources = [root for root in sorted(roots) if type(root) is RandomSource]
     if len(sources) < len(roots) or (len(sources) > 3 and finite_sources(roots) is None):
         raise Undecided("an expectation has no closed form")
     rest = mean_over(value, min(sources, key=lambda source: not isinstance(source.law, Finite)))
@@ -291,7 +291,7 @@ def _with_one_switch(group: Monomial) -> Scalar | None:
         return None
     rest = from_terms({tuple(other for other in group if other is not atom): ONE})
     if atom.name == "normal_cdf":
-        return rest * step(atom.arguments[0] - Source(Normal(ZERO, ONE)).polynomial)
+        return rest * step(atom.arguments[0] - RandomSource(Normal(ZERO, ONE)).polynomial)
     if atom.name == "max" and len(atom.arguments) == 2:
         a, b = atom.arguments
         return multiply(rest, add(b, multiply(subtract(a, b), step(subtract(a, b)))))
@@ -307,7 +307,7 @@ def _exponent(atom: Applied) -> Scalar | None:
 def _tilted(group: Monomial, exponent: Scalar, roots: frozenset[Atom]) -> Scalar:
     """E[s^k exp(t s)] is the k-th derivative of the generating function at t, source by source."""
     factors = []
-    for source in sorted(root for root in roots if isinstance(root, Source | Child)):
+    for source in sorted(root for root in roots if isinstance(root, RandomSource | Child)):
         parts = split(exponent, source)
         exponent, slope, order = parts.get((), ZERO), parts.get((source,), ZERO), group.count(source)
         generating = source.law.generating
@@ -329,7 +329,7 @@ def _extreme_of_uniforms(group: Monomial) -> Scalar | None:
         parts = collected(argument)
         offset = parts.pop((), ZERO)
         (source, *others), slope = next(iter(parts.items()), ((None,), ZERO))
-        if len(parts) != 1 or others or type(source) is not Source or not isinstance(source.law, Uniform):
+        if len(parts) != 1 or others or type(source) is not RandomSource or not isinstance(source.law, Uniform):
             return None
         ranges.append([offset + slope * end for end in source.law.parameters[:: sign(slope)]])
     count = len(ranges)
@@ -342,14 +342,14 @@ def _extreme_of_uniforms(group: Monomial) -> Scalar | None:
 
 def _by_sum_and_share(value: Polynomial, roots: frozenset[Atom]) -> Scalar | None:
     """Two gamma variables of one rate are their sum times a beta share that is independent of it, and the rest."""
-    pair = [root for root in sorted(roots) if type(root) is Source and isinstance(root.law, Gamma)]
+    pair = [root for root in sorted(roots) if type(root) is RandomSource and isinstance(root.law, Gamma)]
     powers = [atom.arguments[0] for atom in value.atoms if type(atom) is Applied and atom.name in ("power", "log")]
     if len(pair) < 2 or len(roots) > len(pair) or not any(roots_of([base]) == roots for base in powers):
         return None
     (a, rate), (b, other) = (source.law.parameters for source in pair[:2])
     if not is_same(rate, other):
         return None
-    whole, share = Source(Gamma(a + b, rate)).polynomial, Source(Beta(a, b)).polynomial
+    whole, share = RandomSource(Gamma(a + b, rate)).polynomial, RandomSource(Beta(a, b)).polynomial
     return substituted(value, lambda atom: None, {pair[0]: whole * share, pair[1]: whole - whole * share})
 
 
@@ -358,7 +358,7 @@ def _along_one_gaussian(value: Polynomial) -> Scalar | None:
     forms: list[Scalar] = []
 
     def gather(part: Scalar) -> bool:
-        plain = {m: c for m, c in part.terms.items() if any(type(a) in (Source, Filtered) for a in m)}
+        plain = {m: c for m, c in part.terms.items() if any(type(a) in (RandomSource, Filtered) for a in m)}
         if plain:
             forms.append(Polynomial(plain))
         return is_gaussian_form(from_terms(plain)) and descend(part)
@@ -376,7 +376,7 @@ def _along_one_gaussian(value: Polynomial) -> Scalar | None:
     form, spread = forms[0], covariance(forms[0], forms[0])
     if not sign(spread) or any(not is_zero(covariance(f, f) * spread - covariance(f, form) ** 2) for f in forms[1:]):
         return None
-    main = Source(Normal(ZERO, spread)).polynomial
+    main = RandomSource(Normal(ZERO, spread)).polynomial
 
     def share(part: Scalar) -> Scalar:
         return multiply(divide(covariance(part, form), spread), main)
@@ -395,7 +395,7 @@ def _along_one_gaussian(value: Polynomial) -> Scalar | None:
 
 def mean_over(value: Scalar, source: Atom) -> Scalar:
     """The expectation over one source, with the others held fixed."""
-    if type(source) is not Source:
+    if type(source) is not RandomSource:
         rotated = _along_one_gaussian(value)
         if rotated is None:
             raise Undecided("an expectation has no closed form")
@@ -417,7 +417,7 @@ def mean_over(value: Scalar, source: Atom) -> Scalar:
     return total(results)
 
 
-def _over_integers(value: Scalar, source: Source | Child) -> Scalar:
+def _over_integers(value: Scalar, source: RandomSource | Child) -> Scalar:
     """Beyond its last switch the function has one formula. Take its mean, and correct the first few outcomes."""
     law = source.law
     stretches = list(pieces(value, source, law.low - 1, None))
@@ -428,7 +428,7 @@ def _over_integers(value: Scalar, source: Source | Child) -> Scalar:
     if any(_exponent(atom) is None for atom in functions):
         return _summed_numerically(value, source)
     count = int(floor(last + fmpq(1, 2)) - law.low) + 2
-    if count > 40 and type(source) is Source and not any(source in roots_of([part]) for part, _, _ in stretches):
+    if count > 40 and type(source) is RandomSource and not any(source in roots_of([part]) for part, _, _ in stretches):
         return total(_over_a_stretch(value, source, *stretch) for stretch in stretches)
     METER.spend(20 * count)
     points = [law.low + k for k in range(count)]
@@ -437,7 +437,7 @@ def _over_integers(value: Scalar, source: Source | Child) -> Scalar:
     return add(whole, total(corrections))
 
 
-def _over_a_stretch(value: Scalar, source: Source, height: Scalar, low: Scalar, high: Scalar) -> Scalar:
+def _over_a_stretch(value: Scalar, source: RandomSource, height: Scalar, low: Scalar, high: Scalar) -> Scalar:
     """Of a function that is constant between two points: the part of its mean from above the first to the second."""
     law, below = source.law, source.law.cdf(floor(low))
     if high is None:
@@ -448,7 +448,7 @@ def _over_a_stretch(value: Scalar, source: Source, height: Scalar, low: Scalar, 
     return add(multiply(height, before - below), multiply(at(value, source, end), law.cdf(end) - before))
 
 
-def _summed_numerically(value: Scalar, source: Source | Child) -> Scalar:
+def _summed_numerically(value: Scalar, source: RandomSource | Child) -> Scalar:
     if roots_of([value]) != {source}:
         raise Undecided("an expectation has no closed form")
     law, result, left, small = source.law, arb(0), arb(1), 0
@@ -464,7 +464,7 @@ def _summed_numerically(value: Scalar, source: Source | Child) -> Scalar:
     raise Undecided("an expectation converges too slowly to sum")
 
 
-def _tilted_or_plain(monomial: Monomial, source: Source | Child) -> Scalar:
+def _tilted_or_plain(monomial: Monomial, source: RandomSource | Child) -> Scalar:
     exponents = [_exponent(atom) for atom in monomial if atom is not source and type(atom) is Applied]
     if len(exponents) + monomial.count(source) < len(monomial) or None in exponents:
         raise Undecided("an expectation has no closed form")

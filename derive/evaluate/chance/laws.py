@@ -59,7 +59,7 @@ def _rising(start: Scalar, count: int) -> Scalar:
     return product(start + k for k in range(count))
 
 
-class Law:
+class EvaluatedLaw:
     """`low` and `high` bound the support, and are `None` where nothing does."""
 
     name = ""
@@ -80,7 +80,7 @@ class Law:
             known[order] = self._moment(order)
         return known[order]
 
-    def is_like(self, other: Law) -> bool:
+    def is_like(self, other: EvaluatedLaw) -> bool:
         """Whether the two are written the same."""
         if self is other or type(self) is not type(other):
             return self is other
@@ -161,7 +161,7 @@ class Law:
         return point
 
 
-class Finite(Law):
+class Finite(EvaluatedLaw):
     name, discrete = "finite", True
 
     def __init__(self, outcomes: list[tuple[Scalar, Scalar]]) -> None:
@@ -238,7 +238,7 @@ def _from_factorial_moments(order: int, falling: Callable[[int], Scalar]) -> Sca
     return total(falling(k) * count for k, count in enumerate(stirling) if count)
 
 
-class Poisson(Law):
+class Poisson(EvaluatedLaw):
     name, discrete, low = "poisson", True, ZERO
 
     def __init__(self, rate: Scalar) -> None:
@@ -261,7 +261,7 @@ class Poisson(Law):
         return generator.poisson(float(self.parameters[0]), count).astype(float)
 
 
-class Geometric(Law):
+class Geometric(EvaluatedLaw):
     name, discrete, low = "geometric", True, ONE
 
     def __init__(self, chance: Scalar) -> None:
@@ -290,7 +290,7 @@ class Geometric(Law):
         return generator.geometric(float(self.parameters[0]), count).astype(float)
 
 
-class NegativeBinomial(Law):
+class NegativeBinomial(EvaluatedLaw):
     """Counts failures."""
 
     name, discrete, low = "negative binomial", True, ZERO
@@ -322,7 +322,7 @@ class NegativeBinomial(Law):
         return generator.negative_binomial(*map(float, self.parameters), count).astype(float)
 
 
-class Laplace(Law):
+class Laplace(EvaluatedLaw):
     """Centred, with scale 1."""
 
     name = "Laplace"
@@ -346,7 +346,7 @@ class Laplace(Law):
         return generator.laplace(size=count)
 
 
-class Normal(Law):
+class Normal(EvaluatedLaw):
     name = "normal"
 
     def __init__(self, mean: Scalar, variance: Scalar) -> None:
@@ -381,7 +381,7 @@ class Normal(Law):
         return generator.normal(float(self.parameters[0]), float(self.parameters[1]) ** 0.5, count)
 
 
-class Uniform(Law):
+class Uniform(EvaluatedLaw):
     name = "uniform"
 
     def __init__(self, low: Scalar, high: Scalar) -> None:
@@ -405,7 +405,7 @@ class Uniform(Law):
         return generator.uniform(*map(float, self.parameters), count)
 
 
-class Gamma(Law):
+class Gamma(EvaluatedLaw):
     name, low = "gamma", ZERO
 
     def __init__(self, form: Scalar, rate: Scalar) -> None:
@@ -445,7 +445,7 @@ def _beta_cdf(x: Scalar, a: Scalar, b: Scalar) -> Scalar:
     return finite(arb(x).beta_lower(arb(a), arb(b), regularized=1))
 
 
-class Beta(Law):
+class Beta(EvaluatedLaw):
     name, low, high = "beta", ZERO, ONE
 
     def __init__(self, a: Scalar, b: Scalar) -> None:
@@ -467,7 +467,7 @@ class Beta(Law):
         return generator.beta(*map(float, self.parameters), count)
 
 
-class Student(Law):
+class Student(EvaluatedLaw):
     name = "student"
 
     def __init__(self, freedom: Scalar) -> None:
@@ -497,7 +497,7 @@ class Student(Law):
         return generator.standard_t(float(self.parameters[0]), count)
 
 
-class Fisher(Law):
+class Fisher(EvaluatedLaw):
     name, low = "fisher", ZERO
 
     def __init__(self, top: Scalar, bottom: Scalar) -> None:

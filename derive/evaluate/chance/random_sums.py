@@ -8,15 +8,15 @@ from math import comb
 from flint import fmpq
 
 from derive.evaluate.chance.expectation import mean
-from derive.evaluate.chance.laws import Law
-from derive.evaluate.chance.sources import Child, Source, delayed, stream_of
+from derive.evaluate.chance.laws import EvaluatedLaw
+from derive.evaluate.chance.sources import Child, RandomSource, delayed, stream_of
 from derive.evaluate.values.arithmetic import map_linear, multiply, natural_power, subtract, total
 from derive.evaluate.values.functions import choose, exp, floor, power
 from derive.evaluate.values.limits import Undecided
 from derive.evaluate.values.polynomial import ONE, ZERO, Polynomial, Scalar, is_same, roots_of
 
 
-class _SumLaw(Law):
+class _SumLaw(EvaluatedLaw):
     """Of `count` independent copies."""
 
     name = "compound"
@@ -46,12 +46,13 @@ class RandomSum(Child):
 
     def __init__(self, first: Polynomial, count: Polynomial) -> None:
         self.first = first
-        self.family: Callable[..., Law] = lambda count: _SumLaw(first, count)
+        self.family: Callable[..., EvaluatedLaw] = lambda count: _SumLaw(first, count)
         self.arguments, self.law = (count,), self.family(count)
         self.summed = frozenset(filter(None, map(stream_of, roots_of([first]))))
         self.roots = self.roots | roots_of([count]) | self.summed
         roots = roots_of([first])
-        if not all(type(root) is Source and root.stream for root in roots) or len({root.time for root in roots}) > 1:  # type: ignore[attr-defined]
+        streams = [root for root in roots if type(root) is RandomSource and root.stream]
+        if len(streams) < len(roots) or len({root.time for root in streams}) > 1:
             raise Undecided("the terms of a random sum are not independent copies")
 
     def function(self, *arguments: Scalar) -> Scalar:

@@ -10,7 +10,7 @@ from flint import fmpq
 
 from derive.evaluate.chance.expectation import finite_sources, joint_outcomes
 from derive.evaluate.chance.laws import Binomial, Finite
-from derive.evaluate.chance.sources import Child, Source
+from derive.evaluate.chance.sources import Child, RandomSource
 from derive.evaluate.values.arithmetic import NUMBERS, midpoint
 from derive.evaluate.values.polynomial import Applied, Atom, Constant, Polynomial, Scalar, roots_of
 
@@ -37,7 +37,7 @@ def _times(first: Range, second: Range) -> Range:
 def _of_atom(atom: Atom) -> Range:
     if type(atom) is Constant:
         return _of_number(atom.ball)
-    if isinstance(atom, Source | Child):
+    if isinstance(atom, RandomSource | Child):
         law = atom.law
         if isinstance(law, Finite) and not isinstance(law, Binomial):
             ends = [end for point, _ in law.outcomes for end in _of_number(point)]
@@ -71,7 +71,7 @@ def _has_density(value: Scalar) -> bool:
     return type(value) is not Polynomial or all(
         type(atom) is Constant
         or atom.is_positive
-        or (type(atom) is Source and not atom.law.discrete)
+        or (type(atom) is RandomSource and not atom.law.discrete)
         or (type(atom) is Applied and atom.name in _SMOOTH and all(map(_has_density, atom.arguments)))
         for atom in value.atoms
     )

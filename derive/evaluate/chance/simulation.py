@@ -9,7 +9,7 @@ from typing import Any
 
 from flint import arb
 
-from derive.evaluate.chance.sources import Source
+from derive.evaluate.chance.sources import RandomSource
 from derive.evaluate.values.limits import METER, Undecided
 from derive.evaluate.values.polynomial import Applied, Atom, Polynomial, Scalar, collected
 
@@ -36,7 +36,7 @@ def simulated(*values: Scalar) -> list[Any]:
     def of_atom(atom: Atom) -> Any:
         if atom not in known:
             METER.spend(300)
-            if isinstance(atom, Source):
+            if isinstance(atom, RandomSource):
                 known[atom] = atom.law.simulate(generator, DRAWS)
             elif isinstance(atom, Applied) and atom.name in functions:
                 known[atom] = functions[atom.name](*map(of_value, atom.arguments))

@@ -8,7 +8,7 @@ from functools import partial
 
 from flint import fmpq
 
-from derive.evaluate.chance.laws import Finite, Law, Normal
+from derive.evaluate.chance.laws import EvaluatedLaw, Finite, Normal
 from derive.evaluate.chance.variables import at
 from derive.evaluate.values.arithmetic import (
     Grid,
@@ -28,10 +28,10 @@ from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Built, Polynomial
 from derive.evaluate.values.sequences import UNIT, Filter
 
 
-class Source(Atom):
+class RandomSource(Atom):
     """A random variable independent of every other source. One of a stream knows its time."""
 
-    def __init__(self, law: Law, stream: Stream | None = None, time: int = 0) -> None:
+    def __init__(self, law: EvaluatedLaw, stream: Stream | None = None, time: int = 0) -> None:
         self.law, self.stream, self.time = law, stream, time
 
 
@@ -40,7 +40,7 @@ class Child(Built):
 
     summed: frozenset[Atom] = frozenset()  # except for these streams, if it is a sum of their members
 
-    def __init__(self, family: Callable[..., Law], arguments: tuple[Scalar, ...]) -> None:
+    def __init__(self, family: Callable[..., EvaluatedLaw], arguments: tuple[Scalar, ...]) -> None:
         self.family, self.arguments, self.law = family, arguments, family(*arguments)
         self.roots = self.roots | roots_of(arguments)
 
@@ -48,10 +48,10 @@ class Child(Built):
         return self.polynomial if all(map(is_same, arguments, self.arguments)) else draw(self.family, *arguments)
 
 
-def draw(family: Callable[..., Law], *parameters: Scalar) -> Scalar:
+def draw(family: Callable[..., EvaluatedLaw], *parameters: Scalar) -> Scalar:
     """A new random variable with this law."""
     varies = any(type(parameter) is Polynomial for parameter in parameters)
-    return (Child(family, parameters) if varies else Source(family(*parameters))).polynomial
+    return (Child(family, parameters) if varies else RandomSource(family(*parameters))).polynomial
 
 
 class Recurrent(Built):
@@ -74,14 +74,14 @@ class Recurrent(Built):
 class Stream(Atom):
     """Independent copies of one law, one for each integer."""
 
-    def __init__(self, law: Law) -> None:
+    def __init__(self, law: EvaluatedLaw) -> None:
         self.law = law
-        self.members: dict[int, Source] = {}
+        self.members: dict[int, RandomSource] = {}
         self.filtered: dict[tuple[int, str, str, str], Filtered] = {}
 
-    def at(self, time: int) -> Source:
+    def at(self, time: int) -> RandomSource:
         if time not in self.members:
-            self.members[time] = Source(self.law, self, time)
+            self.members[time] = RandomSource(self.law, self, time)
         return self.members[time]
 
     def through(self, weights: Filter) -> Scalar:
@@ -110,11 +110,11 @@ class Filtered(Atom):
 
 
 def stream_of(atom: Atom) -> Stream | None:
-    return atom.stream if isinstance(atom, Source | Filtered) else atom if isinstance(atom, Stream) else None
+    return atom.stream if isinstance(atom, RandomSource | Filtered) else atom if isinstance(atom, Stream) else None
 
 
 def weights_of(atom: Atom) -> Filter:
-    if isinstance(atom, Source):
+    if isinstance(atom, RandomSource):
         return Filter(-atom.time, UNIT)
     if isinstance(atom, Filtered):
         return atom.weights
@@ -139,7 +139,7 @@ def delayed(value: Scalar, steps: int) -> Scalar:
 
 def is_gaussian(atom: Atom) -> bool:
     source = stream_of(atom) or atom
-    return isinstance(source, Source | Stream) and isinstance(source.law, Normal)
+    return isinstance(source, RandomSource | Stream) and isinstance(source.law, Normal)
 
 
 def is_gaussian_form(value: Scalar) -> bool:
@@ -156,7 +156,7 @@ def share_randomness(first: frozenset[Atom], second: frozenset[Atom]) -> bool:
     )
 
 
-def with_values(source: Source, values: list[Scalar]) -> Scalar:
+def with_values(source: RandomSource, values: list[Scalar]) -> Scalar:
     """The polynomial in a source on 0, 1, 2, ... that takes these values, by Newton's forward differences."""
     parts, basis = [], ONE
     while values:
@@ -169,7 +169,7 @@ def with_values(source: Source, values: list[Scalar]) -> Scalar:
 def outcome_by_outcome(function: Callable[[Value], Value], value: Value) -> Value:
     """A function of a matrix that depends on one source with few outcomes is a polynomial in that source too."""
     source, *others = (type(value) is Grid and roots_of(entries(value))) or [None]
-    if others or type(source) is not Source or type(source.law) is not Finite:
+    if others or type(source) is not RandomSource or type(source.law) is not Finite:
         return function(value)
     points = [point for point, _ in source.law.outcomes]
     if points == list(range(len(points))):

@@ -10,7 +10,7 @@ from __future__ import annotations
 from math import comb
 
 from derive.evaluate.chance.expectation import mean
-from derive.evaluate.chance.sources import Recurrent, Source, Stream, delayed
+from derive.evaluate.chance.sources import RandomSource, Recurrent, Stream, delayed
 from derive.evaluate.values.arithmetic import is_zero, multiply, natural_power, sign, total
 from derive.evaluate.values.limits import METER, Infinite, Undecided
 from derive.evaluate.values.polynomial import ONE, Constant, Monomial, Scalar, from_terms, terms_of
@@ -44,10 +44,12 @@ class Volatility:
     def _of_product(self, monomial: Monomial, horizon: int | None) -> Scalar:
         METER.spend(20)
         own = [atom for atom in monomial if isinstance(atom, _Member) and atom.process is self]
-        noise = [atom for atom in monomial if type(atom) is Source and atom.stream is self.stream]
-        timed: list[_Member | Source] = [*own, *noise]
+        noise = [atom for atom in monomial if type(atom) is RandomSource and atom.stream is self.stream]
+        timed: list[_Member | RandomSource] = [*own, *noise]
         others = tuple(atom for atom in monomial if atom not in own and atom not in noise)
-        if any(type(atom) is not Constant and (type(atom) is not Source or horizon is not None) for atom in others):
+        if any(
+            type(atom) is not Constant and (type(atom) is not RandomSource or horizon is not None) for atom in others
+        ):
             raise Undecided("a function of a volatility has no mean in closed form")
         times = [atom.time for atom in own] + ([] if horizon is None else [horizon + 1])
         now = max(times, default=min([atom.time for atom in noise], default=0))

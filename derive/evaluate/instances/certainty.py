@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from derive.evaluate.instances.facts import Cell, Fact
-from derive.evaluate.instances.plan import DEFINING, Recipe, Role, Trait
+from derive.evaluate.instances.facts import Cell, GuardedFact
+from derive.evaluate.instances.plan import DEFINING, CellRole, Recipe, SymbolTrait
 from derive.evaluate.instances.world import Members, World, settled
 from derive.evaluate.structure import factors, is_null, moves_with, parts_of, slope
 from derive.evaluate.values.limits import Rejected
@@ -15,7 +15,7 @@ _HEAVY_TAILED = frozenset({Op.STUDENT, Op.FISHER, Op.CAUCHY, Op.INVERSE_GAMMA, O
 _PIECEWISE = frozenset({Op.IF, Op.ABS, Op.SIGN, Op.FLOOR, Op.MIN, Op.MAX, Op.LARGEST, Op.NORM1, Op.RANK})
 
 
-def is_guaranteed(world: World, fact: Fact) -> bool:
+def is_guaranteed(world: World, fact: GuardedFact) -> bool:
     recipes = world.plan.built.get(fact)
     if fact.statement.op is Op.MOMENTS and Cell.of(fact.statement.args[0]):
         return not any(
@@ -33,7 +33,7 @@ def is_guaranteed(world: World, fact: Fact) -> bool:
     return all(_is_followed(world, recipe) for recipe in recipes) or _is_local(world, fact)
 
 
-def may_be_identity(fact: Fact) -> bool:
+def may_be_identity(fact: GuardedFact) -> bool:
     """Whether it equates analytic functions with modest constants, which cannot agree to 50 digits at generic points
     and yet differ.
     """
@@ -60,7 +60,7 @@ def _is_cut_off(world: World, series: Term) -> bool:
     )
 
 
-def _traits_suffice(world: World, fact: Fact) -> bool:
+def _traits_suffice(world: World, fact: GuardedFact) -> bool:
     plan = world.plan
     symbols = [symbol for symbol in fact.term.free if symbol.is_random]
     if any(plan.of(symbol, *DEFINING) for symbol in symbols):
@@ -68,8 +68,8 @@ def _traits_suffice(world: World, fact: Fact) -> bool:
     if fact.statement.op in (Op.WHITE_NOISE, Op.SAME_LAW):
         return all(world.is_stationary(symbol) for symbol in symbols if symbol.data.arity)
     if fact.statement.op is Op.DISTRIBUTED:
-        return not any(plan.of(symbol, Role.LAW) for symbol in symbols)
-    pairs = [recipe for symbol in symbols for recipe in plan.of(symbol, Role.COVARIANCE, Role.CORRELATION)]
+        return not any(plan.of(symbol, CellRole.LAW) for symbol in symbols)
+    pairs = [recipe for symbol in symbols for recipe in plan.of(symbol, CellRole.COVARIANCE, CellRole.CORRELATION)]
     return all(is_null(recipe.value) or world.is_stationary(recipe.cell.symbol) for recipe in pairs)
 
 
@@ -80,14 +80,18 @@ def _is_followed(world: World, recipe: Recipe) -> bool:
         spare = frozenset(recipe.pattern.spare)
         if not moves_with(fact.statement, spare, world.is_stationary) or any(g.free & spare for g in fact.guards):
             return False
-    limiting = recipe.role in (Role.BOUND, Role.MAGNITUDE, Role.CHOICE, Role.PROPERTY)
-    if limiting and Trait.GAUSSIAN in plan.traits[symbol]:
+    limiting = recipe.role in (CellRole.BOUND, CellRole.MAGNITUDE, CellRole.CHOICE, CellRole.PROPERTY)
+    if limiting and SymbolTrait.GAUSSIAN in plan.traits[symbol]:
         return False
-    if limiting and Trait.FADING in plan.traits[symbol] and not (recipe.role is Role.BOUND and is_null(recipe.value)):
+    if (
+        limiting
+        and SymbolTrait.FADING in plan.traits[symbol]
+        and not (recipe.role is CellRole.BOUND and is_null(recipe.value))
+    ):
         return False
-    if recipe.role is Role.BOUND and recipe.value.free.intersection(fact.variables):
+    if recipe.role is CellRole.BOUND and recipe.value.free.intersection(fact.variables):
         # Limits that move with the index could cross, far beyond the members that were drawn.
-        sides = {other.detail in (Op.GT, Op.GE) for other in plan.of(symbol, Role.BOUND) if other.fact.variables}
+        sides = {other.detail in (Op.GT, Op.GE) for other in plan.of(symbol, CellRole.BOUND) if other.fact.variables}
         if len(sides) > 1 and not recipe.cell.position:
             return False
     rivals = [other for other in plan.rivals(recipe) if (other.role, other.value) != (recipe.role, recipe.value)]
@@ -110,7 +114,7 @@ def _is_followed(world: World, recipe: Recipe) -> bool:
     return True
 
 
-def _local_families(world: World, fact: Fact) -> list[Term] | None:
+def _local_families(world: World, fact: GuardedFact) -> list[Term] | None:
     """The families in a fact that says the same thing of each index, and speaks of no other."""
     if len(fact.variables) != 1:
         return None
@@ -125,20 +129,20 @@ def _local_families(world: World, fact: Fact) -> list[Term] | None:
         return None
     families = list(dict.fromkeys(part.args[0] for part in members))
     plain = all(
-        s in plan.recipes and not s.is_random and not plan.of(s, *DEFINING) and Trait.FADING not in plan.traits[s]
+        s in plan.recipes and not s.is_random and not plan.of(s, *DEFINING) and SymbolTrait.FADING not in plan.traits[s]
         for s in families
     )
     cells = [Cell.of(part) for part in parts_of(fact.statement) if part.op is Op.APPLY and part.args[0] in families]
     return families if plain and all(cell and cell.indices == (index,) for cell in cells) else None
 
 
-def _is_local(world: World, fact: Fact) -> bool:
+def _is_local(world: World, fact: GuardedFact) -> bool:
     """Members that nothing has looked at can be copies of one that passes, so only the others need checking."""
     families = _local_families(world, fact)
     if families is None or fact.guards:
         return False
     for other in world.plan.facts:
-        defines = any(recipe.role is Role.VALUE for recipe in world.plan.built.get(other, ()))
+        defines = any(recipe.role is CellRole.VALUE for recipe in world.plan.built.get(other, ()))
         constrains = other.variables and not other.term.free.isdisjoint(families) and not defines
         if constrains and (other.guards or _local_families(world, other) is None):
             return False

@@ -6,17 +6,17 @@ from collections.abc import Callable, Hashable
 from itertools import count
 
 from derive.evaluate.chance.constructions import with_covariance
-from derive.evaluate.instances.plan import Role
-from derive.evaluate.instances.site import Site
+from derive.evaluate.instances.plan import CellRole
+from derive.evaluate.instances.site import InstanceSite
 from derive.evaluate.rules.conditioning import information
 from derive.evaluate.values.arithmetic import Value, add, multiply, tabulate, total
 from derive.evaluate.values.functions import square
 from derive.evaluate.values.polynomial import ONE, Polynomial, Scalar
 
 
-def conditioned(site: Site, noise: Callable[[Hashable, Scalar], Scalar]) -> Value | None:
+def conditioned(site: InstanceSite, noise: Callable[[Hashable, Scalar], Scalar]) -> Value | None:
     """`noise` makes an independent centred variable of a given variance."""
-    found = next(site.recipes(Role.GIVEN), None)
+    found = next(site.recipes(CellRole.GIVEN), None)
     if found is None:
         return None
     cells = [cell for cell in information(found[1], found[0].value).cells if type(cell) is Polynomial]
@@ -26,7 +26,7 @@ def conditioned(site: Site, noise: Callable[[Hashable, Scalar], Scalar]) -> Valu
         parts = [ONE, *cells, *map(square, cells[:1] if curved else ())]
         return total(multiply(site.number((slot, k)), part) for k, part in enumerate(parts))
 
-    centre, spread = site.given(Role.MEAN), site.given(Role.VARIANCE)
+    centre, spread = site.given(CellRole.MEAN), site.given(CellRole.VARIANCE)
     if centre is None:
         centre = tabulate(site.rows, site.columns, lambda i, j: function(("mean", i, j), curved=True))
     if spread is not None:

@@ -42,7 +42,7 @@ if TYPE_CHECKING:
     from derive.evaluate.instances.world import World
 
 
-class Point(NamedTuple):
+class DensityPoint(NamedTuple):
     label: int | str  # its place among the space's points, or else its digits
     value: Value
 
@@ -78,32 +78,32 @@ class Space:
         return list({_digits(value): value for value in found}.values())
 
     @cached_property
-    def points(self) -> list[Point]:
+    def points(self) -> list[DensityPoint]:
         """A value is needed only where the space is listed, or integrated over."""
         if self.listed or self.variable is None:
-            return [Point(k, self.listed[k] if self.listed else None) for k in range(self.size)]
+            return [DensityPoint(k, self.listed[k] if self.listed else None) for k in range(self.size)]
         if self.variable.is_integer:
-            return [Point(k, fmpq(k + 1)) for k in range(self.size)]
+            return [DensityPoint(k, fmpq(k + 1)) for k in range(self.size)]
         rows, columns = self.world.frame.shape(self.variable)
         first, found = self.site.number("first"), []
         for k in range(self.size):
             first += self.site.positive(("gap", k)) if k else ZERO
             cells = [self.site.number((k, place)) for place in range(1, rows * columns)]
-            found.append(Point(k, matrix(rows, columns, [first, *cells])))
+            found.append(DensityPoint(k, matrix(rows, columns, [first, *cells])))
         return found
 
     @cached_property
     def weights(self) -> list[Scalar]:
         return [ONE if self.is_counted else self.site.positive(("weight", k)) / 100 for k in range(self.size)]
 
-    def point(self, value: Value) -> Point:
+    def point(self, value: Value) -> DensityPoint:
         digits = _digits(value)
         label = next(
             (known.label for known in self.points if known.value is not None and _digits(known.value) == digits), digits
         )
         if type(value) is Jet and label != digits and not self.listed:
             raise Undecided("a density is differentiated in a variable over which it is integrated")
-        return Point(label, value)
+        return DensityPoint(label, value)
 
 
 def _digits(value: Value) -> str:
@@ -144,11 +144,11 @@ class Joint:
         self.asked[", ".join(f"{name} = {_digits(point.value)}" for name, point in known.items())] = base_point(result)
         return result
 
-    def _measure(self, name: str) -> Iterator[tuple[Point, Scalar]]:
+    def _measure(self, name: str) -> Iterator[tuple[DensityPoint, Scalar]]:
         space = self.world.space(name)
         return zip(space.points, space.weights, strict=True)
 
-    def _conditional(self, name: str, where: dict[str, Point], is_summed: bool) -> Scalar:
+    def _conditional(self, name: str, where: dict[str, DensityPoint], is_summed: bool) -> Scalar:
         around = {space: where[space] for space in (name, *self.network[name])}
         if any(type(point.value) is Jet for point in around.values()):
             return self._worked_out(name, around, is_summed)
@@ -157,7 +157,7 @@ class Joint:
             self.tables[key] = self._worked_out(name, around, is_summed)
         return self.tables[key]
 
-    def _worked_out(self, name: str, where: dict[str, Point], is_summed: bool) -> Scalar:
+    def _worked_out(self, name: str, where: dict[str, DensityPoint], is_summed: bool) -> Scalar:
         METER.spend(30)
         space, own = self.world.space(name), where[name]
         given = self._given(name, where)
@@ -184,7 +184,7 @@ class Joint:
             return divide(height, add(height, total(rest) if rest else ONE))
         return divide(multiply(height, left), total(rest))
 
-    def _given(self, name: str, where: dict[str, Point]) -> Scalar | None:
+    def _given(self, name: str, where: dict[str, DensityPoint]) -> Scalar | None:
         for formula, value in self.formulas:
             frame = self.world.frame if formula.space == name else None
             for space, pattern in formula.points:
@@ -203,7 +203,7 @@ class Joint:
                 return height
         return None
 
-    def _valued(self, space: str, point: Point, like: Term) -> Value:
+    def _valued(self, space: str, point: DensityPoint, like: Term) -> Value:
         if point.value is not None:
             return point.value
         rows, columns = self.world.frame.shape(like)
@@ -214,7 +214,7 @@ class Joint:
             else matrix(rows, columns, [site.number((point.label, k)) for k in range(rows * columns)])
         )
 
-    def _height(self, where: dict[str, Point]) -> Scalar:
+    def _height(self, where: dict[str, DensityPoint]) -> Scalar:
         """Drawn for each point, and so are its first two derivatives."""
         slot = tuple((name, point.label) for name, point in where.items())
         height = self.site.positive(slot)

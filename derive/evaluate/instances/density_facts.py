@@ -15,8 +15,8 @@ from random import Random
 
 from flint import fmpq, fmpq_mat
 
-from derive.evaluate.instances.facts import Cell, Fact
-from derive.evaluate.instances.plan import Formula, Monomial, Plan, Role, Use
+from derive.evaluate.instances.facts import Cell, GuardedFact
+from derive.evaluate.instances.plan import CellRole, GivenDensity, Monomial, Plan, Use
 from derive.evaluate.rules.densities import spaces_of
 from derive.evaluate.structure import is_null, literal, parts_of, replaced
 from derive.terms import Op, Term, exp, fresh, history, integer, matrix, unnamed
@@ -87,7 +87,7 @@ def _identity(left: Term, right: Term) -> tuple[Term, Monomial] | None:
     return (factors[0][0].args[0], tuple(powers.items())) if balanced and len(dict(points)) == len(points) else None
 
 
-def plan_density(plan: Plan, fact: Fact) -> bool:
+def plan_density(plan: Plan, fact: GuardedFact) -> bool:
     relation = fact.relation
     if relation.op in (Op.GT, Op.GE, Op.NE) and is_null(relation.args[1]):
         is_planned = all(part.op is Op.DENSITY for part, _ in _marginals(relation.args[0])) and bool(relation.free)
@@ -101,7 +101,7 @@ def plan_density(plan: Plan, fact: Fact) -> bool:
     return is_planned
 
 
-def _formula(plan: Plan, fact: Fact, side: Term, value: Term) -> bool:
+def _formula(plan: Plan, fact: GuardedFact, side: Term, value: Term) -> bool:
     if side.op is Op.LOG:
         side, value = unnamed(side.args[0]), exp(value)
     top, *below = [part for part, _ in _marginals(side)] or [side]
@@ -114,7 +114,9 @@ def _formula(plan: Plan, fact: Fact, side: Term, value: Term) -> bool:
         return False
     own = set(top.data).difference(*[part.data for part in below])
     named = Cell.of(value)
-    if len(own) != 1 or (named and not named.coordinates and not plan.of(named.symbol, *Role) and not fact.variables):
+    if len(own) != 1 or (
+        named and not named.coordinates and not plan.of(named.symbol, *CellRole) and not fact.variables
+    ):
         return False  # `a = p(x)` names a density, and does not give one
     points: dict[str, Term] = {}
     for space, point in zip(top.data, map(unnamed, top.args[1:]), strict=True):
@@ -124,7 +126,7 @@ def _formula(plan: Plan, fact: Fact, side: Term, value: Term) -> bool:
             )
             value, point = replaced(value, point, symbol), symbol
         points[space] = point
-    formula, joint = Formula(own.pop(), tuple(points.items())), top.args[0]
+    formula, joint = GivenDensity(own.pop(), tuple(points.items())), top.args[0]
     if not value.free.isdisjoint(set(fact.variables).difference(points.values())):
         return False
     shape = points[formula.space].shape
@@ -148,7 +150,7 @@ def _formula(plan: Plan, fact: Fact, side: Term, value: Term) -> bool:
     return True
 
 
-def given_parents(formulas: Sequence[Formula]) -> Network:
+def given_parents(formulas: Sequence[GivenDensity]) -> Network:
     return {f.space: tuple(space for space, _ in f.points if space != f.space) for f in formulas}
 
 
@@ -184,7 +186,7 @@ def _satisfies(network: Network, identities: Sequence[Monomial]) -> bool:
 
 @lru_cache(maxsize=256)
 def network_for(
-    spaces: tuple[str, ...], identities: tuple[Monomial, ...], formulas: tuple[Formula, ...], seed: int
+    spaces: tuple[str, ...], identities: tuple[Monomial, ...], formulas: tuple[GivenDensity, ...], seed: int
 ) -> Network:
     """As dense as the identities allow, so that nothing more is independent than has to be."""
     generator, fixed, best = Random(seed), given_parents(formulas), []

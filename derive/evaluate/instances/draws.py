@@ -27,7 +27,7 @@ class Key(NamedTuple):
     slot: Hashable
 
 
-class Kind(Enum):
+class DrawKind(Enum):
     __hash__ = object.__hash__  # Enum's own is written in Python
 
     REAL = "real"
@@ -119,17 +119,17 @@ class Draws:
             self.values[key] = fmpq(self.generator.randrange(count))
         return int(self.values[key]) % count
 
-    def number(self, key: Key, kind: Kind, bounds: Bounds = UNBOUNDED) -> Scalar:
+    def number(self, key: Key, kind: DrawKind, bounds: Bounds = UNBOUNDED) -> Scalar:
         value = self.values.get(key)
         if value is not None:
-            whole = kind is Kind.REAL or (type(value) is fmpq and value.q == 1)
+            whole = kind is DrawKind.REAL or (type(value) is fmpq and value.q == 1)
             if self.lenient or (whole and bounds.admit(value)):
                 return value
             if self.frozen:
                 raise Rejected
         self._reseed(key)
         style = self.style_of(key.symbol)
-        value = self._real(key, style, bounds) if kind is Kind.REAL else self._whole(kind, style, bounds)
+        value = self._real(key, style, bounds) if kind is DrawKind.REAL else self._whole(kind, style, bounds)
         if not bounds.admit(value):
             raise Rejected
         self.values[key] = value
@@ -139,9 +139,9 @@ class Draws:
         if self.salt is not None:
             self.generator.seed(crc32(repr((self.salt, key)).encode()))
 
-    def _whole(self, kind: Kind, style: Style, bounds: Bounds) -> fmpq:
+    def _whole(self, kind: DrawKind, style: Style, bounds: Bounds) -> fmpq:
         pick = self.generator.randint
-        if kind is Kind.SIZE:
+        if kind is DrawKind.SIZE:
             value = self.sizes[self.offered % len(self.sizes)]
             self.offered += 1
         elif style in (Style.EDGE, Style.TINY, Style.PLAIN):
@@ -162,7 +162,7 @@ class Draws:
         extra = 0 if style in (Style.EDGE, Style.PLAIN) else pick(0, 2)
         if first is None or last is None:
             return fmpq(first + extra if first is not None else (last or 0) - extra)
-        return fmpq(pick(first, max(first, last if kind is Kind.INTEGER else min(last, first + 3))))
+        return fmpq(pick(first, max(first, last if kind is DrawKind.INTEGER else min(last, first + 3))))
 
     def _real(self, key: Key, style: Style, bounds: Bounds) -> fmpq:
         generator = self.generator

@@ -8,13 +8,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from derive.evaluate.rules import Frame
-from derive.evaluate.structure import ORDERS, conjuncts, slope
+from derive.evaluate.structure import ORDERS, asserted_parts, slope
 from derive.evaluate.values.arithmetic import Value
 from derive.terms import Op, Sort, Term, all_of, body_at, forall, fresh, implies, make, unnamed, valid_parameters
 
 
 @dataclass(frozen=True, eq=False)
-class Fact:
+class GuardedFact:
     """For all values of the variables that pass the guards, the statement holds."""
 
     statement: Term
@@ -42,30 +42,30 @@ class Fact:
         left, right = map(unnamed, self.relation.args)
         return [(left, right), (right, left)]
 
-    def saying(self, statement: Term) -> Fact:
-        return Fact(statement, self.variables, self.guards)
+    def saying(self, statement: Term) -> GuardedFact:
+        return GuardedFact(statement, self.variables, self.guards)
 
 
-def facts_of(hypotheses: Sequence[Term], taken: set[Term]) -> tuple[list[Fact], list[Term]]:
+def facts_of(hypotheses: Sequence[Term], taken: set[Term]) -> tuple[list[GuardedFact], list[Term]]:
     """The facts, and the new symbols that stand for things said to exist."""
     witnesses: list[Term] = []
 
-    def split(term: Term, variables: tuple[Term, ...], guards: tuple[Term, ...]) -> Iterator[Fact]:
-        for part in conjuncts(term):
+    def split(term: Term, variables: tuple[Term, ...], guards: tuple[Term, ...]) -> Iterator[GuardedFact]:
+        for part in asserted_parts(term):
             op, args = part.op, part.args
             if op is Op.FORALL and args[0] not in variables and all(args[0] not in guard.free for guard in guards):
                 yield from split(args[1], (*variables, args[0]), guards)
             elif op is Op.IMPLIES:
-                yield from split(args[1], variables, (*guards, *conjuncts(args[0])))
+                yield from split(args[1], variables, (*guards, *asserted_parts(args[0])))
             elif op is Op.EXISTS and not variables and not guards:
                 witnesses.append(fresh(args[0], taken.union(witnesses)))
                 yield from split(body_at(part, witnesses[-1]), (), ())
             elif op is Op.ALMOST_SURELY and unnamed(args[0]).op is Op.AND:
-                for event in conjuncts(args[0]):
+                for event in asserted_parts(args[0]):
                     yield from split(make(op, event), variables, guards)
             else:
                 used = part.free.union(*[guard.free for guard in guards])
-                yield Fact(part, tuple(variable for variable in variables if variable in used), guards)
+                yield GuardedFact(part, tuple(variable for variable in variables if variable in used), guards)
                 if op is Op.DISTRIBUTED and args[1].op is Op.MULTINOMIAL:
                     yield from split(valid_parameters(args[1]), variables, guards)
                 for condition in _on_random_parameters(args[1]) if op is Op.DISTRIBUTED_GIVEN else ():
@@ -77,7 +77,7 @@ def facts_of(hypotheses: Sequence[Term], taken: set[Term]) -> tuple[list[Fact], 
 
 def _on_random_parameters(law: Term) -> Iterator[Term]:
     """The bounds that a law puts on a random symbol among its parameters."""
-    for condition in conjuncts(valid_parameters(law)):
+    for condition in asserted_parts(valid_parameters(law)):
         if condition.op in ORDERS and any(side.is_random and Cell.of(side) for side in condition.args):
             yield condition
 
@@ -130,13 +130,13 @@ def _is_solvable(coordinate: Term, variable: Term) -> bool:
 class Pattern:
     """Tells whether a fact speaks of a given member or entry, and with which values of its variables."""
 
-    def __init__(self, fact: Fact, coordinates: Sequence[Term], order: list[tuple[int, Term | None]]) -> None:
+    def __init__(self, fact: GuardedFact, coordinates: Sequence[Term], order: list[tuple[int, Term | None]]) -> None:
         self.fact, self.coordinates, self.order = fact, coordinates, order
         bound = {variable for _, variable in order}
         self.spare = [variable for variable in fact.variables if variable not in bound]
 
     @staticmethod
-    def of(fact: Fact, coordinates: Sequence[Term]) -> Pattern | None:
+    def of(fact: GuardedFact, coordinates: Sequence[Term]) -> Pattern | None:
         order = matching_order(coordinates, fact.variables)
         if order is None:
             return None

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from derive.evaluate.instances.facts import Cell, Fact
+from derive.evaluate.instances.facts import Cell, GuardedFact
 from derive.evaluate.rules.ranges import prefix
-from derive.evaluate.structure import conjuncts, entry_limits, factors, literal, parts_of, symbols_of
+from derive.evaluate.structure import asserted_parts, entry_limits, factors, literal, parts_of, symbols_of
 from derive.terms import LAWS, Domain, Op, Term, make, number, semidefinite, unnamed, valid_parameters
 
 _BRANCHING = (Op.IF, Op.OR, Op.IMPLIES, Op.NOT, Op.IFF, Op.EXISTS)
@@ -31,7 +31,7 @@ def _conditions(term: Term) -> Iterator[Term]:
     ):
         yield args[0] >= 0
     elif op in LAWS and op is not Op.NORMAL:
-        yield from (part for part in conjuncts(valid_parameters(term)) if not part.is_random)
+        yield from (part for part in asserted_parts(valid_parameters(term)) if not part.is_random)
     elif op in (Op.NORMAL, Op.WHITE_NOISE) and not args[1].is_random:
         yield from _variance(args[1])
     elif op in (Op.ENTRY, Op.ROW, Op.COLUMN, Op.EIGENVALUE):
@@ -41,7 +41,7 @@ def _conditions(term: Term) -> Iterator[Term]:
         yield from (args[-1] >= 0, args[-1] <= 1)
 
 
-def domain_of(term: Term) -> Iterator[Fact]:
+def domain_of(term: Term) -> Iterator[GuardedFact]:
     """Conditions on the parts that are evaluated whatever happens."""
     seen: set[Term] = set()
     pending: list[tuple[Term, tuple[Term, ...]]] = [(term, ())]
@@ -54,29 +54,29 @@ def domain_of(term: Term) -> Iterator[Fact]:
             own, _, condition = prefix(found) if found.op is Op.FORALL else ([], [], found)
             used = tuple(variable for variable in dict.fromkeys((*variables, *own)) if variable in condition.free)
             if condition.free and all(variable.is_integer for variable in used):
-                yield Fact(condition, used)
+                yield GuardedFact(condition, used)
         inner = variables + part.args[: part.op.binds]
         pending += [(arg, inner) for arg in (part.args[:1] if part.op is Op.NAMED else part.args[part.op.binds :])]
 
 
-def hints_for(fact: Fact, *, assumed: bool) -> Iterator[Fact]:
+def hints_for(fact: GuardedFact, *, assumed: bool) -> Iterator[GuardedFact]:
     relation = fact.relation
     for found in domain_of(relation):
         used = tuple(variable for variable in fact.variables if variable in found.statement.free)
         if all(variable.is_integer for variable in used):
-            hint = Fact(found.statement, tuple(dict.fromkeys(used + found.variables)))
+            hint = GuardedFact(found.statement, tuple(dict.fromkeys(used + found.variables)))
             if not hint.variables or _speaks_of_members(hint):
                 yield hint
     if not fact.guards:
         for index in symbols_of(relation):
             if index.data.domain is Domain.INTEGER and index not in fact.variables:
                 for size in entry_limits(relation, index):
-                    yield from (Fact(index >= 1), Fact(index <= size))
+                    yield from (GuardedFact(index >= 1), GuardedFact(index <= size))
     if assumed:
         yield from (fact.saying(condition) for condition in _implied(relation))
 
 
-def _speaks_of_members(hint: Fact) -> bool:
+def _speaks_of_members(hint: GuardedFact) -> bool:
     """`log(x_i)` tells where to draw x, but `log(n - i)` over all i tells nothing of n."""
     cells = [cell for part in parts_of(hint.statement) if (cell := Cell.of(part)) and cell.coordinates]
     return any(coordinate.free.intersection(hint.variables) for cell in cells for coordinate in cell.coordinates)

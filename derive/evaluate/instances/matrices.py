@@ -7,9 +7,9 @@ from math import factorial
 
 from flint import fmpq, fmpq_mat
 
-from derive.evaluate.instances.draws import POSITIVE, UNBOUNDED, Bounds, Kind
-from derive.evaluate.instances.plan import Property, Recipe, Role, Trait
-from derive.evaluate.instances.site import CORE, Site
+from derive.evaluate.instances.draws import POSITIVE, UNBOUNDED, Bounds, DrawKind
+from derive.evaluate.instances.plan import CellRole, Property, Recipe, SymbolTrait
+from derive.evaluate.instances.site import CORE, InstanceSite
 from derive.evaluate.rules import Frame
 from derive.evaluate.values import linear
 from derive.evaluate.values.arithmetic import (
@@ -42,19 +42,19 @@ _NOT_NEGATIVE = Bounds(ZERO)
 _SYMMETRIC = {Property.SYMMETRIC, Property.SEMIDEFINITE, Property.DEFINITE}
 
 
-def structured(site: Site) -> Value:
+def structured(site: InstanceSite) -> Value:
     rows, columns = site.rows, site.columns
-    if (gram := site.given(Role.GRAM)) is not None:
+    if (gram := site.given(CellRole.GRAM)) is not None:
         return _with_gram(site, gram)
-    has = {recipe.detail for recipe, _ in site.recipes(Role.PROPERTY)}
-    wanted = site.given(Role.RANK)
+    has = {recipe.detail for recipe, _ in site.recipes(CellRole.PROPERTY)}
+    wanted = site.given(CellRole.RANK)
     rank = None if wanted is None else as_integer(wanted)
     if wanted is not None and (rank is None or not 0 <= rank <= min(rows, columns)):
         raise Rejected
     floor = POSITIVE if Property.DEFINITE in has else _NOT_NEGATIVE if Property.SEMIDEFINITE in has else UNBOUNDED
     orthonormal = has & {Property.ORTHONORMAL_COLUMNS, Property.ORTHONORMAL_ROWS}
     symmetric = rows == columns and (
-        bool(has & _SYMMETRIC) or (not has and Trait.SPECTRAL in site.plan.traits[site.symbol])
+        bool(has & _SYMMETRIC) or (not has and SymbolTrait.SPECTRAL in site.plan.traits[site.symbol])
     )
 
     def spectrum(k: int) -> Scalar:
@@ -69,7 +69,7 @@ def structured(site: Site) -> Value:
     if Property.DIAGONAL in has:
         return tabulate(rows, columns, lambda i, j: spectrum(i) if i == j else ZERO)
     special = orthonormal or Property.IDEMPOTENT in has or rank is not None
-    if symmetric and (special or Trait.SPECTRAL in site.plan.traits[site.symbol]):
+    if symmetric and (special or SymbolTrait.SPECTRAL in site.plan.traits[site.symbol]):
         basis = rotation(site, rows)
         return product([basis, linear.diagonal_matrix([spectrum(k) for k in range(rows)]), transpose(basis)])
     if orthonormal:
@@ -86,7 +86,7 @@ def structured(site: Site) -> Value:
     return tabulate(rows, columns, lambda i, j: site.entry((min(i, j), max(i, j)) if symmetric else (i, j)))
 
 
-def lean(site: Site) -> Value:
+def lean(site: InstanceSite) -> Value:
     """A drawn corner, continued by ones along the diagonal, which wraps round if nothing more is asked of the
     matrix.
     """
@@ -101,11 +101,13 @@ def lean(site: Site) -> Value:
     return result
 
 
-def _triangular(site: Site, size: int, name: str) -> Value:
-    return tabulate(size, size, lambda i, j: site.number((name, i, j), kind=Kind.INTEGER) if i > j else fmpq(i == j))
+def _triangular(site: InstanceSite, size: int, name: str) -> Value:
+    return tabulate(
+        size, size, lambda i, j: site.number((name, i, j), kind=DrawKind.INTEGER) if i > j else fmpq(i == j)
+    )
 
 
-def rotation(site: Site, size: int) -> Value:
+def rotation(site: InstanceSite, size: int) -> Value:
     """Cayley's transform of a skew matrix, with some columns reflected."""
     lower = _triangular(site, size, "turn")
     skew = subtract(lower, transpose(lower))
@@ -113,11 +115,11 @@ def rotation(site: Site, size: int) -> Value:
     return multiply(turned, linear.diagonal_matrix([site.sign(("reflect", k)) for k in range(size)]))
 
 
-def _orthonormal(site: Site, *, tall: bool) -> Value:
+def _orthonormal(site: InstanceSite, *, tall: bool) -> Value:
     rows, columns = site.rows, site.columns
     if (columns > rows) if tall else (rows > columns):
         raise Rejected
-    others = [entries(frame.value(recipe.value)) for recipe, frame in site.recipes(Role.PERPENDICULAR)]
+    others = [entries(frame.value(recipe.value)) for recipe, frame in site.recipes(CellRole.PERPENDICULAR)]
     if others and columns == 1:
         raw = [site.number((i, 0)) for i in range(rows)]
         found = linear.orthonormal([linear.rejection(raw, linear.orthogonalised(others))])
@@ -125,13 +127,13 @@ def _orthonormal(site: Site, *, tall: bool) -> Value:
             raise Rejected
         return linear.column(found[0])
     first = 0
-    if len(site.index) == 1 and columns == 1 and Trait.BASIS in site.plan.traits[site.symbol]:
+    if len(site.index) == 1 and columns == 1 and SymbolTrait.BASIS in site.plan.traits[site.symbol]:
         site.keyed_by, first = (), (site.index[0] - 1) % rows  # the members are the columns of one orthogonal matrix
     basis = rotation(site, max(rows, columns))
     return tabulate(rows, columns, lambda i, j: entry(basis, i, first + j))
 
 
-def _with_gram(site: Site, gram: Value) -> Value:
+def _with_gram(site: InstanceSite, gram: Value) -> Value:
     """Orthonormal columns times Cholesky's factor."""
     rows, columns = site.rows, site.columns
     if rows % columns == 0 and equal(gram, multiply(fmpq(rows // columns), identity(columns))) is TRUE:
@@ -145,7 +147,7 @@ def _with_gram(site: Site, gram: Value) -> Value:
     return multiply(_orthonormal(site, tall=True), tabulate(columns, columns, lambda i, j: factor[i][j]))
 
 
-def _positive(site: Site, *, strictly: bool) -> Value:
+def _positive(site: InstanceSite, *, strictly: bool) -> Value:
     """Each diagonal entry is drawn above the least value that keeps its leading block definite."""
     size = site.rows
     cells = {(i, j): site.entry((i, j)) for j in range(size) for i in range(j)}
@@ -178,7 +180,7 @@ def root(frame: Frame, square: Term) -> Value:
     return total(product([sqrt(x), column, transpose(column)]) for x, column in zip(spectrum, columns, strict=True))
 
 
-def eigenvectors(site: Site, recipe: Recipe, frame: Frame) -> Value:
+def eigenvectors(site: InstanceSite, recipe: Recipe, frame: Frame) -> Value:
     whole, which = recipe.detail
     spectrum, vectors = _eigensystem(frame, whole)
     size = len(spectrum)
@@ -191,7 +193,7 @@ def eigenvectors(site: Site, recipe: Recipe, frame: Frame) -> Value:
         order = [k for k, root in enumerate(spectrum) if not comparison(root, frame.value(which))]
         if not order:
             raise Rejected
-    elif Trait.SORTED in site.plan.traits[site.symbol]:
+    elif SymbolTrait.SORTED in site.plan.traits[site.symbol]:
         order = list(range(size))
     else:
         # The natural order half the time, since hypotheses often ask for it.
@@ -201,12 +203,12 @@ def eigenvectors(site: Site, recipe: Recipe, frame: Frame) -> Value:
         first = (site.index[0] - 1) % size if site.index else site.choice("which", size) if site.columns == 1 else 0
         order = order[first:] + order[:first]
     result = tabulate(size, site.columns, lambda i, j: vectors[order[j]][i])
-    if any(site.recipes(Role.PROPERTY)) or site.columns > 1:
+    if any(site.recipes(CellRole.PROPERTY)) or site.columns > 1:
         return negate(result) if site.choice("sign", 2) else result
     return multiply(site.positive("length") * site.sign("sign"), result)
 
 
-def eigenvalues(site: Site, recipe: Recipe, frame: Frame) -> Value:
+def eigenvalues(site: InstanceSite, recipe: Recipe, frame: Frame) -> Value:
     """The eigenvalues that go with some eigenvectors: one number, a column, or a diagonal matrix."""
     whole, vectors = recipe.detail
     spectrum, _ = _eigensystem(frame, whole)

@@ -7,10 +7,10 @@ from collections.abc import Hashable
 from flint import fmpq
 
 from derive.evaluate.chance.expectation import covariance, mean
-from derive.evaluate.chance.laws import Finite, Law
-from derive.evaluate.chance.sources import Source
+from derive.evaluate.chance.laws import EvaluatedLaw, Finite
+from derive.evaluate.chance.sources import RandomSource
 from derive.evaluate.instances.draws import Bounds
-from derive.evaluate.instances.site import Site
+from derive.evaluate.instances.site import InstanceSite
 from derive.evaluate.values.arithmetic import (
     HALF,
     add,
@@ -28,7 +28,7 @@ from derive.evaluate.values.linear import solve
 from derive.evaluate.values.polynomial import ONE, ZERO, Scalar
 
 
-def finite_noise(site: Site, slot: Hashable, variance: fmpq) -> Finite:
+def finite_noise(site: InstanceSite, slot: Hashable, variance: fmpq) -> Finite:
     """Mean zero, on -a, 0 and b. The simplest is symmetric. The last two forms attain Chebyshev's and Cantelli's
     bounds.
     """
@@ -45,30 +45,30 @@ def finite_noise(site: Site, slot: Hashable, variance: fmpq) -> Finite:
     return Finite([(-a, low), (ZERO, 1 - low - high), (b, high)])
 
 
-def at_first_outcome(source: Source) -> Scalar:
+def at_first_outcome(source: RandomSource) -> Scalar:
     """The indicator of it, as a polynomial."""
     (first, _), *others = source.law.outcomes
     return product(divide(source.polynomial - x, first - x) for x, _ in others if x != first)
 
 
-def leaning(law: Law, event: Scalar, chance: Scalar) -> Scalar:
+def leaning(law: EvaluatedLaw, event: Scalar, chance: Scalar) -> Scalar:
     """One of two independent copies, which tends to be the larger where an event occurs. It has their law."""
     cut = _middle(law)
-    first, second = Source(law).polynomial, Source(law).polynomial
+    first, second = RandomSource(law).polynomial, RandomSource(law).polynomial
     first_high, second_high = step(first - cut), step(second - cut)
     up, down = event * (1 - first_high) * second_high, (1 - event) * first_high * (1 - second_high)
-    coin = Source(Finite([(ONE, chance), (ZERO, 1 - chance)])).polynomial  # makes a swap either way as likely
+    coin = RandomSource(Finite([(ONE, chance), (ZERO, 1 - chance)])).polynomial  # makes a swap either way as likely
     swap = up + down if chance == HALF else (1 - coin) * up + coin * down
     return first + swap * (second - first)
 
 
-def being_large(source: Source) -> tuple[Scalar, Scalar]:
+def being_large(source: RandomSource) -> tuple[Scalar, Scalar]:
     """The indicator of that event, and its probability."""
     level = _middle(source.law)
     return step(source.polynomial - level), 1 - source.law.cdf(level)
 
 
-def _middle(law: Law) -> Scalar:
+def _middle(law: EvaluatedLaw) -> Scalar:
     return law.moment(1) if law.has_moment(1) else ONE
 
 
@@ -95,7 +95,7 @@ def flipped_when_small(normal: Scalar, variance: Scalar, correlation: Scalar) ->
     """
     is_far = step(square(normal) - variance)
     share = mean(is_far * square(normal)) / variance
-    return normal * (is_far * Source(random_sign((correlation + 1 - share) / share)).polynomial - (1 - is_far))
+    return normal * (is_far * RandomSource(random_sign((correlation + 1 - share) / share)).polynomial - (1 - is_far))
 
 
 def within(part: Scalar, asked: list[tuple[Scalar, Scalar]], variance: Scalar) -> Scalar:

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Sequence
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from derive.evaluate.instances.facts import Cell, Fact, Pattern
+from derive.evaluate.instances.facts import Cell, GuardedFact, Pattern
 from derive.terms import SCALAR, Term, unnamed
 
 
-class Role(Enum):
+class CellRole(Enum):
     """What a recipe says of its cell, with what its `value` then is."""
 
     VALUE = auto()  # the cell's definition
@@ -52,7 +52,7 @@ class Property(Enum):
     IDEMPOTENT = auto()
 
 
-class Trait(Enum):
+class SymbolTrait(Enum):
     """What is known of a whole symbol."""
 
     SPECTRAL = auto()  # its eigenvectors are needed, so they had better be rational
@@ -74,19 +74,19 @@ class Trait(Enum):
 
 
 DEFINING = (
-    Role.VALUE,
-    Role.PROCESS,
-    Role.VOLATILITY,
-    Role.ROOT,
-    Role.WEIGHTS,
-    Role.MINIMISER,
-    Role.EIGENVECTOR,
-    Role.EIGENVALUE,
+    CellRole.VALUE,
+    CellRole.PROCESS,
+    CellRole.VOLATILITY,
+    CellRole.ROOT,
+    CellRole.WEIGHTS,
+    CellRole.MINIMISER,
+    CellRole.EIGENVECTOR,
+    CellRole.EIGENVALUE,
 )
 
 
 class Recipe(NamedTuple):
-    role: Role
+    role: CellRole
     cell: Cell
     pattern: Pattern
     value: Term
@@ -94,7 +94,7 @@ class Recipe(NamedTuple):
     hint: bool = False  # it guides the draws, and no hypothesis relies on it
 
     @property
-    def fact(self) -> Fact:
+    def fact(self) -> GuardedFact:
         return self.pattern.fact
 
 
@@ -121,7 +121,7 @@ class Use(NamedTuple):
         return letters[1] not in (letters[0], letters[0].partition("_")[0], "omega")
 
 
-class Formula(NamedTuple):
+class GivenDensity(NamedTuple):
     """A conditional density that is given outright."""
 
     space: str
@@ -129,11 +129,11 @@ class Formula(NamedTuple):
 
 
 class Plan:
-    def __init__(self, symbols: Sequence[Term], facts: Sequence[Fact]) -> None:
+    def __init__(self, symbols: Sequence[Term], facts: Sequence[GuardedFact]) -> None:
         self.symbols = list(symbols)  # those to be given values
         self.facts = list(facts)
-        self.recipes: dict[Term, dict[Role, list[Recipe]]] = {symbol: {} for symbol in symbols}
-        self.traits: dict[Term, set[Trait]] = defaultdict(set)
+        self.recipes: dict[Term, dict[CellRole, list[Recipe]]] = {symbol: {} for symbol in symbols}
+        self.traits: dict[Term, set[SymbolTrait]] = defaultdict(set)
         self.summed: dict[Term, set[int]] = defaultdict(set)  # which indices of a fading family run to infinity
         self.apart: set[tuple[Term, Term]] = set()  # pairs of symbols that share no randomness
         self.pairwise: set[tuple[Term, Term]] = set()  # those, and families, said to be so one to one
@@ -144,14 +144,16 @@ class Plan:
         self.observed: frozenset[Term] = frozenset()  # the families that are used outside a history
         self.uses: tuple[Use, ...] = ()  # of abstract spaces
         self.identities: dict[Term, list[Monomial]] = defaultdict(list)  # that each joint density obeys
-        self.formulas: dict[Term, list[tuple[Formula, Term]]] = defaultdict(list)  # for its conditionals
-        self.evident: set[Fact] = set()  # those that hold by construction, and cannot be evaluated
+        self.formulas: dict[Term, list[tuple[GivenDensity, Term]]] = defaultdict(list)  # for its conditionals
+        self.evident: set[GuardedFact] = set()  # those that hold by construction, and cannot be evaluated
         self.twins: dict[Term, Term] = {}  # a symbol, and the one whose law it has
-        self.built: dict[Fact, list[Recipe]] = {}  # the facts that hold by construction, unless their recipes clash
+        self.built: dict[
+            GuardedFact, list[Recipe]
+        ] = {}  # the facts that hold by construction, unless their recipes clash
         self.equations: list[Term] = []  # what is left for the solver
         self._needs: dict[Term, set[Term]] = defaultdict(set)
 
-    def of(self, symbol: Term, *roles: Role) -> list[Recipe]:
+    def of(self, symbol: Term, *roles: CellRole) -> list[Recipe]:
         found = self.recipes.get(symbol)
         if not found or found.keys().isdisjoint(roles):
             return []
@@ -161,8 +163,8 @@ class Plan:
     def named(self) -> list[Term]:
         """The random symbols that have a named law. Normal ones come first, since they cannot lean on others."""
         random = [symbol for symbol in self.symbols if symbol.is_random]
-        normal = [symbol for symbol in random if Trait.GAUSSIAN in self.traits[symbol]]
-        return normal + [symbol for symbol in random if symbol not in normal and self.of(symbol, Role.LAW)]
+        normal = [symbol for symbol in random if SymbolTrait.GAUSSIAN in self.traits[symbol]]
+        return normal + [symbol for symbol in random if symbol not in normal and self.of(symbol, CellRole.LAW)]
 
     @property
     def has_loose_laws(self) -> bool:
@@ -170,10 +172,10 @@ class Plan:
         if self.twins or len(self.pairwise) > 2 or any(one is other for one, other in self.pairwise):
             return True
         free, named = [symbol for symbol in self.symbols if symbol.is_random and self.is_free(symbol)], self.named
-        rigid = [symbol for symbol in free if symbol in named or self.of(symbol, Role.BOUND, Role.CHOICE)]
-        tight = {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY}
+        rigid = [symbol for symbol in free if symbol in named or self.of(symbol, CellRole.BOUND, CellRole.CHOICE)]
+        tight = {SymbolTrait.INDEPENDENT_MEMBERS, SymbolTrait.WHITE, SymbolTrait.STATIONARY}
         families = [symbol for symbol in rigid if symbol.data.arity and symbol.shape == SCALAR]
-        if any(not self.traits[symbol] & tight and not self.of(symbol, Role.GIVEN) for symbol in families):
+        if any(not self.traits[symbol] & tight and not self.of(symbol, CellRole.GIVEN) for symbol in families):
             return True
         pairs = ((a, b) for a in rigid for b in free if (a, b) not in self.apart)
         return any(a not in self.closure([b]) and b not in self.closure([a]) for a, b in pairs)
@@ -181,8 +183,8 @@ class Plan:
     @property
     def has_loose_start(self) -> bool:
         """Whether a random process is not said to be stationary."""
-        processes = [symbol for symbol in self.symbols if symbol.is_random and self.of(symbol, Role.PROCESS)]
-        return any(Trait.STATIONARY not in self.traits[symbol] for symbol in processes)
+        processes = [symbol for symbol in self.symbols if symbol.is_random and self.of(symbol, CellRole.PROCESS)]
+        return any(SymbolTrait.STATIONARY not in self.traits[symbol] for symbol in processes)
 
     def open_symbol(self, symbol: Term) -> None:
         self.symbols.append(symbol)
@@ -193,7 +195,7 @@ class Plan:
         return symbol in self.recipes and not any(_covers(recipe) for recipe in self.of(symbol, *DEFINING))
 
     def defines(self, cell: Cell, guards: tuple[Term, ...] = ()) -> bool:
-        return any(r.cell == cell and r.fact.guards == guards for r in self.of(cell.symbol, Role.VALUE))
+        return any(r.cell == cell and r.fact.guards == guards for r in self.of(cell.symbol, CellRole.VALUE))
 
     def closure(self, symbols: Iterable[Term]) -> set[Term]:
         """The symbols, and all those that their values depend on."""
@@ -207,8 +209,8 @@ class Plan:
 
     def add(
         self,
-        role: Role,
-        fact: Fact,
+        role: CellRole,
+        fact: GuardedFact,
         cell: Cell | None,
         value: Term,
         detail: object = None,
@@ -220,12 +222,12 @@ class Plan:
         if cell is None or cell.symbol not in self.recipes or cell.symbol in fact.variables:
             return False
         coordinates = cell.coordinates + (detail.coordinates if isinstance(detail, Cell) else ())
-        if cell.symbol.data.smooth and role is not Role.PINNED:
+        if cell.symbol.data.smooth and role is not CellRole.PINNED:
             arguments = [unnamed(index) for index in cell.indices]
             if (
                 len(set(arguments)) < len(arguments)
                 or not set(arguments) <= set(fact.variables)
-                or role is not Role.VALUE
+                or role is not CellRole.VALUE
             ):
                 return False
         pattern = Pattern.of(fact, coordinates)
@@ -247,17 +249,26 @@ class Plan:
         symbol, role = recipe.cell.symbol, recipe.role
         if role in DEFINING:
             ranked = self.of(symbol, *DEFINING)
-        elif role in (Role.LAW, Role.MEAN, Role.VARIANCE):
-            ranked = self.of(symbol, *DEFINING, Role.LAW, role)
-        elif role in (Role.BOUND, Role.MAGNITUDE, Role.CHOICE):
+        elif role in (CellRole.LAW, CellRole.MEAN, CellRole.VARIANCE):
+            ranked = self.of(symbol, *DEFINING, CellRole.LAW, role)
+        elif role in (CellRole.BOUND, CellRole.MAGNITUDE, CellRole.CHOICE):
             ranked = [
-                *self.of(symbol, *DEFINING, Role.LAW, Role.PROPERTY, Role.RANK, Role.GRAM, Role.CHOICE, Role.MAGNITUDE),
+                *self.of(
+                    symbol,
+                    *DEFINING,
+                    CellRole.LAW,
+                    CellRole.PROPERTY,
+                    CellRole.RANK,
+                    CellRole.GRAM,
+                    CellRole.CHOICE,
+                    CellRole.MAGNITUDE,
+                ),
                 recipe,
             ]
-        elif recipe.detail in (Property.SYMMETRIC, Property.SEMIDEFINITE) and self.of(symbol, Role.ROOT):
+        elif recipe.detail in (Property.SYMMETRIC, Property.SEMIDEFINITE) and self.of(symbol, CellRole.ROOT):
             ranked = [recipe]
         elif recipe.detail is Property.ORTHONORMAL_COLUMNS:
-            ranked = [*self.of(symbol, Role.VALUE, Role.PROCESS, Role.MINIMISER), recipe]
+            ranked = [*self.of(symbol, CellRole.VALUE, CellRole.PROCESS, CellRole.MINIMISER), recipe]
         else:
             ranked = [*self.of(symbol, *DEFINING), recipe]
         return ranked[: next(place for place, other in enumerate(ranked) if other is recipe)]

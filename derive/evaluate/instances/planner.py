@@ -13,7 +13,7 @@ from typing import NamedTuple
 from derive.evaluate.instances.bound_facts import pass_on_bounds, plan_bound, plan_choice
 from derive.evaluate.instances.conditional_facts import observations, plan_conditional, plan_observations
 from derive.evaluate.instances.density_facts import plan_density, uses_of
-from derive.evaluate.instances.facts import Cell, Fact, facts_of, isolations
+from derive.evaluate.instances.facts import Cell, GuardedFact, facts_of, isolations
 from derive.evaluate.instances.hints import hints_for
 from derive.evaluate.instances.matrix_facts import (
     diagonalises,
@@ -27,7 +27,7 @@ from derive.evaluate.instances.matrix_facts import (
     plan_spectral,
     whole_cell,
 )
-from derive.evaluate.instances.plan import Plan, Role, Trait, Use
+from derive.evaluate.instances.plan import CellRole, Plan, SymbolTrait, Use
 from derive.evaluate.instances.random_facts import plan_independence, plan_random_fact, plan_twins, random_subject
 from derive.evaluate.instances.volatility_facts import plan_volatility
 from derive.evaluate.rules.logic import is_index
@@ -72,7 +72,7 @@ def _random_symbols(terms: Iterable[Term]) -> tuple[Term, ...]:
 def needs_of(goal: Term) -> Needs:
     parts = parts_of(goal)
     return Needs(
-        tuple(dict.fromkeys((hint.statement, hint.variables) for hint in hints_for(Fact(goal), assumed=False))),
+        tuple(dict.fromkeys((hint.statement, hint.variables) for hint in hints_for(GuardedFact(goal), assumed=False))),
         tuple(dict.fromkeys(_summed_for_ever(goal))),
         tuple(dict.fromkeys(_integrated_for_ever(parts))),
         any(part.op in (Op.DERIVATIVE, Op.GRADIENT, Op.JACOBIAN, Op.BIG_O) for part in parts),
@@ -127,18 +127,18 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Nee
     ):
         waiting = [fact for fact in waiting if not stage(plan, fact)]
     hints = [hint for fact in facts for hint in hints_for(fact, assumed=True)]
-    for hint in (*hints, *[Fact(*found) for found in needs.hints]):
+    for hint in (*hints, *[GuardedFact(*found) for found in needs.hints]):
         if not plan_partition(plan, hint) and not plan_property(plan, hint, hint=True):
             plan_bound(plan, hint, hint=True)
     pass_on_bounds(plan)
     plan.equations += [fact.term for fact in waiting if fact.sides and not _rearranged(plan, fact)]
     own = needs_of(all_of(*hypotheses))
     for symbol, place in (*needs.summed, *own.summed):
-        plan.traits[symbol].add(Trait.FADING)
+        plan.traits[symbol].add(SymbolTrait.FADING)
         plan.summed[symbol].add(place)
     if not (needs.differentiates or own.differentiates):  # a derivative could tell a cut-off function from a smooth one
         for symbol in (*needs.integrated, *own.integrated):
-            plan.traits[symbol].add(Trait.FADING)
+            plan.traits[symbol].add(SymbolTrait.FADING)
     plan.tails = needs.bounds_chance
     plan.observed = needs.observed | own.observed
     plan_observations(plan, (*needs.points, *own.points))
@@ -146,7 +146,7 @@ def plan_for(hypotheses: tuple[Term, ...], symbols: tuple[Term, ...], needs: Nee
     plan.known = tuple(dict.fromkeys((*needs.known, *own.known)))
     plan.compact = needs.bends_chance or own.bends_chance or bool(plan.known)
     for symbol in plan.closure((*needs.alike, *own.alike)):
-        plan.traits[symbol] |= {Trait.ENDLESS} if symbol.is_random else set()
+        plan.traits[symbol] |= {SymbolTrait.ENDLESS} if symbol.is_random else set()
     return plan
 
 
@@ -174,21 +174,21 @@ def _summed_for_ever(term: Term) -> Iterator[tuple[Term, int]]:
                 yield from ((member.args[0], k) for k, index in enumerate(member.args[1:]) if index.free & moving)
 
 
-def _define(plan: Plan, fact: Fact, target: Term, value: Term) -> bool:
+def _define(plan: Plan, fact: GuardedFact, target: Term, value: Term) -> bool:
     cell = Cell.of(target)
     if cell is None or not plan.is_free(cell.symbol) or (value.is_random and not cell.symbol.is_random):
         return False
     if plan.defines(cell, fact.guards):
         return False
     if not cell.indices or cell.position or cell.symbol.data.smooth:
-        return plan.add(Role.VALUE, fact, cell, value)
+        return plan.add(CellRole.VALUE, fact, cell, value)
     same = Cell.of(value)
     copies_one = same and same.symbol is cell.symbol and value.free.isdisjoint(fact.variables) and not value.is_random
     if same and copies_one and fact.variables and len(same.coordinates) == 1:  # a constant sequence
-        fact = Fact(fact.statement, fact.variables, (*fact.guards, ne(*cell.indices, *same.indices)))
+        fact = GuardedFact(fact.statement, fact.variables, (*fact.guards, ne(*cell.indices, *same.indices)))
     has_start = bool(fact.guards) or not fact.variables
     return plan.add(
-        Role.VALUE, fact, cell, value, recursive=has_start and cell.indices not in _members(value, cell.symbol)
+        CellRole.VALUE, fact, cell, value, recursive=has_start and cell.indices not in _members(value, cell.symbol)
     )
 
 
@@ -196,7 +196,7 @@ def _members(term: Term, family: Term) -> set[tuple[Term, ...]]:
     return {part.args[1:] for part in parts_of(term) if part.op is Op.APPLY and part.args[0] is family}
 
 
-def _process(plan: Plan, fact: Fact, symbol: Term) -> bool:
+def _process(plan: Plan, fact: GuardedFact, symbol: Term) -> bool:
     """An equation between the members of a family that holds at all times."""
     if len(fact.variables) != 1 or fact.guards or symbol.data.arity != 1 or symbol.data.smooth:
         return False
@@ -206,10 +206,10 @@ def _process(plan: Plan, fact: Fact, symbol: Term) -> bool:
     indices = [index for (index,) in _members(fact.relation, symbol)]
     if not indices or any(time in index.free and slope(index, frozenset({time})) != 1 for index in indices):
         return False
-    return plan.add(Role.PROCESS, fact, Cell(symbol, (time,)), left - right, recursive=True)
+    return plan.add(CellRole.PROCESS, fact, Cell(symbol, (time,)), left - right, recursive=True)
 
 
-def _random_definition(plan: Plan, fact: Fact) -> bool:
+def _random_definition(plan: Plan, fact: GuardedFact) -> bool:
     """An equation defines a random symbol of which nothing else is said, or failing that any."""
     if not fact.sides or not fact.relation.is_random:
         return False
@@ -234,20 +234,20 @@ def _random_definition(plan: Plan, fact: Fact) -> bool:
     return False
 
 
-def _weights(plan: Plan, fact: Fact) -> bool:
+def _weights(plan: Plan, fact: GuardedFact) -> bool:
     """An equation between known processes says which filter makes one from the other."""
     gap = fact.relation.args[0] - fact.relation.args[1]
     if len(fact.variables) != 1 or fact.guards or not gap.is_scalar:
         return False
     families = [symbol for symbol, _ in _summed_for_ever(gap) if symbol.data.arity == 1 and not symbol.is_random]
     return any(
-        plan.add(Role.WEIGHTS, fact, Cell(symbol, fact.variables), gap, recursive=True, hint=True)
+        plan.add(CellRole.WEIGHTS, fact, Cell(symbol, fact.variables), gap, recursive=True, hint=True)
         for symbol in families
         if degree(gap, symbol) == 1 and plan.is_free(symbol)
     )
 
 
-def _named_moment(plan: Plan, fact: Fact) -> bool:
+def _named_moment(plan: Plan, fact: GuardedFact) -> bool:
     """`gamma_k = Cov(x_{t+k}, x_t)` names a moment and does not prescribe one, unless more is said of the name."""
     for moment, name in fact.sides:
         cell = Cell.of(name)
@@ -266,10 +266,10 @@ def _named_moment(plan: Plan, fact: Fact) -> bool:
 
 def _is_shaped(plan: Plan, target: Term) -> bool:
     cell = Cell.of(target)
-    return cell is None or bool(plan.of(cell.symbol, Role.PROPERTY, Role.CHOICE, Role.RANK))
+    return cell is None or bool(plan.of(cell.symbol, CellRole.PROPERTY, CellRole.CHOICE, CellRole.RANK))
 
 
-def _definition(plan: Plan, fact: Fact) -> bool:
+def _definition(plan: Plan, fact: GuardedFact) -> bool:
     if fact.relation.is_random or diagonalises(plan, fact):
         return False
     sides = sorted(fact.sides, key=lambda pair: _is_shaped(plan, pair[0]))
@@ -277,17 +277,17 @@ def _definition(plan: Plan, fact: Fact) -> bool:
     return any(_define(plan, fact, target, value) for target, value in (*sides, *inverses))
 
 
-def _pinned(plan: Plan, fact: Fact) -> bool:
+def _pinned(plan: Plan, fact: GuardedFact) -> bool:
     """`f(a) = b` shifts a function, if nothing else is said of it."""
     for side, other in fact.sides if not fact.variables and not fact.relation.is_random else ():
-        if side.op is Op.APPLY and side.args[0].data.smooth and not plan.of(side.args[0], *Role):
+        if side.op is Op.APPLY and side.args[0].data.smooth and not plan.of(side.args[0], *CellRole):
             is_alone = sum(side.args[0] in known.term.free for known in plan.facts) == 1
-            if is_alone and plan.add(Role.PINNED, fact, Cell(side.args[0]), named("", other, *side.args[1:]), side):
+            if is_alone and plan.add(CellRole.PINNED, fact, Cell(side.args[0]), named("", other, *side.args[1:]), side):
                 return True
     return False
 
 
-def _rearranged(plan: Plan, fact: Fact) -> bool:
+def _rearranged(plan: Plan, fact: GuardedFact) -> bool:
     """The last chance for an equation to hold by construction: as a recurrence, or with terms moved across."""
     if fact.relation.is_random:
         return False
@@ -306,14 +306,16 @@ def _rearranged(plan: Plan, fact: Fact) -> bool:
     return any(_define(plan, fact, *option) for option in options)
 
 
-def _minimiser(plan: Plan, fact: Fact) -> bool:
+def _minimiser(plan: Plan, fact: GuardedFact) -> bool:
     if fact.statement.op not in (Op.MINIMISES, Op.ONLY_MINIMISER):
         return False
     variable, point, body = fact.statement.args
     found, origin = degree(objective(fact.statement), variable, True), zeros(*point.shape)
     if found is not None and found <= 2:
         cell, statement = whole_cell(point), make(Op.MINIMISES, variable, origin, body)
-        return bool(cell and plan.is_free(cell.symbol) and plan.add(Role.MINIMISER, fact, cell, statement, hint=True))
+        return bool(
+            cell and plan.is_free(cell.symbol) and plan.add(CellRole.MINIMISER, fact, cell, statement, hint=True)
+        )
     if not fact.variables and not body.is_random:
         plan.equations.append(eq(gradient(body, variable, point), origin))
     return False

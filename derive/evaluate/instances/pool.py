@@ -16,7 +16,7 @@ from typing import TypeVar
 
 from derive.evaluate.instances.draws import Draws, Style
 from derive.evaluate.instances.planner import Needs, needs_of
-from derive.evaluate.instances.search import Search
+from derive.evaluate.instances.search import InstanceSearch
 from derive.evaluate.instances.world import World
 from derive.evaluate.stated_sizes import is_bulky
 from derive.evaluate.structure import symbols_of
@@ -40,7 +40,7 @@ _TRIES, _BUILDING, _ASKING = 8, 20_000, 24_000  # the last two are steps
 class Pooled:
     """One instance of a pool."""
 
-    def __init__(self, search: Callable[[], Search], found: World, salt: int) -> None:
+    def __init__(self, search: Callable[[], InstanceSearch], found: World, salt: int) -> None:
         self.search, self.draws = search, replace(found.draws, frozen=True, salt=salt)
         self.has_random_families = any(symbol.is_random and symbol.data.arity for symbol in found.plan.symbols)
         self.spent = 0  # on the world that is kept
@@ -162,8 +162,8 @@ class Pool:
         return first if isinstance(first := self.at(0)[0], str) else ""
 
     def _find(self, place: int) -> Pooled | str:
-        def search() -> Search:
-            return Search(self.hypotheses, seed=place, symbols=self.symbols, needs=self.needs)
+        def search() -> InstanceSearch:
+            return InstanceSearch(self.hypotheses, seed=place, symbols=self.symbols, needs=self.needs)
 
         finder = search()
         draws = Draws(finder.generator, *_SCHEDULE[place], lean=is_bulky(self.symbols))

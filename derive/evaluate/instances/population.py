@@ -19,10 +19,10 @@ from flint import fmpq, fmpq_poly
 
 from derive.evaluate.chance.constructions import Image
 from derive.evaluate.chance.expectation import covariance, mean
-from derive.evaluate.chance.laws import Finite, Law, Normal
-from derive.evaluate.chance.sources import Source, Stream, is_gaussian_form, stream_of, with_values
+from derive.evaluate.chance.laws import EvaluatedLaw, Finite, Normal
+from derive.evaluate.chance.sources import RandomSource, Stream, is_gaussian_form, stream_of, with_values
 from derive.evaluate.instances.conditioned import conditioned
-from derive.evaluate.instances.draws import Bounds, Kind, Style
+from derive.evaluate.instances.draws import Bounds, DrawKind, Style
 from derive.evaluate.instances.facts import Cell
 from derive.evaluate.instances.noise import (
     at_first_outcome,
@@ -34,8 +34,8 @@ from derive.evaluate.instances.noise import (
     random_sign,
     within,
 )
-from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
-from derive.evaluate.instances.site import CORE, Position, Site
+from derive.evaluate.instances.plan import DEFINING, CellRole, Plan, Recipe, SymbolTrait
+from derive.evaluate.instances.site import CORE, InstanceSite, Position
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.named_laws import AnyLaw
 from derive.evaluate.structure import is_null
@@ -61,9 +61,16 @@ from derive.evaluate.values.polynomial import ONE, ZERO, Atom, Polynomial, Scala
 from derive.evaluate.values.sequences import Filter
 from derive.terms import Domain, Op, Term
 
-_PAIRS = (Role.COVARIANCE, Role.CORRELATION)
-_MARGINAL = (Role.LAW, Role.MEAN, Role.VARIANCE)
-_TIGHT = {Trait.JOINTLY_GAUSSIAN, Trait.WHITE, Trait.STATIONARY, Trait.FADING, Trait.ENDLESS, Trait.MUTUAL}
+_PAIRS = (CellRole.COVARIANCE, CellRole.CORRELATION)
+_MARGINAL = (CellRole.LAW, CellRole.MEAN, CellRole.VARIANCE)
+_TIGHT = {
+    SymbolTrait.JOINTLY_GAUSSIAN,
+    SymbolTrait.WHITE,
+    SymbolTrait.STATIONARY,
+    SymbolTrait.FADING,
+    SymbolTrait.ENDLESS,
+    SymbolTrait.MUTUAL,
+}
 _SCALES = Finite([(fmpq(1, 5), fmpq(1, 2)), (fmpq(7, 5), fmpq(1, 2))])  # mean square 1
 _CHANCE, _STABLE, _LOADINGS = Bounds(ZERO, ONE), Bounds(-ONE, ONE, True, True), Bounds(fmpq(-2), fmpq(2))
 
@@ -81,13 +88,13 @@ class Population:
         self.made: list[Made] = []
         self.steady: dict[Term, bool] = {}
         self.streams: dict[Hashable, Stream] = {}
-        self.shared: dict[Hashable, Source] = {}  # sources common to all the members of a family
+        self.shared: dict[Hashable, RandomSource] = {}  # sources common to all the members of a family
         self.users: dict[Atom, set[Term]] = {}
         self.events: list[Scalar] = []
         self.signs: list[Scalar] = []  # that no product has been taken of
         self.by_law: dict[Term, Value] = {}  # the first quantity that was given each random law
 
-    def event(self, site: Site) -> Scalar:
+    def event(self, site: InstanceSite) -> Scalar:
         """An event has its own chance in each cell that the last few events, and one about a variable, cut out."""
         events = [symbol for symbol in self.plan.symbols if symbol.data.domain is Domain.EVENT]
         if (
@@ -100,11 +107,11 @@ class Population:
         for earlier in (*self.events[-2:], *self._event_of_a_variable(site)):
             cells = [multiply(cell, part) for cell in cells for part in (earlier, subtract(ONE, earlier))]
         chances = [site.number(("chance", k), _CHANCE) for k in range(len(cells))]
-        coins = [Source(Finite([(ONE, chance), (ZERO, 1 - chance)])).polynomial for chance in chances]
+        coins = [RandomSource(Finite([(ONE, chance), (ZERO, 1 - chance)])).polynomial for chance in chances]
         self.events.append(dot(cells, coins))
         return self.events[-1]
 
-    def _event_of_a_variable(self, site: Site) -> list[Scalar]:
+    def _event_of_a_variable(self, site: InstanceSite) -> list[Scalar]:
         """If there is one that this event may depend on."""
         for family in (s for s in self.plan.symbols if s.is_random and s.data.arity == 1 and self.plan.is_free(s)):
             site.frame.value(family)((1,))
@@ -112,7 +119,7 @@ class Population:
         sources = [
             root
             for root in roots
-            if type(root) is Source
+            if type(root) is RandomSource
             and all((user, site.symbol) not in self.plan.apart for user in self.users[stream_of(root) or root])
         ]
         if not sources:
@@ -122,48 +129,57 @@ class Population:
         is_few = isinstance(source.law, Finite) and source.law.is_short and len(source.law.outcomes) < 9
         return [at_first_outcome(source) if is_few else being_large(source)[0]]
 
-    def _event_of_atoms(self, site: Site, events: list[Term]) -> Scalar:
+    def _event_of_atoms(self, site: InstanceSite, events: list[Term]) -> Scalar:
         """Many events are cheaper as the binary digits of one outcome."""
         atoms = range(1 << len(events))
         if "atoms" not in self.shared:
             weights = [site.positive(("atom", k)) for k in atoms]
-            self.shared["atoms"] = Source(Finite([(fmpq(k), divide(weights[k], sum(weights))) for k in atoms]))
+            self.shared["atoms"] = RandomSource(Finite([(fmpq(k), divide(weights[k], sum(weights))) for k in atoms]))
         return with_values(self.shared["atoms"], [fmpq(k >> events.index(site.symbol) & 1) for k in atoms])
 
-    def start(self, site: Site) -> Value:
+    def start(self, site: InstanceSite) -> Value:
         """A random member from which a recurrence runs."""
         return tabulate(
             site.rows,
             site.columns,
-            lambda i, j: add(site.entry((i, j)), Source(finite_noise(site, (i, j), ONE)).polynomial),
+            lambda i, j: add(site.entry((i, j)), RandomSource(finite_noise(site, (i, j), ONE)).polynomial),
         )
 
     def _is_sample(self, symbol: Term) -> bool:
         """Whether it has independent members with a named law, and nothing needs them to be a process."""
         plan, traits = self.plan, self.plan.traits[symbol]
-        is_process = traits & {Trait.WHITE, Trait.STATIONARY, Trait.FADING, Trait.ENDLESS} or any(
-            plan.of(other, Role.PROCESS, Role.VOLATILITY) for other in plan.symbols
-        )
-        return Trait.INDEPENDENT_MEMBERS in traits and bool(plan.of(symbol, Role.LAW)) and not is_process
+        is_process = traits & {
+            SymbolTrait.WHITE,
+            SymbolTrait.STATIONARY,
+            SymbolTrait.FADING,
+            SymbolTrait.ENDLESS,
+        } or any(plan.of(other, CellRole.PROCESS, CellRole.VOLATILITY) for other in plan.symbols)
+        return SymbolTrait.INDEPENDENT_MEMBERS in traits and bool(plan.of(symbol, CellRole.LAW)) and not is_process
 
-    def is_steady(self, site: Site) -> bool:
+    def is_steady(self, site: InstanceSite) -> bool:
         symbol, plan = site.symbol, self.plan
         if symbol not in self.steady:
             traits = plan.traits[symbol]
-            same = all(_is_uniform(plan.of(symbol, role)) for role in (*_MARGINAL, Role.CHOICE))
-            same = same and all(_is_uniform([recipe]) for recipe in plan.of(symbol, Role.BOUND))
+            same = all(_is_uniform(plan.of(symbol, role)) for role in (*_MARGINAL, CellRole.CHOICE))
+            same = same and all(_is_uniform([recipe]) for recipe in plan.of(symbol, CellRole.BOUND))
             aligned = all(is_null(r.value) or _is_simultaneous(r) for r in plan.of(symbol, *_PAIRS))
-            able = symbol.data.arity == 1 and same and aligned and not plan.of(symbol, Role.VALUE, Role.GIVEN)
+            able = symbol.data.arity == 1 and same and aligned and not plan.of(symbol, CellRole.VALUE, CellRole.GIVEN)
             able = able and not any(
-                r.value.is_random or r.value.op is Op.MULTINOMIAL for r in plan.of(symbol, Role.LAW)
+                r.value.is_random or r.value.op is Op.MULTINOMIAL for r in plan.of(symbol, CellRole.LAW)
             )
             able = able and not (site.draws.style is Style.ENTANGLED and (symbol, symbol) in plan.pairwise)
             able = able and not (site.draws.style is Style.ENTANGLED and self._is_sample(symbol))
-            obliged = traits & {Trait.IDENTICAL, Trait.WHITE, Trait.STATIONARY, Trait.FADING, Trait.ENDLESS} or plan.of(
-                symbol, Role.LAW
-            )
+            obliged = traits & {
+                SymbolTrait.IDENTICAL,
+                SymbolTrait.WHITE,
+                SymbolTrait.STATIONARY,
+                SymbolTrait.FADING,
+                SymbolTrait.ENDLESS,
+            } or plan.of(symbol, CellRole.LAW)
             feeds = any(
-                symbol in r.value.free for other in plan.symbols for r in plan.of(other, Role.PROCESS, Role.VOLATILITY)
+                symbol in r.value.free
+                for other in plan.symbols
+                for r in plan.of(other, CellRole.PROCESS, CellRole.VOLATILITY)
             )
             optional = site.draws.style is Style.ENTANGLED or not (
                 plan.compact or site.choice("unlike", 2, shared=True)
@@ -171,7 +187,7 @@ class Population:
             self.steady[symbol] = able and (bool(obliged) or feeds or optional)
         return self.steady[symbol]
 
-    def member(self, site: Site) -> Value:
+    def member(self, site: InstanceSite) -> Value:
         METER.spend(30 * site.rows * site.columns)
         builder = _Member(self, site)
         cells = builder.entries()
@@ -197,21 +213,23 @@ def _is_simultaneous(recipe: Recipe) -> bool:
 class _Member:
     """Builds the entries of one symbol, or of one member of a family."""
 
-    def __init__(self, population: Population, site: Site) -> None:
+    def __init__(self, population: Population, site: InstanceSite) -> None:
         self.population, self.site, self.plan = population, site, site.plan
         self.symbol = site.symbol
         self.steady, self.index = population.is_steady(site), site.index
         if (original := self.plan.twins.get(site.symbol)) is not None:
             site.symbol, site.keyed_by, site.index = original, (), (1,) * original.data.arity
         self.traits = self.plan.traits[site.symbol] | self.plan.traits[self.symbol]
-        self.gaussian = Trait.GAUSSIAN in self.traits
-        self.alike = self.steady or Trait.IDENTICAL in self.traits
+        self.gaussian = SymbolTrait.GAUSSIAN in self.traits
+        self.alike = self.steady or SymbolTrait.IDENTICAL in self.traits
         self.own: list[Made] = []
         if self.alike:
             site.keyed_by = ()
         pairs = self.plan.of(self.symbol, *_PAIRS)
         partners = {recipe.detail.symbol for recipe in pairs}
-        self.self_apart = bool(self.traits & {Trait.INDEPENDENT_MEMBERS, Trait.WHITE}) or self.symbol in partners
+        self.self_apart = (
+            bool(self.traits & {SymbolTrait.INDEPENDENT_MEMBERS, SymbolTrait.WHITE}) or self.symbol in partners
+        )
         self.earlier = self._earlier(partners)
 
     def _earlier(self, partners: set[Term]) -> list[Made]:
@@ -219,7 +237,7 @@ class _Member:
         population, site, plan = self.population, self.site, self.plan
         if not self.steady:
             return list(population.made)
-        found, aloof = [], self.traits & {Trait.WHITE, Trait.STATIONARY, Trait.FADING}
+        found, aloof = [], self.traits & {SymbolTrait.WHITE, SymbolTrait.STATIONARY, SymbolTrait.FADING}
         for other in plan.symbols[: plan.symbols.index(self.symbol)]:
             if not other.is_random or other.data.arity != 1 or plan.of(other, *DEFINING):
                 continue
@@ -234,7 +252,7 @@ class _Member:
                 found += [made for made in population.made if made.symbol is other and made.at == self.index]
         return found
 
-    def given(self, role: Role, position: Position, other: Position | None = None) -> Scalar | None:
+    def given(self, role: CellRole, position: Position, other: Position | None = None) -> Scalar | None:
         """What is asked of one entry; with `other`, its covariance with that one."""
         site = self.site
         for recipe in self.plan.of(site.symbol, role):
@@ -245,7 +263,7 @@ class _Member:
             frame = self._match(recipe, point)
             if frame is not None:
                 value = frame.value(recipe.value)
-                if not whole or role is Role.LAW:
+                if not whole or role is CellRole.LAW:
                     return value
                 return entry(value, *position) if other is None else entry(value, position[0], other[0])
         return None
@@ -280,7 +298,7 @@ class _Member:
                     0 if cell.position else m.position[0] for cell, m in ((recipe.cell, first), (other, second))
                 )
                 value = entry(frame.value(recipe.value), row, column)
-                if recipe.role is Role.COVARIANCE or is_zero(value):
+                if recipe.role is CellRole.COVARIANCE or is_zero(value):
                     return value
                 if variance is not None:
                     return multiply(value, sqrt(multiply(variance, covariance(made.value, made.value))))
@@ -289,8 +307,8 @@ class _Member:
     def entries(self) -> list[Scalar]:
         site = self.site
         positions = [(i, j) for i in range(site.rows) for j in range(site.columns)]
-        whole = any(not recipe.cell.position for recipe in self.plan.of(site.symbol, Role.LAW))
-        law = self.given(Role.LAW, (0, 0)) if whole else None
+        whole = any(not recipe.cell.position for recipe in self.plan.of(site.symbol, CellRole.LAW))
+        law = self.given(CellRole.LAW, (0, 0)) if whole else None
         value = self._entangled(law) if site.draws.style is Style.ENTANGLED else None
         if value is None:
             value = conditioned(site, self._own_noise) if law is None else self._named((0, 0), law)
@@ -303,7 +321,9 @@ class _Member:
         """Equal to another of its law, or only pairwise independent of two others, where nothing forbids that."""
         plan, symbol, original = self.plan, self.symbol, self.site.symbol
         if (
-            plan.of(symbol, Role.GIVEN, Role.VALUE, Role.BOUND, Role.MAGNITUDE, Role.CHOICE, *_PAIRS)
+            plan.of(
+                symbol, CellRole.GIVEN, CellRole.VALUE, CellRole.BOUND, CellRole.MAGNITUDE, CellRole.CHOICE, *_PAIRS
+            )
             or symbol.is_integer
         ):
             return None
@@ -315,7 +335,7 @@ class _Member:
                 not self.self_apart and not original.data.arity and all((original, s) in plan.apart for s in partners)
             )
             return self.site.frame.value(original) if is_free else None
-        stated = plan.of(symbol, Role.LAW)
+        stated = plan.of(symbol, CellRole.LAW)
         if law is not None and stated[0].value.is_random:
             if (
                 len(stated) > 1
@@ -340,12 +360,12 @@ class _Member:
         if len(signs) == 2:
             side = multiply(signs.pop(), signs.pop())
         else:
-            side = Source(random_sign(ZERO)).polynomial
+            side = RandomSource(random_sign(ZERO)).polynomial
             signs.append(side)
         if law is not None:
-            return leaning(law, (side + 1) * HALF, HALF) if isinstance(law, Law) else None
-        centre, variance = self.given(Role.MEAN, (0, 0)), self.given(Role.VARIANCE, (0, 0), (0, 0))
-        size = absolute(Source(Normal(ZERO, ONE)).polynomial) if self.gaussian else ONE
+            return leaning(law, (side + 1) * HALF, HALF) if isinstance(law, EvaluatedLaw) else None
+        centre, variance = self.given(CellRole.MEAN, (0, 0)), self.given(CellRole.VARIANCE, (0, 0), (0, 0))
+        size = absolute(RandomSource(Normal(ZERO, ONE)).polynomial) if self.gaussian else ONE
         return add(
             ONE if centre is None else centre, product([side, size, ONE if variance is None else sqrt(variance)])
         )
@@ -353,15 +373,17 @@ class _Member:
     def _own_noise(self, slot: Hashable, variance: Scalar) -> Scalar:
         if type(variance) is not fmpq:
             return multiply(sqrt(variance), self._own_noise(slot, ONE))
-        return Source(Normal(ZERO, variance) if self.gaussian else finite_noise(self.site, slot, variance)).polynomial
+        return RandomSource(
+            Normal(ZERO, variance) if self.gaussian else finite_noise(self.site, slot, variance)
+        ).polynomial
 
     def entry(self, position: Position) -> Scalar:
         site = self.site
-        value = site.given(Role.VALUE, position)
-        if value is None and (law := self.given(Role.LAW, position)) is not None:
+        value = site.given(CellRole.VALUE, position)
+        if value is None and (law := self.given(CellRole.LAW, position)) is not None:
             value = self._named(position, law)
         if value is None and (
-            self.plan.of(site.symbol, Role.BOUND, Role.MAGNITUDE, Role.CHOICE) or site.symbol.is_integer
+            self.plan.of(site.symbol, CellRole.BOUND, CellRole.MAGNITUDE, CellRole.CHOICE) or site.symbol.is_integer
         ):
             value = None if self.gaussian else self._listed(position)
         if value is None:
@@ -372,15 +394,17 @@ class _Member:
     def _is_unconstrained(self) -> bool:
         plan, symbol = self.plan, self.symbol
         tied = any(symbol in pair for pair in (*plan.apart, *plan.twins.items()))
-        return plan.compact and not (self.steady or self.traits or tied or plan.of(symbol, Role.VARIANCE, *_PAIRS))
+        return plan.compact and not (self.steady or self.traits or tied or plan.of(symbol, CellRole.VARIANCE, *_PAIRS))
 
     def _tabled(self, position: Position) -> Scalar:
         """A value for each of a few outcomes that all such quantities share."""
         site, shared = self.site, self.population.shared
         if site.columns > 1 and self.plan.known:  # a design matrix, which two outcomes keep cheap to invert
-            coin = shared.setdefault("design", Source(Finite([(ZERO, fmpq(1, 3)), (ONE, fmpq(2, 3))])))
+            coin = shared.setdefault("design", RandomSource(Finite([(ZERO, fmpq(1, 3)), (ONE, fmpq(2, 3))])))
             return with_values(coin, [site.number((position, "outcome", k)) for k in range(2)])
-        usable = self._free_to_use(position) if self._is_entangled and not self.plan.of(self.symbol, Role.MEAN) else []
+        usable = (
+            self._free_to_use(position) if self._is_entangled and not self.plan.of(self.symbol, CellRole.MEAN) else []
+        )
         if usable:
             return usable[-1].value
         if "outcome" not in shared:
@@ -389,7 +413,7 @@ class _Member:
             if self.plan.tails and not self.plan.known:  # so that a search can make an outcome rare
                 weights = [site.positive(("weight", k)) for k in range(size)]
                 masses = [divide(weight, sum(weights)) for weight in weights]
-            shared["outcome"] = Source(Finite([(fmpq(k), mass) for k, mass in enumerate(masses)]))
+            shared["outcome"] = RandomSource(Finite([(fmpq(k), mass) for k, mass in enumerate(masses)]))
         source = shared["outcome"]
         levels = list(range(len(source.law.outcomes)))
         if self.plan.known:  # few values, so that each tells only something of the outcome
@@ -399,35 +423,37 @@ class _Member:
         value = with_values(source, [site.number((position, "outcome", k)) for k in levels])
         if others := [other for other in self._finite_sources(position) if other is not source][-2:]:
             value = add(value, multiply(site.number((position, "leans")), total(map(at_first_outcome, others))))
-        centre = self.given(Role.MEAN, position)
+        centre = self.given(CellRole.MEAN, position)
         return value if centre is None else add(value, subtract(centre, mean(value)))
 
     def _slot(self, position: Position, name: str) -> Hashable:
-        alike_entries = Trait.IDENTICAL in self.traits and not self.index
+        alike_entries = SymbolTrait.IDENTICAL in self.traits and not self.index
         return (name, position[1] if alike_entries else position)
 
-    def _source(self, position: Hashable, law: Law) -> Polynomial:
+    def _source(self, position: Hashable, law: EvaluatedLaw) -> Polynomial:
         if not self.steady:
-            return Source(law).polynomial
+            return RandomSource(law).polynomial
         return self._stream(position, law).at(self.index[0]).polynomial
 
-    def _stream(self, position: Hashable, law: Law) -> Stream:
+    def _stream(self, position: Hashable, law: EvaluatedLaw) -> Stream:
         return self.population.streams.setdefault((self.symbol, position), Stream(law))
 
     def _named(self, position: Position, law: AnyLaw) -> Value:
-        if isinstance(law, Law):
+        if isinstance(law, EvaluatedLaw):
             return self._with_law(position, law)
-        if isinstance(law, Image) and not any(recipe.value.is_random for recipe in self.plan.of(self.symbol, Role.LAW)):
+        if isinstance(law, Image) and not any(
+            recipe.value.is_random for recipe in self.plan.of(self.symbol, CellRole.LAW)
+        ):
             return law.function(self._with_law(position, law.base))
         serials = count()
         return law.made(lambda base: self._source((position, next(serials)), base))
 
-    def _with_law(self, position: Position, law: Law) -> Scalar:
+    def _with_law(self, position: Position, law: EvaluatedLaw) -> Scalar:
         """Now and then a copy of an earlier variable with the same law, since nothing says that it is not."""
         if self.plan.of(self.symbol, *_PAIRS):
             return self._source(position, law)
         if self._may_cling():
-            return self.population.shared.setdefault((self.symbol, "all"), Source(law)).polynomial
+            return self.population.shared.setdefault((self.symbol, "all"), RandomSource(law)).polynomial
         sources = [] if self.steady else self._usable_sources(position)
         for source in sources:
             if source.law.is_like(law) and (self._is_entangled or self.site.choice((position, "copy"), 3) == 2):
@@ -436,15 +462,15 @@ class _Member:
             leaning(law, *being_large(sources[-1])) if sources and self._is_entangled else self._source(position, law)
         )
 
-    def _usable_sources(self, position: Position) -> list[Source]:
+    def _usable_sources(self, position: Position) -> list[RandomSource]:
         return [
             root
             for made in self._free_to_use(position)
             for root in sorted(roots_of([made.value]))
-            if type(root) is Source
+            if type(root) is RandomSource
         ]
 
-    def _finite_sources(self, position: Position) -> list[Source]:
+    def _finite_sources(self, position: Position) -> list[RandomSource]:
         """For a single scalar to lean on."""
         usable = [] if self.site.index or self.site.rows > 1 else dict.fromkeys(self._usable_sources(position))
         return [source for source in usable if isinstance(source.law, Finite) and 1 < len(source.law.outcomes) < 9]
@@ -453,25 +479,26 @@ class _Member:
         """A few values within its bounds. It may have other ones where an earlier variable takes its first."""
         if self._may_cling():
             return self.population.shared.setdefault(
-                (self.symbol, "all"), Source(self._few_values(position))
+                (self.symbol, "all"), RandomSource(self._few_values(position))
             ).polynomial
         finite = self._finite_sources(position)
         own = self._source(position, self._few_values(position))
         if self._is_entangled and not finite and not self.index and (sources := self._usable_sources(position)):
-            other = Source(self._few_values(position, "other ")).polynomial
+            other = RandomSource(self._few_values(position, "other ")).polynomial
             return add(own, multiply(being_large(sources[-1])[0], subtract(other, own)))
         if not finite or not (self.plan.known or self._is_entangled or self.site.choice((position, "leans"), 2)):
             return own
         return add(
             own,
             multiply(
-                at_first_outcome(finite[-1]), subtract(Source(self._few_values(position, "other ")).polynomial, own)
+                at_first_outcome(finite[-1]),
+                subtract(RandomSource(self._few_values(position, "other ")).polynomial, own),
             ),
         )
 
     def _few_values(self, position: Position, name: str = "") -> Finite:
         site = self.site
-        allowed = site.given(Role.CHOICE, position)
+        allowed = site.given(CellRole.CHOICE, position)
         slots = [self._slot(position, f"point {k}") for k in range(3)]
         points = [site.entry(position, slot=slot) for slot in slots] if allowed is None else entries(allowed)
         left, outcomes = ONE, []
@@ -485,17 +512,26 @@ class _Member:
     def _free_to_use(self, position: Position) -> list[Made]:
         """The entries made so far on which this one may depend."""
         traits, symbol, site = self.traits, self.symbol, self.site
-        own = [] if Trait.INDEPENDENT_ENTRIES in traits or (Trait.IDENTICAL in traits and not self.index) else self.own
-        own = [made for made in own if Trait.INDEPENDENT_ROWS not in traits or made.position[0] == position[0]]
-        closed = traits & {Trait.INDEPENDENT_ENTRIES, Trait.INDEPENDENT_ROWS, Trait.IDENTICAL} and not self.steady
+        own = (
+            []
+            if SymbolTrait.INDEPENDENT_ENTRIES in traits or (SymbolTrait.IDENTICAL in traits and not self.index)
+            else self.own
+        )
+        own = [made for made in own if SymbolTrait.INDEPENDENT_ROWS not in traits or made.position[0] == position[0]]
+        closed = (
+            traits & {SymbolTrait.INDEPENDENT_ENTRIES, SymbolTrait.INDEPENDENT_ROWS, SymbolTrait.IDENTICAL}
+            and not self.steady
+        )
         closed = closed or symbol in self.plan.twins or symbol in self.plan.twins.values()
         others = [] if closed or (self.self_apart and not self.steady and site.index) else self.earlier[-6:]
-        if self._is_entangled and self.index == (1,) and not self.steady and self.plan.of(symbol, Role.LAW):
+        if self._is_entangled and self.index == (1,) and not self.steady and self.plan.of(symbol, CellRole.LAW):
             others = [made for made in self.earlier[-6:] if made.symbol is not symbol]  # one member can lean on those
 
         def is_allowed(made: Made) -> bool:
             roots = roots_of([made.value])
-            if self.steady and not all(isinstance(r, Source) and r.stream and (r.time,) == self.index for r in roots):
+            if self.steady and not all(
+                isinstance(r, RandomSource) and r.stream and (r.time,) == self.index for r in roots
+            ):
                 return False
             users = {user for root in roots for user in self.population.users.get(stream_of(root) or root, ())}
             return all((user, symbol) not in self.plan.apart for user in users)
@@ -503,7 +539,7 @@ class _Member:
         return [made for made in [*filter(is_allowed, others), *own] if type(made.value) is Polynomial]
 
     def _is_tame(self, value: Polynomial) -> bool:
-        heavy = any(isinstance(atom, Source) and atom.law.moments_below is not None for atom in value.atoms)
+        heavy = any(isinstance(atom, RandomSource) and atom.law.moments_below is not None for atom in value.atoms)
         return len(value.terms) < 12 and not heavy and (not self.gaussian or is_gaussian_form(value))
 
     def _arbitrary_part(self, position: Position) -> Scalar:
@@ -516,27 +552,29 @@ class _Member:
             simple = not self.gaussian and len(made.value.terms) <= 2 and max(map(len, made.value.terms)) == 1
             if simple and site.choice((slot, "square"), 4) >= (1 if self.plan.of(self.symbol, *_PAIRS) else 3):
                 value = subtract(square(value), mean(square(value)))
-            parts.append(multiply(site.number(slot, _LOADINGS, Kind.INTEGER), value))
+            parts.append(multiply(site.number(slot, _LOADINGS, DrawKind.INTEGER), value))
         if usable and self.plan.known and not self.gaussian and not self.steady:  # so that its spread varies too
             noise = self._own_noise((position, "scatter"), ONE)
             parts.append(multiply(subtract(usable[0].value, mean(usable[0].value) + 1), noise))
-        exchangeable = self.steady and not self.self_apart and not self.traits & {Trait.STATIONARY, Trait.FADING}
+        exchangeable = (
+            self.steady and not self.self_apart and not self.traits & {SymbolTrait.STATIONARY, SymbolTrait.FADING}
+        )
         is_twin = self.symbol in (*self.plan.twins, *self.plan.twins.values())
         if exchangeable and not is_twin and site.choice((position, "common"), 2):
             law = Normal(ZERO, ONE) if self.gaussian else finite_noise(site, "common", ONE)
-            parts.append(self.population.shared.setdefault((self.symbol, "common"), Source(law)).polynomial)
+            parts.append(self.population.shared.setdefault((self.symbol, "common"), RandomSource(law)).polynomial)
         return total(parts)
 
     def _from_moments(self, position: Position) -> Scalar:
         site = self.site
-        centre = self.given(Role.MEAN, position)
+        centre = self.given(CellRole.MEAN, position)
         centre = site.number(self._slot(position, "mean")) if centre is None else centre
-        variance = self.given(Role.VARIANCE, position, position)
+        variance = self.given(CellRole.VARIANCE, position, position)
         if variance is None and self.plan.of(self.symbol, *_PAIRS):
             variance = self._pair(position, Made(self.symbol, self.index, position, ZERO), None)
             if variance is None and any(not is_null(r.value) for r in self.plan.of(self.symbol, *_PAIRS)):
                 variance = square(site.positive(self._slot(position, "spread")))
-        asked = [(made.value, self.given(Role.VARIANCE, position, made.position)) for made in self.own]
+        asked = [(made.value, self.given(CellRole.VARIANCE, position, made.position)) for made in self.own]
         if self.plan.of(self.symbol, *_PAIRS):
             own = [
                 (value, self._pair(position, made, variance) if c is None else c)
@@ -558,7 +596,12 @@ class _Member:
 
     def _may_cling(self) -> bool:
         """Whether to make the members of this family as dependent as a law given for each one allows."""
-        free = not self.traits & {Trait.INDEPENDENT_MEMBERS, Trait.WHITE, Trait.STATIONARY, Trait.FADING}
+        free = not self.traits & {
+            SymbolTrait.INDEPENDENT_MEMBERS,
+            SymbolTrait.WHITE,
+            SymbolTrait.STATIONARY,
+            SymbolTrait.FADING,
+        }
         return self.steady and free and self._is_entangled
 
     @property
@@ -571,11 +614,13 @@ class _Member:
         if (
             type(variance) is not fmpq
             or not variance > 0
-            or self.traits & {Trait.WHITE, Trait.STATIONARY, Trait.JOINTLY_GAUSSIAN}
+            or self.traits & {SymbolTrait.WHITE, SymbolTrait.STATIONARY, SymbolTrait.JOINTLY_GAUSSIAN}
         ):
             return None
         if self._may_cling():
-            base = self.population.shared.setdefault((self.symbol, "size"), Source(Normal(ZERO, variance))).polynomial
+            base = self.population.shared.setdefault(
+                (self.symbol, "size"), RandomSource(Normal(ZERO, variance))
+            ).polynomial
         else:
             usable = [made.value for made in self._free_to_use(position) if is_gaussian_form(made.value)]
             if self.steady or not usable or not self._is_entangled:
@@ -598,7 +643,7 @@ class _Member:
         if type(variance) is not fmpq:
             return multiply(sqrt(variance), self._noise(position, ONE))
         weights = None
-        if Trait.STATIONARY in self.traits and self.steady and not self.self_apart:
+        if SymbolTrait.STATIONARY in self.traits and self.steady and not self.self_apart:
             top = [ONE, *[site.number((slot, "lag", k)) for k in (1, 2)]]
             memory = site.number((slot, "memory"), _STABLE) if site.choice((slot, "endless"), 2) else ZERO
             weights = Filter(-self.index[0], fmpq_poly(top), fmpq_poly([1, -memory]))
@@ -607,7 +652,7 @@ class _Member:
         if weights is not None:
             return self._stream(position, law).through(weights)
         source = self._source(position, law)
-        uncorrelated_only = self.self_apart and Trait.INDEPENDENT_MEMBERS not in self.traits
+        uncorrelated_only = self.self_apart and SymbolTrait.INDEPENDENT_MEMBERS not in self.traits
         if (
             self.steady
             and uncorrelated_only
@@ -616,7 +661,7 @@ class _Member:
             and site.choice("dependent", 3) == 2
         ):
             return multiply(
-                source, self.population.shared.setdefault((self.symbol, "scale"), Source(_SCALES)).polynomial
+                source, self.population.shared.setdefault((self.symbol, "scale"), RandomSource(_SCALES)).polynomial
             )
         return source
 

@@ -125,7 +125,7 @@ class Process:
         return matrix(*self.shape, entries(negate(multiply(solver, column(rest)))))
 
 
-class Weights:
+class FilterWeights:
     """A one-sided sequence, as the ratio of polynomials that generates it."""
 
     def __init__(self, top: fmpq_poly, bottom: fmpq_poly = UNIT) -> None:
@@ -138,10 +138,10 @@ class Weights:
         return Tail(max(1, self.bottom.degree()), max(1, self.top.degree() + 1)) if side > 0 else Tail(1, 1)
 
 
-def weights_that_fit(frame: Frame, recipe: Recipe) -> Weights:
+def weights_that_fit(frame: Frame, recipe: Recipe) -> FilterWeights:
     """A filter F leaves the residual R + F G. No weights reveal R, and a single 1 then G; so F = -R / G."""
     (time,), family = recipe.fact.variables, recipe.cell.symbol
-    none, one = (frame.bind(family, Weights(top)).bind(time, 0).value(recipe.value) for top in (UNIT * 0, UNIT))
+    none, one = (frame.bind(family, FilterWeights(top)).bind(time, 0).value(recipe.value) for top in (UNIT * 0, UNIT))
     (top, bottom), (gain, loss) = _transfer(negate(none)), _transfer(subtract(one, none))
     if not gain:
         raise Rejected
@@ -149,7 +149,7 @@ def weights_that_fit(frame: Frame, recipe: Recipe) -> Weights:
     top, bottom = top * loss // common, bottom * gain // common
     if not bottom[0]:
         raise Rejected  # it would need the future
-    return Weights(top, bottom)
+    return FilterWeights(top, bottom)
 
 
 def _transfer(value: Scalar) -> tuple[fmpq_poly, fmpq_poly]:

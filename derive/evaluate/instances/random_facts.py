@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from derive.evaluate.instances.facts import Cell, Fact, isolations
-from derive.evaluate.instances.plan import Plan, Role, Trait
+from derive.evaluate.instances.facts import Cell, GuardedFact, isolations
+from derive.evaluate.instances.plan import CellRole, Plan, SymbolTrait
 from derive.evaluate.structure import ORDERS, degree, is_null, literal, parts_of, symbols_of
 from derive.terms import E, Op, Term, eq, fresh, integer, make, number, substitute, tabulate, unnamed, var, vector
 
-_MOMENT_ROLES = {Op.EXPECTATION: Role.MEAN, Op.VARIANCE: Role.VARIANCE}
+_MOMENT_ROLES = {Op.EXPECTATION: CellRole.MEAN, Op.VARIANCE: CellRole.VARIANCE}
 
 
 def _random_cell(term: Term) -> Cell | None:
@@ -15,7 +15,7 @@ def _random_cell(term: Term) -> Cell | None:
     return cell if cell is not None and cell.symbol.is_random else None
 
 
-def random_subject(fact: Fact) -> Cell | None:
+def random_subject(fact: GuardedFact) -> Cell | None:
     """The random quantity whose law or variance the fact gives."""
     relation = fact.relation
     if relation.op in (Op.DISTRIBUTED, Op.DISTRIBUTED_GIVEN):
@@ -26,7 +26,7 @@ def random_subject(fact: Fact) -> Cell | None:
     return next((cell for side in sides if side.op is Op.VARIANCE and (cell := _random_cell(side.args[0]))), None)
 
 
-def plan_random_fact(plan: Plan, fact: Fact) -> bool:
+def plan_random_fact(plan: Plan, fact: GuardedFact) -> bool:
     relation = fact.statement
     op, args = relation.op, relation.args
     if op is Op.DISTRIBUTED and _jointly_normal(plan, fact):
@@ -38,37 +38,39 @@ def plan_random_fact(plan: Plan, fact: Fact) -> bool:
     if op is Op.SAME_LAW:
         first, second = map(_random_cell, args)
         if first and second and first.symbol is second.symbol:
-            plan.traits[first.symbol].add(Trait.IDENTICAL)
+            plan.traits[first.symbol].add(SymbolTrait.IDENTICAL)
             return _hold(plan, fact, first.symbol)
     elif op is Op.MUTUALLY_INDEPENDENT:
         return _mutually_independent(plan, fact)
     elif op in (Op.WHITE_NOISE, Op.STATIONARY) and (cell := _random_cell(args[-1])) and cell.symbol in plan.recipes:
         if op is Op.STATIONARY:
-            plan.traits[cell.symbol].add(Trait.STATIONARY)
+            plan.traits[cell.symbol].add(SymbolTrait.STATIONARY)
         elif plan.is_free(cell.symbol) and args[0] not in fact.variables:
-            at_all_times = Fact(relation, (*fact.variables, args[0]), fact.guards)
-            plan.add(Role.MEAN, at_all_times, cell, number(0), hint=True)
-            plan.add(Role.VARIANCE, at_all_times, cell, args[1], hint=True)
-            plan.traits[cell.symbol].add(Trait.WHITE)
+            at_all_times = GuardedFact(relation, (*fact.variables, args[0]), fact.guards)
+            plan.add(CellRole.MEAN, at_all_times, cell, number(0), hint=True)
+            plan.add(CellRole.VARIANCE, at_all_times, cell, args[1], hint=True)
+            plan.traits[cell.symbol].add(SymbolTrait.WHITE)
             return _hold(plan, fact, cell.symbol)
     return False
 
 
-def plan_twins(plan: Plan, fact: Fact) -> bool:
+def plan_twins(plan: Plan, fact: GuardedFact) -> bool:
     """A symbol, or every member of a family, that has the law of another is built from the other's draws."""
     cells = [cell for side in fact.statement.args if fact.statement.op is Op.SAME_LAW and (cell := _random_cell(side))]
     if len(cells) < 2 or any(cell.position or len(cell.indices) > 1 or not plan.is_free(cell.symbol) for cell in cells):
         return False
-    copy, original = sorted((cell.symbol for cell in cells), key=lambda s: (bool(plan.of(s, *Role)), not s.data.arity))
+    copy, original = sorted(
+        (cell.symbol for cell in cells), key=lambda s: (bool(plan.of(s, *CellRole)), not s.data.arity)
+    )
     if original in plan.twins or copy in plan.twins:
         return False
     plan.twins[copy] = original
     for family in (symbol for symbol in (copy, original) if symbol.data.arity):
-        plan.traits[family].add(Trait.IDENTICAL)
+        plan.traits[family].add(SymbolTrait.IDENTICAL)
     return bool(fact.variables) and _hold(plan, fact, copy, original)
 
 
-def _jointly_normal(plan: Plan, fact: Fact) -> bool:
+def _jointly_normal(plan: Plan, fact: GuardedFact) -> bool:
     """A stack that is normal with whatever moments it has leaves those to be given part by part."""
     stack, law = map(unnamed, fact.statement.args)
     if stack.op is not Op.BLOCK or law.op is not Op.NORMAL or law.args != (E(stack), var(stack)):
@@ -77,11 +79,11 @@ def _jointly_normal(plan: Plan, fact: Fact) -> bool:
     if len(cells) < len(stack.args):
         return False
     for symbol in plan.closure(cell.symbol for cell in cells):
-        plan.traits[symbol] |= {Trait.GAUSSIAN, Trait.JOINTLY_GAUSSIAN} if symbol.is_random else set()
+        plan.traits[symbol] |= {SymbolTrait.GAUSSIAN, SymbolTrait.JOINTLY_GAUSSIAN} if symbol.is_random else set()
     return _hold(plan, fact, *[cell.symbol for cell in cells])
 
 
-def _hold(plan: Plan, fact: Fact, *symbols: Term) -> bool:
+def _hold(plan: Plan, fact: GuardedFact, *symbols: Term) -> bool:
     """Note a fact that the traits of its symbols see to."""
     if all(map(plan.is_free, symbols)):
         plan.built[fact] = []
@@ -119,11 +121,11 @@ def _subject(plan: Plan, term: Term) -> Cell | None:
         for place, (part, cell) in enumerate(zip(term.args, cells, strict=True)):
             start = make(Op.ADD, 0, *[earlier.shape[0] for earlier in term.args[:place]])
             piece = tabulate(index, part.shape[0], hidden[start + index])
-            plan.add(Role.VALUE, Fact(eq(part, piece)), cell, piece, hint=True)
+            plan.add(CellRole.VALUE, GuardedFact(eq(part, piece)), cell, piece, hint=True)
     return Cell(hidden)
 
 
-def _stand_in(plan: Plan, fact: Fact, term: Term) -> Cell | None:
+def _stand_in(plan: Plan, fact: GuardedFact, term: Term) -> Cell | None:
     """For `d V / s^2 ~ law`, a hidden symbol has the law and V is defined from it."""
     if fact.variables or fact.guards:
         return None
@@ -140,21 +142,21 @@ def _stand_in(plan: Plan, fact: Fact, term: Term) -> Cell | None:
     for target, rest in options:
         cell = _random_cell(target)
         free = cell and cell.symbol not in described and plan.is_free(cell.symbol)
-        if free and plan.add(Role.VALUE, Fact(eq(target, rest)), cell, rest, hint=True):
+        if free and plan.add(CellRole.VALUE, GuardedFact(eq(target, rest)), cell, rest, hint=True):
             plan.open_symbol(hidden)
             plan.stand_ins[term] = hidden
             return Cell(hidden)
     return None
 
 
-def _law(plan: Plan, fact: Fact, cell: Cell | None, law: Term) -> bool:
+def _law(plan: Plan, fact: GuardedFact, cell: Cell | None, law: Term) -> bool:
     if cell is None:
         return False
     if law.op is not Op.NORMAL:
-        return plan.add(Role.LAW, fact, cell, law)
-    plan.traits[cell.symbol].add(Trait.GAUSSIAN)
+        return plan.add(CellRole.LAW, fact, cell, law)
+    plan.traits[cell.symbol].add(SymbolTrait.GAUSSIAN)
     plan.built[fact] = []
-    for role, parameter in zip((Role.MEAN, Role.VARIANCE), map(unnamed, law.args), strict=True):
+    for role, parameter in zip((CellRole.MEAN, CellRole.VARIANCE), map(unnamed, law.args), strict=True):
         own = _MOMENT_ROLES.get(parameter.op) is role and Cell.of(parameter.args[0]) == cell
         if not own and not plan.add(role, fact, cell, parameter):
             del plan.built[fact]
@@ -191,7 +193,7 @@ def _declared_mean(plan: Plan, term: Term) -> Term | None:
     return None
 
 
-def _moment(plan: Plan, fact: Fact, moment: Term, value: Term) -> bool:
+def _moment(plan: Plan, fact: GuardedFact, moment: Term, value: Term) -> bool:
     op, args = moment.op, moment.args
     if op is Op.EXPECTATION and (pair := _product_of_two(args[0])) is not None:
         means = [_declared_mean(plan, part) for part in pair]
@@ -206,7 +208,7 @@ def _moment(plan: Plan, fact: Fact, moment: Term, value: Term) -> bool:
     first, second = _subject(plan, args[0]), _subject(plan, args[-1])
     if first is None or second is None or _is_bounded(plan, first.symbol) or _is_bounded(plan, second.symbol):
         return False
-    conditional = plan.of(first.symbol, Role.LAW, Role.MEAN, Role.VARIANCE)
+    conditional = plan.of(first.symbol, CellRole.LAW, CellRole.MEAN, CellRole.VARIANCE)
     if any(recipe.value.is_random for recipe in conditional):
         return False  # it follows from the conditional law, or is left to the solver
     if op in _MOMENT_ROLES:
@@ -217,7 +219,7 @@ def _moment(plan: Plan, fact: Fact, moment: Term, value: Term) -> bool:
             for other in plan.facts
         )
         return not has_law and plan.add(_MOMENT_ROLES[op], fact, first, value)
-    role, sure = Role.COVARIANCE if op is Op.COVARIANCE else Role.CORRELATION, is_null(value)
+    role, sure = CellRole.COVARIANCE if op is Op.COVARIANCE else CellRole.CORRELATION, is_null(value)
     if not plan.add(role, fact, first, value, second, hint=not sure):
         return False
     if second.symbol is not first.symbol and not plan.add(role, fact, second, value.T, first, hint=not sure):
@@ -225,7 +227,7 @@ def _moment(plan: Plan, fact: Fact, moment: Term, value: Term) -> bool:
     return True
 
 
-def plan_independence(plan: Plan, fact: Fact) -> bool:
+def plan_independence(plan: Plan, fact: GuardedFact) -> bool:
     if fact.statement.op is not Op.INDEPENDENT:
         return False
     left, right = fact.statement.args
@@ -235,26 +237,28 @@ def plan_independence(plan: Plan, fact: Fact) -> bool:
         plan.pairwise |= {(first.symbol, second.symbol), (second.symbol, first.symbol)}
     else:
         for symbol in (*sides[0], *sides[1]):
-            plan.traits[symbol].add(Trait.MUTUAL)
+            plan.traits[symbol].add(SymbolTrait.MUTUAL)
     for one in sides[0]:
         for other in sides[1]:
             if one is not other:
                 plan.apart |= {(one, other), (other, one)}
             elif first and second and first.position and first.indices == second.indices:
-                plan.traits[one].add(Trait.INDEPENDENT_ENTRIES)
+                plan.traits[one].add(SymbolTrait.INDEPENDENT_ENTRIES)
             else:
-                plan.traits[one].add(Trait.INDEPENDENT_MEMBERS if one.data.arity else Trait.INDEPENDENT_ENTRIES)
+                plan.traits[one].add(
+                    SymbolTrait.INDEPENDENT_MEMBERS if one.data.arity else SymbolTrait.INDEPENDENT_ENTRIES
+                )
     if first and second and (first.symbol is not second.symbol or fact.guards):
         return _hold(plan, fact, first.symbol, second.symbol)
     return True
 
 
-def _mutually_independent(plan: Plan, fact: Fact) -> bool:
+def _mutually_independent(plan: Plan, fact: GuardedFact) -> bool:
     index, *_, body = fact.statement.args
     symbols = [symbol for symbol in symbols_of(body) if symbol.is_random]
     for symbol in plan.closure(symbols):
         by_rows = any(part.op is Op.ROW and part.args[0] is symbol for part in parts_of(body))
-        trait = Trait.INDEPENDENT_ROWS if by_rows else Trait.INDEPENDENT_ENTRIES
-        plan.traits[symbol] |= {Trait.INDEPENDENT_MEMBERS if symbol.data.arity else trait, Trait.MUTUAL}
+        trait = SymbolTrait.INDEPENDENT_ROWS if by_rows else SymbolTrait.INDEPENDENT_ENTRIES
+        plan.traits[symbol] |= {SymbolTrait.INDEPENDENT_MEMBERS if symbol.data.arity else trait, SymbolTrait.MUTUAL}
     cell = _random_cell(body)
     return _hold(plan, fact, cell.symbol) if cell and cell.indices == (index,) else True

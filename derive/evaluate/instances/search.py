@@ -11,8 +11,8 @@ from random import Random
 from flint import fmpq
 
 from derive.evaluate.instances.certainty import is_guaranteed, may_be_identity
-from derive.evaluate.instances.draws import SPREAD, Draws, Kind, Style
-from derive.evaluate.instances.facts import Fact
+from derive.evaluate.instances.draws import SPREAD, DrawKind, Draws, Style
+from derive.evaluate.instances.facts import GuardedFact
 from derive.evaluate.instances.planner import Needs, needs_of, plan_for
 from derive.evaluate.instances.solver import Solver
 from derive.evaluate.instances.world import Enclosing, World
@@ -42,7 +42,7 @@ _SCHEDULE: list[tuple[Style, tuple[int, ...]]] = [
 _NESTED_SAMPLES, _NESTED_STEPS = 6, 20_000
 
 
-class Search:
+class InstanceSearch:
     def __init__(
         self,
         hypotheses: Sequence[Term],
@@ -60,7 +60,7 @@ class Search:
         found = [part.data for part in numbers_in(whole) if part.data not in (0, 1, 2) and abs(part.data) < 10**30]
         self.landmarks = [fmpq(x.numerator, x.denominator) for x in found[:12]]
         self.solver = Solver(self.world)
-        self.passed: set[Fact] = set()  # built by construction, and seen once to hold
+        self.passed: set[GuardedFact] = set()  # built by construction, and seen once to hold
         self.remedies: dict[Term, Style] = {}  # for each symbol, a style that has satisfied its hypotheses
         self.trouble = ""  # the last reason why one could not be evaluated
 
@@ -121,7 +121,7 @@ class Search:
             return current if world.building is None else world.building
         return world
 
-    def _passes(self, world: World, fact: Fact) -> bool:
+    def _passes(self, world: World, fact: GuardedFact) -> bool:
         if fact in self.passed or fact in self.plan.evident:
             return True
         recipes = [] if fact.statement.op is Op.MOMENTS else self.plan.built.get(fact)
@@ -148,12 +148,12 @@ class Search:
         reach = self.plan.closure(failed.free)
         keys = [key for key in draws.values if key.symbol in reach]
         drawn = list(dict.fromkeys(key.symbol for key in keys))
-        sizes = [key.symbol for key in keys if world.used.get(key) is Kind.SIZE]
+        sizes = [key.symbol for key in keys if world.used.get(key) is DrawKind.SIZE]
         others = [symbol for symbol in drawn if symbol not in sizes]
         if failed.op is Op.FORALL and others and attempt % 4 == 1:  # perhaps it asks for an order
             symbol = generator.choice(others)
             own = sorted(
-                (key for key in keys if key.symbol is symbol and world.used.get(key) is Kind.REAL),
+                (key for key in keys if key.symbol is symbol and world.used.get(key) is DrawKind.REAL),
                 key=lambda k: (k.member, str(k.slot)),
             )
             ordered = sorted((draws.values[key] for key in own), reverse=generator.random() < 0.7)
@@ -168,7 +168,7 @@ class Search:
         values = {key: value for key, value in draws.values.items() if key.symbol not in chosen}
         return replace(draws, values=values, styles={**draws.styles, **styles}, sizes=offered, frozen=False)
 
-    def _holds_unaided(self, world: World, fact: Fact) -> bool:
+    def _holds_unaided(self, world: World, fact: GuardedFact) -> bool:
         """On small draws too, where nothing has been solved for and no function is close to its limit."""
         reach = self.plan.closure(fact.term.free)
         kept = {key: x for key, x in world.draws.values.items() if key.symbol.is_integer or key.symbol not in reach}
@@ -205,7 +205,7 @@ class Search:
         return None
 
 
-def _truth_so_far(world: World, frame: Frame, fact: Fact) -> Truth:
+def _truth_so_far(world: World, frame: Frame, fact: GuardedFact) -> Truth:
     """A law that was built into its variable need not be recognised again."""
     if fact in world.plan.evident:
         return TRUE
@@ -220,7 +220,7 @@ def _truth_so_far(world: World, frame: Frame, fact: Fact) -> Truth:
 def sample(frame: Frame, variables: Sequence[Term], conditions: Sequence[Term]) -> Iterator[tuple[Frame, Truth]]:
     """Values for the variables of a quantifier, with everything else as the frame has it."""
     outer = frozenset().union(*[term.free for term in (*variables, *conditions)]).difference(variables)
-    search = Search(conditions, outside=Enclosing(frame, outer), symbols=variables, seed=len(conditions))
+    search = InstanceSearch(conditions, outside=Enclosing(frame, outer), symbols=variables, seed=len(conditions))
     schedule, misses = search.schedule(), 0
     for draws in islice(schedule, _NESTED_SAMPLES):
         try:

@@ -11,7 +11,7 @@ from dataclasses import replace
 
 from flint import fmpq
 
-from derive.evaluate.instances.draws import Draws, Key, Kind, Style
+from derive.evaluate.instances.draws import DrawKind, Draws, Key, Style
 from derive.evaluate.instances.world import World
 from derive.evaluate.values.limits import METER, Exhausted
 from derive.evaluate.values.polynomial import Scalar
@@ -25,21 +25,21 @@ def _weight(value: Scalar) -> int:
 
 def _complexity(world: World) -> tuple[int, int]:
     values = world.draws.values
-    sizes = sum(int(values[key]) for key, kind in world.used.items() if kind is Kind.SIZE)
+    sizes = sum(int(values[key]) for key, kind in world.used.items() if kind is DrawKind.SIZE)
     return sizes, sum(_weight(values[key]) for key in world.used)
 
 
-def _simpler_values(value: Scalar, kind: Kind) -> list[fmpq]:
-    if kind is Kind.CHOICE:
+def _simpler_values(value: Scalar, kind: DrawKind) -> list[fmpq]:
+    if kind is DrawKind.CHOICE:
         return [fmpq(k) for k in range(min(int(value), 3))]
     near = [] if type(value) is not fmpq else [fmpq(value.round()), *[fmpq((value * d).round(), d) for d in (2, 4, 10)]]
-    options = [x for x in (*_SIMPLE, *near) if _weight(x) < _weight(value) and (kind is Kind.REAL or x.q == 1)]
+    options = [x for x in (*_SIMPLE, *near) if _weight(x) < _weight(value) and (kind is DrawKind.REAL or x.q == 1)]
     return [x for place, x in enumerate(options) if x not in options[:place]]
 
 
 def _smaller_sizes(world: World) -> Iterator[Draws]:
     draws = world.draws
-    sizes = {key: draws.values[key] for key, kind in world.used.items() if kind is Kind.SIZE}
+    sizes = {key: draws.values[key] for key, kind in world.used.items() if kind is DrawKind.SIZE}
     caps = [{key: min(value, fmpq(cap)) for key, value in sizes.items()} for cap in (1, 2)]
     steps = [
         {**sizes, key: fmpq(k)}
@@ -74,7 +74,7 @@ def shrunk(world: World, failing: Callable[[Draws], World | None], steps: int) -
             while any(attempt(draws) for draws in _smaller_sizes(found[-1])):
                 pass
             for _ in range(3):
-                keys = [key for key, kind in found[-1].used.items() if kind is not Kind.SIZE]
+                keys = [key for key, kind in found[-1].used.items() if kind is not DrawKind.SIZE]
                 if not sum([simplify(key) for key in reversed(keys)]):
                     break
     except Exhausted:

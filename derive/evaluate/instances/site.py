@@ -6,8 +6,8 @@ from collections.abc import Hashable, Iterator
 
 from flint import fmpq
 
-from derive.evaluate.instances.draws import POSITIVE, UNBOUNDED, Bounds, Draws, Key, Kind, Style
-from derive.evaluate.instances.plan import Plan, Recipe, Role
+from derive.evaluate.instances.draws import POSITIVE, UNBOUNDED, Bounds, DrawKind, Draws, Key, Style
+from derive.evaluate.instances.plan import CellRole, Plan, Recipe
 from derive.evaluate.rules import Frame
 from derive.evaluate.values.arithmetic import NUMBERS, Value, entries, reserve
 from derive.evaluate.values.limits import METER, Undecided
@@ -15,13 +15,13 @@ from derive.evaluate.values.polynomial import ONE, Scalar
 from derive.terms import SCALAR, Domain, Op, Term
 
 CORE = 4  # the rows and columns that are drawn of a lean matrix
-_KINDS = {Domain.INTEGER: Kind.INTEGER, Domain.SIZE: Kind.SIZE}
+_KINDS = {Domain.INTEGER: DrawKind.INTEGER, Domain.SIZE: DrawKind.SIZE}
 Position = tuple[int, int]  # from 0
 
 
-class Site:
+class InstanceSite:
     def __init__(
-        self, plan: Plan, draws: Draws, used: dict[Key, Kind], frame: Frame, symbol: Term, index: tuple[int, ...]
+        self, plan: Plan, draws: Draws, used: dict[Key, DrawKind], frame: Frame, symbol: Term, index: tuple[int, ...]
     ) -> None:
         self.plan, self.draws, self.used, self.frame = plan, draws, used, frame
         self.symbol, self.index = symbol, index
@@ -38,9 +38,9 @@ class Site:
         """Whether to draw only its corner. What is asked entry by entry, or of its rank, needs all of it."""
         if not self.draws.lean or max(self.rows, self.columns) <= 2 * CORE or self.symbol.is_random:
             return False
-        return all(role is Role.PROPERTY for role in self.plan.recipes[self.symbol])
+        return all(role is CellRole.PROPERTY for role in self.plan.recipes[self.symbol])
 
-    def recipes(self, *roles: Role, position: Position | None = None) -> Iterator[tuple[Recipe, Frame]]:
+    def recipes(self, *roles: CellRole, position: Position | None = None) -> Iterator[tuple[Recipe, Frame]]:
         """Those that speak of this whole value or, given a position, of that entry; each with its variables bound."""
         for recipe in self.plan.of(self.symbol, *roles):
             if not recipe.cell.position:
@@ -54,10 +54,10 @@ class Site:
             if (frame := recipe.pattern.match(self.frame, point)) is not None:
                 yield recipe, frame
 
-    def given(self, role: Role, position: Position | None = None) -> Value | None:
+    def given(self, role: CellRole, position: Position | None = None) -> Value | None:
         return next((frame.value(recipe.value) for recipe, frame in self.recipes(role, position=position)), None)
 
-    def number(self, slot: Hashable, bounds: Bounds = UNBOUNDED, kind: Kind = Kind.REAL) -> Scalar:
+    def number(self, slot: Hashable, bounds: Bounds = UNBOUNDED, kind: DrawKind = DrawKind.REAL) -> Scalar:
         key = Key(self.symbol, self.keyed_by, slot)
         self.used[key] = kind
         METER.spend(3)
@@ -68,11 +68,11 @@ class Site:
 
     def choice(self, slot: Hashable, count: int, *, shared: bool = False) -> int:
         key = Key(self.symbol, () if shared else self.keyed_by, slot)
-        self.used[key] = Kind.CHOICE
+        self.used[key] = DrawKind.CHOICE
         return self.draws.choice(key, count)
 
     def bounds(self, position: Position, bounds: Bounds = UNBOUNDED) -> Bounds:
-        for recipe, frame in self.recipes(Role.BOUND, position=position):
+        for recipe, frame in self.recipes(CellRole.BOUND, position=position):
             limit = frame.value(recipe.value)
             if type(limit) not in NUMBERS:
                 raise Undecided("a bound depends on a quantity that varies")
@@ -85,16 +85,16 @@ class Site:
     def entry(self, position: Position, bounds: Bounds = UNBOUNDED, slot: Hashable = None) -> Scalar:
         """An entry as it is defined, or else drawn within whatever limits it has."""
         slot = position if slot is None else slot
-        kind = _KINDS.get(self.symbol.data.domain, Kind.REAL)
-        bounds = bounds.above(ONE, False) if kind is Kind.SIZE else bounds
+        kind = _KINDS.get(self.symbol.data.domain, DrawKind.REAL)
+        bounds = bounds.above(ONE, False) if kind is DrawKind.SIZE else bounds
         if not self.plan.recipes[self.symbol]:
             return self.number(slot, bounds, kind)
-        for role in (Role.VALUE, Role.CHOICE):
+        for role in (CellRole.VALUE, CellRole.CHOICE):
             if (found := self.given(role, position)) is not None:
                 options = entries(found)
-                return options[self.choice((slot, "option"), len(options)) if role is Role.CHOICE else 0]
+                return options[self.choice((slot, "option"), len(options)) if role is CellRole.CHOICE else 0]
         bounds = self.bounds(position, bounds)
-        for recipe, frame in self.recipes(Role.MAGNITUDE, position=position):
+        for recipe, frame in self.recipes(CellRole.MAGNITUDE, position=position):
             limit, strictly = frame.value(recipe.value), recipe.detail is Op.GT
             negative = bounds.high is not None if bounds.low is None else False
             if negative or (bounds.low is None and self.choice((slot, "sign"), 2)):

@@ -17,8 +17,8 @@ from flint import arb, fmpq
 
 from derive.evaluate.chance.expectation import covariance, mean
 from derive.evaluate.chance.sources import stream_of
-from derive.evaluate.instances.draws import Draws, Key, Kind
-from derive.evaluate.instances.plan import Role
+from derive.evaluate.instances.draws import DrawKind, Draws, Key
+from derive.evaluate.instances.plan import CellRole
 from derive.evaluate.instances.world import World
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.logic import cases
@@ -85,12 +85,12 @@ class Solver:
         reach = {equation: plan.closure(equation.free) for equation in equations}
         keys: dict[Term, list[Key]] = {}
         for key, kind in world.used.items():
-            movable = kind in (Kind.REAL, Kind.INTEGER) and type(world.draws.values[key]) is fmpq
+            movable = kind in (DrawKind.REAL, DrawKind.INTEGER) and type(world.draws.values[key]) is fmpq
             if movable and key.symbol in reach[equations[-1]]:
                 keys.setdefault(key.symbol, []).append(key)
         symbols = list(keys)
         generator.shuffle(symbols)
-        symbols.sort(key=lambda s: (len(keys[s]) > 6, len(plan.of(s, *Role)), s.is_integer))
+        symbols.sort(key=lambda s: (len(keys[s]) > 6, len(plan.of(s, *CellRole)), s.is_integer))
         groups = [(s,) for s in symbols] + list(combinations(symbols, 2))[:10] + [tuple(symbols)] * (len(symbols) > 2)
         for group in groups[: min(3, len(symbols))] if rough else groups:
             linked = [equation for equation in equations if not reach[equation].isdisjoint(group)]
@@ -107,7 +107,7 @@ class Solver:
                 fallback = fallback or found
         if len(residual(world.frame, equations[-1])) == 1 and self.rootless[equations[-1]] < 3:
             self.rootless[equations[-1]] += 1
-            real = [key for symbol in symbols for key in keys[symbol][:2] if world.used[key] is Kind.REAL]
+            real = [key for symbol in symbols for key in keys[symbol][:2] if world.used[key] is DrawKind.REAL]
             for key in real[: 1 if rough else 4]:
                 for root in self._roots(world, equations[-1], key, generator, rough):
                     if (found := self._checked(world, {key: root}, equations[: -1 if rough else None])) is not None:
@@ -152,7 +152,7 @@ class Solver:
             gaps = [gap for part in moved or () for gap in part]
             return [(a - b) / step for a, b in zip(gaps, base, strict=True)] if len(gaps) == len(base) else None
 
-        whole = any(world.used[key] is Kind.INTEGER for key in keys)
+        whole = any(world.used[key] is DrawKind.INTEGER for key in keys)
         step = fmpq(1) if whole else _STEP
         mixed = {key: fmpq(k + 1) for k, key in enumerate(keys)}
         near, far = rates(mixed, step), rates(mixed, 2 * step)
@@ -164,7 +164,7 @@ class Solver:
         if bent or (len(base) == 1 and any(type(x) is arb for x in (*base, *near))):
             return
         targets = [-gap for gap in base]
-        if len(keys) > 1 and not whole and world.plan.of(group[0], Role.BOUND):
+        if len(keys) > 1 and not whole and world.plan.of(group[0], CellRole.BOUND):
             # Scaling all the draws keeps their signs, as weights that sum to one need.
             scaled = rates({key: values[key] for key in keys})
             if scaled is not None and (factor := _solution([[rate] for rate in scaled], targets)) and factor[0] != -1:

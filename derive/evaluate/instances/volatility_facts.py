@@ -5,11 +5,11 @@ scales.
 from __future__ import annotations
 
 from derive.evaluate.chance.ranges import is_surely_positive
-from derive.evaluate.chance.sources import Source
+from derive.evaluate.chance.sources import RandomSource
 from derive.evaluate.chance.variables import coefficients_in
 from derive.evaluate.chance.volatility import Volatility
-from derive.evaluate.instances.facts import Cell, Fact
-from derive.evaluate.instances.plan import Plan, Recipe, Role
+from derive.evaluate.instances.facts import Cell, GuardedFact
+from derive.evaluate.instances.plan import CellRole, Plan, Recipe
 from derive.evaluate.rules import Frame
 from derive.evaluate.structure import literal, parts_of, replaced
 from derive.evaluate.values.arithmetic import natural_power
@@ -18,7 +18,7 @@ from derive.evaluate.values.polynomial import Atom, Scalar, roots_of
 from derive.terms import Lambda, Op, Term, eq, scalar, substitute, unnamed
 
 
-def _equation(fact: Fact) -> tuple[Term, int, Term] | None:
+def _equation(fact: GuardedFact) -> tuple[Term, int, Term] | None:
     """The family, the power of it and the right side, of an equation for its member at every time."""
     if len(fact.variables) != 1 or not fact.sides or not fact.relation.is_random or not fact.sides[0][0].is_scalar:
         return None
@@ -31,7 +31,7 @@ def _equation(fact: Fact) -> tuple[Term, int, Term] | None:
     return (cell.symbol, power, right) if cell and is_member else None
 
 
-def plan_volatility(plan: Plan, fact: Fact) -> bool:
+def plan_volatility(plan: Plan, fact: GuardedFact) -> bool:
     if (found := _equation(fact)) is None or not plan.is_free(found[0]):
         return False
     (symbol, power, right), (time,) = found, fact.variables
@@ -42,8 +42,8 @@ def plan_volatility(plan: Plan, fact: Fact) -> bool:
         plan.open_symbol(hidden)
         square = substitute(root.args[0], {symbol: Lambda((time,), scaled)})
         plan.add(
-            Role.VOLATILITY,
-            Fact(eq(hidden[time] ** 2, square), (time,)),
+            CellRole.VOLATILITY,
+            GuardedFact(eq(hidden[time] ** 2, square), (time,)),
             Cell(hidden, (time,)),
             square,
             2,
@@ -51,14 +51,14 @@ def plan_volatility(plan: Plan, fact: Fact) -> bool:
             hint=True,
         )
         plan.evident.add(fact)
-        return plan.add(Role.VALUE, fact, Cell(symbol, (time,)), scaled)
+        return plan.add(CellRole.VALUE, fact, Cell(symbol, (time,)), scaled)
     if any(part.op is Op.APPLY and part.is_random and unnamed(part.args[-1]) is time for part in parts_of(right)):
         return False
     for other in plan.facts:
         scaled_by = _equation(other)
         if scaled_by and scaled_by[0] is not symbol and scaled_by[0] in right.free and symbol in scaled_by[2].free:
             right = substitute(right, {scaled_by[0]: Lambda(other.variables, scaled_by[2])})
-            if plan.add(Role.VOLATILITY, fact, Cell(symbol, (time,)), right, power, recursive=True):
+            if plan.add(CellRole.VOLATILITY, fact, Cell(symbol, (time,)), right, power, recursive=True):
                 plan.evident.add(fact)
                 return True
     return False
@@ -79,7 +79,7 @@ def volatility_of(frame: Frame, recipe: Recipe) -> Volatility:
     roots = roots_of([square]) - {last}
     noise = min(roots, default=None)
     is_usual = gain is not None and odd == 0 and len(coefficients_in(square, last) or ()) == 3 and len(roots) == 1
-    if not is_usual or type(noise) is not Source or noise.stream is None or noise.time != -1:
+    if not is_usual or type(noise) is not RandomSource or noise.stream is None or noise.time != -1:
         raise Undecided("a volatility is worked out only if its square is linear in the last, given one noise")
     if not (is_surely_positive(level, strictly=True) and is_surely_positive(gain, strictly=False)):
         raise Rejected

@@ -11,16 +11,16 @@ from derive.evaluate.chance.conditioning import is_discrete
 from derive.evaluate.chance.sources import stream_of
 from derive.evaluate.instances import matrices
 from derive.evaluate.instances.densities import Joint, Space
-from derive.evaluate.instances.draws import Draws, Key, Kind, Style
-from derive.evaluate.instances.plan import DEFINING, Plan, Recipe, Role, Trait
+from derive.evaluate.instances.draws import DrawKind, Draws, Key, Style
+from derive.evaluate.instances.plan import DEFINING, CellRole, Plan, Recipe, SymbolTrait
 from derive.evaluate.instances.population import Population
 from derive.evaluate.instances.processes import Process, weights_that_fit
-from derive.evaluate.instances.site import Site
+from derive.evaluate.instances.site import InstanceSite
 from derive.evaluate.instances.volatility_facts import volatility_of
 from derive.evaluate.rules import Frame
 from derive.evaluate.rules.frame import Tail
 from derive.evaluate.rules.optima import Quadratic, objective
-from derive.evaluate.rules.probability import Outcome
+from derive.evaluate.rules.probability import SamplePoint
 from derive.evaluate.rules.tails import settles_at, tail_of
 from derive.evaluate.structure import is_null, moves_with
 from derive.evaluate.values.arithmetic import (
@@ -72,16 +72,16 @@ class World:
         self.plan, self.draws, self.outside, self.samples = plan, draws, outside, sampler
         self.rigorous = False
         self.is_lean = False  # some large matrix was drawn only in part, so it is a special instance
-        self.used: dict[Key, Kind] = {}
+        self.used: dict[Key, DrawKind] = {}
         self.frame = Frame(self)
         self.population = Population(plan)
-        self.outcome = Outcome(lambda options: 0)
+        self.outcome = SamplePoint(lambda options: 0)
         self.spaces: dict[str, Space] = {}
         self.asked: dict[tuple[Term, tuple[int, ...]], None] | None = None  # the members used, while they are traced
         self.building: Term | None = None  # the symbol that was being built when something went wrong
 
-    def site(self, symbol: Term, index: tuple[int, ...] = ()) -> Site:
-        return Site(self.plan, self.draws, self.used, self.frame, symbol, index)
+    def site(self, symbol: Term, index: tuple[int, ...] = ()) -> InstanceSite:
+        return InstanceSite(self.plan, self.draws, self.used, self.frame, symbol, index)
 
     def build(self) -> None:
         """Give a value to every single symbol; random ones that must be independent of others come first."""
@@ -120,7 +120,7 @@ class World:
         site = self.site(symbol)
         return self.population.event(site) if symbol.data.domain is Domain.EVENT else self.member(site)
 
-    def member(self, site: Site) -> Value:
+    def member(self, site: InstanceSite) -> Value:
         if site.is_lean:
             self.is_lean = True
             return matrices.lean(site)
@@ -139,14 +139,16 @@ class World:
                 raise Rejected
         return value
 
-    def _defined(self, site: Site) -> Value | None:
-        for recipe, frame in site.recipes(Role.VALUE, Role.ROOT, Role.MINIMISER, Role.EIGENVECTOR, Role.EIGENVALUE):
-            if recipe.role is Role.VALUE:
+    def _defined(self, site: InstanceSite) -> Value | None:
+        for recipe, frame in site.recipes(
+            CellRole.VALUE, CellRole.ROOT, CellRole.MINIMISER, CellRole.EIGENVECTOR, CellRole.EIGENVALUE
+        ):
+            if recipe.role is CellRole.VALUE:
                 return frame.value(recipe.value)
-            if recipe.role is Role.ROOT:
+            if recipe.role is CellRole.ROOT:
                 return matrices.root(frame, recipe.value)
-            if recipe.role is not Role.MINIMISER:
-                build = matrices.eigenvectors if recipe.role is Role.EIGENVECTOR else matrices.eigenvalues
+            if recipe.role is not CellRole.MINIMISER:
+                build = matrices.eigenvectors if recipe.role is CellRole.EIGENVECTOR else matrices.eigenvalues
                 return build(site, recipe, frame)
             model = Quadratic.of(frame, recipe.value.args[0], objective(recipe.value))
             if (point := model and model.minimiser()) is None:
@@ -154,11 +156,11 @@ class World:
             return matrix(site.rows, site.columns, point)
         return None
 
-    def _possible(self, site: Site) -> Value | None:
+    def _possible(self, site: InstanceSite) -> Value | None:
         """A value that a discrete quantity takes. All such are taken at one outcome, so that they can occur
         together.
         """
-        quantity = site.given(Role.OUTCOME)
+        quantity = site.given(CellRole.OUTCOME)
         if quantity is None or not all(map(is_discrete, entries(quantity))):
             return None
         choices = count(len(self.outcome.known))
@@ -171,13 +173,13 @@ class World:
             else None
         )
 
-    def _drawn(self, site: Site) -> Value:
+    def _drawn(self, site: InstanceSite) -> Value:
         if (possible := self._possible(site)) is not None:
             return possible
-        if any(recipe.cell.position for recipe in self.plan.of(site.symbol, Role.EIGENVALUE)):
+        if any(recipe.cell.position for recipe in self.plan.of(site.symbol, CellRole.EIGENVALUE)):
 
             def cell(i: int, j: int) -> Scalar:
-                found = next(site.recipes(Role.EIGENVALUE, position=(i, j)), None)
+                found = next(site.recipes(CellRole.EIGENVALUE, position=(i, j)), None)
                 return site.entry((i, j)) if found is None else matrices.eigenvalues(site, *found)
 
             return tabulate(site.rows, site.columns, cell)
@@ -214,21 +216,21 @@ class Members:
         self.world, self.symbol, self.plan = world, symbol, world.plan
         self.known: dict[tuple[int, ...], Value] = {}
         self.pending: set[tuple[int, ...]] = set()
-        self.rules = self.plan.of(symbol, Role.VALUE)
+        self.rules = self.plan.of(symbol, CellRole.VALUE)
         self.recursive = any(symbol in recipe.value.free for recipe in self.rules)
         self.process: Process | None = None
         self.fading = [] if symbol.is_random else sorted(self.plan.summed[symbol])
         self._stationary: bool | None = None
-        self.weights = next((weights_that_fit(world.frame, r) for r in self.plan.of(symbol, Role.WEIGHTS)), None)
+        self.weights = next((weights_that_fit(world.frame, r) for r in self.plan.of(symbol, CellRole.WEIGHTS)), None)
         self.volatility = next(
-            ((volatility_of(world.frame, r), r.detail) for r in self.plan.of(symbol, Role.VOLATILITY)), None
+            ((volatility_of(world.frame, r), r.detail) for r in self.plan.of(symbol, CellRole.VOLATILITY)), None
         )
-        for recipe in self.plan.of(symbol, Role.PROCESS):
+        for recipe in self.plan.of(symbol, CellRole.PROCESS):
             self.process = Process(world.frame, recipe)
             self._choose_solution(self.process)
 
     def _choose_solution(self, process: Process) -> None:
-        if Trait.STATIONARY in self.plan.traits[self.symbol]:
+        if SymbolTrait.STATIONARY in self.plan.traits[self.symbol]:
             process.settle(only_causal=False)
         elif self.symbol.is_random and not self.rules and self.world.draws.style not in (Style.EDGE, Style.ENTANGLED):
             try:
@@ -269,7 +271,7 @@ class Members:
         if self.volatility is not None:
             return natural_power(self.volatility[0].at(index[0]), 2 // self.volatility[1])
         site, process = self.world.site(self.symbol, index), self.process
-        if process is not None and not any(site.recipes(Role.VALUE)):
+        if process is not None and not any(site.recipes(CellRole.VALUE)):
             if process.solution is not None:
                 return process.stationary(index[0])
             anchor = self._anchor()
@@ -298,8 +300,8 @@ class Members:
     @property
     def is_finitely_supported(self) -> bool:
         return bool(self.fading) and all(
-            r.role is Role.VALUE and is_null(r.value)
-            for r in self.plan.of(self.symbol, *DEFINING, Role.BOUND, Role.MAGNITUDE)
+            r.role is CellRole.VALUE and is_null(r.value)
+            for r in self.plan.of(self.symbol, *DEFINING, CellRole.BOUND, CellRole.MAGNITUDE)
             if r.fact.variables
         )
 
@@ -310,7 +312,7 @@ class Members:
 
     @property
     def law(self) -> Lambda | None:
-        return self._for_late_members(self.plan.of(self.symbol, Role.LAW))
+        return self._for_late_members(self.plan.of(self.symbol, CellRole.LAW))
 
     def _for_late_members(self, rules: list[Recipe]) -> Lambda | None:
         for rule in rules if self.symbol.data.arity == 1 else ():
@@ -346,7 +348,9 @@ class Members:
 
     def tail(self, side: int) -> Tail | None:
         frame = self.world.frame
-        if self.symbol.is_random or self.plan.of(self.symbol, Role.EIGENVECTOR, Role.EIGENVALUE, Role.MINIMISER):
+        if self.symbol.is_random or self.plan.of(
+            self.symbol, CellRole.EIGENVECTOR, CellRole.EIGENVALUE, CellRole.MINIMISER
+        ):
             return None
         if self.weights is not None:
             return self.weights.tail(side)
@@ -398,16 +402,18 @@ class Function:
 
     def __init__(self, world: World, symbol: Term) -> None:
         self.world, self.symbol = world, symbol
-        self.is_confined = Trait.FADING in world.plan.traits[symbol]  # zero unless each argument is between 0 and 2
+        self.is_confined = (
+            SymbolTrait.FADING in world.plan.traits[symbol]
+        )  # zero unless each argument is between 0 and 2
         self.width = 0  # how many numbers its arguments hold
 
     def __call__(self, arguments: tuple[Value, ...]) -> Value:
-        for recipe in self.world.plan.of(self.symbol, Role.VALUE):
+        for recipe in self.world.plan.of(self.symbol, CellRole.VALUE):
             if (frame := recipe.pattern.match(self.world.frame, arguments)) is not None:
                 if recipe.cell.position or [frame.shape(x) for x in recipe.cell.indices] != list(map(shape, arguments)):
                     raise Undecided("a function is used with other shapes than it was defined for")
                 return frame.value(recipe.value)
-        for recipe in self.world.plan.of(self.symbol, Role.PINNED):
+        for recipe in self.world.plan.of(self.symbol, CellRole.PINNED):
             frame = self.world.frame
             there, height = tuple(map(frame.value, recipe.detail.args[1:])), frame.value(recipe.value)
             if all(map(is_same, arguments, there)):
@@ -436,7 +442,7 @@ class Function:
 
     @property
     def formula(self) -> Lambda | None:
-        recipes = self.world.plan.of(self.symbol, Role.VALUE)
+        recipes = self.world.plan.of(self.symbol, CellRole.VALUE)
         plain = len(recipes) == 1 and not recipes[0].fact.guards and not recipes[0].cell.position
         return Lambda(tuple(map(unnamed, recipes[0].cell.indices)), recipes[0].value) if plain else None
 

@@ -14,12 +14,12 @@ from derive.evaluate.rules import (
     proportion,
     series,
 )
-from derive.evaluate.rules.frame import Environment, Family, Frame
+from derive.evaluate.rules.frame import Family, Frame, Valuation
 
 __all__ = [
-    "Environment",
     "Family",
     "Frame",
+    "Valuation",
     "algebra",
     "asymptotics",
     "calculus",

@@ -22,7 +22,7 @@ from derive.evaluate.rules.frame import Frame, comparing, rule
 from derive.evaluate.rules.logic import EQUATIONS_OF, branches
 from derive.evaluate.rules.optima import Quadratic
 from derive.evaluate.rules.ranges import interval
-from derive.evaluate.structure import ORDERS, conjuncts, degree
+from derive.evaluate.structure import ORDERS, asserted_parts, degree
 from derive.evaluate.values import linear
 from derive.evaluate.values.arithmetic import (
     HALF,
@@ -62,7 +62,7 @@ class Optimum(NamedTuple):
     is_unique: bool = True
 
 
-class Form(NamedTuple):
+class QuadraticForm(NamedTuple):
     """constant + slope'u + u'(square)u"""
 
     constant: Scalar
@@ -70,7 +70,7 @@ class Form(NamedTuple):
     square: Value
 
     @staticmethod
-    def through(function: Callable[[Vector], Scalar], size: int) -> Form:
+    def through(function: Callable[[Vector], Scalar], size: int) -> QuadraticForm:
         def height(*steps: tuple[int, int]) -> Scalar:
             return function([fmpq(dict(steps).get(k, 0)) for k in range(size)])
 
@@ -80,7 +80,7 @@ class Form(NamedTuple):
         for i, j in combinations(range(size), 2):
             twice[i, j] = twice[j, i] = subtract(height((i, 1), (j, 1)), total([constant, ups[i], ups[j]]))
         slope = [multiply(HALF, subtract(up, down)) for up, down in zip(ups, downs, strict=True)]
-        return Form(constant, slope, tabulate(size, size, lambda i, j: multiply(HALF, twice[i, j])))
+        return QuadraticForm(constant, slope, tabulate(size, size, lambda i, j: multiply(HALF, twice[i, j])))
 
     @property
     def is_pure(self) -> bool:
@@ -104,7 +104,7 @@ def _squared(term: Term) -> Term | None:
     return term**2 if term.op is Op.NORM else term.args[0] if term.op is Op.SQRT else None
 
 
-class Problem:
+class ExtremumProblem:
     def __init__(self, frame: Frame, variable: Term, constraint: Term, body: Term, *, greatest: bool) -> None:
         self.frame, self.variable, self.constraint, self.body = frame, variable, constraint, unnamed(body)
         self.sense, self.shape = fmpq(-1 if greatest else 1), frame.shape(variable)
@@ -166,10 +166,12 @@ class Problem:
         ]
         return [subtract(entries(point)[k], base[k]) for k in free]
 
-    def form(self, term: Term, frame: Frame | None = None) -> Form | None:
+    def form(self, term: Term, frame: Frame | None = None) -> QuadraticForm | None:
         if degree(term, self.variable) not in (0, 1, 2):
             return None
-        return Form.through(lambda u: (frame or self.frame).bind(self.variable, self.point(u)).value(term), self.size)
+        return QuadraticForm.through(
+            lambda u: (frame or self.frame).bind(self.variable, self.point(u)).value(term), self.size
+        )
 
     def admits(self, point: Value) -> Truth:
         try:
@@ -189,7 +191,7 @@ class Problem:
         return self._on_ellipsoid() if self.others else self._of_ratio() or self._quadratic()
 
     def _by_listing(self) -> Optimum | None:
-        low, high = interval(self.frame, list(conjuncts(self.constraint)), self.variable)
+        low, high = interval(self.frame, list(asserted_parts(self.constraint)), self.variable)
         if high - low == inf:
             return None
         METER.spend(5 * int(max(0, high - low)))
@@ -248,7 +250,7 @@ class Problem:
         u = model.minimiser() if model and model.is_convex(strictly=True) else None
         return None if u is None else self._reached(u, True)
 
-    def _extreme_ratio(self, top: Form | None, bottom: Form | None) -> Scalar | None:
+    def _extreme_ratio(self, top: QuadraticForm | None, bottom: QuadraticForm | None) -> Scalar | None:
         """Of u'Au / u'Bu: an eigenvalue of B^-1 A."""
         if not (
             top
@@ -300,7 +302,7 @@ class Problem:
         height = form.constant - ratio * shell.constant
         return Optimum(self.sense * (height if body is None else sqrt(height)), self._axis(form, shell), False)
 
-    def _axis(self, form: Form, shell: Form) -> Value:
+    def _axis(self, form: QuadraticForm, shell: QuadraticForm) -> Value:
         scale = entry(shell.square, 0, 0)
         if equal(shell.square, linear.diagonal_matrix([scale] * self.size)) is not TRUE:
             return None
@@ -310,7 +312,7 @@ class Problem:
         return None
 
     def samples(self) -> list[Value]:
-        found = self.frame.environment.samples(self.frame, [self.variable], list(conjuncts(self.constraint)))
+        found = self.frame.environment.samples(self.frame, [self.variable], list(asserted_parts(self.constraint)))
         return [inner.value(self.variable) for inner, sure in found if sure is TRUE]
 
     def _cost_if_admitted(self, point: Value, at_least: Truth = TRUE) -> Scalar | None:
@@ -379,8 +381,8 @@ class Problem:
         return Difference(equal(cost, other), what, multiply(self.sense, cost), multiply(self.sense, other))
 
 
-def _problem(frame: Frame, term: Term) -> Problem:
-    return Problem(frame, *term.args, greatest=term.op in (Op.SUPREMUM, Op.ARGMAX))
+def _problem(frame: Frame, term: Term) -> ExtremumProblem:
+    return ExtremumProblem(frame, *term.args, greatest=term.op in (Op.SUPREMUM, Op.ARGMAX))
 
 
 def _blurred(value: Value) -> Value:
@@ -410,7 +412,7 @@ def _optimiser(frame: Frame, term: Term) -> Value:
 @comparing(Op.MINIMISES_WITHIN)
 def _minimises_within(frame: Frame, term: Term) -> Difference:
     variable, at, constraint, body = term.args
-    problem, point = Problem(frame, variable, constraint, body, greatest=False), frame.value(at)
+    problem, point = ExtremumProblem(frame, variable, constraint, body, greatest=False), frame.value(at)
     if (truth := problem.admits(point)) < 0:
         return Difference(truth, "the point does not meet the constraint")
     return problem.is_best(point)

@@ -39,7 +39,7 @@ class Family(Protocol):
     def tail(self, side: int) -> Tail | None: ...
 
 
-class Environment(Protocol):
+class Valuation(Protocol):
     """Where the free symbols get their values."""
 
     rigorous: bool  # whether to spend more work on being certain of a universal statement
@@ -85,7 +85,7 @@ def _without_rule(frame: Frame, term: Term) -> NoReturn:
 class Frame:
     __slots__ = ("cache", "environment", "parent", "variable")
 
-    def __init__(self, environment: Environment, parent: Frame | None = None, variable: Term | None = None) -> None:
+    def __init__(self, environment: Valuation, parent: Frame | None = None, variable: Term | None = None) -> None:
         self.environment, self.variable = environment, variable
         self.parent: Frame = parent  # type: ignore[assignment]
         self.cache: dict[Any, Any] = {}

@@ -9,7 +9,7 @@ from derive.evaluate.chance import constructions as make
 from derive.evaluate.chance import laws
 from derive.evaluate.chance.constructions import Construction, Gaussian, Image
 from derive.evaluate.chance.distributions import has_law, have_same_moments, is_normal
-from derive.evaluate.chance.sources import Source
+from derive.evaluate.chance.sources import RandomSource
 from derive.evaluate.rules.frame import Frame, comparing, rule
 from derive.evaluate.values.arithmetic import HALF, NUMBERS, Value, entries
 from derive.evaluate.values.limits import Undecided
@@ -17,7 +17,7 @@ from derive.evaluate.values.polynomial import ONE, Polynomial
 from derive.evaluate.values.truth import FALSE, Difference
 from derive.terms import Op, Term
 
-AnyLaw = laws.Law | Gaussian | Image | Construction
+AnyLaw = laws.EvaluatedLaw | Gaussian | Image | Construction
 INVALID = Difference(FALSE, "the parameters of the law are not valid")
 _LAWS: dict[Op, Callable[..., AnyLaw]] = {
     Op.NORMAL: make.normal,
@@ -61,9 +61,9 @@ def _quantile(frame: Frame, term: Term) -> Value:
     return law.quantile(frame.value(term.args[1]))
 
 
-def specimen(law: AnyLaw, source: make.Maker = lambda base: Source(base).polynomial) -> Value:
+def specimen(law: AnyLaw, source: make.Maker = lambda base: RandomSource(base).polynomial) -> Value:
     """A new quantity that has the law."""
-    return source(law) if isinstance(law, laws.Law) else law.made(source)
+    return source(law) if isinstance(law, laws.EvaluatedLaw) else law.made(source)
 
 
 def follows(value: Value, law: AnyLaw) -> Difference:
@@ -71,7 +71,7 @@ def follows(value: Value, law: AnyLaw) -> Difference:
         return is_normal(value, law.mean, law.variance)
     if isinstance(law, Image):
         return has_law(law.inverse(value), law.base)
-    return has_law(value, law) if isinstance(law, laws.Law) else have_same_moments(value, specimen(law))
+    return has_law(value, law) if isinstance(law, laws.EvaluatedLaw) else have_same_moments(value, specimen(law))
 
 
 @comparing(Op.DISTRIBUTED)

@@ -11,7 +11,7 @@ from derive.evaluate.chance import laws
 from derive.evaluate.chance.distributions import are_independent, have_same_law
 from derive.evaluate.chance.expectation import covariance, expectation, finite_sources, mean
 from derive.evaluate.chance.ranges import is_surely_positive
-from derive.evaluate.chance.sources import Child, Filtered, Recurrent, Source, is_gaussian_form
+from derive.evaluate.chance.sources import Child, Filtered, RandomSource, Recurrent, is_gaussian_form
 from derive.evaluate.rules.frame import RULES, Frame, comparing, rule
 from derive.evaluate.rules.logic import CONNECTIVES, TESTS, cases, connect, test
 from derive.evaluate.rules.ranges import window
@@ -121,13 +121,13 @@ def _correlation(frame: Frame, term: Term) -> Value:
 def _conditional(frame: Frame, term: Term) -> Value:
     event, given = (indicator(frame, arg) for arg in term.args)
     if is_zero(mass := mean(given)) and any(
-        isinstance(root, Source | Child) and not root.law.discrete for root in roots_of([given])
+        isinstance(root, RandomSource | Child) and not root.law.discrete for root in roots_of([given])
     ):
         raise Undecided("a probability is conditional on one value of a continuous quantity")
     return divide(mean(multiply(given, event)), mass)
 
 
-class Outcome:
+class SamplePoint:
     """Values of the sources, chosen when first asked for. A continuous one is a tiny ball, which has positive mass."""
 
     def __init__(self, choose: Callable[[int], int]) -> None:
@@ -143,7 +143,7 @@ class Outcome:
             return None
         if isinstance(atom, Child):
             return self(atom.function(*map(self, atom.arguments)))
-        if not isinstance(atom, Source):
+        if not isinstance(atom, RandomSource):
             raise Undecided("a statement about every outcome of an infinite sum could not be checked")
         law = atom.law
         if isinstance(law, laws.Finite):
@@ -168,7 +168,7 @@ class Outcome:
         return equal(self(indicator(frame, term)), ONE)
 
 
-def _outcomes() -> Iterator[tuple[Outcome, bool]]:
+def _outcomes() -> Iterator[tuple[SamplePoint, bool]]:
     """Every path through the choices, like an odometer, and then random ones. The flag marks the last of them all."""
     path: list[list[int]] = []
     for _ in range(_LISTED):
@@ -180,7 +180,7 @@ def _outcomes() -> Iterator[tuple[Outcome, bool]]:
                 path.append([0, count])
             return path[place][0]
 
-        outcome = Outcome(choose)
+        outcome = SamplePoint(choose)
         yield outcome, False
         if not outcome.exhaustive or product(fmpq(count) for _, count in path) > _LISTED:
             break
@@ -192,10 +192,10 @@ def _outcomes() -> Iterator[tuple[Outcome, bool]]:
         path[-1][0] += 1
     generator = Random(0)
     for _ in range(_SAMPLED):
-        yield Outcome(generator.randrange), False
+        yield SamplePoint(generator.randrange), False
 
 
-def surely(frame: Frame, event: Term) -> tuple[Truth, Outcome | None]:
+def surely(frame: Frame, event: Term) -> tuple[Truth, SamplePoint | None]:
     """Whether an event has probability 1, with an outcome in which it fails."""
     if event.op is Op.SUMMABLE:
         return max(frame.truth(event), FALSE.softened), None
@@ -222,7 +222,7 @@ def surely(frame: Frame, event: Term) -> tuple[Truth, Outcome | None]:
     return by_outcomes(lambda outcome: outcome.truth(frame, event))
 
 
-def by_outcomes(holds: Callable[[Outcome], Truth]) -> tuple[Truth, Outcome | None]:
+def by_outcomes(holds: Callable[[SamplePoint], Truth]) -> tuple[Truth, SamplePoint | None]:
     result, seen, gap = TRUE, 0, None
     for outcome, is_last in _outcomes():
         if is_last:
@@ -264,7 +264,7 @@ def _mutually_independent(frame: Frame, term: Term) -> Difference:
     for k in span:
         value = frame.bind(index, k).value(body)
         own = roots_of(entries(value))
-        if earlier and (not own.isdisjoint(roots) or any(type(root) is not Source for root in own | roots)):
+        if earlier and (not own.isdisjoint(roots) or any(type(root) is not RandomSource for root in own | roots)):
             found = min(found, are_independent(column(earlier), column(entries(value))), key=lambda d: d.truth)
         if found.truth is FALSE:
             break
@@ -310,7 +310,7 @@ def _has_moment(cell: Scalar, order: int) -> Truth:
         return TRUE
     if cell.is_plain and not any(isinstance(atom, Child | Recurrent) for atom in cell.atoms):
         powers = ((atom, order * m.count(atom)) for m in cell.terms for atom in m)
-        return Truth.of(all(atom.law.has_moment(k) for atom, k in powers if isinstance(atom, Source)))
+        return Truth.of(all(atom.law.has_moment(k) for atom, k in powers if isinstance(atom, RandomSource)))
     result, estimate = TRUE, METER.estimate
     for monomial in cell.terms:
         METER.estimate = ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from derive.evaluate.rules.frame import Frame, comparing
-from derive.evaluate.structure import conjuncts
+from derive.evaluate.structure import asserted_parts
 from derive.evaluate.values.arithmetic import (
     Value,
     comparison,
@@ -47,7 +47,7 @@ def _moving_terms(frame: Frame, term: Term, variable: Term) -> Value:
 def _constants(frame: Frame, term: Term) -> Iterator[tuple[Value, bool]]:
     """What the constant would have to be at each point, and whether the point is certain to count."""
     variable, constraint, *sides = term.args
-    for inner, sure in frame.environment.samples(frame, [variable], list(conjuncts(constraint))):
+    for inner, sure in frame.environment.samples(frame, [variable], list(asserted_parts(constraint))):
         try:
             if term.op is Op.UP_TO_CONSTANT:
                 yield subtract(*[_moving_terms(inner, side, variable) for side in sides]), sure is TRUE

@@ -11,7 +11,7 @@ from flint import fmpq
 from derive.evaluate.chance.integrals import pieces
 from derive.evaluate.rules.frame import Frame
 from derive.evaluate.rules.tails import settles_at, summed, tail_of
-from derive.evaluate.structure import MIRRORS, conjuncts, degree, entry_limits, literal, moves_with, symbols_of
+from derive.evaluate.structure import MIRRORS, asserted_parts, degree, entry_limits, literal, moves_with, symbols_of
 from derive.evaluate.values.arithmetic import midpoint, subtract
 from derive.evaluate.values.functions import step
 from derive.evaluate.values.limits import METER, EvaluationError, Exhausted, Undefined
@@ -31,9 +31,9 @@ def prefix(term: Term) -> tuple[list[Term], list[Term], Term]:
         if term.op is op and term.args[0] not in variables and all(term.args[0] not in c.free for c in conditions):
             variables.append(term.args[0])
         elif term.op is Op.IMPLIES and op is Op.FORALL:
-            conditions += conjuncts(term.args[0])
+            conditions += asserted_parts(term.args[0])
         else:
-            return variables, [*conditions, *(conjuncts(term) if op is Op.EXISTS else ())], term
+            return variables, [*conditions, *(asserted_parts(term) if op is Op.EXISTS else ())], term
         term = term.args[1]
 
 
@@ -44,7 +44,7 @@ def interval(frame: Frame, conditions: Sequence[Term], index: Term, unbound: fro
         if index not in condition.free:
             continue
         if condition.op is Op.OR:
-            hulls = [interval(frame, list(conjuncts(part)), index, unbound) for part in condition.args]
+            hulls = [interval(frame, list(asserted_parts(part)), index, unbound) for part in condition.args]
             limits = min(hull[0] for hull in hulls), max(hull[1] for hull in hulls)
         else:
             limits = _limits(frame, condition, index, unbound, conditions)

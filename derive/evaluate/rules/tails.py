@@ -9,7 +9,7 @@ from __future__ import annotations
 from math import comb, prod
 from typing import NoReturn
 
-from derive.evaluate.chance.sources import Filtered, Source
+from derive.evaluate.chance.sources import Filtered, RandomSource
 from derive.evaluate.rules.frame import Frame, Tail
 from derive.evaluate.structure import degree, literal
 from derive.evaluate.values.arithmetic import NUMBERS, entries, is_zero
@@ -187,7 +187,7 @@ class _Bounds:
             raise _NoBound
         atoms = sorted({atom for cell in cells for atom in cell.atoms})
         filters = [atom.weights for atom in atoms if type(atom) is Filtered]
-        reach = [abs(atom.time) for atom in atoms if type(atom) is Source]
+        reach = [abs(atom.time) for atom in atoms if type(atom) is RandomSource]
         reach += [abs(weights.shift) + weights.memory for weights in filters]
         poles = sum(weights.outer.degree() + weights.inner.degree() for weights in filters)
         power = max((sum(type(atom) is Filtered for atom in m) for cell in cells for m in cell.terms), default=1)

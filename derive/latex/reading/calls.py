@@ -13,7 +13,7 @@ from itertools import pairwise
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
 from derive.latex.reading.analysis.calculus import of_function
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import Head, arguments_of, head, is_bold, is_capital, letter_of, mentions, upper_index
 from derive.latex.reading.lags import SHIFT
@@ -49,7 +49,7 @@ _USUALLY_INVERTED = frozenset([*"IJHKV", r"\Sigma"])
 _USUAL = (r"\Gamma", r"\Phi", r"\sigma")
 
 
-def call(context: Context, symbol: Node, bracket: Node) -> Term | None:
+def call(context: ReadingContext, symbol: Node, bracket: Node) -> Term | None:
     """The value of `symbol bracket`, if that is a call, without the scripts that the bracket may carry."""
     group = bracket.core
     is_layer = any(upper_index(part) is not part for part in group.walk())  # as in f^{(1)}(W^{(1)} x)
@@ -77,7 +77,7 @@ def call(context: Context, symbol: Node, bracket: Node) -> Term | None:
     return context.with_scripts(replace(symbol, args=(symbol.core, script)), function(points))
 
 
-def _inverse(context: Context, function: Function, name: Node, points: list[Term], node: Node) -> Term:
+def _inverse(context: ReadingContext, function: Function, name: Node, points: list[Term], node: Node) -> Term:
     r"""`\Phi^{-1}(p)` is a quantile, and `I^{-1}(\theta)` the inverse of a value."""
     value = function(points)
     if unnamed(value).op is Op.NORMAL_CDF:
@@ -97,7 +97,7 @@ def _order(script: Node | None) -> int:
     return 0
 
 
-def argument_values(context: Context, group: Node) -> list[Term]:
+def argument_values(context: ReadingContext, group: Node) -> list[Term]:
     items = arguments_of(group)
     if any(map(is_dots, items)):
         return [line(context, items, group, across=False)]
@@ -105,7 +105,7 @@ def argument_values(context: Context, group: Node) -> list[Term]:
 
 
 def callee(
-    context: Context,
+    context: ReadingContext,
     symbol: Node,
     bracket: Node,
     *,
@@ -130,7 +130,7 @@ def callee(
     return _unspecified(context, written, symbol, group, count) if called else None
 
 
-def _eigenvalue(context: Context, written: Head, symbol: Node, argument: Node) -> Function | None:
+def _eigenvalue(context: ReadingContext, written: Head, symbol: Node, argument: Node) -> Function | None:
     r"""`\lambda_k(A)`, `\lambda_{\max}(A)`, and likewise the singular values `\sigma_k(A)`."""
     if len(written.subscripts) not in (1, 3) or written.base not in _SPECTRA or has_value(context, written.key):
         return None
@@ -166,7 +166,7 @@ def _eigenvalue(context: Context, written: Head, symbol: Node, argument: Node) -
     return use
 
 
-def _stated(context: Context, written: Head, symbol: Node, group: Node, count: int) -> Function | None:
+def _stated(context: ReadingContext, written: Head, symbol: Node, group: Node, count: int) -> Function | None:
     scope, base = context.scope, written.base + SQUARED * written.squared
     for key, subscripts in ((written.key, ()), (base, written.subscripts)):
         signature = Signature(key, len(subscripts), count)
@@ -203,7 +203,7 @@ def _stated(context: Context, written: Head, symbol: Node, group: Node, count: i
     return None
 
 
-def _with_entries(context: Context, written: Head, symbol: Node) -> Function | None:
+def _with_entries(context: ReadingContext, written: Head, symbol: Node) -> Function | None:
     r"""A function of several numbers, called with the column of them: `f(\theta)` for `f(\theta_0, \theta_1)`."""
     counts = [
         sign.arguments
@@ -232,13 +232,13 @@ def _with_entries(context: Context, written: Head, symbol: Node) -> Function | N
     return use
 
 
-def _remember(context: Context, written: Head, group: Node) -> None:
+def _remember(context: ReadingContext, written: Head, group: Node) -> None:
     items = arguments_of(group)
     if all((part := head(item)) and not part.arguments and part.base not in context.locals for item in items):
         context.note("arguments", written.key, items)
 
 
-def _is_called(context: Context, written: Head, bracket: Node, *, primed: bool, raised: bool) -> bool:
+def _is_called(context: ReadingContext, written: Head, bracket: Node, *, primed: bool, raised: bool) -> bool:
     group, key = bracket.core, written.key
     inside = group.args[0]
     if _cannot_be_called(context, written, inside):
@@ -269,7 +269,7 @@ def _is_called(context: Context, written: Head, bracket: Node, *, primed: bool, 
     return not context.choose(About.SYMBOL, ("function", key), group, *options, key=key, doubtful=True)
 
 
-def _cannot_be_called(context: Context, written: Head, inside: Node) -> bool:
+def _cannot_be_called(context: ReadingContext, written: Head, inside: Node) -> bool:
     key, family = written.key, context.scope.symbols.get(written.base)
     if written.subscripts and family is not None and (family.sort is Sort.FAMILY or not family.is_scalar):
         return True
@@ -280,7 +280,7 @@ def _cannot_be_called(context: Context, written: Head, inside: Node) -> bool:
     return inside.kind is Kind.MATRIX
 
 
-def _is_value(context: Context, written: Head) -> bool:
+def _is_value(context: ReadingContext, written: Head) -> bool:
     key = written.key
     if has_value(context, key) or key in (r"\pi", "n", "I", r"\mathbf{I}"):
         return True
@@ -291,7 +291,7 @@ def _is_value(context: Context, written: Head) -> bool:
     return context.is_used_as_value(key) and not (key in _FUNCTION_LETTERS and own_arguments(context, key))
 
 
-def _may_be_overloaded(context: Context, written: Head, node: Node) -> bool:
+def _may_be_overloaded(context: ReadingContext, written: Head, node: Node) -> bool:
     r"""Whether the letter of a value may name a function too, as in `\mu(x)`. That of a matrix does not."""
     if written.subscripts and context.scope.knows(written.base):
         return False
@@ -299,7 +299,7 @@ def _may_be_overloaded(context: Context, written: Head, node: Node) -> bool:
     return term is None or term.is_scalar or term in context.shape_guessed
 
 
-def _is_lone(context: Context, key: str, inside: Node) -> bool:
+def _is_lone(context: ReadingContext, key: str, inside: Node) -> bool:
     """Whether a bracket holds one symbol, which would need no bracket in a product."""
     if inside.kind is Kind.NUMBER:
         return inside.text in ("0", "1") or is_bold(key) or letter_of(key) in lex.GREEK
@@ -324,7 +324,7 @@ def _is_applied_in(key: str, node: Node) -> bool:
     )
 
 
-def _unspecified(context: Context, written: Head, symbol: Node, group: Node, count: int) -> Function:
+def _unspecified(context: ReadingContext, written: Head, symbol: Node, group: Node, count: int) -> Function:
     key = written.key
     hinted = bool(context.scope.hints.get(key, NO_HINT).function)
     if group.args[0].kind is Kind.GIVEN and letter_of(key) in ("p", "q", "P", "f", r"\pi") and "tilde" not in key:

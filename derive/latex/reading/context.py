@@ -78,7 +78,7 @@ class _Setting:
         self.fields.update(self.before)
 
 
-class Context(ABC):
+class ReadingContext(ABC):
     def __init__(
         self, scope: Scope, roots: tuple[Node, ...], plan: dict[Hashable, int], learnt: Learnt, claimed: int = 1
     ) -> None:

@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import is_bold, is_capital, letter_of, mentions
 from derive.latex.reading.scope import NO_HINT, Form, Signature
@@ -26,7 +26,7 @@ from derive.terms.term import ONE, ZERO
 _ALL = (":", r"\cdot", ".", "*")
 
 
-def whole_of(context: Context, base: Node, parts: Sequence[Node], node: Node) -> Term | None:
+def whole_of(context: ReadingContext, base: Node, parts: Sequence[Node], node: Node) -> Term | None:
     """The vector or matrix that these subscripts pick from, if there is one."""
     key, scope = base.latex, context.scope
     sliced = any(part.is_a(Kind.MARK, *_ALL) for part in parts)
@@ -71,11 +71,11 @@ def whole_of(context: Context, base: Node, parts: Sequence[Node], node: Node) ->
     return None
 
 
-def has_whole_members(context: Context, key: str) -> bool:
+def has_whole_members(context: ReadingContext, key: str) -> bool:
     return any(key in whole_members(node) for node in context.at_hand)
 
 
-def _bare(context: Context, key: str, node: Node) -> Term:
+def _bare(context: ReadingContext, key: str, node: Node) -> Term:
     with context.setting(implicit=None):
         return context.value(Node(Kind.NAME, key, (), node.span))
 
@@ -93,7 +93,7 @@ def relatives(key: str, count: int) -> list[str]:
     return [key[:start] + spelling + key[start + len(letter) :] for pair in styled for spelling in pair]
 
 
-def entry(context: Context, whole: Term, parts: Sequence[Node], node: Node) -> Term:
+def entry(context: ReadingContext, whole: Term, parts: Sequence[Node], node: Node) -> Term:
     if len(parts) == 1 and parts[0].kind is Kind.NUMBER and len(parts[0].text) == 2 and ONE not in whole.shape:
         parts = digits_of(parts[0])
     every = [part.is_a(Kind.MARK, *_ALL) for part in parts]
@@ -112,7 +112,7 @@ def entry(context: Context, whole: Term, parts: Sequence[Node], node: Node) -> T
     return entry_at(context, whole, indices, node)
 
 
-def entry_at(context: Context, whole: Term, indices: Sequence[Term], node: Node) -> Term:
+def entry_at(context: ReadingContext, whole: Term, indices: Sequence[Term], node: Node) -> Term:
     if len(indices) == 1:
         if whole.shape[0] is ONE and whole.shape[1] is not ONE:
             indices = [ONE, indices[0]]
@@ -124,14 +124,14 @@ def entry_at(context: Context, whole: Term, indices: Sequence[Term], node: Node)
     return make(Op.ENTRY, whole, *indices)
 
 
-def fit_range(context: Context, index: Term, side: Term) -> None:
+def fit_range(context: ReadingContext, index: Term, side: Term) -> None:
     """An index that runs from 1 to n shows that an unknown size is n."""
     first, last = context.bounds.get(index, (ZERO, ZERO))
     if first is ONE and shapes.is_open(side) and (length := shapes.as_size(last)) is not None:
         shapes.settle(context, (length, side))
 
 
-def counts_from_zero(context: Context, key: str, whole: Term, node: Node) -> bool:
+def counts_from_zero(context: ReadingContext, key: str, whole: Term, node: Node) -> bool:
     r"""Whether the entries of a vector are `\beta_0, \dots, \beta_p`, as a length of p + 1 suggests."""
     length = whole.shape[whole.shape[0] is ONE]
     longer = length.op is Op.ADD and length.args[-1] is ONE
@@ -145,14 +145,14 @@ def counts_from_zero(context: Context, key: str, whole: Term, node: Node) -> boo
     return not context.choose(About.CONVENTION, ("from zero", key), node, *options, key=key)
 
 
-def starts_at_zero(context: Context, key: str, index: Node) -> bool:
+def starts_at_zero(context: ReadingContext, key: str, index: Node) -> bool:
     variable = context.locals.get(index.text)
     if variable is not None:
         return variable in context.bounds and context.bounds[variable][0] is ZERO
     return (context.generic and index.text == "0") or context.scope.ranges.get(key, (ONE,))[0] is ZERO
 
 
-def arities_of(context: Context, key: str) -> set[int]:
+def arities_of(context: ReadingContext, key: str) -> set[int]:
     """The numbers of indices that the scope gives a key."""
     scope = context.scope
     found = {sign.indices for sign in scope.definitions if sign.key in (key, key + SQUARED) and not sign.arguments}

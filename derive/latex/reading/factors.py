@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from derive.latex.reading.context import Context
+from derive.latex.reading.context import ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import mentions
 from derive.latex.reading.tree import Kind, Node, combined, remembered
 
 
 class Factors:
-    def __init__(self, context: Context, factors: Sequence[Node]) -> None:
+    def __init__(self, context: ReadingContext, factors: Sequence[Node]) -> None:
         self.context = context
         self.pending = list(reversed(factors))
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import INDEX_LETTERS, head, mentions
 from derive.latex.reading.matrices import is_dots, line
@@ -69,7 +69,7 @@ _BEFORE_BRACKETS = {"E": "E", r"\mathbf{E}": "E", r"\mathcal{E}": "E", "P": "P",
 MOMENTS = ("E", "Var", "Cov", "Corr", "sd")
 
 
-def operator_word(context: Context, factor: Node, following: Node | None) -> str:
+def operator_word(context: ReadingContext, factor: Node, following: Node | None) -> str:
     """The operator that a factor names, or nothing."""
     core = factor.core
     key = core.text
@@ -107,7 +107,7 @@ def _holds_a_relation(bracket: Node) -> bool:
     return (inside.args[0] if inside.kind is Kind.GIVEN else inside).items[0].kind in (Kind.RELATION, Kind.LOGIC)
 
 
-def _is_expectation(context: Context, factor: Node, following: Node) -> bool:
+def _is_expectation(context: ReadingContext, factor: Node, following: Node) -> bool:
     """`E` is the expectation, unless it is used as a matrix, or is a function with a subscript such as `E_D(w)`."""
     key, bracket = factor.core.text, following.core
     if is_transposed(factor) or bracket.kind in (Kind.MARK, Kind.DOTS):
@@ -129,7 +129,7 @@ def _names_a_law(script: Node, operand: Node) -> bool:
     return bool(mentions(script)) and mentions(script) <= mentions(operand) - INDEX_LETTERS
 
 
-def _may_be_event(context: Context, node: Node) -> bool:
+def _may_be_event(context: ReadingContext, node: Node) -> bool:
     """Whether `P(...)` is a probability. `P(AB)` is one only beside others."""
     if node.kind is Kind.PRODUCT and not any(part.core.text in lex.SET_SIGNS for part in node.args):
         return bool(context.fact("probability"))
@@ -144,7 +144,7 @@ def scalar_function(word: str, argument: Term) -> Term:
     return make(_PRIMITIVE[word], argument)
 
 
-def on_entries(context: Context, word: str, argument: Term, node: Node) -> Term:
+def on_entries(context: ReadingContext, word: str, argument: Term, node: Node) -> Term:
     """A function of a scalar, or of each entry of a vector. Of a matrix, exp or a root may mean something else."""
     shrinks = all(shapes.can_settle(context, side, ONE) for side in argument.shape)
     if shrinks or argument.sort is not Sort.VALUE or (word not in _ACTIVATIONS and ONE not in argument.shape):
@@ -155,7 +155,7 @@ def on_entries(context: Context, word: str, argument: Term, node: Node) -> Term:
     return named(label, entrywise(lambda entry: scalar_function(word, entry), argument), argument)
 
 
-def on_each(context: Context, name: str, function: Callable[..., Term], terms: list[Term], node: Node) -> Term:
+def on_each(context: ReadingContext, name: str, function: Callable[..., Term], terms: list[Term], node: Node) -> Term:
     """A function of several scalars, taken entry by entry of the matrices among its arguments."""
     wholes = shapes.same(context, [term for term in terms if not term.is_scalar], node, "match")
     context.guess(About.CONVENTION, f"{name} is taken entry by entry", node)
@@ -168,7 +168,7 @@ def on_each(context: Context, name: str, function: Callable[..., Term], terms: l
     return entrywise(at, *wholes)
 
 
-def applied(context: Context, word: str, inside: Node, node: Node) -> Term:
+def applied(context: ReadingContext, word: str, inside: Node, node: Node) -> Term:
     """The operator on what its brackets hold."""
     items = inside.items
     if word == "E" and inside.is_a(Kind.LIST, ";") and len(items) == 2 and items[1].kind in (Kind.RELATION, Kind.LOGIC):
@@ -195,7 +195,7 @@ def applied(context: Context, word: str, inside: Node, node: Node) -> Term:
     return on_term(context, word, context.value(inside), node)
 
 
-def on_term(context: Context, word: str, argument: Term, node: Node) -> Term:
+def on_term(context: ReadingContext, word: str, argument: Term, node: Node) -> Term:
     word = "log" if word == "ln" else word
     if word in _PRIMITIVE or word in _DERIVED:
         return on_entries(context, word, argument, node)
@@ -231,7 +231,7 @@ def _extreme_entry(word: str, column: Term) -> Term:
     return make(Op.LARGEST, index, 1, length, each) if word == "max" else -make(Op.LARGEST, index, 1, length, -each)
 
 
-def _diagonal_of_list(context: Context, items: Sequence[Node], node: Node) -> Term:
+def _diagonal_of_list(context: ReadingContext, items: Sequence[Node], node: Node) -> Term:
     context.note("matrices")
     if not any(map(is_dots, items)):
         values = [context.value(item) for item in items]

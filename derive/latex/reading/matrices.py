@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from derive.latex.reading import shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.ellipsis import Progression, combination, linear, progression, written
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import mentions
@@ -36,7 +36,7 @@ def is_dots(node: Node) -> bool:
     return all(factor.kind is Kind.DOTS for factor in node.factors)
 
 
-def around_dots(context: Context, items: Sequence[Node], node: Node) -> tuple[list[Term], list[Term]]:
+def around_dots(context: ReadingContext, items: Sequence[Node], node: Node) -> tuple[list[Term], list[Term]]:
     """The values before and after the one run of dots among these."""
     places = [place for place, item in enumerate(items) if is_dots(item)]
     if places != list(range(places[0], places[-1] + 1)):
@@ -46,7 +46,7 @@ def around_dots(context: Context, items: Sequence[Node], node: Node) -> tuple[li
         return before, [context.value(item) for item in items[places[-1] + 1 :]]
 
 
-def run_of(context: Context, before: Sequence[Term], after: Sequence[Term], node: Node) -> Progression:
+def run_of(context: ReadingContext, before: Sequence[Term], after: Sequence[Term], node: Node) -> Progression:
     """The progression between these terms. An undeclared letter where it ends is a size."""
     if before and after:
         for symbol in sorted(after[0].free - before[-1].free, key=lambda symbol: symbol.key):
@@ -69,18 +69,18 @@ def run_of(context: Context, before: Sequence[Term], after: Sequence[Term], node
     return run
 
 
-def line(context: Context, items: Sequence[Node], node: Node, *, across: bool) -> Term:
+def line(context: ReadingContext, items: Sequence[Node], node: Node, *, across: bool) -> Term:
     """The items side by side, or one above another."""
     if any(map(is_dots, items)):
         return _with_run(context, *around_dots(context, items, node), node, across=across)
     return _joined(context, [context.value(item) for item in items], node, across=across)
 
 
-def _joined(context: Context, parts: list[Term], node: Node, *, across: bool) -> Term:
+def _joined(context: ReadingContext, parts: list[Term], node: Node, *, across: bool) -> Term:
     return shapes.blocks(context, [parts] if across else [[part] for part in parts], node)
 
 
-def _with_run(context: Context, before: list[Term], after: list[Term], node: Node, *, across: bool) -> Term:
+def _with_run(context: ReadingContext, before: list[Term], after: list[Term], node: Node, *, across: bool) -> Term:
     if not after or not before:
         raise ReadError("a vector needs its first and last entries around the dots", node.span)
     if len({*before, *after}) == 1 and before[0].is_scalar:
@@ -108,7 +108,7 @@ def _length(run: Progression) -> Term | None:
     return shapes.as_size(written(combination((1, linear(run.last)), (-1, linear(run.first)), (1, {ONE: 1}))))
 
 
-def _table(context: Context, run: Progression, length: Term, node: Node, *, across: bool) -> Term:
+def _table(context: ReadingContext, run: Progression, length: Term, node: Node, *, across: bool) -> Term:
     """The matrix with one column, or one row, for each term of the run."""
     taken = {term for term in subterms(run.body) if term.op is Op.SYMBOL} - {run.index}
     along = fresh(integer("j" if across else "i"), taken)
@@ -144,7 +144,7 @@ def _looks_binomial(rows: list[tuple[Node, ...]]) -> bool:
     return counts and bool(mentions(bottom) - mentions(top))
 
 
-def matrix(context: Context, node: Node) -> Term:
+def matrix(context: ReadingContext, node: Node) -> Term:
     rows = [row.args for row in node.args]
     if (diagonal := _diagonal_of(rows)) is not None:
         column = shapes.column(context, line(context, diagonal, node, across=False), node, "a diagonal")

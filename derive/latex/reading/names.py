@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from derive.latex.reading import entries, shapes
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.analysis.proportions import UP_TO_A_CONSTANT
-from derive.latex.reading.context import HELD, About, Context
+from derive.latex.reading.context import HELD, About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import is_bold, is_capital, letter_of, mentions
 from derive.latex.reading.lags import SHIFT
@@ -49,7 +49,7 @@ IOTAS = (r"\iota", r"\boldsymbol{\iota}")
 _SETS = frozenset(rf"\mathbb{{{letter}}}" for letter in "NZQRC")
 
 
-def name(context: Context, node: Node) -> Term:
+def name(context: ReadingContext, node: Node) -> Term:
     key = node.latex
     if key.startswith(HELD):
         return context.held[key]
@@ -84,7 +84,7 @@ def name(context: Context, node: Node) -> Term:
     return term
 
 
-def is_identity(context: Context, key: str) -> bool:
+def is_identity(context: ReadingContext, key: str) -> bool:
     if key not in IDENTITIES or key in context.locals or key in context.scope.symbols:
         return False
     hint = context.scope.hints.get(key, NO_HINT)
@@ -92,12 +92,12 @@ def is_identity(context: Context, key: str) -> bool:
     return square and not any(signature.key == key for signature in context.scope.definitions)
 
 
-def _own_size(context: Context, node: Node, axis: str, *, firm: bool = False) -> Term:
+def _own_size(context: ReadingContext, node: Node, axis: str, *, firm: bool = False) -> Term:
     """A size for this one occurrence of I, 0 or 1."""
     return shapes.open_size(context, f"{node.text} {axis} {context.occurrence(node)}", firm=firm)
 
 
-def _constant(context: Context, node: Node) -> Term | None:
+def _constant(context: ReadingContext, node: Node) -> Term | None:
     key = node.text
     if context.scope.operators.get(key) is Operator.BACKSHIFT or (key in ("B", "L") and context.fact("shift", key)):
         return SHIFT
@@ -124,7 +124,7 @@ def _constant(context: Context, node: Node) -> Term | None:
     return {r"\pi": PI, r"\infty": INFINITY}.get(key)
 
 
-def _bare_e_is_euler(context: Context, node: Node) -> bool:
+def _bare_e_is_euler(context: ReadingContext, node: Node) -> bool:
     if context.fact("euler") and not any(map(e_is_a_variable, context.in_view)):
         return True
     likely = not any(map(e_is_a_variable, context.in_view)) and not context.scope.knows("e")
@@ -134,7 +134,7 @@ def _bare_e_is_euler(context: Context, node: Node) -> bool:
     return context.choose(About.CONVENTION, "bare e", node, *options[::order], key="e", doubtful=True) != likely
 
 
-def own_arguments(context: Context, key: str) -> tuple[Node, ...]:
+def own_arguments(context: ReadingContext, key: str) -> tuple[Node, ...]:
     """The arguments that a function has when it is written without any: its parameters."""
     for signature, definition in context.scope.definitions.items():
         if signature.key == key and signature.arguments and not signature.indices and not signature.slots:
@@ -144,12 +144,12 @@ def own_arguments(context: Context, key: str) -> tuple[Node, ...]:
     return called if isinstance(called, tuple) else ()
 
 
-def _without_its_arguments(context: Context, node: Node) -> Term | None:
+def _without_its_arguments(context: ReadingContext, node: Node) -> Term | None:
     r"""`f` for `f(x)`. A bare `\sigma` is seldom the function `\sigma(x)`."""
     return None if letter_of(node.latex) in lex.GREEK else at_own_arguments(context, node)
 
 
-def at_own_arguments(context: Context, node: Node) -> Term | None:
+def at_own_arguments(context: ReadingContext, node: Node) -> Term | None:
     arguments = own_arguments(context, node.latex)
     if not arguments or any(node.latex in mentions(argument) for argument in arguments):
         return None
@@ -161,7 +161,7 @@ def at_own_arguments(context: Context, node: Node) -> Term | None:
         raise
 
 
-def _undeclared(context: Context, node: Node) -> Term:
+def _undeclared(context: ReadingContext, node: Node) -> Term:
     key, scope = node.latex, context.scope
     function = scope.symbols[key].data.smooth if key in scope.symbols else scope.hints.get(key, NO_HINT).function
     if function and letter_of(key) not in lex.GREEK:
@@ -179,7 +179,7 @@ def _undeclared(context: Context, node: Node) -> Term:
 # Means
 
 
-def _mean(context: Context, node: Node) -> Term | None:
+def _mean(context: ReadingContext, node: Node) -> Term | None:
     r"""`\bar x` and `\overline{xy}`, where there are x_i and y_i to average."""
     if not node.latex.startswith(r"\bar{"):
         return None
@@ -201,7 +201,7 @@ def _mean(context: Context, node: Node) -> Term | None:
     return named(node.latex, total(index, first, last, each) / (last if first is ONE else last - first + 1))
 
 
-def is_family(context: Context, key: str) -> bool:
+def is_family(context: ReadingContext, key: str) -> bool:
     """Whether `x_i` is known to mean something."""
     scope = context.scope
     if key in context.locals:
@@ -216,7 +216,7 @@ def is_family(context: Context, key: str) -> bool:
     return hinted or Signature(key, 1) in scope.definitions or bool(context.fact("indexed", key))
 
 
-def usual_range(context: Context, index: Term, body: Term, node: Node) -> tuple[Term, Term]:
+def usual_range(context: ReadingContext, index: Term, body: Term, node: Node) -> tuple[Term, Term]:
     """The range of an index that is written without one: that of the entries or families that it picks from."""
     scope, found, seen, pending = context.scope, [], set(), [body]
     keys = []
@@ -249,7 +249,7 @@ def usual_range(context: Context, index: Term, body: Term, node: Node) -> tuple[
 # Members
 
 
-def member(context: Context, key: str, indices: Sequence[Term], node: Node) -> Term:
+def member(context: ReadingContext, key: str, indices: Sequence[Term], node: Node) -> Term:
     """`key` with these indices."""
     scope = context.scope
     if (term := defined(context, key, indices, (), node)) is not None:
@@ -280,7 +280,7 @@ def member(context: Context, key: str, indices: Sequence[Term], node: Node) -> T
     return family(*indices)
 
 
-def _link_numbered(context: Context, key: str, family: Term, node: Node) -> None:
+def _link_numbered(context: ReadingContext, key: str, family: Term, node: Node) -> None:
     r"""Where `\psi_0` has a meaning of its own, it is still the family's member 0."""
     if family.data.arity != 1 or key in context.linked:
         return
@@ -295,7 +295,7 @@ def _link_numbered(context: Context, key: str, family: Term, node: Node) -> None
                 context.conditions.setdefault(eq(family(int(digits)), value))
 
 
-def sizes_in(context: Context, node: Node) -> list[Term]:
+def sizes_in(context: ReadingContext, node: Node) -> list[Term]:
     r"""The sizes in `n \times p`, or the one in `n`."""
     if node.kind is Kind.SUM and any(part.is_a(Kind.MARK, r"\times") for part in node.walk()):
         raise ReadError(r"a sum beside $\times$ needs brackets", node.span)

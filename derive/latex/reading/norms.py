@@ -3,7 +3,7 @@ r"""Norms: `\|x\|`, `\|x\|_p`, `\|A\|_F`, `\|A\|_{\mathrm{op}}` and the weighted
 from __future__ import annotations
 
 from derive.latex.reading import shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import is_capital
 from derive.latex.reading.scope import Form
@@ -14,7 +14,7 @@ _FROBENIUS = ("F", r"\mathrm{Fro}", r"\mathrm{fro}", r"\mathcal{F}")
 _SPECTRAL = ("op", r"\mathrm{op}")
 
 
-def norm(context: Context, node: Node, kind: Node | None) -> Term:
+def norm(context: ReadingContext, node: Node, kind: Node | None) -> Term:
     term = context.value(node.args[0])
     if kind is not None and kind.kind is Kind.SUB and kind.args[0].is_a(Kind.NAME, r"\ell"):
         kind = kind.args[1]
@@ -39,7 +39,7 @@ def norm(context: Context, node: Node, kind: Node | None) -> Term:
     return value if name == "1" else named(rf"\lVert #1 \rVert_{{{name}}}", value, term)
 
 
-def _of_column(context: Context, column: Term, kind: Node, node: Node) -> Term:
+def _of_column(context: ReadingContext, column: Term, kind: Node, node: Node) -> Term:
     name, length = kind.latex, column.shape[0]
     if name == "1":
         return make(Op.NORM1, column)

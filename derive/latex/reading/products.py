@@ -16,7 +16,7 @@ from string import ascii_lowercase
 from derive.latex.reading import calls, functions, lags, names, reach, shapes
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.analysis import calculus, derivatives, integrals, limits
-from derive.latex.reading.context import About, Context, on_core
+from derive.latex.reading.context import About, ReadingContext, on_core
 from derive.latex.reading.errors import Ambiguous, ReadError
 from derive.latex.reading.factors import Factors, is_series
 from derive.latex.reading.heads import head, is_capital, letter_of, mentions, repeated_indices
@@ -36,7 +36,7 @@ _ACTING = frozenset([*"dEH", r"\Delta", r"\chi", "F", "t", "z", lex.DIFFERENTIAL
 _WORD = re.compile(r"[A-Za-z](?=.*[aeiou])[a-z]{3,}")
 
 
-def product(context: Context, node: Node) -> Term:
+def product(context: ReadingContext, node: Node) -> Term:
     for run in _words(node):
         if not all(context.scope.knows(part.core.text) or part.core.text in context.locals for part in run):
             return context.value(_with_word(context, node, run))
@@ -54,7 +54,7 @@ def product(context: Context, node: Node) -> Term:
         return _Run(context, _with_times_signs(node)).rest(node)
 
 
-def _mixed_number(context: Context, node: Node) -> Term | None:
+def _mixed_number(context: ReadingContext, node: Node) -> Term | None:
     r"""`1\frac{1}{2}` is one and a half."""
     whole, fraction, *rest = (*node.factors, node)[:2] + node.factors[2:]
     parts = (whole, *fraction.args)
@@ -88,7 +88,7 @@ def _with_times_signs(node: Node) -> list[Node]:
     ]
 
 
-def _repeated_indices(context: Context, node: Node) -> list[str]:
+def _repeated_indices(context: ReadingContext, node: Node) -> list[str]:
     return [name for name in repeated_indices(node) if name not in context.locals]
 
 
@@ -109,7 +109,7 @@ def _words(node: Node) -> list[list[Node]]:
     ]
 
 
-def _with_word(context: Context, node: Node, run: list[Node]) -> Node:
+def _with_word(context: ReadingContext, node: Node, run: list[Node]) -> Node:
     """The product with these letters as one name."""
     letters, span = "".join(part.core.text for part in run), run[0].span.to(run[-1].span)
     if any(part.core.text in context.locals for part in run):
@@ -121,7 +121,7 @@ def _with_word(context: Context, node: Node, run: list[Node]) -> Node:
     return combined(Kind.PRODUCT, [*node.factors[:start], word, *node.factors[start + len(run) :]])
 
 
-def spot_backshift(context: Context, operator: Sequence[Node], series: Node) -> None:
+def spot_backshift(context: ReadingContext, operator: Sequence[Node], series: Node) -> None:
     for key in ("B", "L") if is_series(series) else ():
         if any(key in mentions(factor) for factor in operator) and context.is_free(key):
             subscripted = any(p.kind is Kind.SUB and p.core.text == key for f in operator for p in f.walk())
@@ -403,7 +403,7 @@ def _is_inert(factor: Node) -> bool:
     return core.kind in (Kind.GROUP, Kind.NUMBER, Kind.ROOT, Kind.MATRIX)
 
 
-def _is_unknown_operator(context: Context, factor: Node, following: Node) -> bool:
+def _is_unknown_operator(context: ReadingContext, factor: Node, following: Node) -> bool:
     r"""Whether this is like the `\mathrm{adj}` of `\mathrm{adj} \, A`."""
     key, operand = factor.core.text, following.core
     if not is_word(key) or operand.kind in (Kind.MARK, Kind.DOTS) or operand.is_a(Kind.GROUP, "()", "[]", "{}"):
@@ -420,7 +420,7 @@ def _is_constant_like(term: Term) -> bool:
     return len(term.free) <= 1 and letter_of(name) in (r"\sigma", r"\pi", "n", "N", "m", "a")
 
 
-def quotient(context: Context, above: Term, below: Term, node: Node) -> Term:
+def quotient(context: ReadingContext, above: Term, below: Term, node: Node) -> Term:
     if below.sort is Sort.VALUE and below.shape[1] is ONE and not shapes.can_settle(context, below.shape[0], ONE):
         return functions.on_each(context, "the division", lambda top, bottom: top / bottom, [above, below], node)
     shapes.scalar(context, below, node, "a denominator")

@@ -8,7 +8,7 @@ from derive.latex.reading import matrices, names, shapes
 from derive.latex.reading.analysis import limits
 from derive.latex.reading.analysis.optima import optimum_at
 from derive.latex.reading.analysis.proportions import has_constant, in_variables, variables_of
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import is_optimum, mentions, repeated_indices
 from derive.latex.reading.probability import distributions, laws
@@ -54,7 +54,7 @@ def is_statement(node: Node) -> bool:
     return node.items[0].kind in (Kind.RELATION, Kind.LOGIC)
 
 
-def proposition(context: Context, node: Node) -> Term:
+def proposition(context: ReadingContext, node: Node) -> Term:
     if node.kind is Kind.RELATION:
         return _relation(context, node)
     if node.is_a(Kind.LOGIC, "forall", "exists"):
@@ -71,7 +71,7 @@ def proposition(context: Context, node: Node) -> Term:
     return event(context, node)
 
 
-def _quantified(context: Context, node: Node) -> Term:
+def _quantified(context: ReadingContext, node: Node) -> Term:
     variables, body = node.args
     steps = variables.args if variables.is_a(Kind.LOGIC, "and") else (variables,)
     subject = steps[0].args[len(steps) > 1] if steps[0].kind is Kind.RELATION else variables
@@ -84,7 +84,7 @@ def _quantified(context: Context, node: Node) -> Term:
     return term
 
 
-def _relation(context: Context, node: Node) -> Term:
+def _relation(context: ReadingContext, node: Node) -> Term:
     left, right = node.args
     for side in node.args:
         if side.kind is Kind.UNREADABLE:
@@ -145,13 +145,13 @@ def _is_several(side: Node) -> bool:
     return side.kind is Kind.LIST or (side.kind is Kind.GROUP and side.args[0].kind is Kind.LIST)
 
 
-def _point(context: Context, left: Node) -> Node | None:
+def _point(context: ReadingContext, left: Node) -> Node | None:
     r"""The `x` of `p(x) = N(\mu, \sigma^2)`."""
     names = variables_of(left) or tuple(map(expression, context.scope.variables))
     return names[0] if len(names) == 1 else None
 
 
-def _equal_in_law(context: Context, left: Node, right: Node, node: Node) -> Term:
+def _equal_in_law(context: ReadingContext, left: Node, right: Node, node: Node) -> Term:
     if laws.is_law(right):
         return distributions.distributed(context, left, right, node)
     sides = shapes.same(context, [context.value(left), context.value(right)], node, "compare")
@@ -165,7 +165,7 @@ def _has_two_signs(node: Node) -> bool:
     return any(part.text in (r"\pm", r"\mp") and part.kind is Kind.SIGNED for part in node.walk())
 
 
-def _sums_repeats(context: Context, node: Node) -> bool:
+def _sums_repeats(context: ReadingContext, node: Node) -> bool:
     side = _side_with_repeats(node) if node is context.roots[0] else None
     options = "", "repeated indices are summed over"
     return side is not None and bool(context.choose(About.CONVENTION, "einstein", side, *options))
@@ -181,7 +181,7 @@ def _side_with_repeats(node: Node) -> Node | None:
     return None
 
 
-def _for_all_listed(context: Context, node: Node, side: int) -> Term:
+def _for_all_listed(context: ReadingContext, node: Node, side: int) -> Term:
     r"""`a, b > 0`, and `x_1, \dots, x_n \sim N(0, 1)`."""
 
     def about(item: Node) -> Term:
@@ -205,7 +205,7 @@ def _for_all_listed(context: Context, node: Node, side: int) -> Term:
     return all_of(*map(about, others), for_each(run.index, run.first, run.last, each))
 
 
-def _compared(context: Context, first: Term, second: Term, node: Node) -> Term:
+def _compared(context: ReadingContext, first: Term, second: Term, node: Node) -> Term:
     sign = node.text
     if Sort.INFINITY in (first.sort, second.sort):
         infinity, above = (
@@ -249,7 +249,7 @@ def _compared(context: Context, first: Term, second: Term, node: Node) -> Term:
     return eq(first, second)
 
 
-def _is_stated_matrix(context: Context, *terms: Term) -> bool:
+def _is_stated_matrix(context: ReadingContext, *terms: Term) -> bool:
     matrices_ = {symbol for term in terms for symbol in term.free if not symbol.is_scalar}
     return ONE not in terms[0].shape and bool(matrices_ - context.shape_guessed)
 
@@ -265,7 +265,7 @@ def _places(node: Node) -> int | None:
     return max(len(text.removesuffix(r"\%").partition(".")[2]) + 2 * text.endswith("%") for text in texts)
 
 
-def _rounded(context: Context, first: Term, second: Term, node: Node) -> Term | None:
+def _rounded(context: ReadingContext, first: Term, second: Term, node: Node) -> Term | None:
     for printed, pair in ((node.args[1], (first, second)), (node.args[0], (second, first))):
         places = _places(printed)
         if places and node.text in ("=", r"\approx"):
@@ -278,7 +278,7 @@ def _rounded(context: Context, first: Term, second: Term, node: Node) -> Term | 
     return None
 
 
-def _to_order(context: Context, first: Term, second: Term, orders: list[tuple[Term, int]], node: Node) -> Term:
+def _to_order(context: ReadingContext, first: Term, second: Term, orders: list[tuple[Term, int]], node: Node) -> Term:
     first, second = shapes.same(context, [first, second], node, "compare")
     variable = orders[0][0]
     gap = make(Op.ADD, first, -second)
@@ -298,7 +298,7 @@ def _to_order(context: Context, first: Term, second: Term, orders: list[tuple[Te
 # Membership
 
 
-def _among(context: Context, subject: Node, items: tuple[Node, ...], node: Node) -> Term:
+def _among(context: ReadingContext, subject: Node, items: tuple[Node, ...], node: Node) -> Term:
     r"""`i = 1, \dots, n`, `h = 0, \pm 1, \dots` and `y \in \{0, 1\}`."""
     if not any(map(matrices.is_dots, items)):
         return any_of(*(context.proposition(relation(subject, "=", item)) for item in items))
@@ -325,7 +325,7 @@ def _is_bracketed(node: Node, root: Node) -> bool:
     return any(part.kind is Kind.GROUP and node in part.walk() for part in root.walk())
 
 
-def _membership(context: Context, subject: Node, group: Node, node: Node) -> Term:
+def _membership(context: ReadingContext, subject: Node, group: Node, node: Node) -> Term:
     if group.is_a(Kind.GROUP, "{}") and group.args[0].kind is not Kind.GIVEN:
         return _among(context, subject, group.args[0].items, node)
     if group.is_a(Kind.GROUP, "()", "[]", "(]", "[)") and len(group.args[0].items) == 2:

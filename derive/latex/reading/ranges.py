@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import BINDERS, bound_by, head, index_name, is_capital, mentions, subscripts_of
 from derive.latex.reading.names import usual_range
@@ -34,7 +34,7 @@ def scripts(operator: Node) -> tuple[Node | None, Node | None]:
     return rest.args[1] if rest.kind is Kind.SUB else None, above
 
 
-def over_range(context: Context, op: Op, operator: Node, reach: Node, body: Callable[[], Term]) -> Term:
+def over_range(context: ReadingContext, op: Op, operator: Node, reach: Node, body: Callable[[], Term]) -> Term:
     """The sum, product or maximum of `body()`. `reach` is all that follows the operator."""
     below, above = scripts(operator)
     lower: Node | None
@@ -93,17 +93,17 @@ def over_range(context: Context, op: Op, operator: Node, reach: Node, body: Call
     return term
 
 
-def _upper_limit(context: Context, above: Node, op: Op) -> Term:
+def _upper_limit(context: ReadingContext, above: Node, op: Op) -> Term:
     if op is Op.SUM and any(map(context.is_random, mentions(above))):
         return shapes.scalar(context, context.value(above), above, "a limit")
     return whole_number(context, above, "a limit", Form.SIZE)
 
 
-def is_renumbered(context: Context, below: Node, reach: Node) -> bool:
+def is_renumbered(context: ReadingContext, below: Node, reach: Node) -> bool:
     return _set_size(context, below, reach) is not None
 
 
-def _set_size(context: Context, below: Node, reach: Node) -> Node | None:
+def _set_size(context: ReadingContext, below: Node, reach: Node) -> Node | None:
     r"""The `|S|` of `i \in S`, where the members of the set can be renumbered from 1 without loss."""
     if not below.is_a(Kind.RELATION, r"\in"):
         return None
@@ -124,11 +124,11 @@ def _set_size(context: Context, below: Node, reach: Node) -> Node | None:
     return Node(Kind.GROUP, "||", (members,), members.span)
 
 
-def _has_range(context: Context, body: Term) -> bool:
+def _has_range(context: ReadingContext, body: Term) -> bool:
     return any(term.op is Op.SYMBOL and term.name in context.scope.ranges for term in subterms(body))
 
 
-def _indices(context: Context, operator: Node, below: Node, reach: Node) -> list[str]:
+def _indices(context: ReadingContext, operator: Node, below: Node, reach: Node) -> list[str]:
     names = list(bound_by(operator))
     if below.kind is Kind.RELATION and below.text in lex.ORDERS and (other := index_name(below.args[1])):
         # In i < j both are summed over, unless j has a life outside.
@@ -153,7 +153,7 @@ def _outside(node: Node) -> frozenset[str]:
     return frozenset().union(*map(_outside, node.args)) if node.args else mentions(node)
 
 
-def _unnamed_index(context: Context, reach: Node) -> list[str]:
+def _unnamed_index(context: ReadingContext, reach: Node) -> list[str]:
     letters = {name for part in reach.walk() if part.kind is Kind.SUB for name in mentions(part.args[1])}
     letters = (letters & mentions(reach)) - context.locals.keys()
     usual = [name for name in _USUAL if name in letters]
@@ -229,7 +229,7 @@ def _shared_bounds(conditions: list[Node], written: int) -> list[Node]:
     return conditions + extra
 
 
-def _take_bound(context: Context, conditions: list[Node], unbound: list[str], *, upper: bool) -> Term | None:
+def _take_bound(context: ReadingContext, conditions: list[Node], unbound: list[str], *, upper: bool) -> Term | None:
     """Turn a condition on the first of the unbound indices into its limit."""
     for condition in conditions:
         if not condition.is_a(Kind.RELATION, "<", r"\le", ">", r"\ge"):

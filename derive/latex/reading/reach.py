@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.latex.reading import functions, shapes
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.analysis import integrals, optima
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors
 from derive.latex.reading.heads import BINDERS, bound_by, head, mentions
@@ -46,7 +46,7 @@ def _variables(operator: Node) -> set[str]:
     return set(bound_by(operator)) or {name.latex for name in names if head(name) is not None}
 
 
-def _range_reach(context: Context, op: Op, indices: set[str], rest: Node) -> int:
+def _range_reach(context: ReadingContext, op: Op, indices: set[str], rest: Node) -> int:
     """How many factors a sum or a product takes. Those without its index change a product, but not a sum."""
     factors, everything = rest.factors, len(rest.factors)
     starts = [place for place, factor in enumerate(factors) if place and factor.core.text in BINDERS]
@@ -77,7 +77,7 @@ def _splits_a_call(factors: Sequence[Node], count: int) -> bool:
     return factors[count].core.is_a(Kind.GROUP, "()") and factors[count - 1].core.kind is Kind.NAME
 
 
-def _sum_of_squares(context: Context, body: Node) -> Term | None:
+def _sum_of_squares(context: ReadingContext, body: Node) -> Term | None:
     r"""`\sum (y - X\beta)^2`, where what is squared is a vector."""
     if body.kind is not Kind.SUP or body.args[1].text != "2" or any(part.kind is Kind.SUB for part in body.walk()):
         return None
@@ -102,7 +102,7 @@ def worded(run: Factors, word: str, operator: Node) -> Term:
     return context.with_scripts(scripted, term)
 
 
-def _inverse(context: Context, word: str, term: Term, operator: Node) -> Term:
+def _inverse(context: ReadingContext, word: str, term: Term, operator: Node) -> Term:
     r"""`\tan^{-1} x` is a function's inverse, and `\mathrm{Var}^{-1}(x)` that of a value."""
     if word in ("Var", "Cov", "det", "diag"):
         return make(Op.INVERSE, shapes.square(context, term, operator, "what is inverted"))
@@ -111,7 +111,7 @@ def _inverse(context: Context, word: str, term: Term, operator: Node) -> Term:
     return functions.scalar_function("sigmoid" if word == "logit" else "arc" + word, term.args[-1])
 
 
-def _base(context: Context, word: str, below: Node | None, logarithm: Term, node: Node) -> Term | None:
+def _base(context: ReadingContext, word: str, below: Node | None, logarithm: Term, node: Node) -> Term | None:
     """The base of a logarithm, unless it is e. Worked numbers are often in bits or in tens without saying so."""
     if below is not None:
         natural = below.is_a(Kind.NAME, "e", lex.EULER)
@@ -138,7 +138,7 @@ def _argument(run: Factors, word: str, operator: Node) -> tuple[Term, Node]:
     return _applied(context, word, run.take(count, operator), operator, operator), operator.core
 
 
-def _applied(context: Context, word: str, inside: Node, operator: Node, node: Node) -> Term:
+def _applied(context: ReadingContext, word: str, inside: Node, operator: Node, node: Node) -> Term:
     below = scripts(operator)[0]
     if word == "E" and (term := information.mean(context, below, inside, node)) is not None:
         return term

@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.latex.reading import functions, matrices, names, shapes, subscripts, sums
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.analysis import calculus
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import Ambiguous, ReadError
 from derive.latex.reading.heads import (
     INDEX_LETTERS,
@@ -55,7 +55,7 @@ from derive.terms import (
 from derive.terms.term import ONE
 
 
-def prefer_integers(context: Context, node: Node) -> None:
+def prefer_integers(context: ReadingContext, node: Node) -> None:
     """The usual letters for counts are integers in a factorial or an exponent."""
     for part in (node, *node.args) if node.kind in (Kind.SUM, Kind.SIGNED, Kind.GROUP) else (node,):
         if part is not node:
@@ -64,14 +64,14 @@ def prefer_integers(context: Context, node: Node) -> None:
             invent(context, Signature(part.text), part, Form.INTEGER)
 
 
-def angled(context: Context, node: Node, below: Node | None) -> Term:
+def angled(context: ReadingContext, node: Node, below: Node | None) -> Term:
     context.guess(About.CONVENTION, "angle brackets are an expectation", node)
     operator = Node(Kind.NAME, lex.EXPECTATION, (), node.span)
     operator = operator if below is None else Node(Kind.SUB, "", (operator, below), node.span)
     return context.value(Node(Kind.PRODUCT, "", (operator, replace(node, text="[]", as_list=None)), node.span))
 
 
-def lowered(context: Context, node: Node) -> Term:
+def lowered(context: ReadingContext, node: Node) -> Term:
     base, script = node.args
     if base.is_a(Kind.NAME, r"\nabla"):
         return product(context, node)
@@ -101,7 +101,7 @@ def lowered(context: Context, node: Node) -> Term:
     return subscripts.subscripted(context, node)
 
 
-def _table(context: Context, group: Node, letters: Sequence[str], sizes: Sequence[Term]) -> Term:
+def _table(context: ReadingContext, group: Node, letters: Sequence[str], sizes: Sequence[Term]) -> Term:
     variables = [context.variable(integer(letter)) for letter in letters]
     bounds = {variable: (ONE, size) for variable, size in zip(variables, sizes, strict=True)}
     with context.setting(
@@ -113,7 +113,7 @@ def _table(context: Context, group: Node, letters: Sequence[str], sizes: Sequenc
     return table(*variables, *sizes, body)
 
 
-def raised(context: Context, node: Node) -> Term:
+def raised(context: ReadingContext, node: Node) -> Term:
     base, script = node.args
     if (
         base.kind is Kind.SUB
@@ -180,7 +180,7 @@ def raised(context: Context, node: Node) -> Term:
     return _power(context, node)
 
 
-def _numbered_above(context: Context, node: Node) -> Node | None:
+def _numbered_above(context: ReadingContext, node: Node) -> Node | None:
     r"""The member of a family that `x^{(i)}` is, and that `x^i` is where the formula shows it."""
     base, script = node.args
     key = base.core.text
@@ -196,7 +196,7 @@ def _numbered_above(context: Context, node: Node) -> Node | None:
     return bare if bare and not context.choose(About.CONVENTION, ("above", key), node, *options) else None
 
 
-def _with_both_limits(context: Context, node: Node) -> Term | None:
+def _with_both_limits(context: ReadingContext, node: Node) -> Term | None:
     r"""`[a_{ij}]_{i,j=1}^{n,p}`, and `[F(x)]_a^b`."""
     (group, below), above = node.args[0].args, node.args[1]
     if group.text == ".|":
@@ -211,7 +211,7 @@ def _with_both_limits(context: Context, node: Node) -> Term | None:
     return None
 
 
-def _known_with_script(context: Context, node: Node) -> Term | None:
+def _known_with_script(context: ReadingContext, node: Node) -> Term | None:
     r"""A symbol whose superscript is part of its name, such as a declared `x'` or a defined `\sigma_t^2`."""
     key = node.latex
     if key in context.locals or key in context.scope.symbols or Signature(key) in context.scope.definitions:
@@ -229,7 +229,7 @@ def _known_with_script(context: Context, node: Node) -> Term | None:
     return None
 
 
-def _is_euler(context: Context, node: Node) -> bool:
+def _is_euler(context: ReadingContext, node: Node) -> bool:
     base, script = node.args
     if base.text == "e" and script.text in ("T", r"\top", "'"):
         return False
@@ -250,7 +250,7 @@ def _is_euler(context: Context, node: Node) -> bool:
     return True
 
 
-def _is_number(context: Context, symbol: Node) -> bool:
+def _is_number(context: ReadingContext, symbol: Node) -> bool:
     """Whether the text gives a symbol one fixed scalar value."""
     if not has_value(context, symbol.text):
         return False
@@ -264,7 +264,7 @@ def _with_upper_index(node: Node) -> Node | None:
     return member if mentions(script) and (member := upper_index(bracketed)) is not bracketed else None
 
 
-def _matrix_root(context: Context, term: Term, node: Node) -> Term | None:
+def _matrix_root(context: ReadingContext, term: Term, node: Node) -> Term | None:
     r"""`\Sigma^{1/2}` is a symbol of its own: the semidefinite matrix whose square is `\Sigma`."""
     base, script = node.args
     half = sums.unsigned(script).latex in ("1/2", r"\frac{1}{2}", "0.5") and script.text in ("", "-", "0.5")
@@ -277,7 +277,7 @@ def _matrix_root(context: Context, term: Term, node: Node) -> Term | None:
     return make(Op.INVERSE, root) if script.kind is Kind.SIGNED else root
 
 
-def _power(context: Context, node: Node) -> Term:
+def _power(context: ReadingContext, node: Node) -> Term:
     base, script = node.args
     term = context.value(base)
     if term.sort is not Sort.VALUE:

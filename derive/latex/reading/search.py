@@ -11,7 +11,7 @@ from itertools import count
 from typing import cast
 
 from derive.latex.reading import lags, propositions, shapes, values
-from derive.latex.reading.context import HELD, About, Context, Guess, Learnt, Restart
+from derive.latex.reading.context import HELD, About, Guess, Learnt, ReadingContext, Restart
 from derive.latex.reading.errors import (
     MAX_NESTING,
     MAX_WORK,
@@ -104,7 +104,7 @@ def _is_leaf(node: Node) -> bool:
     return written is not None and written.base not in _SIZED_BY_PLACE and not written.base.startswith(HELD)
 
 
-class Pass(Context):
+class Pass(ReadingContext):
     """A context that counts its work and its depth."""
 
     work = 0
@@ -121,7 +121,7 @@ class Pass(Context):
     def proposition(self, node: Node) -> Term:
         return self._visit(propositions.proposition, node)
 
-    def _visit(self, rule: Callable[[Context, Node], Term], node: Node) -> Term:
+    def _visit(self, rule: Callable[[ReadingContext, Node], Term], node: Node) -> Term:
         self.work += 1
         self.depth += 1
         try:
@@ -242,7 +242,7 @@ class _Search:
                 self.offered |= context.offered
 
 
-def _finished(context: Context, terms: list[Term], extra: list[Term | None], loose: str) -> Reading:
+def _finished(context: ReadingContext, terms: list[Term], extra: list[Term | None], loose: str) -> Reading:
     """Give the sizes that are still open their names, and say what was guessed."""
     everything = [*terms, *(term for term in extra if term is not None), *context.conditions]
     symbols = [symbol for term in everything for symbol in _symbols_in(term)]
@@ -298,7 +298,7 @@ def _symbols_in(term: Term) -> tuple[Term, ...]:
     return tuple(part for part in subterms(term) if part.op is Op.SYMBOL)
 
 
-def _name_the_one_size(context: Context, terms: list[Term], unknown: Term) -> None:
+def _name_the_one_size(context: ReadingContext, terms: list[Term], unknown: Term) -> None:
     r"""In `|aS| = a^n |S|`, the letter that has no other work is the size that has no name."""
     parts = [part for term in terms for part in subterms(term)]
     placed = [

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence
 from functools import lru_cache
 from typing import NoReturn
 
-from derive.latex.reading.context import About, Context, Restart
+from derive.latex.reading.context import About, ReadingContext, Restart
 from derive.latex.reading.errors import Misfit, ReadError, ShapeClash
 from derive.latex.reading.heads import is_capital
 from derive.latex.reading.scope import NO_HINT, Form, Signature
@@ -18,7 +18,7 @@ from derive.terms.typing import describe
 PROVISIONAL = "?"
 
 
-def open_size(context: Context, owner: Hashable, *, firm: bool = False) -> Term:
+def open_size(context: ReadingContext, owner: Hashable, *, firm: bool = False) -> Term:
     """A size that use will settle. A firm one cannot turn out to be 1."""
     unknown = _provisional(owner)
     if firm:
@@ -35,14 +35,14 @@ def is_open(term: Term) -> bool:
     return term.op is Op.SYMBOL and term.name.startswith(PROVISIONAL)
 
 
-def can_settle(context: Context, first: Term, second: Term) -> bool:
+def can_settle(context: ReadingContext, first: Term, second: Term) -> bool:
     return first is second or any(
         is_open(one) and one not in other.free and not (other is ONE and one in context.learnt.firm)
         for one, other in ((first, second), (second, first))
     )
 
 
-def settle(context: Context, *pairs: tuple[Term, Term], go_on: bool = False) -> bool:
+def settle(context: ReadingContext, *pairs: tuple[Term, Term], go_on: bool = False) -> bool:
     """Whether the sizes in each pair are equal. If they can be made so, the pass starts again.
 
     With `go_on` it may carry on instead, to learn more first. The caller must then take the `current` terms.
@@ -70,7 +70,7 @@ def settle(context: Context, *pairs: tuple[Term, Term], go_on: bool = False) -> 
     return True
 
 
-def current(context: Context, term: Term) -> Term:
+def current(context: ReadingContext, term: Term) -> Term:
     """The term with the sizes settled so far. A pass in which it differs only learns, and is then redone."""
     sizes = context.learnt.sizes
     if not context.stale or term.free.isdisjoint(sizes):
@@ -81,7 +81,7 @@ def current(context: Context, term: Term) -> Term:
 
 
 def clash(
-    context: Context, cause: str, node: Node, *terms: Term, certain: bool = True, added: bool = False
+    context: ReadingContext, cause: str, node: Node, *terms: Term, certain: bool = True, added: bool = False
 ) -> NoReturn:
     for term in map(unnamed, terms):
         for part in term.args if term.op is Op.BLOCK else ():
@@ -125,7 +125,7 @@ def shown(shape: Shape) -> str:
     return "a column" if shape[1] is ONE else "a row" if shape[0] is ONE else "a matrix"
 
 
-def guessed_scalar(context: Context, term: Term) -> Signature | None:
+def guessed_scalar(context: ReadingContext, term: Term) -> Signature | None:
     """The symbol, only guessed to be a scalar, whose shape this term would take."""
     if term.op is Op.SYMBOL:
         signature = context.signature_of(term) if term in context.shape_guessed and not term.is_integer else None
@@ -140,7 +140,7 @@ def guessed_scalar(context: Context, term: Term) -> Signature | None:
     return next(filter(None, (guessed_scalar(context, part) for part in parts)), None)
 
 
-def promote(context: Context, term: Term, form: Form | None = None, *, transposed: bool = False) -> None:
+def promote(context: ReadingContext, term: Term, form: Form | None = None, *, transposed: bool = False) -> None:
     """If a symbol was only guessed to be a scalar, start again with it as a vector or a matrix."""
     signature = guessed_scalar(context, term)
     if signature is not None and not context.plan.get("scalars"):
@@ -150,7 +150,7 @@ def promote(context: Context, term: Term, form: Form | None = None, *, transpose
         raise Restart
 
 
-def scalar(context: Context, term: Term, node: Node, role: str) -> Term:
+def scalar(context: ReadingContext, term: Term, node: Node, role: str) -> Term:
     if term.sort is not Sort.VALUE:
         raise ReadError(f"{role} must be a number", node.span)
     if not settle(context, (term.shape[0], ONE), (term.shape[1], ONE)):
@@ -158,7 +158,7 @@ def scalar(context: Context, term: Term, node: Node, role: str) -> Term:
     return term
 
 
-def square(context: Context, term: Term, node: Node, role: str, *, certain: bool = True) -> Term:
+def square(context: ReadingContext, term: Term, node: Node, role: str, *, certain: bool = True) -> Term:
     if term.shape[0] is not term.shape[1]:
         _line_up(context, _cut(term, 0), _cut(term, 1))
     if not settle(context, term.shape):
@@ -168,7 +168,7 @@ def square(context: Context, term: Term, node: Node, role: str, *, certain: bool
     return term
 
 
-def column(context: Context, term: Term, node: Node, role: str) -> Term:
+def column(context: ReadingContext, term: Term, node: Node, role: str) -> Term:
     if not settle(context, (term.shape[1], ONE)):
         clash(context, f"{role} must be a column, and is {shown(term.shape)}", node, term, certain=False)
     return term
@@ -178,7 +178,7 @@ def is_zero(term: Term) -> bool:
     return term is ZERO or (term.op is Op.NAMED and term.args[0] is ZERO)
 
 
-def same(context: Context, terms: Sequence[Term], node: Node, verb: str) -> list[Term]:
+def same(context: ReadingContext, terms: Sequence[Term], node: Node, verb: str) -> list[Term]:
     """The terms with one shape. A plain 0 takes the shape of the others."""
     for term in terms:
         if term.sort is not Sort.VALUE:
@@ -203,7 +203,7 @@ def same(context: Context, terms: Sequence[Term], node: Node, verb: str) -> list
     return fitted
 
 
-def _fitted(context: Context, term: Term, model: Term, node: Node, verb: str, *, first: bool) -> Term:
+def _fitted(context: ReadingContext, term: Term, model: Term, node: Node, verb: str, *, first: bool) -> Term:
     rows, columns = model.shape
     for one, other in ((term, model), (model, term)):
         if unnamed(one).op is Op.BLOCK and other.shape[0] is other.shape[1] and not other.is_scalar:
@@ -229,11 +229,11 @@ def _fitted(context: Context, term: Term, model: Term, node: Node, verb: str, *,
     )
 
 
-def add(context: Context, terms: Sequence[Term], node: Node) -> Term:
+def add(context: ReadingContext, terms: Sequence[Term], node: Node) -> Term:
     return terms[0] if len(terms) == 1 else make(Op.ADD, *same(context, terms, node, "add"))
 
 
-def multiply(context: Context, factors: Sequence[Term], node: Node) -> Term:
+def multiply(context: ReadingContext, factors: Sequence[Term], node: Node) -> Term:
     r"""The product. A scalar such as `x^\top y` may stand anywhere in it."""
     if len(factors) == 1:
         return factors[0]
@@ -262,7 +262,7 @@ def multiply(context: Context, factors: Sequence[Term], node: Node) -> Term:
     return make(Op.MUL, *done)
 
 
-def _try_as_row(context: Context, left: Term, right: Term) -> None:
+def _try_as_row(context: ReadingContext, left: Term, right: Term) -> None:
     r"""In `\mathbf{x} \mathbf{W}`, an undeclared vector can only be a row."""
     symbol = left.args[0] if left.op is Op.APPLY else left
     signature = context.signature_of(symbol) if symbol in context.shape_guessed else None
@@ -291,7 +291,7 @@ def _cut(term: Term, axis: int) -> _Cut:
     return next(filter(None, (_cut(part, axis) for part in parts)), [])
 
 
-def _line_up(context: Context, first: _Cut, second: _Cut) -> None:
+def _line_up(context: ReadingContext, first: _Cut, second: _Cut) -> None:
     """Two sides that meet, and are parted into as many blocks, are parted alike."""
     for pair in zip(first, second, strict=True) if len(first) == len(second) > 1 else ():
         for (one, axis), (other, across) in (pair, pair[::-1]):
@@ -300,7 +300,7 @@ def _line_up(context: Context, first: _Cut, second: _Cut) -> None:
         settle(context, (pair[0][0].shape[pair[0][1]], pair[1][0].shape[pair[1][1]]), go_on=True)
 
 
-def blocks(context: Context, rows: list[list[Term]], node: Node) -> Term:
+def blocks(context: ReadingContext, rows: list[list[Term]], node: Node) -> Term:
     """The matrix of these blocks. A plain 0 takes the shape of its place."""
     if len({len(row) for row in rows}) != 1:
         raise ReadError("the rows of this matrix have different lengths", node.span)
@@ -322,7 +322,7 @@ def blocks(context: Context, rows: list[list[Term]], node: Node) -> Term:
     return block([[current(context, part) for part in row] for row in rows])
 
 
-def _like_their_kin(context: Context, parts: list[Term]) -> None:
+def _like_their_kin(context: ReadingContext, parts: list[Term]) -> None:
     """Where the block `x_2` is a vector, so is the block `x_1`."""
     symbols = [part for part in parts if part.op is Op.SYMBOL]
     wholes = {part.name.partition("_")[0] for part in symbols if part.shape[1] is ONE and not part.is_scalar}

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from derive.latex.reading import entries, shapes
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import index_name, is_bold, is_capital, letter_of, marginal, mentions, subscripts_of
 from derive.latex.reading.names import IDENTITIES, IOTAS, ONES, ZEROS, is_family, is_identity, member, name, sizes_in
@@ -41,7 +41,7 @@ from derive.terms import (
 from derive.terms.term import ONE
 
 
-def _mean_of_first(context: Context, node: Node) -> Term:
+def _mean_of_first(context: ReadingContext, node: Node) -> Term:
     r"""`\bar x_{n+1}`."""
     key, count = node.args[0].text, whole_number(context, node.args[1], "a count")
     index = context.variable(integer("i"), count)
@@ -49,7 +49,7 @@ def _mean_of_first(context: Context, node: Node) -> Term:
     return named(key + "_{#1}", total(index, 1, count, member(context, key[5:-1], [index], node)) / count, count)
 
 
-def subscripted(context: Context, node: Node) -> Term:
+def subscripted(context: ReadingContext, node: Node) -> Term:
     base, script = node.args
     if base.kind not in (Kind.NAME, Kind.ACCENT):
         return entries.entry(context, context.value(base), subscripts_of(script), node)
@@ -118,7 +118,7 @@ def subscripted(context: Context, node: Node) -> Term:
     return member(context, key, [whole_number(context, part, "an index") for part in parts], node)
 
 
-def _of_parameter(context: Context, node: Node) -> Term:
+def _of_parameter(context: ReadingContext, node: Node) -> Term:
     r"""Where `\theta` varies, `\mu_\theta` may vary with it, or the subscript may be a mere label."""
     base, script = node.args
     context.unrefutable = f"${node.latex}$ is taken to depend on ${script.latex}$"
@@ -126,7 +126,7 @@ def _of_parameter(context: Context, node: Node) -> Term:
     return named(base.latex + "_{#1}", invent(context, Signature(node.latex, 0, 1), node)(point), point)
 
 
-def _labelled(context: Context, node: Node) -> Term:
+def _labelled(context: ReadingContext, node: Node) -> Term:
     r"""A symbol of its own. `x_{(1)}` and `x_{\max}` are tied to the `x_i` in a way that is not read."""
     script = node.args[1]
     if script.is_a(Kind.GROUP, "()") or script.latex in ("min", "max", lex.operator("min"), lex.operator("max")):
@@ -134,7 +134,7 @@ def _labelled(context: Context, node: Node) -> Term:
     return signed_part(context, node)
 
 
-def signed_part(context: Context, node: Node) -> Term:
+def signed_part(context: ReadingContext, node: Node) -> Term:
     """`x_+` and `x^-` are symbols of their own, or the positive and the negative part."""
     base, mark = node.args
     if mark.is_a(Kind.MARK, "+", "-") and not is_capital(base.latex) and not is_bold(base.latex):
@@ -145,7 +145,7 @@ def signed_part(context: Context, node: Node) -> Term:
     return name(context, node)
 
 
-def _member_with_entries(context: Context, base: Node, parts: Sequence[Node], node: Node) -> Term | None:
+def _member_with_entries(context: ReadingContext, base: Node, parts: Sequence[Node], node: Node) -> Term | None:
     r"""The vector `\mathbf{v}_i`, of which `\mathbf{v}_{i,l}` or `v_{il}` is an entry, if the formula has it."""
     key = base.latex
     bold = key if is_bold(key) else entries.relatives(key, 1)[-1]
@@ -163,7 +163,7 @@ def _member_with_entries(context: Context, base: Node, parts: Sequence[Node], no
     return whole if whole.shape[1] is ONE and not whole.is_scalar else None
 
 
-def transition(context: Context, node: Node) -> Term | None:
+def transition(context: ReadingContext, node: Node) -> Term | None:
     r"""`P_{x \to y}` and `P^a_{x \to y}` are numbers that depend on the letters in their scripts."""
     scripted, above = (node.args[0], node.args[1:]) if node.kind is Kind.SUP else (node, ())
     if scripted.kind is not Kind.SUB or not scripted.args[1].is_a(Kind.RELATION, r"\to") or scripted.args[0].args:
@@ -176,7 +176,7 @@ def transition(context: Context, node: Node) -> Term | None:
     return named(name + r"_{#1 \to #2}" + "^{#3}" * len(above), level(*states), *states)
 
 
-def _is_two_indices(context: Context, key: str, digits: str) -> bool:
+def _is_two_indices(context: ReadingContext, key: str, digits: str) -> bool:
     """Whether `a_{12}` is in row 1 and column 2, and not the twelfth."""
     if len(digits) != 2:
         return False
@@ -186,7 +186,7 @@ def _is_two_indices(context: Context, key: str, digits: str) -> bool:
     return context.generic and not arities and "0" not in digits and not context.fact("indexed", key)
 
 
-def _numbered(context: Context, node: Node) -> Term:
+def _numbered(context: ReadingContext, node: Node) -> Term:
     r"""A symbol of its own, such as `\mathbf{w}_0`. It is like `\mathbf{w}`, if that is declared."""
     key = node.args[0].latex
     like = known(context, key, node) if is_bold(key) and not is_capital(key) and has_value(context, key) else None
@@ -195,7 +195,7 @@ def _numbered(context: Context, node: Node) -> Term:
     return name(context, node)
 
 
-def _special(context: Context, node: Node) -> Term | None:
+def _special(context: ReadingContext, node: Node) -> Term | None:
     r"""`I_n`, `\mathbf{0}_{n \times p}`, `1_{x > 0}` and `\delta_{ij}`."""
     base, script = node.args
     key = base.text
@@ -232,7 +232,7 @@ def _special(context: Context, node: Node) -> Term | None:
     return None
 
 
-def _names_an_event(context: Context, script: Node, key: str) -> bool:
+def _names_an_event(context: ReadingContext, script: Node, key: str) -> bool:
     r"""Whether the subscript of `\mathbb{1}_A` is an event, and no size."""
     if context.scope.knows(script.latex):
         return bool(context.declared_event(script.latex))

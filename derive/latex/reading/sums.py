@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import matrices, shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.ellipsis import combination, linear, written
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import (
@@ -28,7 +28,7 @@ _REACHING = {r"\sum": "the sum", r"\prod": "", r"\lim": "the limit"}
 _REACHING |= {lex.operator(word): "the optimum" for word in ("min", "max", "sup", "inf")}
 
 
-def signed(context: Context, node: Node, *, leading: bool) -> Term:
+def signed(context: ReadingContext, node: Node, *, leading: bool) -> Term:
     term = context.value(node.args[0])
     if node.text in (r"\pm", r"\mp") and not context.sign:
         raise ReadError(f"${node.text}$ gives two values, so it is read only in a relation", node.span)
@@ -43,7 +43,7 @@ def unsigned(node: Node) -> Node:
     return node.args[0] if node.kind is Kind.SIGNED else node
 
 
-def added(context: Context, node: Node) -> Term:
+def added(context: ReadingContext, node: Node) -> Term:
     parts = list(node.args)
     if _has_reaching_sign(node):
         parts = _with_stray_indices(context, _with_whole_integrands(parts))
@@ -69,7 +69,7 @@ def _has_reaching_sign(node: Node) -> bool:
     return any(factor.core.text in (*_REACHING, r"\int", r"\iint") for factor in factors)
 
 
-def _summand(context: Context, part: Node, place: int) -> Term:
+def _summand(context: ReadingContext, part: Node, place: int) -> Term:
     return signed(context, part, leading=False) if part.kind is Kind.SIGNED and place else context.value(part)
 
 
@@ -99,7 +99,7 @@ def _signed_like(summand: Node, factors: Sequence[Node]) -> Node:
     return replace(summand, args=(product,)) if summand.kind is Kind.SIGNED else product
 
 
-def _with_stray_indices(context: Context, parts: list[Node]) -> list[Node]:
+def _with_stray_indices(context: ReadingContext, parts: list[Node]) -> list[Node]:
     r"""In `\sum_i a + b_i` the sum must reach `b_i`, or its index would mean nothing there."""
     for place, part in enumerate(parts[:-1]):
         factors = unsigned(part).factors
@@ -123,7 +123,7 @@ def _rebound(summand: Node) -> set[str]:
     return {name for factor in unsigned(summand).factors if factor.core.text in _REACHING for name in bound_by(factor)}
 
 
-def _sum_with_dots(context: Context, segments: list[list[Node]], signs: list[Node], node: Node) -> Term:
+def _sum_with_dots(context: ReadingContext, segments: list[list[Node]], signs: list[Node], node: Node) -> Term:
     def sign(part: Node) -> str:
         return part.text if part.kind is Kind.SIGNED else "+"
 

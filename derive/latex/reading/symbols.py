@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from derive.latex.reading import shapes
-from derive.latex.reading.context import About, Context, Restart
+from derive.latex.reading.context import About, ReadingContext, Restart
 from derive.latex.reading.errors import Misfit, ReadError
 from derive.latex.reading.heads import INDEX_LETTERS, index_name, is_bold, is_capital, letter_of, mentions, upper_limits
 from derive.latex.reading.lexicon import GREEK
@@ -29,7 +29,7 @@ _WHOLE = (Form.VECTOR, Form.ROW, Form.MATRIX, Form.SQUARE)
 _declared = lru_cache(maxsize=4096)(declare)
 
 
-def hint_for(context: Context, signature: Signature) -> Hint:
+def hint_for(context: ReadingContext, signature: Signature) -> Hint:
     """The hint that applies to this use of a key. One that says nothing of indices serves a scalar family too."""
     hint = context.scope.hints.get(signature.key, NO_HINT)
     if signature.arguments and not hint.function:
@@ -42,7 +42,7 @@ def hint_for(context: Context, signature: Signature) -> Hint:
 
 
 def invent(
-    context: Context, signature: Signature, node: Node, want: Form | None = None, like: Term | None = None
+    context: ReadingContext, signature: Signature, node: Node, want: Form | None = None, like: Term | None = None
 ) -> Term:
     """The symbol for a key that the scope does not fully declare. `want` is what this use needs it to be."""
     if want is None and signature in context.made:
@@ -78,7 +78,7 @@ def invent(
     return symbol
 
 
-def _likeliest_form(context: Context, signature: Signature, node: Node) -> Form:
+def _likeliest_form(context: ReadingContext, signature: Signature, node: Node) -> Form:
     key = signature.key
     letter = letter_of(key)
     if is_bold(key) and signature.indices > 1:
@@ -99,7 +99,7 @@ def _likeliest_form(context: Context, signature: Signature, node: Node) -> Form:
     return Form.SCALAR
 
 
-def _shape(context: Context, signature: Signature, form: Form, hint: Hint) -> tuple[Term, Term]:
+def _shape(context: ReadingContext, signature: Signature, form: Form, hint: Hint) -> tuple[Term, Term]:
     if form not in _WHOLE:
         return SCALAR
     stated, bold = hint.form is not None, is_bold(signature.key) or signature in context.learnt.transposed
@@ -115,7 +115,7 @@ def _shape(context: Context, signature: Signature, form: Form, hint: Hint) -> tu
     return rows, ONE if form is Form.VECTOR else rows
 
 
-def known(context: Context, key: str, node: Node) -> Term | None:
+def known(context: ReadingContext, key: str, node: Node) -> Term | None:
     """The value that the formula or the scope gives a whole key, if either does."""
     if key in context.locals:
         return context.locals[key]
@@ -132,7 +132,7 @@ def known(context: Context, key: str, node: Node) -> Term | None:
     return None
 
 
-def has_value(context: Context, key: str) -> bool:
+def has_value(context: ReadingContext, key: str) -> bool:
     """Whether `known` would find the key."""
     scope, hint = context.scope, context.scope.hints.get(key)
     if key in context.locals or Signature(key) in scope.definitions or Signature(key + SQUARED) in scope.definitions:
@@ -143,7 +143,7 @@ def has_value(context: Context, key: str) -> bool:
 
 
 def defined(
-    context: Context, key: str, indices: Sequence[Term], arguments: Sequence[Term], node: Node, slots: str = ""
+    context: ReadingContext, key: str, indices: Sequence[Term], arguments: Sequence[Term], node: Node, slots: str = ""
 ) -> Term | None:
     r"""A use of a definition, as a `named` term. `\sigma` is the root of a `\sigma^2` that is defined."""
     signature = Signature(key, len(indices), len(arguments), slots)
@@ -162,7 +162,7 @@ def defined(
     return context.expanded[use]
 
 
-def at_another_size(context: Context, key: str, script: Node, node: Node) -> Term | None:
+def at_another_size(context: ReadingContext, key: str, script: Node, node: Node) -> Term | None:
     r"""`S_{n+1}`, where `S_n` is defined as a sum up to `n`."""
     for letter in "nN":
         signature = Signature(f"{key}_{{{letter}}}")
@@ -183,7 +183,9 @@ def _label(signature: Signature) -> str:
     return signature.key + (f"_{{{below}}}" if below else "") + (f"({inside})" if inside else "")
 
 
-def _expand(context: Context, signature: Signature, definition: Definition, values: Sequence[Term], node: Node) -> Term:
+def _expand(
+    context: ReadingContext, signature: Signature, definition: Definition, values: Sequence[Term], node: Node
+) -> Term:
     if isinstance(definition.body, Term):
         pairs = zip(definition.parameters, values, strict=True)
         return substitute(definition.body, {old: new for old, new in pairs if isinstance(old, Term)})
@@ -230,7 +232,7 @@ def _expand(context: Context, signature: Signature, definition: Definition, valu
         }
 
 
-def whole_number(context: Context, node: Node, role: str, want: Form = Form.INTEGER) -> Term:
+def whole_number(context: ReadingContext, node: Node, role: str, want: Form = Form.INTEGER) -> Term:
     """The value of an index, a limit or a size. What is undeclared in it is an integer."""
     pending = [node]
     while pending:
@@ -252,7 +254,7 @@ def whole_number(context: Context, node: Node, role: str, want: Form = Form.INTE
     return term
 
 
-def _make_whole(context: Context, term: Term, node: Node, want: Form) -> None:
+def _make_whole(context: ReadingContext, term: Term, node: Node, want: Form) -> None:
     """Start again with the undeclared symbols of this term as integers, if it has any."""
     for symbol in sorted(term.free, key=lambda symbol: symbol.key):
         signature = context.signature_of(symbol)
@@ -260,14 +262,14 @@ def _make_whole(context: Context, term: Term, node: Node, want: Form) -> None:
             invent(context, signature, node, Form.INTEGER if signature.indices else want)
 
 
-def size_of(context: Context, node: Node) -> Term:
+def size_of(context: ReadingContext, node: Node) -> Term:
     found = shapes.as_size(whole_number(context, node, "a size", Form.SIZE))
     if found is None:
         raise ReadError(f"${node.latex}$ may be less than 1, so it cannot be a size", node.span)
     return found
 
 
-def could_index(context: Context, node: Node, *, expected: bool) -> bool:
+def could_index(context: ReadingContext, node: Node, *, expected: bool) -> bool:
     r"""Whether a subscript is an index, as in `x_{t-1}`, and not a label, as in `\sigma_x`."""
     if key := index_name(node):
         term = context.locals.get(key, context.scope.symbols.get(key))
@@ -287,7 +289,7 @@ def could_index(context: Context, node: Node, *, expected: bool) -> bool:
     return node.kind is Kind.NUMBER and node.text.isdigit()
 
 
-def randomised(context: Context, node: Node, *terms: Term, every: bool = False) -> None:
+def randomised(context: ReadingContext, node: Node, *terms: Term, every: bool = False) -> None:
     """These terms stand under an expectation or a law, so some of what is undeclared in them is random, or all is."""
     symbols = {symbol for term in terms for symbol in term.free if not symbol.is_random and not symbol.is_integer}
     symbols.difference_update(context.locals.values())
@@ -321,7 +323,7 @@ def randomised(context: Context, node: Node, *terms: Term, every: bool = False) 
         context.stale = True
 
 
-def _is_a_value(context: Context, signature: Signature, terms: Sequence[Term]) -> bool:
+def _is_a_value(context: ReadingContext, signature: Signature, terms: Sequence[Term]) -> bool:
     r"""Whether this is the `x` of `P(X \le x)`, or is declared a number and stands beside what is random."""
     names = {symbol.name for term in terms for symbol in term.free}
     if len(signature.key) == 1 and signature.key.islower() and signature.key.upper() in names & set("XYZUW"):
@@ -329,7 +331,7 @@ def _is_a_value(context: Context, signature: Signature, terms: Sequence[Term]) -
     return hint_for(context, signature).form is Form.SCALAR and any(term.is_random for term in terms)
 
 
-def constant(context: Context, term: Term, *, always: bool = False) -> Term:
+def constant(context: ReadingContext, term: Term, *, always: bool = False) -> Term:
     """This term is a parameter of a law, or is conditioned on, so nothing in it is to be guessed random."""
     if context.stale:
         raise Restart
@@ -346,5 +348,5 @@ def _looks_random(key: str) -> bool:
     return letter_of(key) in _USUALLY_RANDOM or key.startswith((r"\hat", r"\bar", r"\tilde"))
 
 
-def scalar_value(context: Context, node: Node, role: str) -> Term:
+def scalar_value(context: ReadingContext, node: Node, role: str) -> Term:
     return shapes.scalar(context, context.value(node), node, role)

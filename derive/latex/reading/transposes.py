@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from derive.latex.reading import names, shapes
 from derive.latex.reading.analysis import calculus
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import Ambiguous, ReadError
 from derive.latex.reading.heads import (
     head,
@@ -24,7 +24,7 @@ from derive.terms import (
 _USUALLY_RAISED = frozenset([*"pqr", r"\gamma", r"\delta", r"\rho", r"\phi", r"\lambda", r"\alpha", r"\pi"])
 
 
-def transposed(context: Context, node: Node) -> Term | None:
+def transposed(context: ReadingContext, node: Node) -> Term | None:
     """A transpose, unless a prime makes a new symbol or T is a power."""
     base, script = node.args
     term, symbol = context.value(base), head(base) is not None
@@ -53,7 +53,7 @@ def transposed(context: Context, node: Node) -> Term | None:
     return term.T
 
 
-def _is_power_t(context: Context, term: Term, node: Node, *, from_matrices: bool) -> bool:
+def _is_power_t(context: ReadingContext, term: Term, node: Node, *, from_matrices: bool) -> bool:
     """`T` is an exponent only where it is known to be a number, and what bears it is no vector."""
     counted = not context.is_free("T") or context.is_used_as_value("T")
     options = ["$T$ marks a transpose", "$T$ is a power"]
@@ -72,12 +72,12 @@ def _is_power_t(context: Context, term: Term, node: Node, *, from_matrices: bool
     )
 
 
-def _multiplies(context: Context, node: Node) -> bool:
+def _multiplies(context: ReadingContext, node: Node) -> bool:
     """Whether this stands before another factor somewhere."""
     return any(node in part.factors[:-1] for root in context.in_view for part in root.walk())
 
 
-def t_transposes(context: Context, node: Node) -> bool:
+def t_transposes(context: ReadingContext, node: Node) -> bool:
     """A small t over a matrix is a transpose, where t has no other work in the formula."""
     parts = context.roots[context.place].walk()
     raised = sum(part.kind is Kind.SUP and part.args[1].is_a(Kind.NAME, "t") for part in parts)
@@ -95,7 +95,7 @@ def t_transposes(context: Context, node: Node) -> bool:
     return context.choose(About.CONVENTION, "t", node, *options[::order], doubtful=not counted) == counted
 
 
-def _primed(context: Context, node: Node) -> Term:
+def _primed(context: ReadingContext, node: Node) -> Term:
     base = node.args[0]
     if base.kind is Kind.SUB:
         primed = Node(Kind.NAME, base.args[0].latex + "'", (), base.span)
@@ -105,7 +105,7 @@ def _primed(context: Context, node: Node) -> Term:
     return names.name(context, node)
 
 
-def _slope(context: Context, term: Term, node: Node) -> Term:
+def _slope(context: ReadingContext, term: Term, node: Node) -> Term:
     variables = [symbol for symbol in term.free if symbol.is_scalar and not symbol.is_integer]
     variables = [symbol for symbol in variables if symbol.name == "x"] or variables
     options = f"the prime is the derivative in ${variables[0].name}$" if variables else "", "the prime is a transpose"

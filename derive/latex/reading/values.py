@@ -7,7 +7,7 @@ from fractions import Fraction
 from derive.latex.reading import functions, matrices, names, shapes, sums
 from derive.latex.reading.analysis import calculus, integrals
 from derive.latex.reading.analysis.optima import optimiser
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import (
     head,
@@ -35,7 +35,7 @@ from derive.terms import (
 from derive.terms.term import ONE
 
 
-def value(context: Context, node: Node) -> Term:
+def value(context: ReadingContext, node: Node) -> Term:
     if is_optimum(node):
         return optimiser(context, node)
     match node.kind:
@@ -96,7 +96,7 @@ def decimal(text: str) -> Term:
     return number(Fraction(text.removesuffix(r"\%")) / (100 if text.endswith("%") else 1))
 
 
-def _multinomial(context: Context, node: Node) -> Term:
+def _multinomial(context: ReadingContext, node: Node) -> Term:
     parts = [
         part if matrices.is_dots(part) else Node(Kind.FACTORIAL, "", (part,), part.span) for part in node.args[1].args
     ]
@@ -107,7 +107,7 @@ def _multinomial(context: Context, node: Node) -> Term:
 # Brackets
 
 
-def _group(context: Context, node: Node) -> Term:
+def _group(context: ReadingContext, node: Node) -> Term:
     inside = node.args[0]
     if node.as_list is not None:
         dotted = any(map(matrices.is_dots, node.as_list.args))
@@ -145,7 +145,7 @@ def _group(context: Context, node: Node) -> Term:
     raise ReadError("a set, an interval or these brackets cannot be a quantity", node.span)
 
 
-def _bars(context: Context, node: Node) -> Term:
+def _bars(context: ReadingContext, node: Node) -> Term:
     if not context.fact("set", node.args[0].latex) and (size := integrals.size_of_set(context, node)) is not None:
         return size
     if node.args[0].core.text.startswith(r"\mathcal") or context.fact("set", node.args[0].latex):
@@ -161,7 +161,7 @@ def _bars(context: Context, node: Node) -> Term:
     return make(Op.DET, shapes.square(context, term, node, "what has a determinant", certain=False))
 
 
-def _cases(context: Context, node: Node) -> Term:
+def _cases(context: ReadingContext, node: Node) -> Term:
     values = shapes.same(context, [context.value(branch.args[0]) for branch in node.args], node, "choose between")
     conditions = [context.proposition(branch.args[1]) for branch in node.args if branch.args[1:]]
     if any(not branch.args[1:] for branch in node.args[:-1]):

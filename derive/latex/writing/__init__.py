@@ -4,7 +4,7 @@ A function that returns words returns prose with mathematics between dollars, wh
 and `prose_to_text` finish. Whatever a name, a label or a reason holds, it comes out as text or as harmless mathematics.
 """
 
-from derive.latex.writing.blocks import Link
+from derive.latex.writing.blocks import DisplayedLink
 from derive.latex.writing.mathml import to_mathml
 from derive.latex.writing.meanings import definitions
 from derive.latex.writing.propositions import to_latex
@@ -16,7 +16,7 @@ from derive.latex.writing.tokens import safe_math
 from derive.latex.writing.unicode import latex_to_text, to_text
 
 __all__ = [
-    "Link",
+    "DisplayedLink",
     "clauses",
     "declarations",
     "definitions",

@@ -19,10 +19,10 @@ from itertools import groupby
 
 from derive.latex.writing.blocks import (
     Block,
-    Display,
+    DisplayedChain,
+    DisplayedLink,
     Indented,
     Lead,
-    Link,
     Row,
     Tombstone,
     flow,
@@ -31,7 +31,7 @@ from derive.latex.writing.blocks import (
 )
 from derive.latex.writing.labels import Labels, Source
 from derive.latex.writing.notation import listed
-from derive.latex.writing.propositions import Printer, conjuncts, is_formula, plain, sides, to_latex
+from derive.latex.writing.propositions import Printer, is_formula, plain, printed_parts, sides, to_latex
 from derive.latex.writing.prose import as_prose
 from derive.latex.writing.reasons import Cite, leading, reason_of, trailing
 from derive.latex.writing.sentences import clauses, describe, formula_lines, joined
@@ -43,7 +43,7 @@ _ARROWS = {Op.IFF: r"\iff", Op.IMPLIES: r"\implies"}
 _JOINTS = ("Now", "Next,", "Also,")
 _STRONGEST_FIRST = (Op.LT, Op.GT, Op.LE, Op.GE, Op.ROUNDS_TO, Op.EQ)
 _COMPOUND = (Op.FORALL, Op.EXISTS, Op.IMPLIES, Op.IFF, Op.OR)
-_Parts = list[str | Link | Lead]
+_Parts = list[str | DisplayedLink | Lead]
 
 
 def argument(
@@ -66,7 +66,7 @@ def reaches(steps: Sequence[Step], goal: Term) -> bool:
     for unit in _units(steps, min(step.depth for step in steps)):
         if not unit[0].supposed and unit[0].depth == steps[0].depth:
             links = [plain(step.statement) for step in unit]
-            stated += [part for link in links for part in conjuncts(link)]
+            stated += [part for link in links for part in printed_parts(link)]
             for end in range(2, len(links) + 1):
                 signs = {link.op for link in links[:end]}
                 if signs <= set(_STRONGEST_FIRST) - {Op.ROUNDS_TO}:
@@ -74,7 +74,7 @@ def reaches(steps: Sequence[Step], goal: Term) -> bool:
                         make(min(signs, key=_STRONGEST_FIRST.index), links[0].args[0], links[end - 1].args[1])
                     )
     stated += [make(Op.EQ, *part.args[::-1]) for part in stated if part.op is Op.EQ]
-    return all(any(alike(part, other) for other in stated) for part in conjuncts(goal))
+    return all(any(alike(part, other) for other in stated) for part in printed_parts(goal))
 
 
 def taken(symbols: Sequence[Term]) -> str:
@@ -108,12 +108,12 @@ def _gathered(steps: Sequence[Step]) -> list[Step]:
         last = merged[-1] if merged else None
         pair = (last, step) if last and last.depth == step.depth and not step.arbitrary else ()
         is_chained = any(other.continues for other in (*pair, *steps[place + 1 : place + 2]))
-        parts = [part for one in pair for part in conjuncts(one.statement)]
+        parts = [part for one in pair for part in printed_parts(one.statement)]
         are_plain = not any(one.supposed for one in pair) and not any(part.op in _COMPOUND for part in parts)
         if last and pair and are_plain and not is_chained:
             is_same = (step.reason, step.cites) == (last.reason, last.cites)
             if is_same or (step.reason == "likewise" and last.cites and not last.reason and not step.cites):
-                merged[-1] = replace(last, statement=all_of(*conjuncts(last.statement), step.statement))
+                merged[-1] = replace(last, statement=all_of(*printed_parts(last.statement), step.statement))
                 continue
         merged.append(step)
     return merged
@@ -163,7 +163,7 @@ class _Narrator:
                     formula_row(to_latex(one.statement))._replace(reason=reason_of(one, self.cite)) for one in steps
                 ]
                 rows = [row._replace(right=row.right + ",") for row in rows[:-1]] + rows[-1:]
-                return [*flow(*pending, " Then"), punctuated(Display(tuple(rows)), ".")]
+                return [*flow(*pending, " Then"), punctuated(DisplayedChain(tuple(rows)), ".")]
             elif is_whole and not later and not unit[1:] and self.is_goal(first.statement):
                 reason = trailing(reason_of(first, self.cite)) or (" directly" * (not place),)
                 pending += [" The claim follows" if place else " This follows", *reason, "."]
@@ -181,7 +181,7 @@ class _Narrator:
         return blocks + flow(*pending, closing and " " + closing)
 
     def is_goal(self, statement: Term) -> bool:
-        return self.goal is not None and set(conjuncts(statement)) == set(conjuncts(self.goal))
+        return self.goal is not None and set(printed_parts(statement)) == set(printed_parts(self.goal))
 
     def supposing(self, unit: list[Step], cases: list[Term]) -> _Parts:
         if not unit:
@@ -204,9 +204,9 @@ class _Narrator:
         ]
 
     def are_converse(self, first: Term, second: Term) -> bool:
-        both = {frozenset(conjuncts(first)), frozenset(conjuncts(second))}
+        both = {frozenset(printed_parts(first)), frozenset(printed_parts(second))}
         equivalences = [part for part in subterms(self.goal) if part.op is Op.IFF] if self.goal is not None else []
-        return any({frozenset(conjuncts(side)) for side in part.args} == both for part in equivalences)
+        return any({frozenset(printed_parts(side)) for side in part.args} == both for part in equivalences)
 
     def saying(self, unit: list[Step], joint: str, pending: _Parts) -> tuple[list[Block], _Parts]:
         """A step or a chain: the blocks that it completes, and the paragraph that it leaves open."""
@@ -215,7 +215,7 @@ class _Narrator:
             for place, step in enumerate(unit):
                 left, sign, right = _link(step) or ("", "", to_latex(step.statement))
                 rows.append(Row("" if place else left, f"{sign} {right}", reason_of(step, self.cite)))
-            return [*flow(*pending, " " + joint), punctuated(Display(tuple(rows)), ".")], []
+            return [*flow(*pending, " " + joint), punctuated(DisplayedChain(tuple(rows)), ".")], []
         statement, reason = unit[0].statement, reason_of(unit[0], self.cite)
         opening = leading(reason)
         if opening and joint == "Then":
@@ -223,7 +223,7 @@ class _Narrator:
         if is_formula(statement) and not is_inline(to_latex(statement)):
             rows = [formula_row(line) for line in formula_lines(statement)]
             rows[-1] = rows[-1]._replace(reason=() if opening else reason)
-            return [*flow(*pending, *(opening or (" " + joint,))), punctuated(Display(tuple(rows)), ".")], []
+            return [*flow(*pending, *(opening or (" " + joint,))), punctuated(DisplayedChain(tuple(rows)), ".")], []
         if statement.op is Op.FALSE:
             return [], [*pending, " This is a contradiction", *trailing(reason), "."]
         said = joined(clauses([statement]) or [describe(statement)])
@@ -253,7 +253,7 @@ def _units(steps: Sequence[Step], depth: int) -> list[list[Step]]:
 
 
 def _is_lone_equation(step: Step) -> bool:
-    return not step.continues and not step.arbitrary and all(part.op is Op.EQ for part in conjuncts(step.statement))
+    return not step.continues and not step.arbitrary and all(part.op is Op.EQ for part in printed_parts(step.statement))
 
 
 def _link(step: Step) -> tuple[str, str, str] | None:

@@ -13,7 +13,7 @@ from derive.latex.writing.tokens import is_words, safe_math, source, tokenise
 from derive.latex.writing.widths import INDENT, break_lines, is_inline, text_width, width
 
 
-class Link(NamedTuple):
+class DisplayedLink(NamedTuple):
     words: str
     target: str = ""  # an anchor in the same document, if there is one
 
@@ -25,7 +25,7 @@ class Lead(NamedTuple):
     bold: bool = False
 
 
-Phrase = tuple[str | Link | Lead, ...]  # each string is prose with mathematics between dollars
+Phrase = tuple[str | DisplayedLink | Lead, ...]  # each string is prose with mathematics between dollars
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Row(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Display:
+class DisplayedChain:
     rows: tuple[Row, ...]
 
 
@@ -57,15 +57,15 @@ class Tombstone:
     """The square that ends a proof."""
 
 
-Block = Paragraph | Display | Indented | Tombstone
+Block = Paragraph | DisplayedChain | Indented | Tombstone
 MARGIN = 2.2  # ems taken by each level of indentation
 _DEEPEST = 3  # LaTeX nests few lists, and the page is only so wide
 
 
-def flow(*phrase: str | Link | Lead) -> list[Block]:
+def flow(*phrase: str | DisplayedLink | Lead) -> list[Block]:
     """Running text, with the formulas that are too large for a line of it set apart."""
     blocks: list[Block] = []
-    pending: list[str | Link | Lead] = []
+    pending: list[str | DisplayedLink | Lead] = []
     for part in phrase:
         if not isinstance(part, str):
             pending.append(part)
@@ -75,33 +75,33 @@ def flow(*phrase: str | Link | Lead) -> list[Block]:
             if is_math and not is_inline(run):
                 words = "".join(part if isinstance(part, str) else "." for part in pending).strip()
                 previous = blocks[-1] if blocks and words in ("", "and", "whereas") else None
-                if isinstance(previous, Display):
+                if isinstance(previous, DisplayedChain):
                     blocks[-1] = _extended(previous, words, run)
                 else:
-                    blocks += [Paragraph(tuple(pending))] * bool(words) + [Display((formula_row(run),))]
+                    blocks += [Paragraph(tuple(pending))] * bool(words) + [DisplayedChain((formula_row(run),))]
                 pending = []
             elif is_math:
                 pending.append(f"${run}$")
             else:
-                if isinstance(last, Display) and run[0] in ".,;":
+                if isinstance(last, DisplayedChain) and run[0] in ".,;":
                     blocks[-1], run = punctuated(last, run[0]), run[1:].lstrip()
                 pending += [run.replace("$", r"\$")] * bool(run)
     return blocks + [Paragraph(tuple(pending))] * bool(pending)
 
 
-def _extended(display: Display, conjunction: str, latex: str) -> Display:
+def _extended(display: DisplayedChain, conjunction: str, latex: str) -> DisplayedChain:
     """Formulas in a list share a display, and a line too if they are short."""
     *rows, last = display.rows
     word = rf" \quad \text{{{conjunction}}}" if conjunction else ""
     gap = word + r" \quad "
     if not rows and width(last.left + last.right + gap + latex) <= 28:
-        return Display((last._replace(right=last.right + gap + safe_math(latex)),))
-    return Display((*rows, last._replace(right=last.right + word), formula_row(latex)))
+        return DisplayedChain((last._replace(right=last.right + gap + safe_math(latex)),))
+    return DisplayedChain((*rows, last._replace(right=last.right + word), formula_row(latex)))
 
 
-def punctuated(display: Display, mark: str) -> Display:
+def punctuated(display: DisplayedChain, mark: str) -> DisplayedChain:
     *rows, last = display.rows
-    return Display((*rows, last._replace(right=last.right + mark)))
+    return DisplayedChain((*rows, last._replace(right=last.right + mark)))
 
 
 def formula_row(latex: str) -> Row:
@@ -117,7 +117,7 @@ def formula_row(latex: str) -> Row:
     return Row("", source(tokens))
 
 
-def fitted(display: Display, room: float) -> list[Row]:
+def fitted(display: DisplayedChain, room: float) -> list[Row]:
     """The rows, broken to fit the room. A reason goes with the last line of its row."""
     widest_left = max(width(row.left) for row in display.rows)
     widest_right = max(width(row.right) for row in display.rows)

@@ -17,10 +17,10 @@ from derive.latex.writing import glyphs
 from derive.latex.writing.argument import argument, ended
 from derive.latex.writing.blocks import (
     Block,
-    Display,
+    DisplayedChain,
+    DisplayedLink,
     Indented,
     Lead,
-    Link,
     Phrase,
     flow,
     formula_row,
@@ -30,7 +30,7 @@ from derive.latex.writing.blocks import (
 from derive.latex.writing.labels import Labels, Source, nowhere
 from derive.latex.writing.meanings import is_definition, labelled
 from derive.latex.writing.notation import listed
-from derive.latex.writing.propositions import conjuncts, is_formula, plain, sides, to_latex
+from derive.latex.writing.propositions import is_formula, plain, printed_parts, sides, to_latex
 from derive.latex.writing.prose import as_prose
 from derive.latex.writing.reasons import Cite
 from derive.latex.writing.sentences import (
@@ -60,7 +60,7 @@ _HEADINGS = {
 }
 
 
-def exposition(judgement: Judgement, title: str = "", cite: Cite = Link, written: str = "") -> list[Block]:
+def exposition(judgement: Judgement, title: str = "", cite: Cite = DisplayedLink, written: str = "") -> list[Block]:
     heading = _HEADINGS[judgement.verdict] + (f" ({title})" if title else "") + "."
     return [*statement(judgement, (Lead(heading, bold=True),), written), *evidence(judgement, cite)]
 
@@ -74,12 +74,12 @@ def statement(judgement: Judgement, opening: Phrase = (), written: str = "", sou
     if claim is None:
         if not written:
             return flow(*opening)
-        return [*flow(*opening, " The claim is that"), punctuated(Display((formula_row(written),)), ".")]
+        return [*flow(*opening, " The claim is that"), punctuated(DisplayedChain((formula_row(written),)), ".")]
     hypotheses, parts = _hypotheses(judgement), parts_of(claim.conclusion)
     is_given = judgement.verdict is Verdict.GIVEN
     labels = stated_labels(judgement, source)
     # Notation may follow one formula, as "where ...". Otherwise it comes first: "S = a, where S = b" reads badly.
-    about = [part.args[0] for part in conjuncts(claim.conclusion) if part.op is Op.EQ]
+    about = [part.args[0] for part in printed_parts(claim.conclusion) if part.op is Op.EQ]
     is_assumed = any(term in labels.all for term in labelled(*hypotheses))
     is_late = is_given or not (
         is_assumed or _is_list(claim.conclusion) or labels.spelled[2:] or any(term in labels.spelled for term in about)
@@ -94,7 +94,7 @@ def statement(judgement: Judgement, opening: Phrase = (), written: str = "", sou
     setting += () if is_assumed else notation
     verb = "Then" if blocks or phrase_width(setting) > 1 else ""
     if is_given:
-        verb = "Define" if all(map(is_definition, conjuncts(claim.conclusion))) else "By definition,"
+        verb = "Define" if all(map(is_definition, printed_parts(claim.conclusion))) else "By definition,"
     elif judgement.verdict in (Verdict.REFUTED, Verdict.SUSPECT):
         verb = "The claim is that"
     elif not parts[1:] and parts[0].op is Op.IMPLIES:
@@ -113,14 +113,16 @@ def setting(statements: Sequence[Term], hypotheses: Sequence[Term]) -> Phrase:
 def stated_labels(judgement: Judgement, source: Source = nowhere) -> Labels:
     """The labels that the statement uses, apart from those that it is the definition of."""
     conclusion = [judgement.claim.conclusion] if judgement.claim else []
-    defined = [part.args[0] for whole in conclusion for part in conjuncts(whole) if is_definition(part)]
+    defined = [part.args[0] for whole in conclusion for part in printed_parts(whole) if is_definition(part)]
     return Labels([*conclusion, *_hypotheses(judgement)], defined, source)
 
 
 def _hypotheses(judgement: Judgement) -> list[Term]:
-    stated = [part for whole in (judgement.claim.hypotheses if judgement.claim else ()) for part in conjuncts(whole)]
+    stated = [
+        part for whole in (judgement.claim.hypotheses if judgement.claim else ()) for part in printed_parts(whole)
+    ]
     assumptions = () if judgement.verdict is Verdict.UNKNOWN else judgement.assumptions
-    relied_on = [part for whole in assumptions for part in conjuncts(whole)]
+    relied_on = [part for whole in assumptions for part in printed_parts(whole)]
     return stated + [part for part in relied_on if not any(alike(part, other) for other in stated)]
 
 
@@ -132,7 +134,7 @@ def _is_list(proposition: Term) -> bool:
 def _conclusion(proposition: Term, opening: Phrase, verb: str, where: Phrase, *, is_given: bool) -> list[Block]:
     """As a display, as words, or as a list of parts."""
     if is_formula(proposition) and (is_given or not _is_list(proposition)):
-        display = punctuated(Display(tuple(map(formula_row, formula_lines(proposition)))), "," if where else ".")
+        display = punctuated(DisplayedChain(tuple(map(formula_row, formula_lines(proposition)))), "," if where else ".")
         return [*flow(*opening, f" {verb or 'We have'}"), display, *(flow("where ", *where, ".") if where else ())]
     if not _is_list(proposition):
         said = describe(proposition)
@@ -146,18 +148,18 @@ def _conclusion(proposition: Term, opening: Phrase, verb: str, where: Phrase, *,
     ]
 
 
-def _item(part: Term) -> str | Display:
+def _item(part: Term) -> str | DisplayedChain:
     """A formula with nothing tall in it can stay in the line, where it can break as text does."""
     latex = to_latex(part)
     is_tall = r"\frac" in latex or r"\sum" in latex or not is_inline(latex)
-    return Display((formula_row(formula_lines(part)[0]),)) if is_formula(part) and is_tall else describe(part)
+    return DisplayedChain((formula_row(formula_lines(part)[0]),)) if is_formula(part) and is_tall else describe(part)
 
 
 def item_labels(count: int, labels: Sequence[str] = _NUMERALS) -> list[str]:
     return list(labels[:count]) if count <= len(labels) else [str(place + 1) for place in range(count)]
 
 
-def _list(items: Sequence[str | Display], labels: Sequence[str]) -> list[Block]:
+def _list(items: Sequence[str | DisplayedChain], labels: Sequence[str]) -> list[Block]:
     blocks: list[Block] = []
     for place, item in enumerate(items, 1):
         mark = ";" if place < len(items) else "."
@@ -166,7 +168,7 @@ def _list(items: Sequence[str | Display], labels: Sequence[str]) -> list[Block]:
     return blocks
 
 
-def evidence(judgement: Judgement, cite: Cite = Link, source: Source = nowhere) -> list[Block]:
+def evidence(judgement: Judgement, cite: Cite = DisplayedLink, source: Source = nowhere) -> list[Block]:
     """The proof or the counterexample, or else the reason why there is none."""
     claim, steps, example = judgement.claim, judgement.steps, judgement.counterexample
     blocks: list[Block] = []
@@ -212,7 +214,7 @@ def _counterexample(example: Counterexample, judgement: Judgement) -> list[Block
         if not found or judgement.claim is None or broken is not plain(judgement.claim.conclusion):
             story += f"{', so it' if found else ' It'} is false that {describe(broken)}"
         whole = plain(judgement.claim.conclusion) if judgement.claim else broken
-        if whole.op is Op.IFF and any(broken in conjuncts(side) for side in whole.args):
+        if whole.op is Op.IFF and any(broken in printed_parts(side) for side in whole.args):
             story += ", although the other side of the equivalence holds"
         story += "." * (not story.endswith(r"dots$"))
     elif broken is not None:

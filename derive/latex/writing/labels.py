@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 
-from derive.latex.writing.blocks import Link, Phrase
+from derive.latex.writing.blocks import DisplayedLink, Phrase
 from derive.latex.writing.meanings import covers, definition, labelled, name_of
 from derive.latex.writing.notation import listed
 from derive.latex.writing.prose import as_prose
@@ -12,7 +12,7 @@ from derive.latex.writing.sentences import joined
 from derive.latex.writing.widths import width
 from derive.terms import Op, Term, subterms
 
-Source = Callable[[Term], Link | None]  # where a labelled term was defined
+Source = Callable[[Term], DisplayedLink | None]  # where a labelled term was defined
 _QUICKER_TO_REPEAT = 20  # ems
 
 
@@ -30,7 +30,7 @@ class Labels:
             return [term for term in found if not any(covers(other, term) for other in known)]
 
         self.all = self.spelled = unknown(labelled(*terms))
-        self.cited: dict[Link, list[Term]] = {}
+        self.cited: dict[DisplayedLink, list[Term]] = {}
         if sum(width(definition(term)) for term in self.all) > _QUICKER_TO_REPEAT:
             self.spelled = []
             for term in unknown(labelled(*terms, opaque=source)):
@@ -45,7 +45,7 @@ class Labels:
 
     def where(self) -> Phrase:
         """A clause: "$H = ...$, and $e$ is as in Definition 5.2"."""
-        parts: list[str | Link] = [_spelled(self.spelled)] if self.spelled else []
+        parts: list[str | DisplayedLink] = [_spelled(self.spelled)] if self.spelled else []
         for place, (link, terms) in enumerate(self.cited.items(), 1):
             parts += [", and " if place == len(self.cited) else ", "] * bool(parts)
             parts += [f"{_names(terms)} {'are' if terms[1:] else 'is'} as in ", link]
@@ -53,7 +53,7 @@ class Labels:
 
     def write(self) -> Phrase:
         """A sentence: "Let $e$ be as in Definition 5.2, and write $H = ...$."."""
-        parts: list[str | Link] = []
+        parts: list[str | DisplayedLink] = []
         for place, (link, terms) in enumerate(self.cited.items(), 1):
             joint = " Let " if place == 1 else ", and " if place == len(self.cited) else ", "
             parts += [f"{joint}{_names(terms)} {'be ' * (place == 1)}as in ", link]

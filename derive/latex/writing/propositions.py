@@ -47,9 +47,9 @@ def plain(term: Term) -> Term:
     return term
 
 
-def conjuncts(term: Term) -> list[Term]:
+def printed_parts(term: Term) -> list[Term]:
     term = plain(term)
-    return [part for arg in term.args for part in conjuncts(arg)] if term.op is Op.AND else [term]
+    return [part for arg in term.args for part in printed_parts(arg)] if term.op is Op.AND else [term]
 
 
 def chains(propositions: list[Term]) -> list[list[Term]]:
@@ -95,7 +95,7 @@ def is_formula(term: Term) -> bool:
 
 def is_by_cases(term: Term) -> bool:
     """Whether it says which of several relations holds in which case."""
-    parts = conjuncts(term)
+    parts = printed_parts(term)
     return len(parts) > 1 and all(part.op is Op.IMPLIES and all(map(_is_relation, part.args)) for part in parts)
 
 
@@ -141,11 +141,11 @@ class Printer(ValuePrinter):
                 denial = self.predicate(plain(args[0]), holds=False)
                 return Piece(denial or text("not ") + " " + self.proposition(args[0]).at(Level.ATOM), Level.RELATION)
             case Op.AND if is_by_cases(term):
-                cases = [[self.proposition(side).latex for side in part.args] for part in conjuncts(term)]
+                cases = [[self.proposition(side).latex for side in part.args] for part in printed_parts(term)]
                 said = [f"{result} {text(' when ')} {condition}" for condition, result in cases]
                 return Piece(r", \quad ".join(said[:-1]) + rf", \quad {text('and')} \quad {said[-1]}", Level.AND)
             case Op.AND:
-                return self.series([self.chain(links) for links in chains(conjuncts(term))], "and", Level.AND)
+                return self.series([self.chain(links) for links in chains(printed_parts(term))], "and", Level.AND)
             case Op.OR:
                 return self.series([self.proposition(arg) for arg in args], "or", Level.OR)
             case Op.IMPLIES:
@@ -164,7 +164,7 @@ class Printer(ValuePrinter):
                 variables, body = _variables(term)
                 words = text("there is " if len(variables) == 1 else "there are ")
                 things = self.things(variables, article=True)
-                kind, *rest = conjuncts(body)
+                kind, *rest = printed_parts(body)
                 if rest and kind.op in _ADJECTIVES and list(kind.args) == variables and not kind.is_random:
                     adjective = _ADJECTIVES[kind.op]
                     words, body = (
@@ -312,7 +312,7 @@ class Printer(ValuePrinter):
         while term.op is Op.FORALL:
             variables, term = _variables(term)
             while term.op is Op.IMPLIES and any(variable in term.args[0].free for variable in variables):
-                guards += conjuncts(term.args[0])
+                guards += printed_parts(term.args[0])
                 term = plain(term.args[1])
             for variable in variables:
                 limits = _take_limits(variable, guards)
@@ -333,7 +333,7 @@ class Printer(ValuePrinter):
             scope += f" {text(' such that ')} " + f" {text(' and ')} ".join(conditions)
         scope = scope.replace(r" } \text{", " ")
         body = self.proposition(term)
-        if body.level <= Level.IFF or conjuncts(term)[-1].op is Op.FORALL or is_by_cases(term):
+        if body.level <= Level.IFF or printed_parts(term)[-1].op is Op.FORALL or is_by_cases(term):
             return Piece(rf"{scope} {text(', ')} {body.latex}", Level.CLAUSE)
         return Piece(rf"{body.latex} \quad {scope}", Level.QUANTIFIED)
 

@@ -13,10 +13,10 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
-from derive.latex.writing.blocks import Link, Phrase
+from derive.latex.writing.blocks import DisplayedLink, Phrase
 from derive.results import Step
 
-Cite = Callable[[str], Link]
+Cite = Callable[[str], DisplayedLink]
 _ADVERBIAL = re.compile(
     r"(by|from|since|because|likewise|with|using)\b|for an induction|(?!(some|no|any|every)thing|noth)[a-z-]+ing\b"
 )
@@ -35,7 +35,7 @@ _NOT_A_CAUSE = re.compile(r"(so|otherwise|take|let|as|for|if|and|but|then|hence|
 
 def reason_of(step: Step, cite: Cite) -> Phrase:
     """The reason, then what it cites. A citation that the reason spells out is replaced where it stands."""
-    parts: list[str | Link] = [step.reason.strip().removesuffix(".")]
+    parts: list[str | DisplayedLink] = [step.reason.strip().removesuffix(".")]
     rest = []
     for name in dict.fromkeys(step.cites):
         last = parts[-1]
@@ -49,10 +49,10 @@ def reason_of(step: Step, cite: Cite) -> Phrase:
     return tuple(part for part in parts if part)
 
 
-def linked(links: list[Link]) -> list[str | Link]:
+def linked(links: list[DisplayedLink]) -> list[str | DisplayedLink]:
     """Such as "Theorems 2.1, 2.4 and 3.2"."""
     kinds = {link.words.partition(" ")[0] for link in links}
-    parts: list[str | Link] = []
+    parts: list[str | DisplayedLink] = []
     if len(kinds) == 1 and links[1:] and all(link.target for link in links):
         parts.append(f"{kinds.pop()}s ")
         links = [link._replace(words=link.words.partition(" ")[2]) for link in links]

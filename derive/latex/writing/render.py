@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from derive.latex.writing.blocks import (
     MARGIN,
     Block,
-    Display,
+    DisplayedChain,
+    DisplayedLink,
     Indented,
     Lead,
-    Link,
     Paragraph,
     Phrase,
     Row,
@@ -54,12 +54,12 @@ STYLE = """
 """
 
 
-def derivation(judgement: Judgement, title: str = "", cite: Cite = Link, written: str = "") -> str:
+def derivation(judgement: Judgement, title: str = "", cite: Cite = DisplayedLink, written: str = "") -> str:
     """The statement with its proof or counterexample, ready to paste into a paper that loads amsmath and amssymb."""
     return as_latex(exposition(judgement, title, cite, written))
 
 
-def derivation_html(judgement: Judgement, title: str = "", cite: Cite = Link, written: str = "") -> str:
+def derivation_html(judgement: Judgement, title: str = "", cite: Cite = DisplayedLink, written: str = "") -> str:
     """The same as a piece of HTML that brings its own style, as Jupyter wants."""
     return as_html(exposition(judgement, title, cite, written))
 
@@ -84,9 +84,15 @@ def blocks_to_latex(blocks: Sequence[Block], room: float, depth: int = 0) -> str
         match block:
             case Paragraph(phrase):
                 opens = isinstance(phrase[0], Lead)
-                start = r"\par\smallskip\noindent " if opens else "" if isinstance(before, Display) else r"\noindent "
+                start = (
+                    r"\par\smallskip\noindent "
+                    if opens
+                    else ""
+                    if isinstance(before, DisplayedChain)
+                    else r"\noindent "
+                )
                 lines.append(r"\par" * (isinstance(before, Paragraph) and not opens) + start + phrase_to_latex(phrase))
-            case Display():
+            case DisplayedChain():
                 fit = fitted(block, room)
                 is_end = any(isinstance(after, Tombstone) for after in blocks[place + 1 : place + 2])
                 rows = [_latex_row(row, room, is_end=is_end and k == len(fit)) for k, row in enumerate(fit, 1)]
@@ -99,7 +105,7 @@ def blocks_to_latex(blocks: Sequence[Block], room: float, depth: int = 0) -> str
                 lines += [rf"\begin{{list}}{{}}{{{shape}}}\item[{label}]", body, r"\end{list}"]
             case Indented(inner, _):
                 lines += [r"\par", blocks_to_latex(inner, room, depth), r"\par"]
-            case Tombstone() if not isinstance(before, Display):
+            case Tombstone() if not isinstance(before, DisplayedChain):
                 lines.append(rf"\leavevmode{_SQUARE}\par")
     return "\n".join(lines)
 
@@ -107,7 +113,7 @@ def blocks_to_latex(blocks: Sequence[Block], room: float, depth: int = 0) -> str
 def _latex_item(blocks: Sequence[Block], room: float, depth: int) -> str:
     """A display that opens an item stands on the line of its label."""
     first, *rest = blocks
-    rows = fitted(first, room) if isinstance(first, Display) else []
+    rows = fitted(first, room) if isinstance(first, DisplayedChain) else []
     if not 0 < len(rows) <= _TALLEST_ITEM or any(row.reason for row in rows):
         return blocks_to_latex(blocks, room, depth).removeprefix(r"\noindent ")
     body = " \\\\\n".join(_latex_row(row, room) for row in rows)
@@ -132,7 +138,7 @@ def phrase_to_latex(phrase: Phrase) -> str:
     for part in phrase:
         if isinstance(part, Lead):
             parts.append(rf"\text{'bf' if part.bold else 'it'}{{{prose_to_latex(part.words)}}} ")
-        elif isinstance(part, Link):
+        elif isinstance(part, DisplayedLink):
             words = re.sub(r" (?=[\dA-Z][\d.]*$)", "~", prose_to_latex(part.words))
             parts.append(rf"\hyperref[{anchor(part.target)}]{{{words}}}" if part.target else words)
         else:
@@ -146,7 +152,7 @@ def blocks_to_html(blocks: Sequence[Block], room: float = SCREEN_ROOM, depth: in
         match block:
             case Paragraph(phrase):
                 parts.append(f"<p>{phrase_to_html(phrase)}</p>")
-            case Display():
+            case DisplayedChain():
                 rows = fitted(block, room)
                 left = max(width(row.left) for row in rows)
                 parts.append(f'<div class="display">{"".join(_html_row(row, room - left) for row in rows)}</div>')
@@ -175,7 +181,7 @@ def phrase_to_html(phrase: Phrase) -> str:
         if isinstance(part, Lead):
             tag = "b" if part.bold else "i"
             parts.append(f"<{tag}>{prose_to_html(part.words)}</{tag}> ")
-        elif isinstance(part, Link) and part.target:
+        elif isinstance(part, DisplayedLink) and part.target:
             parts.append(f'<a href="#{anchor(part.target)}">{prose_to_html(part.words)}</a>')
         else:
             parts.append(prose_to_html(part if isinstance(part, str) else part.words))

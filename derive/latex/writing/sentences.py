@@ -13,7 +13,7 @@ from collections.abc import Iterable
 
 from derive.latex.writing.meanings import definition, is_definition
 from derive.latex.writing.notation import listed
-from derive.latex.writing.propositions import Printer, chains, conjuncts, is_by_cases, to_latex
+from derive.latex.writing.propositions import Printer, chains, is_by_cases, printed_parts, to_latex
 from derive.latex.writing.prose import as_prose
 from derive.latex.writing.widths import width
 from derive.terms import ONE, Claim, Domain, Op, Sort, Term, all_of, integer, make, subterms
@@ -55,7 +55,7 @@ def _symbol_first(proposition: Term) -> Term:
 
 
 def _separately(proposition: Term) -> list[Term]:
-    return [proposition] if is_by_cases(proposition) else conjuncts(proposition)
+    return [proposition] if is_by_cases(proposition) else printed_parts(proposition)
 
 
 def joined(parts: list[str]) -> str:
@@ -133,7 +133,7 @@ def _kind(symbol: Term) -> tuple[str, str]:
 
 def parts_of(proposition: Term) -> list[Term]:
     """What a conjunction states, one item at a time. A chain such as 0 < p < 1 is one item."""
-    return [all_of(*links) for links in chains(conjuncts(proposition))]
+    return [all_of(*links) for links in chains(printed_parts(proposition))]
 
 
 def formula_lines(proposition: Term) -> list[str]:

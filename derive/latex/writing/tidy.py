@@ -12,7 +12,7 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import lru_cache
 
-from derive.latex.writing.propositions import conjuncts
+from derive.latex.writing.propositions import printed_parts
 from derive.results import Counterexample, Judgement
 from derive.terms import ONE, ZERO, Claim, Op, Term, make, number, rebuild, subterms
 
@@ -35,7 +35,7 @@ def tidied(judgement: Judgement) -> Judgement:
 
 def _essentials(example: Counterexample, claim: Claim) -> Counterexample:
     """Without the random quantities that were built only to have the law or the moments that are assumed."""
-    assumed = [part for whole in claim.hypotheses for part in conjuncts(whole)]
+    assumed = [part for whole in claim.hypotheses for part in printed_parts(whole)]
     random = {symbol for symbol, _ in example.values if symbol.is_random}
     with_law = {part.args[0] for part in assumed if part.op is Op.DISTRIBUTED}
     with_moments = {part.args[0].args[0] for part in assumed if part.op is Op.EQ and part.args[0].op is Op.VARIANCE}

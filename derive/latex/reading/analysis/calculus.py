@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import mentions
 from derive.latex.reading.tree import Kind, Node, combined, remembered
@@ -73,7 +73,7 @@ def _count(node: Node) -> int:
     return int(node.text)
 
 
-def differentiate(context: Context, body: Term, target: Term, node: Node) -> Term:
+def differentiate(context: ReadingContext, body: Term, target: Term, node: Node) -> Term:
     """The derivative of the body with respect to the target, at the target."""
     subscript = context.learnt.facts.get(("averaged over", ""))
     named = isinstance(subscript, Node) and any(symbol.name in mentions(subscript) for symbol in target.free)
@@ -92,7 +92,7 @@ def differentiate(context: Context, body: Term, target: Term, node: Node) -> Ter
 
 
 def _through(
-    context: Context, body: Term, target: Term, node: Node, *, across: bool = False, fixed: bool = False
+    context: ReadingContext, body: Term, target: Term, node: Node, *, across: bool = False, fixed: bool = False
 ) -> Term:
     if target.op is Op.SYMBOL and not target.is_random and not target.is_integer:
         variable, general = target, body
@@ -158,7 +158,14 @@ def _replaced(term: Term, old: Term, new: Term, done: dict[Term, Term]) -> Term:
 
 
 def derivative_at(
-    context: Context, body: Term, variable: Term, point: Term, node: Node, *, across: bool = False, fixed: bool = False
+    context: ReadingContext,
+    body: Term,
+    variable: Term,
+    point: Term,
+    node: Node,
+    *,
+    across: bool = False,
+    fixed: bool = False,
 ) -> Term:
     """A derivative, a gradient or a Jacobian, as the shapes call for. `across` asks for a column for each variable."""
     if variable.is_scalar:
@@ -177,7 +184,7 @@ def derivative_at(
 
 
 def of_function(
-    context: Context, call: Callable[[list[Term]], Term], points: list[Term], order: int, node: Node
+    context: ReadingContext, call: Callable[[list[Term]], Term], points: list[Term], order: int, node: Node
 ) -> Term:
     r"""`f'(a)`, `\nabla f(a, b)` or `\nabla^2 f(a)`: the function is differentiated, and then given its arguments."""
     used = {term for term in subterms(call(points)) if term.op is Op.SYMBOL}
@@ -204,7 +211,7 @@ def of_function(
     return body
 
 
-def evaluated(context: Context, term: Term, bar: Node) -> Term:
+def evaluated(context: ReadingContext, term: Term, bar: Node) -> Term:
     r"""`term |_{x = a}`, or `term |_a^b` where one variable is free."""
     above = bar.args[1] if bar.kind is Kind.SUP else None
     scripted = bar.args[0] if bar.kind is Kind.SUP else bar
@@ -225,7 +232,7 @@ def evaluated(context: Context, term: Term, bar: Node) -> Term:
     return _at(context, term, [[pairs[0][0], upper]], bar) - _at(context, term, pairs, bar)
 
 
-def _at(context: Context, term: Term, pairs: list[list[Term]], bar: Node) -> Term:
+def _at(context: ReadingContext, term: Term, pairs: list[list[Term]], bar: Node) -> Term:
     if pairs[0][1].op is Op.INFINITY and len(pairs) == 1:
         return limit(pairs[0][0], pairs[0][1], term)
     return substitute(term, {pair[0]: shapes.same(context, pair, bar, "match")[1] for pair in pairs})

@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.latex.reading import calls, lags, names
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.analysis import calculus
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors, is_series
 from derive.latex.reading.heads import head, letter_of, mentions
@@ -82,7 +82,7 @@ def derivative(run: Factors, fraction: Node, function: Sequence[Node], variables
     return term
 
 
-def _at_its_argument(context: Context, operand: Node, variables: list[Node], node: Node) -> Term | None:
+def _at_its_argument(context: ReadingContext, operand: Node, variables: list[Node], node: Node) -> Term | None:
     r"""`\frac{d}{dx} f(x_t)` is `f'(x_t)`, where `x_t` is a value of `x`."""
     written = head(operand)
     if written is None or len(written.arguments) != 1 or len(set(variables)) > 1 or variables[0].kind is not Kind.NAME:

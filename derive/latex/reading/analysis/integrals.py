@@ -12,7 +12,7 @@ from collections.abc import Sequence
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
 from derive.latex.reading.analysis.variables import binding, variable_for
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors
 from derive.latex.reading.heads import INDEX_LETTERS, bound_by, head, index_name, letter_of, mentions, subscripts_of
@@ -98,7 +98,7 @@ def _parts(factors: Sequence[Node], sign: Node) -> tuple[Sequence[Node], list[No
     return body, list(factors[place + 1 : end : 2]), end
 
 
-def _integral(context: Context, sign: Node, names: list[Node], integrand: Node | None) -> Term:
+def _integral(context: ReadingContext, sign: Node, names: list[Node], integrand: Node | None) -> Term:
     below, above = scripts(sign)
     node = combined(Kind.PRODUCT, [sign, names[-1]])
     limits = _limits(context, below, above, sign)
@@ -122,14 +122,14 @@ def _integral(context: Context, sign: Node, names: list[Node], integrand: Node |
     return body
 
 
-def _fit_length(context: Context, variable: Term, length: Node) -> None:
+def _fit_length(context: ReadingContext, variable: Term, length: Node) -> None:
     if length.kind is not Kind.MARK and length.text != "1":
         shapes.promote(context, variable, Form.VECTOR)
         if not shapes.settle(context, (size_of(context, length), variable.shape[0])):
             raise ReadError("the variable does not lie in the space that is integrated over", length.span)
 
 
-def _limits(context: Context, below: Node | None, above: Node | None, sign: Node) -> Limits | None:
+def _limits(context: ReadingContext, below: Node | None, above: Node | None, sign: Node) -> Limits | None:
     if below is not None and above is None and below.core.is_a(Kind.NAME, *_REALS):
         positive = any(part.is_a(Kind.MARK, "+") for part in below.walk())
         return ZERO if positive else MINUS_INFINITY, INFINITY
@@ -144,7 +144,7 @@ def _limits(context: Context, below: Node | None, above: Node | None, sign: Node
     return first, last
 
 
-def _covers_space(context: Context, name: Node, limits: Limits | None, node: Node) -> bool:
+def _covers_space(context: ReadingContext, name: Node, limits: Limits | None, node: Node) -> bool:
     if limits in ((ZERO, ONE), (ZERO, INFINITY)) and letter_of(name.latex) in lex.GREEK:
         context.guess(About.CONVENTION, f"the integral is over all the values of ${name.latex}$", node)
         return True
@@ -168,7 +168,7 @@ def _region(below: Node | None, name: Node) -> str:
 
 
 def over_space(
-    context: Context, variable: Term, body: Term, region: str, node: Node, *, counting: bool = False
+    context: ReadingContext, variable: Term, body: Term, region: str, node: Node, *, counting: bool = False
 ) -> Term:
     """The integral or the sum over a named set, or over all the values of the variable."""
     spaces = {region} if region else spaces_of(variable, body) or {variable.name.rstrip("'")}
@@ -185,7 +185,7 @@ def over_space(
     return integral_over({spaces.pop(): variable}, body, counting=counting)
 
 
-def _without_limits(context: Context, name: Node, variable: Term, body: Term, node: Node) -> Term:
+def _without_limits(context: ReadingContext, name: Node, variable: Term, body: Term, node: Node) -> Term:
     if _is_indefinite(context.roots[context.place], name, node.args[0]):
         raise ReadError("an indefinite integral is not read", node.span)
     limits = _support(variable, body) if body.is_scalar and not densities_in_view(context) else None
@@ -227,7 +227,7 @@ def _support(variable: Term, body: Term) -> Limits | None:
 # Sums
 
 
-def over_values(context: Context, op: Op, sign: Node, body: Node) -> Term | None:
+def over_values(context: ReadingContext, op: Op, sign: Node, body: Node) -> Term | None:
     """A sum or a product that is over values or the members of a set, and not over a range of integers."""
     below, above = scripts(sign)
     if below is None:
@@ -274,7 +274,7 @@ def _is_likelihood(term: Term) -> bool:
     return term.op in (Op.DENSITY, Op.EXP)
 
 
-def _is_member(context: Context, variable: Term, region: Node) -> Term:
+def _is_member(context: ReadingContext, variable: Term, region: Node) -> Term:
     """The indicator of a set that changes with an index, such as the cluster C_k. Nothing else is known of it."""
     keys = sorted(mentions(region) & context.locals.keys())
     context.unrefutable = f"nothing is known of ${region.latex}$"
@@ -299,7 +299,7 @@ def _is_subscript(name: Node, body: Node) -> bool:
     return any(name in subscripts_of(part.args[1]) for part in scripted) or index_name(name) in tuple("ij")
 
 
-def _counts(context: Context, name: Node, body: Node) -> bool:
+def _counts(context: ReadingContext, name: Node, body: Node) -> bool:
     """Whether a variable that has no limits is an index, which runs from 1."""
     points = (item for call in densities_in_view(context) for item in call.items)
     if any(
@@ -309,7 +309,7 @@ def _counts(context: Context, name: Node, body: Node) -> bool:
     return bool(index_name(name)) and (name.core.text in INDEX_LETTERS - {"h", "s"} or _is_subscript(name, body))
 
 
-def size_of_set(context: Context, node: Node) -> Term | None:
+def size_of_set(context: ReadingContext, node: Node) -> Term | None:
     r"""`|D|`, where the formula sums over `D`."""
     members = node.args[0]
     signs = (part for root in context.at_hand for part in root.walk() if part.kind is Kind.SUB)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.factors import Factors
 from derive.latex.reading.heads import head, index_name, letter_of, mentions
@@ -31,7 +31,7 @@ _ESTIMATES = (r"\hat", r"\bar", r"\tilde")
 _COUNTS = ("n", "N", "T", "m")
 
 
-def _approach(context: Context, node: Node | None, operator: Node) -> tuple[Term, Term, int]:
+def _approach(context: ReadingContext, node: Node | None, operator: Node) -> tuple[Term, Term, int]:
     r"""The variable, the point and the side of `x \to 0^+`."""
     if node is None or not node.is_a(Kind.RELATION, r"\to") or head(node.args[0]) is None:
         raise ReadError("a limit is read only in one variable, which it names", operator.span)
@@ -73,7 +73,7 @@ def as_arrow(equation: Node) -> Node | None:
     return Node(Kind.RELATION, r"\to", (combined(Kind.PRODUCT, body), noted), equation.span)
 
 
-def convergence(context: Context, left: Node, right: Node, node: Node) -> Term:
+def convergence(context: ReadingContext, left: Node, right: Node, node: Node) -> Term:
     """The claim of an arrow. It is loose where the variable that moves cannot be told."""
     mode, stated = (right.text, right.args[1:]) if right.kind is Kind.NOTED else ("", ())
     right = right.args[0] if right.kind is Kind.NOTED else right
@@ -110,7 +110,7 @@ def _to_infinity(variable: Term, node: Node) -> Node:
 
 
 def _converges(
-    context: Context, mode: str, approach: tuple[Term, Term, int], body: Term, target: Term, node: Node
+    context: ReadingContext, mode: str, approach: tuple[Term, Term, int], body: Term, target: Term, node: Node
 ) -> Term:
     variable, point, side = approach
     if mode == "a.s." or not (mode or body.is_random or target.sort is Sort.LAW):
@@ -124,6 +124,6 @@ def _converges(
     return converges_in_probability(variable, body, target)
 
 
-def _loose(context: Context, reason: str) -> Term:
+def _loose(context: ReadingContext, reason: str) -> Term:
     context.loose = reason
     return TRUE

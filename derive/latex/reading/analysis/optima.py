@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import matrices, shapes
 from derive.latex.reading.analysis.variables import binding, variable_for, where_defined
-from derive.latex.reading.context import HELD, About, Context
+from derive.latex.reading.context import HELD, About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import index_name, letter_of, mentions
 from derive.latex.reading.probability.density_calls import is_variable, listed
@@ -41,7 +41,7 @@ class _Optimum(NamedTuple):
     constraint: Term
 
 
-def _problem(context: Context, operator: Node, objective: Node) -> _Optimum:
+def _problem(context: ReadingContext, operator: Node, objective: Node) -> _Optimum:
     names, constraints = _stated(context, operator, objective)
     if any(is_called(name, objective) for name in names):
         raise ReadError("an optimum over functions is not read", operator.span.to(objective.span))
@@ -64,7 +64,7 @@ def _problem(context: Context, operator: Node, objective: Node) -> _Optimum:
     return _Optimum(variables, body, all_of(*stated, *implied))
 
 
-def extreme(context: Context, word: str, operator: Node, objective: Node) -> Term:
+def extreme(context: ReadingContext, word: str, operator: Node, objective: Node) -> Term:
     """The least or greatest value, or the one point that gives it."""
     variables, body, constraint = _problem(context, operator, objective)
     return _BUILDERS[word](variables, body, constraint)
@@ -78,7 +78,7 @@ def _parts(optimum: Node) -> tuple[Node, Node]:
     return operator, combined(Kind.SUM, [combined(Kind.PRODUCT, rest), *later] if rest else later)
 
 
-def optimum_at(context: Context, optimum: Node, point: Node) -> Term:
+def optimum_at(context: ReadingContext, optimum: Node, point: Node) -> Term:
     """That the point is an optimum."""
     operator, objective = _parts(optimum)
     variables, body, constraint = _problem(context, operator, objective)
@@ -93,7 +93,7 @@ def optimum_at(context: Context, optimum: Node, point: Node) -> Term:
     return make(Op.MINIMISES, *term.args[:2], term.args[3]) if is_free else term
 
 
-def optimiser(context: Context, optimum: Node) -> Term:
+def optimiser(context: ReadingContext, optimum: Node) -> Term:
     """An argmin as a value. Within a claim it is a symbol, with the condition that it minimises."""
     passed = {key: term for key, term in context.locals.items() if key in mentions(optimum)}
     varies = any(term.op is not Op.SYMBOL or term.name != key or term.is_integer for key, term in passed.items())
@@ -112,7 +112,7 @@ def _listed(node: Node) -> tuple[Node, ...]:
     return node.args[0].items if node.is_a(Kind.GROUP, "()", "{}") else node.items
 
 
-def _stated(context: Context, operator: Node, objective: Node) -> tuple[list[Node], list[Node]]:
+def _stated(context: ReadingContext, operator: Node, objective: Node) -> tuple[list[Node], list[Node]]:
     """The variables and the constraints that stand under the operator."""
     below, _ = scripts(operator)
     if below is None:
@@ -145,7 +145,7 @@ def _constrained(constraint: Node, objective: Node) -> tuple[Node, ...]:
     return tuple(Node(Kind.NAME, key, (), constraint.span) for key in shared) if len(shared) == 1 else ()
 
 
-def _is_whole_space(context: Context, constraint: Node) -> bool:
+def _is_whole_space(context: ReadingContext, constraint: Node) -> bool:
     r"""`\theta \in \Theta` constrains nothing that the formula could show."""
     if not constraint.is_a(Kind.RELATION, r"\in") or constraint.args[1].kind is not Kind.NAME:
         return False

@@ -9,7 +9,7 @@ from __future__ import annotations
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading import shapes
 from derive.latex.reading.analysis.variables import binding, variable_for, where_defined
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import head, letter_of, mentions
 from derive.latex.reading.probability.density_calls import as_density, density_calls, is_variable, variable_of
@@ -42,7 +42,7 @@ def has_constant(node: Node) -> bool:
     return any(_is_constant(part) for side in node.args if side.kind is Kind.SUM for part in side.args)
 
 
-def in_variables(context: Context, node: Node) -> Term | None:
+def in_variables(context: ReadingContext, node: Node) -> Term | None:
     """The relation as a claim, if its variables can be told."""
     names = (
         [expression(key) for key in context.scope.variables]
@@ -85,7 +85,7 @@ def _beyond_summands(node: Node) -> list[Node]:
     return [inner for part in summands for inner in (part.args[0] if part.kind is Kind.SIGNED else part).walk()[1:]]
 
 
-def _guessed(context: Context, node: Node) -> list[Node]:
+def _guessed(context: ReadingContext, node: Node) -> list[Node]:
     """The one parameter that both sides share."""
     shared = [key for key in sorted(mentions(node.args[0]) & mentions(node.args[1])) if letter_of(key) in lex.GREEK]
     subjects = {variable_of(item).latex for call in density_calls(node) for item in call.subjects}
@@ -96,7 +96,7 @@ def _guessed(context: Context, node: Node) -> list[Node]:
     return [Node(Kind.NAME, shared[0], (), node.span)]
 
 
-def _bounds(context: Context, names: list[Node], variables: list[Term], *sides: Term) -> list[Term]:
+def _bounds(context: ReadingContext, names: list[Node], variables: list[Term], *sides: Term) -> list[Term]:
     """The range of the variables, from the hypotheses and from where the sides are defined."""
     keys = {key for name in names for key in mentions(name)}
     bounds = []

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 
-from derive.latex.reading.context import Context
+from derive.latex.reading.context import ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import head
 from derive.latex.reading.scope import Signature
@@ -14,7 +14,7 @@ from derive.latex.reading.tree import Kind, Node
 from derive.terms import ONE, Op, Sort, Term, definite, integer, matrix, sqrt, subterms, unnamed
 
 
-def variable_for(context: Context, name: Node, *, scalar: bool = False, whole: bool = False) -> Term:
+def variable_for(context: ReadingContext, name: Node, *, scalar: bool = False, whole: bool = False) -> Term:
     """A variable of this name. Where it can be, it is the free symbol itself, whose shape is then learnt as usual."""
     if whole:
         return context.variable(integer(name.latex))
@@ -26,7 +26,7 @@ def variable_for(context: Context, name: Node, *, scalar: bool = False, whole: b
     return context.variable(matrix(name.latex, *shape))
 
 
-def binding(context: Context, names: Sequence[Node], variables: Sequence[Term]) -> AbstractContextManager[None]:
+def binding(context: ReadingContext, names: Sequence[Node], variables: Sequence[Term]) -> AbstractContextManager[None]:
     r"""Within it these names are the variables, in definitions too. With `\sigma^2` bound, `\sigma` is its root."""
     bound = {}
     for name, variable in zip(names, variables, strict=True):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from derive.latex.reading import shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.functions import on_entries, on_term
 from derive.latex.reading.heads import Head, letter_of, mentions
@@ -62,7 +62,7 @@ _SPECIAL = {
 _PRINTED = (Op.GAMMA, Op.NORMAL_CDF, Op.POLYGAMMA, Op.CHOOSE)
 
 
-def conventional(context: Context, written: Head, symbol: Node, arguments: Sequence[Node]) -> Function | None:
+def conventional(context: ReadingContext, written: Head, symbol: Node, arguments: Sequence[Node]) -> Function | None:
     if not context.is_free(written.key):
         return None
     count, first = len(arguments), arguments[0]
@@ -75,7 +75,7 @@ def conventional(context: Context, written: Head, symbol: Node, arguments: Seque
     return None
 
 
-def _of_estimator(context: Context, symbol: Node, points: list[Term]) -> Term:
+def _of_estimator(context: ReadingContext, symbol: Node, points: list[Term]) -> Term:
     estimator, kind = points[0], _OF_ESTIMATORS[symbol.latex.lower()]
     target = points[1] if points[1:] else _estimated(context, estimator, symbol)
     randomised(context, symbol, estimator)
@@ -86,7 +86,7 @@ def _of_estimator(context: Context, symbol: Node, points: list[Term]) -> Term:
     return named(f"{symbol.latex}({', '.join(('#1', '#2')[: len(points)])})", value, *points)
 
 
-def _estimated(context: Context, estimator: Term, node: Node) -> Term:
+def _estimated(context: ReadingContext, estimator: Term, node: Node) -> Term:
     r"""The `\theta` of `\hat\theta` and of `\hat\theta_n`."""
     head = estimator.args[0] if estimator.op is Op.APPLY else estimator
     name = head.name if head.op is Op.SYMBOL else head.data if head.op is Op.NAMED else ""
@@ -97,7 +97,7 @@ def _estimated(context: Context, estimator: Term, node: Node) -> Term:
     return context.value(Node(Kind.NAME, stem[5:-1], (), node.span))
 
 
-def _of_variable(context: Context, symbol: Node, variable: Node, point: Term) -> Term:
+def _of_variable(context: ReadingContext, symbol: Node, variable: Node, point: Term) -> Term:
     quantity, point = shapes.same(context, [context.value(variable), constant(context, point)], symbol, "match")
     letter = symbol.core.text
     context.guess(About.CONVENTION, f"${symbol.latex}$ is the {_OF_VARIABLES[letter]} of ${variable.latex}$", symbol)
@@ -114,7 +114,7 @@ def spells_a_variable(node: Node) -> bool:
     return linear and not mentions(node).isdisjoint("XYZ")
 
 
-def special_function(context: Context, symbol: Node, group: Node, points: list[Term]) -> Term | None:
+def special_function(context: ReadingContext, symbol: Node, group: Node, points: list[Term]) -> Term | None:
     """The value of a function that a letter usually names, in the reading where it does."""
     key = symbol.latex
     if key == r"\sigma" and len(points) == 1:
@@ -138,11 +138,11 @@ def special_function(context: Context, symbol: Node, group: Node, points: list[T
     )
 
 
-def _has_lags(context: Context) -> bool:
+def _has_lags(context: ReadingContext) -> bool:
     return Operator.BACKSHIFT in context.scope.operators.values() or bool(context.fact("indexed", r"\phi"))
 
 
-def _sigma(context: Context, symbol: Node, group: Node, point: Term) -> Term | None:
+def _sigma(context: ReadingContext, symbol: Node, group: Node, point: Term) -> Term | None:
     """The standard deviation of a random variable, and the logistic function of anything else."""
     if point.is_scalar and (point.is_random or spells_a_variable(group.args[0])):
         options = (r"$\sigma$ is the standard deviation", "")[: 2 - point.is_random]

@@ -12,7 +12,7 @@ from dataclasses import replace
 from itertools import count, pairwise
 
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import BINDERS, bound_by, index_name, is_capital, letter_of, mentions
 from derive.latex.reading.probability.density_calls import (
@@ -38,15 +38,15 @@ _CLASSES = ("z", "c", r"\omega")
 _SHARED = ("p", "P", "f", r"\pi")  # Bayesians mix these for the densities of one model
 
 
-def calls_in_view(context: Context) -> list[DensityCall]:
+def calls_in_view(context: ReadingContext) -> list[DensityCall]:
     return [call for node in context.at_hand for call in density_calls(node)]
 
 
-def densities_in_view(context: Context) -> list[DensityCall]:
+def densities_in_view(context: ReadingContext) -> list[DensityCall]:
     return [call for call in calls_in_view(context) if is_density(context, call)]
 
 
-def is_density(context: Context, call: DensityCall) -> bool:
+def is_density(context: ReadingContext, call: DensityCall) -> bool:
     scope, key = context.scope, call.node.factors[0].latex
     if call.letter in context.locals and not call.is_conditional:
         return False
@@ -75,7 +75,7 @@ def is_density(context: Context, call: DensityCall) -> bool:
     )
 
 
-def _is_mass_function(context: Context, call: DensityCall) -> bool:
+def _is_mass_function(context: ReadingContext, call: DensityCall) -> bool:
     """Whether a `P` is about variables, and not about events."""
     if not all(_is_event(context, item) for item in call.subjects):
         return arguments(call) is not None
@@ -90,7 +90,7 @@ def _is_mass_function(context: Context, call: DensityCall) -> bool:
     return any(not is_capital(item.latex) or family_of(item) for item in bare)
 
 
-def _is_event(context: Context, node: Node) -> bool:
+def _is_event(context: ReadingContext, node: Node) -> bool:
     declared = context.scope.symbols.get(node.latex)
     hint = context.scope.hints.get(node.latex, NO_HINT)
     if declared is not None or hint.form is not None:
@@ -98,7 +98,7 @@ def _is_event(context: Context, node: Node) -> bool:
     return is_event(node)
 
 
-def _is_declared_random(context: Context, node: Node) -> bool:
+def _is_declared_random(context: ReadingContext, node: Node) -> bool:
     return any(context.is_random(key) for key in mentions(node))
 
 
@@ -109,11 +109,11 @@ def _summed_values(node: Node) -> frozenset[str]:
     return frozenset(name for sign in signs if sign.kind is Kind.SUB for name in bound_by(sign))
 
 
-def _definitions(context: Context, call: DensityCall) -> list[Signature]:
+def _definitions(context: ReadingContext, call: DensityCall) -> list[Signature]:
     return [sign for sign in context.scope.definitions if sign.key == call.name and sign.arguments]
 
 
-def value_of(context: Context, call: DensityCall) -> Term:
+def value_of(context: ReadingContext, call: DensityCall) -> Term:
     """The author's formula for this density if there is one, and otherwise the abstract one."""
     if (term := _as_defined(context, call)) is not None:
         return term
@@ -156,7 +156,7 @@ def _label(call: DensityCall, found: tuple[list[Argument], ...], points: list[di
     return f"{name}({inside})"
 
 
-def _as_defined(context: Context, call: DensityCall) -> Term | None:
+def _as_defined(context: ReadingContext, call: DensityCall) -> Term | None:
     found = pattern(call)
     if found is None or Signature(call.name, 0, len(found[1]), found[0]) not in context.scope.definitions:
         return None
@@ -175,7 +175,7 @@ def _as_defined(context: Context, call: DensityCall) -> Term | None:
     return named(f"{call.name}({inside})", term.args[0], *values)
 
 
-def joint_name(context: Context, call: DensityCall) -> str:
+def joint_name(context: ReadingContext, call: DensityCall) -> str:
     r"""In `\pi(\theta \mid y) \propto f(y \mid \theta) \pi(\theta)` both letters speak of one joint."""
     shared = [other for other in densities_in_view(context) if other.name in _SHARED]
     names = sorted({other.name for other in shared}, key=_SHARED.index)
@@ -191,7 +191,7 @@ def joint_name(context: Context, call: DensityCall) -> str:
     return names[0]
 
 
-def _with_shared_parameters(context: Context, call: DensityCall) -> DensityCall:
+def _with_shared_parameters(context: ReadingContext, call: DensityCall) -> DensityCall:
     r"""Beside `p_\theta(x \mid z)`, a `p(z)` may be under the same parameters."""
     others = {other.parameters for other in calls_in_view(context) if other.name == call.name} - {()}
     if call.parameters or len(others) != 1:
@@ -218,7 +218,7 @@ def _integrated_members(node: Node) -> frozenset[str]:
     return frozenset(part.latex for part in found if family_of(part))
 
 
-def _placed(context: Context, argument: Argument) -> tuple[str, Term]:
+def _placed(context: ReadingContext, argument: Argument) -> tuple[str, Term]:
     space, point, is_plain = argument
     if not is_plain:
         bound = {*context.locals, *map(letter_of, context.locals)}
@@ -294,7 +294,7 @@ def _spaces_numbered(call: DensityCall, index: str, others: Sequence[DensityCall
             yield from [lower_case(family[0])] if is_summed_out or letter_of(family[0]) in _CLASSES else []
 
 
-def enumerated_space(context: Context, sign: Node) -> str:
+def enumerated_space(context: ReadingContext, sign: Node) -> str:
     """The variable whose values this sum runs through, if a density shows that it does."""
     indices = bound_by(sign)
     found = [one for node in context.at_hand for one in _enumerations(node)]

@@ -7,7 +7,7 @@ from string import ascii_uppercase
 
 from derive.latex.reading import lags, shapes
 from derive.latex.reading import lexicon as lex
-from derive.latex.reading.context import Context
+from derive.latex.reading.context import ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import arguments_of
 from derive.latex.reading.matrices import line
@@ -31,7 +31,7 @@ from derive.terms import (
 )
 
 
-def distributed(context: Context, subject: Node, written: Node, node: Node) -> Term:
+def distributed(context: ReadingContext, subject: Node, written: Node, node: Node) -> Term:
     subject, condition = subject.args if subject.is_a(Kind.GIVEN, "") else (subject, None)
     given = moments.conditions(context, condition)
     if any(part.sort is Sort.PROPOSITION for part in given):
@@ -70,7 +70,7 @@ def _without_point(group: Node, subject: Node) -> Node:
 _DOT = Node(Kind.MARK, r"\cdot")
 
 
-def _by_moments(context: Context, term: Term, group: Node, node: Node, *, noise: bool) -> Term:
+def _by_moments(context: ReadingContext, term: Term, group: Node, node: Node, *, noise: bool) -> Term:
     r"""`w_t \sim WN(0, \sigma^2)`, and `x \sim (\mu, \Sigma)`."""
     if len(arguments_of(group)) != 2:
         raise ReadError("a distribution with no name needs a mean and a variance", group.span)
@@ -82,7 +82,7 @@ def _by_moments(context: Context, term: Term, group: Node, node: Node, *, noise:
     return all_of(*(eq(*shapes.same(context, pair, node, "match")) for pair in pairs))
 
 
-def same_parameters(context: Context, node: Node) -> Term:
+def same_parameters(context: ReadingContext, node: Node) -> Term:
     """An equation between two laws of one family."""
     first, second = (laws.law_of(context, side, None) for side in node.args)
     if first.op is not second.op:
@@ -91,7 +91,7 @@ def same_parameters(context: Context, node: Node) -> Term:
     return all_of(*(eq(*shapes.same(context, pair, node, "compare")) for pair in pairs))
 
 
-def independent(context: Context, left: Node, right: Node) -> Term:
+def independent(context: ReadingContext, left: Node, right: Node) -> Term:
     right, condition = right.args if right.is_a(Kind.GIVEN, "") else (right, None)
     groups = [moments.information(context, list(listed(side)), side) for side in (left, right, condition) if side]
     if any(part.sort is Sort.PROPOSITION for group in groups for part in group):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.latex.reading import names
-from derive.latex.reading.context import About, Context, on_core
+from derive.latex.reading.context import About, ReadingContext, on_core
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import head, is_capital, mentions
 from derive.latex.reading.probability.density_calls import family_of, is_event
@@ -17,7 +17,7 @@ from derive.latex.reading.usage import is_word
 from derive.terms import FALSE, ONE, TRUE, Op, Sort, Term, all_of, any_of, eq, indicator, scalar
 
 
-def event(context: Context, node: Node) -> Term:
+def event(context: ReadingContext, node: Node) -> Term:
     if node.factors[0].core.text in (r"\bigcup", r"\bigcap") and node.factors[1:]:
         return _over_range(context, node.factors[0], combined(Kind.PRODUCT, node.factors[1:]))
     if any(factor.kind is Kind.DOTS for factor in node.factors):
@@ -61,14 +61,14 @@ def event(context: Context, node: Node) -> Term:
     raise ReadError(f"${key}$ is not a statement or an event", node.span)
 
 
-def are_events(context: Context, node: Node) -> bool:
+def are_events(context: ReadingContext, node: Node) -> bool:
     """Whether all its letters are declared as events, or have been used as events."""
     letters = {part.text for part in node.walk() if part.kind is Kind.NAME and is_capital(part.text)}
     made = {signature.key for signature, symbol in context.made.items() if symbol.sort is Sort.PROPOSITION}
     return bool(letters) and all(key in made or context.declared_event(key) for key in letters)
 
 
-def _over_range(context: Context, sign: Node, body: Node) -> Term:
+def _over_range(context: ReadingContext, sign: Node, body: Node) -> Term:
     """A union holds where some of its events do, and an intersection where none fails."""
     is_union = sign.core.text == r"\bigcup"
     if any(factor.kind is Kind.MARK for factor in body.factors):
@@ -82,7 +82,7 @@ def _over_range(context: Context, sign: Node, body: Node) -> Term:
     return count > 0 if is_union else eq(count, 0)
 
 
-def _member(context: Context, node: Node) -> Term | None:
+def _member(context: ReadingContext, node: Node) -> Term | None:
     """One of a family of events. Terms have no such family, so it is where a random number is positive."""
     if node.kind is not Kind.SUB:
         return None

@@ -8,7 +8,7 @@ from dataclasses import replace
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.analysis.integrals import over_space
 from derive.latex.reading.analysis.variables import binding, variable_for
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import head, is_capital, letter_of, mentions
 from derive.latex.reading.probability import densities, laws
@@ -30,7 +30,9 @@ _INFORMATIONS = ("I", r"\mathbb{I}", r"\mathrm{MI}")
 _DENSITY_NAMES = ("p", "q", "P", "Q", r"\pi")
 
 
-def _averaged(context: Context, weight: DensityCall, body: Callable[[], Term], aliases: Sequence[Node] = ()) -> Term:
+def _averaged(
+    context: ReadingContext, weight: DensityCall, body: Callable[[], Term], aliases: Sequence[Node] = ()
+) -> Term:
     """The mean of the body under a density of its subjects. The aliases are those subjects in capitals."""
     names = [variable_of(item) for item in weight.subjects]
     if not all(map(is_variable, names)) or names != list(weight.subjects):
@@ -45,7 +47,7 @@ def _averaged(context: Context, weight: DensityCall, body: Callable[[], Term], a
     return term
 
 
-def _is_counted(context: Context) -> bool:
+def _is_counted(context: ReadingContext) -> bool:
     """Whether averages are sums, as they are unless the formula has an integral."""
     return all(part.text != r"\int" for node in context.at_hand for part in node.walk())
 
@@ -58,19 +60,19 @@ def _density_of(name: Node, subjects: Sequence[Node], given: Sequence[Node] = ()
     return density_call(name, group) or plain
 
 
-def _like(context: Context, name: Node) -> DensityCall | None:
+def _like(context: ReadingContext, name: Node) -> DensityCall | None:
     """The density that a bare `q` stands for, where the formula has it with its arguments, in one way only."""
     calls = {call for call in densities.densities_in_view(context) if call.node.args[0] == name}
     return calls.pop() if len(calls) == 1 else None
 
 
-def _usual_name(context: Context, node: Node) -> Node:
+def _usual_name(context: ReadingContext, node: Node) -> Node:
     """The letter of the formula's densities."""
     names = [call.name for call in densities.densities_in_view(context)]
     return Node(Kind.NAME, next((name for name in ("p", "P", "f", r"\pi") if name in names), "p"), (), node.span)
 
 
-def _in_lower_case(context: Context, node: Node) -> Node:
+def _in_lower_case(context: ReadingContext, node: Node) -> Node:
     used = {item for call in densities.densities_in_view(context) for item in call.items}
     return node if node in used else _renamed(node, lower_case(node.core.text))
 
@@ -82,7 +84,7 @@ def _renamed(node: Node, name: str) -> Node:
 # Expectations
 
 
-def mean(context: Context, below: Node | None, inside: Node, node: Node) -> Term | None:
+def mean(context: ReadingContext, below: Node | None, inside: Node, node: Node) -> Term | None:
     """An expectation as an integral, where the formula speaks of densities or of several distributions."""
     inside, condition = inside.args if inside.is_a(Kind.GIVEN, "") else (inside, None)
     subscripts = {part.args[1] for root in context.at_hand for part in root.walk() if _is_subscripted_mean(part)}
@@ -104,7 +106,7 @@ def _is_subscripted_mean(node: Node) -> bool:
     return node.kind is Kind.SUB and node.args[0].text in ("E", lex.EXPECTATION, r"\mathbf{E}")
 
 
-def _weight(context: Context, below: Node, given: Sequence[Node]) -> DensityCall | None:
+def _weight(context: ReadingContext, below: Node, given: Sequence[Node]) -> DensityCall | None:
     r"""The density that the subscript of an expectation names: `q(z)`, `z \sim q`, `q`, or `y \mid x`."""
     if below.is_a(Kind.RELATION, r"\sim"):
         subjects, source = [_in_lower_case(context, item) for item in below.args[0].items], below.args[1]
@@ -123,12 +125,12 @@ def _weight(context: Context, below: Node, given: Sequence[Node]) -> DensityCall
     return None
 
 
-def _subject_spaces(context: Context) -> set[str]:
+def _subject_spaces(context: ReadingContext) -> set[str]:
     found = (arguments(call) for call in densities.densities_in_view(context))
     return {lower_case(part.space) for parts in found if parts for part in parts[0]}
 
 
-def _implied_weight(context: Context, inside: Node, given: Sequence[Node], node: Node) -> DensityCall | None:
+def _implied_weight(context: ReadingContext, inside: Node, given: Sequence[Node], node: Node) -> DensityCall | None:
     r"""In `E[g(X)] = \int g(x) f_X(x) \, dx` the mean is under that density."""
     if any(
         not is_variable(variable_of(item)) or (is_capital(item.latex) and item.kind is not Kind.RELATION)
@@ -149,7 +151,7 @@ def _implied_weight(context: Context, inside: Node, given: Sequence[Node], node:
 # Entropy, information and divergence
 
 
-def measure(context: Context, symbol: Node, group: Node) -> Term | None:
+def measure(context: ReadingContext, symbol: Node, group: Node) -> Term | None:
     """An entropy, a mutual information or a divergence, if this is one."""
     inside, key = group.args[0], symbol.core.text
     if inside.is_a(Kind.GIVEN, r"\|") or (r"\mathrm{KL}" in symbol.latex.replace("{KL}", r"{\mathrm{KL}}")):
@@ -180,7 +182,7 @@ def measure(context: Context, symbol: Node, group: Node) -> Term | None:
     return named(symbol.latex + group.latex, _in_base(context, term, symbol))
 
 
-def _of_variables(context: Context, groups: list[list[Node]], node: Node) -> Term:
+def _of_variables(context: ReadingContext, groups: list[list[Node]], node: Node) -> Term:
     """H(first | given), or I(first; second | given)."""
     *own, given = groups
     name, every = _usual_name(context, node), [item for part in own for item in part]
@@ -193,7 +195,7 @@ def _of_variables(context: Context, groups: list[list[Node]], node: Node) -> Ter
     return term if own[1:] else -term
 
 
-def _entropy_of_density(context: Context, items: Sequence[Node]) -> Term | None:
+def _entropy_of_density(context: ReadingContext, items: Sequence[Node]) -> Term | None:
     """`H(q)`, and the cross-entropy `H(p, q)`."""
     calls = [call for item in items if (call := as_density(item) or _like(context, item))]
     if len(calls) != len(items) or len(calls) > 2 or not all(densities.is_density(context, call) for call in calls):
@@ -201,7 +203,7 @@ def _entropy_of_density(context: Context, items: Sequence[Node]) -> Term | None:
     return -_averaged(context, calls[0], lambda: log(densities.value_of(context, calls[-1])))
 
 
-def _divergence(context: Context, first: Node, second: Node, node: Node) -> Term:
+def _divergence(context: ReadingContext, first: Node, second: Node, node: Node) -> Term:
     if laws.is_law(first) and laws.is_law(second):
         pair = [laws.law_of(context, side, None) for side in (first, second)]
         count = sum(condition.op is Op.DISTRIBUTED for condition in context.conditions)
@@ -226,7 +228,7 @@ def _divergence(context: Context, first: Node, second: Node, node: Node) -> Term
     )
 
 
-def _in_base(context: Context, term: Term, node: Node) -> Term:
+def _in_base(context: ReadingContext, term: Term, node: Node) -> Term:
     """In the base of the logarithms that the formula writes out."""
     signs = (part for root in context.at_hand for part in root.walk() if part.kind is Kind.SUB)
     bases = {sign.args[1] for sign in signs if sign.args[0].is_a(Kind.NAME, lex.operator("log"))}

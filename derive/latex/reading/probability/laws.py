@@ -10,7 +10,7 @@ import re
 from collections.abc import Sequence
 
 from derive.latex.reading import shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import letter_of, mentions
 from derive.latex.reading.matrices import is_dots, line
@@ -64,7 +64,7 @@ def is_law(node: Node) -> bool:
     return len(listed(inside)) == len(op.letters) or (op in (Op.DIRICHLET, Op.MULTINOMIAL) and len(inside.items) > 1)
 
 
-def law_of(context: Context, node: Node, subject: Term | None) -> Term:
+def law_of(context: ReadingContext, node: Node, subject: Term | None) -> Term:
     """The law that a name with its bracket stands for. The subject, if there is one, gives it its shape."""
     symbol, *rest = node.factors
     if rest[1:] or (rest and not rest[0].is_a(Kind.GROUP, "()", "[]", "(]", "[)")):
@@ -75,7 +75,7 @@ def law_of(context: Context, node: Node, subject: Term | None) -> Term:
     return law(context, symbol, items, subject, node)
 
 
-def law(context: Context, symbol: Node, arguments: Sequence[Node], subject: Term | None, node: Node) -> Term:
+def law(context: ReadingContext, symbol: Node, arguments: Sequence[Node], subject: Term | None, node: Node) -> Term:
     op, below = law_named(symbol), scripts(symbol)[0] if symbol.core.kind is Kind.NAME else None
     if below is not None and op in (Op.STUDENT, Op.MULTIVARIATE_T, Op.CHI_SQUARE, Op.FISHER):
         arguments = [*below.items, *arguments] if len(arguments) != len(op.letters) else arguments
@@ -95,7 +95,7 @@ def law(context: Context, symbol: Node, arguments: Sequence[Node], subject: Term
 
 
 def _parametrisation(
-    context: Context, op: Op, below: Node | None, arguments: Sequence[Node], node: Node
+    context: ReadingContext, op: Op, below: Node | None, arguments: Sequence[Node], node: Node
 ) -> tuple[Parametrisation, Sequence[Node]]:
     """The way in which these arguments give the law, and the arguments in its order."""
     row = LAWS[op]
@@ -134,7 +134,7 @@ def _likely(op: Op, ways: list[Parametrisation], last: Node) -> list[Parametrisa
     return ways[: {Op.POISSON: 1, Op.EXPONENTIAL: 2}.get(op)]
 
 
-def _parameter(context: Context, name: str, node: Node, op: Op) -> Term:
+def _parameter(context: ReadingContext, name: str, node: Node, op: Op) -> Term:
     if name == "trials" and not any(map(context.is_random, mentions(node))):
         return whole_number(context, node, "a number of trials")
     if node.kind is Kind.LIST or any(map(is_dots, node.items)):
@@ -146,7 +146,7 @@ def _parameter(context: Context, name: str, node: Node, op: Op) -> Term:
     return term.T if is_row else term
 
 
-def _fitted(context: Context, op: Op, values: dict[str, Term], subject: Term | None, node: Node) -> list[Term]:
+def _fitted(context: ReadingContext, op: Op, values: dict[str, Term], subject: Term | None, node: Node) -> list[Term]:
     """The parameters, with shapes that suit one another and the subject."""
     subjects = [] if subject is None else [subject]
     if op in (Op.NORMAL, Op.MULTIVARIATE_T):
@@ -169,7 +169,7 @@ def _fitted(context: Context, op: Op, values: dict[str, Term], subject: Term | N
     return list(values.values())
 
 
-def _centre(context: Context, mean: Term, spread: Term, subject: Term | None, node: Node) -> Term:
+def _centre(context: ReadingContext, mean: Term, spread: Term, subject: Term | None, node: Node) -> Term:
     shapes.square(context, spread, node, "a covariance matrix", certain=False)
     if subject is not None and not subject.is_scalar:
         shapes.column(context, subject, node, "what is normal")
@@ -181,7 +181,7 @@ def _centre(context: Context, mean: Term, spread: Term, subject: Term | None, no
     return shapes.same(context, [*subjects, mean, zeros(spread.shape[0])], node, "match")[-2]
 
 
-def density_of(context: Context, symbol: Node, group: Node) -> Term | None:
+def density_of(context: ReadingContext, symbol: Node, group: Node) -> Term | None:
     r"""`\mathcal{N}(x \mid \mu, \Sigma)`, `\mathrm{Beta}(\theta; a, b)`, or a law whose point is understood."""
     op, inside = law_named(symbol), group.args[0]
     if op is None or not _is_plainly_a_law(symbol) or group.text != "()":
@@ -206,7 +206,7 @@ def density_of(context: Context, symbol: Node, group: Node) -> Term | None:
     return law_density(law(context, symbol, arguments, point, node), point)
 
 
-def quantile_of(context: Context, symbol: Node, group: Node | None) -> tuple[Term, bool] | None:
+def quantile_of(context: ReadingContext, symbol: Node, group: Node | None) -> tuple[Term, bool] | None:
     r"""`z_{\alpha/2}`, `t_\alpha(n)`, `F_\alpha(m, n)`, and whether the group was part of it."""
     key, op = symbol.core.text, law_named(symbol)
     scripted = symbol.args[0] if op is Op.CHI_SQUARE else symbol
@@ -229,7 +229,7 @@ def quantile_of(context: Context, symbol: Node, group: Node | None) -> tuple[Ter
     return _cut_off(context, distribution, level, symbol), used
 
 
-def _listed_quantile(context: Context, symbol: Node, script: Node) -> tuple[Term, bool] | None:
+def _listed_quantile(context: ReadingContext, symbol: Node, script: Node) -> tuple[Term, bool] | None:
     r"""`t_{n-1, \alpha/2}` and `F_{\alpha; m, n}`, with the level first or last."""
     items = [item for part in script.items for item in part.items]
     levels = [item for item in items if r"\alpha" in mentions(item) or "." in item.latex]
@@ -240,7 +240,7 @@ def _listed_quantile(context: Context, symbol: Node, script: Node) -> tuple[Term
     return _cut_off(context, distribution, levels[0], symbol), False
 
 
-def _cut_off(context: Context, distribution: Term, level: Node, symbol: Node) -> Term:
+def _cut_off(context: ReadingContext, distribution: Term, level: Node, symbol: Node) -> Term:
     tail = shapes.scalar(context, context.value(level), level, "a level")
     lower = context.choose(
         About.CONVENTION, "tail", symbol, "quantiles cut off an upper tail", "quantiles cut off a lower tail"

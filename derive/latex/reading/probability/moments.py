@@ -9,7 +9,7 @@ constant, which says the same and is far easier to decide.
 from __future__ import annotations
 
 from derive.latex.reading import matrices, shapes
-from derive.latex.reading.context import About, Context
+from derive.latex.reading.context import About, ReadingContext
 from derive.latex.reading.ellipsis import combination, linear, written
 from derive.latex.reading.errors import ReadError
 from derive.latex.reading.heads import head, is_capital, letter_of, mentions
@@ -38,7 +38,7 @@ from derive.terms import (
 )
 
 
-def probability(context: Context, inside: Node) -> Term:
+def probability(context: ReadingContext, inside: Node) -> Term:
     subject, condition = inside.args if inside.is_a(Kind.GIVEN, "") else (inside, None)
     event = context.proposition(subject)
     randomised(context, inside, event)
@@ -55,7 +55,7 @@ def probability(context: Context, inside: Node) -> Term:
     return probability_given(event, *given) if given else make(Op.PROBABILITY, event)
 
 
-def _observations(context: Context, condition: Node) -> tuple[Term, ...]:
+def _observations(context: ReadingContext, condition: Node) -> tuple[Term, ...]:
     """The events, if one is `Y = y` and a law may make Y continuous. A ratio of probabilities is then 0/0."""
     items = list(listed(condition))
     has_law = any(root.is_a(Kind.RELATION, r"\sim") for root in context.roots)
@@ -66,13 +66,15 @@ def _observations(context: Context, condition: Node) -> tuple[Term, ...]:
     return events if is_observed else ()
 
 
-def moment(context: Context, word: str, inside: Node, node: Node) -> Term:
+def moment(context: ReadingContext, word: str, inside: Node, node: Node) -> Term:
     subjects, condition = inside.args if inside.is_a(Kind.GIVEN, "") else (inside, None)
     given = conditions(context, condition)
     return moment_of(context, word, [context.value(item) for item in subjects.items], node, given)
 
 
-def moment_of(context: Context, word: str, arguments: list[Term], node: Node, given: tuple[Term, ...] = ()) -> Term:
+def moment_of(
+    context: ReadingContext, word: str, arguments: list[Term], node: Node, given: tuple[Term, ...] = ()
+) -> Term:
     if len(arguments) not in {"Cov": (1, 2), "Corr": (2,)}.get(word, (1,)):
         raise ReadError(f"{word} cannot take {len(arguments)} argument{'s' * (len(arguments) > 1)}", node.span)
     for argument in arguments:
@@ -93,12 +95,12 @@ def moment_of(context: Context, word: str, arguments: list[Term], node: Node, gi
     return make(Op.CORRELATION if word == "Corr" else Op.COVARIANCE if parts[1:] else Op.VARIANCE, *parts)
 
 
-def same_law(context: Context, mark: Node, node: Node) -> None:
+def same_law(context: ReadingContext, mark: Node, node: Node) -> None:
     if context.learnt.facts.setdefault(("averaged over", ""), mark) != mark:
         raise ReadError("moments under different distributions are not read together", node.span)
 
 
-def conditions(context: Context, condition: Node | None) -> tuple[Term, ...]:
+def conditions(context: ReadingContext, condition: Node | None) -> tuple[Term, ...]:
     """What stands after the bar, less what is constant."""
     parts = () if condition is None else condition.args if condition.is_a(Kind.LIST, ";") else (condition,)
     items = list(listed(parts[0])) if parts else []  # parameters follow a semicolon
@@ -108,7 +110,7 @@ def conditions(context: Context, condition: Node | None) -> tuple[Term, ...]:
     return information(context, items, condition) if condition and items else ()
 
 
-def _is_declared_constant(context: Context, item: Node) -> bool:
+def _is_declared_constant(context: ReadingContext, item: Node) -> bool:
     keys = {key for key in mentions(variable_of(item)) if context.scope.knows(key)}
     if item.kind is Kind.RELATION or not keys or any(context.is_random(k) or context.declared_event(k) for k in keys):
         return False
@@ -116,7 +118,7 @@ def _is_declared_constant(context: Context, item: Node) -> bool:
     return stated and item.core.text in keys and not context.value(item).is_random
 
 
-def _holds_fixed(context: Context, items: list[Node], condition: Node | None) -> bool:
+def _holds_fixed(context: ReadingContext, items: list[Node], condition: Node | None) -> bool:
     """Whether the condition can be read as constant, which is so until two moments differ in what they are given."""
     variables = [variable_of(item) for item in items]
     first = context.learnt.given = tuple(items) if context.learnt.given is None else context.learnt.given
@@ -145,13 +147,13 @@ def _holds_fixed(context: Context, items: list[Node], condition: Node | None) ->
     return True
 
 
-def _stop_holding_fixed(context: Context) -> None:
+def _stop_holding_fixed(context: ReadingContext) -> None:
     if not context.learnt.facts.get(("conditional", "")):
         context.learnt.constant.clear()
         context.note("conditional")
 
 
-def _relates_random_quantities(context: Context) -> bool:
+def _relates_random_quantities(context: ReadingContext) -> bool:
     """Whether a hypothesis ties two of the claim's random symbols. Independence need not survive a condition."""
     hypotheses = context.roots[context.claimed :]
     if any(root.is_a(Kind.RELATION, r"\perp") for root in hypotheses):
@@ -160,14 +162,14 @@ def _relates_random_quantities(context: Context) -> bool:
     return sum(map(context.is_random, subjects & mentions(context.roots[0]))) > 1
 
 
-def _is_design(context: Context, item: Node) -> bool:
+def _is_design(context: ReadingContext, item: Node) -> bool:
     """Whether this is the `X` of a regression, which the hypotheses hold fixed without saying so."""
     claim = context.roots[0]
     is_used = any(is_transposed(part) or part.text.startswith(r"\hat") or part.text == "'" for part in claim.walk())
     return letter_of(item.latex) == "X" and is_used and not context.value(item).is_scalar
 
 
-def _is_event(context: Context, item: Node) -> bool:
+def _is_event(context: ReadingContext, item: Node) -> bool:
     if item.kind in (Kind.RELATION, Kind.LOGIC):
         return True
     if (declared := context.declared_event(item.latex)) is not None:
@@ -197,7 +199,7 @@ def _is_field(node: Node) -> bool:
     )
 
 
-def information(context: Context, items: list[Node], node: Node) -> tuple[Term, ...]:
+def information(context: ReadingContext, items: list[Node], node: Node) -> tuple[Term, ...]:
     """Random quantities, histories and events."""
     if len(items) == 1 and items[0].is_a(Kind.GROUP, "()", "{}") and items[0].args[0].kind is Kind.LIST:
         items = list(listed(items[0].args[0]))
@@ -231,7 +233,7 @@ def _history(index: Term, first: Term, last: Term, member: Term) -> Term:
     return history(index, first, last, member)
 
 
-def _known(context: Context, item: Node) -> Term:
+def _known(context: ReadingContext, item: Node) -> Term:
     if _is_event(context, item):
         event = context.proposition(item)
         if item.is_a(Kind.RELATION, "=") and not is_capital(item.args[1].latex):
@@ -249,7 +251,7 @@ def _known(context: Context, item: Node) -> Term:
     return term
 
 
-def _up_to(context: Context, item: Node) -> Term:
+def _up_to(context: ReadingContext, item: Node) -> Term:
     r"""The filtration `\mathcal{F}_t`, or the members `x_{1:t}`."""
     base, script = item.args
     ends = [whole_number(context, end, "an index") for end in (script.args if script.kind is Kind.GIVEN else (script,))]

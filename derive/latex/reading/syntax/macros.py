@@ -24,7 +24,7 @@ _DEFS = {r"\def", r"\gdef", r"\edef"}
 _DEFINERS = _NEW_COMMANDS | _DOCUMENT_COMMANDS | _DEFS | {r"\let", r"\DeclareMathOperator", r"\DeclarePairedDelimiter"}
 
 
-class Expansion(NamedTuple):
+class MacroExpansion(NamedTuple):
     body: tuple[Lexeme, ...]
     parameters: int = 0
     default: tuple[Lexeme, ...] | None = None  # of a first argument that is optional
@@ -43,7 +43,7 @@ class _Pending(list[Lexeme]):
 
 class Macros:
     def __init__(self) -> None:
-        self._table: dict[str, Expansion] = {}
+        self._table: dict[str, MacroExpansion] = {}
 
     def __contains__(self, name: str) -> bool:
         return name in self._table
@@ -56,7 +56,7 @@ class Macros:
     def define(self, name: str, body: str, parameters: int | None = None, default: str | None = None) -> None:
         """Define a macro. The parameters, unless given, are counted in the body."""
         macro = _macro(body)
-        self._table["\\" + name.lstrip("\\")] = Expansion(
+        self._table["\\" + name.lstrip("\\")] = MacroExpansion(
             macro.body, parameters or macro.parameters, None if default is None else tuple(scan(default))
         )
 
@@ -102,25 +102,25 @@ class Macros:
             _skip(pending, "=")
             original = _argument(definer, pending)[:1]
             known = original and (self._table.get(original[0].text) or _usual(original[0].text, False))
-            macro = known or Expansion(tuple(old._replace(text=_BUILT_IN + old.text) for old in original))
+            macro = known or MacroExpansion(tuple(old._replace(text=_BUILT_IN + old.text) for old in original))
         elif definer.text == r"\DeclareMathOperator":
-            macro = Expansion((*scan(r"\operatorname{"), *_argument(definer, pending), *scan("}")))
+            macro = MacroExpansion((*scan(r"\operatorname{"), *_argument(definer, pending), *scan("}")))
         elif definer.text == r"\DeclarePairedDelimiter":
             opening, closing = _argument(definer, pending), _argument(definer, pending)
-            macro = Expansion((*scan(r"\left"), *opening, *scan(r"#1\right"), *closing), 1, sized=True)
+            macro = MacroExpansion((*scan(r"\left"), *opening, *scan(r"#1\right"), *closing), 1, sized=True)
         elif definer.text in _NEW_COMMANDS:
             count = "".join(lexeme.text for lexeme in _optional(definer, pending) or ()) or "0"
             default = _optional(definer, pending)
             if not re.fullmatch("[0-9]", count):
                 raise ReadError(f"{name} must have from 0 to 9 parameters", definer.span)
-            macro = Expansion(_argument(definer, pending), int(count), default)
+            macro = MacroExpansion(_argument(definer, pending), int(count), default)
         else:
             signature = _argument(definer, pending) if definer.text in _DOCUMENT_COMMANDS else _up_to_brace(pending)
             pattern = "".join(lexeme.text for lexeme in signature)
             body = _argument(definer, pending)
             if not re.fullmatch(r"m*|(#[1-9])*", pattern):
                 body, pattern = (Lexeme(_BUILT_IN + name + " ", definer.span),), ""  # refused where it is used
-            macro = Expansion(body, pattern.count("m") + pattern.count("#"))
+            macro = MacroExpansion(body, pattern.count("m") + pattern.count("#"))
         if name.startswith("\\") and not (definer.text == r"\providecommand" and name in self._table):
             self._table[name] = macro
 
@@ -163,7 +163,7 @@ def _optional(user: Lexeme, pending: _Pending) -> tuple[Lexeme, ...] | None:
     return _until("]", user, pending)
 
 
-def _instantiate(macro: Expansion, use: Lexeme, pending: _Pending) -> list[Lexeme]:
+def _instantiate(macro: MacroExpansion, use: Lexeme, pending: _Pending) -> list[Lexeme]:
     if macro.sized:
         _skip(pending, "*")
         _optional(use, pending)
@@ -190,8 +190,8 @@ def _instantiate(macro: Expansion, use: Lexeme, pending: _Pending) -> list[Lexem
 
 
 @lru_cache(maxsize=512)
-def _macro(body: str) -> Expansion:
-    return Expansion(tuple(scan(body)), max(map(int, re.findall("#([1-9])", body)), default=0))
+def _macro(body: str) -> MacroExpansion:
+    return MacroExpansion(tuple(scan(body)), max(map(int, re.findall("#([1-9])", body)), default=0))
 
 
 _USUAL = {
@@ -248,7 +248,7 @@ _NOT_STYLED = frozenset({r"\bf", r"\bm", r"\bar", r"\vec", r"\hat"})
 
 
 @lru_cache(maxsize=1024)
-def _usual(name: str, before_brace: bool) -> Expansion | None:
+def _usual(name: str, before_brace: bool) -> MacroExpansion | None:
     """What a command most often means where its definition is not at hand."""
     if name in SYNONYMS or name in LETTERS or name in _NOT_STYLED:
         return None
