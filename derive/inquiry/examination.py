@@ -326,6 +326,7 @@ def _measured(failed: Attempt, posed: Posed) -> Evidence:
         else hidden & {said.key for said in stated if said.hint.rows is not None}
     )
     one_sided = [symbol for symbol in one_sided if symbol.name not in tied]
+    is_plain = posed.step.kind is Kind.RELATION and not averages(posed.conclusion)  # a branch may define its function
     return replace(
         failed.evidence,
         judgement=Judgement(Verdict.UNKNOWN, claim, assumptions=claim.hypotheses),
@@ -333,7 +334,7 @@ def _measured(failed: Attempt, posed: Posed) -> Evidence:
         operators=mentions(posed.step) - _quantities(posed),
         open_shapes=_has_open_shapes(posed),
         arbitrary_functions=any(symbol.data.smooth or symbol.sort is Sort.DENSITY for symbol in claim.conclusion.free),
-        is_impossible=not averages(posed.conclusion) and numbers.differ_by_a_constant(posed.under(())[0]),
+        is_impossible=is_plain and numbers.differ_by_a_constant(posed.under(())[0]),
         is_arithmetic=not mentions(failed.setting.obligation.step),
         gap=numbers.gap(posed, claim) if posed.step.kind is Kind.RELATION else None,
     )

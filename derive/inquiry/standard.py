@@ -30,6 +30,7 @@ _MOST_SYMBOLS = 4
 @dataclass(frozen=True)
 class _Form:
     written: Node
+    term: Term
     claim: Claim  # that the author's formula equals it
 
 
@@ -68,8 +69,8 @@ def _against(standard: Standard, step: Node) -> Evidence | None:
             mended = read(edit.step.args[1], scope).term
         except (ReadError, TermError):
             continue
-        for form in (form for form in forms if form.claim.conclusion.args[1].shape == mended.shape):
-            claim = Claim(eq(mended, form.claim.conclusion.args[1]), ranges)
+        for form in (form for form in forms if form.term.shape == mended.shape):
+            claim = Claim(eq(mended, form.term), ranges)
             if screen(claim).outcome is Outcome.HELD and trial(claim).outcome is Outcome.HELD:
                 note = f"it differs from the usual {standard.title}, ${form.written.latex}$"
                 judgement = Judgement(Verdict.REFUTED, form.claim, counterexample=screen(form.claim).counterexample)
@@ -98,4 +99,4 @@ def _forms(
                 continue
             if usual.term not in seen and not usual.undeclared and usual.term.shape == term.shape:
                 seen.add(usual.term)
-                yield _Form(written, Claim(eq(term, usual.term), (*ranges, *usual.conditions)))
+                yield _Form(written, usual.term, Claim(eq(term, usual.term), (*ranges, *usual.conditions)))

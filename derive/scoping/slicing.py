@@ -90,7 +90,7 @@ def slice_for(
     )
     origins = (*[Origin()] * len(inferred), *(entry.origin for entry in entries))
     undeclared = frozenset(
-        key for key in letters(step.node) - _INDICES if not _is_introduced(environment, key, entries)
+        key for key in letters(step.node) - _INDICES if not _is_introduced(environment, key, entries, step)
     )
     later = {len(inferred) + at: _later_words(environment, entry, remarks) for at, entry in enumerate(entries)}
     overtaken = {place: words for place, words in later.items() if words}
@@ -145,7 +145,7 @@ def _is_ruled_out(environment: Environment, entry: ScopeEntry) -> bool:
     return entry.standing in (Standing.CONVENTION, Standing.POSSIBLE) and is_contradicted(environment, entry)
 
 
-def _is_introduced(environment: Environment, key: str, entries: list[ScopeEntry]) -> bool:
+def _is_introduced(environment: Environment, key: str, entries: list[ScopeEntry], step: WrittenStep) -> bool:
     """Whether the text, nearby, gives a symbol a type or a definition, or names it in a law or a moment."""
     names = {*variants(key), key + "^{2}", key.partition("_")[0]} - {key.swapcase()}
     said = [entry for name in names for entry in environment.entries(name)]
@@ -155,7 +155,13 @@ def _is_introduced(environment: Environment, key: str, entries: list[ScopeEntry]
         or (isinstance(entry.content, Declares) and entry.content.hint != Hint())
         for entry in said
     )
-    return typed or any(entry.in_force and key in entry.keys and entry.standing not in LINES for entry in entries)
+    named = (entry for entry in entries if entry.in_force and key in entry.keys and entry.standing not in LINES)
+    return typed or any(not _is_opening(entry, step) for entry in named)
+
+
+def _is_opening(entry: ScopeEntry, step: WrittenStep) -> bool:
+    """Whether it is the definition with which this very calculation opens, and so says nothing of its symbols."""
+    return isinstance(entry.content, Defines) and entry.origin.math is step.statement.math
 
 
 def _inferred(environment: Environment, keys: frozenset[str], usage: Usage) -> Iterator[Premise]:
