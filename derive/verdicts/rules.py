@@ -2,8 +2,8 @@ r"""The verdict rules, in order. The first that applies decides.
 
 Most equations that fail are not mistakes: they are conditions, or rest on something that was not understood. So a
 counterexample alone accuses nobody. $\sum (x_i - \bar x)^2 = \sum x_i^2 + n \bar x^2$ is refuted because it holds with
-one sign turned, and no unread hypothesis would make that so. A rule that is wrong more than once in twenty times on
-real documents gives `suspect`.
+one sign turned, and no unread hypothesis would make that so. `docs/accuracy.md` has the record of each
+rule on real documents.
 """
 
 from __future__ import annotations
