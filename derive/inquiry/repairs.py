@@ -163,11 +163,12 @@ def shape_repair(setting: Setting, step: Node, places: Collection[int], is_decla
     )
     for edit in islice((edit for edit in offered if not _says_nothing(edit)), count):
         try:
-            next(pose(setting, edit.step, limit=1))
+            plain = next(pose(setting, edit.step, limit=1))
             new = next(pose(setting, edit.step, places, limit=1))
         except (ReadError, TermError):
             continue
-        if not new.reading.loose and not new.reading.doubtful and holds(claim := new.under(places)[0]):
+        claims = () if new.reading.loose or new.reading.doubtful else (plain.under(())[0], new.under(places)[0])
+        if (claim := next(filter(holds, claims), None)) is not None:
             return Repair(edit, claim)
     return None
 

@@ -56,7 +56,7 @@ def role_of(environment: Environment, step: WrittenStep) -> Role:
     if force in SUPPOSING or force in (Force.ASSIGNED, Force.CRITERION):
         return Role.EITHER if is_computation(step.node) else Role.GIVEN
     is_set_to_zero = is_derivative(step.left) and step.right.text == "0"
-    if force is Force.REQUIRED and _is_solved_for(step):
+    if force is Force.REQUIRED and not step.statement.is_antecedent and _is_solved_for(step):
         return Role.CLAIM
     if force is Force.REQUIRED or (is_set_to_zero and "stationary_point" in environment.recent_cues):
         return Role.EITHER

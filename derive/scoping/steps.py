@@ -23,6 +23,7 @@ class Statement:
     cues: frozenset[str] = frozenset()
     labels: tuple[str, ...] = ()  # by which the text can refer to its formula
     cites: bool = False  # its sentence refers to a numbered equation
+    is_antecedent: bool = False  # an arrow after it is all that requires it
 
 
 @dataclass(frozen=True)
@@ -124,6 +125,7 @@ def _statements(parsed: ParsedSentence) -> Iterator[Statement]:
                 parsed.analysis.cues,
                 (*parsed.formulas[math].labels, *getattr(math.origin, "labels", ())),
                 bool(parsed.sentence.citations),
+                own is Force.REQUIRED and force is not own,
             )
 
 

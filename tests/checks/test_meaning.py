@@ -154,6 +154,10 @@ def test_the_noise_of_a_model_may_be_described_after_it():
     assert prove(r"\mathrm{Cov}(u_t, u_{t+1}) = \frac{c \sigma^2}{1 - c^2}", assume=model).verdict in HOLDS
 
 
+def test_what_an_arrow_starts_from_is_given():
+    assert verdicts(r"$$v = 2u + 1 \implies v - 1 = 2u$$") == ["given", "proved"]
+
+
 def test_a_claim_that_cannot_be_read_is_unknown_and_not_given():
     (finding,) = findings(r"It follows that $$\mathfrak{R}(u) \bowtie v = \oint u$$")
     assert finding.verdict == "unknown"
