@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 
 from derive.checker.rulings import Ruling, record_for, rule_on
-from derive.discourse import SUPPOSING, Declares, Defines, Supposes
+from derive.discourse import SUPPOSING, Declares, Defines, Force, Supposes
 from derive.inquiry import Evidence
 from derive.inquiry.evidence import Result
 from derive.latex.reading import Kind, Node, branches, head, mentions, relation
@@ -21,6 +21,7 @@ from derive.scoping.standard import law_named, names_for
 from derive.scoping.steps import Statement, WrittenStep
 from derive.scoping.usage import Usage
 
+_GIVEN_OR_CLAIMED = "given or claimed"
 Examiner = Callable[[Obligation], Evidence | None]
 
 
@@ -55,7 +56,7 @@ class ChainChecker:
         self.environment.seen.update(key for side in statement.chain.sides for key in mentions(side))
         if statement.math.display:
             self.last_side = statement.chain.sides[-1]
-        return [ruling for link in links for ruling in link]
+        return [_as_reported(ruling) for link in links for ruling in link]
 
     def _steps(self, statement: Statement) -> Iterator[WrittenStep]:
         chain = statement.chain
@@ -106,7 +107,9 @@ class ChainChecker:
                 ]  # nothing shows that it is a new definition
         wrong = self._as_definition(step)
         reason = give(self.environment, step)
-        return [wrong] if wrong else [Ruling(one, Verdict.GIVEN, "given", reason) for one in steps]
+        is_open = role is Role.EITHER and step.force is Force.STATED and step.statement.math.display
+        rule = _GIVEN_OR_CLAIMED if is_open else "given"
+        return [wrong] if wrong else [Ruling(one, Verdict.GIVEN, rule, reason) for one in steps]
 
     def judge(self, step: WrittenStep, role: Role, *, after_wrong: bool = False, task: Task | None = None) -> Ruling:
         part = slice_for(
@@ -184,6 +187,14 @@ class ChainChecker:
 
     def _outwardness(self, extent: object) -> int:
         return -next((depth for depth, one in enumerate(self.environment.extents.stack) if one is extent), 99)
+
+
+def _as_reported(ruling: Ruling) -> Ruling:
+    """A bare display that did not hold is gone on from as given. It may be a claim, and must not look settled."""
+    if ruling.rule != _GIVEN_OR_CLAIMED:
+        return ruling
+    reason = "it was not confirmed, and no word says whether it is a claim; later steps take it as given"
+    return replace(ruling, verdict=Verdict.UNKNOWN, reason=reason, cause=Cause.HYPOTHESIS)
 
 
 def _has_size(said: Declares | Defines | Supposes) -> bool:

@@ -158,6 +158,11 @@ def test_what_an_arrow_starts_from_is_given():
     assert verdicts(r"$$v = 2u + 1 \implies v - 1 = 2u$$") == ["given", "proved"]
 
 
+def test_a_bare_display_that_may_be_a_claim_does_not_look_settled():
+    text = r"Let $v = 2u$. Next, $$v = u + c.$$ Hence $v - c = u$."
+    assert verdicts(text) == ["given", "unknown", "proved"]
+
+
 def test_a_claim_that_cannot_be_read_is_unknown_and_not_given():
     (finding,) = findings(r"It follows that $$\mathfrak{R}(u) \bowtie v = \oint u$$")
     assert finding.verdict == "unknown"
