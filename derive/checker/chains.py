@@ -87,29 +87,28 @@ class ChainChecker:
             return [Ruling(one, Verdict.GIVEN, "not asserted", "the text does not assert it") for one in steps]
         if role is not Role.GIVEN:
             self.environment.extents.note_claim()
-            found = [self.judge(one, role, after_wrong=after_wrong) for one in steps]
-            if found[0].verdict is Verdict.UNKNOWN and (wrong := self._as_definition(step, is_given=False)):
-                return [wrong]
-            if all(one.verdict is not Verdict.GIVEN for one in found) or any(one.is_flagged for one in found):
+            if found := self._as_claim(step, steps, role, after_wrong=after_wrong):
                 return found
-            result = None if found[0].evidence is None else found[0].evidence.result
-            if result is Result.REPEATS:
-                return found
-            known = self.environment.definition_of(step.left, step.right) if step.is_equation else None
-            if (
-                result in (Result.INEXACT, Result.UNDECIDED)
-                and known is not None
-                and known.is_current
-                and step.force not in SUPPOSING
-            ):
-                return [
-                    self.judge(one, Role.CLAIM, task=Task.EITHER) for one in steps
-                ]  # nothing shows that it is a new definition
         wrong = self._as_definition(step)
         reason = give(self.environment, step)
         is_open = role is Role.EITHER and step.force is Force.STATED and step.statement.math.display
         rule = _GIVEN_OR_CLAIMED if is_open else "given"
         return [wrong] if wrong else [Ruling(one, Verdict.GIVEN, rule, reason) for one in steps]
+
+    def _as_claim(self, step: WrittenStep, parts: list[WrittenStep], role: Role, *, after_wrong: bool) -> list[Ruling]:
+        """A ruling on each of its branches, or none if it turns out to be given."""
+        found = [self.judge(one, role, after_wrong=after_wrong) for one in parts]
+        if found[0].verdict is Verdict.UNKNOWN and (wrong := self._as_definition(step, is_given=False)):
+            return [wrong]
+        result = None if found[0].evidence is None else found[0].evidence.result
+        is_claim = all(one.verdict is not Verdict.GIVEN for one in found) or any(one.is_flagged for one in found)
+        if is_claim or result is Result.REPEATS:
+            return found
+        known = self.environment.definition_of(step.left, step.right) if step.is_equation else None
+        is_open = result in (Result.INEXACT, Result.UNDECIDED) and step.force not in SUPPOSING
+        if is_open and known is not None and known.is_current:  # nothing shows that it is a new definition
+            return [self.judge(one, Role.CLAIM, task=Task.EITHER) for one in parts]
+        return []
 
     def judge(self, step: WrittenStep, role: Role, *, after_wrong: bool = False, task: Task | None = None) -> Ruling:
         part = slice_for(

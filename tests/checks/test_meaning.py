@@ -159,7 +159,7 @@ def test_what_an_arrow_starts_from_is_given():
 
 
 def test_a_bare_display_that_may_be_a_claim_does_not_look_settled():
-    text = r"Let $v = 2u$. Next, $$v = u + c.$$ Hence $v - c = u$."
+    text = "Let $v = 2u$. Next,\n\n$$v = u + c.$$\n\nHence $v - c = u$."
     assert verdicts(text) == ["given", "unknown", "proved"]
 
 
