@@ -8,6 +8,7 @@ from contextlib import redirect_stdout
 
 from checks.cache.disk import DiskCache
 from checks.cli.console import ALL_WELL
+from checks.cli.workers import collect_seldom
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +21,7 @@ def run(options: argparse.Namespace) -> int:
 
     cache = DiskCache() if options.no_cache else DiskCache.of_user()
     cache.prune()
+    collect_seldom()
     # pygls closes its channel at the end, and nothing else may be written among the messages.
     with open(sys.stdout.fileno(), "wb", closefd=False) as channel, redirect_stdout(sys.stderr):
         Server(cache).start_io(sys.stdin.buffer, channel)
