@@ -80,6 +80,7 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
     is_approximate = not own.isdisjoint(_LOOSENING) or sign_of(step.node) == r"\approx"
     is_concluded = step.force is Force.CONCLUDED or step.statement.chain.link in (Link.IMPLIES, Link.IFF)
     open_lines = [node for premise in premises if premise.standing is Standing.UNDECIDED for node in premise.nodes]
+    evaluates = _evaluates(step, part)
     return Record(
         evidence,
         rests_on=frozenset(premises[place].standing for place in evidence.used),
@@ -95,8 +96,8 @@ def record_for(step: WrittenStep, role: Role, part: Slice, evidence: Evidence, c
         relates_probabilities=sign_of(step.node) == r"\perp"
         or all(any(map(is_probability, calls(side))) for side in sides(step.node)),
         is_equation=sign_of(step.node) not in ("<", ">", r"\le", r"\ge", r"\ne", r"\succeq", r"\preceq"),
-        is_computation=is_computation(step.node) or _evaluates(step, part),
-        gives_a_value=_gives_a_value(step, part) and not _evaluates(step, part),
+        is_computation=is_computation(step.node) or evaluates,
+        gives_a_value=_gives_a_value(step, part) and not evaluates,
         relates_quantities=relates_quantities(step.node),
         redefines=not is_concluded and not step.is_continuation and _has_closed_form(step, part),
         doubt=_doubt(step, part, evidence),

@@ -452,16 +452,12 @@ def _indices(site: Site, indices: list[Node]) -> Iterator[Node]:
 def _renamings(site: Site, indices: list[Node]) -> Iterator[Node]:
     """A summand that was copied from its neighbour, and whose index or value was not changed."""
     node = site.node
-    if site.parent.kind is not Kind.SUM or [_unsigned(one) for one in site.parent.args].count(_unsigned(node)) < 2:
+    if site.parent.kind is not Kind.SUM or [one.unsigned for one in site.parent.args].count(node.unsigned) < 2:
         return
     numbers = [Node(Kind.NUMBER, digit) for digit in "012"]
     for group in (indices, numbers):
         for old, new in permutations(group, 2):
             yield from [replaced(node, {old: new}.get)] if old in node.walk() else ()
-
-
-def _unsigned(node: Node) -> Node:
-    return node.args[0] if node.kind is Kind.SIGNED else node
 
 
 def _is_weighted(site: Site, weighted: Collection[Path]) -> bool:

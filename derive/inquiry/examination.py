@@ -72,7 +72,7 @@ def _examine(obligation: Obligation) -> Evidence:
         attempts.append(one)
     whole = attempts[0]
     failures = [one for one in attempts if one.result is Result.FAILS]
-    if whole.result in (Result.CLASH, Result.MISFIT) and (
+    if whole.result in _MISSHAPEN and (
         (clash := _with_shape_repair(whole)).repair is not None or whole.result is Result.CLASH
     ):
         return clash
@@ -211,8 +211,8 @@ def _simpler(whole: Attempt) -> Iterator[Attempt]:
         barred = parts.bound_in(step)
         pairs = [] if any(map(is_unreadable, step.args)) else list(parts.differences(*step.args))
         inner = replace(setting, scope=setting.scope.copy())
-        for key in barred:
-            inner.scope.definitions = {sign: body for sign, body in inner.scope.definitions.items() if sign.key != key}
+        known = inner.scope.definitions
+        inner.scope.definitions = {sign: body for sign, body in known.items() if sign.key not in barred}
         for left, right in islice(pairs, _MOST_PARTS):
             found = attempt(inner, parts.renumbered(relation(left, "=", right)), View.PART, barred)
             if found.result is Result.UNREAD:

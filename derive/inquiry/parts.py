@@ -128,7 +128,7 @@ def _is_coefficient(factor: Node) -> bool:
 def _unbound(left: Node, right: Node) -> tuple[Node, Node] | None:
     """The integrands, where every term of both sides is under the same sum, integral or expectation."""
     terms = [part for side in (left, right) for part in summands(side)]
-    operators = [factor for factor in _unsigned(terms[0]).factors if factor.core.text in (*_LINEAR, *_EXPECTATIONS)]
+    operators = [factor for factor in terms[0].unsigned.factors if factor.core.text in (*_LINEAR, *_EXPECTATIONS)]
     if not operators:
         return None
     stripped = [_without(term, operators[0]) for term in terms]
@@ -139,13 +139,9 @@ def _unbound(left: Node, right: Node) -> tuple[Node, Node] | None:
     return _sum([body for body, _ in found[:cut]]), _sum([body for body, _ in found[cut:]])
 
 
-def _unsigned(term: Node) -> Node:
-    return term.args[0] if term.kind is Kind.SIGNED else term
-
-
 def _without(term: Node, operator: Node) -> tuple[Node, tuple[Node, ...]] | None:
     """A term with its operator taken off, and the differentials that went with that."""
-    factors = _unsigned(term).factors
+    factors = term.unsigned.factors
     if operator not in factors:
         return None
     place = factors.index(operator)

@@ -45,8 +45,7 @@ def rescue(claim: Claim, denied: Collection[str] = (), only: Collection[str] = (
     """The first usual assumption under which a false claim holds."""
     offered = (one for one in assumptions(claim) if one.name not in denied and (not only or one.name in only))
     for assumption in islice(offered, _MOST_ASSUMPTIONS):
-        wider = assuming(claim, assumption)
-        if screen(wider).outcome is Outcome.HELD and trial(wider).outcome is Outcome.HELD:
+        if holds(assuming(claim, assumption)):
             return assumption
     return None
 

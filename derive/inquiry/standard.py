@@ -13,10 +13,11 @@ from dataclasses import dataclass
 from itertools import islice, permutations
 
 from derive.discourse import template
-from derive.evaluate import Outcome, screen, trial
+from derive.evaluate import Outcome, screen
 from derive.inquiry.edits import TELLING, edits
 from derive.inquiry.evidence import Evidence, Repair, Result, View
 from derive.inquiry.parts import renumbered
+from derive.inquiry.repairs import holds
 from derive.latex.reading import Form, Hint, Kind, Node, ReadError, Scope, mentions, read, relation
 from derive.latex.reading.heads import is_capital
 from derive.results import Judgement, Verdict
@@ -71,7 +72,7 @@ def _against(standard: Standard, step: Node) -> Evidence | None:
             continue
         for form in (form for form in forms if form.term.shape == mended.shape):
             claim = Claim(eq(mended, form.term), ranges)
-            if screen(claim).outcome is Outcome.HELD and trial(claim).outcome is Outcome.HELD:
+            if holds(claim):
                 note = f"it differs from the usual {standard.title}, ${form.written.latex}$"
                 judgement = Judgement(Verdict.REFUTED, form.claim, counterexample=screen(form.claim).counterexample)
                 return Evidence(Result.FAILS, View.STANDARD, judgement, note=note, repair=Repair(edit, claim))

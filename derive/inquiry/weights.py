@@ -118,6 +118,6 @@ def _weighted(node: Node, path: Path, names: dict[Path, Node]) -> Node:
     new = replace(node, args=tuple(_weighted(part, (*path, place), names) for place, part in enumerate(node.args)))
     if path not in names:
         return new
-    inner = new.args[0] if new.kind is Kind.SIGNED else new
+    inner = new.unsigned
     weighted = Node(Kind.PRODUCT, "", (names[path], Node(Kind.MARK, r"\cdot"), *inner.factors), inner.span)
     return replace(new, args=(weighted,)) if new.kind is Kind.SIGNED else weighted

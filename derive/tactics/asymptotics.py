@@ -13,10 +13,11 @@ from typing import NamedTuple
 from derive import kernel
 from derive.kernel import Theorem, cut, tautology
 from derive.kernel import limits as rules
+from derive.tactics.congruence import carried_over
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.functions import function_of, parameter_like, with_symbols
 from derive.tactics.inference import conjuncts, right_side
-from derive.tactics.limits import Approach, Way, approach_of, with_limit
+from derive.tactics.limits import Approach, Way, approach_of
 from derive.terms import (
     INFINITY,
     ONE,
@@ -145,7 +146,7 @@ def by_large_numbers(context: Context, goal: Term) -> Theorem:
     approach, body = approach_of(context, goal)
     if not body.is_random or approach.point is not INFINITY:
         raise NotProved(goal)
-    return with_limit(context, _sampled(context, approach.variable, goal.op).of(body), goal)
+    return carried_over(context, _sampled(context, approach.variable, goal.op).of(body), goal)
 
 
 def _from_stated(approach: Approach, body: Term) -> Iterator[Theorem]:
@@ -206,6 +207,6 @@ def by_central_limit(context: Context, goal: Term) -> Theorem:
     plain, body = approach_of(context, goal)
     approach = _Sampled(context, plain.like)
     for found in (*filter(None, [attempt(_from_sample, approach, body)]), *_from_stated(approach, body)):
-        if theorem := attempt(lambda found=found: with_limit(context, approach.as_for(body, found, 1), goal)):  # type: ignore[misc]
+        if theorem := attempt(lambda found=found: carried_over(context, approach.as_for(body, found, 1), goal)):  # type: ignore[misc]
             return theorem
     raise NotProved(goal)

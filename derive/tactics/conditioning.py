@@ -12,9 +12,10 @@ from collections.abc import Iterator, Sequence
 from derive import kernel
 from derive.kernel import Theorem, chain, cut, laws, tautology
 from derive.kernel import conditioning as rules
+from derive.tactics.congruence import carried_over
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.functions import function_of, parameter_like, with_symbols
-from derive.tactics.gaussians import normal_given, with_law
+from derive.tactics.gaussians import normal_given
 from derive.tactics.independence import by_information
 from derive.tactics.inequalities import by_real_arithmetic
 from derive.tactics.inference import axiom_part, closed_over, conjuncts, reverse, right_side
@@ -267,7 +268,7 @@ def conditional_law(context: Context, goal: Term) -> Theorem:
     quantity, law, given = goal.args
     found = attempt(normal_given, context, quantity, given) if law.op is Op.NORMAL else None
     found = found or posterior(context, quantity, given)
-    return with_law(context, found, goal)
+    return carried_over(context, found, goal)
 
 
 def _conditional_signs(context: Context, goal: Term) -> Iterator[Theorem]:

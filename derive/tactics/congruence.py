@@ -14,6 +14,11 @@ from derive.terms import TRUE, Op, Sort, Term, alike, body_at, rebuild, unnamed
 Change = Callable[[Context, Term], Theorem | None]
 
 
+def carried_over(context: Context, theorem: Theorem, goal: Term) -> Theorem:
+    """The goal, from a theorem that says the same of equal things."""
+    return tautology(goal, theorem, context.settled(kernel.congruence(theorem.conclusion, goal)))
+
+
 def with_arguments_changed(context: Context, term: Term, change: Change) -> Theorem | None:
     """⊢ term = the same operator on changed arguments, or None if none changes.
 

@@ -11,7 +11,7 @@ from itertools import combinations
 
 from derive import kernel
 from derive.kernel import Theorem, cut, laws, tautology
-from derive.tactics.congruence import replaced
+from derive.tactics.congruence import carried_over, replaced
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.functions import parameter_like, with_symbols
 from derive.tactics.inference import axiom_part, conjuncts, mapped, reflexive, right_side
@@ -167,16 +167,11 @@ def normal_law(context: Context, term: Term) -> Theorem:
     raise NotProved(eq(term, term))
 
 
-def with_law(context: Context, theorem: Theorem, goal: Term) -> Theorem:
-    """The goal, from a theorem that says the same of equal things."""
-    return tautology(goal, theorem, context.settled(kernel.congruence(theorem.conclusion, goal)))
-
-
 def normal_image(context: Context, goal: Term) -> Theorem:
     term, law = goal.args
     for source in _sources(context, term) if law.op is Op.NORMAL else ():
         affine = attempt(affine_in, context, term, source.conclusion.args[0])
-        if affine and (found := attempt(with_law, context, _image(source, *affine), goal)):
+        if affine and (found := attempt(carried_over, context, _image(source, *affine), goal)):
             return found
     raise NotProved(goal)
 
@@ -195,7 +190,7 @@ def normal_sum(context: Context, goal: Term) -> Theorem:
             w = parameter_like(joint.conclusion.args[0])
             body = substitute(goal.args[0], {family: Lambda((i,), w[i])})
             image = _image(joint, context.canonical(jacobian(body, w)), substitute(body, {w: zeros(n)}))
-            return with_law(context, image, goal)
+            return carried_over(context, image, goal)
     raise NotProved(goal)
 
 

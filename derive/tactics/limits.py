@@ -12,6 +12,7 @@ from derive import kernel
 from derive.kernel import Theorem, cut, tautology
 from derive.kernel import limits as rules
 from derive.kernel.normal.polynomials import term_of
+from derive.tactics.congruence import carried_over
 from derive.tactics.context import Context, NotProved, attempt
 from derive.tactics.features import coefficients, features, product_of
 from derive.tactics.functions import parameter_like
@@ -242,16 +243,11 @@ def approach_of(context: Context, statement: Term) -> tuple[Approach, Term]:
     return Approach(context, rules.converging(statement, v, body, statement.args[-2])), body
 
 
-def with_limit(context: Context, theorem: Theorem, goal: Term) -> Theorem:
-    """The goal, from a theorem that gives its body a limit that is equal."""
-    return tautology(goal, theorem, context.settled(kernel.congruence(theorem.conclusion, goal)))
-
-
 def by_limit_laws(context: Context, goal: Term) -> Theorem:
     if goal.args[-2].sort is not Sort.VALUE:
         raise NotProved(goal)
     approach, body = approach_of(context, goal)
-    return with_limit(context, approach.of(body), goal)
+    return carried_over(context, approach.of(body), goal)
 
 
 def limit_values(context: Context, part: Term) -> Iterator[Theorem]:

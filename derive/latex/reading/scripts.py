@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import replace
 
-from derive.latex.reading import functions, matrices, names, shapes, subscripts, sums
+from derive.latex.reading import functions, matrices, names, shapes, subscripts
 from derive.latex.reading import lexicon as lex
 from derive.latex.reading.analysis import calculus
 from derive.latex.reading.context import About, ReadingContext
@@ -267,7 +267,7 @@ def _with_upper_index(node: Node) -> Node | None:
 def _matrix_root(context: ReadingContext, term: Term, node: Node) -> Term | None:
     r"""`\Sigma^{1/2}` is a symbol of its own: the semidefinite matrix whose square is `\Sigma`."""
     base, script = node.args
-    half = sums.unsigned(script).latex in ("1/2", r"\frac{1}{2}", "0.5") and script.text in ("", "-", "0.5")
+    half = script.unsigned.latex in ("1/2", r"\frac{1}{2}", "0.5") and script.text in ("", "-", "0.5")
     is_guessed = term in context.shape_guessed and context.scope.hints.get(base.latex, NO_HINT).form is None
     soft = is_guessed and letter_of(base.latex) in "ABCHMQUVW" and not is_bold(base.latex)
     if not half or soft or term.is_random or not term.free.isdisjoint(context.locals.values()):

@@ -39,21 +39,17 @@ def signed(context: ReadingContext, node: Node, *, leading: bool) -> Term:
     return number(-term.data) if leading and node.args[0].kind is Kind.NUMBER else -term
 
 
-def unsigned(node: Node) -> Node:
-    return node.args[0] if node.kind is Kind.SIGNED else node
-
-
 def added(context: ReadingContext, node: Node) -> Term:
     parts = list(node.args)
     if _has_reaching_sign(node):
         parts = _with_stray_indices(context, _with_whole_integrands(parts))
-    trailing = unsigned(parts[-1]).factors
+    trailing = parts[-1].unsigned.factors
     if len(trailing) > 1 and trailing[-1].kind is Kind.DOTS:  # a + b + c ...
         parts[-1:] = [_signed_like(parts[-1], trailing[:-1]), _signed_like(parts[-1], trailing[-1:])]
     segments: list[list[Node]] = [[]]
     signs = []
     for part in parts:
-        if not matrices.is_dots(unsigned(part)):
+        if not matrices.is_dots(part.unsigned):
             segments[-1].append(part)
         elif segments[-1] or len(segments) == 1:
             segments.append([])
@@ -65,7 +61,7 @@ def added(context: ReadingContext, node: Node) -> Term:
 
 @remembered
 def _has_reaching_sign(node: Node) -> bool:
-    factors = (factor for part in node.args for factor in unsigned(part).factors)
+    factors = (factor for part in node.args for factor in part.unsigned.factors)
     return any(factor.core.text in (*_REACHING, r"\int", r"\iint") for factor in factors)
 
 
@@ -80,12 +76,12 @@ def _with_whole_integrands(parts: list[Node]) -> list[Node]:
         return any(factor.is_a(Kind.NAME, "d", lex.DIFFERENTIAL) for factor in factors[-2:-1])
 
     for place, part in enumerate(parts):
-        factors = unsigned(part).factors
+        factors = part.unsigned.factors
         starts = [k for k, factor in enumerate(factors[:-1]) if factor.core.is_a(Kind.NAME, r"\int", r"\iint")]
         if len(starts) != 1 or any(piece.is_a(Kind.NAME, "d", lex.DIFFERENTIAL) for piece in part.walk()):
             continue
-        end = next((k for k in range(place + 1, len(parts)) if closed(unsigned(parts[k]).factors)), None)
-        last = () if end is None else unsigned(parts[end]).factors
+        end = next((k for k in range(place + 1, len(parts)) if closed(parts[k].unsigned.factors)), None)
+        last = () if end is None else parts[end].unsigned.factors
         if end is not None and len(last) > 2:
             inner = [combined(Kind.PRODUCT, factors[starts[0] + 1 :]), *parts[place + 1 : end]]
             body = combined(Kind.SUM, [*inner, _signed_like(parts[end], last[:-2])])
@@ -102,7 +98,7 @@ def _signed_like(summand: Node, factors: Sequence[Node]) -> Node:
 def _with_stray_indices(context: ReadingContext, parts: list[Node]) -> list[Node]:
     r"""In `\sum_i a + b_i` the sum must reach `b_i`, or its index would mean nothing there."""
     for place, part in enumerate(parts[:-1]):
-        factors = unsigned(part).factors
+        factors = part.unsigned.factors
         start = next((k for k, factor in enumerate(factors[:-1]) if factor.core.is_a(Kind.NAME, *_REACHING)), None)
         if start is None or factors[start].core.text == r"\prod":
             continue
@@ -120,7 +116,7 @@ def _with_stray_indices(context: ReadingContext, parts: list[Node]) -> list[Node
 
 
 def _rebound(summand: Node) -> set[str]:
-    return {name for factor in unsigned(summand).factors if factor.core.text in _REACHING for name in bound_by(factor)}
+    return {name for factor in summand.unsigned.factors if factor.core.text in _REACHING for name in bound_by(factor)}
 
 
 def _sum_with_dots(context: ReadingContext, segments: list[list[Node]], signs: list[Node], node: Node) -> Term:
@@ -131,7 +127,7 @@ def _sum_with_dots(context: ReadingContext, segments: list[list[Node]], signs: l
         return next((place for place, part in enumerate(parts) if sign(part) != wanted), len(parts))
 
     with context.setting(generic=True):
-        values = [[context.value(unsigned(part)) for part in segment] for segment in segments]
+        values = [[context.value(part.unsigned) for part in segment] for segment in segments]
     terms: list[Term] = []
     for place, dots in enumerate(signs):
         (before, after), wanted = segments[place : place + 2], sign(dots)

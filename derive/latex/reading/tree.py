@@ -99,6 +99,10 @@ class Node:
     def factors(self) -> tuple[Node, ...]:
         return self.args if self.kind is Kind.PRODUCT else (self,)
 
+    @property
+    def unsigned(self) -> Node:
+        return self.args[0] if self.kind is Kind.SIGNED else self
+
     @_Kept
     def core(self) -> Node:
         """What stands under the scripts."""

@@ -95,7 +95,7 @@ def e_is_a_variable(node: Node) -> bool:
             if part.kind is Kind.SUB or part.args[1].text in ("T", r"\top", "'"):
                 return True
         elif part.kind is Kind.SUM or part.is_a(Kind.RELATION, "=", r"\sim"):
-            summands = [arg.args[0] if arg.kind is Kind.SIGNED else arg for arg in part.args]
+            summands = [arg.unsigned for arg in part.args]
             if any(arg.is_a(Kind.NAME, "e") for arg in summands) and mentions(part) - {"e", r"\pi"}:
                 return True
         elif part.kind is Kind.GROUP and part.text != "||" and any(i.is_a(Kind.NAME, "e") for i in part.args[0].items):
@@ -146,7 +146,7 @@ def whole_members(node: Node) -> frozenset[str]:
         if is_transposed(part) or part.is_a(Kind.GROUP, "‖‖"):
             found.add(part.args[0])
         elif part.kind is Kind.SUM:
-            summands = [arg.args[0] if arg.kind is Kind.SIGNED else arg for arg in part.args]
+            summands = [arg.unsigned for arg in part.args]
             found.update(arg for arg in summands if arg.kind is Kind.SUB and arg.args[0] in summands)
     members = (part for part in found if part.kind is Kind.SUB and len(subscripts_of(part.args[1])) == 1)
     return frozenset(part.args[0].latex for part in members)

@@ -201,7 +201,7 @@ def _without_limits(context: ReadingContext, name: Node, variable: Term, body: T
 def _is_indefinite(relation: Node, name: Node, sign: Node) -> bool:
     """Whether the other side of the equation still has the variable."""
     for side, other in (relation.args, relation.args[::-1]) if relation.kind is Kind.RELATION else ():
-        summands = (part.args[0] if part.kind is Kind.SIGNED else part for part in (side, *side.args))
+        summands = (part.unsigned for part in (side, *side.args))
         if any(sign is factor for part in summands for factor in part.factors):
             binds = any(part.text in (*SIGNS, r"\sum", "E", lex.EXPECTATION) for part in other.walk())
             return name.latex in mentions(other) and not binds and not density_calls(other)

@@ -77,12 +77,12 @@ def _without_constant(side: Node) -> Node:
 
 
 def _is_constant(summand: Node) -> bool:
-    return (summand.args[0] if summand.kind is Kind.SIGNED else summand).is_a(Kind.NAME, lex.CONSTANT)
+    return summand.unsigned.is_a(Kind.NAME, lex.CONSTANT)
 
 
 def _beyond_summands(node: Node) -> list[Node]:
     summands = [part for side in node.args for part in (side.args if side.kind is Kind.SUM else (side,))]
-    return [inner for part in summands for inner in (part.args[0] if part.kind is Kind.SIGNED else part).walk()[1:]]
+    return [inner for part in summands for inner in part.unsigned.walk()[1:]]
 
 
 def _guessed(context: ReadingContext, node: Node) -> list[Node]:
